@@ -1,0 +1,34 @@
+// The back ends in this build, and the choice among them.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/abi.hpp"
+
+namespace ql {
+
+using abi::Precision;
+
+/// The place of a precision in the tables of the ABI.
+constexpr int slot(Precision precision) { return static_cast<int>(precision); }
+constexpr int bits(Precision precision) { return 64 >> slot(precision); }
+
+struct Target {
+  const abi::Backend* backend;
+  bool usable;             ///< On this CPU.
+  std::string_view needs;  ///< What the CPU must have.
+};
+
+/// Fastest first. Automatic choice stops at `scalar`, which is always usable, so what follows it is only ever
+/// used by name.
+std::span<const Target> targets();
+
+/// The names of those usable on this CPU.
+std::vector<std::string_view> usable_backends();
+
+/// The back end of that name, or for "auto" the fastest usable one. Fails if this CPU or build lacks it.
+const abi::Backend& choose_backend(std::string_view name);
+
+}  // namespace ql

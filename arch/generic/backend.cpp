@@ -1,0 +1,20 @@
+#include "arch/generic/target.hpp"
+#include "arch/host_memory.hpp"
+
+namespace ql::arch::QL_TARGET {
+
+using namespace kernels;
+
+constinit const abi::Backend backend{
+    .name = QL_TARGET_NAME,
+    .lanes = {Complex64::lanes, Complex32::lanes},
+    .interleaved = Complex64::interleaved,
+    .memory = &host_memory,
+    .algebra = &algebra,
+    .wilson = &wilson,
+    .clover = &clover,
+    .links = &links,
+    .probes = &probes,
+};
+
+}  // namespace ql::arch::QL_TARGET

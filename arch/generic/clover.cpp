@@ -1,0 +1,13 @@
+#include "kernels/clover.hpp"
+#include "arch/generic/target.hpp"
+
+namespace ql::arch::QL_TARGET {
+
+using namespace kernels;
+
+constinit const abi::CloverKernels clover{
+    .assemble = assemble_clover<Complex64>,
+    .invert = invert_clover<Complex64>,
+};
+
+}  // namespace ql::arch::QL_TARGET

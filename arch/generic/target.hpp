@@ -1,0 +1,21 @@
+// The files of this folder are compiled once per target, with that target's flags. Each fills one sub-table
+// from the site kernels, unless the target's own folder has a file of the same name.
+//
+// The build defines QL_TARGET and QL_TARGET_NAME, and QL_TARGET_SIMD as the header that gives the complex
+// vectors kernels::Complex64 and kernels::Complex32.
+#pragma once
+
+#include "kernels/abi.hpp"
+
+#include QL_TARGET_SIMD
+
+namespace ql::arch::QL_TARGET {
+
+extern const abi::AlgebraKernels algebra;
+extern const abi::WilsonKernels wilson;
+extern const abi::CloverKernels clover;
+extern const abi::LinkKernels links;
+extern const abi::ProbeKernels probes;
+extern const abi::Backend backend;
+
+}  // namespace ql::arch::QL_TARGET

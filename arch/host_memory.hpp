@@ -1,0 +1,11 @@
+// The memory of back ends that run on the host's own cores.
+#pragma once
+
+#include "kernels/abi.hpp"
+
+namespace ql::arch {
+
+/// Large blocks lie in transparent huge pages, where the system has them.
+extern const abi::Memory host_memory;
+
+}  // namespace ql::arch

@@ -1,0 +1,82 @@
+// The reference clover term: dense gamma algebra, and Gauss-Jordan elimination with pivoting.
+#include <utility>
+
+#include "arch/generic/target.hpp"
+#include "arch/scalar/reference.hpp"
+
+namespace ql::arch::scalar {
+namespace {
+
+constexpr int colours = abi::colours;
+constexpr int n = abi::half_spinor_size;
+
+void write_block(void* field, std::int64_t site, int chirality, const CloverBlock& block) {
+  double* to = static_cast<double*>(field) + (2 * site + chirality) * n * n;
+  for (int row = 0; row < n; ++row) *to++ = block[row][row].real();
+  for (int row = 0; row < n; ++row)
+    for (int column = row + 1; column < n; ++column) {
+      *to++ = block[row][column].real();
+      *to++ = block[row][column].imag();
+    }
+}
+
+/// Adds gamma_mu gamma_nu (Q - Q^dagger) / 8 within one chirality.
+void add_plane(CloverBlock& block, int chirality, int mu, int nu, const ColourMatrix& q) {
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) {
+      Complex spin;
+      for (int k = 0; k < abi::spins; ++k)
+        spin += gamma[mu][2 * chirality + i / colours][k] * gamma[nu][k][2 * chirality + j / colours];
+      block[i][j] += spin * (q[i % colours][j % colours] - std::conj(q[j % colours][i % colours])) / 8.0;
+    }
+}
+
+void assemble(const abi::CloverAssemble& args, abi::Range sites) {
+  for (std::int64_t site = sites.begin; site < sites.end; ++site)
+    for (int chirality = 0; chirality < 2; ++chirality) {
+      CloverBlock block{};
+      std::int64_t leaf = site * abi::planes;
+      for (int mu = 0; mu < 4; ++mu)
+        for (int nu = mu + 1; nu < 4; ++nu)
+          add_plane(block, chirality, mu, nu, read<double, colours, colours>(args.leaves, leaf++));
+      write_block(args.out, site, chirality, block);
+    }
+}
+
+CloverBlock inverse_of(CloverBlock a) {
+  CloverBlock inverse{};
+  for (int k = 0; k < n; ++k) inverse[k][k] = 1;
+  for (int k = 0; k < n; ++k) {
+    int pivot = k;
+    for (int row = k + 1; row < n; ++row)
+      if (std::norm(a[row][k]) > std::norm(a[pivot][k])) pivot = row;
+    std::swap(a[k], a[pivot]);
+    std::swap(inverse[k], inverse[pivot]);
+    const Complex scale = 1.0 / a[k][k];
+    for (int column = 0; column < n; ++column) {
+      a[k][column] *= scale;
+      inverse[k][column] *= scale;
+    }
+    for (int row = 0; row < n; ++row) {
+      if (row == k) continue;
+      const Complex multiple = a[row][k];
+      for (int column = 0; column < n; ++column) {
+        a[row][column] -= multiple * a[k][column];
+        inverse[row][column] -= multiple * inverse[k][column];
+      }
+    }
+  }
+  return inverse;
+}
+
+void invert(const abi::CloverInvert& args, abi::Range sites) {
+  for (std::int64_t site = sites.begin; site < sites.end; ++site)
+    for (int chirality = 0; chirality < 2; ++chirality)
+      write_block(args.out, site, chirality, inverse_of(site_block<double>(args.term, site, chirality)));
+}
+
+}  // namespace
+
+constinit const abi::CloverKernels clover{.assemble = assemble, .invert = invert};
+
+}  // namespace ql::arch::scalar

@@ -1,0 +1,142 @@
+// The reference Wilson operator, straight from its formula. With one lane, a vector is a site.
+#include <type_traits>
+
+#include "arch/generic/target.hpp"
+#include "arch/scalar/reference.hpp"
+
+namespace ql::arch::scalar {
+namespace {
+
+constexpr int colours = abi::colours;
+using Spinor = Table<abi::spins, colours>;
+using HalfSpinor = Table<2, colours>;
+
+double sign_of(int projector) { return projector % 2 == 0 ? -1 : 1; }
+
+/// The upper spins of (1 + sign gamma_mu) psi.
+HalfSpinor upper_half(int mu, double sign, const Spinor& psi) {
+  HalfSpinor half{psi[0], psi[1]};
+  for (int s = 0; s < 2; ++s)
+    for (int r = 2; r < abi::spins; ++r)
+      if (gamma[mu][s][r] != 0.0)
+        for (int c = 0; c < colours; ++c) half[s][c] += sign * gamma[mu][s][r] * psi[r][c];
+  return half;
+}
+
+/// Adds the spinor with these upper spins that sign gamma_mu leaves unchanged.
+void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) {
+  for (int s = 0; s < 2; ++s) {
+    for (int c = 0; c < colours; ++c) sum[s][c] += half[s][c];
+    for (int r = 2; r < abi::spins; ++r)
+      if (gamma[mu][r][s] != 0.0)
+        for (int c = 0; c < colours; ++c) sum[r][c] += sign * gamma[mu][r][s] * half[s][c];
+  }
+}
+
+template <class Real>
+ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t index) {
+  if (args.link_rows == colours) return read<Real, colours, colours>(args.links, index);
+  const auto [a, b] = read<Real, 2, colours>(args.links, index);
+  return {a,
+          b,
+          {std::conj(a[1] * b[2] - a[2] * b[1]), std::conj(a[2] * b[0] - a[0] * b[2]),
+           std::conj(a[0] * b[1] - a[1] * b[0])}};
+}
+
+HalfSpinor operator*(const ColourMatrix& u, const HalfSpinor& half) {
+  HalfSpinor result{};
+  for (int s = 0; s < 2; ++s)
+    for (int a = 0; a < colours; ++a)
+      for (int b = 0; b < colours; ++b) result[s][a] += u[a][b] * half[s][b];
+  return result;
+}
+
+/// sum += term psi
+template <class Real>
+void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
+  if (term.clover == nullptr) {
+    for (int s = 0; s < abi::spins; ++s)
+      for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
+    return;
+  }
+  for (int chirality = 0; chirality < 2; ++chirality) {
+    const CloverBlock block = site_block<Real>(term, site, chirality);
+    for (int i = 0; i < abi::half_spinor_size; ++i)
+      for (int j = 0; j < abi::half_spinor_size; ++j)
+        sum[2 * chirality + i / colours][i % colours] +=
+            block[i][j] * psi[2 * chirality + j / colours][j % colours];
+  }
+}
+
+template <class Real>
+Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
+  const abi::Plan& plan = args.plan;
+  Spinor sum{};
+  for (int direction = 0; direction < abi::directions; ++direction) {
+    const int mu = direction / 2;
+    const double sign = args.dagger ? -sign_of(direction) : sign_of(direction);
+    const abi::Leg& leg = plan.legs[step * abi::directions + direction];
+    const abi::Edge& edge = plan.edges[leg.edge];
+    HalfSpinor half =
+        edge.owners > 0
+            ? read<Real, 2, colours>(plan.halo, std::int64_t{plan.halo_sites[leg.halo]} * args.blocks + block)
+            : upper_half(
+                  mu, sign,
+                  read<Real, abi::spins, colours>(args.in, std::int64_t{leg.vector} * args.blocks + block));
+    if (edge.phased)
+      for (auto& spin : half)
+        for (Complex& entry : spin) entry *= read<Real, 1, 1>(plan.phases, leg.edge)[0][0];
+    const std::int64_t link = std::int64_t{plan.vectors[step]} * abi::directions + direction;
+    add_whole(sum, mu, sign, read_link<Real>(args, link) * half);
+  }
+  return sum;
+}
+
+template <class Real>
+void hop(const abi::WilsonHop& args, abi::Range steps) {
+  constexpr auto precision = std::is_same_v<Real, double> ? abi::Precision::f64 : abi::Precision::f32;
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    const std::int64_t site = args.plan.vectors[step];
+    for (int block = 0; block < args.blocks; ++block) {
+      const std::int64_t index = site * args.blocks + block;
+      Spinor result{};
+      add_site_term<Real>(result, args.on_hop, site, hop_at<Real>(args, step, block));
+      if (args.x != nullptr)
+        add_site_term<Real>(result, args.on_x, site, read<Real, abi::spins, colours>(args.x, index));
+      write<Real>(args.out, index, result);
+    }
+    if (args.then != nullptr) algebra.run[static_cast<int>(precision)](*args.then, {site, site + 1});
+  }
+}
+
+template <class Real>
+void site_term(const abi::WilsonSite& args, abi::Range sites) {
+  for (std::int64_t index = sites.begin * args.blocks; index < sites.end * args.blocks; ++index) {
+    Spinor result{};
+    add_site_term<Real>(result, args.term, index / args.blocks,
+                        read<Real, abi::spins, colours>(args.in, index));
+    write<Real>(args.out, index, result);
+  }
+}
+
+template <class Real>
+void pack(const abi::Pack& args, abi::Range records) {
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    for (int block = 0; block < args.blocks; ++block) {
+      const abi::FaceRecord& record = args.records[i];
+      const Spinor psi =
+          read<Real, abi::spins, colours>(args.field, std::int64_t{record.vector} * args.blocks + block);
+      write<Real>(args.message, std::int64_t{record.sites_before} * args.blocks + block,
+                  upper_half(args.projector / 2, sign_of(args.projector), psi));
+    }
+}
+
+}  // namespace
+
+constinit const abi::WilsonKernels wilson{
+    .hop = {hop<double>, hop<float>},
+    .site = {site_term<double>, site_term<float>},
+    .pack = {pack<double>, pack<float>},
+};
+
+}  // namespace ql::arch::scalar

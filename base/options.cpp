@@ -1,0 +1,184 @@
+#include "base/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace ql {
+namespace {
+
+bool has_four(OptionType type) { return type == OptionType::four_integers || type == OptionType::four_reals; }
+bool is_whole(OptionType type) { return type == OptionType::integer || type == OptionType::four_integers; }
+
+std::string normal_key(std::string_view key) {
+  std::string result = lowered(trimmed(key));
+  std::ranges::replace(result, '-', '_');
+  return result;
+}
+
+bool accepts(const OptionSpec& spec, double number) {
+  if (!(number >= spec.least && number <= spec.most)) return false;
+  if (is_whole(spec.type) && number != std::trunc(number)) return false;
+  return spec.choices.empty() || std::ranges::any_of(split(spec.choices, "|"), [&](std::string_view choice) {
+           return parse_real(choice) == number;
+         });
+}
+
+[[noreturn]] void refuse_value(const OptionSpec& spec, std::string_view text) {
+  refuse("{}={} is not valid: expected {}", spec.key, printable(text), accepted_values(spec));
+}
+
+void skip_blanks(std::string_view& words) {
+  words.remove_prefix(std::min(words.find_first_not_of(blanks), words.size()));
+}
+
+/// Removes and returns what stands before the first of `stops`.
+std::string_view take_until(std::string_view& words, std::string_view stops) {
+  const std::string_view taken = words.substr(0, words.find_first_of(stops));
+  words.remove_prefix(taken.size());
+  return taken;
+}
+
+std::string take_value(std::string_view& words, std::string_view key) {
+  skip_blanks(words);
+  if (words.starts_with('"') || words.starts_with('\'')) {
+    const auto close = words.find(words[0], 1);
+    if (close == std::string_view::npos) refuse("the quote after {}= is not closed", printable(key));
+    std::string value(words.substr(1, close - 1));
+    words.remove_prefix(close + 1);
+    return value;
+  }
+  // A list may have blanks around its commas.
+  std::string value;
+  do {
+    value += take_until(words, blanks);
+    skip_blanks(words);
+  } while (!words.empty() && (value.ends_with(',') || words.starts_with(',')));
+  return value;
+}
+
+}  // namespace
+
+std::string accepted_values(const OptionSpec& spec) {
+  if (spec.type == OptionType::path) return "a path";
+  if (!spec.choices.empty())
+    return fmt::format("{}one of {}", has_four(spec.type) ? "four values, each " : "",
+                       fmt::join(split(spec.choices, "|"), ", "));
+  const std::string_view noun = is_whole(spec.type) ? "integer" : "number";
+  std::string words = has_four(spec.type) ? fmt::format("four {}s", noun)
+                                          : fmt::format("{} {}", is_whole(spec.type) ? "an" : "a", noun);
+  if (spec.least > std::numeric_limits<double>::lowest()) words += fmt::format(" from {}", spec.least);
+  if (spec.most < std::numeric_limits<double>::max()) words += fmt::format(" to {}", spec.most);
+  return words;
+}
+
+Options::Options(const OptionTable& table, std::string_view words)
+    : table_(table), values_(table.specs.size()) {
+  for (const OptionSpec& spec : table_.specs)
+    if (!spec.fallback.empty()) set(spec.key, spec.fallback);
+  parse(words);
+}
+
+void Options::parse(std::string_view words) {
+  for (skip_blanks(words); !words.empty(); skip_blanks(words)) {
+    const std::string_view key = take_until(words, "= \t\r\n");
+    skip_blanks(words);
+    if (!words.starts_with('=')) refuse("'{}' has no value: options are key=value words", printable(key));
+    words.remove_prefix(1);
+    set(key, take_value(words, key));
+  }
+}
+
+void Options::set(std::string_view key, std::string_view text) {
+  if (!find(normal_key(key))) {
+    // Either one component, or unknown.
+    set(key, parse_real(text).value_or(std::nan("")));
+    return;
+  }
+  const std::size_t at = index(normal_key(key));
+  const OptionSpec& spec = table_.specs[at];
+  Value value;
+  if (spec.type == OptionType::path) {
+    value.text = text;
+    if (text.empty()) refuse_value(spec, text);
+  } else if (spec.type == OptionType::choice) {
+    value.text = lowered(trimmed(text));
+    if (std::ranges::count(split(spec.choices, "|"), value.text) == 0) refuse_value(spec, text);
+  } else {
+    const auto pieces = split(text, spec.type == OptionType::four_integers ? ",xX" : ",");
+    if (pieces.size() != (has_four(spec.type) ? axes : 1)) refuse_value(spec, text);
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      const auto number = parse_real(pieces[i]);
+      if (!number || !accepts(spec, *number)) refuse_value(spec, text);
+      value.numbers[i] = *number;
+    }
+  }
+  values_[at] = std::move(value);
+}
+
+void Options::set(std::string_view key, double number) {
+  const std::string name = normal_key(key);
+  for (int axis = 0; axis < axes; ++axis) {
+    if (!name.ends_with(std::string{'_', axis_names[axis]})) continue;
+    const auto at = find(std::string_view(name).substr(0, name.size() - 2));
+    if (!at || !has_four(table_.specs[*at].type)) continue;
+    const OptionSpec& spec = table_.specs[*at];
+    if (!accepts(spec, number))
+      refuse("{}={} is not valid: {} takes {}", name, number, spec.key, accepted_values(spec));
+    Value changed = value(spec.key);
+    changed.numbers[axis] = number;
+    values_[*at] = changed;
+    return;
+  }
+  // The shortest spelling of a double reads back as the same double.
+  set(table_.specs[index(name)].key, fmt::format("{}", number));
+}
+
+void Options::unset(std::string_view key) { values_[index(key)].reset(); }
+
+bool Options::has(std::string_view key) const { return values_[index(key)].has_value(); }
+
+const std::string& Options::text(std::string_view key) const { return value(key).text; }
+
+Coord Options::four_integers(std::string_view key) const {
+  Coord result{};
+  std::ranges::transform(four_reals(key), result.begin(), [](double n) { return static_cast<int>(n); });
+  return result;
+}
+
+std::string Options::canonical() const {
+  std::string words;
+  for (std::size_t i = 0; i < values_.size(); ++i)
+    if (const auto& value = values_[i])
+      words += fmt::format("{}={}{} ", table_.specs[i].key, value->text, fmt::join(value->numbers, ","));
+  return words;
+}
+
+std::optional<std::size_t> Options::find(std::string_view key) const {
+  const auto spec = std::ranges::find(table_.specs, key, &OptionSpec::key);
+  if (spec == table_.specs.end()) return std::nullopt;
+  return spec - table_.specs.begin();
+}
+
+std::size_t Options::index(std::string_view key) const {
+  if (const auto at = find(key)) return *at;
+  std::vector<std::string_view> keys;
+  for (const OptionSpec& spec : table_.specs) keys.push_back(spec.key);
+  refuse("unknown {} option '{}': the choices are {}", table_.subject, printable(key), fmt::join(keys, ", "));
+}
+
+const Options::Value& Options::value(std::string_view key) const {
+  const std::size_t at = index(key);
+  const auto& found = values_[at];
+  if (!found)
+    refuse("the {} option {} has no default and must be given: {}", table_.subject, key,
+           accepted_values(table_.specs[at]));
+  return *found;
+}
+
+}  // namespace ql

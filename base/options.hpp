@@ -1,0 +1,84 @@
+// "key=value" options, checked against a table as they are set.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/coord.hpp"
+
+namespace ql {
+
+enum class OptionType {
+  choice,
+  integer,
+  real,
+  four_integers,  // 1,1,2,2 or 16x16x16x32
+  four_reals,
+  path,
+};
+
+struct OptionSpec {
+  std::string_view key;
+  OptionType type;
+  std::string_view fallback;  ///< The default as a user would type it; empty if there is none.
+  std::string_view help;
+  std::string_view choices{};  ///< Separated by '|'. A number with choices must be one of them.
+  double least = std::numeric_limits<double>::lowest();
+  double most = std::numeric_limits<double>::max();
+};
+
+/// The keys of one kind of thing.
+struct OptionTable {
+  std::string_view subject;  ///< "solver"
+  std::span<const OptionSpec> specs;
+};
+
+/// What a spec accepts, in words: "one of on, off".
+std::string accepted_values(const OptionSpec& spec);
+
+/// Values for the keys of a table. Setters refuse an unknown key or a bad value, naming what is valid.
+class Options {
+ public:
+  explicit Options(const OptionTable& table, std::string_view words = {});
+
+  /// Sets every "key=value" word. Case and blanks matter only in a path, which may be quoted.
+  void parse(std::string_view words);
+  void set(std::string_view key, std::string_view text);
+  /// The key may name one component, as twist_x does.
+  void set(std::string_view key, double number);
+  void unset(std::string_view key);
+
+  /// Whether the key has a value, given or default. Asking for a value that it lacks is refused.
+  bool has(std::string_view key) const;
+  /// Of a choice or a path.
+  const std::string& text(std::string_view key) const;
+  bool is(std::string_view key, std::string_view choice) const { return text(key) == choice; }
+  double real(std::string_view key) const { return value(key).numbers[0]; }
+  std::int64_t integer(std::string_view key) const { return static_cast<std::int64_t>(real(key)); }
+  const std::array<double, axes>& four_reals(std::string_view key) const { return value(key).numbers; }
+  Coord four_integers(std::string_view key) const;
+
+  /// Every value in one spelling, so that two sets of options can be compared.
+  std::string canonical() const;
+
+ private:
+  struct Value {
+    std::string text;
+    std::array<double, axes> numbers{};
+  };
+
+  std::optional<std::size_t> find(std::string_view key) const;
+  std::size_t index(std::string_view key) const;
+  const Value& value(std::string_view key) const;
+
+  OptionTable table_;
+  std::vector<std::optional<Value>> values_;
+};
+
+}  // namespace ql

@@ -1,0 +1,31 @@
+// Reading text that people typed. Nothing here depends on the locale.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ql {
+
+constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trimmed(std::string_view text);
+
+/// With ASCII letters in lower case.
+std::string lowered(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// The whole text as a finite number. Fortran's 1d-10 is one.
+std::optional<double> parse_real(std::string_view text);
+
+/// The whole text as an integer.
+std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
+
+/// Foreign text made fit for a one-line message: shortened, and without control characters.
+std::string printable(std::string_view text);
+
+}  // namespace ql

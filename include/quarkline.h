@@ -1,0 +1,209 @@
+/* Quarkline: lattice QCD Dirac operators and solvers. This header is C89.
+ *
+ * Every int result is a status: QL_OK, or an error that this thread's ql_last_error explains. A call that
+ * fails leaves its handles usable. Handles are opaque, any number can be alive, and they can be destroyed in
+ * any order. One thread at a time may use a lattice and the handles made from it.
+ *
+ * Options are "key=value" words, and NULL means none; docs/options.md lists them.
+ *
+ * Axes are x, y, z, t, the gamma basis is DeGrand-Rossi, and a site is even when x + y + z + t is:
+ *
+ *   H psi(x) = sum_mu (1 - g_mu) U_mu(x) psi(x + mu) + (1 + g_mu) U_mu(x - mu)^dagger psi(x - mu)
+ *   given mass:   M = (4 + mass) - (csw / 2) C - H / 2
+ *   given kappa:  M = 1 - kappa csw C - kappa H
+ *
+ * A NULL layout is the plain one: complex doubles in C order, links [t][z][y][x][mu][row][col] and spinors
+ * [t][z][y][x][spin][colour]. An array of one parity holds that parity's sites in the same order. Several
+ * fields follow one another.
+ *
+ * Under MPI each rank holds its own block of the lattice. A call marked "collective" is made by every rank of
+ * the lattice, in the same order.
+ */
+#ifndef QUARKLINE_H
+#define QUARKLINE_H
+
+#if defined(__GNUC__)
+#define QL_API __attribute__((visibility("default")))
+#else
+#define QL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Statuses. The numbers never change. */
+enum {
+  QL_OK = 0,
+  QL_INVALID_ARGUMENT = 1, /* a bad handle, option, number or array, or a missing parameter */
+  QL_NOT_CONVERGED = 2,    /* the tolerance was missed; x holds the best solution found */
+  QL_OUT_OF_MEMORY = 3,
+  QL_BAD_FILE = 4,    /* unreadable, of unknown format, truncated or corrupt */
+  QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
+  QL_SINGULAR = 6,    /* the site term has no inverse */
+  QL_INTERNAL_ERROR = 7
+};
+
+/* Parts of an operator. Adding QL_DAGGER gives the adjoint, which for a hop also exchanges the parities of
+ * input and output: QL_HOP_EO + QL_DAGGER is (H_eo)^dagger, to odd sites from even ones. */
+enum {
+  QL_M = 0, /* on all sites */
+  QL_DAGGER = 1,
+  QL_HOP_EO = 2,  /* plain H, with no factor, to even sites from odd ones */
+  QL_HOP_OE = 4,  /* to odd sites from even ones */
+  QL_SITE_EE = 6, /* the site term: M without its hops */
+  QL_SITE_OO = 8,
+  QL_SITE_INVERSE_EE = 10,
+  QL_SITE_INVERSE_OO = 12,
+  QL_SCHUR = 14,       /* S = M_oo - M_oe M_ee^-1 M_eo, or as the options "parity" and "schur" say */
+  QL_NORMAL = 16,      /* M^dagger M */
+  QL_SCHUR_NORMAL = 18 /* S^dagger S */
+};
+
+/* Levels of log messages. */
+enum { QL_LOG_WARNING = 1, QL_LOG_INFO = 2, QL_LOG_PROGRESS = 3 };
+
+typedef struct ql_lattice ql_lattice;
+typedef struct ql_layout ql_layout;
+typedef struct ql_gauge ql_gauge;
+typedef struct ql_field ql_field;
+typedef struct ql_operator ql_operator;
+typedef struct ql_solver ql_solver;
+
+typedef void (*ql_log_function)(int level, const char* message, void* context);
+
+/* The message of this thread's latest failed call, valid until its next one; "" if none has failed. */
+QL_API const char* ql_last_error(void);
+
+/* "major.minor.patch" */
+QL_API const char* ql_version(void);
+
+/* ---- Lattices ---- */
+
+/* A lattice on this process alone. Every extent is even. */
+QL_API int ql_lattice_create(ql_lattice** out, const int dims[4], const char* options);
+
+/* This rank's block: its extents, and the global coordinates of its first site. Either may be NULL. */
+QL_API int ql_lattice_local(ql_lattice* lattice, int extent[4], int origin[4]);
+
+/* The name of the back end in use. The string is never freed. */
+QL_API int ql_lattice_backend(ql_lattice* lattice, const char** name);
+
+/* Sends this rank's log messages to `function`, on the calling thread. NULL stops them. */
+QL_API int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, void* context);
+
+/* ---- Layouts: how the host's arrays are ordered ---- */
+
+/* Collective. */
+QL_API int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* options);
+
+/* ---- Links ---- */
+
+/* A gauge field with no links yet. Collective. */
+QL_API int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options);
+
+/* Copies links in. They need not be unitary, but must be finite. Operators made from `gauge` use them from
+ * their next call on. After an error the earlier links are kept. Collective. */
+QL_API int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links);
+
+/* Copies the links out. Collective. */
+QL_API int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links);
+
+/* The extents of a NERSC, MILC, ILDG or SciDAC file, from its header. */
+QL_API int ql_file_dims(const char* path, int dims[4]);
+
+/* Imports the links of such a file, after verifying its checksum. Collective. */
+QL_API int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options);
+
+/* Runs heat-bath updates of the Wilson gauge action, each followed by overrelaxation. A gauge field with no
+ * links starts from unit ones. The random numbers depend on the seed, the site and the number of updates made
+ * since the links were last imported. Collective. */
+QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
+
+/* The mean of Re tr P / 3 over all plaquettes. Collective. */
+QL_API int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette);
+
+/* ---- Operators ---- */
+
+/* Collective. */
+QL_API int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options);
+
+/* Sets a numerical option, or one component of it ("twist_x"). Setting "mass" unsets "kappa", and the reverse.
+ * Collective. */
+QL_API int ql_operator_set(ql_operator* op, const char* key, double value);
+
+/* Takes the links for one role from another gauge field. The only role is "clover". Collective. */
+QL_API int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge);
+
+/* out = part in, in 64 bits, for `count` fields. The part decides whether an array holds all sites or one
+ * parity. out may be the same array as in, but must not overlap it otherwise. Collective. */
+QL_API int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in);
+
+/* ---- Solvers ---- */
+
+/* Collective. */
+QL_API int ql_solver_create(ql_solver** out, ql_operator* op, const char* options);
+
+/* Sets a numerical option, such as "tolerance". Collective. */
+QL_API int ql_solver_set(ql_solver* solver, const char* key, double value);
+
+/* Solves A x = b for `count` sources, A being the solver's "system". Each x meets the tolerance on
+ * |b - A x| / |b|, recomputed in 64 bits for x as it is returned. x may be the same array as b, but must not
+ * overlap it otherwise. Collective. */
+QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b);
+
+/* Solves (A^dagger A + shifts[i]) x_i = b for one source and `count` shifts, none negative, in any order. A is
+ * M for the systems "full" and "normal", and S for "schur" and "schur-normal". `tolerances` has one entry per
+ * shift; NULL means the solver's own. x must not overlap b. Collective. */
+QL_API int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
+                           const double* tolerances, void* x, const void* b);
+
+/* Of the latest solve: "iterations" (summed over sources; with shifts, all that were made), "residual" (the
+ * largest true relative residual), "seconds" or "gflops". */
+QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
+
+/* "iterations" or "residual" of one source or shift, counted from 0. */
+QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
+
+/* ---- Resident fields: spinors kept in the library's own order, so that calls convert nothing ---- */
+
+/* Zero spinors of the kind that `op` acts on, for any operator of that kind on the same lattice. The options
+ * give their "sites", "precision" and "count". Collective. */
+QL_API int ql_field_create(ql_field** out, ql_operator* op, const char* options);
+
+/* Copies the field's "count" spinors in or out. Collective. */
+QL_API int ql_field_import(ql_field* field, const ql_layout* layout, const void* data);
+QL_API int ql_field_export(const ql_field* field, const ql_layout* layout, void* data);
+
+/* out = in. They may differ in precision. If one holds all sites and the other one parity, that parity alone is
+ * copied. Collective. */
+QL_API int ql_field_copy(ql_field* out, const ql_field* in);
+
+/* out = a x + b y, for fields of one shape, any of which may be the same. a and b hold one complex number
+ * (re, im) per spinor. A field whose coefficient is zero is not read. Collective. */
+QL_API int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const double* b,
+                          const ql_field* y);
+
+/* x^dagger y over the whole lattice, summed in 64 bits: one complex number (re, im) per spinor. Collective. */
+QL_API int ql_field_dot(const ql_field* x, const ql_field* y, double* result);
+
+/* ql_apply on resident fields, in their precision. out and in must be different fields. Collective. */
+QL_API int ql_field_apply(ql_operator* op, int part, ql_field* out, const ql_field* in);
+
+/* ql_solve on resident 64-bit fields. x and b must be different fields. Collective. */
+QL_API int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b);
+
+/* ---- Destruction. NULL is ignored. Collective, and harmless after MPI_Finalize. ---- */
+
+QL_API void ql_lattice_destroy(ql_lattice* lattice);
+QL_API void ql_layout_destroy(ql_layout* layout);
+QL_API void ql_gauge_destroy(ql_gauge* gauge);
+QL_API void ql_field_destroy(ql_field* field);
+QL_API void ql_operator_destroy(ql_operator* op);
+QL_API void ql_solver_destroy(ql_solver* solver);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

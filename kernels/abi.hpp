@@ -1,0 +1,294 @@
+// The kernel ABI: the table that every back end fills, and the plain structs that its functions take.
+//
+// A kernel does a range of steps or vectors on the calling thread, or queues them on its device. It knows
+// nothing of threads or ranks, allocates nothing and cannot fail. Fields, plans and halos are in the back end's
+// own memory; argument structs, coefficients and sums are in the host's.
+//
+// A field is an array [vector][source][s][component] of complex vectors, whose lanes are lattice sites.
+//
+// These structs have no methods, so that no code is shared between objects built for different CPUs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ql::abi {
+
+constexpr int colours = 3;
+constexpr int spins = 4;
+constexpr int max_lanes = 16;
+/// Direction 2 mu steps forward along axis mu, and 2 mu + 1 backward.
+constexpr int directions = 8;
+/// xy, xz, xt, yz, yt, zt.
+constexpr int planes = 6;
+
+// Sizes in complex numbers.
+constexpr int spinor_size = spins * colours;
+constexpr int half_spinor_size = spinor_size / 2;
+constexpr int matrix_size = colours * colours;
+/// One Hermitian block per chirality: its real diagonal, two entries to a complex number, then its upper
+/// triangle row by row.
+constexpr int clover_block_size = half_spinor_size * half_spinor_size / 2;
+constexpr int clover_size = 2 * clover_block_size;
+
+/// How numbers are stored.
+enum class Precision { f64, f32 };
+constexpr int precisions = 2;
+
+struct Range {
+  std::int64_t begin, end;
+};
+
+// ---- Plans: where each vector finds its neighbours ----
+
+struct Leg {
+  std::int32_t vector;
+  std::int32_t halo;   ///< Where the entries of Plan::halo_sites start, one per owner of the edge.
+  std::uint16_t edge;  ///< 0 if the neighbour is that vector as it stands.
+  bool cold;           ///< No recent step has read the vector.
+};
+
+/// What turns a vector into a neighbour: permute it, take remote lanes from the halo, apply boundary phases.
+struct Edge {
+  std::uint8_t from[max_lanes];  ///< Lane l comes from lane from[l].
+  std::int32_t first_owner;      ///< In Plan::selections: the lanes that each other rank supplies.
+  std::int32_t owners;
+  bool permutes;
+  bool phased;  ///< Multiply by this edge's entry in Plan::phases.
+};
+
+/// Some lanes, which travel packed together. A sender packs lane index[i] into place i; a receiver fills each
+/// lane l of the mask from place index[l].
+struct Selection {
+  std::uint8_t index[max_lanes];
+  std::uint32_t mask;
+  std::int32_t count;
+};
+
+struct Plan {
+  const std::int32_t* vectors;  ///< What each step writes. The steps end with a spare one, to look ahead into.
+  const Leg* legs;              ///< [step][leg]
+  int legs_per_step;
+  const Edge* edges;
+  const void* phases;  ///< One complex vector per edge.
+  const Selection* selections;
+  /// A halo is a row of records [source][s][component] of packed lanes. This counts the sites before each.
+  const std::int32_t* halo_sites;
+  const void* halo;  ///< May be read up to halo_padding bytes past its end.
+};
+constexpr std::size_t halo_padding = 128;
+
+/// One record of a message.
+struct FaceRecord {
+  std::int32_t vector;
+  std::int32_t selection;
+  std::int32_t sites_before;
+};
+
+struct Pack {
+  void* message;
+  const void* field;
+  const FaceRecord* records;
+  const Selection* selections;
+  int blocks;     ///< Per vector: sources times s.
+  int projector;  ///< For half spinors: 1 - gamma_mu if 2 mu, and 1 + gamma_mu if 2 mu + 1.
+};
+
+// ---- Linear algebra on spinors ----
+
+constexpr int max_terms = 3;
+
+struct Term {
+  const void* field;
+  const double* coefficients;  ///< (re, im) per source. A term is not read where this is zero.
+};
+
+/// out = the sum of the terms, any of which may be out itself.
+struct Update {
+  void* out;
+  int terms;
+  Term term[max_terms];
+};
+
+/// left^dagger right
+struct Product {
+  const void* left;
+  const void* right;
+};
+
+/// Where sums go: each is a complex vector of doubles, to which the kernel adds lane by lane.
+struct Sums {
+  double* lanes;  ///< [source][product]
+  /// Doubles from one vector's sums to the next's: 0 to add all up, or enough to keep every site apart.
+  std::int64_t stride;
+};
+
+/// Updates in their order, then products, all made on one vector before the next is touched.
+struct Algebra {
+  int sources, depth;
+  int update_count, product_count;
+  const Update* updates;
+  const Product* products;
+  Sums sums;
+};
+
+/// Copies the first out_components of each block into another precision.
+struct Convert {
+  void* out;
+  const void* in;
+  int blocks, out_components, in_components;
+  /// 64-bit vectors per narrower one. If 2, they hold its first and its second half.
+  int split;
+};
+
+struct AlgebraKernels {
+  void (*run[precisions])(const Algebra&, Range vectors);
+  /// [to][from], for different precisions. The range counts the narrower field's vectors.
+  void (*convert[precisions][precisions])(const Convert&, Range vectors);
+};
+
+// ---- Wilson fermions ----
+
+/// diagonal + factor * clover
+struct SiteTerm {
+  const void* clover;  ///< May be null.
+  double factor;
+  double diagonal;
+};
+
+/// What the caches cannot hold anyway should not displace what they can.
+struct CacheHints {
+  bool prefetch;
+  bool stream_links;
+  bool stream_stores;
+};
+
+/// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
+struct WilsonHop {
+  Plan plan;  ///< One leg per direction. Its halo holds half spinors.
+  void* out;
+  const void* in;
+  const void* x;      ///< May be null, or out itself.
+  const void* links;  ///< [vector][direction][row][column], the backward ones already adjoint.
+  int link_rows;      ///< If 2, the third is the conjugate of their cross product.
+  int blocks;
+  bool dagger;
+  SiteTerm on_hop, on_x;
+  const Algebra* then;  ///< May be null.
+  CacheHints hints;
+};
+
+/// out = term in
+struct WilsonSite {
+  void* out;
+  const void* in;
+  int blocks;
+  SiteTerm term;
+};
+
+struct WilsonKernels {
+  void (*hop[precisions])(const WilsonHop&, Range steps);
+  void (*site[precisions])(const WilsonSite&, Range vectors);
+  void (*pack[precisions])(const Pack&, Range records);
+};
+
+/// out = sum over mu < nu of gamma_mu gamma_nu (Q - Q^dagger) / 8
+struct CloverAssemble {
+  void* out;
+  const void* leaves;  ///< Q, [vector][plane].
+};
+
+/// out = term^-1, by a method that is stable for indefinite blocks too.
+struct CloverInvert {
+  void* out;
+  SiteTerm term;
+  int live_lanes;
+};
+
+/// In 64 bits.
+struct CloverKernels {
+  void (*assemble)(const CloverAssemble&, Range vectors);
+  void (*invert)(const CloverInvert&, Range vectors);
+};
+
+// ---- Colour matrices, in 64 bits ----
+
+struct Factor {
+  int leg;
+  int matrix;  ///< Which of that site's matrices.
+  bool adjoint;
+};
+
+constexpr int max_factors = 6;
+
+struct Path {
+  int output;  ///< The paths of one output follow one another.
+  int length;
+  Factor factor[max_factors];
+};
+
+/// Each output matrix is a sum of products of matrices from nearby sites. No multiply-add is fused, so
+/// that links evolve to the same bits on every back end.
+struct PathSum {
+  Plan plan;  ///< Its halo holds whole sites.
+  void* out;
+  const void* in;
+  int outputs, inputs;  ///< Matrices per site.
+  int output_rows;      ///< The rest are not stored.
+  int path_count;
+  const Path* paths;
+};
+
+/// Sums the traces of all the matrices.
+struct Trace {
+  const void* in;
+  int matrices;
+  Sums sums;
+};
+
+struct LinkKernels {
+  void (*path_sum)(const PathSum&, Range steps);
+  void (*trace)(const Trace&, Range vectors);
+  void (*pack)(const Pack&, Range records);
+};
+
+// ---- The limits of the machine, which benchmarks are held against ----
+
+struct ProbeKernels {
+  /// Does nothing but multiply-add in registers, and returns the number of flops.
+  double (*multiply_adds[precisions])(std::int64_t rounds);
+  /// a = b + 1.5 c on 64-bit complex vectors, with streaming stores.
+  void (*triad)(void* a, const void* b, const void* c, Range vectors);
+};
+
+// ---- A back end ----
+
+struct Memory {
+  /// Aligned for any vector, and untouched. Null if there is no room.
+  void* (*allocate)(std::size_t bytes);
+  void (*release)(void* data, std::size_t bytes);
+  /// Either side may be host memory.
+  void (*copy)(void* to, const void* from, std::size_t bytes);
+  void (*zero)(void* data, std::size_t bytes);
+  /// Waits for the kernels that this thread has queued.
+  void (*fence)();
+  bool host_accessible;
+  /// Whether host threads share out each range. If not, one thread passes it whole.
+  bool host_threads;
+};
+
+struct Backend {
+  const char* name;
+  /// Powers of two. The narrower precisions have as many lanes as 64 bits, or twice as many.
+  int lanes[precisions];
+  /// Whether a complex vector is (re, im) pairs, rather than all real parts and then all imaginary ones.
+  bool interleaved;
+  const Memory* memory;
+  const AlgebraKernels* algebra;
+  const WilsonKernels* wilson;
+  const CloverKernels* clover;
+  const LinkKernels* links;
+  const ProbeKernels* probes;
+};
+
+}  // namespace ql::abi

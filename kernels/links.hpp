@@ -1,0 +1,81 @@
+// Kernels on fields of colour matrices. Loops, staples and clover leaves are all sums of path products.
+#pragma once
+
+#include "kernels/abi.hpp"
+#include "kernels/neighbour.hpp"
+#include "kernels/storage.hpp"
+
+namespace ql::kernels {
+namespace {
+
+template <class C>
+inline QL_INLINE Matrix<C> adjoint(const Matrix<C>& a) {
+  constexpr int n = abi::colours;
+  Matrix<C> result;
+  QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) result[k] = conj(a[k % n * n + k / n]);
+  return result;
+}
+
+/// a = a b
+template <class C>
+inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
+  constexpr int n = abi::colours;
+  QL_UNROLL for (int row = 0; row < n; ++row) {
+    C sum[n];
+    QL_UNROLL for (int column = 0; column < n; ++column) {
+      sum[column] = unfused_mul(a[row * n], b[column]);
+      QL_UNROLL for (int k = 1; k < n; ++k) sum[column] =
+          sum[column] + unfused_mul(a[row * n + k], b[k * n + column]);
+    }
+    QL_UNROLL for (int column = 0; column < n; ++column) a[row * n + column] = sum[column];
+  }
+}
+
+template <class C>
+inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
+  const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + factor.leg];
+  Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{leg.vector} * args.inputs + factor.matrix);
+  if (leg.edge != 0) cross_edge(matrix, args.plan, leg, {factor.matrix, args.inputs});
+  if (factor.adjoint) matrix = adjoint(matrix);
+  return matrix;
+}
+
+template <class C>
+void path_sum(const abi::PathSum& args, abi::Range steps) {
+  const int stored = args.output_rows * abi::colours;
+  const abi::Path* const end = args.paths + args.path_count;
+  for (std::int64_t step = steps.begin; step < steps.end; ++step)
+    for (const abi::Path* path = args.paths; path != end;) {
+      const int output = path->output;
+      Matrix<C> sum;
+      QL_UNROLL for (C& entry : sum.at) entry = C::splat(0);
+      for (; path != end && path->output == output; ++path) {
+        Matrix<C> product = read_factor<C>(args, step, path->factor[0]);
+        for (int i = 1; i < path->length; ++i) multiply(product, read_factor<C>(args, step, path->factor[i]));
+        QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
+      }
+      const std::int64_t first = (std::int64_t{args.plan.vectors[step]} * args.outputs + output) * stored;
+      for (int k = 0; k < stored; ++k) store(Blocks<C, 1>::address(args.out, first + k), sum[k]);
+    }
+}
+
+template <class C>
+void trace(const abi::Trace& args, abi::Range vectors) {
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
+    C sum = C::splat(0);
+    for (int i = 0; i < args.matrices; ++i) {
+      const auto matrix = Matrices<C>::view(args.in, vector * args.matrices + i);
+      for (int c = 0; c < abi::colours; ++c) sum = sum + matrix[c * abi::colours + c];
+    }
+    add_to_sum(args.sums, vector, 0, sum);
+  }
+}
+
+template <class C>
+void pack_matrices(const abi::Pack& args, abi::Range records) {
+  pack_face<C, abi::matrix_size>(
+      args, records, [&](std::int64_t block) QL_INLINE { return Matrices<C>::read(args.field, block); });
+}
+
+}  // namespace
+}  // namespace ql::kernels

@@ -1,0 +1,45 @@
+// Software prefetch. The hardware follows a linear stream, but not a stencil's jumps, and a burst of requests
+// only fills its queue; so each step asks for the next one's data a few lines at a time, between its legs.
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/unroll.hpp"
+
+namespace ql::kernels {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+/// The values are __builtin_prefetch's.
+enum class Reuse { none = 0, soon = 2 };
+
+/// Prefetches one of `parts` equal shares of an object.
+template <Reuse reuse, std::size_t bytes, int parts = 1>
+inline QL_INLINE void prefetch(const void* object, int part = 0) {
+  constexpr std::size_t share = (bytes + parts - 1) / parts;
+  const char* const start = static_cast<const char*>(object) + part * share;
+  QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line)
+      __builtin_prefetch(start + byte, 0, static_cast<int>(reuse));
+}
+
+/// Objects of one size that the next step will need.
+template <std::size_t bytes, int capacity>
+class Wanted {
+ public:
+  QL_INLINE void add(const void* object) {
+    if (count_ < capacity) objects_[count_++] = object;
+  }
+
+  template <Reuse reuse, int parts>
+  QL_INLINE void prefetch_share(int part) const {
+    for (int i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
+  }
+
+ private:
+  const void* objects_[capacity];
+  int count_ = 0;
+};
+
+}  // namespace
+}  // namespace ql::kernels
