@@ -1,0 +1,14 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "comm/communicator.hpp"
+
+namespace ql {
+
+/// On a duplicate of the host's communicator, so that no message of ours can meet one of its own. Collective.
+std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm);
+
+}  // namespace ql

@@ -1,0 +1,194 @@
+#include "comm/mpi/mpi_exchange.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <limits>
+#include <optional>
+
+#include "arch/buffer.hpp"
+#include "comm/mpi/shared_window.hpp"
+
+namespace ql::mpi {
+namespace {
+
+/// The head of a route in its receiver's window. The counters are uses of the exchange; each has one writer.
+struct Mailbox {
+  alignas(SharedWindow::alignment) std::uint64_t delivered;
+  alignas(SharedWindow::alignment) std::uint64_t consumed;
+  /// Of the route's message, from the start of the block.
+  std::size_t offset;
+};
+
+static_assert(std::atomic_ref<std::uint64_t>::is_always_lock_free, "a lock would not reach other processes");
+
+bool reached(std::uint64_t& counter, std::uint64_t use) {
+  return std::atomic_ref(counter).load(std::memory_order_acquire) >= use;
+}
+void announce(std::uint64_t& counter, std::uint64_t use) {
+  std::atomic_ref(counter).store(use, std::memory_order_release);
+}
+
+/// Messages are counted in floats, the smallest thing in them, which lets an int count reach 8 GiB.
+int words_in(std::size_t bytes) {
+  if (bytes / sizeof(float) > std::numeric_limits<int>::max())
+    fail(Status::unsupported, "a face of {} bytes is more than one MPI message can hold; use more ranks",
+         bytes);
+  return static_cast<int>(bytes / sizeof(float));
+}
+
+/// The node rank of a rank, if it is on this node.
+std::optional<int> on_node(MPI_Comm all, MPI_Comm node, int rank) {
+  MPI_Group from = MPI_GROUP_NULL;
+  MPI_Group to = MPI_GROUP_NULL;
+  int translated = MPI_UNDEFINED;
+  MPI_Comm_group(all, &from);
+  MPI_Comm_group(node, &to);
+  MPI_Group_translate_ranks(from, 1, &rank, to, &translated);
+  MPI_Group_free(&from);
+  MPI_Group_free(&to);
+  return translated == MPI_UNDEFINED ? std::nullopt : std::optional(translated);
+}
+
+class Requests {
+ public:
+  Requests() = default;
+  Requests(const Requests&) = delete;
+  Requests& operator=(const Requests&) = delete;
+  ~Requests() {
+    if (finalized()) return;
+    for (MPI_Request& request : list_)
+      if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
+  }
+
+  MPI_Request* add() { return &list_.emplace_back(MPI_REQUEST_NULL); }
+
+  void start() {
+    if (!list_.empty()) check(MPI_Startall(static_cast<int>(list_.size()), list_.data()), "MPI_Startall");
+    active_ = !list_.empty();
+  }
+
+  bool test() {
+    if (!active_) return true;
+    // Real statuses: GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
+    statuses_.resize(list_.size());
+    int done = 0;
+    check(MPI_Testall(static_cast<int>(list_.size()), list_.data(), &done, statuses_.data()), "MPI_Testall");
+    active_ = done == 0;
+    return !active_;
+  }
+
+ private:
+  std::vector<MPI_Request> list_;
+  std::vector<MPI_Status> statuses_;
+  bool active_ = false;
+};
+
+/// A rank on the same node packs straight into this one's halo, once this one has consumed the last. Two uses
+/// of one exchange nearly always have another's between them, so that wait is over before it begins.
+class MpiExchange final : public HaloExchange {
+ public:
+  MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec) {
+    const std::size_t head = spec.routes.size() * sizeof(Mailbox);
+    if (spec.transport == Transport::shared)
+      window_ = SharedWindow::create(ranks, node, head + spec.halo_bytes());
+    // Being collective, this also publishes the offsets before any rank reads them.
+    ranks.together([&] {
+      if (!window_) {
+        own_halo_ = Buffer(*spec.memory, spec.halo_bytes());
+        spec.memory->zero(own_halo_.data(), own_halo_.bytes());
+        halo_ = own_halo_.data();
+        return;
+      }
+      halo_ = window_->block(node.rank()) + head;
+      for (std::size_t i = 0; i < spec.routes.size(); ++i)
+        mailbox(node.rank(), i).offset = head + spec.halo_offset(i);
+      window_->sync();
+    });
+    ranks.together([&] {
+      for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(all, node, spec, i);
+    });
+  }
+
+  void* message(std::size_t route) const override { return messages_[route]; }
+  const void* halo() const override { return halo_; }
+
+  void open() override {
+    if (finalized()) refuse("MPI has been finalised");
+    receives_.start();
+    for (Mailbox* box : outgoing_) spin_wait([&] { return reached(box->consumed, use_); });
+    sync();
+    ++use_;
+  }
+
+  void send() override {
+    sends_.start();
+    sync();
+    for (Mailbox* box : outgoing_) announce(box->delivered, use_);
+  }
+
+  bool test() override {
+    // Both are tested every time, since either may need MPI's attention.
+    const bool received = receives_.test();
+    const bool sent = sends_.test();
+    if (!received || !sent ||
+        !std::ranges::all_of(incoming_, [&](Mailbox* box) { return reached(box->delivered, use_); }))
+      return false;
+    sync();
+    return true;
+  }
+
+  void close() override {
+    sync();
+    for (Mailbox* box : incoming_) announce(box->consumed, use_);
+  }
+
+ private:
+  Mailbox& mailbox(int node_rank, std::size_t route) const {
+    return reinterpret_cast<Mailbox*>(window_->block(node_rank))[route];
+  }
+
+  void sync() const {
+    if (window_) window_->sync();
+  }
+
+  void add_route(const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec, std::size_t i) {
+    const Route& route = spec.routes[i];
+    // There are at most a few hundred routes, and MPI promises tags up to 32767.
+    const int tag = static_cast<int>(i);
+    if (window_ && on_node(all, node, route.from_rank)) {
+      incoming_.push_back(&mailbox(node.rank(), i));
+    } else {
+      check(MPI_Recv_init(halo_ + spec.halo_offset(i), words_in(route.receive_bytes), MPI_FLOAT,
+                          route.from_rank, tag, all, receives_.add()),
+            "MPI_Recv_init");
+    }
+    if (const auto neighbour = window_ ? on_node(all, node, route.to_rank) : std::nullopt) {
+      sync();
+      outgoing_.push_back(&mailbox(*neighbour, i));
+      messages_.push_back(window_->block(*neighbour) + outgoing_.back()->offset);
+    } else {
+      messages_.push_back(send_buffers_.emplace_back(*spec.memory, route.send_bytes).data());
+      check(MPI_Send_init(messages_.back(), words_in(route.send_bytes), MPI_FLOAT, route.to_rank, tag, all,
+                          sends_.add()),
+            "MPI_Send_init");
+    }
+  }
+
+  std::unique_ptr<SharedWindow> window_;
+  Buffer own_halo_;
+  std::vector<Buffer> send_buffers_;
+  std::byte* halo_ = nullptr;
+  std::vector<void*> messages_;
+  Requests receives_, sends_;
+  std::vector<Mailbox*> incoming_, outgoing_;
+  std::uint64_t use_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
+                                      const HaloSpec& spec) {
+  return std::make_unique<MpiExchange>(ranks, all, node, spec);
+}
+
+}  // namespace ql::mpi

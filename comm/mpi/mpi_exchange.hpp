@@ -1,0 +1,12 @@
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "comm/mpi/support.hpp"
+
+namespace ql::mpi {
+
+/// Persistent messages between nodes, and within a node a shared window if the spec asks for one. Collective.
+std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
+                                      const HaloSpec& spec);
+
+}  // namespace ql::mpi

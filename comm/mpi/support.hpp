@@ -1,0 +1,68 @@
+// What every use of MPI here needs: checked calls, yielding waits, and handles that survive MPI_Finalize.
+#pragma once
+
+#include <mpi.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "comm/spin_wait.hpp"
+
+namespace ql::mpi {
+
+inline std::string error_text(int code) {
+  // The text of the class is one line; that of the code may be a whole stack.
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int error_class = 0;
+  int length = 0;
+  MPI_Error_class(code, &error_class);
+  MPI_Error_string(error_class, text.data(), &length);
+  return text.data();
+}
+
+inline void check(int code, const char* call) {
+  if (code != MPI_SUCCESS) fail(Status::internal_error, "{} failed: {}", call, error_text(code));
+}
+
+inline bool finalized() {
+  int flag = 0;
+  MPI_Finalized(&flag);
+  return flag != 0;
+}
+
+/// Starts a nonblocking call and waits for it. MPI's blocking calls spin, and starve ranks that share a core.
+template <class Start>
+void complete(const char* call, const Start& start) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(start(&request), call);
+  spin_wait([&] {
+    int done = 0;
+    check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), call);
+    return done != 0;
+  });
+}
+
+/// A communicator of our own, whose errors return.
+class OwnedComm {
+ public:
+  explicit OwnedComm(MPI_Comm comm) : comm_(comm) {
+    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(comm_, &rank_);
+    MPI_Comm_size(comm_, &size_);
+  }
+  OwnedComm(const OwnedComm&) = delete;
+  OwnedComm& operator=(const OwnedComm&) = delete;
+  ~OwnedComm() {
+    if (!finalized()) MPI_Comm_free(&comm_);
+  }
+
+  operator MPI_Comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+ private:
+  MPI_Comm comm_;
+  int rank_ = 0, size_ = 0;
+};
+
+}  // namespace ql::mpi

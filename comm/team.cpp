@@ -1,0 +1,25 @@
+#include "comm/team.hpp"
+
+#include <omp.h>
+
+namespace ql {
+
+void Team::parallel(FunctionRef<void(const Member&)> work) const {
+  if (threads_ == 1) {
+    work({true, 0, 1, 1});
+    return;
+  }
+#pragma omp parallel num_threads(threads_)
+  {
+    // Inside a host's parallel region, or under a thread limit, there are fewer threads than were asked for.
+    const int granted = omp_get_num_threads();
+    const int thread = omp_get_thread_num();
+    if (parts_ == threads_ || granted == 1) {
+      work({thread == 0, thread, granted, parts_});
+    } else {
+      work({thread == 0, thread == 0 ? parts_ : thread - 1, granted - 1, parts_});
+    }
+  }
+}
+
+}  // namespace ql

@@ -1,0 +1,123 @@
+#include "comm/topology.hpp"
+
+#include <hwloc.h>
+#include <omp.h>
+
+#include <memory>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace ql {
+namespace {
+
+using Hwloc = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
+
+Bitmap empty_bitmap() {
+  Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  if (!bitmap) throw std::bad_alloc();
+  return bitmap;
+}
+
+/// An empty description means this node.
+Hwloc load(const std::string& description) {
+  hwloc_topology_t raw = nullptr;
+  if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
+  Hwloc hwloc(raw, hwloc_topology_destroy);
+  // By default hwloc would move the host's thread from core to core, to run CPUID on each.
+  hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (!description.empty() && hwloc_topology_set_synthetic(raw, description.c_str()) != 0)
+    refuse("hwloc does not understand the topology '{}'", description);
+  if (hwloc_topology_load(raw) != 0)
+    fail(Status::unsupported, "hwloc cannot read the topology of this machine");
+  return hwloc;
+}
+
+hwloc_topology_t this_hwloc() {
+  static const Hwloc hwloc = load({});
+  return hwloc.get();
+}
+
+CpuList listed(hwloc_const_bitmap_t set) {
+  CpuList cpus;
+  for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) cpus.push_back(cpu);
+  return cpus;
+}
+
+std::vector<hwloc_obj_t> objects(hwloc_topology_t hwloc, hwloc_obj_type_t type) {
+  std::vector<hwloc_obj_t> found;
+  for (hwloc_obj_t object = nullptr; (object = hwloc_get_next_obj_by_type(hwloc, type, object)) != nullptr;)
+    found.push_back(object);
+  return found;
+}
+
+std::vector<Topology::Cache> caches(hwloc_topology_t hwloc, hwloc_obj_type_t type) {
+  std::vector<Topology::Cache> found;
+  for (hwloc_obj_t cache : objects(hwloc, type))
+    found.push_back({listed(cache->cpuset), cache->attr->cache.size});
+  return found;
+}
+
+/// Where hwloc gives no kind, on-package memory is known by being the smaller of two nodes for the same cores.
+bool is_high_bandwidth(hwloc_obj_t node, const std::vector<hwloc_obj_t>& nodes) {
+  if (node->subtype != nullptr) {
+    const std::string_view kind = node->subtype;
+    return kind == "MCDRAM" || kind == "HBM";
+  }
+  for (hwloc_obj_t other : nodes)
+    if (other->subtype == nullptr && hwloc_bitmap_isequal(other->cpuset, node->cpuset) != 0 &&
+        other->attr->numanode.local_memory > node->attr->numanode.local_memory)
+      return true;
+  return false;
+}
+
+Topology summary(hwloc_topology_t hwloc) {
+  Topology topology;
+  for (hwloc_obj_t package : objects(hwloc, HWLOC_OBJ_PACKAGE))
+    if (const char* model = hwloc_obj_get_info_by_name(package, "CPUModel"))
+      topology.cpu_model = trimmed(model);
+  const auto cores = objects(hwloc, HWLOC_OBJ_CORE);
+  for (hwloc_obj_t core : cores.empty() ? objects(hwloc, HWLOC_OBJ_PU) : cores)
+    topology.cores.push_back(listed(core->cpuset));
+  topology.second_level = caches(hwloc, HWLOC_OBJ_L2CACHE);
+  topology.last_level = caches(hwloc, HWLOC_OBJ_L3CACHE);
+  if (topology.last_level.empty()) topology.last_level = topology.second_level;
+  const auto nodes = objects(hwloc, HWLOC_OBJ_NUMANODE);
+  for (hwloc_obj_t node : nodes)
+    topology.memory_nodes.push_back(
+        {listed(node->cpuset), static_cast<int>(node->os_index), is_high_bandwidth(node, nodes)});
+  return topology;
+}
+
+}  // namespace
+
+const Topology& this_node() {
+  static const Topology topology = summary(this_hwloc());
+  return topology;
+}
+
+Topology synthetic_topology(const std::string& description) { return summary(load(description).get()); }
+
+CpuList current_binding() {
+  const Bitmap binding = empty_bitmap();
+  if (hwloc_get_cpubind(this_hwloc(), binding.get(), HWLOC_CPUBIND_PROCESS) != 0)
+    hwloc_bitmap_copy(binding.get(), hwloc_topology_get_allowed_cpuset(this_hwloc()));
+  // Under OMP_PROC_BIND the runtime has already narrowed the first thread to one place.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    CpuList cpus(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cpus.data());
+    for (const int cpu : cpus) hwloc_bitmap_set(binding.get(), cpu);
+  }
+  return listed(binding.get());
+}
+
+bool bind_this_thread(const CpuList& cpus) {
+  const Bitmap set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  if (!set) return false;
+  for (const int cpu : cpus) hwloc_bitmap_set(set.get(), cpu);
+  return hwloc_set_cpubind(this_hwloc(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
+}
+
+}  // namespace ql

@@ -1,0 +1,95 @@
+// Linear algebra on spinor fields, with a coefficient and a sum for each source.
+//
+// An Algebra lists updates and inner products. It runs in one pass over memory with one reduction, by itself or
+// inside an operator's last sweep:
+//
+//   const Sums sums = Algebra().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
+#pragma once
+
+#include <complex>
+#include <initializer_list>
+#include <optional>
+#include <valarray>
+#include <vector>
+
+#include "lattice/field.hpp"
+#include "lattice/reduction.hpp"
+
+namespace ql {
+
+using Complex = std::complex<double>;
+
+/// One number per source.
+using Complexes = std::valarray<Complex>;
+using Reals = std::valarray<double>;
+
+/// The results of an Algebra's products.
+class Sums {
+ public:
+  Sums(std::vector<Complex> values, int products) : values_(std::move(values)), products_(products) {}
+
+  Complex operator()(int product, int source) const { return values_[source * products_ + product]; }
+  Complexes operator[](int product) const;
+  Reals real(int product) const;
+
+ private:
+  std::vector<Complex> values_;
+  int products_;
+};
+
+/// All its fields have one shape, and must outlive it.
+class Algebra {
+ public:
+  struct Term {
+    Term(Complex coefficient, FieldView x) : coefficients(coefficient, x.shape().sources), field(x) {}
+    Term(double coefficient, FieldView x) : Term(Complex(coefficient), x) {}
+    Term(Complexes each, FieldView x) : coefficients(std::move(each)), field(x) {}
+
+    Complexes coefficients;
+    FieldView field;
+  };
+
+  Algebra() = default;
+  Algebra(const Algebra&) = delete;
+  Algebra& operator=(const Algebra&) = delete;
+
+  /// out = the sum of up to three terms, which see all earlier updates. A term is not read for a source whose
+  /// coefficient is zero.
+  Algebra& set(FieldSpan out, std::initializer_list<Term> terms);
+  /// left^dagger right, after all updates.
+  Algebra& dot(FieldView left, FieldView right);
+
+  bool empty() const { return !like_; }
+  bool writes(FieldView field) const;
+
+  /// Collective if there are products.
+  Sums run() const;
+
+  /// One run, for a caller that has the sweep.
+  class Launch {
+   public:
+    /// Over the sites of `like`.
+    Launch(const Algebra& algebra, FieldView like);
+    abi::Algebra arguments(int part) const;
+    Sums finish() const;
+
+   private:
+    const Algebra& algebra_;
+    FieldShape shape_;
+    Reduction reduction_;
+  };
+
+ private:
+  void admit(FieldView field);
+
+  std::optional<FieldView> like_;
+  std::vector<abi::Update> updates_;
+  std::vector<abi::Product> products_;
+  /// The updates point into these, which stay where they are when the list grows.
+  std::vector<Complexes> coefficients_;
+};
+
+/// |x|^2 of each source. Collective.
+inline Reals norm2(FieldView x) { return Algebra().dot(x, x).run().real(0); }
+
+}  // namespace ql

@@ -1,0 +1,62 @@
+#include "lattice/field.hpp"
+
+#include <utility>
+
+namespace ql {
+
+Field::Field(Lattice& lattice, const FieldShape& shape)
+    : Field(lattice, shape, lattice.allocate(FieldView(lattice, shape, nullptr).bytes())) {}
+
+Field::Field(Lattice& lattice, const FieldShape& shape, Buffer buffer)
+    : FieldSpan(lattice, shape, buffer.data()), buffer_(std::move(buffer)) {
+  zero(*this);
+}
+
+void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> work) {
+  const Team& team = field.lattice().team();
+  const std::int64_t vectors = field.tiling().vectors();
+  team.for_each_part([&](int part) {
+    const Range mine = team.share(vectors, part);
+    work(part, mine);
+    if (field.shape().sites == Sites::all) work(part, {vectors + mine.begin, vectors + mine.end});
+  });
+}
+
+void zero(FieldSpan field) {
+  const std::size_t size = field.vector_bytes();
+  for_each_range(field, [&](int, Range vectors) {
+    field.lattice().backend().memory->zero(field.data() + vectors.begin * size,
+                                           (vectors.end - vectors.begin) * size);
+  });
+}
+
+void copy(FieldSpan out, FieldView in) {
+  const abi::Backend& backend = out.lattice().backend();
+  const FieldShape& to = out.shape();
+  const FieldShape& from = in.shape();
+  if (to.precision == from.precision) {
+    ensure(to == from, "a copy keeps its shape");
+    if (out.data() == in.data()) return;
+    const std::size_t size = out.vector_bytes();
+    for_each_range(out, [&](int, Range vectors) {
+      backend.memory->copy(out.data() + vectors.begin * size, in.data() + vectors.begin * size,
+                           (vectors.end - vectors.begin) * size);
+    });
+    return;
+  }
+  ensure(to.sites == from.sites && to.blocks() == from.blocks() && to.components <= from.components,
+         "a conversion keeps its shape");
+  const bool narrowing = bits(to.precision) < bits(from.precision);
+  const FieldView narrow = narrowing ? FieldView(out) : in;
+  const FieldView wide = narrowing ? in : FieldView(out);
+  const abi::Convert args{.out = out.data(),
+                          .in = in.data(),
+                          .blocks = to.blocks(),
+                          .out_components = to.components,
+                          .in_components = from.components,
+                          .split = static_cast<int>(wide.tiling().vectors() / narrow.tiling().vectors())};
+  const auto convert = backend.algebra->convert[slot(to.precision)][slot(from.precision)];
+  for_each_range(narrow, [&](int, Range vectors) { convert(args, vectors); });
+}
+
+}  // namespace ql

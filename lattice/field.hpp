@@ -1,0 +1,94 @@
+// Fields in the back end's memory: [parity][vector][source][s][component][lane], complex.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "lattice/lattice.hpp"
+
+namespace ql {
+
+constexpr std::size_t complex_bytes(Precision precision) { return 2 * bits(precision) / 8; }
+
+struct FieldShape {
+  Precision precision = Precision::f64;
+  Sites sites = Sites::all;
+  int components = abi::spinor_size;
+  /// Independent fields, kept together so that one sweep serves all.
+  int sources = 1;
+  /// Blocks of components per source: the extent in s, or the matrices of a link field.
+  int depth = 1;
+
+  int blocks() const { return sources * depth; }
+  FieldShape on(Sites other) const { return {precision, other, components, sources, depth}; }
+  FieldShape in(Precision other) const { return {other, sites, components, sources, depth}; }
+  bool operator==(const FieldShape&) const = default;
+};
+
+/// The most sources in one field.
+constexpr int max_sources = 4096;
+
+/// A field, or one parity of it, to read. Like std::span it owns nothing and is passed by value.
+class FieldView {
+ public:
+  FieldView(Lattice& lattice, const FieldShape& shape, const std::byte* data)
+      : lattice_(&lattice), shape_(shape), data_(data) {}
+
+  Lattice& lattice() const { return *lattice_; }
+  const FieldShape& shape() const { return shape_; }
+  const Tiling& tiling() const { return lattice_->tiling(shape_.precision); }
+  const std::byte* data() const { return data_; }
+
+  std::size_t vector_bytes() const {
+    return complex_bytes(shape_.precision) * tiling().lanes() * shape_.components * shape_.blocks();
+  }
+  std::size_t bytes() const { return vector_bytes() * tiling().vectors(shape_.sites); }
+
+  FieldView operator[](Sites sites) const { return {*lattice_, shape_.on(sites), data_ + offset_of(sites)}; }
+
+ protected:
+  std::size_t offset_of(Sites sites) const {
+    ensure(sites == shape_.sites || shape_.sites == Sites::all, "a field holds the sites taken from it");
+    return sites == Sites::odd && shape_.sites == Sites::all ? bytes() / 2 : 0;
+  }
+
+ private:
+  Lattice* lattice_;
+  FieldShape shape_;
+  const std::byte* data_;
+};
+
+/// The same, to write.
+class FieldSpan : public FieldView {
+ public:
+  FieldSpan(Lattice& lattice, const FieldShape& shape, std::byte* data)
+      : FieldView(lattice, shape, data), data_(data) {}
+
+  std::byte* data() const { return data_; }
+  FieldSpan operator[](Sites sites) const { return {lattice(), shape().on(sites), data_ + offset_of(sites)}; }
+
+ private:
+  std::byte* data_;
+};
+
+/// Owns its memory.
+class Field : public FieldSpan {
+ public:
+  /// Zero, and first touched by the threads that will use it. Collective.
+  Field(Lattice& lattice, const FieldShape& shape);
+
+ private:
+  Field(Lattice& lattice, const FieldShape& shape, Buffer buffer);
+
+  Buffer buffer_;
+};
+
+/// Calls `work` in parallel on each part's vectors of a field. A part owns the same range in either parity.
+void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> work);
+
+void zero(FieldSpan field);
+
+/// out = in, converting the precision. If they differ in precision, out may have fewer components, the first.
+void copy(FieldSpan out, FieldView in);
+
+}  // namespace ql

@@ -1,0 +1,90 @@
+#include "lattice/lattice.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "lattice/stencil.hpp"
+
+namespace ql {
+namespace {
+
+const Coord& checked(Communicator& comm, const Coord& dims, const LatticeSettings& settings) {
+  comm.require_same("the lattice size", extents_text(dims));
+  for (int axis = 0; axis < axes; ++axis)
+    if (dims[axis] < 2 || dims[axis] % 2 != 0 || dims[axis] > max_extent)
+      refuse("the lattice {} is not valid in {}: every extent must be even, from 2 to {}", extents_text(dims),
+             axis_names[axis], max_extent);
+  if (volume(dims) / comm.size() > max_local_sites)
+    refuse("the lattice {} is too large for {} rank(s): each can hold {} sites", extents_text(dims),
+           comm.size(), max_local_sites);
+  const auto& forced = settings.partition;
+  comm.require_same("the options partition, reproducible and transport",
+                    fmt::format("{}{}{}{} {} {}", forced[0], forced[1], forced[2], forced[3],
+                                settings.reproducible, static_cast<int>(settings.transport)));
+  return dims;
+}
+
+Geometry block_of(const Coord& dims, const RankGrid& grid, const std::array<bool, axes>& forced) {
+  Geometry geometry{.global = dims, .local = {}, .origin = {}, .partitioned = {}};
+  for (int axis = 0; axis < axes; ++axis) {
+    geometry.local[axis] = dims[axis] / grid.ranks()[axis];
+    geometry.partitioned[axis] = forced[axis] || grid.ranks()[axis] > 1;
+  }
+  geometry.origin = grid.coords() * geometry.local;
+  return geometry;
+}
+
+}  // namespace
+
+const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given) {
+  if (comm.size() == 1 && given != nullptr) return *given;
+  std::vector<double> declined;
+  for (const Target& target : targets())
+    declined.push_back(target.usable && (given == nullptr || given == target.backend) ? 0 : 1);
+  comm.maximum(declined);
+  const auto first = std::ranges::find(declined, 0);
+  if (first == declined.end())
+    fail(Status::unsupported, "no back end suits every rank: give all the same one, or backend=auto");
+  return *targets()[first - declined.begin()].backend;
+}
+
+Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Communicator> comm)
+    : comm_(std::move(comm)),
+      settings_(std::move(settings)),
+      grid_(*comm_, checked(*comm_, dims, settings_), settings_.ranks, settings_.coords),
+      geometry_(block_of(dims, grid_, settings_.partition)),
+      backend_(agreed_backend(*comm_, settings_.backend)),
+      placement_(place_rank(*comm_, settings_.placement)),
+      team_(backend_.memory->host_threads ? placement_.threads : 1, settings_.progress),
+      group_(geometry_.local, geometry_.partitioned, backend_.lanes[slot(Precision::f32)]),
+      blocking_(choose_blocking(settings_.tuning, placement_, team_.parts(), group_)) {
+  comm_->together([&] {
+    const RowOrder& order = order_.emplace(group_.cell(), blocking_);
+    for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
+  });
+  if (!placement_.oversubscription.empty()) log()(LogLevel::warning, "{}", placement_.oversubscription);
+}
+
+Lattice::~Lattice() = default;
+
+Buffer Lattice::allocate(std::size_t bytes) const {
+  Buffer buffer;
+  comm_->together([&] {
+    buffer = Buffer(*backend_.memory, bytes);
+    if (backend_.memory->host_accessible) place_memory(placement_, {buffer.data(), bytes});
+  });
+  return buffer;
+}
+
+Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<Coord>& offsets) {
+  std::unique_ptr<Stencil>& entry = stencils_[{precision, target, offsets}];
+  if (!entry) {
+    // Kept only once every rank has its own, so that all try again together after a failure.
+    std::unique_ptr<Stencil> made;
+    comm_->together([&] { made = std::make_unique<Stencil>(*this, precision, target, offsets); });
+    entry = std::move(made);
+  }
+  return *entry;
+}
+
+}  // namespace ql

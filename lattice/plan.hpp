@@ -1,0 +1,49 @@
+// A plan: for any list of offsets, where each vector finds its neighbours and what must be sent to other ranks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "comm/overlap.hpp"
+#include "comm/team.hpp"
+#include "kernels/abi.hpp"
+#include "lattice/tiling.hpp"
+
+namespace ql {
+
+/// The traffic with one pair of neighbours: this rank receives from the one at `displacement` in the rank grid,
+/// and sends to the one opposite.
+struct Face {
+  Coord displacement;
+  Range records;  ///< What to send, in Plan::records.
+  std::int64_t send_sites, receive_sites;
+};
+
+/// How many times each lane of an edge goes round each axis of the whole lattice.
+using Windings = std::array<Coord, abi::max_lanes>;
+
+/// The tables of abi::Plan, in host memory. A vector of a field on all sites is counted from the first even
+/// one.
+struct Plan {
+  std::vector<std::int32_t> vectors;
+  std::vector<abi::Leg> legs;
+  std::vector<PartSteps> parts;
+
+  std::vector<abi::Edge> edges;  ///< With no phases yet.
+  std::vector<Windings> windings;
+  std::vector<abi::Selection> selections;
+  std::vector<std::int32_t> halo_sites;
+
+  std::vector<Face> faces;
+  std::vector<abi::FaceRecord> records;
+};
+
+/// What a stencil reads: the other parity if that is all its offsets reach, and otherwise all sites.
+Sites source_sites(Sites target, const std::vector<Coord>& offsets);
+
+/// Involves no other rank: what a neighbour needs follows from the symmetry of the grid.
+Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+               const std::vector<Coord>& offsets);
+
+}  // namespace ql

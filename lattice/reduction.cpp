@@ -1,0 +1,91 @@
+#include "lattice/reduction.hpp"
+
+#include <algorithm>
+
+#include "comm/exact_sum.hpp"
+#include "lattice/site_access.hpp"
+
+namespace ql {
+namespace {
+
+/// Two cache lines between the sums of different threads.
+constexpr int padding = 16;
+
+/// Calls add(k, term) for the real (2 i) and imaginary (2 i + 1) part of each live lane of each sum i.
+template <class Add>
+void for_each_term(FieldView like, const double* sums, int count, const Add& add) {
+  const VectorFormat format(like.lattice().backend(), like.shape().precision);
+  for (int lane = 0; lane < like.tiling().live_lanes(); ++lane) {
+    const LaneValues<const double> terms(sums, format, lane);
+    for (int i = 0; i < count; ++i) {
+      add(2 * i, terms[i].real());
+      add(2 * i + 1, terms[i].imag());
+    }
+  }
+}
+
+}  // namespace
+
+Reduction::Reduction(FieldView like, int count)
+    : like_(like),
+      count_(count),
+      exact_(like.lattice().settings().reproducible),
+      stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
+  if (count == 0) return;
+  Lattice& lattice = like.lattice();
+  std::vector<double>& space = lattice.sum_space();
+  if (!exact_) {
+    space.assign(stride_ * lattice.team().parts(), 0);
+  } else {
+    const auto size = static_cast<std::size_t>(stride_ * like.tiling().vectors(like.shape().sites));
+    if (space.size() < size) {
+      std::vector<double> larger;
+      lattice.comm().together([&] { larger.resize(size); });
+      space.swap(larger);
+    }
+    for_each_range(like, [&](int, Range vectors) {
+      std::fill(space.begin() + vectors.begin * stride_, space.begin() + vectors.end * stride_, 0);
+    });
+  }
+  space_ = space.data();
+}
+
+abi::Sums Reduction::sums(int part) const {
+  if (exact_ || count_ == 0) return {space_, stride_};
+  return {space_ + part * stride_, 0};
+}
+
+std::vector<double> Reduction::rounded_totals() const {
+  std::vector<double> totals(2 * static_cast<std::size_t>(count_));
+  for (int part = 0; part < like_.lattice().team().parts(); ++part)
+    for_each_term(like_, space_ + part * stride_, count_, [&](int k, double term) { totals[k] += term; });
+  like_.lattice().comm().sum(totals);
+  return totals;
+}
+
+std::vector<double> Reduction::exact_totals() const {
+  const std::size_t reals = 2 * static_cast<std::size_t>(count_);
+  std::vector<ExactSum> sums(reals * like_.lattice().team().parts());
+  for_each_range(like_, [&](int part, Range vectors) {
+    ExactSum* const mine = &sums[part * reals];
+    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+      for_each_term(like_, space_ + vector * stride_, count_, [&](int k, double term) { mine[k].add(term); });
+  });
+  for (std::size_t i = reals; i < sums.size(); ++i) sums[i % reals].merge(sums[i]);
+  sums.resize(reals);
+  ExactSum::sum_over_ranks(like_.lattice().comm(), sums);
+  std::vector<double> totals(reals);
+  std::ranges::transform(sums, totals.begin(), &ExactSum::value);
+  return totals;
+}
+
+std::vector<std::complex<double>> Reduction::finish() const {
+  if (count_ == 0) return {};
+  like_.lattice().backend().memory->fence();
+  const std::vector<double> totals = exact_ ? exact_totals() : rounded_totals();
+  std::vector<std::complex<double>> result(count_);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = {totals[2 * i], totals[2 * i + 1]};
+  return result;
+}
+
+}  // namespace ql

@@ -1,0 +1,116 @@
+// Host code's way into a field, site by site: for conversion, random numbers and other work that no kernel
+// does.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "lattice/field.hpp"
+
+namespace ql {
+
+/// Calls f(double{}) or f(float{}).
+template <class F>
+decltype(auto) with_real_type(Precision precision, const F& f) {
+  return precision == Precision::f64 ? f(double{}) : f(float{});
+}
+
+/// How a back end stores one complex vector.
+struct VectorFormat {
+  VectorFormat(const abi::Backend& backend, Precision precision)
+      : lanes(backend.lanes[slot(precision)]),
+        lane_step(backend.interleaved ? 2 : 1),
+        part_step(backend.interleaved ? 1 : lanes) {}
+
+  std::ptrdiff_t reals() const { return 2 * lanes; }
+
+  int lanes;
+  std::ptrdiff_t lane_step, part_step;
+};
+
+/// One lane of consecutive complex vectors.
+template <class Real>
+class LaneValues {
+ public:
+  LaneValues(Real* vectors, const VectorFormat& format, int lane)
+      : first_(vectors + lane * format.lane_step), step_(format.reals()), part_step_(format.part_step) {}
+
+  std::complex<double> operator[](int k) const { return {first_[k * step_], first_[k * step_ + part_step_]}; }
+
+  void set(int k, std::complex<double> value) const {
+    first_[k * step_] = static_cast<Real>(value.real());
+    first_[k * step_ + part_step_] = static_cast<Real>(value.imag());
+  }
+
+ private:
+  Real* first_;
+  std::ptrdiff_t step_, part_step_;
+};
+
+struct Site {
+  Coord x;              ///< Local.
+  std::int64_t vector;  ///< Counted from the start of the field.
+  int lane;
+  int part;  ///< Of the team.
+};
+
+/// Calls `work`, which must not throw, in parallel on every site of a field.
+template <class Work>
+void for_each_site(FieldView field, const Work& work) {
+  const Tiling& tiling = field.tiling();
+  const Sites sites = field.shape().sites;
+  for_each_range(field, [&](int part, Range vectors) {
+    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
+      const bool second_half = vector >= tiling.vectors();
+      const Sites parity = sites == Sites::all ? parities[second_half ? 1 : 0] : sites;
+      const Coord first = tiling.first_site(parity, second_half ? vector - tiling.vectors() : vector);
+      for (int lane = 0; lane < tiling.live_lanes(); ++lane)
+        work(Site{tiling.lane_site(first, lane), vector, lane, part});
+    }
+  });
+}
+
+/// A field as the host can reach it. Real is const for reading alone. If the back end has memory of its own,
+/// this is a copy, which goes back at the end of its scope.
+template <class Real>
+class HostAccess {
+  static constexpr bool writes = !std::is_const_v<Real>;
+
+ public:
+  explicit HostAccess(std::conditional_t<writes, FieldSpan, FieldView> field)
+      : field_(field),
+        format_(field.lattice().backend(), field.shape().precision),
+        source_reals_(format_.reals() * field.shape().depth * field.shape().components),
+        data_(reinterpret_cast<Real*>(field.data())) {
+    ensure(8 * sizeof(Real) == bits(field.shape().precision), "a field is accessed in its own precision");
+    memory().fence();
+    if (memory().host_accessible) return;
+    staging_.resize(field.bytes() / sizeof(Real));
+    memory().copy(staging_.data(), field.data(), field.bytes());
+    data_ = staging_.data();
+  }
+  HostAccess(const HostAccess&) = delete;
+  HostAccess& operator=(const HostAccess&) = delete;
+  ~HostAccess() {
+    if constexpr (writes)
+      if (!staging_.empty()) memory().copy(field_.data(), staging_.data(), field_.bytes());
+  }
+
+  /// One source's numbers at a site, [s][component].
+  LaneValues<Real> operator()(const Site& site, int source = 0) const {
+    return {data_ + (site.vector * field_.shape().sources + source) * source_reals_, format_, site.lane};
+  }
+
+ private:
+  const abi::Memory& memory() const { return *field_.lattice().backend().memory; }
+
+  std::conditional_t<writes, FieldSpan, FieldView> field_;
+  VectorFormat format_;
+  std::ptrdiff_t source_reals_;
+  Real* data_;
+  std::vector<std::remove_const_t<Real>> staging_;
+};
+
+}  // namespace ql

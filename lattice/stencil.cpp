@@ -1,0 +1,125 @@
+#include "lattice/stencil.hpp"
+
+#include <cstdlib>
+#include <utility>
+
+#include "lattice/site_access.hpp"
+
+namespace ql {
+namespace {
+
+/// Hands a table over to the back end.
+template <class T>
+Buffer moved_to(const abi::Memory& memory, std::vector<T>& table) {
+  return {memory, std::exchange(table, {})};
+}
+
+std::complex<double> phase_of(const Coord& winding, const BoundaryPhases& phases) {
+  std::complex<double> product = 1;
+  for (int axis = 0; axis < axes; ++axis)
+    for (int turn = 0; turn < std::abs(winding[axis]); ++turn)
+      product *= winding[axis] > 0 ? phases[axis] : std::conj(phases[axis]);
+  return product;
+}
+
+}  // namespace
+
+const std::vector<Coord>& nearest_neighbours() {
+  static const std::vector<Coord> offsets{step_of(0), step_of(1), step_of(2), step_of(3),
+                                          step_of(4), step_of(5), step_of(6), step_of(7)};
+  return offsets;
+}
+
+Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets)
+    : lattice_(lattice),
+      precision_(precision),
+      source_(source_sites(target, offsets)),
+      legs_per_step_(static_cast<int>(offsets.size())),
+      plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets)),
+      vectors_(moved_to(*lattice.backend().memory, plan_.vectors)),
+      legs_(moved_to(*lattice.backend().memory, plan_.legs)),
+      selections_(moved_to(*lattice.backend().memory, plan_.selections)),
+      halo_sites_(moved_to(*lattice.backend().memory, plan_.halo_sites)),
+      records_(moved_to(*lattice.backend().memory, plan_.records)) {}
+
+double Stencil::interior_share() const {
+  std::int64_t interior = 0;
+  for (const PartSteps& part : plan_.parts) interior += part.interior.end - part.interior.begin;
+  return static_cast<double>(interior) / static_cast<double>(plan_.parts.back().boundary.end);
+}
+
+PhasedEdges Stencil::edges_for(const BoundaryPhases& phases) const {
+  const abi::Backend& backend = lattice_.backend();
+  const VectorFormat format(backend, precision_);
+  PhasedEdges result;
+  lattice_.comm().together([&] {
+    with_real_type(precision_, [&]<class Real>(Real) {
+      std::vector<abi::Edge> edges = plan_.edges;
+      std::vector<Real> factors(edges.size() * format.reals());
+      for (std::size_t edge = 0; edge < edges.size(); ++edge)
+        for (int lane = 0; lane < format.lanes; ++lane) {
+          const std::complex<double> phase = phase_of(plan_.windings[edge][lane], phases);
+          LaneValues<Real>(factors.data(), format, lane).set(static_cast<int>(edge), phase);
+          if (phase != 1.0) edges[edge].phased = true;
+        }
+      result = {{*backend.memory, edges}, {*backend.memory, factors}};
+    });
+  });
+  return result;
+}
+
+HaloExchange& Stencil::exchange(std::size_t site_bytes, Transport transport) {
+  std::unique_ptr<HaloExchange>& entry = exchanges_[site_bytes];
+  if (!entry) {
+    HaloSpec spec{.routes = {}, .memory = lattice_.backend().memory, .transport = transport};
+    for (const Face& face : plan_.faces)
+      spec.routes.push_back({.to_rank = lattice_.grid().neighbour(-face.displacement),
+                             .from_rank = lattice_.grid().neighbour(face.displacement),
+                             .send_bytes = face.send_sites * site_bytes,
+                             .receive_bytes = face.receive_sites * site_bytes});
+    entry = lattice_.comm().connect(spec);
+  }
+  return *entry;
+}
+
+void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel) {
+  const FieldShape& shape = faces.field.shape();
+  ensure(shape.precision == precision_ && shape.sites == source_,
+         "a stencil reads the field it was planned for");
+  const Team& team = lattice_.team();
+  abi::Plan plan{.vectors = vectors_.as<std::int32_t>(),
+                 .legs = legs_.as<abi::Leg>(),
+                 .legs_per_step = legs_per_step_,
+                 .edges = edges.edges.as<abi::Edge>(),
+                 .phases = edges.phases.data(),
+                 .selections = selections_.as<abi::Selection>(),
+                 .halo_sites = halo_sites_.as<std::int32_t>(),
+                 .halo = nullptr};
+  if (plan_.faces.empty()) {
+    team.for_each_part([&](int part) { kernel(plan, part, plan_.parts[part].interior); });
+    return;
+  }
+
+  HaloExchange& halos =
+      exchange(complex_bytes(precision_) * shape.blocks() * faces.components, faces.transport);
+  plan.halo = halos.halo();
+  const auto pack = [&](int part) {
+    for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
+      const Face& face = plan_.faces[i];
+      abi::Pack args{.message = halos.message(i),
+                     .field = faces.field.data(),
+                     .records = records_.as<abi::FaceRecord>() + face.records.begin,
+                     .selections = plan.selections,
+                     .blocks = shape.blocks(),
+                     .projector = 0};
+      faces.pack(args, face.displacement, team.share(face.records.end - face.records.begin, part));
+    }
+    lattice_.backend().memory->fence();
+  };
+  const auto compute = [&](int part, Range steps) {
+    if (steps.begin < steps.end) kernel(plan, part, steps);
+  };
+  run_overlapped(team, halos, {plan_.parts, pack, compute}, lattice_.sweep_times());
+}
+
+}  // namespace ql

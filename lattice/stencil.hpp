@@ -1,0 +1,65 @@
+// A plan in the back end's memory, with its halo exchanges: what an operator sweeps with.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "lattice/field.hpp"
+#include "lattice/plan.hpp"
+
+namespace ql {
+
+/// psi(x + L_mu) = phases[mu] psi(x)
+using BoundaryPhases = std::array<std::complex<double>, axes>;
+constexpr BoundaryPhases periodic{1, 1, 1, 1};
+
+/// A stencil's edges, with the factors of one boundary condition.
+struct PhasedEdges {
+  Buffer edges, phases;
+};
+
+/// What a sweep sends of the field that it reads.
+struct Faces {
+  FieldView field;
+  /// Complex numbers per block in a message.
+  int components;
+  Transport transport;
+  /// Packs records for the rank that sees this one at `displacement`.
+  FunctionRef<void(abi::Pack& args, const Coord& displacement, Range records)> pack;
+};
+
+/// The offsets of a hop, by direction.
+const std::vector<Coord>& nearest_neighbours();
+
+class Stencil {
+ public:
+  Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets);
+
+  /// The share of steps that need no halo.
+  double interior_share() const;
+
+  /// Collective.
+  PhasedEdges edges_for(const BoundaryPhases& phases) const;
+
+  using Kernel = FunctionRef<void(const abi::Plan& plan, int part, Range steps)>;
+  /// Runs `kernel` over all steps, with the faces exchanged behind the interior ones. Collective.
+  void sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel);
+
+ private:
+  HaloExchange& exchange(std::size_t site_bytes, Transport transport);
+
+  Lattice& lattice_;
+  Precision precision_;
+  Sites source_;
+  int legs_per_step_;
+  Plan plan_;
+  Buffer vectors_, legs_, selections_, halo_sites_, records_;
+  /// By the bytes that a site takes in a message.
+  std::map<std::size_t, std::unique_ptr<HaloExchange>> exchanges_;
+};
+
+}  // namespace ql

@@ -1,0 +1,48 @@
+// Temporary fields that are kept between calls, so that only the first call allocates.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "lattice/field.hpp"
+
+namespace ql {
+
+class Workspace {
+  struct Slot {
+    Field field;
+    bool lent;
+  };
+
+ public:
+  /// A field with arbitrary contents, which goes back at the end of its scope.
+  class Loan : public FieldSpan {
+   public:
+    Loan(Slot& slot, const FieldShape& shape)
+        : FieldSpan(slot.field.lattice(), shape, slot.field.data()), slot_(&slot) {
+      slot.lent = true;
+    }
+
+   private:
+    struct GiveBack {
+      void operator()(Slot* slot) const { slot->lent = false; }
+    };
+    std::unique_ptr<Slot, GiveBack> slot_;
+  };
+
+  explicit Workspace(Lattice& lattice) : lattice_(lattice) {}
+
+  /// Collective.
+  Loan borrow(const FieldShape& shape) {
+    for (Slot& slot : slots_)
+      if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
+        return {slot, shape};
+    return {slots_.emplace_back(Slot{Field(lattice_, shape), false}), shape};
+  }
+
+ private:
+  Lattice& lattice_;
+  std::list<Slot> slots_;
+};
+
+}  // namespace ql
