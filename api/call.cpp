@@ -1,0 +1,87 @@
+#include "api/call.hpp"
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+
+namespace ql::api {
+namespace {
+
+// A fixed size, so that running out of memory can be reported.
+thread_local std::array<char, 2048> last_error;
+
+}  // namespace
+
+int call(const char* name, FunctionRef<void()> body) noexcept {
+  const auto report = [&](Status status, const char* message) {
+    std::snprintf(last_error.data(), last_error.size(), "%s: %s", name, message);
+    return static_cast<int>(status);
+  };
+  try {
+    try {
+      body();
+      return QL_OK;
+    } catch (...) {
+      const Error error = as_error(std::current_exception());
+      return report(error.status(), error.what());
+    }
+  } catch (...) {
+    return report(Status::out_of_memory, "out of memory");
+  }
+}
+
+void require_count(int count) {
+  if (count < 1) refuse("count is {}, but must be at least 1", count);
+}
+
+void require_shape(FieldView field, const FieldShape& needed, std::string_view name) {
+  const auto text = [](const FieldShape& shape) {
+    return fmt::format("sites={} precision={} count={}", sites_name(shape.sites), bits(shape.precision),
+                       shape.sources);
+  };
+  if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));
+}
+
+void require_apart(const void* out, std::size_t out_bytes, const void* in, std::size_t in_bytes) {
+  const auto a = reinterpret_cast<std::uintptr_t>(out);
+  const auto b = reinterpret_cast<std::uintptr_t>(in);
+  if (a < b + in_bytes && b < a + out_bytes) refuse("the output overlaps the input");
+}
+
+HostLayout agreed_array(const Lattice& lattice, const ql_layout* layout, const void* array) {
+  HostLayout host;
+  lattice.comm().together([&] {
+    host = layout_of(lattice, layout);
+    require_array(array, "the array");
+  });
+  return host;
+}
+
+Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text) {
+  Options options(table);
+  lattice.comm().together([&] { options.parse(words(text)); });
+  lattice.comm().require_same(fmt::format("the {} options", table.subject), options.canonical());
+  return options;
+}
+
+Options with_number(const Lattice& lattice, Options options, const char* key, double value) {
+  lattice.comm().together([&] { options.set(&required(key, "key"), value); });
+  lattice.comm().require_same("the key and its value", options.canonical());
+  return options;
+}
+
+void check_alone(const Lattice& lattice, FunctionRef<void()> check, FunctionRef<void()> stand_in) {
+  try {
+    check();
+  } catch (const Error& error) {
+    if (lattice.comm().size() > 1) stand_in();
+    lattice.comm().defer(error);
+    throw;
+  }
+}
+
+}  // namespace ql::api
+
+const char* ql_last_error() { return ql::api::last_error.data(); }
+
+const char* ql_version() { return QL_VERSION; }

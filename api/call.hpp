@@ -1,0 +1,75 @@
+// What every function of the C API does: check its arguments, agree on them, and turn exceptions into statuses.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "api/handles.hpp"
+
+namespace ql::api {
+
+/// Runs the body of the function `name`, and returns its status.
+int call(const char* name, FunctionRef<void()> body) noexcept;
+
+template <class T>
+T& required(T* pointer, std::string_view name) {
+  if (pointer == nullptr) refuse("{} is NULL", name);
+  return *pointer;
+}
+
+inline void require_array(const void* array, std::string_view name) {
+  if (array == nullptr) refuse("{} is NULL", name);
+}
+
+/// A handle that must belong to this lattice.
+template <class Handle>
+Handle& sibling(const Lattice& lattice, Handle* handle, std::string_view name) {
+  if (required(handle, name).lattice.get() != &lattice) refuse("{} belongs to another lattice", name);
+  return *handle;
+}
+
+/// NULL is the plain one.
+inline HostLayout layout_of(const Lattice& lattice, const ql_layout* layout) {
+  return layout == nullptr ? HostLayout{} : sibling(lattice, layout, "layout").layout;
+}
+
+inline std::string_view words(const char* options) { return options == nullptr ? "" : options; }
+
+/// Clears a creating function's result first, so that it is NULL after any error.
+template <class Handle>
+void clear(Handle** out) {
+  if (out != nullptr) *out = nullptr;
+}
+
+void require_count(int count);
+void require_shape(FieldView field, const FieldShape& needed, std::string_view name);
+void require_apart(const void* out, std::size_t out_bytes, const void* in, std::size_t in_bytes);
+
+/// Checks an array and its layout on every rank.
+HostLayout agreed_array(const Lattice& lattice, const ql_layout* layout, const void* array);
+
+/// Parses options that must be the same on every rank.
+Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text);
+
+/// The same for a creating function, which must also have somewhere to put its result.
+template <class Handle>
+Options creation_options(const Lattice& lattice, const OptionTable& table, const char* text, Handle** out) {
+  lattice.comm().together([&] { required(out, "out"); });
+  return agreed_options(lattice, table, text);
+}
+
+/// The options with one number changed, alike on every rank.
+Options with_number(const Lattice& lattice, Options options, const char* key, double value);
+
+/// For calls that make no reduction, and so cannot agree on an error at once. If `check` fails, the error is
+/// kept for the next call that can, `stand_in` does whatever other ranks wait for, and the error is thrown
+/// here.
+void check_alone(const Lattice& lattice, FunctionRef<void()> check, FunctionRef<void()> stand_in);
+
+/// ql_lattice_create and its MPI form. Collective.
+void create_lattice(ql_lattice** out, const int* dims, const char* options,
+                    const std::shared_ptr<Communicator>& comm, const int* ranks, const int* coords);
+
+}  // namespace ql::api

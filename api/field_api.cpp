@@ -1,0 +1,85 @@
+// Resident fields.
+#include "api/call.hpp"
+
+using namespace ql;
+using namespace ql::api;
+
+namespace {
+
+Complexes complexes(const double* pairs, int count) {
+  return {reinterpret_cast<const Complex*>(pairs), static_cast<std::size_t>(count)};
+}
+
+}  // namespace
+
+int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
+  clear(out);
+  return call(__func__, [&] {
+    const auto& owner = required(op, "op").lattice;
+    const Options given = creation_options(*owner, options::field, options, out);
+    const FieldShape shape =
+        op->state->wilson.shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
+                                static_cast<int>(given.integer("count")));
+    *out = new ql_field{owner, Field(*owner, shape)};
+  });
+}
+
+int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) {
+  return call(__func__, [&] {
+    const HostLayout host = agreed_array(*required(field, "field").lattice, layout, data);
+    import_field(field->field, host, data);
+  });
+}
+
+int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
+  return call(__func__, [&] {
+    const HostLayout host = agreed_array(*required(field, "field").lattice, layout, data);
+    export_field(field->field, host, data);
+  });
+}
+
+int ql_field_copy(ql_field* out, const ql_field* in) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(out, "out").lattice;
+    const FieldShape& to = out->field.shape();
+    const auto check = [&] {
+      const FieldShape& from = sibling(lattice, in, "in").field.shape();
+      const bool nested = to.sites == Sites::all || from.sites == Sites::all;
+      require_shape(in->field, to.in(from.precision).on(nested ? from.sites : to.sites), "in");
+    };
+    check_alone(lattice, check, [] {});
+    const Sites sites = to.sites == Sites::all ? in->field.shape().sites : to.sites;
+    copy(out->field[sites], in->field[sites]);
+  });
+}
+
+int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const double* b, const ql_field* y) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(out, "out").lattice;
+    const FieldShape& shape = out->field.shape();
+    const auto check = [&] {
+      required(a, "a");
+      required(b, "b");
+      require_shape(sibling(lattice, x, "x").field, shape, "x");
+      require_shape(sibling(lattice, y, "y").field, shape, "y");
+    };
+    check_alone(lattice, check, [] {});
+    Algebra()
+        .set(out->field, {{complexes(a, shape.sources), x->field}, {complexes(b, shape.sources), y->field}})
+        .run();
+  });
+}
+
+int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(x, "x").lattice;
+    lattice.comm().together([&] {
+      require_shape(sibling(lattice, y, "y").field, x->field.shape(), "y");
+      required(result, "result");
+    });
+    const Complexes products = Algebra().dot(x->field, y->field).run()[0];
+    std::copy(std::begin(products), std::end(products), reinterpret_cast<Complex*>(result));
+  });
+}
+
+void ql_field_destroy(ql_field* field) { delete field; }

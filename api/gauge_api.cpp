@@ -1,0 +1,63 @@
+// Gauge fields and their files.
+#include <algorithm>
+
+#include "api/call.hpp"
+#include "gauge/load.hpp"
+#include "gauge/observables.hpp"
+
+using namespace ql;
+using namespace ql::api;
+
+int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
+  clear(out);
+  return call(__func__, [&] {
+    const auto& owner = required(lattice, "lattice").lattice;
+    const Options given = creation_options(*owner, options::gauge, options, out);
+    *out = new ql_gauge{owner, std::make_shared<GaugeField>(*owner, reunitarise_of(given))};
+  });
+}
+
+int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links) {
+  return call(__func__, [&] {
+    const HostLayout host = agreed_array(*required(gauge, "gauge").lattice, layout, links);
+    gauge->gauge->import_links(host, links);
+  });
+}
+
+int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links) {
+  return call(__func__, [&] {
+    const HostLayout host = agreed_array(*required(gauge, "gauge").lattice, layout, links);
+    export_field(gauge->gauge->links(), host, links);
+  });
+}
+
+int ql_file_dims(const char* path, int dims[4]) {
+  return call(__func__,
+              [&] { std::ranges::copy(gauge_file_dims(&required(path, "path")), &required(dims, "dims")); });
+}
+
+int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(gauge, "gauge").lattice;
+    lattice.comm().together([&] { required(path, "path"); });
+    const Options given = agreed_options(lattice, options::file, options);
+    GaugeFile file(lattice.comm(), path, read_settings(given, lattice.geometry().global));
+    load_links(*gauge->gauge, file);
+  });
+}
+
+int ql_gauge_heatbath(ql_gauge* gauge, const char* options) {
+  return call(__func__, [&] {
+    const Options given = agreed_options(*required(gauge, "gauge").lattice, options::heat_bath, options);
+    run_heat_bath(*gauge->gauge, heat_bath_settings(given));
+  });
+}
+
+int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
+  return call(__func__, [&] {
+    required(gauge, "gauge").lattice->comm().together([&] { required(plaquette, "plaquette"); });
+    *plaquette = ql::plaquette(gauge->gauge->links());
+  });
+}
+
+void ql_gauge_destroy(ql_gauge* gauge) { delete gauge; }

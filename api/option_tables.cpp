@@ -1,0 +1,109 @@
+#include "api/option_tables.hpp"
+
+#include "lattice/field.hpp"
+
+namespace ql::options {
+namespace {
+
+using enum OptionType;
+
+constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be set as a double.
+
+constexpr OptionSpec lattice_specs[] = {
+    {"backend", choice, "auto", "The kernels. auto is the fastest that the CPU can run.",
+     "auto|avx512|avx2|scalar|qpx"},
+    {"threads", integer, "",
+     "Threads per rank. By default OMP_NUM_THREADS, or else the rank's share of the cores.", "", 1, 4096},
+    {"ranks", four_integers, "", "The rank grid. By default the one with the smallest faces.", "", 1,
+     max_extent},
+    {"reproducible", choice, "off", "The same bits for any threads and ranks, on one back end.", "on|off"},
+    {"transport", choice, "shared", "How halos travel within a node: through shared memory, or as messages.",
+     "shared|messages"},
+    {"progress", choice, "poll",
+     "How messages are kept moving: between pieces of work, or by a thread that does nothing else.",
+     "poll|thread"},
+    {"partition", four_integers, "0,0,0,0",
+     "Axes whose halos a rank sends to itself, to test or time that path.", "0|1"},
+    {"pin", choice, "off", "Bind each thread, the calling one included, to a core.", "on|off"},
+    {"numa", choice, "first-touch",
+     "Where fields lie: with the thread that uses them, on or across the rank's own memory nodes, or in its "
+     "high-bandwidth memory.",
+     "first-touch|local|interleave|high-bandwidth"},
+    {"block_y", integer, "",
+     "The extent in y of a cache tile, in rows of vectors. By default from the cache size.", "", 1, max_extent},
+    {"block_z", integer, "", "The same in z.", "", 1, max_extent},
+    {"prefetch", choice, "auto", "Software prefetch.", "auto|on|off"},
+    {"stream_links", choice, "auto", "Prefetch links past the outer caches.", "auto|on|off"},
+    {"stream_stores", choice, "auto", "Write results past the caches.", "auto|on|off"},
+    {"verbose", choice, "off", "Print the log of rank 0 on standard error.", "on|off"},
+};
+
+constexpr OptionSpec layout_specs[] = {
+    {"preset", choice, "plain", "The order of the host's arrays.", "plain"},
+    {"precision", integer, "64", "Bits in the host's real numbers.", "64|32"},
+};
+
+constexpr OptionSpec gauge_specs[] = {
+    {"reunitarise", choice, "off", "Project links to SU(3) on import, which lets 64-bit links be compressed.",
+     "on|off"},
+};
+
+constexpr OptionSpec file_specs[] = {
+    {"checksum", choice, "verify", "Whether to refuse a file whose checksum, plaquette or link trace is wrong.",
+     "verify|ignore"},
+};
+
+constexpr OptionSpec heat_bath_specs[] = {
+    {"beta", real, "", "The coupling of the Wilson gauge action.", "", 0, 1e6},
+    {"updates", integer, "50", "Heat-bath sweeps.", "", 0, 1e9},
+    {"overrelaxation", integer, "4", "Overrelaxation sweeps after each.", "", 0, 1000},
+    {"seed", integer, "1", "Of the random numbers.", "", 0, most_seed},
+};
+
+constexpr OptionSpec dirac_specs[] = {
+    {"action", choice, "", "The fermion action.", "wilson|clover"},
+    {"mass", real, "", "The bare mass: M = 4 + mass - (csw / 2) C - H / 2."},
+    {"kappa", real, "", "In place of mass, the hopping parameter: M = 1 - kappa csw C - kappa H."},
+    {"csw", real, "", "The clover coefficient, without kappa or u0."},
+    {"boundary", four_reals, "1,1,1,-1", "The sign of psi(x + L) / psi(x) on each axis.", "1|-1"},
+    {"twist", four_reals, "0,0,0,0", "A further factor exp(i pi twist) on each axis."},
+    {"parity", choice, "odd", "The sites of the Schur operator.", "odd|even"},
+    {"schur", choice, "asymmetric", "M_oo - M_oe M_ee^-1 M_eo, or that with M_oo^-1 in front.",
+     "asymmetric|symmetric"},
+    {"compression", choice, "auto", "Store 12 reals of a link wherever they give the other 6 exactly.",
+     "auto|off"},
+};
+
+constexpr OptionSpec solver_specs[] = {
+    {"method", choice, "auto", "auto is the fastest for the action, with CG to fall back on.",
+     "auto|cg|bicgstab"},
+    {"precision", choice, "auto",
+     "Bits in which to iterate; the result is 64-bit either way. auto is 32, with 64 to fall back on.",
+     "auto|64|32"},
+    {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0},
+    {"absolute_tolerance", real, "0", "A residual norm that is also good enough.", "", 0},
+    {"max_iterations", integer, "10000", "Per source.", "", 0, 1e9},
+    {"system", choice, "full", "The matrix: M, M^dagger M, the Schur operator S, or S^dagger S.",
+     "full|normal|schur|schur-normal"},
+    {"dagger", choice, "off", "Put M^dagger for M, or S^dagger for S.", "on|off"},
+    {"guess", choice, "zero", "Whether x holds a guess on entry.", "zero|given"},
+};
+
+constexpr OptionSpec field_specs[] = {
+    {"sites", choice, "all", "The sites that it holds.", "all|even|odd"},
+    {"precision", integer, "64", "Bits in its real numbers.", "64|32"},
+    {"count", integer, "1", "Spinors in it.", "", 1, max_sources},
+};
+
+}  // namespace
+
+constinit const OptionTable lattice{"lattice", lattice_specs};
+constinit const OptionTable layout{"layout", layout_specs};
+constinit const OptionTable gauge{"gauge", gauge_specs};
+constinit const OptionTable file{"file", file_specs};
+constinit const OptionTable heat_bath{"heat-bath", heat_bath_specs};
+constinit const OptionTable dirac{"operator", dirac_specs};
+constinit const OptionTable solver{"solver", solver_specs};
+constinit const OptionTable field{"field", field_specs};
+
+}  // namespace ql::options

@@ -1,0 +1,15 @@
+// Every option, with its type, default and help. The C API, the command's flags and the reference page all come
+// from these tables.
+#pragma once
+
+#include <array>
+
+#include "base/options.hpp"
+
+namespace ql::options {
+
+extern const OptionTable lattice, layout, gauge, file, heat_bath, dirac, solver, field;
+
+inline constexpr std::array all{&lattice, &layout, &gauge, &file, &heat_bath, &dirac, &solver, &field};
+
+}  // namespace ql::options

@@ -1,0 +1,32 @@
+// From options to the typed settings of the layers below.
+#pragma once
+
+#include "api/option_tables.hpp"
+#include "gauge/gauge_field.hpp"
+#include "gauge/heat_bath.hpp"
+#include "io/gauge_file.hpp"
+#include "lattice/lattice.hpp"
+#include "operators/wilson_operator.hpp"
+#include "solvers/solver.hpp"
+
+namespace ql {
+
+/// The lattice options before the caller's: the defaults, then QUARKLINE_OPTIONS, then QUARKLINE_BACKEND.
+Options lattice_defaults();
+LatticeSettings lattice_settings(const Options& lattice, int rank);
+
+Precision precision_of(std::int64_t bits);
+Sites sites_of(std::string_view name);
+Reunitarise reunitarise_of(const Options& gauge);
+ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
+HeatBathSettings heat_bath_settings(const Options& heat_bath);
+
+/// Refuses operator options that contradict one another. Some may still be missing.
+void check_consistent(const Options& dirac);
+/// Refuses if a physical parameter is missing.
+WilsonParameters wilson_parameters(const Options& dirac);
+Compression compression_of(const Options& dirac);
+SchurChoice schur_choice(const Options& dirac);
+SolverSettings solver_settings(const Options& solver, const SchurChoice& schur);
+
+}  // namespace ql

@@ -1,0 +1,180 @@
+// Solvers and their reports.
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <map>
+#include <span>
+#include <tuple>
+
+#include "api/call.hpp"
+#include "base/text.hpp"
+
+using namespace ql;
+using namespace ql::api;
+
+namespace {
+
+/// What every solve begins with.
+struct Start {
+  explicit Start(ql_solver& handle)
+      : lattice(*handle.lattice),
+        settings(solver_settings(handle.options, schur_choice(handle.op->options))),
+        dirac(handle.op->ready()),
+        shape(dirac.shape(Precision::f64, settings.sites(), 1)) {
+    handle.report.reset();
+  }
+
+  /// Checks the layout, and returns it with the bytes of one of the host's fields.
+  std::pair<HostLayout, std::size_t> host_arrays(const ql_layout* layout, int count, const void* x,
+                                                 const void* b) {
+    const HostLayout host = layout_of(lattice, layout);
+    require_count(count);
+    require_array(x, "x");
+    require_array(b, "b");
+    settings.returned = host.precision;
+    return {host, host_bytes(lattice, shape, host)};
+  }
+
+  Lattice& lattice;
+  SolverSettings settings;
+  DiracOperator& dirac;
+  FieldShape shape;
+};
+
+const SolveReport& latest(ql_solver* solver) {
+  const auto& report = required(solver, "solver").report;
+  if (!report) refuse("there is no finished solve to report on");
+  return *report;
+}
+
+double look_up(const std::map<std::string, double>& values, const char* key) {
+  const auto found = values.find(lowered(trimmed(&required(key, "key"))));
+  if (found != values.end()) return found->second;
+  std::vector<std::string> keys;
+  for (const auto& entry : values) keys.push_back(entry.first);
+  refuse("unknown key '{}': the choices are {}", printable(key), fmt::join(keys, ", "));
+}
+
+void require_not_negative(std::span<const double> values, std::string_view name) {
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (!std::isfinite(values[i]) || values[i] < 0)
+      refuse("{}[{}] is {}, but must be finite and not negative", name, i, values[i]);
+}
+
+}  // namespace
+
+int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
+  clear(out);
+  return call(__func__, [&] {
+    const auto& owner = required(op, "op").lattice;
+    const Options given = creation_options(*owner, options::solver, options, out);
+    // Refuses now what no later call could mend.
+    solver_settings(given, {});
+    *out = new ql_solver{owner, op->state, given, Solver(*owner), {}};
+  });
+}
+
+int ql_solver_set(ql_solver* solver, const char* key, double value) {
+  return call(__func__, [&] {
+    required(solver, "solver");
+    solver->options = with_number(*solver->lattice, solver->options, key, value);
+  });
+}
+
+int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b) {
+  return call(__func__, [&] {
+    Start start(required(solver, "solver"));
+    HostLayout host;
+    std::size_t bytes = 0;
+    start.lattice.comm().together([&] {
+      std::tie(host, bytes) = start.host_arrays(layout, count, x, b);
+      if (x != b) require_apart(x, count * bytes, b, count * bytes);
+    });
+    start.lattice.comm().require_same("count", std::to_string(count));
+
+    const auto source = solver->solver.workspace().borrow(start.shape);
+    const auto solution = solver->solver.workspace().borrow(start.shape);
+    SolveReport report;
+    for (int i = 0; i < count; ++i) {
+      std::byte* const column = static_cast<std::byte*>(x) + i * bytes;
+      import_field(source, host, static_cast<const std::byte*>(b) + i * bytes);
+      if (start.settings.guess == Guess::given) import_field(solution, host, column);
+      report.append(solver->solver.solve(start.dirac, start.settings, solution, source));
+      export_field(solution, host, column);
+    }
+    solver->report.emplace(report).require_converged();
+  });
+}
+
+int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
+                    const double* tolerances, void* x, const void* b) {
+  return call(__func__, [&] {
+    Start start(required(solver, "solver"));
+    HostLayout host;
+    std::size_t bytes = 0;
+    std::vector<double> goals;
+    start.lattice.comm().together([&] {
+      std::tie(host, bytes) = start.host_arrays(layout, count, x, b);
+      if (count > max_sources) refuse("count is {}, but there can be at most {} shifts", count, max_sources);
+      require_apart(x, count * bytes, b, bytes);
+      require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
+      goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
+                                    : std::vector(count, start.settings.tolerance);
+      require_not_negative(goals, "tolerances");
+    });
+    start.lattice.comm().require_same("the shifts and their tolerances",
+                                      fmt::format("{} {}", std::span(shifts, count), goals));
+
+    Workspace& workspace = solver->solver.workspace();
+    const auto source = workspace.borrow(start.shape);
+    import_field(source, host, b);
+    std::vector<Workspace::Loan> solutions;
+    std::vector<Solver::Shift> systems;
+    for (int i = 0; i < count; ++i) {
+      solutions.push_back(workspace.borrow(start.shape));
+      systems.push_back({shifts[i], goals[i], solutions.back()});
+    }
+    const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
+    for (int i = 0; i < count; ++i) export_field(solutions[i], host, static_cast<std::byte*>(x) + i * bytes);
+    solver->report.emplace(report).require_converged();
+  });
+}
+
+int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
+  return call(__func__, [&] {
+    const Start start(required(solver, "solver"));
+    start.lattice.comm().together([&] {
+      const int sources = sibling(start.lattice, b, "b").field.shape().sources;
+      const FieldShape shape = start.dirac.shape(Precision::f64, start.settings.sites(), sources);
+      require_shape(b->field, shape, "b");
+      require_shape(sibling(start.lattice, x, "x").field, shape, "x");
+      if (x == b) refuse("x and b must be different fields");
+    });
+    start.lattice.comm().require_same("the count of b", std::to_string(b->field.shape().sources));
+    solver->report.emplace(solver->solver.solve(start.dirac, start.settings, x->field, b->field))
+        .require_converged();
+  });
+}
+
+int ql_solver_get(ql_solver* solver, const char* key, double* value) {
+  return call(__func__, [&] {
+    const SolveReport& report = latest(solver);
+    const std::map<std::string, double> values{{"iterations", static_cast<double>(report.iterations)},
+                                               {"residual", report.largest_residual()},
+                                               {"seconds", report.seconds},
+                                               {"gflops", report.gflops()}};
+    required(value, "value") = look_up(values, key);
+  });
+}
+
+int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value) {
+  return call(__func__, [&] {
+    const auto& outcomes = latest(solver).outcomes;
+    if (index < 0 || index >= std::ssize(outcomes))
+      refuse("index {} is out of range: the latest solve had {} sources or shifts", index, outcomes.size());
+    required(value, "value") =
+        look_up({{"iterations", outcomes[index].iterations}, {"residual", outcomes[index].residual}}, key);
+  });
+}
+
+void ql_solver_destroy(ql_solver* solver) { delete solver; }

@@ -1,0 +1,53 @@
+// What a subcommand is: tables of flags in, a JSON object out, and a way to show that object to a reader.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/settings.hpp"
+
+namespace ql::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Some keys of an option table, as flags.
+struct FlagGroup {
+  const OptionTable* table;
+  /// Keys that mean nothing to this command.
+  std::vector<std::string_view> without{};
+};
+
+struct Invocation {
+  std::shared_ptr<Communicator> comm;
+  /// What was typed, by table and key.
+  std::map<const OptionTable*, std::map<std::string, std::string>> flags;
+  /// The positional argument.
+  std::string file;
+  Log log;
+
+  bool gives(const OptionTable& table) const { return flags.contains(&table); }
+  Options options(const OptionTable& table) const;
+  /// Collective.
+  LatticeSettings lattice_settings() const;
+};
+
+struct Command {
+  std::string_view name, summary;
+  std::vector<FlagGroup> flags;
+  bool takes_file;
+  /// Collective.
+  Json (*run)(const Invocation&);
+  void (*print)(const Json&);
+};
+
+Command info_command();
+Command inspect_command();
+Command solve_command();
+Command bench_command();
+Command options_command();
+
+}  // namespace ql::cli

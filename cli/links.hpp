@@ -1,0 +1,25 @@
+// The lattice and links that a command works on.
+#pragma once
+
+#include <optional>
+
+#include "cli/command.hpp"
+
+namespace ql::cli {
+
+/// --lattice, for a file that stores no size or for links that are generated.
+extern const OptionTable size_flags;
+
+struct Links {
+  std::unique_ptr<Lattice> lattice;
+  std::shared_ptr<GaugeField> gauge;
+  /// Of a file.
+  GaugeHeader header;
+  ChecksumState checksum = ChecksumState::absent;
+};
+
+/// Collective.
+Links read_links(const Invocation& invocation, const std::string& path);
+Links generate_links(const Invocation& invocation);
+
+}  // namespace ql::cli

@@ -1,0 +1,119 @@
+// The quarkline command: flags in, tables out.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "comm/world.hpp"
+
+namespace ql::cli {
+namespace {
+
+/// Warnings go to standard error. So does progress on a terminal, each line over the last.
+class Console {
+ public:
+  void show(LogLevel level, const std::string& message) {
+    if (level == LogLevel::info || (level == LogLevel::progress && isatty(STDERR_FILENO) == 0)) return;
+    clear();
+    showing_progress_ = level == LogLevel::progress;
+    std::fprintf(stderr, showing_progress_ ? "%s" : "quarkline: warning: %s\n", message.c_str());
+  }
+
+  void clear() {
+    if (showing_progress_) std::fputs("\r\033[K", stderr);
+    showing_progress_ = false;
+  }
+
+ private:
+  bool showing_progress_ = false;
+};
+
+void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
+  for (const OptionSpec& spec : group.table->specs) {
+    if (std::ranges::count(group.without, spec.key) > 0) continue;
+    const std::string key(spec.key);
+    std::string dashed = key;
+    std::ranges::replace(dashed, '_', '-');
+    const auto keep = [&invocation, table = group.table, key](const std::string& value) {
+      invocation.flags[table][key] = value;
+    };
+    app.add_option_function<std::string>("--" + dashed + (dashed == key ? "" : ",--" + key), keep,
+                                         fmt::format("{} ({}{}{})", spec.help, accepted_values(spec),
+                                                     spec.fallback.empty() ? "" : "; default ", spec.fallback))
+        ->type_name("VALUE")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+        ->ignore_case()
+        ->group(fmt::format("Options of the {}", group.table->subject));
+  }
+}
+
+void run(int argc, char** argv, const World& world, Console& console) {
+  world.check_launch();
+  const bool speaks = world.comm()->rank() == 0;
+  Invocation invocation;
+  invocation.comm = world.comm();
+  if (speaks)
+    invocation.log = Log([&](LogLevel level, const std::string& message) { console.show(level, message); });
+
+  const std::vector commands{info_command(), inspect_command(), solve_command(), bench_command(),
+                             options_command()};
+  CLI::App app("Lattice QCD Dirac kernels and solvers", "quarkline");
+  app.set_version_flag("--version", ql_version());
+  app.require_subcommand(0, 1);
+  bool json = false;
+  const std::string json_help = "Print one JSON object";
+  app.add_flag("--json", json, json_help);
+  for (const Command& command : commands) {
+    CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
+    sub.add_flag("--json", json, json_help);
+    if (command.takes_file) sub.add_option("file", invocation.file, "A gauge file")->required();
+    for (const FlagGroup& group : command.flags) add_flags(sub, group, invocation);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help) {
+    if (speaks) app.exit(help);
+    return;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    refuse("{}; see quarkline {}--help", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+  }
+
+  const auto command =
+      std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(std::string(c.name)); });
+  if (command == commands.end())
+    refuse("a command is needed: info, inspect, solve, bench or options; see quarkline --help");
+  // Every value is checked before any work begins.
+  world.comm()->together([&] {
+    for (const FlagGroup& group : command->flags) invocation.options(*group.table);
+  });
+  const Json result = command->run(invocation);
+  console.clear();
+  if (!speaks) return;
+  if (json) {
+    fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
+  } else {
+    command->print(result);
+  }
+  if (std::fflush(stdout) != 0) fail(Status::bad_file, "the output could not be written");
+}
+
+}  // namespace
+}  // namespace ql::cli
+
+int main(int argc, char** argv) {
+  const ql::World world;
+  ql::cli::Console console;
+  try {
+    ql::cli::run(argc, argv, world, console);
+    return 0;
+  } catch (...) {
+    const ql::Error error = ql::as_error(std::current_exception());
+    console.clear();
+    if (world.comm()->rank() == 0) std::fprintf(stderr, "quarkline: %s\n", error.what());
+    return static_cast<int>(error.status());
+  }
+}

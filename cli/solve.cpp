@@ -1,0 +1,100 @@
+// quarkline solve: a point propagator and its pion.
+#include <fmt/format.h>
+
+#include "cli/links.hpp"
+#include "cli/tables.hpp"
+#include "gauge/observables.hpp"
+#include "measure/pion.hpp"
+
+namespace ql::cli {
+namespace {
+
+constexpr OptionSpec input_specs[] = {
+    {"gauge", OptionType::path, "",
+     "A NERSC, MILC, ILDG or SciDAC file. Without one, --lattice and --beta generate links."},
+};
+constexpr OptionTable input_flags{"input", input_specs};
+
+Links links_of(const Invocation& invocation) {
+  if (!invocation.gives(input_flags)) {
+    if (!invocation.gives(size_flags) || !invocation.gives(options::heat_bath))
+      refuse("there are no links: give --gauge FILE, or --lattice XxYxZxT and --beta B to generate some");
+    return generate_links(invocation);
+  }
+  if (invocation.gives(options::heat_bath))
+    refuse("the heat-bath flags generate links, so they cannot go with --gauge");
+  return read_links(invocation, invocation.options(input_flags).text("gauge"));
+}
+
+Json run(const Invocation& invocation) {
+  // Bad flags are refused before any links are read or made.
+  const Options dirac_options = invocation.options(options::dirac);
+  const WilsonParameters parameters = wilson_parameters(dirac_options);
+  const SolverSettings settings =
+      solver_settings(invocation.options(options::solver), schur_choice(dirac_options));
+
+  const Links links = links_of(invocation);
+  const Lattice& lattice = *links.lattice;
+  WilsonOperator dirac(links.gauge, parameters, compression_of(dirac_options));
+  const PionMeasurement pion = measure_pion(dirac, settings);
+
+  Json masses = Json::array();
+  for (int t = 0; t < std::ssize(pion.correlator); ++t) {
+    const auto mass = effective_mass(pion.correlator, t);
+    masses.push_back(mass ? Json(*mass) : Json());
+  }
+  const std::array<int, axes>& dims = lattice.geometry().global;
+  const std::array<int, axes>& ranks = lattice.grid().ranks();
+  return {{"dims", dims},
+          {"plaquette", plaquette(links.gauge->links())},
+          {"pion", pion.correlator},
+          {"effective_mass", masses},
+          {"iterations", pion.report.iterations},
+          {"residual", pion.report.largest_residual()},
+          {"seconds", pion.report.seconds},
+          {"gflops", pion.report.gflops()},
+          {"backend", lattice.backend().name},
+          {"ranks", ranks},
+          {"threads", lattice.team().threads()}};
+}
+
+void print(const Json& result) {
+  print_pairs({{"lattice", result["dims"]}, {"plaquette", result["plaquette"]}});
+  Json rows = Json::array();
+  for (std::size_t t = 0; t < result["pion"].size(); ++t) {
+    const Json& mass = result["effective_mass"][t];
+    rows.push_back({{"t", t},
+                    {"pion", fmt::format("{:.10e}", result["pion"][t].get<double>())},
+                    {"effective_mass", mass.is_null() ? "-" : fmt::format("{:.5f}", mass.get<double>())}});
+  }
+  fmt::print("\n");
+  print_table(rows, 0);
+  fmt::print("\n");
+  print_pairs({{"iterations", fmt::format("{} in all columns", result["iterations"].dump())},
+               {"true_residual", fmt::format("{:.2e} at most", result["residual"].get<double>())},
+               {"seconds", fmt::format("{:.3f}", result["seconds"].get<double>())},
+               {"GFLOP/s", fmt::format("{:.1f}", result["gflops"].get<double>())},
+               {"back_end", result["backend"]},
+               {"rank_grid", result["ranks"]},
+               {"threads", result["threads"]}});
+}
+
+}  // namespace
+
+Command solve_command() {
+  return {"solve",
+          "Solve for a point propagator and show its pion correlator",
+          {{&input_flags},
+           {&size_flags},
+           {&options::dirac, {"schur"}},
+           {&options::solver, {"system", "dagger", "guess"}},
+           {&options::file},
+           {&options::gauge},
+           {&options::heat_bath},
+           {&options::lattice}},
+          false,
+          run,
+          print};
+}
+
+}  // namespace ql::cli

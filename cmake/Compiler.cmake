@@ -1,0 +1,29 @@
+# The flags of all our own code. There is no -march and no -ffast-math: one binary runs on every CPU, and rounds as
+# it is written.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_library(quarkline_warnings INTERFACE)
+target_compile_options(quarkline_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${QUARKLINE_WERROR}>:-Werror>)
+if(QUARKLINE_SANITIZE)
+  target_compile_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE})
+endif()
+
+add_library(quarkline_flags INTERFACE)
+target_link_libraries(quarkline_flags INTERFACE quarkline_warnings)
+target_include_directories(quarkline_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(quarkline_flags INTERFACE -ffp-contract=off)
+
+# A complex product is four real ones, with no library call to rescue infinities.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-fcx-fortran-rules QUARKLINE_HAS_FORTRAN_RULES)
+if(QUARKLINE_HAS_FORTRAN_RULES)
+  target_compile_options(quarkline_flags INTERFACE -fcx-fortran-rules)
+endif()

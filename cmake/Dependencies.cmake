@@ -1,0 +1,20 @@
+# All from the system's packages, which scripts/packages lists.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
+pkg_check_modules(numa REQUIRED IMPORTED_TARGET numa)
+find_path(Random123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+add_library(quarkline_dependencies INTERFACE)
+target_link_libraries(quarkline_dependencies INTERFACE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt PkgConfig::hwloc PkgConfig::numa)
+target_include_directories(quarkline_dependencies SYSTEM INTERFACE ${Random123_INCLUDE_DIR})
+
+if(QUARKLINE_MPI)
+  find_package(MPI 3.0 REQUIRED COMPONENTS C)
+  target_link_libraries(quarkline_dependencies INTERFACE MPI::MPI_C)
+  target_compile_definitions(quarkline_dependencies INTERFACE QL_WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()

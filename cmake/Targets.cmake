@@ -1,0 +1,37 @@
+# quarkline_add_target(<name> [TUNED] [FLAGS ...]) builds the back end in arch/<name>.
+#
+# Each file of arch/generic is compiled for it, unless arch/<name> has one of the same name. Only these objects get
+# the target's flags. TUNED forces the inlining and unrolling of site kernels.
+function(quarkline_add_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 target "TUNED" "" "FLAGS")
+  file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/arch/generic ${PROJECT_SOURCE_DIR}/arch/generic/*.cpp)
+  set(sources)
+  foreach(family IN LISTS families)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/arch/${name}/${family})
+      list(APPEND sources arch/${name}/${family})
+    else()
+      list(APPEND sources arch/generic/${family})
+    endif()
+  endforeach()
+
+  # The second library is for a test: unoptimised code shows every inline function that could leak.
+  add_library(quarkline_${name} OBJECT ${sources})
+  add_library(quarkline_${name}_unoptimised OBJECT EXCLUDE_FROM_ALL ${sources})
+  foreach(library quarkline_${name} quarkline_${name}_unoptimised)
+    target_link_libraries(${library} PRIVATE quarkline_flags)
+    target_compile_options(${library} PRIVATE ${target_FLAGS})
+    target_compile_definitions(${library} PRIVATE
+      QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
+  endforeach()
+  target_compile_options(quarkline_${name}_unoptimised PRIVATE -O0)
+  set_target_properties(quarkline_${name}_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  if(target_TUNED AND NOT QUARKLINE_SANITIZE)
+    target_compile_definitions(quarkline_${name} PRIVATE QL_TUNED)
+    target_compile_options(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  endif()
+
+  set(quarkline_target_objects ${quarkline_target_objects} $<TARGET_OBJECTS:quarkline_${name}> PARENT_SCOPE)
+  if(target_FLAGS)
+    set(quarkline_flagged_targets ${quarkline_flagged_targets} ${name} PARENT_SCOPE)
+  endif()
+endfunction()

@@ -1,0 +1,38 @@
+// One colour matrix on the host, for work that is done link by link.
+#pragma once
+
+#include <array>
+#include <complex>
+
+#include "kernels/abi.hpp"
+#include "lattice/site_access.hpp"
+
+namespace ql {
+
+using ColourVector = std::array<std::complex<double>, abi::colours>;
+/// By rows.
+using ColourMatrix = std::array<ColourVector, abi::colours>;
+
+/// Matrix `which` of a row of complex numbers.
+template <class Numbers>
+ColourMatrix matrix_from(const Numbers& numbers, int which) {
+  ColourMatrix u;
+  for (int k = 0; k < abi::matrix_size; ++k)
+    u[k / abi::colours][k % abi::colours] = numbers[which * abi::matrix_size + k];
+  return u;
+}
+
+inline void set_matrix(const LaneValues<double>& numbers, int which, const ColourMatrix& u) {
+  for (int k = 0; k < abi::matrix_size; ++k)
+    numbers.set(which * abi::matrix_size + k, u[k / abi::colours][k % abi::colours]);
+}
+
+bool is_finite(const ColourMatrix& u);
+
+/// The SU(3) matrix that Gram-Schmidt makes of the first two rows. Not finite if they are dependent.
+ColourMatrix reunitarised(ColourMatrix u);
+
+/// The largest error in any entry when u or its adjoint is rebuilt from two rows.
+double compression_error(const ColourMatrix& u);
+
+}  // namespace ql

@@ -1,0 +1,106 @@
+#include "gauge/gauge_field.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "gauge/colour_matrix.hpp"
+#include "lattice/random.hpp"
+
+namespace ql {
+namespace {
+
+/// What one part of a team has found, on a cache line of its own.
+struct alignas(64) Findings {
+  double compression_error = 0;
+  std::int64_t first_bad_link = std::numeric_limits<std::int64_t>::max();
+};
+
+/// The largest compression error of the links link_at(site, mu). Refuses any that is not finite. Collective.
+template <class LinkAt>
+double check_links(FieldView like, const LinkAt& link_at) {
+  const Lattice& lattice = like.lattice();
+  std::vector<Findings> parts(lattice.team().parts());
+  for_each_site(like, [&](const Site& site) {
+    Findings& found = parts[site.part];
+    for (int mu = 0; mu < axes; ++mu) {
+      const ColourMatrix u = link_at(site, mu);
+      found.compression_error = std::max(found.compression_error, compression_error(u));
+      if (!is_finite(u))
+        found.first_bad_link =
+            std::min(found.first_bad_link, lattice.geometry().global_index(site.x) * axes + mu);
+    }
+  });
+  lattice.comm().together([&] {
+    const std::int64_t bad = std::ranges::min(parts, {}, &Findings::first_bad_link).first_bad_link;
+    if (bad != Findings{}.first_bad_link)
+      refuse("the link in {} at site {} is not finite, or cannot be reunitarised", axis_names[bad % axes],
+             coord_text(lexical_coord(bad / axes, lattice.geometry().global)));
+  });
+  return lattice.comm().maximum_of(std::ranges::max(parts, {}, &Findings::compression_error).compression_error);
+}
+
+}  // namespace
+
+FieldSpan GaugeField::stored() const {
+  if (!links_) refuse("the gauge field has no links yet: import, read or generate them first");
+  return *links_;
+}
+
+bool GaugeField::compressible(Precision precision) const {
+  // A few times what rounding leaves in links that were made unitary in that precision.
+  return compression_error_ <= (precision == Precision::f64 ? 1e-14 : 2e-6);
+}
+
+template <class LinkAt>
+void GaugeField::assign(const LinkAt& link_at) {
+  const double error = check_links(FieldView(lattice_, matrix_shape(axes), nullptr), link_at);
+  const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
+  const HostAccess<double> links(field);
+  for_each_site(field, [&](const Site& site) {
+    for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
+  });
+  compression_error_ = error;
+  ++version_;
+  evolutions_ = 0;
+}
+
+void GaugeField::import_links(const HostLayout& layout, const void* array) {
+  with_real_type(layout.precision, [&]<class Host>(Host) {
+    const auto* const numbers = static_cast<const std::complex<Host>*>(array);
+    assign([&](const Site& site, int mu) {
+      const std::int64_t index = lexical_index(site.x, lattice_.geometry().local);
+      const ColourMatrix u = matrix_from(numbers + index * axes * abi::matrix_size, mu);
+      return reunitarise_ == Reunitarise::on && is_finite(u) ? reunitarised(u) : u;
+    });
+  });
+}
+
+void GaugeField::set_unit() {
+  assign([](const Site&, int) { return ColourMatrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; });
+}
+
+void GaugeField::set_random(std::uint64_t seed) {
+  assign([&](const Site& site, int mu) {
+    SiteRandom random(seed, RandomUse::random_links, lattice_.geometry().global_index(site.x), mu);
+    ColourMatrix u{};
+    for (int row = 0; row < 2; ++row)
+      for (auto& entry : u[row]) entry = random.gaussian();
+    return reunitarised(u);
+  });
+}
+
+void GaugeField::evolve(FunctionRef<void(FieldSpan links)> change) {
+  const FieldSpan field = stored();
+  ++version_;
+  ++evolutions_;
+  compression_error_ = std::numeric_limits<double>::infinity();
+  change(field);
+  const HostAccess<double> links(field);
+  compression_error_ = check_links(field, [&](const Site& site, int mu) {
+    const ColourMatrix u = reunitarised(matrix_from(links(site), mu));
+    set_matrix(links(site), mu, u);
+    return u;
+  });
+}
+
+}  // namespace ql

@@ -1,0 +1,66 @@
+// The links of a lattice, exactly as they were given.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/function_ref.hpp"
+#include "lattice/field.hpp"
+#include "lattice/host_layout.hpp"
+
+namespace ql {
+
+/// A field of `matrices` colour matrices per site.
+constexpr FieldShape matrix_shape(int matrices, Sites sites = Sites::all) {
+  return {.precision = Precision::f64,
+          .sites = sites,
+          .components = abi::matrix_size,
+          .sources = 1,
+          .depth = matrices};
+}
+
+enum class Reunitarise { off, on };
+
+/// Every function that changes the links is collective.
+class GaugeField {
+ public:
+  /// With no links yet.
+  explicit GaugeField(Lattice& lattice, Reunitarise reunitarise = Reunitarise::off)
+      : lattice_(lattice), reunitarise_(reunitarise) {}
+
+  Lattice& lattice() const { return lattice_; }
+  bool has_links() const { return links_.has_value(); }
+  /// Refuses if there are none.
+  FieldView links() const { return stored(); }
+
+  /// Grows with every change, so that what is derived from the links can tell that it is stale.
+  std::uint64_t version() const { return version_; }
+
+  /// Whether two rows of every link, and of its adjoint, give the third to within this precision's rounding.
+  bool compressible(Precision precision) const;
+  double compression_error() const { return compression_error_; }
+
+  /// Refuses links that are not finite, and then keeps the earlier ones.
+  void import_links(const HostLayout& layout, const void* array);
+  void set_unit();
+  /// Drawn from the Haar measure.
+  void set_random(std::uint64_t seed);
+
+  /// For an algorithm that changes the links in place. They are projected to SU(3) afterwards.
+  void evolve(FunctionRef<void(FieldSpan links)> change);
+  /// Calls of `evolve` since the links were last set.
+  std::uint64_t evolutions() const { return evolutions_; }
+
+ private:
+  FieldSpan stored() const;
+  template <class LinkAt>
+  void assign(const LinkAt& link_at);
+
+  Lattice& lattice_;
+  Reunitarise reunitarise_;
+  std::optional<Field> links_;
+  std::uint64_t version_ = 0, evolutions_ = 0;
+  double compression_error_ = 0;
+};
+
+}  // namespace ql

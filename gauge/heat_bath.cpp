@@ -1,0 +1,114 @@
+#include "gauge/heat_bath.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "gauge/colour_matrix.hpp"
+#include "gauge/paths.hpp"
+#include "lattice/random.hpp"
+
+namespace ql {
+namespace {
+
+using Complex = std::complex<double>;
+constexpr double two_pi = 2 * std::numbers::pi;
+
+/// [[a, b], [-b*, a*]]
+struct Su2 {
+  Complex a, b;
+
+  Su2 adjoint() const { return {std::conj(a), -b}; }
+  Su2 operator*(const Su2& o) const { return {a * o.a - b * std::conj(o.b), a * o.b + b * std::conj(o.a)}; }
+};
+
+/// Draws h0 with weight sqrt(1 - h0^2) exp(alpha h0).
+double draw_real_part(double alpha, SiteRandom& random) {
+  while (alpha >= 1) {
+    // Kennedy and Pendleton.
+    const double first = std::log(random.uniform());
+    const double cosine = std::cos(two_pi * random.uniform());
+    const double deficit = -(first + cosine * cosine * std::log(random.uniform())) / alpha;
+    const double accept = random.uniform();
+    if (accept * accept <= 1 - deficit / 2) return 1 - deficit;
+  }
+  while (true) {
+    // Creutz, which is the more efficient at weak fields.
+    const double u = random.uniform();
+    const double h0 = alpha > 1e-100 ? std::log1p(u * std::expm1(2 * alpha)) / alpha - 1 : 2 * u - 1;
+    const double accept = random.uniform();
+    if (accept * accept <= 1 - h0 * h0) return h0;
+  }
+}
+
+Su2 draw_su2(double alpha, SiteRandom& random) {
+  const double h0 = draw_real_part(alpha, random);
+  const double length = std::sqrt(1 - h0 * h0);
+  const double cosine = 2 * random.uniform() - 1;
+  return {{h0, length * cosine},
+          std::polar(length * std::sqrt(1 - cosine * cosine), two_pi * random.uniform())};
+}
+
+/// Multiplies u by rotation(v, k) in each SU(2) subgroup, where k v is that subgroup's part of u staple.
+template <class Rotation>
+void update_link(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation) {
+  const auto w = [&](int row, int column) {
+    return u[row][0] * staple[0][column] + u[row][1] * staple[1][column] + u[row][2] * staple[2][column];
+  };
+  for (const auto& [i, j] : {std::pair{0, 1}, {1, 2}, {0, 2}}) {
+    const Complex a = (w(i, i) + std::conj(w(j, j))) / 2.0;
+    const Complex b = (w(i, j) - std::conj(w(j, i))) / 2.0;
+    const double k = std::sqrt(std::norm(a) + std::norm(b));
+    const Su2 g = rotation(k > 0 ? Su2{a / k, b / k} : Su2{1, 0}, k);
+    for (int c = 0; c < abi::colours; ++c) {
+      const Complex upper = g.a * u[i][c] + g.b * u[j][c];
+      u[j][c] = std::conj(g.a) * u[j][c] - std::conj(g.b) * u[i][c];
+      u[i][c] = upper;
+    }
+  }
+}
+
+/// Calls update(link, its staples, site, mu) on every link. Those of one direction and parity share no staple.
+template <class Update>
+void sweep(FieldSpan links, const Update& update) {
+  const Field all_staples(links.lattice(), matrix_shape(1));
+  for (int mu = 0; mu < axes; ++mu)
+    for (const Sites parity : parities) {
+      sum_paths(all_staples[parity], links, {staples(mu)});
+      const HostAccess<double> link(links[parity]);
+      const HostAccess<const double> staple(all_staples[parity]);
+      for_each_site(links[parity], [&](const Site& site) {
+        ColourMatrix u = matrix_from(link(site), mu);
+        update(u, matrix_from(staple(site), 0), site, mu);
+        set_matrix(link(site), mu, u);
+      });
+    }
+}
+
+}  // namespace
+
+void overrelax(FieldSpan links) {
+  sweep(links, [](ColourMatrix& u, const ColourMatrix& staple, const Site&, int) {
+    update_link(u, staple, [](const Su2& v, double) { return v.adjoint() * v.adjoint(); });
+  });
+}
+
+void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings) {
+  const Lattice& lattice = gauge.lattice();
+  if (!gauge.has_links()) gauge.set_unit();
+  for (int update = 1; update <= settings.updates; ++update) {
+    const std::uint64_t earlier = gauge.evolutions();
+    gauge.evolve([&](FieldSpan links) {
+      sweep(links, [&](ColourMatrix& u, const ColourMatrix& staple, const Site& site, int mu) {
+        SiteRandom random(settings.seed, RandomUse::heat_bath, lattice.geometry().global_index(site.x),
+                          earlier * axes + mu);
+        update_link(u, staple, [&](const Su2& v, double k) {
+          return draw_su2(2 * settings.beta * k / abi::colours, random) * v.adjoint();
+        });
+      });
+      for (int i = 0; i < settings.overrelaxation; ++i) overrelax(links);
+    });
+    lattice.log()(LogLevel::progress, "heat-bath update {} of {}", update, settings.updates);
+  }
+}
+
+}  // namespace ql

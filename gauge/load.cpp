@@ -1,0 +1,37 @@
+#include "gauge/load.hpp"
+
+#include <cmath>
+
+#include "gauge/observables.hpp"
+
+namespace ql {
+namespace {
+
+void check_stated(const GaugeFile& file, const Log& log, std::string_view name, double stated, double found) {
+  // Headers give as few as five digits.
+  if (std::abs(stated - found) <= 2e-5) return;
+  const std::string problem =
+      fmt::format("{}: the header gives the {} {}, but the links {:.10g}", file.path(), name, stated, found);
+  if (!file.ignores_checksum()) fail(Status::bad_file, "{}; checksum=ignore reads it anyway", problem);
+  log(LogLevel::warning, "{}", problem);
+}
+
+}  // namespace
+
+void load_links(GaugeField& gauge, GaugeFile& file) {
+  Lattice& lattice = gauge.lattice();
+  const GaugeHeader& header = file.header();
+  if (file.checksum() == ChecksumState::ignored)
+    lattice.log()(LogLevel::warning, "{}: the checksum is wrong", file.path());
+  const auto block = file.read_block(lattice.geometry());
+  if (header.plaquette || header.link_trace) {
+    const Field links(lattice, matrix_shape(axes));
+    import_field(links, {}, block.data());
+    if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
+    if (header.link_trace)
+      check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));
+  }
+  gauge.import_links({}, block.data());
+}
+
+}  // namespace ql

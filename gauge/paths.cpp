@@ -1,0 +1,86 @@
+#include "gauge/paths.hpp"
+
+#include <algorithm>
+
+#include "lattice/stencil.hpp"
+
+namespace ql {
+namespace {
+
+/// Paths as the kernel takes them, and the offsets at which they read links.
+struct Program {
+  // Reading the site itself makes the stencil one on all sites, as link fields are.
+  std::vector<Coord> offsets{Coord{}};
+  std::vector<abi::Path> paths;
+
+  int leg_to(const Coord& offset) {
+    if (std::ranges::count(offsets, offset) == 0) offsets.push_back(offset);
+    return static_cast<int>(std::ranges::find(offsets, offset) - offsets.begin());
+  }
+
+  void add(const Path& path, int output) {
+    ensure(!path.steps.empty() && path.steps.size() <= abi::max_factors, "a path has one to six links");
+    abi::Path compiled{.output = output, .length = 0, .factor = {}};
+    Coord here = path.start;
+    for (const int direction : path.steps) {
+      const bool against = direction == backward(direction / 2);
+      const Coord next = here + step_of(direction);
+      compiled.factor[compiled.length++] = {leg_to(against ? next : here), direction / 2, against};
+      here = next;
+    }
+    paths.push_back(compiled);
+  }
+};
+
+}  // namespace
+
+void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
+  ensure(out.shape().depth == std::ssize(sums) && out.shape().precision == Precision::f64,
+         "each sum has its matrix");
+  Program program;
+  for (int output = 0; output < std::ssize(sums); ++output)
+    for (const Path& path : sums[output]) program.add(path, output);
+
+  Lattice& lattice = out.lattice();
+  const abi::LinkKernels& kernels = *lattice.backend().links;
+  Stencil& stencil = lattice.stencil(Precision::f64, out.shape().sites, program.offsets);
+  const PhasedEdges edges = stencil.edges_for(periodic);
+  const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
+  // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
+  stencil.sweep(edges, {links, abi::matrix_size, Transport::messages, pack},
+                [&](const abi::Plan& plan, int, Range steps) {
+                  kernels.path_sum({.plan = plan,
+                                    .out = out.data(),
+                                    .in = links.data(),
+                                    .outputs = out.shape().depth,
+                                    .inputs = links.shape().depth,
+                                    .output_rows = out.shape().components / abi::colours,
+                                    .path_count = static_cast<int>(program.paths.size()),
+                                    .paths = program.paths.data()},
+                                   steps);
+                });
+  // The edges are about to be freed.
+  lattice.backend().memory->fence();
+}
+
+PathSum staples(int mu) {
+  PathSum sum;
+  for (int nu = 0; nu < axes; ++nu) {
+    if (nu == mu) continue;
+    sum.push_back({{forward(nu), backward(mu), backward(nu)}, along(mu)});
+    sum.push_back({{backward(nu), backward(mu), forward(nu)}, along(mu)});
+  }
+  return sum;
+}
+
+PathSum clover_leaves(int mu, int nu) {
+  PathSum sum;
+  std::vector<int> loop{forward(mu), forward(nu), backward(mu), backward(nu)};
+  for (int leaf = 0; leaf < 4; ++leaf) {
+    sum.push_back({loop});
+    std::ranges::rotate(loop, loop.begin() + 1);
+  }
+  return sum;
+}
+
+}  // namespace ql

@@ -1,0 +1,53 @@
+// Reading a gauge file, with every rank taking its own part.
+#pragma once
+
+#include <complex>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "comm/communicator.hpp"
+#include "io/gauge_header.hpp"
+#include "lattice/geometry.hpp"
+
+namespace ql {
+
+struct ReadSettings {
+  /// For a file that stores no size. If it does, they must agree.
+  std::optional<Coord> dims;
+  bool ignore_checksum = false;
+};
+
+enum class ChecksumState { verified, absent, ignored };
+
+/// Every function but the accessors is collective, and every error begins with the path.
+class GaugeFile {
+ public:
+  /// Reads the header, then streams the body through a small buffer to check that every number is finite and
+  /// that the checksum holds. So a bad file is refused before room is made for its links.
+  GaugeFile(Communicator& comm, std::string path, const ReadSettings& settings);
+
+  const std::string& path() const { return path_; }
+  const GaugeHeader& header() const { return header_; }
+  ChecksumState checksum() const { return checksum_; }
+  bool ignores_checksum() const { return ignore_checksum_; }
+
+  /// This rank's block, in the plain layout.
+  std::vector<std::complex<double>> read_block(const Geometry& geometry);
+
+ private:
+  void verify();
+
+  Communicator& comm_;
+  std::string path_;
+  bool ignore_checksum_;
+  std::unique_ptr<InputFile> file_;
+  GaugeHeader header_;
+  ChecksumState checksum_ = ChecksumState::absent;
+};
+
+/// From the header alone, on this rank alone.
+Coord gauge_file_dims(const std::string& path);
+
+}  // namespace ql

@@ -1,0 +1,78 @@
+#include "io/gauge_header.hpp"
+
+#include <limits>
+
+#include "base/text.hpp"
+#include "io/formats.hpp"
+#include "lattice/geometry.hpp"
+
+namespace ql {
+namespace io {
+
+std::string read_bytes(InputFile& file, std::int64_t offset, std::int64_t count) {
+  std::string bytes(std::clamp<std::int64_t>(file.size() - offset, 0, count), '\0');
+  if (!bytes.empty()) file.read(offset, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+void check_dims(const Coord& dims) {
+  // The second bound keeps the size of any body within 63 bits.
+  if (!inside(dims - Coord{1, 1, 1, 1}, {max_extent, max_extent, max_extent, max_extent}) ||
+      volume(dims) > std::int64_t{1} << 50)
+    reject("the header gives the impossible size {}", extents_text(dims));
+}
+
+void check_body(const GaugeHeader& header, std::int64_t bytes) {
+  check_dims(header.dims);
+  const std::int64_t needed = volume(header.dims) * header.site_bytes();
+  if (bytes == needed) return;
+  reject("{}: a {} lattice in {} bits needs {} bytes of links, but there are {}",
+         bytes < needed ? "truncated, or its header is wrong" : "longer than its header says",
+         extents_text(header.dims), 8 * header.real_bytes, needed, bytes);
+}
+
+int extent_value(std::string_view key, std::string_view text) {
+  const auto value = parse_integer(text);
+  if (!value || *value < 1 || *value > max_extent)
+    reject("the header's {} is '{}', not an extent from 1 to {}", key, printable(text), max_extent);
+  return static_cast<int>(*value);
+}
+
+std::uint32_t checksum_value(std::string_view key, std::string_view text) {
+  const std::string digits = lowered(trimmed(text));
+  const auto value = parse_integer(std::string_view(digits).substr(digits.starts_with("0x") ? 2 : 0), 16);
+  if (!value || *value < 0 || *value > std::numeric_limits<std::uint32_t>::max())
+    reject("the header's {} is '{}', not a 32-bit hexadecimal number", key, printable(text));
+  return static_cast<std::uint32_t>(*value);
+}
+
+}  // namespace io
+
+namespace {
+
+GaugeHeader read_any_header(InputFile& file, const std::optional<Coord>& dims) {
+  constexpr std::uint32_t lime_magic = 0x456789ab;
+  constexpr std::uint32_t milc_magic = 20103;
+  if (file.size() == 0) io::reject("the file is empty");
+  const std::string start = io::read_bytes(file, 0, 64);
+  if (start.size() >= 4) {
+    if (io::decode<std::uint32_t>(start.data(), std::endian::big) == lime_magic)
+      return io::read_lime_header(file, dims);
+    for (const std::endian order : {std::endian::big, std::endian::little})
+      if (io::decode<std::uint32_t>(start.data(), order) == milc_magic)
+        return io::read_milc_header(file, order);
+  }
+  if (lowered(start).find("begin_header") != std::string::npos) return io::read_nersc_header(file);
+  io::reject("not a NERSC, MILC, ILDG or SciDAC gauge file");
+}
+
+}  // namespace
+
+GaugeHeader read_header(InputFile& file, const std::optional<Coord>& dims) {
+  GaugeHeader header = read_any_header(file, dims);
+  if (dims && *dims != header.dims)
+    io::reject("holds a {} lattice, not {}", extents_text(header.dims), extents_text(*dims));
+  return header;
+}
+
+}  // namespace ql

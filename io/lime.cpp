@@ -1,0 +1,153 @@
+// ILDG and SciDAC files: a row of LIME records, some of XML and one with the body.
+//
+// The XML of real files is often malformed, so it is searched for tags rather than parsed.
+#include <vector>
+
+#include "base/text.hpp"
+#include "io/formats.hpp"
+
+namespace ql::io {
+namespace {
+
+constexpr std::int64_t record_header_bytes = 144;
+constexpr std::int64_t longest_xml = 1 << 16;
+constexpr std::size_t most_records = 1 << 16;
+
+struct Record {
+  std::string type;
+  std::int64_t offset, length;
+
+  bool holds_data() const { return type == "ildg-binary-data" || type == "scidac-binary-data"; }
+};
+
+std::vector<Record> list_records(InputFile& file) {
+  const std::string magic = read_bytes(file, 0, 4);
+  std::vector<Record> records;
+  for (std::int64_t offset = 0; offset < file.size();) {
+    const std::string head = read_bytes(file, offset, record_header_bytes);
+    // Some writers leave a stray byte or two at the end.
+    if (head.size() < magic.size() && !magic.starts_with(head)) break;
+    if (std::ssize(head) < record_header_bytes)
+      reject("truncated in the header of LIME record {}", records.size() + 1);
+    if (!head.starts_with(magic)) reject("damaged: there is no LIME record at byte {}", offset);
+    if (records.size() == most_records) reject("has more than {} LIME records", most_records);
+
+    const std::string type = head.substr(16, head.find('\0', 16) - 16);
+    const auto length = decode<std::uint64_t>(&head[8], std::endian::big);
+    offset += record_header_bytes;
+    if (length > static_cast<std::uint64_t>(file.size() - offset))
+      reject("truncated: the LIME record '{}' has {} bytes, but {} are left", printable(type), length,
+             file.size() - offset);
+    records.push_back({type, offset, static_cast<std::int64_t>(length)});
+    offset += (records.back().length + 7) / 8 * 8;
+  }
+  return records;
+}
+
+/// The XML records that describe one field.
+struct Description {
+  std::string ildg_format, scidac_file, scidac_record;
+};
+
+std::optional<std::string_view> element(std::string_view xml, std::string_view name) {
+  const std::string tag = fmt::format("<{}>", name);
+  const auto start = xml.find(tag);
+  if (start == std::string_view::npos) return std::nullopt;
+  xml.remove_prefix(start + tag.size());
+  return trimmed(xml.substr(0, xml.find('<')));
+}
+
+std::string_view required(std::string_view xml, std::string_view name, std::string_view record) {
+  const auto text = element(xml, name);
+  if (!text) reject("the record {} has no <{}>", record, name);
+  return *text;
+}
+
+/// A SciDAC file may hold other fields too. Links are four matrices a site, or one array of four.
+bool holds_links(const Record& record, const Description& description) {
+  if (record.type == "ildg-binary-data") return true;
+  const auto number = [&](std::string_view name) {
+    return parse_integer(element(description.scidac_record, name).value_or("")).value_or(0);
+  };
+  const auto precision = element(description.scidac_record, "precision");
+  const std::int64_t matrix_bytes = precision == "F" ? 72 : 144;
+  return (number("typesize") == matrix_bytes && number("datacount") == axes) ||
+         (number("typesize") == axes * matrix_bytes && number("datacount") == 1);
+}
+
+std::optional<Coord> stored_dims(const Description& description) {
+  Coord dims{};
+  if (!description.ildg_format.empty()) {
+    for (int axis = 0; axis < axes; ++axis) {
+      const std::string name{'l', axis_names[axis]};
+      dims[axis] = extent_value(name, required(description.ildg_format, name, "ildg-format"));
+    }
+    return dims;
+  }
+  if (description.scidac_file.empty()) return std::nullopt;
+  if (element(description.scidac_file, "volfmt").value_or("0") != "0")
+    reject("is one part of a SciDAC multi-file or partfile set; join the parts first");
+  auto words = split(required(description.scidac_file, "dims", "scidac-private-file-xml"), blanks);
+  std::erase(words, "");
+  if (words.size() != axes) reject("holds a lattice of {} dimensions, not four", words.size());
+  for (int axis = 0; axis < axes; ++axis) dims[axis] = extent_value("dims", words[axis]);
+  return dims;
+}
+
+std::optional<int> stored_real_bytes(const Description& description) {
+  auto precision = element(description.ildg_format, "precision");
+  if (!precision) precision = element(description.scidac_record, "precision");
+  if (!precision) return std::nullopt;
+  if (precision == "32" || precision == "F") return 4;
+  if (precision == "64" || precision == "D") return 8;
+  reject("the header's precision is '{}', not 32 or 64 bits", printable(*precision));
+}
+
+GaugeHeader describe(const Record& data, const Description& description, const std::optional<Coord>& given) {
+  if (const auto field = element(description.ildg_format, "field"); field && lowered(*field) != "su3gauge")
+    reject("holds the ILDG field '{}', not su3gauge", printable(*field));
+  const std::optional<Coord> stored = stored_dims(description);
+  const std::optional<Coord>& dims = stored ? stored : given;
+  if (!dims) refuse("stores no lattice size: give it with --lattice XxYxZxT");
+  check_dims(*dims);
+
+  GaugeHeader header;
+  header.format = data.type == "ildg-binary-data" ? "ILDG" : "SciDAC";
+  header.dims = *dims;
+  header.body_offset = data.offset;
+  const std::int64_t reals = volume(header.dims) * header.site_reals();
+  header.real_bytes = stored_real_bytes(description).value_or(data.length == 4 * reals ? 4 : 8);
+  if (!stored && data.length != header.real_bytes * reals)
+    reject("its {} bytes of links do not fit the lattice {}", data.length, extents_text(header.dims));
+  check_body(header, data.length);
+  return header;
+}
+
+}  // namespace
+
+GaugeHeader read_lime_header(InputFile& file, const std::optional<Coord>& dims) {
+  Description description;
+  std::optional<GaugeHeader> header;
+  for (const Record& record : list_records(file)) {
+    const auto xml = [&] { return read_bytes(file, record.offset, std::min(record.length, longest_xml)); };
+    if (record.holds_data()) {
+      if (header) break;
+      if (holds_links(record, description)) header = describe(record, description, dims);
+    } else if (record.type == "ildg-format") {
+      description.ildg_format = xml();
+    } else if (record.type == "scidac-private-file-xml") {
+      description.scidac_file = xml();
+    } else if (record.type == "scidac-private-record-xml") {
+      description.scidac_record = xml();
+    } else if (record.type == "scidac-checksum" && header) {
+      const std::string sums = xml();
+      header->checksum_kind = ChecksumKind::scidac;
+      header->checksum = {checksum_value("suma", required(sums, "suma", record.type)),
+                          checksum_value("sumb", required(sums, "sumb", record.type))};
+    }
+  }
+  if (!header) reject("this LIME file has no record of gauge links");
+  return *header;
+}
+
+}  // namespace ql::io

@@ -1,0 +1,79 @@
+#include "measure/pion.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/exact_sum.hpp"
+#include "lattice/site_access.hpp"
+
+namespace ql {
+namespace {
+
+void set_point_source(FieldSpan source, int component) {
+  zero(source);
+  if (source.lattice().geometry().origin != Coord{}) return;
+  const Tiling::Place place = source.tiling().locate({});
+  const HostAccess<double> access(source[Sites::even]);
+  access({.x = {}, .vector = place.vector, .lane = place.lane, .part = 0}).set(component, 1);
+}
+
+/// Adds |psi|^2 to each time slice. The sums are exact, so they add no dependence on ranks or threads.
+void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi) {
+  const Lattice& lattice = psi.lattice();
+  const Geometry& geometry = lattice.geometry();
+  std::vector parts(lattice.team().parts(), std::vector<ExactSum>(geometry.local[3]));
+  const HostAccess<const double> access(psi);
+  for_each_site(psi, [&](const Site& site) {
+    double sum = 0;
+    for (int k = 0; k < psi.shape().components; ++k) sum += std::norm(access(site)[k]);
+    parts[site.part][site.x[3]].add(sum);
+  });
+  for (const auto& part : parts)
+    for (int t = 0; t < geometry.local[3]; ++t) slices[geometry.origin[3] + t].merge(part[t]);
+}
+
+}  // namespace
+
+PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings) {
+  Lattice& lattice = dirac.lattice();
+  const FieldShape shape = dirac.shape(Precision::f64, Sites::all, 1);
+  const Field source(lattice, shape);
+  const Field column(lattice, shape);
+  Solver solver(lattice);
+  PionMeasurement result;
+  std::vector<ExactSum> slices(lattice.geometry().global[3]);
+  for (int component = 0; component < shape.components; ++component) {
+    lattice.log()(LogLevel::progress, "solving for column {} of {}", component + 1, shape.components);
+    set_point_source(source, component);
+    result.report.append(solver.solve(dirac, settings, column, source));
+    result.report.require_converged();
+    add_slice_norms(slices, column);
+  }
+  ExactSum::sum_over_ranks(lattice.comm(), slices);
+  std::ranges::transform(slices, std::back_inserter(result.correlator), &ExactSum::value);
+  return result;
+}
+
+std::optional<double> effective_mass(const std::vector<double>& correlator, int t) {
+  const int extent = static_cast<int>(correlator.size());
+  // Distances from the middle of the lattice, and the ratio, with the larger value on top.
+  const bool falling = 2 * t < extent;
+  const double outer = std::abs((falling ? t : t + 1) - extent / 2.0);
+  const double inner = outer - 1;
+  const double ratio = std::pow(correlator[t] / correlator[(t + 1) % extent], falling ? 1 : -1);
+  if (!(ratio > 1) || !std::isfinite(ratio)) return std::nullopt;
+
+  // The logarithm of the ratio of two coshes, in a form that cannot overflow. It lies between m - log 2 and m.
+  const auto log_ratio = [&](double m) {
+    return m + std::log1p(std::exp(-2 * m * outer)) - std::log1p(std::exp(-2 * m * inner));
+  };
+  double low = std::log(ratio);
+  double high = low + 1;
+  for (int step = 0; step < 60; ++step) {
+    const double middle = (low + high) / 2;
+    (log_ratio(middle) < std::log(ratio) ? low : high) = middle;
+  }
+  return low;
+}
+
+}  // namespace ql

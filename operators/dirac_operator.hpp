@@ -1,0 +1,82 @@
+// What solvers and the API know of a Dirac operator M, whatever its action.
+#pragma once
+
+#include "lattice/algebra.hpp"
+#include "lattice/field.hpp"
+
+namespace ql {
+
+enum class Dagger { no, yes };
+constexpr Dagger flipped(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
+
+/// On odd sites, and likewise on even ones.
+enum class SchurForm {
+  asymmetric,  ///< M_oo - M_oe M_ee^-1 M_eo
+  symmetric,   ///< 1 - M_oo^-1 M_oe M_ee^-1 M_eo
+};
+
+/// Which Schur complement a caller means.
+struct SchurChoice {
+  Sites parity = Sites::odd;
+  SchurForm form = SchurForm::asymmetric;
+};
+
+enum class Method { cg, bicgstab };
+
+/// The parts whose cost is quoted.
+enum class Kernel { hop, schur, full };
+
+/// Per output site and source. Flops are the nominal ones of the literature; bytes are the least that the
+/// method in use must move if no field is cached.
+struct Cost {
+  double flops, bytes;
+};
+
+/// Fields give the precision, the parity and the number of sources. What a precision needs is built on first
+/// use, and again after the links change. Every application is collective, and `out` must not be `in`.
+///
+/// `then` runs on out's sites inside the last sweep. It may read out, and must not write `in`.
+class DiracOperator {
+ public:
+  virtual ~DiracOperator() = default;
+
+  virtual Lattice& lattice() const = 0;
+  virtual FieldShape shape(Precision precision, Sites sites, int sources) const = 0;
+  virtual Method default_method() const = 0;
+  virtual Cost cost(Kernel kernel, const FieldShape& shape) = 0;
+
+  virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) = 0;
+  virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) = 0;
+  /// The block of H, or of its adjoint, between the parities of the two fields.
+  virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
+  virtual void site_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
+  virtual void site_inverse(FieldSpan out, FieldView in, Dagger dagger) = 0;
+
+  /// The source of the asymmetric Schur system for M x = b: for odd `out`, b_o - M_oe M_ee^-1 b_e.
+  virtual void eliminate(FieldSpan out, FieldView b, Dagger dagger) = 0;
+  /// Completes x from its `known` parity: if that is odd, x_e = M_ee^-1 (b_e - M_eo x_o).
+  virtual void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) = 0;
+};
+
+/// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, or an
+/// adjoint.
+struct LinearOperator {
+  DiracOperator& dirac;
+  Sites sites;
+  SchurForm form;
+  Dagger dagger;
+  /// If not null, grows by the nominal flops of each application over all ranks.
+  double* flops = nullptr;
+
+  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), flops}; }
+
+  Sums apply(FieldSpan out, FieldView in, const Algebra& then = {}) const {
+    if (flops != nullptr)
+      *flops += dirac.cost(sites == Sites::all ? Kernel::full : Kernel::schur, in.shape()).flops *
+                in.shape().sources * static_cast<double>(volume(dirac.lattice().geometry().global)) /
+                (sites == Sites::all ? 1 : 2);
+    return sites == Sites::all ? dirac.full(out, in, dagger, then) : dirac.schur(out, in, form, dagger, then);
+  }
+};
+
+}  // namespace ql

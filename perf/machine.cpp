@@ -1,0 +1,51 @@
+#include "perf/machine.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "lattice/field.hpp"
+#include "perf/timing.hpp"
+
+namespace ql {
+namespace {
+
+constexpr double probe_seconds = 0.1;
+
+}  // namespace
+
+double peak_gflops(const Lattice& lattice, Precision precision) {
+  constexpr std::int64_t rounds = 200000;
+  const auto kernel = choose_backend("auto").probes->multiply_adds[slot(precision)];
+  // A thread that is given over to communication still has a core.
+  const Team team(lattice.team().threads());
+  const double seconds = seconds_per_call(lattice.comm(), probe_seconds,
+                                          [&] { team.for_each_part([&](int) { kernel(rounds); }); });
+  std::array<double, 1> flops{kernel(1) * rounds * team.threads()};
+  lattice.comm().sum(flops);
+  return flops[0] / seconds / 1e9;
+}
+
+double bandwidth_gbs(const Lattice& lattice) {
+  const abi::Backend& backend = choose_backend("auto");
+  const std::size_t vector_bytes = complex_bytes(Precision::f64) * backend.lanes[slot(Precision::f64)];
+  const auto vectors = static_cast<std::int64_t>(
+      std::max<std::size_t>(4 * lattice.placement().cache_per_rank, 32 << 20) / vector_bytes);
+  const std::size_t bytes = vectors * vector_bytes;
+  const std::array arrays{lattice.allocate(bytes), lattice.allocate(bytes), lattice.allocate(bytes)};
+  const Team team(lattice.team().threads());
+  team.for_each_part([&](int part) {
+    const Range mine = team.share(vectors, part);
+    for (const Buffer& array : arrays)
+      backend.memory->zero(array.data() + mine.begin * vector_bytes, (mine.end - mine.begin) * vector_bytes);
+  });
+  const double seconds = seconds_per_call(lattice.comm(), probe_seconds, [&] {
+    team.for_each_part([&](int part) {
+      backend.probes->triad(arrays[0].data(), arrays[1].data(), arrays[2].data(), team.share(vectors, part));
+    });
+  });
+  std::array<double, 1> moved{3.0 * static_cast<double>(bytes)};
+  lattice.comm().sum(moved);
+  return moved[0] / seconds / 1e9;
+}
+
+}  // namespace ql

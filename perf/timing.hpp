@@ -1,0 +1,17 @@
+// Timing collective work on a noisy machine.
+#pragma once
+
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "comm/communicator.hpp"
+
+namespace ql {
+
+/// Seconds per call on the slowest rank: the median of at least five batches of at least 10 ms, which together
+/// take about `budget` seconds. The first call is not timed. Collective.
+double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work);
+
+double median(std::vector<double> values);
+
+}  // namespace ql

@@ -1,0 +1,77 @@
+#include "perf/workload.hpp"
+
+#include <cmath>
+
+#include "lattice/random.hpp"
+#include "perf/timing.hpp"
+#include "solvers/solver.hpp"
+
+namespace ql {
+namespace {
+
+std::shared_ptr<const GaugeField> random_links(Lattice& lattice) {
+  auto gauge = std::make_shared<GaugeField>(lattice);
+  gauge->set_random(1);
+  return gauge;
+}
+
+Sites input_sites(Kernel kernel) { return kernel == Kernel::full ? Sites::all : Sites::odd; }
+Sites output_sites(Kernel kernel) { return kernel == Kernel::hop ? Sites::even : input_sites(kernel); }
+
+}  // namespace
+
+Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
+    : settings_(settings),
+      // Light enough, on random links, for CG to need about a hundred iterations.
+      dirac_(random_links(lattice),
+             WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, {1, 1, 1, -1}),
+             settings.compression),
+      in_(lattice, dirac_.shape(settings.precision, input_sites(settings.kernel), settings.sources)),
+      out_(lattice, in_.shape().on(output_sites(settings.kernel))) {
+  fill_gaussian(in_, 2);
+  apply();
+  const Field back(lattice, in_.shape());
+  apply(back, out_, Dagger::yes);
+  // |A x|^2 = x^dagger (A^dagger A x), where the adjoint reads other links, or pairs them with other
+  // projectors.
+  const Reals direct = norm2(out_);
+  const Complexes around = Algebra().dot(in_, back).run()[0];
+  const double tolerance = settings.precision == Precision::f64 ? 1e-11 : 1e-5;
+  for (int i = 0; i < settings.sources; ++i)
+    if (!(std::abs(around[i] / direct[i] - 1.0) < tolerance))
+      fail(Status::internal_error, "the benchmarked kernel gives a wrong result");
+}
+
+void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
+  if (settings_.kernel == Kernel::hop) {
+    dirac_.hop(out, in, dagger);
+  } else {
+    LinearOperator{dirac_, in.shape().sites, SchurForm::asymmetric, dagger}.apply(out, in);
+  }
+}
+
+KernelRate Workload::measure(double budget) {
+  const double seconds = seconds_per_call(lattice().comm(), budget, [&] { apply(); });
+  const Cost cost = dirac_.cost(settings_.kernel, out_.shape());
+  const double outputs = static_cast<double>(volume(lattice().geometry().global)) * settings_.sources /
+                         (settings_.kernel == Kernel::full ? 1 : 2);
+  return {seconds, cost.flops * outputs / seconds / 1e9, cost.bytes * outputs / seconds / 1e9};
+}
+
+double Workload::cg_gflops(double budget) {
+  SolverSettings settings;
+  settings.system = System::schur;
+  settings.method = Method::cg;
+  settings.precision = settings_.precision;
+  const Field b(lattice(), dirac_.shape(Precision::f64, settings.sites(), settings_.sources));
+  const Field x(lattice(), b.shape());
+  fill_gaussian(b, 3);
+  Solver solver(lattice());
+  SolveReport report;
+  const double seconds =
+      seconds_per_call(lattice().comm(), budget, [&] { report = solver.solve(dirac_, settings, x, b); });
+  report.require_converged();
+  return report.flops / seconds / 1e9;
+}
+
+}  // namespace ql

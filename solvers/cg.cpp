@@ -1,0 +1,65 @@
+#include <cmath>
+
+#include "solvers/krylov.hpp"
+#include "solvers/reliable_updates.hpp"
+
+namespace ql {
+
+void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveState& state,
+                        Workspace& workspace) {
+  const FieldShape shape = problem.x.shape().in(attempt.precision);
+  const int sources = shape.sources;
+  const double shift = problem.shift.value_or(0);
+  const auto x = workspace.borrow(shape);
+  const auto r = workspace.borrow(shape);
+  const auto p = workspace.borrow(shape);
+  const auto t = workspace.borrow(shape);
+  const auto w = workspace.borrow(shape);
+  using Equations = ReliableUpdates::Equations;
+  ReliableUpdates reliable(problem, problem.shift ? Equations::as_given : Equations::least_squares, attempt,
+                           state, workspace, x, r);
+
+  copy(p, r);
+  Reals r2(1.0, sources);
+  Complexes alpha(sources);
+  Complexes beta(sources);
+  while (reliable.running()) {
+    // p^dagger A^dagger A p is |A p|^2, which is known in time to update r inside the second sweep.
+    const Sums energy = problem.matrix.apply(t, p, Algebra().dot(t, t).dot(p, p));
+    for (int i = 0; i < sources; ++i) {
+      alpha[i] = reliable.active(i) ? r2[i] / (energy(0, i).real() + shift * energy(1, i).real()) : 0;
+      if (std::isfinite(alpha[i].real())) continue;
+      alpha[i] = 0;
+      reliable.report_breakdown(i);
+    }
+    const Sums after = problem.matrix.adjoint().apply(
+        w, t, Algebra().set(w, {{1.0, w}, {shift, p}}).set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w));
+
+    if (!reliable.due_after_iteration(after.real(0))) {
+      for (int i = 0; i < sources; ++i) {
+        // Polak and Ribiere's form, which stands up better to a narrow precision.
+        const double overlap = -alpha[i].real() * after(1, i).real();
+        beta[i] = reliable.active(i) ? (overlap > 0 ? overlap : after(0, i).real()) / r2[i] : 0;
+      }
+      r2 = after.real(0);
+      Algebra().set(x, {{1.0, x}, {alpha, p}}).set(p, {{1.0, r}, {beta, p}}).run();
+      continue;
+    }
+
+    Algebra().set(x, {{1.0, x}, {alpha, p}}).run();
+    const Reals rescale = reliable.update();
+    if (!reliable.running()) break;
+    // The direction is kept, but made orthogonal to the new residual.
+    const Complexes overlap = Algebra().dot(r, p).run()[0];
+    Complexes along_r(1, sources);
+    for (int i = 0; i < sources; ++i) {
+      beta[i] = rescale[i] > 0 ? 1 / (rescale[i] * r2[i]) : 0;
+      if (rescale[i] > 0) along_r[i] -= beta[i] * overlap[i];
+    }
+    r2 = 1;
+    Algebra().set(p, {{along_r, r}, {beta, p}}).run();
+  }
+  reliable.finish();
+}
+
+}  // namespace ql

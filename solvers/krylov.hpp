@@ -1,0 +1,19 @@
+// The Krylov methods. Each solves for all sources of its fields at once, each source with its own coefficients,
+// and makes two reductions per iteration.
+//
+// Each starts from the problem's x, leaves there the best solution it has seen, and returns when every source
+// has met its target, used up its iterations or stopped making progress. Collective.
+#pragma once
+
+#include "solvers/problem.hpp"
+
+namespace ql {
+
+/// Conjugate gradient on A^dagger A, for the normal system or, by least squares, for A x = b.
+void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveState& state,
+                        Workspace& workspace);
+
+/// BiCGStab for A x = b. It restarts on a breakdown.
+void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
+
+}  // namespace ql

@@ -1,0 +1,42 @@
+// A linear system as the Krylov methods see it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "lattice/workspace.hpp"
+#include "operators/dirac_operator.hpp"
+
+namespace ql {
+
+/// A x = b, or (A^dagger A + shift) x = b, for each source of two 64-bit fields.
+struct Problem {
+  LinearOperator matrix;
+  /// Present for the normal system.
+  std::optional<double> shift;
+  FieldSpan x;
+  FieldView b;
+};
+
+/// Sets r to b less the problem's matrix times x, and returns its norms. Collective.
+Reals compute_residual(const Problem& problem, FieldSpan r, Workspace& workspace);
+
+/// One run of one method in one precision.
+struct Attempt {
+  Precision precision;
+  /// The residual norm that each source must reach.
+  Reals targets;
+  int max_iterations;
+  /// Whether to give up on slow progress, because something else can be tried.
+  bool impatient;
+};
+
+/// How far a solve has come. Attempts go on from it and add to it.
+struct SolveState {
+  bool x_is_zero;
+  std::vector<int> iterations;
+  /// True residual norms.
+  Reals residuals;
+};
+
+}  // namespace ql

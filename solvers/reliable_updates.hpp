@@ -1,0 +1,70 @@
+// Reliable updates, which let a Krylov method iterate in any precision and still reach a 64-bit residual.
+//
+// The method works on a correction to x and on its residual. Whenever that has fallen tenfold, the correction
+// is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a recomputed
+// residual counts as converged, and the size of the source never reaches the narrow fields.
+#pragma once
+
+#include <vector>
+
+#include "solvers/problem.hpp"
+
+namespace ql {
+
+class ReliableUpdates {
+ public:
+  /// Which residual the method iterates.
+  enum class Equations {
+    as_given,
+    /// A^dagger (b - A x), for conjugate gradient on a matrix that is not Hermitian.
+    least_squares,
+  };
+
+  /// Sets `r` to the first residual and `correction` to zero. Every function that touches fields is collective.
+  ReliableUpdates(const Problem& problem, Equations equations, const Attempt& attempt, SolveState& state,
+                  Workspace& workspace, FieldSpan correction, FieldSpan r);
+
+  bool active(int source) const { return sources_[source].active; }
+  bool running() const;
+
+  /// Counts an iteration that has left these squared residual norms, and says whether to update.
+  bool due_after_iteration(const Reals& r2);
+  /// Asks for an update after this iteration, from which the source starts afresh.
+  void report_breakdown(int source) { sources_[source].broke_down = true; }
+
+  /// Returns the factors that bring the method's other vectors to the scale of the new residual: 0 for a source
+  /// that must forget them.
+  Reals update();
+
+  /// Leaves in x the best solution that each source has had.
+  void finish();
+
+ private:
+  struct Source {
+    bool active = true, broke_down = false;
+    /// The norm that the iterated residual had at the last update, and relative to that its present and largest
+    /// norms, and the one at which the target should be met.
+    double scale = 0, now = 1, peak = 1, goal = 0;
+    /// Setbacks since the true residual last halved, its value then, and the iteration.
+    int setbacks = 0;
+    double milestone = 0;
+    int milestone_iteration = 0;
+  };
+
+  /// Recomputes the residual and hands it over.
+  Reals renew(bool first);
+  /// Returns whether the true residual is the best so far.
+  bool judge(int source, double residual, bool first);
+
+  const Problem& problem_;
+  Equations equations_;
+  const Attempt& attempt_;
+  SolveState& state_;
+  Workspace& workspace_;
+  FieldSpan correction_, r_;
+  Workspace::Loan best_;
+  std::vector<Source> sources_;
+  int iterations_ = 0, last_update_ = 0;
+};
+
+}  // namespace ql

@@ -1,0 +1,205 @@
+#include "solvers/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/stopwatch.hpp"
+#include "solvers/krylov.hpp"
+#include "solvers/multishift_cg.hpp"
+
+namespace ql {
+namespace {
+
+struct Rung {
+  Method method;
+  Precision precision;
+};
+
+/// What to try, each where the one before has stalled.
+std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
+  std::vector<Method> methods{
+      settings.method.value_or(problem.shift ? Method::cg : problem.matrix.dirac.default_method())};
+  if (!settings.method && methods[0] != Method::cg) methods.push_back(Method::cg);
+  std::vector<Rung> rungs;
+  for (const Method method : methods) {
+    rungs.push_back({method, settings.precision.value_or(Precision::f32)});
+    if (!settings.precision) rungs.push_back({method, Precision::f64});
+  }
+  return rungs;
+}
+
+LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, SolveReport& report) {
+  return {dirac, settings.sites(), settings.schur.form, settings.dagger, &report.flops};
+}
+
+Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
+  Reals targets = settings.tolerance * scale.norms();
+  for (int i = 0; i < std::ssize(targets); ++i)
+    targets[i] = std::max(targets[i], settings.absolute_tolerance * scale.factor(i));
+  return targets;
+}
+
+bool can_go_on(const SolveState& state, const Reals& targets, const SolverSettings& settings) {
+  for (std::size_t i = 0; i < targets.size(); ++i)
+    if (!(state.residuals[i] <= targets[i]) && state.iterations[i] < settings.max_iterations) return true;
+  return false;
+}
+
+void start_from_guess(FieldSpan x, const SourceScale& scale) {
+  // A zero source gives zero, whatever the guess.
+  Complexes kept(x.shape().sources);
+  for (int i = 0; i < x.shape().sources; ++i) kept[i] = scale.norms()[i] > 0 ? scale.factor(i) : 0;
+  if (!std::isfinite(Algebra().set(x, {{kept, x}}).dot(x, x).run().real(0).sum()))
+    refuse("the guess holds numbers that are not finite, or is out of all proportion to the source");
+}
+
+}  // namespace
+
+double SolveReport::largest_residual() const {
+  double largest = 0;
+  for (const Outcome& outcome : outcomes)
+    if (outcome.residual > largest || std::isnan(outcome.residual)) largest = outcome.residual;
+  return largest;
+}
+
+void SolveReport::append(const SolveReport& later) {
+  outcomes.insert(outcomes.end(), later.outcomes.begin(), later.outcomes.end());
+  iterations += later.iterations;
+  seconds += later.seconds;
+  flops += later.flops;
+}
+
+void SolveReport::require_converged() const {
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    if (!outcomes[i].shortfall.empty())
+      fail(Status::not_converged, "not converged: solution {} has the residual {:.2e} after {} iterations; {}",
+           i, outcomes[i].residual, outcomes[i].iterations, outcomes[i].shortfall);
+}
+
+void Solver::iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                     SolveState& state) {
+  const std::vector<Rung> rungs = ladder(problem, settings);
+  for (const Rung& rung : rungs) {
+    const bool is_cg = rung.method == Method::cg;
+    if (&rung != &rungs.front())
+      problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on with {} in {} bits",
+                                is_cg ? "CG" : "BiCGStab", bits(rung.precision));
+    // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out.
+    const Attempt attempt{rung.precision, targets, settings.max_iterations, !is_cg && &rung != &rungs.back()};
+    (is_cg ? conjugate_gradient : bicgstab)(problem, attempt, state, workspace_);
+    if (!can_go_on(state, targets, settings)) return;
+  }
+}
+
+void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                              SolveState& state) {
+  const Sites kept = settings.schur.parity;
+  const LinearOperator& full = problem.matrix;
+  const auto b = workspace_.borrow(problem.b.shape().on(kept));
+  full.dirac.eliminate(b, problem.b, full.dagger);
+  // With the other parity solved exactly, the residual of the asymmetric Schur system is that of the full one.
+  iterate({{full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, {}, problem.x[kept], b},
+          settings, targets, state);
+  full.dirac.back_substitute(problem.x, kept, problem.b, full.dagger);
+}
+
+std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const SolverSettings& settings,
+                                                   const SourceScale& scale, SolveState& state) {
+  const Reals targets = targets_of(settings, scale);
+  const auto true_residuals = [&] {
+    return compute_residual(problem, workspace_.borrow(problem.x.shape()), workspace_);
+  };
+
+  // Rounding can leave the true residual just above the one that was reached, most of all in a narrow x.
+  constexpr int most_passes = 3;
+  Reals aims = targets;
+  Reals residuals;
+  for (int pass = 0; pass < most_passes; ++pass, aims /= 4) {
+    if (!problem.shift && problem.matrix.sites == Sites::all) {
+      iterate_even_odd(problem, settings, aims, state);
+    } else {
+      iterate(problem, settings, aims, state);
+    }
+    scale.undo(problem.x);
+    if (settings.returned != Precision::f64) {
+      const auto narrow = workspace_.borrow(problem.x.shape().in(settings.returned));
+      copy(narrow, problem.x);
+      copy(problem.x, narrow);
+    }
+    scale.apply(problem.x);
+    residuals = true_residuals();
+    bool worth_a_pass = false;
+    for (std::size_t i = 0; i < targets.size(); ++i)
+      worth_a_pass = worth_a_pass || (state.residuals[i] <= aims[i] && residuals[i] > targets[i] &&
+                                      residuals[i] < 2 * targets[i]);
+    if (!worth_a_pass) break;
+  }
+  scale.undo(problem.x);
+
+  std::vector<SolveReport::Outcome> outcomes;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    std::string shortfall;
+    if (!(residuals[i] <= targets[i])) {
+      shortfall = "the solve has stalled: the matrix is singular, or the tolerance is below its rounding error";
+      if (state.iterations[i] >= settings.max_iterations) shortfall = "max_iterations was reached";
+      if (state.residuals[i] <= targets[i] && settings.returned != Precision::f64)
+        shortfall = "an array of floats cannot hold a solution to this tolerance";
+    }
+    outcomes.push_back(
+        {state.iterations[i], scale.norms()[i] > 0 ? residuals[i] / scale.norms()[i] : 0, shortfall});
+  }
+  return outcomes;
+}
+
+SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& settings, FieldSpan x, FieldView b) {
+  const Stopwatch stopwatch;
+  const int sources = b.shape().sources;
+  const SourceScale scale(b, workspace_);
+  if (settings.guess == Guess::given) {
+    start_from_guess(x, scale);
+  } else {
+    zero(x);
+  }
+  SolveReport report;
+  const Problem problem{matrix_of(dirac, settings, report),
+                        settings.is_normal() ? std::optional(0.0) : std::nullopt, x, scale.b()};
+  SolveState state{settings.guess == Guess::zero, std::vector<int>(sources), Reals(sources)};
+  report.outcomes = complete(problem, settings, scale, state);
+  for (const int iterations : state.iterations) report.iterations += iterations;
+  report.seconds = stopwatch.seconds();
+  return report;
+}
+
+SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& settings,
+                                 std::span<const Shift> shifts, FieldView b) {
+  const Stopwatch stopwatch;
+  const SourceScale scale(b, workspace_);
+  SolveReport report;
+  const LinearOperator matrix = matrix_of(dirac, settings, report);
+  const auto settings_of = [&](const Shift& shift) {
+    SolverSettings own = settings;
+    own.tolerance = shift.tolerance;
+    own.method = Method::cg;
+    return own;
+  };
+
+  // Below this the iterated residuals say nothing of the true ones.
+  const double floor = 1e-17 * scale.norms()[0];
+  std::vector<ShiftedSystem> systems;
+  for (const Shift& shift : shifts)
+    systems.push_back({shift.shift, std::max(targets_of(settings_of(shift), scale)[0], floor), shift.x});
+  multishift_cg(matrix, systems, scale.b(), settings.max_iterations, workspace_);
+  report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
+
+  // Each shift's true residual is checked, and mended alone if it falls short.
+  for (std::size_t i = 0; i < shifts.size(); ++i) {
+    SolveState state{false, {systems[i].iterations}, Reals(1)};
+    report.outcomes.push_back(
+        complete({matrix, shifts[i].shift, shifts[i].x, scale.b()}, settings_of(shifts[i]), scale, state)[0]);
+    report.iterations += state.iterations[0] - systems[i].iterations;
+  }
+  report.seconds = stopwatch.seconds();
+  return report;
+}
+
+}  // namespace ql
