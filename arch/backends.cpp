@@ -49,4 +49,13 @@ const abi::Backend& choose_backend(std::string_view name) {
        fmt::join(usable_backends(), ", "));
 }
 
+bool non_temporal_prefetch_pays() {
+#ifdef __x86_64__
+  // It is known to on Zen 5, the first AMD core with AVX-512 after family 19h. On Zen 4 it costs up to a third.
+  return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f") && !__builtin_cpu_is("amdfam19h");
+#else
+  return false;
+#endif
+}
+
 }  // namespace ql

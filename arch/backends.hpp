@@ -31,4 +31,7 @@ std::vector<std::string_view> usable_backends();
 /// The back end of that name, or for "auto" the fastest usable one. Fails if this CPU or build lacks it.
 const abi::Backend& choose_backend(std::string_view name);
 
+/// Whether this CPU gains by fetching links with the non-temporal hint.
+bool non_temporal_prefetch_pays();
+
 }  // namespace ql

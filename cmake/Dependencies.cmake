@@ -13,8 +13,10 @@ add_library(quarkline_dependencies INTERFACE)
 target_link_libraries(quarkline_dependencies INTERFACE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt PkgConfig::hwloc PkgConfig::numa)
 target_include_directories(quarkline_dependencies SYSTEM INTERFACE ${Random123_INCLUDE_DIR})
 
+# Apart, so that only the few files that use MPI can see it.
+add_library(quarkline_mpi INTERFACE)
 if(QUARKLINE_MPI)
   find_package(MPI 3.0 REQUIRED COMPONENTS C)
-  target_link_libraries(quarkline_dependencies INTERFACE MPI::MPI_C)
-  target_compile_definitions(quarkline_dependencies INTERFACE QL_WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(quarkline_mpi INTERFACE MPI::MPI_C)
+  target_compile_definitions(quarkline_mpi INTERFACE QL_WITH_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()

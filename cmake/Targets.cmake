@@ -14,12 +14,16 @@ function(quarkline_add_target name)
     endif()
   endforeach()
 
+  # GCC can give two live arrays one stack slot when it has hoisted their addresses out of a loop. Version 12 does
+  # so in the qpx hop at -O2, with wrong results. Its note on passing aligned structs concerns GCC 4.6.
+  set(kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psabi>")
+
   # The second library is for a test: unoptimised code shows every inline function that could leak.
   add_library(quarkline_${name} OBJECT ${sources})
   add_library(quarkline_${name}_unoptimised OBJECT EXCLUDE_FROM_ALL ${sources})
   foreach(library quarkline_${name} quarkline_${name}_unoptimised)
     target_link_libraries(${library} PRIVATE quarkline_flags)
-    target_compile_options(${library} PRIVATE ${target_FLAGS})
+    target_compile_options(${library} PRIVATE ${target_FLAGS} ${kernel_flags})
     target_compile_definitions(${library} PRIVATE
       QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
   endforeach()

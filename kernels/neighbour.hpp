@@ -27,7 +27,7 @@ inline QL_INLINE void cross_edge(Values<C, n>& values, const abi::Plan& plan, co
     const auto permutation = C::permutation(edge.from);
     QL_UNROLL for (int k = 0; k < n; ++k) values[k] = permute(values[k], permutation);
   }
-  for (int owner = 0; owner < edge.owners; ++owner) {
+  for (int owner = 0; owner < edge.owners; ++owner) [[unlikely]] {
     const abi::Selection& remote = plan.selections[edge.first_owner + owner];
     const auto* const record = static_cast<const typename C::Real*>(plan.halo) +
                                packed_offset<n>(plan.halo_sites[leg.halo + owner], remote.count, which);
@@ -37,7 +37,7 @@ inline QL_INLINE void cross_edge(Values<C, n>& values, const abi::Plan& plan, co
       values[k] = select(remote.mask, permute(packed, spread), values[k]);
     }
   }
-  if (edge.phased) {
+  if (edge.phased) [[unlikely]] {
     const C phase = Blocks<C, 1>::view(plan.phases, leg.edge)[0];
     QL_UNROLL for (int k = 0; k < n; ++k) values[k] = phase * values[k];
   }

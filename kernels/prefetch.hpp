@@ -18,7 +18,7 @@ enum class Reuse { none = 0, soon = 2 };
 template <Reuse reuse, std::size_t bytes, int parts = 1>
 inline QL_INLINE void prefetch(const void* object, int part = 0) {
   constexpr std::size_t share = (bytes + parts - 1) / parts;
-  const char* const start = static_cast<const char*>(object) + part * share;
+  const char* const start = opaque(static_cast<const char*>(object) + part * share);
   QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line)
       __builtin_prefetch(start + byte, 0, static_cast<int>(reuse));
 }
@@ -27,13 +27,15 @@ inline QL_INLINE void prefetch(const void* object, int part = 0) {
 template <std::size_t bytes, int capacity>
 class Wanted {
  public:
-  QL_INLINE void add(const void* object) {
-    if (count_ < capacity) objects_[count_++] = object;
+  /// At most `capacity` calls. There is no branch to mispredict.
+  QL_INLINE void add_if(bool wanted, const void* object) {
+    objects_[count_] = object;
+    count_ += wanted ? 1 : 0;
   }
 
   template <Reuse reuse, int parts>
   QL_INLINE void prefetch_share(int part) const {
-    for (int i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
+    QL_NO_UNROLL for (int i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
   }
 
  private:

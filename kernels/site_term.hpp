@@ -25,35 +25,32 @@ inline QL_INLINE C block_row(const Block& block, int row, const Psi& psi) {
   return sum;
 }
 
-/// Calls take(k, component k of term psi) for every k.
-template <class C, class Psi, class Take>
-inline QL_INLINE void apply_site_term(const abi::SiteTerm& term, std::int64_t vector, const Psi& psi,
-                                      const Take& take) {
-  const C diagonal = C::splat(term.diagonal);
+/// term psi, in one chirality.
+template <class C>
+inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
+                                               const HalfSpinor<C>& psi) {
+  HalfSpinor<C> result;
   if (term.clover == nullptr) {
-    QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) take(k, real_mul(diagonal, psi[k]));
-    return;
+    QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] =
+        real_mul(C::splat(term.diagonal), psi[k]);
+    return result;
   }
+  const auto* const block = CloverBlocks<C>::address(term.clover, 2 * vector + chirality);
   const C factor = C::splat(term.factor);
-  for (int chirality = 0; chirality < 2; ++chirality) {
-    const auto block = CloverBlocks<C>::view(term.clover, 2 * vector + chirality);
-    const int first = chirality * abi::half_spinor_size;
-    HalfSpinor<C> half;
-    QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) half[k] = psi[first + k];
-    QL_UNROLL for (int row = 0; row < abi::half_spinor_size; ++row)
-        take(first + row, real_madd(factor, block_row<C>(block, row, half), real_mul(diagonal, half[row])));
-  }
+  const C diagonal = C::splat(term.diagonal);
+  // A new view for each row makes the compiler load an entry again for its second use, rather than spill it.
+  QL_UNROLL for (int row = 0; row < abi::half_spinor_size; ++row) result[row] =
+      real_madd(factor, block_row<C>(CloverBlocks<C>::view(block, 0), row, psi), real_mul(diagonal, psi[row]));
+  return result;
 }
 
 template <class C>
 void wilson_site(const abi::WilsonSite& args, abi::Range vectors) {
+  std::int64_t half = 2 * vectors.begin * args.blocks;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (std::int64_t block = vector * args.blocks; block < (vector + 1) * args.blocks; ++block) {
-      Spinor<C> result;
-      apply_site_term<C>(args.term, vector, Spinors<C>::view(args.in, block),
-                         [&](int k, C value) QL_INLINE { result[k] = value; });
-      Spinors<C>::write(args.out, block, result);
-    }
+    for (int i = 0; i < 2 * args.blocks; ++i, ++half)
+      HalfSpinors<C>::write(args.out, half,
+                            apply_site_term(args.term, vector, i % 2, HalfSpinors<C>::read(args.in, half)));
 }
 
 }  // namespace

@@ -18,8 +18,19 @@ struct SplitComplex {
   using Permutation = typename Simd::Permutation;
   static constexpr int lanes = Simd::lanes;
   static constexpr bool interleaved = false;
+  using Vector = typename Simd::Vector;
 
-  typename Simd::Vector re, im;
+  Vector re, im;
+
+  // GCC would copy a plain struct in 16-byte pieces, and the next full-width load would stall on them.
+  SplitComplex() = default;
+  QL_INLINE SplitComplex(Vector real, Vector imaginary) : re(real), im(imaginary) {}
+  QL_INLINE SplitComplex(const C& other) : re(other.re), im(other.im) {}
+  QL_INLINE C& operator=(C other) {
+    re = other.re;
+    im = other.im;
+    return *this;
+  }
 
   static QL_INLINE C splat(double real, double imaginary = 0) {
     return {Simd::splat(static_cast<Real>(real)), Simd::splat(static_cast<Real>(imaginary))};
@@ -91,6 +102,8 @@ struct SplitComplex {
   friend QL_INLINE C real_madd(C a, C b, C c) {
     return {Simd::madd(a.re, b.re, c.re), Simd::madd(a.re, b.im, c.im)};
   }
+  /// a as a store and a load would leave it.
+  friend QL_INLINE C as_stored(C a) { return a; }
   /// Im(a) + i Re(a)
   friend QL_INLINE C swap_parts(C a) { return {a.im, a.re}; }
   /// 1 / sqrt(Re(a)), as a real part.

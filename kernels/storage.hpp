@@ -45,10 +45,10 @@ struct Blocks {
   };
 
   static QL_INLINE const Real* address(const void* field, std::int64_t block) {
-    return static_cast<const Real*>(field) + block * n * vector_reals;
+    return opaque(static_cast<const Real*>(field) + block * n * vector_reals);
   }
   static QL_INLINE Real* address(void* field, std::int64_t block) {
-    return static_cast<Real*>(field) + block * n * vector_reals;
+    return opaque(static_cast<Real*>(field) + block * n * vector_reals);
   }
 
   static QL_INLINE View view(const void* field, std::int64_t block) { return {address(field, block)}; }
@@ -73,6 +73,9 @@ struct Blocks {
 
 template <class C>
 using Spinors = Blocks<C, abi::spinor_size>;
+/// Each chirality of a spinor is a block.
+template <class C>
+using HalfSpinors = Blocks<C, abi::half_spinor_size>;
 template <class C>
 using Matrices = Blocks<C, abi::matrix_size>;
 template <class C>

@@ -8,9 +8,11 @@
 #ifdef QL_TUNED
 #define QL_INLINE __attribute__((always_inline))
 #define QL_UNROLL _Pragma("GCC unroll 48")
+#define QL_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define QL_INLINE
 #define QL_UNROLL
+#define QL_NO_UNROLL
 #endif
 #define QL_NOINLINE __attribute__((noinline))
 
@@ -22,12 +24,37 @@ struct Index {
   constexpr operator int() const { return i; }
 };
 
+/// Hides how an address was computed. GCC would otherwise work out that of every number in a block separately,
+/// ahead of the loop and on the stack, where one register and constant offsets do.
+template <class T>
+inline QL_INLINE T* opaque(T* address) {
+#ifdef QL_TUNED
+  __asm__ volatile("" : "+r"(address));
+#endif
+  return address;
+}
+
 /// Calls f(Index<0>) to f(Index<n - 1>), so that f can use its argument as a template argument.
 template <int n, class F>
 inline QL_INLINE void for_each(const F& f) {
   if constexpr (n > 0) {
     for_each<n - 1>(f);
     f(Index<n - 1>{});
+  }
+}
+
+/// Returns f(Index<direction>) for a direction that is known only at run time.
+template <class F>
+inline QL_INLINE auto with_direction(int direction, const F& f) {
+  switch (direction) {
+    case 0: return f(Index<0>{});
+    case 1: return f(Index<1>{});
+    case 2: return f(Index<2>{});
+    case 3: return f(Index<3>{});
+    case 4: return f(Index<4>{});
+    case 5: return f(Index<5>{});
+    case 6: return f(Index<6>{});
+    default: return f(Index<7>{});
   }
 }
 

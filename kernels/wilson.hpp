@@ -15,26 +15,26 @@ namespace {
 template <class C, int rows>
 using Links = Blocks<C, rows * abi::colours>;
 
-/// sum += (1 -+ gamma_mu) U psi, given the projected psi.
-template <int projector, int rows, class C, class Link>
-inline QL_INLINE void add_leg(Spinor<C>& sum, const Link& link, const HalfSpinor<C>& half) {
+/// out = U half
+template <int rows, class C, class Link>
+inline QL_INLINE void multiply(HalfSpinor<C>& out, const Link& link, const HalfSpinor<C>& half) {
   constexpr int n = abi::colours;
   QL_UNROLL for (int row = 0; row < n; ++row) {
     // A row that is not stored is the conjugate of the cross product of the other two.
     const bool stored = row < rows;
-    C upper[2];
+    C sum[2];
     QL_UNROLL for (int c = 0; c < n; ++c) {
       const int a = (c + 1) % n;
       const int b = (c + 2) % n;
       const C u = stored ? link[row * n + c] : nmadd(link[b], link[n + a], link[a] * link[n + b]);
       QL_UNROLL for (int spin = 0; spin < 2; ++spin) {
         const C h = half[spin * n + c];
-        if (c == 0) upper[spin] = stored ? u * h : conj_mul(u, h);
-        if (c > 0) upper[spin] = stored ? madd(u, h, upper[spin]) : conj_madd(u, h, upper[spin]);
+        if (c == 0) sum[spin] = stored ? u * h : conj_mul(u, h);
+        if (c > 0) sum[spin] = stored ? madd(u, h, sum[spin]) : conj_madd(u, h, sum[spin]);
       }
     }
-    accumulate<projector, 0>(sum, row, upper[0]);
-    accumulate<projector, 1>(sum, row, upper[1]);
+    out[row] = sum[0];
+    out[n + row] = sum[1];
   }
 }
 
@@ -52,9 +52,10 @@ class Lookahead {
     const std::int64_t vector = args.plan.vectors[step];
     const abi::Leg* const legs = args.plan.legs + step * abi::directions;
     links_ = Links<C, rows>::address(args.links, vector * abi::directions);
-    QL_UNROLL for (int d = 0; d < abi::directions; ++d) if (legs[d].cold)
-        spinors_.add(Spinors<C>::address(args.in, std::int64_t{legs[d].vector} * args.blocks + block));
-    for (const void* field : operands) spinors_.add(Spinors<C>::address(field, vector * args.blocks + block));
+    QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(
+        legs[d].cold, Spinors<C>::address(args.in, std::int64_t{legs[d].vector} * args.blocks + block));
+    for (const void* field : operands)
+      spinors_.add_if(true, Spinors<C>::address(field, vector * args.blocks + block));
     const void* const clover = args.on_hop.clover != nullptr ? args.on_hop.clover : args.on_x.clover;
     if (clover != nullptr) clover_ = CloverBlocks<C>::address(clover, 2 * vector);
   }
@@ -86,17 +87,23 @@ class Lookahead {
 
 /// Everything that follows the eight legs. One copy serves every link format.
 template <class C>
-QL_NOINLINE void finish_block(const abi::WilsonHop& args, std::int64_t vector, int which, Spinor<C>& sum) {
+QL_NOINLINE void finish_block(const abi::WilsonHop& args, std::int64_t vector, int which, const Legs<C>& legs) {
   const std::int64_t block = vector * args.blocks + which;
-  if (args.on_hop.clover != nullptr || args.on_hop.diagonal != 1)
-    apply_site_term<C>(args.on_hop, vector, sum, [&](int k, C value) QL_INLINE { sum[k] = value; });
-  if (args.x != nullptr)
-    apply_site_term<C>(args.on_x, vector, Spinors<C>::view(args.x, block),
-                       [&](int k, C value) QL_INLINE { sum[k] = sum[k] + value; });
-  if (args.hints.stream_stores) {
-    Spinors<C>::write_streaming(args.out, block, sum);
-  } else {
-    Spinors<C>::write(args.out, block, sum);
+  // One chirality at a time fits in the registers.
+  QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+    HalfSpinor<C> sum = chirality == 0 ? upper_sum(*opaque(&legs)) : lower_sum(*opaque(&legs));
+    if (args.on_hop.clover != nullptr || args.on_hop.diagonal != 1)
+      sum = apply_site_term(args.on_hop, vector, chirality, sum);
+    if (args.x != nullptr) {
+      const auto local =
+          apply_site_term(args.on_x, vector, chirality, HalfSpinors<C>::read(args.x, 2 * block + chirality));
+      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
+    }
+    if (args.hints.stream_stores) {
+      HalfSpinors<C>::write_streaming(args.out, 2 * block + chirality, sum);
+    } else {
+      HalfSpinors<C>::write(args.out, 2 * block + chirality, sum);
+    }
   }
   if (args.then != nullptr) run_on_block<C>(*args.then, vector, which / args.then->depth, block);
 }
@@ -114,20 +121,21 @@ void hop_sweep(const abi::WilsonHop& args, abi::Range steps) {
     const abi::Leg* const legs = args.plan.legs + step * abi::directions;
     for (int block = 0; block < args.blocks; ++block) {
       const Lookahead<C, rows> next(args, operands, step, block);
-      Spinor<C> sum;
-      QL_UNROLL for (C& component : sum.at) component = C::splat(0);
-      for_each<abi::directions>([&](auto projector) QL_INLINE {
+      // The legs stay a loop. Unrolled, they are no faster, fill the instruction cache and take three times as
+      // long to compile.
+      Legs<C> halves;
+      QL_NO_UNROLL for (int projector = 0; projector < abi::directions; ++projector) {
         next.prefetch_share(projector);
         // The adjoint pairs each projector with the opposite direction, at no cost.
         const int direction = projector ^ dagger;
         const abi::Leg& leg = legs[direction];
         auto half =
-            project<projector, C>(Spinors<C>::view(args.in, std::int64_t{leg.vector} * args.blocks + block));
+            project<C>(projector, Spinors<C>::view(args.in, std::int64_t{leg.vector} * args.blocks + block));
         if (leg.edge != 0) cross_edge(half, args.plan, leg, {block, args.blocks});
-        add_leg<projector, rows>(sum, Links<C, rows>::view(args.links, vector * abi::directions + direction),
-                                 half);
-      });
-      finish_block(args, vector, block, sum);
+        multiply<rows>(halves[projector],
+                       Links<C, rows>::view(args.links, vector * abi::directions + direction), half);
+      }
+      finish_block(args, vector, block, halves);
     }
   }
   if (args.hints.stream_stores) C::end_streaming();
@@ -144,11 +152,8 @@ void wilson_hop(const abi::WilsonHop& args, abi::Range steps) {
 
 template <class C>
 void wilson_pack(const abi::Pack& args, abi::Range records) {
-  for_each<abi::directions>([&](auto projector) {
-    if (projector != args.projector) return;
-    pack_face<C, abi::half_spinor_size>(args, records, [&](std::int64_t block) QL_INLINE {
-      return project<projector, C>(Spinors<C>::view(args.field, block));
-    });
+  pack_face<C, abi::half_spinor_size>(args, records, [&](std::int64_t block) QL_INLINE {
+    return project<C>(args.projector, Spinors<C>::view(args.field, block));
   });
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "arch/backends.hpp"
+
 namespace ql {
 namespace {
 
@@ -47,7 +49,8 @@ abi::CacheHints choose_hints(const Tuning& tuning, const Placement& placement, s
   const std::size_t spinors = 3 * spinor_bytes;
   const std::size_t working_set = link_bytes + spinors;
   return {.prefetch = tuning.prefetch.value_or(working_set > placement.cache_per_thread * placement.threads),
-          .stream_links = tuning.stream_links.value_or(working_set > placement.cache_per_rank),
+          .stream_links = tuning.stream_links.value_or(working_set > placement.cache_per_rank &&
+                                                       non_temporal_prefetch_pays()),
           .stream_stores = tuning.stream_stores.value_or(spinors > placement.cache_per_rank / 2)};
 }
 

@@ -31,7 +31,7 @@ WilsonOperator::WilsonOperator(const std::shared_ptr<const GaugeField>& gauge,
 }
 
 void WilsonOperator::set_parameters(const WilsonParameters& parameters) {
-  if (parameters.boundary != parameters_.boundary) edges_.clear();
+  if (parameters.boundary != parameters_.boundary) neighbours_.clear();
   parameters_ = parameters;
   clover_.set_coefficients(parameters.diagonal, -parameters.hopping * parameters.csw);
 }
@@ -54,14 +54,20 @@ Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) {
   return {2 * (hop_flops + clover_flops) + axpy_flops, 2 * (links + clover) + 5 * spinor};
 }
 
+const WilsonOperator::Neighbours& WilsonOperator::neighbours_of(const FieldShape& target) {
+  const std::pair key{target.precision, target.sites};
+  if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
+  Stencil& stencil = lattice_.stencil(target.precision, target.sites, nearest_neighbours());
+  return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(parameters_.boundary)}).first->second;
+}
+
 Sums WilsonOperator::sweep(FieldSpan out, const abi::SiteTerm& on_hop, FieldView in, const Local& local,
                            Dagger dagger, const Algebra& then) {
   const FieldShape& shape = out.shape();
   ensure(in.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
   ensure(out.data() != in.data() && !then.writes(in), "a hop does not write its input");
   const FieldView links = links_[shape.precision];
-  Stencil& stencil = lattice_.stencil(shape.precision, shape.sites, nearest_neighbours());
-  if (!edges_.contains(&stencil)) edges_.emplace(&stencil, stencil.edges_for(parameters_.boundary));
+  const Neighbours& neighbours = neighbours_of(shape);
 
   abi::CacheHints hints =
       choose_hints(lattice_.settings().tuning, lattice_.placement(), links.bytes(), out.bytes());
@@ -72,23 +78,23 @@ Sums WilsonOperator::sweep(FieldSpan out, const abi::SiteTerm& on_hop, FieldView
     kernels.pack[slot(shape.precision)](args, records);
   };
   const Algebra::Launch launch(then, out);
-  stencil.sweep(edges_.at(&stencil), {in, abi::half_spinor_size, lattice_.settings().transport, pack},
-                [&](const abi::Plan& plan, int part, Range steps) {
-                  const abi::Algebra algebra = launch.arguments(part);
-                  kernels.hop[slot(shape.precision)]({.plan = plan,
-                                                      .out = out.data(),
-                                                      .in = in.data(),
-                                                      .x = local.x,
-                                                      .links = links[shape.sites].data(),
-                                                      .link_rows = links_.rows(shape.precision),
-                                                      .blocks = shape.blocks(),
-                                                      .dagger = dagger == Dagger::yes,
-                                                      .on_hop = on_hop,
-                                                      .on_x = local.term,
-                                                      .then = then.empty() ? nullptr : &algebra,
-                                                      .hints = hints},
-                                                     steps);
-                });
+  neighbours.stencil.sweep(neighbours.edges, {in, abi::half_spinor_size, lattice_.settings().transport, pack},
+                           [&](const abi::Plan& plan, int part, Range steps) {
+                             const abi::Algebra algebra = launch.arguments(part);
+                             kernels.hop[slot(shape.precision)]({.plan = plan,
+                                                                 .out = out.data(),
+                                                                 .in = in.data(),
+                                                                 .x = local.x,
+                                                                 .links = links[shape.sites].data(),
+                                                                 .link_rows = links_.rows(shape.precision),
+                                                                 .blocks = shape.blocks(),
+                                                                 .dagger = dagger == Dagger::yes,
+                                                                 .on_hop = on_hop,
+                                                                 .on_x = local.term,
+                                                                 .then = then.empty() ? nullptr : &algebra,
+                                                                 .hints = hints},
+                                                                steps);
+                           });
   return launch.finish();
 }
 

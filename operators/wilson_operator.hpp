@@ -56,6 +56,12 @@ class WilsonOperator final : public DiracOperator {
     const void* x;
   };
 
+  struct Neighbours {
+    Stencil& stencil;
+    PhasedEdges edges;
+  };
+  const Neighbours& neighbours_of(const FieldShape& target);
+
   /// out = on_hop H in + local
   Sums sweep(FieldSpan out, const abi::SiteTerm& on_hop, FieldView in, const Local& local, Dagger dagger,
              const Algebra& then = {});
@@ -68,7 +74,8 @@ class WilsonOperator final : public DiracOperator {
   WilsonParameters parameters_;
   StencilLinks links_;
   CloverTerm clover_;
-  std::map<const Stencil*, PhasedEdges> edges_;
+  /// By precision and target sites.
+  std::map<std::pair<Precision, Sites>, Neighbours> neighbours_;
   Workspace workspace_;
 };
 

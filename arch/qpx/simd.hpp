@@ -63,6 +63,7 @@ struct QpxComplex {
   friend C conj_madd(C a, C b, C c) { return {vec_xxcpnmadd(b.v, a.v, vec_xmadd(a.v, b.v, c.v))}; }
   friend C real_mul(C a, C b) { return {vec_xmul(a.v, b.v)}; }
   friend C real_madd(C a, C b, C c) { return {vec_xmadd(a.v, b.v, c.v)}; }
+  friend C as_stored(C a) { return {sizeof(Real) == sizeof(float) ? vec_rsp(a.v) : a.v}; }
   friend C swap_parts(C a) { return {vec_perm(a.v, a.v, vec_gpci(01032))}; }
   friend C inverse_sqrt(C a) { return {vec_swdiv(splat(1).v, vec_swsqrt(vec_xmul(a.v, vec_splats(1))))}; }
 };

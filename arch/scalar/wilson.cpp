@@ -83,6 +83,10 @@ Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
             : upper_half(
                   mu, sign,
                   read<Real, abi::spins, colours>(args.in, std::int64_t{leg.vector} * args.blocks + block));
+    // A neighbour on this rank is rounded as one from a halo is, so that a rank boundary changes no bit.
+    std::array<std::complex<Real>, abi::half_spinor_size> stored;
+    write<Real>(stored.data(), 0, half);
+    half = read<Real, 2, colours>(stored.data(), 0);
     if (edge.phased)
       for (auto& spin : half)
         for (Complex& entry : spin) entry *= read<Real, 1, 1>(plan.phases, leg.edge)[0][0];

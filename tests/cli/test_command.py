@@ -1,0 +1,81 @@
+"""The command on one rank, with no data files."""
+
+import os
+import pathlib
+import re
+import subprocess
+import unittest
+
+from command import error, result, run
+
+ROOT = pathlib.Path(__file__).parents[2]
+SMALL = "solve --lattice 4x4x4x4 --beta 6 --updates 3"
+
+
+class Command(unittest.TestCase):
+    def test_info_names_the_first_usable_back_end(self):
+        info = result("info")
+        assert info["backend"] == info["backends"][0]
+        assert info["backends"][-2:] == ["scalar", "qpx"]
+        assert result("info --backend QPX")["backend"] == "qpx"
+
+    def test_threads_come_from_the_flag_then_openmp(self):
+        env = ["env", "OMP_NUM_THREADS=3"]
+        assert result("info", prefix=env)["threads"] == 3
+        crowded = result("info --threads 4000", prefix=env)
+        assert crowded["threads"] == 4000
+        assert "oversubscribed" in crowded["warnings"][0]
+
+    def test_threads_follow_the_binding(self):
+        free = ["env", "-u", "OMP_NUM_THREADS"]
+        assert result("info", prefix=[*free, "taskset", "-c", str(min(os.sched_getaffinity(0)))])["threads"] == 1
+        assert result("info", prefix=[*free, "OMP_PROC_BIND=true"])["threads"] == result("info", prefix=free)["threads"]
+
+    def test_solve_reports_in_both_forms(self):
+        solved = result(f"{SMALL} --action wilson --mass -0.2 --boundary -1,1,1,1 --tolerance 1d-9")
+        assert len(solved["pion"]) == len(solved["effective_mass"]) == 4
+        assert 1e-12 < solved["residual"] <= 1e-9
+        text = run(f"{SMALL} --action wilson --mass -0.2 --boundary -1,1,1,1 --tolerance 1d-9").stdout
+        assert f"{solved['pion'][1]:.10e}" in text
+        for words in ("effective mass", "iterations", "true residual", "GFLOP/s", solved["backend"]):
+            assert words in text
+
+    def test_errors_are_one_line_that_names_the_cause(self):
+        for words, cause in [
+            ("", "a command is needed"),
+            ("solve --kapa 1", "--kapa"),
+            (f"{SMALL} --action wilson", "mass or kappa"),
+            (f"{SMALL} --action clover --kappa 0.1", "csw"),
+            (f"{SMALL} --action wilson --kappa 0,1", "kappa=0,1"),
+            (f"{SMALL} --action wilson --kappa 0.12 --max-iterations 2", "max_iterations was reached"),
+            ("solve --action wilson --kappa 0.1", "--gauge FILE"),
+            ("inspect /", "Is a directory"),
+            ("bench --lattice 8x8x7x8", "not valid in z"),
+        ]:
+            with self.subTest(words):
+                assert cause in error(words)
+
+    def test_bench_gives_consistent_figures(self):
+        for words, flops_per_byte in [
+            ("--kernel hop --precision 64", 1320 / (144 * 8)),
+            ("--kernel schur --action clover --precision 32 --count 2", 3696 / ((168 + 120) * 4)),
+            ("--kernel full --compression off", 1368 / (192 * 8)),
+        ]:
+            (row,) = result(f"bench --lattice 4x4x4x4 --seconds 0 {words}")["results"]
+            assert abs(row["gflops"] / row["gbs"] / flops_per_byte - 1) < 1e-12
+            assert abs(row["fraction_of_peak"] * row["peak_gflops"] / row["gflops"] - 1) < 1e-12
+
+    def test_the_options_page_is_current(self):
+        assert run("options").stdout == (ROOT / "docs/options.md").read_text()
+
+    def test_the_library_exports_the_header_and_nothing_else(self):
+        headers = ["quarkline.h"] + (["quarkline_mpi.h"] if "QUARKLINE_MPIRUN" in os.environ else [])
+        declared = set(
+            re.findall(r"QL_API [^(;#]*?(ql_\w+)\(", "".join((ROOT / "include" / h).read_text() for h in headers))
+        )
+        listing = subprocess.check_output(["nm", "-D", "--defined-only", os.environ["QUARKLINE_LIBRARY"]], text=True)
+        assert {line.split()[-1] for line in listing.splitlines()} == declared
+
+
+if __name__ == "__main__":
+    unittest.main()

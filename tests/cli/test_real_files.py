@@ -1,0 +1,92 @@
+"""Gauge files written by other codes, in the folder QUARKLINE_TEST_DATA, and the pions that Grid computes on them."""
+
+import json
+import os
+import pathlib
+import shlex
+import sys
+import unittest
+
+from command import SKIPPED, assert_close, error, mpirun, result
+
+DATA = pathlib.Path(os.environ.get("QUARKLINE_TEST_DATA", ""))
+
+PIONS = [
+    (
+        "milc_le_f32_8x8x8x8_b6.0.milc",
+        "--action clover --kappa 0.1342 --csw 1.769",
+        [
+            18.2635582704,
+            2.17587449343,
+            0.586221733399,
+            0.25293924998,
+            0.170378869235,
+            0.217841679045,
+            0.524256984642,
+            2.04420139188,
+        ],
+    ),
+    (
+        "nersc_3x3_f64be_8x8x8x4.nersc",
+        "--action wilson --kappa 0.15",
+        [15.9321461646, 1.46402263255, 0.478659547368, 1.45351961861],
+    ),
+]
+
+
+def path(name):
+    return shlex.quote(str(DATA / name))
+
+
+def gauge_files():
+    return [entry for entry in json.loads((DATA / "manifest.json").read_text()) if "plaquette" in entry]
+
+
+def inspect(entry, prefix=()):
+    size = "x".join(map(str, entry["dims"]))
+    extra = "--checksum ignore" if entry["checksum"] == "mismatch" else ""
+    extra += f"--lattice {size}" if "bare" in entry["file"] else ""
+    return result(f"inspect {path(entry['file'])} {extra}", prefix=prefix)
+
+
+class RealFiles(unittest.TestCase):
+    def check(self, entry, found):
+        assert found["format"] == entry["format"].split()[0]
+        assert found["dims"] == entry["dims"]
+        assert found["checksum"] == entry["checksum"].replace("mismatch", "ignored")
+        assert abs(found["plaquette"] - entry["plaquette"]) < 1e-13
+        assert abs(found["link_trace"] - entry["link_trace"]) < 1e-13
+
+    def test_every_file_gives_its_plaquette(self):
+        assert len(gauge_files()) >= 14
+        for entry in gauge_files():
+            with self.subTest(entry["file"]):
+                self.check(entry, inspect(entry))
+
+    @unittest.skipUnless("QUARKLINE_MPIRUN" in os.environ, "built without MPI")
+    def test_each_format_reads_the_same_with_mpi_io(self):
+        for entry in {entry["format"]: entry for entry in gauge_files()}.values():
+            with self.subTest(entry["file"]):
+                self.check(entry, inspect(entry, [*mpirun(4), "env", "QUARKLINE_OPTIONS=ranks=2,1,2,1"]))
+        assert "checksum mismatch" in error(f"inspect {path('milc_le_f32_4x4x4x8_BADCHECKSUM.milc')}", prefix=mpirun(3))
+
+    def test_files_that_need_a_word_from_the_caller_ask_for_it(self):
+        assert "checksum mismatch" in error(f"inspect {path('milc_le_f32_4x4x4x8_BADCHECKSUM.milc')}")
+        assert "--lattice" in error(f"inspect {path('julia_bare_ildg_f64_4x4x4x4.lime')}")
+        assert "do not fit" in error(f"inspect {path('julia_bare_ildg_f64_4x4x4x4.lime')} --lattice 4x4x4x6")
+        assert "no record of gauge links" in error(f"inspect {path('milc_asqtad_source_8x8x8x8.lime')}")
+
+    def test_every_back_end_gives_the_reference_pions(self):
+        for backend in result("info")["backends"]:
+            for name, words, pion in PIONS:
+                with self.subTest(backend=backend, file=name):
+                    solved = result(f"solve --gauge {path(name)} {words} --backend {backend}")
+                    assert solved["backend"] == backend
+                    assert solved["residual"] <= 1e-10
+                    assert_close(solved["pion"], pion, 1e-8)
+
+
+if __name__ == "__main__":
+    if "QUARKLINE_TEST_DATA" not in os.environ:
+        sys.exit(SKIPPED)
+    unittest.main()

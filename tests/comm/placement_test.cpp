@@ -1,0 +1,108 @@
+#include "comm/placement.hpp"
+
+#include <numaif.h>
+#include <sched.h>
+
+#include <numeric>
+#include <thread>
+
+#include "arch/buffer.hpp"
+#include "arch/host_memory.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace ql;
+
+namespace {
+
+constexpr std::size_t mib = 1 << 20;
+
+CpuList cpus(int first, int count) {
+  CpuList list(count);
+  std::iota(list.begin(), list.end(), first);
+  return list;
+}
+
+PlacementRequest threads(int count) { return {.threads = count}; }
+PlacementRequest memory(MemoryPolicy policy) { return {.threads = {}, .memory = policy}; }
+
+}  // namespace
+
+TEST_CASE("on two sockets, threads follow the launcher's binding and the ranks on the node", "[comm]") {
+  const Topology node = synthetic_topology("pack:2 [numa] l3:1(size=33554432) l2:8(size=1048576) core:1 pu:2");
+  const CpuList all = cpus(0, 32);
+
+  const Placement alone = plan_placement(node, std::vector(1, all), 0, {});
+  CHECK(alone.threads == 16);
+  CHECK(alone.cache_per_thread == mib);
+  CHECK(alone.cache_per_rank == 64 * mib);
+  CHECK(alone.oversubscription.empty());
+
+  const Placement third_of_four = plan_placement(node, std::vector(4, all), 2, memory(MemoryPolicy::local));
+  CHECK(third_of_four.threads == 4);
+  CHECK(third_of_four.thread_cpus == std::vector<CpuList>{{16, 17}, {18, 19}, {20, 21}, {22, 23}});
+  CHECK(third_of_four.cache_per_rank == 16 * mib);
+  CHECK(third_of_four.memory_nodes == std::vector{1});
+
+  CHECK(plan_placement(node, std::vector{cpus(0, 16), cpus(16, 16)}, 1, {}).threads == 8);
+  CHECK(plan_placement(node, std::vector{cpus(0, 2), cpus(2, 2)}, 1, {}).threads == 1);
+  CHECK(plan_placement(node, std::vector(1, all), 0, threads(2)).thread_cpus ==
+        std::vector<CpuList>{{0, 1}, {16, 17}});
+  CHECK(plan_placement(node, std::vector(1, all), 0, memory(MemoryPolicy::interleave)).memory_nodes ==
+        std::vector{0, 1});
+  CHECK(plan_placement(node, std::vector(4, all), 0, threads(8)).oversubscription.empty());
+  CHECK(plan_placement(node, std::vector(4, all), 0, threads(9)).oversubscription ==
+        "oversubscribed: 4 rank(s) of 9 thread(s) share 32 hardware thread(s)");
+  CHECK_FALSE(plan_placement(node, std::vector(40, all), 39, {}).oversubscription.empty());
+  REQUIRE_ERROR(QL_UNSUPPORTED, "no high-bandwidth",
+                plan_placement(node, std::vector(1, all), 0, memory(MemoryPolicy::high_bandwidth)));
+}
+
+TEST_CASE("on Knights Landing, tiles share a cache and each quadrant has its high-bandwidth memory", "[comm]") {
+  const Topology node = synthetic_topology(
+      "pack:1 group:4 [numa(memory=25769803776)] [numa(memory=4294967296)] l2:8(size=1048576) core:2 pu:4");
+  const std::vector quadrants{cpus(0, 64), cpus(64, 64), cpus(128, 64), cpus(192, 64)};
+
+  const Placement fast = plan_placement(node, quadrants, 1, memory(MemoryPolicy::high_bandwidth));
+  CHECK(fast.threads == 16);
+  CHECK(fast.cache_per_thread == mib / 2);
+  CHECK(fast.cache_per_rank == 8 * mib);
+  CHECK(fast.memory_nodes == std::vector{3});
+  CHECK(plan_placement(node, quadrants, 1, memory(MemoryPolicy::local)).memory_nodes == std::vector{2});
+
+  const Placement doubled = plan_placement(node, quadrants, 0, threads(32));
+  CHECK(doubled.cache_per_thread == mib / 4);
+  CHECK(std::vector(doubled.thread_cpus.begin(), doubled.thread_cpus.begin() + 3) ==
+        std::vector<CpuList>{{0}, {1}, {4}});
+}
+
+TEST_CASE("a thread is pinned only on request", "[comm]") {
+  const auto allowed_after = [](bool pin) {
+    int count = 0;
+    Placement placement;
+    std::thread([&] {
+      placement = place_rank(*serial_communicator(), {.threads = 1, .pin = pin});
+      cpu_set_t set;
+      sched_getaffinity(0, sizeof set, &set);
+      count = CPU_COUNT(&set);
+    }).join();
+    return std::pair{count, placement};
+  };
+  cpu_set_t before;
+  sched_getaffinity(0, sizeof before, &before);
+  CHECK(allowed_after(false).first == CPU_COUNT(&before));
+  const auto [count, placement] = allowed_after(true);
+  CHECK(count == std::ssize(placement.thread_cpus[0]));
+}
+
+TEST_CASE("a memory policy reaches the pages, or is refused where the system has none", "[comm]") {
+  int mode = -1;
+  const auto place = [] { return place_rank(*serial_communicator(), memory(MemoryPolicy::interleave)); };
+  const Buffer buffer(arch::host_memory, 4 * mib);
+  if (get_mempolicy(&mode, nullptr, 0, nullptr, 0) != 0) {
+    REQUIRE_ERROR(QL_UNSUPPORTED, "NUMA", place_memory(place(), {buffer.data(), buffer.bytes()}));
+    return;
+  }
+  place_memory(place(), {buffer.data(), buffer.bytes()});
+  REQUIRE(get_mempolicy(&mode, nullptr, 0, buffer.data() + 2 * mib, MPOL_F_ADDR) == 0);
+  CHECK(mode == MPOL_INTERLEAVE);
+}

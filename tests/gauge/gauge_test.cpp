@@ -1,0 +1,132 @@
+#include <cmath>
+
+#include "api/settings.hpp"
+#include "gauge/colour_matrix.hpp"
+#include "gauge/observables.hpp"
+#include "gauge/paths.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/host.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace {
+
+LatticeSettings settings(const std::string& words) {
+  return lattice_settings(Options(options::lattice, words), 0);
+}
+
+/// The product along a path from every site, link by link.
+Array walked(const Array& links, const Coord& dims, const Path& path) {
+  Array all;
+  for (std::int64_t site = 0; site < volume(dims); ++site) {
+    ColourMatrix product{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    Coord x = lexical_coord(site, dims) + path.start;
+    for (const int direction : path.steps) {
+      const bool back = direction % 2 == 1;
+      const ColourMatrix u = matrix_from(
+          &links[36 * lexical_index(wrapped(back ? x + step_of(direction) : x, dims), dims)], direction / 2);
+      ColourMatrix next{};
+      for (int k = 0; k < 27; ++k)
+        next[k / 9][k / 3 % 3] +=
+            product[k / 9][k % 3] * (back ? std::conj(u[k / 3 % 3][k % 3]) : u[k % 3][k / 3 % 3]);
+      product = next;
+      x = x + step_of(direction);
+    }
+    for (const ColourVector& row : product) all.insert(all.end(), row.begin(), row.end());
+  }
+  return all;
+}
+
+Array heat_bath(const std::string& lattice_options, const std::vector<const char*>& runs) {
+  constexpr Coord dims{4, 2, 4, 6};
+  const auto lattice = serial_lattice(dims, lattice_options);
+  const auto gauge = make(ql_gauge_create, ql_gauge_destroy, lattice.get(), nullptr);
+  for (const char* run : runs) ok(ql_gauge_heatbath(gauge.get(), run));
+  Array links(volume(dims) * 36);
+  ok(ql_gauge_export(gauge.get(), nullptr, links.data()));
+  return links;
+}
+
+double mean_plaquette(double beta, int measurements) {
+  Lattice lattice({4, 4, 4, 4});
+  GaugeField gauge(lattice);
+  run_heat_bath(gauge, {.beta = beta, .updates = 30, .overrelaxation = 2, .seed = 7});
+  double sum = 0;
+  for (int i = 0; i < measurements; ++i) {
+    run_heat_bath(gauge, {.beta = beta, .updates = 1, .overrelaxation = 2, .seed = 7});
+    sum += plaquette(gauge.links());
+  }
+  return sum / measurements;
+}
+
+}  // namespace
+
+TEST_CASE("path products reach through corner halos, and further than the lattice is long", "[gauge]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{4, 6, 2, 4});
+  const std::string partition = GENERATE("0,0,0,0", "1,1,1,1", "1,0,0,1");
+  CAPTURE(backend, extents_text(dims), partition);
+  Lattice lattice(dims, settings("threads=2 backend=" + backend + " partition=" + partition));
+  const Array links = formula_links(dims);
+  GaugeField gauge(lattice);
+  gauge.import_links({}, links.data());
+
+  const Path corner{{forward(0), backward(1), forward(2), backward(3), backward(3)}};
+  const Path straight{{backward(0), backward(0), backward(0)}, along(2)};
+  const Field sum(lattice, matrix_shape(1));
+  sum_paths(sum, gauge.links(), {{corner, straight}});
+  Array result(volume(dims) * 9);
+  export_field(sum, {}, result.data());
+  CHECK(distance(result, walked(links, dims, corner) + walked(links, dims, straight)) < 1e-15);
+}
+
+TEST_CASE("the plaquette of the formula links is the reference value", "[gauge]") {
+  const Host host({6, 4, 8, 12}, "backend=" + GENERATE(from_range(backend_names())), "action=wilson");
+  double value = 0;
+  ok(ql_gauge_plaquette(host.gauge.get(), &value));
+  CHECK(std::abs(value - 0.408146301959409) < 1e-14);
+}
+
+TEST_CASE("links are compressed only where that is exact", "[gauge]") {
+  constexpr Coord dims{2, 2, 2, 4};
+  Lattice lattice(dims);
+  const auto compressible = [&](const Array& links, Reunitarise reunitarise) {
+    GaugeField gauge(lattice, reunitarise);
+    gauge.import_links({}, links.data());
+    return std::pair{gauge.compressible(Precision::f64), gauge.compressible(Precision::f32)};
+  };
+  Array links = formula_links(dims);
+  CHECK(compressible(links, Reunitarise::off) == std::pair{true, true});
+  links[100] += 3e-7;
+  CHECK(compressible(links, Reunitarise::off) == std::pair{false, true});
+  CHECK(compressible(links, Reunitarise::on) == std::pair{true, true});
+  // A boundary sign folded into a link gives it determinant -1.
+  for (int k = 0; k < 9; ++k) links[k] = -links[k];
+  CHECK(compressible(links, Reunitarise::off) == std::pair{false, false});
+}
+
+TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge]") {
+  Lattice lattice({4, 4, 2, 6});
+  GaugeField gauge(lattice);
+  gauge.import_links({}, formula_links({4, 4, 2, 6}).data());
+  const double action = plaquette(gauge.links());
+  const double trace = link_trace(gauge.links());
+  gauge.evolve([](FieldSpan links) { overrelax(links); });
+  CHECK(std::abs(plaquette(gauge.links()) - action) < 1e-13);
+  CHECK(std::abs(link_trace(gauge.links()) - trace) > 1e-3);
+}
+
+TEST_CASE("the heat-bath gives the known plaquettes at strong and weak coupling", "[gauge]") {
+  // Each bound is four standard errors of its mean, and at beta = 6 includes that of the reference.
+  CHECK(std::abs(mean_plaquette(1, 200) - (1.0 / 18 + 1.0 / 216)) < 0.0018);
+  CHECK(std::abs(mean_plaquette(6, 200) - 0.596) < 0.005);
+}
+
+TEST_CASE("the heat-bath gives the same bits on any back end and threads, and in any instalments", "[gauge]") {
+  const Array reference = heat_bath("backend=scalar threads=1", {"beta=5.7 updates=2 seed=3"});
+  for (const std::string& backend : backend_names())
+    CHECK(heat_bath("threads=3 partition=0,1,0,1 backend=" + backend,
+                    {"beta=5.7 updates=1 seed=3", "beta=5.7 updates=1 seed=3"}) == reference);
+  CHECK(distance(heat_bath("", {"beta=5.7 updates=2 seed=4"}), reference) > 0.1);
+}

@@ -1,0 +1,93 @@
+#include <cmath>
+
+#include "api/settings.hpp"
+#include "lattice/algebra.hpp"
+#include "lattice/host_layout.hpp"
+#include "lattice/random.hpp"
+#include "tests/support/arrays.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace {
+
+LatticeSettings settings(const std::string& words) {
+  return lattice_settings(Options(options::lattice, words), 0);
+}
+
+Array exported(FieldView field) {
+  Array array(host_bytes(field.lattice(), field.shape(), {}) / sizeof(Complex));
+  export_field(field, {}, array.data());
+  return array;
+}
+
+Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
+  Field field(lattice, shape);
+  import_field(field, {}, array.data());
+  return field;
+}
+
+}  // namespace
+
+TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, over all s", "[lattice]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{4, 6, 2, 4});
+  const Precision precision = GENERATE(Precision::f64, Precision::f32);
+  const std::string reproducible = GENERATE("off", "on");
+  CAPTURE(backend, extents_text(dims), bits(precision), reproducible);
+  const double tolerance = precision == Precision::f64 ? 1e-14 : 1e-6;
+  Lattice lattice(dims, settings("threads=3 backend=" + backend + " reproducible=" + reproducible));
+  const FieldShape shape{.precision = precision, .sources = 3, .depth = 2};
+  const Array a = formula_spinor(1, dims, 6);
+  const Array b = formula_spinor(2, dims, 6);
+  const Field x = imported(lattice, shape, a);
+  const Field y = imported(lattice, shape, b);
+
+  const Complexes factors{{1, 2}, 0, -3};
+  const Sums sums = Algebra().set(y, {{factors, x}, {0.5, y}}).set(x, {{2.0, y}}).dot(x, y).run();
+  const Complexes mixed = Algebra().dot(imported(lattice, shape, a), y).run()[0];
+  for (int i = 0; i < 3; ++i) {
+    const Array expected = factors[i] * column(a, i, 3) + 0.5 * column(b, i, 3);
+    CHECK(distance(column(exported(y), i, 3), expected) < tolerance);
+    CHECK(std::abs(sums(0, i) / dot(expected, expected) - 2.0) < tolerance);
+    CHECK(std::abs(mixed[i] - dot(column(a, i, 3), expected)) < tolerance * length(a) * length(expected));
+  }
+}
+
+TEST_CASE("a field whose coefficient is zero is not read", "[lattice]") {
+  Lattice lattice({2, 2, 2, 2});
+  const Field poison = imported(lattice, {}, Array(16 * std::size_t{12}, std::nan("")));
+  const Field out(lattice, {});
+  CHECK(Algebra().set(out, {{0.0, poison}}).dot(out, out).run()(0, 0) == 0.0);
+}
+
+TEST_CASE("conversion keeps every site in its place", "[lattice]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{6, 2, 6, 2}, Coord{8, 4, 6, 4});
+  CAPTURE(backend, extents_text(dims));
+  Lattice lattice(dims, settings("backend=" + backend));
+  const Array numbers = formula_spinor(1, dims, 2);
+  const Field wide = imported(lattice, {.sources = 2}, numbers);
+  const Field narrow(lattice, wide.shape().in(Precision::f32));
+  copy(narrow, wide);
+  CHECK(exported(narrow) == exported(imported(lattice, narrow.shape(), numbers)));
+  zero(wide);
+  copy(wide, narrow);
+  CHECK(exported(wide) == exported(narrow));
+  CHECK(column(exported(wide[Sites::odd]), 1, 2) == part_of(column(exported(wide), 1, 2), dims, Sites::odd));
+}
+
+TEST_CASE("random fields depend on the seed and the site alone", "[lattice]") {
+  const auto noise = [](const std::string& words, std::uint64_t seed) {
+    Lattice lattice({4, 6, 4, 8}, settings(words));
+    const Field field(lattice, {});
+    fill_gaussian(field, seed);
+    return exported(field);
+  };
+  const Array first = noise("threads=1 backend=scalar", 5);
+  CHECK(noise("threads=3 block_z=1", 5) == first);
+  const auto size = static_cast<double>(first.size());
+  CHECK(std::abs(dot(first, first).real() / size - 1) < 4 / std::sqrt(size));
+  CHECK(std::abs(dot(first, noise("", 6))) / size < 4 / std::sqrt(size));
+}

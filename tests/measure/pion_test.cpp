@@ -1,0 +1,61 @@
+#include "measure/pion.hpp"
+
+#include <cmath>
+
+#include "api/settings.hpp"
+#include "arch/host_memory.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/host.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace {
+
+constexpr Coord dims{4, 2, 2, 6};
+
+std::vector<double> pion_on(const LatticeSettings& settings) {
+  Lattice lattice(dims, settings);
+  const auto gauge = std::make_shared<GaugeField>(lattice);
+  gauge->import_links({}, formula_links(dims).data());
+  WilsonOperator dirac(gauge, WilsonParameters::from_kappa(0.1, 1, {1, 1, 1, -1}));
+  return measure_pion(dirac, {}).correlator;
+}
+
+}  // namespace
+
+TEST_CASE("the pion is the sum of the squared propagator over each time slice", "[measure]") {
+  const Host host(dims, "", "action=clover kappa=0.1 csw=1");
+  Array expected(dims[3]);
+  for (int k = 0; k < 12; ++k) {
+    Array source(volume(dims) * 12);
+    source[k] = 1;
+    const Array x = host.solve("", source).x;
+    for (int t = 0; t < dims[3]; ++t) expected[t] += std::pow(length(column(x, t, dims[3])), 2);
+  }
+  const std::vector<double> pion = pion_on({});
+  for (int t = 0; t < dims[3]; ++t) CHECK(std::abs(pion[t] / expected[t] - 1.0) < 1e-12);
+}
+
+TEST_CASE("a back end whose memory the host may not touch gives the same pion", "[measure]") {
+  // The kernels are this CPU's, but every transfer is staged, and one thread passes whole ranges.
+  abi::Memory memory = arch::host_memory;
+  memory.host_accessible = memory.host_threads = false;
+  abi::Backend device = choose_backend("auto");
+  device.memory = &memory;
+  LatticeSettings settings;
+  settings.reproducible = true;
+  settings.partition = {true, false, false, true};
+  const std::vector<double> expected = pion_on(settings);
+  settings.backend = &device;
+  CHECK(pion_on(settings) == expected);
+}
+
+TEST_CASE("the effective mass of a cosh is its mass, on both sides of the middle", "[measure]") {
+  const int extent = GENERATE(2, 8, 96);
+  const double mass = GENERATE(0.05, 2.5);
+  std::vector<double> correlator(extent);
+  for (int t = 0; t < extent; ++t) correlator[t] = std::cosh(mass * (t - extent / 2.0));
+  for (int t = 0; t < extent; ++t) CHECK(std::abs(effective_mass(correlator, t).value_or(0) - mass) < 1e-10);
+  CHECK_FALSE(effective_mass({1, 2, 3, 2}, 0));
+}

@@ -1,0 +1,256 @@
+// Run by mpirun on any number of ranks. Each rank holds its results against a serial lattice of its own.
+#include <sys/resource.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+
+#include "quarkline_mpi.h"
+#include "tests/support/catch.hpp"
+#include "tests/support/host.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace {
+
+constexpr const char* twisted_clover =
+    "action=clover kappa=0.11 csw=1.3 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
+
+int reductions = 0;
+
+/// A legacy host's plain MPI_Init, and a lattice that outlives MPI_Finalize.
+struct Session {
+  Session() {
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { MPI_Finalize(); }
+
+  int rank = 0, size = 0;
+  std::vector<Host> survivors;
+};
+
+Session& world() {
+  static Session session;
+  return session;
+}
+
+Handle<ql_lattice> lattice_on(MPI_Comm comm, const Coord& dims, const std::string& options,
+                              const int* ranks = nullptr, const int* coords = nullptr) {
+  return make(ql_lattice_create_mpi, ql_lattice_destroy, dims.data(), comm, ranks, coords, options.c_str());
+}
+
+Host parallel_host(const Coord& dims, const std::string& options) {
+  world();
+  return {lattice_on(MPI_COMM_WORLD, dims, options), dims, formula_links(dims), twisted_clover};
+}
+
+Coord usual_dims() { return {4, 2, 4, 2 * world().size}; }
+
+struct Split {
+  Coord ranks, dims;
+};
+
+/// Each axis split alone, then as many as possible together, with odd local extents wherever they can be.
+std::vector<Split> splits() {
+  const int size = world().size;
+  std::vector<Coord> grids;
+  for (int axis = 0; axis < axes; ++axis) grids.push_back(Coord{1, 1, 1, 1} + along(axis, size - 1));
+  Coord together{1, 1, 1, 1};
+  for (int rest = size, factor = 2, axis = 1; rest > 1; ++factor)
+    for (; rest % factor == 0; rest /= factor) together[axis++ % axes] *= factor;
+  grids.push_back(together);
+
+  std::vector<Split> all;
+  for (const Coord& ranks : grids) {
+    Coord dims{2 * ranks[0], 4, 2, 4};
+    for (int axis = 1; axis < axes; ++axis)
+      if (ranks[axis] > 1) dims[axis] = ranks[axis] * (ranks[axis] % 2 == 1 ? 2 : ranks[axis] > 4 ? 1 : 3);
+    all.push_back({ranks, dims});
+  }
+  all.push_back({together, together * Coord{4, 4, 2, 2}});
+  return all;
+}
+
+}  // namespace
+
+int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                   MPI_Comm comm, MPI_Request* request) {
+  ++reductions;
+  return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
+}
+
+TEST_CASE("operators give the serial result on any grid, by either transport, on every back end") {
+  int turn = 0;
+  for (const Split& split : splits()) {
+    const Host serial(split.dims, "backend=scalar threads=1", twisted_clover);
+    const Array psi = formula_spinor(2, split.dims);
+    const Array m_psi = serial.apply(QL_M, psi);
+    // The Schur operator's adjoint of the odd sites, spread over a whole field so that blocks can be cut from
+    // it.
+    const Array odd_result = serial.apply(QL_SCHUR + QL_DAGGER, serial.local(psi, Sites::odd));
+    Array schur(psi.size());
+    for (std::size_t k = 0; k < schur.size(); ++k) schur[k] = odd_result[k / 24 * 12 + k % 12];
+
+    for (const std::string& backend : backend_names()) {
+      const std::array engines{"transport=shared threads=1", "transport=messages threads=2",
+                               "transport=shared threads=3 progress=thread",
+                               "transport=messages threads=1 partition=1,1,1,1",
+                               "transport=messages threads=2 progress=thread"};
+      const std::string options = fmt::format("ranks={} backend={} {}", coord_text(split.ranks), backend,
+                                              engines[turn++ % engines.size()]);
+      CAPTURE(extents_text(split.dims), options);
+      const Host host = parallel_host(split.dims, options);
+      CHECK(distance(host.apply(QL_M, host.local(psi)), host.local(m_psi)) < 1e-14);
+      CHECK(distance(host.apply_resident(QL_SCHUR + QL_DAGGER, host.local(psi, Sites::odd), Sites::odd,
+                                         Sites::odd, 32),
+                     host.local(schur, Sites::odd)) < 1e-6);
+    }
+  }
+}
+
+TEST_CASE("a reproducible solve gives the serial bits on any grid") {
+  int turn = 0;
+  for (const Split& split : splits()) {
+    const std::string method = turn % 3 == 0 ? "method=cg" : "method=bicgstab";
+    const Array b = formula_spinor(2, split.dims);
+    const Solution serial = Host(split.dims, "reproducible=on threads=1", twisted_clover).solve(method, b);
+    const Host host = parallel_host(
+        split.dims, fmt::format("reproducible=on ranks={} threads={} transport={}", coord_text(split.ranks),
+                                1 + world().rank % 2, turn++ % 2 == 0 ? "shared" : "messages"));
+    const Solution solution = host.solve(method, host.local(b));
+    CAPTURE(coord_text(split.ranks), method);
+    CHECK(solution.status == QL_OK);
+    CHECK(solution.x == host.local(serial.x));
+    CHECK(solution.residual == serial.residual);
+  }
+}
+
+TEST_CASE("the heat-bath gives the serial links") {
+  const Split split = splits()[4];
+  const auto evolved = [&](const Host& host) {
+    Array links = host.local(formula_links(split.dims));
+    ok(ql_gauge_heatbath(host.gauge.get(), "beta=6 updates=1 overrelaxation=1"));
+    ok(ql_gauge_export(host.gauge.get(), nullptr, links.data()));
+    return links;
+  };
+  const Host host = parallel_host(split.dims, "ranks=" + coord_text(split.ranks));
+  CHECK(evolved(host) == host.local(evolved(Host(split.dims, "threads=1", twisted_clover))));
+}
+
+TEST_CASE("a host's own coordinates are kept, on sub-communicators and with several lattices alive") {
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, world().rank < 2 ? 0 : 1, 0, &half);
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(half, &rank);
+  MPI_Comm_size(half, &size);
+  const Coord dims{2, 4, 2 * size, 2};
+  const Coord ranks{1, 1, size, 1};
+  const Coord coords{0, 0, size - 1 - rank, 0};
+  const Host own(lattice_on(half, dims, "", ranks.data(), coords.data()), dims, formula_links(dims),
+                 twisted_clover);
+  MPI_Comm_free(&half);
+  const Host& shared = world().survivors.emplace_back(parallel_host(usual_dims(), ""));
+
+  Coord origin{};
+  ok(ql_lattice_local(own.lattice.get(), nullptr, origin.data()));
+  CHECK(origin == Coord{0, 0, 2 * coords[2], 0});
+  for (const Host* host : {&own, &shared, &own}) {
+    const Array b = formula_spinor(2, host->dims);
+    const Array expected = Host(host->dims, "threads=1", twisted_clover).solve("", b).x;
+    CHECK(distance(host->solve("", host->local(b)).x, host->local(expected)) < 1e-9);
+  }
+}
+
+TEST_CASE("an application makes no reduction, and an iteration two") {
+  const Host host = parallel_host(usual_dims(), "");
+  const Array b = host.local(formula_spinor(2, host.dims));
+  host.apply(QL_M, b);
+  reductions = 0;
+  host.apply(QL_M, b);
+  CHECK(reductions == 0);
+
+  // Near the critical mass a few iterations do not bring a reliable update.
+  ok(ql_operator_set(host.op.get(), "kappa", 0.2));
+  for (const char* method : {"method=cg", "method=bicgstab"}) {
+    const auto solver = host.solver(method);
+    const auto count = [&](int iterations) {
+      Array x(b.size());
+      ok(ql_solver_set(solver.get(), "max_iterations", iterations));
+      reductions = 0;
+      CHECK(ql_solve(solver.get(), nullptr, 1, x.data(), b.data()) == QL_NOT_CONVERGED);
+      return reductions;
+    };
+    count(1);
+    const int one = count(1);
+    CHECK(count(2) == one + 2);
+  }
+}
+
+TEST_CASE("an error on one rank is the same error on all") {
+  const bool culprit = world().rank == world().size - 1;
+  const std::string blame = fmt::format("on rank {}: ", world().size - 1);
+  const Coord dims = usual_dims();
+  const Host host = parallel_host(dims, "");
+  Array b = host.local(formula_spinor(2, dims));
+  Array x(b.size());
+  const Array before = host.solve("", b).x;
+
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "unknown lattice option",
+                parallel_host(dims, culprit ? "thread=1" : ""));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "the same on every rank",
+                lattice_on(MPI_COMM_WORLD, dims + along(0, culprit ? 2 : 0), ""));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "both have the coordinates",
+                lattice_on(MPI_COMM_WORLD, dims, "", Coord{1, 1, 1, world().size}.data(), Coord{}.data()));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "ranks=1,1,3,1 does not divide", parallel_host(dims, "ranks=1,1,3,1"));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "the same on every rank",
+                ok(ql_operator_set(host.op.get(), "kappa", culprit ? 0.1 : 0.2)));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "b is NULL",
+                ok(ql_solve(host.solver("").get(), nullptr, 1, x.data(), culprit ? nullptr : b.data())));
+  REQUIRE_ERROR(QL_BAD_FILE, blame + "cannot be read",
+                ok(ql_gauge_read(host.gauge.get(), culprit ? "no such file" : __FILE__, nullptr)));
+  Array links = host.local(formula_links(dims, 4));
+  links[0] = culprit ? std::nan("") : links[0];
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "the link in x",
+                ok(ql_gauge_import(host.gauge.get(), nullptr, links.data())));
+
+  // An application cannot share its error, so it poisons its neighbours and reports at the next call.
+  CHECK(ql_apply(host.op.get(), QL_HOP_EO, nullptr, 1, x.data(), b.data()) == QL_OK);
+  CHECK(ql_apply(host.op.get(), QL_HOP_EO, nullptr, 1, x.data(), culprit ? nullptr : b.data()) ==
+        (culprit ? QL_INVALID_ARGUMENT : QL_OK));
+  if (world().rank == 0) CHECK(std::isnan(length(x)));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "in an earlier call: in is NULL", host.solver(""));
+
+  CHECK(host.solve("", b).x == before);
+}
+
+TEST_CASE("a failed allocation on one rank fails on all, and can be tried again") {
+  const Host host = parallel_host({8, 8, 8, 2 * world().size}, "threads=1");
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  if (world().rank == 1) {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlimit tight{pages * 4096 + (8 << 20), usual.rlim_max};
+    setrlimit(RLIMIT_AS, &tight);
+  }
+  const std::string error = error_of([&] { host.field("count=100"); });
+  setrlimit(RLIMIT_AS, &usual);
+  CHECK(error.starts_with("3: ql_field_create: on rank 1: out of memory"));
+  CHECK(host.field("count=100") != nullptr);
+}
+
+TEST_CASE("ranks agree on a back end") {
+  // To the others, a rank that is given one back end looks like a rank whose CPU has no other.
+  const char* name = nullptr;
+  ok(ql_lattice_backend(parallel_host(usual_dims(), world().rank == 1 ? "backend=scalar" : "").lattice.get(),
+                        &name));
+  CHECK(std::string(name) == "scalar");
+  REQUIRE_ERROR(QL_UNSUPPORTED, "no back end suits",
+                parallel_host(usual_dims(), world().rank == 1 ? "backend=scalar" : "backend=qpx"));
+}

@@ -1,0 +1,225 @@
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "arch/scalar/reference.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/host.hpp"
+#include "tests/support/reference_values.hpp"
+
+using namespace ql;
+using namespace ql::test;
+using enum Sites;
+
+namespace {
+
+constexpr const char* twisted_clover =
+    "action=clover kappa=0.13 csw=1.3 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
+
+double tolerance_of(int bits) { return bits == 64 ? 1e-13 : 1e-5; }
+
+/// Threads, halos, blocking and cache hints, drawn from a seed. None may change a result.
+std::string random_tuning(const Coord& dims, const std::string& backend) {
+  std::mt19937 engine(lexical_index(dims, {31, 31, 31, 31}) + backend.size());
+  const auto draw = [&](unsigned count) { return engine() % count; };
+  const auto toggle = [&] { return draw(2) == 0 ? "on" : "off"; };
+  std::string words = fmt::format("backend={} threads={}", backend, 1 + draw(5));
+  for (const char axis : axis_names) words += fmt::format(" partition_{}={}", axis, draw(2));
+  for (const char* key : {"block_y", "block_z"}) words += fmt::format(" {}={}", key, 1 + draw(4));
+  for (const char* key : {"prefetch", "stream_links", "stream_stores"})
+    words += fmt::format(" {}={}", key, toggle());
+  return words + (draw(3) == 0 ? " progress=thread" : "");
+}
+
+struct PartCase {
+  int part;
+  Sites to, from;
+};
+constexpr PartCase every_part[] = {
+    {QL_M, all, all},
+    {QL_HOP_EO, even, odd},
+    {QL_HOP_OE, odd, even},
+    {QL_SITE_EE, even, even},
+    {QL_SITE_OO, odd, odd},
+    {QL_SITE_INVERSE_EE, even, even},
+    {QL_SITE_INVERSE_OO, odd, odd},
+    {QL_SCHUR, odd, odd},
+    {QL_NORMAL, all, all},
+    {QL_SCHUR_NORMAL, odd, odd},
+};
+
+/// g(x) times each colour vector of psi(x).
+Array rotated(const Array& g, const Array& psi) {
+  Array result(psi.size());
+  for (std::size_t k = 0; k < psi.size(); ++k)
+    for (std::size_t c = 0; c < 3; ++c) result[k] += g[k / 12 * 9 + k % 3 * 3 + c] * psi[k - k % 3 + c];
+  return result;
+}
+
+/// g(x) U_mu(x) g(x + mu)^dagger
+Array rotated_links(const Array& g, const Array& links, const Coord& dims) {
+  Array result(links.size());
+  for (std::int64_t link = 0; link < volume(dims) * axes; ++link) {
+    const std::int64_t site = link / axes;
+    const std::int64_t next =
+        lexical_index(wrapped(lexical_coord(site, dims) + along(static_cast<int>(link % axes)), dims), dims);
+    for (std::int64_t k = 0; k < 81; ++k) {
+      const auto [a, b, c, d] = std::array{k / 27, k / 9 % 3, k / 3 % 3, k % 3};
+      result[link * 9 + a * 3 + d] +=
+          g[site * 9 + a * 3 + b] * links[link * 9 + b * 3 + c] * std::conj(g[next * 9 + d * 3 + c]);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("every back end matches the reference values", "[operators]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  const std::string compression = GENERATE("auto", "off");
+  const Array in = formula_spinor(2, reference_dims);
+  for (const ReferenceCase& reference : reference_applications) {
+    CAPTURE(backend, compression, reference.options);
+    const Host host(reference_dims, "backend=" + backend,
+                    std::string(reference.options) + " compression=" + compression);
+    CHECK(reference.error(host.apply(reference.part, in)) < 1e-13);
+    CHECK(reference.error(host.apply_resident(reference.part, in, all, all, 32)) < 1e-5);
+  }
+}
+
+TEST_CASE("every part agrees with scalar on any even shape, threads and partition", "[operators]") {
+  const Coord dims = GENERATE(from_range(test_shapes(6)));
+  const std::string options =
+      std::string(twisted_clover) + (dims[0] % 4 == 0 ? " compression=off" : " schur=symmetric");
+  const Host reference(dims, "backend=scalar", options);
+  std::vector<Host> hosts;
+  for (const std::string& backend : backend_names())
+    hosts.emplace_back(dims, random_tuning(dims, backend), options);
+
+  const Array whole = formula_spinor(2, dims);
+  for (const PartCase& which : every_part)
+    for (const int dagger : {0, 1}) {
+      const auto [to, from] = dagger == 0 ? std::pair{which.to, which.from} : std::pair{which.from, which.to};
+      const Array in = part_of(whole, dims, from);
+      const Array expected = reference.apply(which.part + dagger, in);
+      for (std::size_t i = 0; i < hosts.size(); ++i)
+        for (const int bits : {64, 32}) {
+          CAPTURE(extents_text(dims), random_tuning(dims, backend_names()[i]), which.part, dagger, bits);
+          CHECK(distance(hosts[i].apply_resident(which.part + dagger, in, to, from, bits), expected) <
+                tolerance_of(bits));
+        }
+    }
+}
+
+TEST_CASE("the clover operator is gauge covariant and gamma5-hermitian", "[operators]") {
+  const Coord dims = GENERATE(from_range(test_shapes(4)));
+  const std::string tuning = random_tuning(dims, GENERATE(from_range(backend_names())));
+  CAPTURE(extents_text(dims), tuning);
+  const Host host(dims, tuning, twisted_clover);
+  const Array psi = formula_spinor(2, dims);
+  const Array chi = formula_spinor(3, dims);
+  const Array m_psi = host.apply(QL_M, psi);
+  const Array adjoint_chi = gamma5(host.apply(QL_M, gamma5(chi)));
+  CHECK(std::abs(dot(chi, m_psi) - dot(adjoint_chi, psi)) < 1e-13 * length(m_psi));
+  CHECK(distance(host.apply(QL_M + QL_DAGGER, chi), adjoint_chi) < 1e-14);
+
+  const Array g = formula_matrices(5, volume(dims));
+  ok(ql_gauge_import(host.gauge.get(), nullptr, rotated_links(g, formula_links(dims), dims).data()));
+  CHECK(distance(host.apply(QL_M, rotated(g, psi)), rotated(g, m_psi)) < 1e-13);
+}
+
+TEST_CASE("free plane waves see the Wilson symbol, with the momenta that the boundary allows", "[operators]") {
+  const Coord dims = GENERATE(from_range(test_shapes(4)));
+  const std::string tuning = random_tuning(dims, GENERATE(from_range(backend_names())));
+  CAPTURE(extents_text(dims), tuning);
+  const Host host(serial_lattice(dims, tuning), dims, unit_links(dims),
+                  "action=clover csw=1 mass=0.3 boundary=1,-1,1,-1 twist=0.4,0,-0.7,0.2");
+  const std::array half_turns{2 + 0.4, 1.0, 4 - 0.7, -1 + 0.2};
+  const Array amplitude = formula(9, 12);
+  Array symbol_times = 0.3 * amplitude;
+  for (int mu = 0; mu < axes; ++mu) {
+    const double p = std::numbers::pi * half_turns[mu] / dims[mu];
+    for (std::size_t k = 0; k < 12; ++k) {
+      symbol_times[k] += (1 - std::cos(p)) * amplitude[k];
+      for (std::size_t s = 0; s < 4; ++s)
+        symbol_times[k] +=
+            Complex(0, std::sin(p)) * arch::scalar::gamma[mu][k / 3][s] * amplitude[3 * s + k % 3];
+    }
+  }
+  Array wave;
+  Array expected;
+  for (std::int64_t site = 0; site < volume(dims); ++site) {
+    double angle = 0;
+    for (int mu = 0; mu < axes; ++mu)
+      angle += std::numbers::pi * half_turns[mu] / dims[mu] * lexical_coord(site, dims)[mu];
+    for (std::size_t k = 0; k < 12; ++k) {
+      wave.push_back(std::polar(1.0, angle) * amplitude[k]);
+      expected.push_back(std::polar(1.0, angle) * symbol_times[k]);
+    }
+  }
+  for (const int bits : {64, 32})
+    CHECK(distance(host.apply_resident(QL_M, wave, all, all, bits), expected) < tolerance_of(bits));
+}
+
+TEST_CASE("the parts compose as their formulas say, and each dagger is the adjoint", "[operators]") {
+  constexpr Coord dims{4, 4, 2, 6};
+  const bool on_even = GENERATE(false, true);
+  const bool symmetric = GENERATE(false, true);
+  const Host host(dims, "",
+                  fmt::format("{} parity={} schur={}", twisted_clover, on_even ? "even" : "odd",
+                              symmetric ? "symmetric" : "asymmetric"));
+  const Sites own = on_even ? even : odd;
+  const auto [to_own, to_other, site, inverse, other_inverse] =
+      on_even ? std::array{QL_HOP_EO, QL_HOP_OE, QL_SITE_EE, QL_SITE_INVERSE_EE, QL_SITE_INVERSE_OO}
+              : std::array{QL_HOP_OE, QL_HOP_EO, QL_SITE_OO, QL_SITE_INVERSE_OO, QL_SITE_INVERSE_EE};
+  const Array whole = formula_spinor(2, dims);
+  const Array psi = part_of(whole, dims, own);
+  const Array rest = part_of(whole, dims, opposite(own));
+
+  CHECK(distance(part_of(host.apply(QL_M, whole), dims, own),
+                 host.apply(site, psi) + -0.13 * host.apply(to_own, rest)) < 1e-14);
+  CHECK(distance(host.apply(inverse, host.apply(site, psi)), psi) < 1e-14);
+  const Array schur = host.apply(site, psi) +
+                      -0.13 * 0.13 * host.apply(to_own, host.apply(other_inverse, host.apply(to_other, psi)));
+  CHECK(distance(host.apply(QL_SCHUR, psi), symmetric ? host.apply(inverse, schur) : schur) < 1e-14);
+  CHECK(distance(host.apply(QL_SCHUR_NORMAL, psi),
+                 host.apply(QL_SCHUR + QL_DAGGER, host.apply(QL_SCHUR, psi))) < 1e-14);
+  for (const int part : {+to_own, +to_other, +site, +inverse, +QL_SCHUR})
+    CHECK(std::abs(dot(rest, host.apply(part, psi)) - dot(host.apply(part + QL_DAGGER, rest), psi)) <
+          1e-13 * length(psi));
+}
+
+TEST_CASE("several sources in one field are each treated as one is", "[operators]") {
+  constexpr Coord dims{4, 2, 6, 4};
+  const Host host(dims,
+                  "threads=2 prefetch=on partition=1,1,0,1 backend=" + GENERATE(from_range(backend_names())),
+                  twisted_clover);
+  const Array in = formula(2, volume(dims) / 2 * 12 * 3);
+  CHECK(host.apply_resident(QL_SCHUR, in, odd, odd, 64, 3) == host.apply(QL_SCHUR, in, 3));
+}
+
+TEST_CASE("an indefinite clover term is inverted accurately, and a singular one is an error", "[operators]") {
+  constexpr Coord dims{6, 2, 2, 2};
+  const std::string backend = "backend=" + GENERATE(from_range(backend_names()));
+  const Array psi = formula(2, volume(dims) / 2 * 12);
+  const Host indefinite(dims, backend, "action=clover mass=-4 csw=1");
+  CHECK(distance(indefinite.apply(QL_SITE_INVERSE_EE, indefinite.apply(QL_SITE_EE, psi)), psi) < 1e-12);
+
+  ok(ql_gauge_import(indefinite.gauge.get(), nullptr, unit_links(dims).data()));
+  REQUIRE_ERROR(QL_SINGULAR, "singular on an even site", indefinite.apply(QL_SCHUR, psi));
+  ok(ql_operator_set(indefinite.op.get(), "mass", -2));
+  CHECK(distance(indefinite.apply(QL_SITE_INVERSE_EE, psi), 0.5 * psi) < 1e-15);
+  REQUIRE_ERROR(QL_SINGULAR, "mass=-4", Host(dims, backend, "action=wilson mass=-4").apply(QL_SCHUR, psi));
+}
+
+TEST_CASE("links with signs folded in are used as given", "[operators]") {
+  constexpr Coord dims{4, 4, 4, 4};
+  Array links = formula_links(dims);
+  for (std::size_t k = links.size() * 3 / 4; k < links.size(); ++k)
+    if (k % 36 >= 27) links[k] = -links[k];
+  const Host folded(serial_lattice(dims), dims, links, "action=clover mass=0.1 csw=1 boundary=1,1,1,1");
+  const Array psi = formula_spinor(2, dims);
+  const Array expected = Host(dims, "", "action=clover mass=0.1 csw=1").apply(QL_M, psi);
+  for (const int bits : {64, 32})
+    CHECK(distance(folded.apply_resident(QL_M, psi, all, all, bits), expected) < tolerance_of(bits));
+}

@@ -1,0 +1,127 @@
+#include "tests/support/arrays.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "arch/backends.hpp"
+
+namespace ql::test {
+
+Array formula(std::uint64_t seed, std::int64_t size) {
+  std::uint64_t counter = (seed << 40) + 0x9E3779B97F4A7C15;
+  const auto next = [&] {
+    std::uint64_t z = counter++;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return static_cast<double>((z ^ z >> 31) >> 11) * 0x1p-52 - 1;
+  };
+  Array numbers(size);
+  for (Complex& number : numbers) number = Complex{next(), next()};
+  return numbers;
+}
+
+Array formula_spinor(std::uint64_t seed, const Coord& dims, int count) {
+  return formula(seed, volume(dims) * 12 * count);
+}
+
+Array formula_matrices(std::uint64_t seed, std::int64_t count) {
+  Array all = formula(seed, 9 * count);
+  for (std::int64_t first = 0; first < 9 * count; first += 9) {
+    const auto u = [&](std::int64_t row, int c) -> Complex& { return all[first + 3 * row + c % 3]; };
+    const auto overlap = [&](int a, int b) {
+      return std::conj(u(a, 0)) * u(b, 0) + std::conj(u(a, 1)) * u(b, 1) + std::conj(u(a, 2)) * u(b, 2);
+    };
+    for (int row = 0; row < 3; ++row) {
+      u(row, row) += 2;
+      for (int earlier = 0; earlier < row; ++earlier) {
+        const Complex part = overlap(earlier, row);
+        for (int c = 0; c < 3; ++c) u(row, c) -= part * u(earlier, c);
+      }
+      const double size = std::sqrt(overlap(row, row).real());
+      for (int c = 0; c < 3; ++c) u(row, c) /= size;
+    }
+    Complex determinant;
+    for (int c = 0; c < 3; ++c)
+      determinant += u(0, c) * (u(1, c + 1) * u(2, c + 2) - u(1, c + 2) * u(2, c + 1));
+    for (int c = 0; c < 3; ++c) u(2, c) /= determinant;
+  }
+  return all;
+}
+
+Array formula_links(const Coord& dims, std::uint64_t seed) {
+  return formula_matrices(seed, volume(dims) * axes);
+}
+
+Array unit_links(const Coord& dims) {
+  Array links(volume(dims) * axes * 9);
+  for (std::size_t k = 0; k < links.size(); ++k) links[k] = k % 9 % 4 == 0 ? 1 : 0;
+  return links;
+}
+
+Complex dot(const Array& a, const Array& b) {
+  std::complex<long double> sum;
+  for (std::size_t k = 0; k < a.size(); ++k) sum += std::conj(a[k]) * b.at(k);
+  return Complex(sum);
+}
+
+double length(const Array& a) { return std::sqrt(dot(a, a).real()); }
+
+double distance(const Array& a, const Array& b) {
+  if (a.size() != b.size()) return HUGE_VAL;
+  const double ratio = length(a + -1 * b) / length(b);
+  return std::isnan(ratio) ? HUGE_VAL : ratio;
+}
+
+Array operator+(Array a, const Array& b) {
+  for (std::size_t k = 0; k < a.size(); ++k) a[k] += b.at(k);
+  return a;
+}
+
+Array operator*(Complex factor, Array a) {
+  for (Complex& number : a) number *= factor;
+  return a;
+}
+
+Array gamma5(Array spinor) {
+  for (std::size_t k = 0; k < spinor.size(); ++k)
+    if (k % 12 >= 6) spinor[k] = -spinor[k];
+  return spinor;
+}
+
+Array column(const Array& fields, int index, int count) {
+  const std::ptrdiff_t size = std::ssize(fields) / count;
+  return {fields.begin() + index * size, fields.begin() + (index + 1) * size};
+}
+
+Array part_of(const Array& field, const Coord& dims, Sites sites, const Coord& origin, const Coord& extent) {
+  const std::ptrdiff_t size = std::ssize(field) / volume(dims);
+  Array part;
+  for (std::int64_t i = 0; i < volume(extent); ++i) {
+    const Coord x = origin + lexical_coord(i, extent);
+    const auto first = field.begin() + lexical_index(x, dims) * size;
+    if (sites == Sites::all || sites == parities[parity_of(x)]) part.insert(part.end(), first, first + size);
+  }
+  return part;
+}
+
+Array part_of(const Array& field, const Coord& dims, Sites sites) {
+  return part_of(field, dims, sites, {}, dims);
+}
+
+std::vector<std::string> backend_names() {
+  const auto names = usable_backends();
+  return {names.begin(), names.end()};
+}
+
+std::vector<Coord> test_shapes(int extra) {
+  std::vector<Coord> shapes{{2, 2, 2, 2}, {6, 6, 6, 6}, {4, 6, 10, 14}};
+  std::mt19937 engine(2024);
+  while (std::ssize(shapes) < 3 + extra) {
+    Coord dims{};
+    for (int& extent : dims) extent = 2 + 2 * static_cast<int>(engine() % 8);
+    if (volume(dims) <= 1600) shapes.push_back(dims);
+  }
+  return shapes;
+}
+
+}  // namespace ql::test

@@ -1,0 +1,71 @@
+// Results that Grid computed on formula_links(reference_dims), from the spinor formula(2).
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "quarkline.h"
+#include "tests/support/arrays.hpp"
+
+namespace ql::test {
+
+constexpr Coord reference_dims{6, 4, 8, 12};
+
+struct ReferenceCase {
+  const char* options;
+  int part;
+  double norm2;
+  /// formula(3)^dagger result, and the result's first and last numbers.
+  Complex probe, first, last;
+
+  /// The worst of the four errors, each relative to the size that its number typically has.
+  double error(const Array& result) const {
+    const double typical = std::sqrt(norm2 / static_cast<double>(result.size()));
+    return std::max({std::abs(dot(result, result).real() / norm2 - 1),
+                     std::abs(dot(formula_spinor(3, reference_dims), result) - probe) / std::sqrt(norm2),
+                     std::abs(result.front() - first) / typical, std::abs(result.back() - last) / typical});
+  }
+};
+
+constexpr std::array<ReferenceCase, 5> reference_applications{{
+    {"action=wilson mass=0.1 boundary=1,1,1,1",
+     QL_M,
+     385467.46263773344,
+     {-477.5023382054028, -54.24924488082203},
+     {-3.4916485728147366, 1.8627995088232412},
+     {1.98756358876799, -2.463433890356396}},
+    {"action=wilson mass=0.1",
+     QL_M,
+     385227.07540945115,
+     {-570.7231968049521, -47.54636704334854},
+     {-3.2991428428565506, 3.9854849271100656},
+     {0.9163015057472887, -3.448968493288086}},
+    {"action=wilson mass=0.1",
+     QL_M + QL_DAGGER,
+     385282.809859552,
+     {-253.72576275764902, 82.51753763387875},
+     {-2.154281962898108, -0.6611961917194566},
+     {0.3761494143694164, -3.063862157136648}},
+    {"action=wilson mass=0.1 twist=0.25,0,-0.5,0",
+     QL_M,
+     385235.1501677269,
+     {-503.6978361289291, -7.466496248986214},
+     {-2.65030206296046, 3.665100346261542},
+     {0.7509513583963435, -3.609165556666733}},
+    {"action=clover mass=0.1 csw=1.769",
+     QL_M,
+     394121.20579797303,
+     {-637.0965412958446, -6.370849780010057},
+     {-3.139253409529957, 3.937629322770027},
+     {1.1934670424810703, -2.9466858013295}},
+}};
+
+/// M^-1, solved to 1e-14.
+constexpr ReferenceCase reference_inverse{"action=clover mass=0.1 csw=1.769",
+                                          QL_M,
+                                          1769.946027738959,
+                                          {-18.690121352080094, 2.6856970173512975},
+                                          {-0.12520489520839012, -0.25244093033769494},
+                                          {-0.00035080307745639916, -0.3543648029912171}};
+
+}  // namespace ql::test
