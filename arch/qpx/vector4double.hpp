@@ -85,11 +85,7 @@ inline vector4double vec_neg(vector4double a) {
 }
 /// Rounds to single precision.
 inline vector4double vec_rsp(vector4double a) {
-  return lane_by_lane([&](int i) {
-    // Volatile, because GCC 12's vectoriser drops a narrowing that is widened again.
-    const volatile auto narrow = static_cast<float>(a[i]);
-    return double{narrow};
-  });
+  return lane_by_lane([&](int i) { return double{static_cast<float>(a[i])}; });
 }
 inline vector4double vec_swdiv(vector4double a, vector4double b) {
   return lane_by_lane([&](int i) { return a[i] / b[i]; });
