@@ -1,4 +1,7 @@
 // Resident fields.
+#include <algorithm>
+#include <cmath>
+
 #include "api/call.hpp"
 
 using namespace ql;
@@ -8,6 +11,19 @@ namespace {
 
 Complexes complexes(const double* pairs, int count) {
   return {reinterpret_cast<const Complex*>(pairs), static_cast<std::size_t>(count)};
+}
+
+/// A site's term is formed in its field's precision, whose range a host's unnormalised vectors can leave.
+Complexes dot_in_range(FieldView x, FieldView y) {
+  Complexes products = Algebra().dot(x, y).run()[0];
+  const auto in_range = [](Complex z) { return std::isfinite(std::abs(z)) && std::abs(z) > 1e-20; };
+  if (x.shape().precision == Precision::f64 || std::all_of(std::begin(products), std::end(products), in_range))
+    return products;
+  const Field left(x.lattice(), x.shape().in(Precision::f64));
+  const Field right(x.lattice(), left.shape());
+  copy(left, x);
+  copy(right, y);
+  return Algebra().dot(left, right).run()[0];
 }
 
 }  // namespace
@@ -77,7 +93,7 @@ int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
       require_shape(sibling(lattice, y, "y").field, x->field.shape(), "y");
       required(result, "result");
     });
-    const Complexes products = Algebra().dot(x->field, y->field).run()[0];
+    const Complexes products = dot_in_range(x->field, y->field);
     std::copy(std::begin(products), std::end(products), reinterpret_cast<Complex*>(result));
   });
 }

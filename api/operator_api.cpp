@@ -52,10 +52,11 @@ class Part {
 
   /// Takes part in the halo exchanges of an application whose own arguments were bad. It sends NaN, so that no
   /// neighbour is left waiting or with a plausible wrong result.
+  /// Its fields are allocated by this rank alone, since the others allocate none.
   void stand_in(Precision precision, int sources) const {
-    const auto in = op_.workspace.borrow(input(precision, sources));
+    const Field in = Field::on_this_rank(dirac_.lattice(), input(precision, sources));
     Algebra().set(in, {{std::nan(""), in}}).run();
-    apply(op_.workspace.borrow(output(precision, sources)), in);
+    apply(Field::on_this_rank(dirac_.lattice(), output(precision, sources)), in);
   }
 
  private:
@@ -123,6 +124,8 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
     const Part chosen(*op->state, part);
     require_count(count);
     const FieldShape shape = chosen.input(Precision::f64, 1);
+    const auto source = op->state->workspace.borrow(shape);
+    const auto result = op->state->workspace.borrow(chosen.output(Precision::f64, 1));
     HostLayout host;
     std::size_t bytes = 0;
     const auto check = [&] {
@@ -136,8 +139,6 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
       for (int i = 0; i < count; ++i) chosen.stand_in(Precision::f64, 1);
     });
 
-    const auto source = op->state->workspace.borrow(shape);
-    const auto result = op->state->workspace.borrow(chosen.output(Precision::f64, 1));
     for (int i = 0; i < count; ++i) {
       import_field(source, host, static_cast<const std::byte*>(in) + i * bytes);
       chosen.apply(result, source);

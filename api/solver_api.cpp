@@ -51,6 +51,7 @@ double look_up(const std::map<std::string, double>& values, const char* key) {
   const auto found = values.find(lowered(trimmed(&required(key, "key"))));
   if (found != values.end()) return found->second;
   std::vector<std::string> keys;
+  keys.reserve(values.size());
   for (const auto& entry : values) keys.push_back(entry.first);
   refuse("unknown key '{}': the choices are {}", printable(key), fmt::join(keys, ", "));
 }

@@ -22,7 +22,7 @@ std::string normal_key(std::string_view key) {
 }
 
 bool accepts(const OptionSpec& spec, double number) {
-  if (!(number >= spec.least && number <= spec.most)) return false;
+  if (std::isnan(number) || number < spec.least || number > spec.most) return false;
   if (is_whole(spec.type) && number != std::trunc(number)) return false;
   return spec.choices.empty() || std::ranges::any_of(split(spec.choices, "|"), [&](std::string_view choice) {
            return parse_real(choice) == number;

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <iterator>
 #include <memory>
+#include <mutex>
 #include <system_error>
 
 #include "base/error.hpp"
@@ -71,6 +72,15 @@ std::vector<int> memory_nodes(const Topology& topology, const std::vector<CpuLis
   return numbers;
 }
 
+/// Once a lattice has pinned its threads, the system reports that binding and no longer the launcher's.
+CpuList launcher_binding(bool about_to_pin) {
+  static std::mutex mutex;
+  static std::optional<CpuList> before_pinning;
+  const std::scoped_lock lock(mutex);
+  if (about_to_pin && !before_pinning) before_pinning = current_binding();
+  return before_pinning ? *before_pinning : current_binding();
+}
+
 void pin(const Placement& placement) {
   std::atomic<bool> refused = false;
   Team(placement.threads).for_each_part([&](int thread) {
@@ -117,7 +127,7 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
 Placement place_rank(Communicator& comm, PlacementRequest request) {
   if (!request.threads && std::getenv("OMP_NUM_THREADS") != nullptr) request.threads = omp_get_max_threads();
   CpuList binding;
-  comm.together([&] { binding = current_binding(); });
+  comm.together([&] { binding = launcher_binding(request.pin); });
   const std::vector<CpuList> bindings = comm.gather(binding, Communicator::Among::node);
   Placement placement;
   comm.together([&] {

@@ -184,7 +184,8 @@ QL_API int ql_field_copy(ql_field* out, const ql_field* in);
 QL_API int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const double* b,
                           const ql_field* y);
 
-/* x^dagger y over the whole lattice, summed in 64 bits: one complex number (re, im) per spinor. Collective. */
+/* x^dagger y, with the terms of all sites summed in 64 bits: one complex number (re, im) per spinor.
+ * Collective. */
 QL_API int ql_field_dot(const ql_field* x, const ql_field* y, double* result);
 
 /* ql_apply on resident fields, in their precision. out and in must be different fields. Collective. */

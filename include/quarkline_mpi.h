@@ -7,7 +7,8 @@
  *  - A NULL first handle names no communicator, so only that rank knows of it.
  *  - ql_apply, ql_field_apply, ql_field_axpby and ql_field_copy make no reduction. A rank with a bad array,
  * layout or field returns its error at once and sends its neighbours NaN; every rank gets the error from its
- * next other collective call. Their `part` and `count` must be the same on every rank.
+ * next other collective call. Nothing can check that `part`, `count` and the precision and count of the field
+ *    `in` are the same on every rank: if they are not, the other ranks wait for ever.
  */
 #ifndef QUARKLINE_MPI_H
 #define QUARKLINE_MPI_H

@@ -8,7 +8,7 @@
 namespace ql {
 namespace {
 
-const Coord& checked(Communicator& comm, const Coord& dims, const LatticeSettings& settings) {
+Coord checked(Communicator& comm, const Coord& dims, const LatticeSettings& settings) {
   comm.require_same("the lattice size", extents_text(dims));
   for (int axis = 0; axis < axes; ++axis)
     if (dims[axis] < 2 || dims[axis] % 2 != 0 || dims[axis] > max_extent)
@@ -62,7 +62,12 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
   });
-  if (!placement_.oversubscription.empty()) log()(LogLevel::warning, "{}", placement_.oversubscription);
+  set_log(settings_.log);
+}
+
+void Lattice::set_log(Log log) {
+  settings_.log = std::move(log);
+  if (!placement_.oversubscription.empty()) settings_.log(LogLevel::warning, "{}", placement_.oversubscription);
 }
 
 Lattice::~Lattice() = default;

@@ -64,7 +64,8 @@ class Lattice {
   Communicator& comm() const { return *comm_; }
 
   const Log& log() const { return settings_.log; }
-  void set_log(Log log) { settings_.log = std::move(log); }
+  /// Also gives it the warnings that still hold.
+  void set_log(Log log);
 
   /// Untouched memory of the back end. If one rank has no room, all fail.
   Buffer allocate(std::size_t bytes) const;

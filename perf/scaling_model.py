@@ -115,9 +115,10 @@ def main() -> None:
         transit = args.latency_us + block.face_sites * HALF_SPINOR_BYTES / args.bandwidth_gbs / 1e3 if nodes > 1 else 0
         # BiCGStab makes one reduction per application.
         total = rates.schur_us(block, args.cores, transit) + math.log2(nodes) * (reduction_us + args.latency_us)
+        interior = rates.interior * block.interior_sites / args.cores
         ideal = 2 * rates.interior * block.sites / args.cores
         print(
-            f"| {nodes} | {'x'.join(map(str, block.extents))} | {rates.interior * block.interior_sites / args.cores:.0f} "
+            f"| {nodes} | {'x'.join(map(str, block.extents))} | {interior:.0f} "
             f"| {transit:.0f} | {nodes * block.sites * SCHUR_FLOPS / total / 1e6:.2f} | {ideal / total:.0%} |"
         )
 

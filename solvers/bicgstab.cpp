@@ -9,6 +9,9 @@ namespace {
 /// Whether a coefficient can be divided by.
 bool usable(Complex a) { return std::isfinite(std::norm(a)) && std::norm(a) > 0; }
 
+/// a / b, or 0 at a breakdown. It never divides by zero, which a Fortran host may have made a trap.
+Complex quotient(Complex a, Complex b) { return usable(b) && usable(a / b) ? a / b : 0; }
+
 /// The factors of p = r + beta p + gamma v.
 struct Direction {
   explicit Direction(int sources) : beta(sources), gamma(sources) {}
@@ -44,8 +47,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   Reals r2(sources);
   while (reliable.running()) {
     const Complexes shadow_v = problem.matrix.apply(v, p, Algebra().dot(shadow, v))[0];
-    for (int i = 0; i < sources; ++i)
-      alpha[i] = reliable.active(i) && usable(rho[i] / shadow_v[i]) ? rho[i] / shadow_v[i] : 0;
+    for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
     Algebra().set(r, {{1.0, r}, {-alpha, v}}).run();
 
     // These five also give the next residual's norm and rho, which so need no reduction of their own.
@@ -54,7 +56,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {
-      omega[i] = reliable.active(i) && usable(sums(0, i) / sums(1, i)) ? sums(0, i) / sums(1, i) : 0;
+      omega[i] = reliable.active(i) ? quotient(sums(0, i), sums(1, i)) : 0;
       r2[i] = sums(2, i).real() - (std::conj(omega[i]) * sums(0, i)).real();
       rho[i] = sums(3, i) - omega[i] * sums(4, i);
       if (usable(alpha[i]) && usable(omega[i]) &&

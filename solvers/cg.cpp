@@ -27,10 +27,9 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
     // p^dagger A^dagger A p is |A p|^2, which is known in time to update r inside the second sweep.
     const Sums energy = problem.matrix.apply(t, p, Algebra().dot(t, t).dot(p, p));
     for (int i = 0; i < sources; ++i) {
-      alpha[i] = reliable.active(i) ? r2[i] / (energy(0, i).real() + shift * energy(1, i).real()) : 0;
-      if (std::isfinite(alpha[i].real())) continue;
-      alpha[i] = 0;
-      reliable.report_breakdown(i);
+      const double curvature = energy(0, i).real() + shift * energy(1, i).real();
+      alpha[i] = reliable.active(i) && std::isnormal(curvature) ? r2[i] / curvature : 0;
+      if (!std::isnormal(curvature)) reliable.report_breakdown(i);
     }
     const Sums after = problem.matrix.adjoint().apply(
         w, t, Algebra().set(w, {{1.0, w}, {shift, p}}).set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w));

@@ -70,7 +70,7 @@ bool ReliableUpdates::judge(int i, double residual, bool first) {
   }
   const bool slow = attempt_.impatient && iterations_ - source.milestone_iteration >
                                               std::max(least_patience, source.milestone_iteration);
-  source.goal = attempt_.targets[i] / residual;
+  if (residual > 0) source.goal = attempt_.targets[i] / residual;
   source.active = std::isfinite(residual) && residual > attempt_.targets[i] && !slow &&
                   source.setbacks < most_setbacks && state_.iterations[i] < attempt_.max_iterations;
   return best;

@@ -45,6 +45,10 @@ bool can_go_on(const SolveState& state, const Reals& targets, const SolverSettin
   return false;
 }
 
+Reals true_residuals(const Problem& problem, Workspace& workspace) {
+  return compute_residual(problem, workspace.borrow(problem.x.shape()), workspace);
+}
+
 void start_from_guess(FieldSpan x, const SourceScale& scale) {
   // A zero source gives zero, whatever the guess.
   Complexes kept(x.shape().sources);
@@ -93,6 +97,16 @@ void Solver::iterate(const Problem& problem, const SolverSettings& settings, con
 
 void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                               SolveState& state) {
+  // Only one parity of the start is used below, and a solve that falls short can end further off than the whole
+  // was.
+  std::optional<Workspace::Loan> start;
+  if (!state.x_is_zero) {
+    state.residuals = true_residuals(problem, workspace_);
+    if (!can_go_on(state, targets, settings)) return;
+    copy(start.emplace(workspace_.borrow(problem.x.shape())), problem.x);
+  }
+  const Reals guess_residuals = state.residuals;
+
   const Sites kept = settings.schur.parity;
   const LinearOperator& full = problem.matrix;
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
@@ -101,14 +115,20 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   iterate({{full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, {}, problem.x[kept], b},
           settings, targets, state);
   full.dirac.back_substitute(problem.x, kept, problem.b, full.dagger);
+  if ((state.residuals <= targets).min()) return;
+
+  const Reals before = start ? guess_residuals : Reals(std::sqrt(norm2(problem.b)));
+  Complexes improved(before.size());
+  for (std::size_t i = 0; i < before.size(); ++i) improved[i] = state.residuals[i] < before[i] ? 1 : 0;
+  Algebra restore;
+  restore.set(problem.x, {{improved, problem.x}});
+  if (start) restore.set(problem.x, {{1.0, problem.x}, {Complex(1) - improved, *start}});
+  restore.run();
 }
 
 std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const SolverSettings& settings,
                                                    const SourceScale& scale, SolveState& state) {
   const Reals targets = targets_of(settings, scale);
-  const auto true_residuals = [&] {
-    return compute_residual(problem, workspace_.borrow(problem.x.shape()), workspace_);
-  };
 
   // Rounding can leave the true residual just above the one that was reached, most of all in a narrow x.
   constexpr int most_passes = 3;
@@ -127,7 +147,7 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
       copy(problem.x, narrow);
     }
     scale.apply(problem.x);
-    residuals = true_residuals();
+    residuals = true_residuals(problem, workspace_);
     bool worth_a_pass = false;
     for (std::size_t i = 0; i < targets.size(); ++i)
       worth_a_pass = worth_a_pass || (state.residuals[i] <= aims[i] && residuals[i] > targets[i] &&

@@ -83,16 +83,18 @@ class MpiCommunicator final : public Communicator {
   }
 
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
+    mpi::require_running();
     return mpi::connect(*this, all_, node_, spec);
   }
   std::unique_ptr<InputFile> open(const std::string& path) override {
+    mpi::require_running();
     return mpi::open_file(*this, all_, path);
   }
 
  private:
-  /// Whether there is nobody to talk to. Talking after MPI_Finalize would abort the program.
+  /// Whether there is nobody to talk to.
   bool alone() const {
-    if (size() > 1 && mpi::finalized()) refuse("MPI has been finalised");
+    if (size() > 1) mpi::require_running();
     return size() == 1;
   }
 

@@ -21,9 +21,6 @@ struct Mailbox {
 
 static_assert(std::atomic_ref<std::uint64_t>::is_always_lock_free, "a lock would not reach other processes");
 
-bool reached(std::uint64_t& counter, std::uint64_t use) {
-  return std::atomic_ref(counter).load(std::memory_order_acquire) >= use;
-}
 void announce(std::uint64_t& counter, std::uint64_t use) {
   std::atomic_ref(counter).store(use, std::memory_order_release);
 }
@@ -87,7 +84,8 @@ class Requests {
 /// of one exchange nearly always have another's between them, so that wait is over before it begins.
 class MpiExchange final : public HaloExchange {
  public:
-  MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec) {
+  MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec)
+      : comm_(all) {
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
     if (spec.transport == Transport::shared)
       window_ = SharedWindow::create(ranks, node, head + spec.halo_bytes());
@@ -113,9 +111,9 @@ class MpiExchange final : public HaloExchange {
   const void* halo() const override { return halo_; }
 
   void open() override {
-    if (finalized()) refuse("MPI has been finalised");
+    require_running();
     receives_.start();
-    for (Mailbox* box : outgoing_) spin_wait([&] { return reached(box->consumed, use_); });
+    for (Mailbox* box : outgoing_) spin_wait([&] { return has_reached(box->consumed); });
     sync();
     ++use_;
   }
@@ -131,7 +129,7 @@ class MpiExchange final : public HaloExchange {
     const bool received = receives_.test();
     const bool sent = sends_.test();
     if (!received || !sent ||
-        !std::ranges::all_of(incoming_, [&](Mailbox* box) { return reached(box->delivered, use_); }))
+        !std::ranges::all_of(incoming_, [&](Mailbox* box) { return has_reached(box->delivered); }))
       return false;
     sync();
     return true;
@@ -145,6 +143,14 @@ class MpiExchange final : public HaloExchange {
  private:
   Mailbox& mailbox(int node_rank, std::size_t route) const {
     return reinterpret_cast<Mailbox*>(window_->block(node_rank))[route];
+  }
+
+  /// The neighbour may be held up in a message of the host's, which moves only while this rank calls MPI.
+  bool has_reached(std::uint64_t& counter) const {
+    if (std::atomic_ref(counter).load(std::memory_order_acquire) >= use_) return true;
+    int found = 0;
+    check(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
+    return false;
   }
 
   void sync() const {
@@ -174,6 +180,7 @@ class MpiExchange final : public HaloExchange {
     }
   }
 
+  MPI_Comm comm_;
   std::unique_ptr<SharedWindow> window_;
   Buffer own_halo_;
   std::vector<Buffer> send_buffers_;

@@ -30,6 +30,11 @@ inline bool finalized() {
   return flag != 0;
 }
 
+/// Nearly any call after MPI_Finalize would abort the program.
+inline void require_running() {
+  if (finalized()) refuse("MPI has been finalised");
+}
+
 /// Starts a nonblocking call and waits for it. MPI's blocking calls spin, and starve ranks that share a core.
 template <class Start>
 void complete(const char* call, const Start& start) {

@@ -191,8 +191,8 @@ TEST_CASE("the environment gives defaults that the caller's options override", "
   CHECK(error.find("QUARKLINE_OPTIONS: unknown lattice option 'thread'") != std::string::npos);
 }
 
-TEST_CASE("the log says when links cannot be compressed", "[api]") {
-  const Host host(serial_lattice(dims), dims, 1.000001 * formula_links(dims), clover);
+TEST_CASE("the log says when links cannot be compressed, and when threads are too many", "[api]") {
+  const Host host(serial_lattice(dims, "threads=1"), dims, 1.000001 * formula_links(dims), clover);
   std::string log;
   const ql_log_function append = [](int, const char* message, void* context) {
     *static_cast<std::string*>(context) += message;
@@ -200,4 +200,16 @@ TEST_CASE("the log says when links cannot be compressed", "[api]") {
   ok(ql_lattice_set_log(host.lattice.get(), append, &log));
   host.apply(QL_M, formula_spinor(2, dims));
   CHECK(log.starts_with("64-bit links keep 18 reals"));
+  ok(ql_lattice_set_log(serial_lattice(dims, "threads=4096").get(), append, &log));
+  CHECK(log.find("oversubscribed") != std::string::npos);
+}
+
+TEST_CASE("the inner product of 32-bit fields has the range of doubles", "[api]") {
+  const Host host(dims, "", clover);
+  const auto field = host.field("precision=32");
+  const Array psi = GENERATE(1e-25, 1e25) * formula_spinor(2, dims);
+  std::array<double, 2> product{};
+  ok(ql_field_import(field.get(), nullptr, psi.data()));
+  ok(ql_field_dot(field.get(), field.get(), product.data()));
+  CHECK(std::abs(product[0] / dot(psi, psi).real() - 1) < 1e-7);
 }

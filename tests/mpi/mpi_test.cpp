@@ -58,8 +58,8 @@ struct Split {
 /// Each axis split alone, then as many as possible together, with odd local extents wherever they can be.
 std::vector<Split> splits() {
   const int size = world().size;
-  std::vector<Coord> grids;
-  for (int axis = 0; axis < axes; ++axis) grids.push_back(Coord{1, 1, 1, 1} + along(axis, size - 1));
+  std::vector<Coord> grids(axes, {1, 1, 1, 1});
+  for (int axis = 0; axis < axes; ++axis) grids[axis][axis] = size;
   Coord together{1, 1, 1, 1};
   for (int rest = size, factor = 2, axis = 1; rest > 1; ++factor)
     for (; rest % factor == 0; rest /= factor) together[axis++ % axes] *= factor;
@@ -253,4 +253,29 @@ TEST_CASE("ranks agree on a back end") {
   CHECK(std::string(name) == "scalar");
   REQUIRE_ERROR(QL_UNSUPPORTED, "no back end suits",
                 parallel_host(usual_dims(), world().rank == 1 ? "backend=scalar" : "backend=qpx"));
+}
+
+TEST_CASE("a bad resident field on one rank leaves nobody waiting") {
+  const bool culprit = world().rank == 1;
+  const Host host = parallel_host(usual_dims(), "");
+  const auto in = host.field("precision=32");
+  const auto out = host.field("precision=32");
+  CHECK(ql_field_apply(host.op.get(), QL_NORMAL, culprit ? nullptr : out.get(), in.get()) ==
+        (culprit ? QL_INVALID_ARGUMENT : QL_OK));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: in an earlier call: out is NULL", host.solver(""));
+  CHECK(ql_field_apply(host.op.get(), QL_NORMAL, out.get(), in.get()) == QL_OK);
+}
+
+TEST_CASE("the host's own messages move while a rank waits for its halo") {
+  const Host host = parallel_host(usual_dims(), "transport=shared");
+  const Array psi = host.local(formula_spinor(2, host.dims));
+  const Array expected = host.apply(QL_M, psi);
+  constexpr int count = 1 << 18;
+  std::vector message(count, world().rank);
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (world().rank == 0) MPI_Irecv(message.data(), count, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+  if (world().rank == 1) MPI_Send(message.data(), count, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  CHECK(host.apply(QL_M, psi) == expected);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(message.back() == std::max(world().rank, 1));
 }

@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <cmath>
 
 #include "tests/support/catch.hpp"
@@ -199,4 +200,26 @@ TEST_CASE("a reproducible solve gives the same bits for any threads, partition a
   const Array first = Host(small, lattice + " threads=1", clover).solve("", b).x;
   CHECK(Host(small, lattice + " threads=3 block_z=1", clover).solve("", b).x == first);
   CHECK(Host(small, lattice + " threads=2 partition=1,1,0,0", clover).solve("", b).x == first);
+}
+
+TEST_CASE("a solve never ends further off than it began", "[solvers]") {
+  const Host host(dims, "", "action=wilson mass=-3.5");
+  const Array b = formula_spinor(2, dims);
+  CHECK(host.solve("max_iterations=1", b).x == Array(b.size()));
+  const Array guess = host.solve("method=cg", b).x + 1e-8 * formula_spinor(3, dims);
+  const double start = residual(host, QL_M, guess, b);
+  const Solution good_enough = host.solve(fmt::format("guess=given tolerance={}", 1.01 * start), b, guess);
+  CHECK(good_enough.status == QL_OK);
+  CHECK(good_enough.x == guess);
+  CHECK(host.solve("guess=given max_iterations=1", b, guess).residual <= 1.0001 * start);
+}
+
+TEST_CASE("a solve raises none of the exceptions that a Fortran host may trap", "[solvers]") {
+  const Host host(dims, "threads=1", clover);
+  for (const char* method : {"method=cg", "method=bicgstab"})
+    for (const double scale : {0.0, 1.0}) {
+      std::feclearexcept(FE_ALL_EXCEPT);
+      host.solve(method, scale * formula_spinor(2, dims));
+      CHECK(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == 0);
+    }
 }
