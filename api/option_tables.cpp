@@ -29,12 +29,18 @@ constexpr OptionSpec lattice_specs[] = {
      "Where fields lie: with the thread that uses them, on or across the rank's own memory nodes, or in its "
      "high-bandwidth memory.",
      "first-touch|local|interleave|high-bandwidth"},
+    {"tuning", path, "",
+     "A file from quarkline tune, which supplies those of the next seven that are not given."},
     {"block_y", integer, "",
      "The extent in y of a cache tile, in rows of vectors. By default from the cache size.", "", 1, max_extent},
     {"block_z", integer, "", "The same in z.", "", 1, max_extent},
+    {"slabs", integer, "", "The pieces in t that are tiled apart. By default from the threads.", "", 1,
+     max_extent},
     {"prefetch", choice, "auto", "Software prefetch.", "auto|on|off"},
     {"stream_links", choice, "auto", "Prefetch links past the outer caches.", "auto|on|off"},
     {"stream_stores", choice, "auto", "Write results past the caches.", "auto|on|off"},
+    {"fuse", choice, "auto", "Make both hops of the Schur operator in one sweep. Never with reproducible=on.",
+     "auto|on|off"},
     {"verbose", choice, "off", "Print the log of rank 0 on standard error.", "on|off"},
 };
 
@@ -78,8 +84,9 @@ constexpr OptionSpec solver_specs[] = {
     {"method", choice, "auto", "auto is the fastest for the action, with CG to fall back on.",
      "auto|cg|bicgstab"},
     {"precision", choice, "auto",
-     "Bits in which to iterate; the result is 64-bit either way. auto is 32, with 64 to fall back on.",
-     "auto|64|32"},
+     "Bits in which to iterate; the result is 64-bit either way. auto is 16 or 32, whichever is faster, with "
+     "more to fall back on.",
+     "auto|64|32|16"},
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0},
     {"absolute_tolerance", real, "0", "A residual norm that is also good enough.", "", 0},
     {"max_iterations", integer, "10000", "Per source.", "", 0, 1e9},
@@ -91,7 +98,8 @@ constexpr OptionSpec solver_specs[] = {
 
 constexpr OptionSpec field_specs[] = {
     {"sites", choice, "all", "The sites that it holds.", "all|even|odd"},
-    {"precision", integer, "64", "Bits in its real numbers.", "64|32"},
+    {"precision", integer, "64", "Bits in its real numbers. 16 means fixed point, with a scale for each site.",
+     "64|32|16"},
     {"count", integer, "1", "Spinors in it.", "", 1, max_sources},
 };
 

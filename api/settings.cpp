@@ -22,10 +22,6 @@ std::optional<int> if_given(const Options& options, std::string_view key) {
   return options.has(key) ? std::optional(static_cast<int>(options.integer(key))) : std::nullopt;
 }
 
-std::optional<bool> unless_auto(const Options& options, std::string_view key) {
-  return options.is(key, "auto") ? std::nullopt : std::optional(options.is(key, "on"));
-}
-
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
   const char* const value = std::getenv(variable);
   if (value == nullptr || trimmed(value).empty()) return;
@@ -66,11 +62,9 @@ LatticeSettings lattice_settings(const Options& lattice, int rank) {
       .threads = if_given(lattice, "threads"),
       .pin = lattice.is("pin", "on"),
       .memory = pick<MemoryPolicy>(lattice, "numa", {"first-touch", "local", "interleave", "high-bandwidth"})};
-  settings.tuning = {.block_y = if_given(lattice, "block_y"),
-                     .block_z = if_given(lattice, "block_z"),
-                     .prefetch = unless_auto(lattice, "prefetch"),
-                     .stream_links = unless_auto(lattice, "stream_links"),
-                     .stream_stores = unless_auto(lattice, "stream_stores")};
+  read_tiles(settings.tuning, lattice);
+  settings.tuning.sweeps.fill(sweep_tuning(lattice));
+  if (lattice.has("tuning")) settings.tuning_file = lattice.text("tuning");
   if (lattice.is("verbose", "on") && rank == 0)
     settings.log = Log([](LogLevel level, const std::string& message) {
       if (level != LogLevel::progress) std::fprintf(stderr, "quarkline: %s\n", message.c_str());
@@ -78,7 +72,7 @@ LatticeSettings lattice_settings(const Options& lattice, int rank) {
   return settings;
 }
 
-Precision precision_of(std::int64_t bits) { return bits == 64 ? Precision::f64 : Precision::f32; }
+Precision precision_of(std::int64_t width) { return *std::ranges::find(all_precisions, width, bits); }
 
 Sites sites_of(std::string_view name) {
   for (const Sites parity : parities)
@@ -137,7 +131,8 @@ SolverSettings solver_settings(const Options& solver, const SchurChoice& schur) 
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
   if (!solver.is("method", "auto")) settings.method = pick<Method>(solver, "method", {"cg", "bicgstab"});
-  if (!solver.is("precision", "auto")) settings.precision = pick<Precision>(solver, "precision", {"64", "32"});
+  if (!solver.is("precision", "auto"))
+    settings.precision = pick<Precision>(solver, "precision", {"64", "32", "16"});
   if (settings.method == Method::bicgstab && settings.is_normal())
     refuse("system={} is solved by method=cg, not bicgstab", solver.text("system"));
   return settings;

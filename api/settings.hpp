@@ -15,7 +15,7 @@ namespace ql {
 Options lattice_defaults();
 LatticeSettings lattice_settings(const Options& lattice, int rank);
 
-Precision precision_of(std::int64_t bits);
+Precision precision_of(std::int64_t width);
 Sites sites_of(std::string_view name);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);

@@ -1,6 +1,7 @@
 // The back ends in this build, and the choice among them.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,11 @@ using abi::Precision;
 /// The place of a precision in the tables of the ABI.
 constexpr int slot(Precision precision) { return static_cast<int>(precision); }
 constexpr int bits(Precision precision) { return 64 >> slot(precision); }
+/// In which numbers that are stored so are computed with.
+constexpr Precision arithmetic(Precision stored) { return stored == Precision::i16 ? Precision::f32 : stored; }
+
+inline constexpr std::array<Precision, abi::precisions> all_precisions{Precision::f64, Precision::f32,
+                                                                       Precision::i16};
 
 struct Target {
   const abi::Backend* backend;

@@ -1,56 +1,168 @@
-// quarkline bench: the speed of the kernels.
+// quarkline bench and quarkline tune: the speed of the kernels.
+#include "base/text.hpp"
 #include "cli/tables.hpp"
-#include "perf/suites.hpp"
+#include "io/output_file.hpp"
+#include "perf/tuner.hpp"
 
 namespace ql::cli {
 namespace {
 
 using enum OptionType;
 
+constexpr OptionSpec action_spec{"action", choice, "wilson", "The fermion action.", "wilson|clover"};
+constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each figure.", "", 0, 3600};
+
 constexpr OptionSpec bench_specs[] = {
-    {"suite", choice, "kernel", "One kernel; tiny lattices, one core to a rank; or strong and weak scaling.",
-     "kernel|latency|scaling"},
-    {"kernel", choice, "hop", "The part of the operator.", "hop|schur|full"},
-    {"action", choice, "wilson", "The fermion action.", "wilson|clover"},
+    {"suite", choice, "kernel",
+     "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
+     "host's costs; strong and weak scaling; or the tables of a paper.",
+     "kernel|survey|host|scaling|latency|xeon-phi|threading"},
+    {"kernel", choice, "hop", "The part of the operator, or a solver of the Schur system.",
+     "hop|schur|full|cg|bicgstab|multishift"},
+    action_spec,
     {"lattice", four_integers, "16x16x16x32", "The extents; for weak scaling, those on each rank.", "", 2,
      max_extent},
-    {"precision", integer, "64", "Bits in which fields are stored.", "64|32"},
+    {"precision", integer, "64", "Bits in which fields are stored.", "64|32|16"},
     {"count", integer, "1", "Sources in one application.", "", 1, max_sources},
     {"compression", choice, "auto", "12-real links, or 18-real ones.", "auto|off"},
-    {"seconds", real, "0.5", "Time to spend on each figure.", "", 0, 3600},
+    {"gauge", path, "", "For the host suite, links at beta = 6.0 to repeat over the lattice."},
+    seconds_spec,
 };
 constexpr OptionTable bench_flags{"benchmark", bench_specs};
 
-Json run(const Invocation& invocation) {
+constexpr OptionSpec tune_specs[] = {
+    {"lattice", four_integers, "", "The extents of the whole lattice.", "", 2, max_extent},
+    {"out", path, "quarkline.tuning", "The file to write, for the lattice option tuning."},
+    {"action", choice, "clover", action_spec.help, action_spec.choices},
+    seconds_spec,
+};
+constexpr OptionTable tune_flags{"tuner", tune_specs};
+
+BenchSetup common_setup(const Invocation& invocation, const Options& given) {
+  BenchSetup setup;
+  setup.comm = invocation.comm;
+  setup.lattice = invocation.lattice_settings();
+  setup.dims = given.four_integers("lattice");
+  setup.workload.csw = given.is("action", "clover") ? 1 : 0;
+  setup.budget = given.real("seconds");
+  return setup;
+}
+
+BenchSetup bench_setup(const Invocation& invocation) {
+  const std::map<std::string, std::pair<Kernel, Solve>> kernels{
+      {"hop", {Kernel::hop, Solve::none}},
+      {"schur", {Kernel::schur, Solve::none}},
+      {"full", {Kernel::full, Solve::none}},
+      {"cg", {Kernel::schur, Solve::cg}},
+      {"bicgstab", {Kernel::schur, Solve::bicgstab}},
+      {"multishift", {Kernel::schur, Solve::multishift}}};
   const Options given = invocation.options(bench_flags);
-  const std::map<std::string, Kernel> kernels{
-      {"hop", Kernel::hop}, {"schur", Kernel::schur}, {"full", Kernel::full}};
-  const std::map<std::string, decltype(&bench_kernel)> suites{
-      {"kernel", bench_kernel}, {"latency", bench_latency}, {"scaling", bench_scaling}};
-  const BenchSetup setup{.comm = invocation.comm,
-                         .lattice = invocation.lattice_settings(),
-                         .dims = given.four_integers("lattice"),
-                         .workload = {.kernel = kernels.at(given.text("kernel")),
-                                      .precision = precision_of(given.integer("precision")),
-                                      .sources = static_cast<int>(given.integer("count")),
-                                      .csw = given.is("action", "clover") ? 1.0 : 0.0,
-                                      .compression = compression_of(given)},
-                         .budget = given.real("seconds")};
-  Json results = Json::array();
-  for (const BenchRow& row : suites.at(given.text("suite"))(setup)) {
-    Json& result = results.emplace_back(Json::object());
+  BenchSetup setup = common_setup(invocation, given);
+  setup.dims_given = invocation.gives(bench_flags, "lattice");
+  std::tie(setup.workload.kernel, setup.workload.solve) = kernels.at(given.text("kernel"));
+  setup.workload.precision = precision_of(given.integer("precision"));
+  setup.workload.sources = static_cast<int>(given.integer("count"));
+  setup.workload.compression = compression_of(given);
+  if (given.has("gauge")) setup.gauge_file = given.text("gauge");
+  return setup;
+}
+
+void append(Json& results, const std::vector<BenchRow>& rows, const Json& labels = Json::object()) {
+  for (const BenchRow& row : rows) {
+    Json& result = results.emplace_back(labels);
     for (const Figure& figure : row)
       std::visit([&](const auto& value) { result[figure.name] = value; }, figure.value);
   }
-  return {{"suite", given.text("suite")}, {"results", results}};
 }
 
-void print(const Json& bench) { print_table(bench["results"], 4); }
+/// One invocation for every combination of the flags that the user has left open.
+std::vector<Invocation> survey(const Invocation& invocation) {
+  std::vector<Invocation> all{invocation};
+  const auto vary = [&](const OptionTable& table, const std::string& key, const auto& values) {
+    if (invocation.gives(table, key)) return;
+    for (const Invocation& one : std::exchange(all, {}))
+      for (const auto& value : values) all.emplace_back(one).flags[&table][key] = fmt::format("{}", value);
+  };
+  vary(options::lattice, "backend", usable_backends());
+  for (const std::string key : {"kernel", "action", "precision", "compression"})
+    vary(bench_flags, key, split(std::ranges::find(bench_specs, key, &OptionSpec::key)->choices, "|"));
+  Communicator& comm = *invocation.comm;
+  const auto most =
+      static_cast<int>(comm.maximum_of(place_rank(comm, invocation.lattice_settings().placement).threads));
+  std::vector<int> threads;
+  for (int count = 1; count < 2 * most; count *= 2) threads.push_back(std::min(count, most));
+  vary(options::lattice, "threads", threads);
+  if (!invocation.gives(bench_flags, "lattice")) vary(bench_flags, "lattice", std::array{"8x8x8x8"});
+  return all;
+}
+
+Json run_bench(const Invocation& invocation) {
+  const std::map<std::string, decltype(&bench_kernel)> suites{{"host", bench_host},
+                                                              {"scaling", bench_scaling},
+                                                              {"latency", bench_latency},
+                                                              {"xeon-phi", bench_xeon_phi},
+                                                              {"threading", bench_threading}};
+  const std::string suite = invocation.options(bench_flags).text("suite");
+  Json results = Json::array();
+  if (suites.contains(suite)) {
+    append(results, suites.at(suite)(bench_setup(invocation)));
+  } else {
+    const std::vector<Invocation> all = suite == "survey" ? survey(invocation) : std::vector{invocation};
+    for (const Invocation& one : all) {
+      invocation.log(LogLevel::progress, "benchmark {} of {}", results.size() + 1, all.size());
+      const Options given = one.options(bench_flags);
+      append(results, bench_kernel(bench_setup(one)),
+             {{"kernel", given.text("kernel")},
+              {"action", given.text("action")},
+              {"link_reals", given.is("compression", "off") ? 18 : 12}});
+    }
+  }
+  return {{"suite", suite}, {"results", results}};
+}
+
+void print_bench(const Json& bench) { print_table(bench["results"], 4); }
+
+Json run_tune(const Invocation& invocation) {
+  const Options given = invocation.options(tune_flags);
+  BenchSetup setup = common_setup(invocation, given);
+  setup.lattice.tuning_file.clear();
+  const std::string& path = given.text("out");
+  Communicator& comm = *invocation.comm;
+  comm.together([&] {
+    if (comm.rank() == 0) require_writable(path);
+  });
+  const Tuned tuned = tune(setup);
+  comm.together([&] {
+    if (comm.rank() == 0) write_atomically(path, tuning_text(tuned.subject, tuned.tuning));
+  });
+  Json result{{"file", path}};
+  for (const auto& knob : tile_knobs) result[std::string(knob.key)] = (tuned.tuning.*knob.member).value_or(1);
+  append(result["results"] = Json::array(), tuned.rows);
+  return result;
+}
+
+void print_tune(const Json& tuned) {
+  Json head = tuned;
+  head.erase("results");
+  print_pairs(head);
+  fmt::print("\n");
+  print_table(tuned["results"], 4);
+}
 
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "Time the kernels", {{&bench_flags}, {&options::lattice}}, false, run, print};
+  return {"bench", "Time the kernels", {{&bench_flags}, {&options::lattice}}, false, run_bench, print_bench,
+          true};
+}
+
+Command tune_command() {
+  return {"tune",
+          "Search for the fastest tiles and cache hints, and save them",
+          {{&tune_flags}, {&options::lattice, {"tuning"}}},
+          false,
+          run_tune,
+          print_tune};
 }
 
 }  // namespace ql::cli

@@ -30,6 +30,9 @@ struct Invocation {
   Log log;
 
   bool gives(const OptionTable& table) const { return flags.contains(&table); }
+  bool gives(const OptionTable& table, const std::string& key) const {
+    return gives(table) && flags.at(&table).contains(key);
+  }
   Options options(const OptionTable& table) const;
   /// Collective.
   LatticeSettings lattice_settings() const;
@@ -42,12 +45,15 @@ struct Command {
   /// Collective.
   Json (*run)(const Invocation&);
   void (*print)(const Json&);
+  /// Whether its `results` are rows, which --csv prints.
+  bool has_rows = false;
 };
 
 Command info_command();
 Command inspect_command();
 Command solve_command();
 Command bench_command();
+Command tune_command();
 Command options_command();
 
 }  // namespace ql::cli

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "cli/command.hpp"
+#include "cli/tables.hpp"
 #include "comm/world.hpp"
 
 namespace ql::cli {
@@ -58,17 +59,19 @@ void run(int argc, char** argv, const World& world, Console& console) {
   if (speaks)
     invocation.log = Log([&](LogLevel level, const std::string& message) { console.show(level, message); });
 
-  const std::vector commands{info_command(), inspect_command(), solve_command(), bench_command(),
-                             options_command()};
+  const std::vector commands{info_command(),  inspect_command(), solve_command(),
+                             bench_command(), tune_command(),    options_command()};
   CLI::App app("Lattice QCD Dirac kernels and solvers", "quarkline");
   app.set_version_flag("--version", ql_version());
   app.require_subcommand(0, 1);
   bool json = false;
+  bool csv = false;
   const std::string json_help = "Print one JSON object";
   app.add_flag("--json", json, json_help);
   for (const Command& command : commands) {
     CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
     sub.add_flag("--json", json, json_help);
+    if (command.has_rows) sub.add_flag("--csv", csv, "Print comma-separated values")->excludes("--json");
     if (command.takes_file) sub.add_option("file", invocation.file, "A gauge file")->required();
     for (const FlagGroup& group : command.flags) add_flags(sub, group, invocation);
   }
@@ -85,7 +88,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
   const auto command =
       std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(std::string(c.name)); });
   if (command == commands.end())
-    refuse("a command is needed: info, inspect, solve, bench or options; see quarkline --help");
+    refuse("a command is needed: info, inspect, solve, bench, tune or options; see quarkline --help");
   // Every value is checked before any work begins.
   world.comm()->together([&] {
     for (const FlagGroup& group : command->flags) invocation.options(*group.table);
@@ -95,6 +98,8 @@ void run(int argc, char** argv, const World& world, Console& console) {
   if (!speaks) return;
   if (json) {
     fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
+  } else if (csv) {
+    print_csv(result["results"]);
   } else {
     command->print(result);
   }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ql::cli {
 namespace {
@@ -46,6 +47,18 @@ void print_table(const Json& rows, int digits) {
   for (const auto& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i) fmt::print("{:>{}}", line[i], widths[i] + (i > 0 ? 2 : 0));
     fmt::print("\n");
+  }
+}
+
+void print_csv(const Json& rows) {
+  std::vector<std::string> fields;
+  const auto end_line = [&] { fmt::print("{}\n", fmt::join(std::exchange(fields, {}), ",")); };
+  for (const auto& member : rows.front().items()) fields.push_back(member.key());
+  end_line();
+  // JSON's quotes serve, because no text in a row is a user's or holds a quote.
+  for (const Json& row : rows) {
+    for (const Json& value : row) fields.push_back(value.is_null() ? "" : value.dump());
+    end_line();
   }
 }
 

@@ -36,6 +36,9 @@ class Communicator {
   /// Each rank's list, by rank or by node rank.
   virtual std::vector<std::vector<int>> gather(std::span<const int> mine, Among among) = 0;
 
+  /// A barrier that leaves the core to others.
+  virtual void sleep_until_all_arrive() = 0;
+
   /// A communicator of ranks 0 to count - 1. Null on the others.
   virtual std::shared_ptr<Communicator> first_ranks(int count) = 0;
 

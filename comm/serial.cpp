@@ -61,6 +61,7 @@ class SerialCommunicator final : public Communicator {
   std::vector<std::vector<int>> gather(std::span<const int> mine, Among /*among*/) override {
     return {{mine.begin(), mine.end()}};
   }
+  void sleep_until_all_arrive() override {}
   std::shared_ptr<Communicator> first_ranks(int /*count*/) override { return serial_communicator(); }
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     return std::make_unique<Loopback>(spec);

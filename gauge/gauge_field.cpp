@@ -48,7 +48,7 @@ FieldSpan GaugeField::stored() const {
 
 bool GaugeField::compressible(Precision precision) const {
   // A few times what rounding leaves in links that were made unitary in that precision.
-  return compression_error_ <= (precision == Precision::f64 ? 1e-14 : 2e-6);
+  return compression_error_ <= std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
 }
 
 template <class LinkAt>

@@ -32,8 +32,13 @@ constexpr int clover_block_size = half_spinor_size * half_spinor_size / 2;
 constexpr int clover_size = 2 * clover_block_size;
 
 /// How numbers are stored.
-enum class Precision { f64, f32 };
-constexpr int precisions = 2;
+///
+/// i16 is computed with in 32 bits. Each block of a field is a vector of float scales, then one vector of
+/// 32-bit words per complex number. The real part is the scale times the word, and the imaginary part the scale
+/// times the word shifted left by 16. So each has 16 bits, and the writer allows for the low ones when it
+/// rounds.
+enum class Precision { f64, f32, i16 };
+constexpr int precisions = 3;
 
 struct Range {
   std::int64_t begin, end;
@@ -75,6 +80,7 @@ struct Plan {
   /// A halo is a row of records [source][s][component] of packed lanes. This counts the sites before each.
   const std::int32_t* halo_sites;
   const void* halo;  ///< May be read up to halo_padding bytes past its end.
+  bool float_halo;   ///< The halo of a 16-bit field has 32 bits.
 };
 constexpr std::size_t halo_padding = 128;
 
@@ -92,6 +98,7 @@ struct Pack {
   const Selection* selections;
   int blocks;     ///< Per vector: sources times s.
   int projector;  ///< For half spinors: 1 - gamma_mu if 2 mu, and 1 + gamma_mu if 2 mu + 1.
+  bool float_halo;
 };
 
 // ---- Linear algebra on spinors ----
@@ -132,11 +139,11 @@ struct Algebra {
   Sums sums;
 };
 
-/// Copies the first out_components of each block into another precision.
+/// Copies into another precision. A block is some runs of numbers, and `out` gets the start of each.
 struct Convert {
   void* out;
   const void* in;
-  int blocks, out_components, in_components;
+  int blocks, runs, out_run, in_run;
   /// 64-bit vectors per narrower one. If 2, they hold its first and its second half.
   int split;
 };
@@ -163,6 +170,12 @@ struct CacheHints {
   bool stream_stores;
 };
 
+/// How far the fused sweep has brought one step of a hop.
+struct Partial {
+  std::int32_t slot;        ///< Holds the sum of the legs that are done; negative if none is.
+  std::uint32_t remaining;  ///< One bit per direction.
+};
+
 /// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
 struct WilsonHop {
   Plan plan;  ///< One leg per direction. Its halo holds half spinors.
@@ -176,6 +189,33 @@ struct WilsonHop {
   SiteTerm on_hop, on_x;
   const Algebra* then;  ///< May be null.
   CacheHints hints;
+  const Partial* partials;  ///< One per step, or null.
+  void* slots;              ///< [slot][block] spinors, in the precision of the arithmetic.
+};
+
+/// The way back along one leg.
+struct Scatter {
+  std::int32_t slot;   ///< Negative if the neighbour will gather this leg instead.
+  std::uint16_t edge;  ///< The neighbour's own, in the plan of the second hop. It has no remote lanes.
+  /// Whether the slot holds nothing yet, if the legs are taken in order, and if opposite ones change places.
+  bool first[2];
+  bool cold;
+};
+
+/// What a step of the fused sweep does after the first hop.
+struct Return {
+  Scatter legs[directions];
+  /// A vector of the second hop whose slot now has all eight legs, and is free afterwards. Negative if none.
+  std::int32_t finished, slot;
+  /// Whether any neighbour will gather, so that the first hop's result must be stored.
+  bool stores;
+};
+
+/// Two hops in a sweep over the steps of the first, which has no x and no algebra. Each result of the first is
+/// sent straight back through the links that brought it. A hop with partials then completes the second.
+struct WilsonSchur {
+  WilsonHop first, second;
+  const Return* returns;  ///< One per step, and a spare one.
 };
 
 /// out = term in
@@ -188,6 +228,8 @@ struct WilsonSite {
 
 struct WilsonKernels {
   void (*hop[precisions])(const WilsonHop&, Range steps);
+  /// May be null.
+  void (*schur[precisions])(const WilsonSchur&, Range steps);
   void (*site[precisions])(const WilsonSite&, Range vectors);
   void (*pack[precisions])(const Pack&, Range records);
 };

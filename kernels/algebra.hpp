@@ -9,41 +9,48 @@
 namespace ql::kernels {
 namespace {
 
-template <class C>
+template <class F, class C = typename F::C>
 inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int i = 0; i < update.terms; ++i) {
     const double* const parts = update.term[i].coefficients + 2 * source;
     if (parts[0] == 0 && parts[1] == 0) continue;
-    const C coefficient = C::splat(parts[0], parts[1]);
-    const auto x = Spinors<C>::view(update.term[i].field, block);
-    QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
+    const auto term = Spinors<F>::view(update.term[i].field, block);
+    const C coefficient = scaled(term.scale(), C::splat(parts[0], parts[1]));
+    const auto x = term.unscaled();
+    if (parts[1] == 0) {
+      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
+    } else {
+      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
+    }
   }
-  Spinors<C>::write(update.out, block, sum);
+  Spinors<F>::write(update.out, block, sum);
 }
 
-template <class C>
+template <class F, class C = typename F::C>
 inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block) {
-  const auto left = Spinors<C>::view(product.left, block);
-  const auto right = Spinors<C>::view(product.right, block);
+  const auto left = Spinors<F>::view(product.left, block);
+  const auto right = Spinors<F>::view(product.right, block);
+  const auto a = left.unscaled();
+  const auto b = right.unscaled();
   // One chain of multiply-adds per spin hides their latency.
   C sum[abi::spins];
   QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) {
     C& chain = sum[k % abi::spins];
-    chain = k < abi::spins ? conj_mul(left[k], right[k]) : conj_madd(left[k], right[k], chain);
+    chain = k < abi::spins ? conj_mul(a[k], b[k]) : conj_madd(a[k], b[k], chain);
   }
-  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
+  return scaled(left.scale(), scaled(right.scale(), (sum[0] + sum[1]) + (sum[2] + sum[3])));
 }
 
 /// Runs the algebra on one of a vector's blocks.
-template <class C>
+template <class F>
 QL_NOINLINE void run_on_block(const abi::Algebra& algebra, std::int64_t vector, int source,
                               std::int64_t block) {
-  for (int i = 0; i < algebra.update_count; ++i) update_block<C>(algebra.updates[i], source, block);
+  for (int i = 0; i < algebra.update_count; ++i) update_block<F>(algebra.updates[i], source, block);
   for (int i = 0; i < algebra.product_count; ++i)
     add_to_sum(algebra.sums, vector, source * algebra.product_count + i,
-               block_product<C>(algebra.products[i], block));
+               block_product<F>(algebra.products[i], block));
 }
 
 /// The distinct fields that a sweep reads or writes block by block.
@@ -76,12 +83,12 @@ class Operands {
   int count_ = 0;
 };
 
-template <class C>
+template <class F>
 void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
   std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int source = 0; source < algebra.sources; ++source)
-      for (int s = 0; s < algebra.depth; ++s) run_on_block<C>(algebra, vector, source, block++);
+      for (int s = 0; s < algebra.depth; ++s) run_on_block<F>(algebra, vector, source, block++);
 }
 
 }  // namespace

@@ -11,6 +11,10 @@ namespace {
 
 constexpr int block_rows = abi::half_spinor_size;
 
+/// In 64 bits each chirality can be taken as a block of its own.
+template <class C>
+using CloverBlocks = Blocks<Floating<C>, abi::clover_block_size>;
+
 template <class C>
 struct DenseBlock {
   C at[block_rows][block_rows];

@@ -7,45 +7,45 @@
 namespace ql::kernels {
 namespace {
 
-/// The compiler turns this loop into one conversion per part.
-template <class To, class From, int lanes>
+/// Copies lanes between stored complex vectors. The compiler turns this loop into one conversion per part.
+template <class To, class From>
 inline QL_INLINE void convert_lanes(typename To::Real* __restrict to, int first_to,
                                     const typename From::Real* __restrict from, int first_from) {
+  constexpr int lanes = To::lanes < From::lanes ? To::lanes : From::lanes;
   QL_UNROLL for (int part = 0; part < 2; ++part) for (int lane = 0; lane < lanes; ++lane)
       to[position<To>(first_to + lane, part)] =
           static_cast<typename To::Real>(from[position<From>(first_from + lane, part)]);
 }
 
-template <class Narrow, class Wide>
-void narrow(const abi::Convert& args, abi::Range vectors) {
-  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int block = 0; block < args.blocks; ++block)
-      for (int k = 0; k < args.out_components; ++k) {
-        auto* const to =
-            Blocks<Narrow, 1>::address(args.out, (vector * args.blocks + block) * args.out_components + k);
-        if (args.split * Wide::lanes < Narrow::lanes) store(to, Narrow::splat(0));
-        for (int half = 0; half < args.split; ++half) {
-          const std::int64_t from =
-              ((vector * args.split + half) * args.blocks + block) * args.in_components + k;
-          convert_lanes<Narrow, Wide, Wide::lanes>(to, half * Wide::lanes,
-                                                   Blocks<Wide, 1>::address(args.in, from), 0);
-        }
-      }
-}
+template <class To, class From>
+void convert(const abi::Convert& args, abi::Range vectors) {
+  using Out = typename To::C;
+  using In = typename From::C;
+  // One output vector is made from `joined` input ones, or one input vector gives `parted` output ones.
+  const int joined = Out::lanes > In::lanes ? args.split : 1;
+  const int parted = Out::lanes < In::lanes ? args.split : 1;
+  const int numbers = args.runs * args.out_run;
+  const std::ptrdiff_t out_words = To::words(numbers) * Out::lanes;
+  const std::ptrdiff_t in_words = From::words(args.runs * args.in_run) * In::lanes;
 
-template <class Wide, class Narrow>
-void widen(const abi::Convert& args, abi::Range vectors) {
-  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int half = 0; half < args.split; ++half)
-      for (int block = 0; block < args.blocks; ++block)
-        for (int k = 0; k < args.out_components; ++k) {
-          const std::int64_t to =
-              ((vector * args.split + half) * args.blocks + block) * args.out_components + k;
-          const std::int64_t from = (vector * args.blocks + block) * args.in_components + k;
-          convert_lanes<Wide, Narrow, Wide::lanes>(Blocks<Wide, 1>::address(args.out, to), 0,
-                                                   Blocks<Narrow, 1>::address(args.in, from),
-                                                   half * Wide::lanes);
+  for (std::int64_t vector = vectors.begin * parted; vector < vectors.end * parted; ++vector)
+    for (int block = 0; block < args.blocks; ++block) {
+      const auto* const first = static_cast<const typename From::Word*>(args.in) +
+                                (vector / parted * joined * args.blocks + block) * in_words;
+      const int first_lane = static_cast<int>(vector % parted) * Out::lanes;
+      const auto number = [&](int k) QL_INLINE {
+        if (args.in_run != args.out_run) k += k / args.out_run * (args.in_run - args.out_run);
+        alignas(Out) typename Out::Real to[2 * Out::lanes] = {};
+        for (int half = 0; half < joined; ++half) {
+          alignas(In) typename In::Real from[2 * In::lanes];
+          store(from, typename From::View{first + half * args.blocks * in_words}[k]);
+          convert_lanes<Out, In>(to, half * In::lanes, from, first_lane);
         }
+        return Out::load(to);
+      };
+      To::write(static_cast<typename To::Word*>(args.out) + (vector * args.blocks + block) * out_words, numbers,
+                number);
+    }
 }
 
 }  // namespace

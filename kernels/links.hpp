@@ -35,7 +35,7 @@ template <class C>
 inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
   const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + factor.leg];
   Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{leg.vector} * args.inputs + factor.matrix);
-  if (leg.edge != 0) cross_edge(matrix, args.plan, leg, {factor.matrix, args.inputs});
+  if (leg.edge != 0) cross_edge<Floating<C>>(matrix, args.plan, leg, {factor.matrix, args.inputs});
   if (factor.adjoint) matrix = adjoint(matrix);
   return matrix;
 }
@@ -55,7 +55,7 @@ void path_sum(const abi::PathSum& args, abi::Range steps) {
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
       }
       const std::int64_t first = (std::int64_t{args.plan.vectors[step]} * args.outputs + output) * stored;
-      for (int k = 0; k < stored; ++k) store(Blocks<C, 1>::address(args.out, first + k), sum[k]);
+      for (int k = 0; k < stored; ++k) store(Vectors<C>::address(args.out, first + k), sum[k]);
     }
 }
 
@@ -73,7 +73,7 @@ void trace(const abi::Trace& args, abi::Range vectors) {
 
 template <class C>
 void pack_matrices(const abi::Pack& args, abi::Range records) {
-  pack_face<C, abi::matrix_size>(
+  pack_face<Floating<C>, abi::matrix_size>(
       args, records, [&](std::int64_t block) QL_INLINE { return Matrices<C>::read(args.field, block); });
 }
 

@@ -27,6 +27,8 @@ inline QL_INLINE void prefetch(const void* object, int part = 0) {
 template <std::size_t bytes, int capacity>
 class Wanted {
  public:
+  QL_INLINE void clear() { count_ = 0; }
+
   /// At most `capacity` calls. There is no branch to mispredict.
   QL_INLINE void add_if(bool wanted, const void* object) {
     objects_[count_] = object;
@@ -39,7 +41,7 @@ class Wanted {
   }
 
  private:
-  const void* objects_[capacity];
+  const void* objects_[capacity] = {};
   int count_ = 0;
 };
 

@@ -28,9 +28,9 @@ double multiply_adds(std::int64_t rounds) {
 
 template <class C>
 void triad(void* a, const void* b, const void* c, abi::Range vectors) {
-  using Vectors = Blocks<C, 1>;
   for (std::int64_t i = vectors.begin; i < vectors.end; ++i)
-    stream(Vectors::address(a, i), real_madd(C::splat(1.5), Vectors::view(c, i)[0], Vectors::view(b, i)[0]));
+    stream(Vectors<C>::address(a, i),
+           real_madd(C::splat(1.5), Vectors<C>::view(c, i)[0], Vectors<C>::view(b, i)[0]));
   C::end_streaming();
 }
 

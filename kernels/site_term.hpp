@@ -13,44 +13,54 @@ constexpr int packed_entry(int row, int column) {
   return n / 2 + row * (2 * n - row - 1) / 2 + column - row - 1;
 }
 
-/// One row of a packed Hermitian block, times a half spinor.
-template <class C, class Block, class Psi>
-inline QL_INLINE C block_row(const Block& block, int row, const Psi& psi) {
-  const C diagonal_pair = block[row / 2];
-  C sum = real_mul(row % 2 == 0 ? diagonal_pair : swap_parts(diagonal_pair), psi[row]);
-  QL_UNROLL for (int column = 0; column < abi::half_spinor_size; ++column) {
-    if (column < row) sum = conj_madd(block[packed_entry(column, row)], psi[column], sum);
-    if (column > row) sum = madd(block[packed_entry(row, column)], psi[column], sum);
+/// A packed Hermitian block times psi. Each entry is loaded once, for both of its places.
+template <class C, class Block>
+inline QL_INLINE HalfSpinor<C> block_times(const Block& block, const HalfSpinor<C>& psi) {
+  constexpr int n = abi::half_spinor_size;
+  HalfSpinor<C> sum;
+  QL_UNROLL for (int row = 0; row < n; row += 2) {
+    const C diagonal_pair = block[row / 2];
+    sum[row] = real_mul(diagonal_pair, psi[row]);
+    sum[row + 1] = real_mul(swap_parts(diagonal_pair), psi[row + 1]);
+  }
+  // By diagonals, so that neighbouring multiply-adds belong to different sums.
+  QL_UNROLL for (int offset = 1; offset < n; ++offset) {
+    QL_UNROLL for (int row = 0; row + offset < n; ++row) {
+      const C entry = block[packed_entry(row, row + offset)];
+      sum[row] = madd(entry, psi[row + offset], sum[row]);
+      sum[row + offset] = conj_madd(entry, psi[row], sum[row + offset]);
+    }
   }
   return sum;
 }
 
 /// term psi, in one chirality.
-template <class C>
+template <class F, class C>
 inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
                                                const HalfSpinor<C>& psi) {
+  constexpr int n = abi::half_spinor_size;
   HalfSpinor<C> result;
   if (term.clover == nullptr) {
-    QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] =
-        real_mul(C::splat(term.diagonal), psi[k]);
+    QL_UNROLL for (int k = 0; k < n; ++k) result[k] = real_mul(C::splat(term.diagonal), psi[k]);
     return result;
   }
-  const auto* const block = CloverBlocks<C>::address(term.clover, 2 * vector + chirality);
-  const C factor = C::splat(term.factor);
-  const C diagonal = C::splat(term.diagonal);
-  // A new view for each row makes the compiler load an entry again for its second use, rather than spill it.
-  QL_UNROLL for (int row = 0; row < abi::half_spinor_size; ++row) result[row] =
-      real_madd(factor, block_row<C>(CloverBlocks<C>::view(block, 0), row, psi), real_mul(diagonal, psi[row]));
+  const auto clover = Clovers<F>::view(term.clover, vector);
+  result = block_times(clover.unscaled(chirality * abi::clover_block_size), psi);
+  const C factor = scaled(clover.scale(), C::splat(term.factor));
+  QL_UNROLL for (int k = 0; k < n; ++k) result[k] = real_mul(factor, result[k]);
+  if (term.diagonal != 0) {
+    QL_UNROLL for (int k = 0; k < n; ++k) result[k] = real_madd(C::splat(term.diagonal), psi[k], result[k]);
+  }
   return result;
 }
 
-template <class C>
+template <class F>
 void wilson_site(const abi::WilsonSite& args, abi::Range vectors) {
-  std::int64_t half = 2 * vectors.begin * args.blocks;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int i = 0; i < 2 * args.blocks; ++i, ++half)
-      HalfSpinors<C>::write(args.out, half,
-                            apply_site_term(args.term, vector, i % 2, HalfSpinors<C>::read(args.in, half)));
+    for (std::int64_t block = vector * args.blocks; block < (vector + 1) * args.blocks; ++block)
+      write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_INLINE {
+        return apply_site_term<F>(args.term, vector, chirality, read_chirality<F>(args.in, block, chirality));
+      });
 }
 
 }  // namespace

@@ -41,55 +41,40 @@ inline QL_INLINE C add_rotated(C a, C b) {
   if constexpr (power % 4 == 3) return minus_i(a, b);
 }
 
-/// The upper two spins of (1 -+ gamma_mu) psi, from which the lower two follow. They are rounded as a halo
-/// would round them, so that a rank boundary changes no bit.
-template <int projector, class C, class Psi>
-inline QL_INLINE HalfSpinor<C> project(const Psi& psi) {
-  HalfSpinor<C> half;
-  for_each<2>([&](auto spin) QL_INLINE {
-    constexpr SpinEntry entry = signed_gamma(projector, spin);
-    QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] =
-        as_stored(add_rotated<entry.power>(psi[spin * abi::colours + c], psi[entry.column * abi::colours + c]));
+/// One of the upper two spins of (1 -+ gamma_mu) psi, from which the lower two follow. It is rounded as a halo
+/// would round it, so that a rank boundary changes no bit.
+template <int projector, int spin, class C, class View>
+inline QL_INLINE Colours<C> project_spin(const View& spinor) {
+  constexpr SpinEntry entry = signed_gamma(projector, spin);
+  const auto psi = spinor.unscaled();
+  Colours<C> v;
+  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] =
+      as_stored(scaled(spinor.scale(), add_rotated<entry.power>(psi[spin * abi::colours + c],
+                                                                psi[entry.column * abi::colours + c])));
+  return v;
+}
+
+/// Both of them.
+template <class C, class View>
+inline QL_INLINE HalfSpinor<C> project(int projector, const View& spinor) {
+  return with_direction(projector, [&](auto known) QL_INLINE {
+    HalfSpinor<C> half;
+    for_each<2>([&](auto spin) QL_INLINE {
+      const Colours<C> v = project_spin<known, spin, C>(spinor);
+      QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] = v[c];
+    });
+    return half;
   });
-  return half;
 }
 
-template <class C, class Psi>
-inline QL_INLINE HalfSpinor<C> project(int projector, const Psi& psi) {
-  return with_direction(projector, [&](auto known) QL_INLINE { return project<known, C>(psi); });
-}
-
-/// The upper two spins of each of a site's eight projected spinors.
-template <class C>
-using Legs = HalfSpinor<C>[abi::directions];
-
-/// The upper spins of their sum.
-template <class C>
-inline QL_INLINE HalfSpinor<C> upper_sum(const Legs<C>& legs) {
-  HalfSpinor<C> sum;
-  QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] =
-      ((legs[0][k] + legs[1][k]) + (legs[2][k] + legs[3][k])) +
-      ((legs[4][k] + legs[5][k]) + (legs[6][k] + legs[7][k]));
-  return sum;
-}
-
-/// The lower spins of their sum. The two projectors of an axis differ only in the sign of these.
-template <class C>
-inline QL_INLINE HalfSpinor<C> lower_sum(const Legs<C>& legs) {
-  HalfSpinor<C> sum;
-  for_each<2>([&](auto spin) QL_INLINE {
-    QL_UNROLL for (int c = 0; c < abi::colours; ++c) {
-      // gamma_t is the identity between the chiralities.
-      C total = legs[7][spin * abi::colours + c] - legs[6][spin * abi::colours + c];
-      for_each<3>([&](auto mu) QL_INLINE {
-        constexpr SpinEntry entry = gamma_entries[mu][2 + spin];
-        const int k = entry.column * abi::colours + c;
-        total = add_rotated<entry.power>(total, legs[2 * mu + 1][k] - legs[2 * mu][k]);
-      });
-      sum[spin * abi::colours + c] = total;
-    }
-  });
-  return sum;
+/// Calls put(k, from[k] + number k of a projected spinor), for its upper number `upper` and the lower one that
+/// follows from it.
+template <int projector, int upper, class C, class From, class Put>
+inline QL_INLINE void add_projected(const From& from, C value, const Put& put) {
+  constexpr int spin = gamma_entries[projector / 2][upper / abi::colours].column;
+  constexpr int lower = spin * abi::colours + upper % abi::colours;
+  put(upper, from[upper] + value);
+  put(lower, add_rotated<signed_gamma(projector, spin).power>(from[lower], value));
 }
 
 }  // namespace

@@ -57,6 +57,14 @@ struct SplitComplex {
     Simd::store_first(to + count, a.im, count);
   }
 
+  /// The real or imaginary parts of all lanes.
+  using Parts = Lanes<Real, lanes>;
+  static QL_INLINE C from_parts(Parts real, Parts imaginary) {
+    return {__builtin_bit_cast(Vector, real), __builtin_bit_cast(Vector, imaginary)};
+  }
+  friend QL_INLINE Parts real_parts(C a) { return __builtin_bit_cast(Parts, a.re); }
+  friend QL_INLINE Parts imaginary_parts(C a) { return __builtin_bit_cast(Parts, a.im); }
+
   static QL_INLINE Permutation permutation(const std::uint8_t* from) { return Simd::permutation(from); }
   friend QL_INLINE C permute(C a, Permutation p) { return {Simd::permute(a.re, p), Simd::permute(a.im, p)}; }
   /// The lanes of a whose bit is set, and the others of b.

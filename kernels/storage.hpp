@@ -23,6 +23,8 @@ using Spinor = Values<C, abi::spinor_size>;
 template <class C>
 using HalfSpinor = Values<C, abi::half_spinor_size>;
 template <class C>
+using Colours = Values<C, abi::colours>;
+template <class C>
 using Matrix = Values<C, abi::matrix_size>;
 
 /// Where the real (part 0) or imaginary (part 1) part of a lane lies in a stored complex vector.
@@ -31,55 +33,130 @@ constexpr int position(int lane, int part) {
   return C::interleaved ? 2 * lane + part : part * C::lanes + lane;
 }
 
-/// A field as an array of blocks of n complex vectors.
-template <class C, int n>
-struct Blocks {
-  using Real = typename C::Real;
-  static constexpr std::ptrdiff_t vector_reals = 2 * C::lanes;
-  static constexpr std::size_t bytes = n * vector_reals * sizeof(Real);
+/// The scale of a format that has none.
+struct Unit {};
+template <class C>
+inline QL_INLINE C scaled(Unit /*scale*/, C a) {
+  return a;
+}
+template <class C>
+inline QL_INLINE C scaled(C scale, C a) {
+  return real_mul(scale, a);
+}
+
+/// The format of numbers that are stored as they are computed. kernels/fixed_point.hpp has the other.
+template <class Complex>
+struct Floating {
+  using C = Complex;
+  using Word = typename C::Real;
+  static constexpr bool is_floating = true;
+
+  /// Of a block of n numbers, per lane.
+  static constexpr std::ptrdiff_t words(int n) { return 2 * n; }
 
   /// Loads each number when it is asked for, which leaves the registers to the arithmetic.
   struct View {
-    const Real* data;
-    QL_INLINE C operator[](int k) const { return C::load(data + k * vector_reals); }
+    const Word* data;
+    QL_INLINE C operator[](int k) const { return C::load(data + words(k) * C::lanes); }
+    /// A linear function of the numbers can take them unscaled, and scale its fewer results.
+    QL_INLINE View unscaled(int first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
+    QL_INLINE Unit scale() const { return {}; }
   };
 
-  static QL_INLINE const Real* address(const void* field, std::int64_t block) {
-    return opaque(static_cast<const Real*>(field) + block * n * vector_reals);
+  template <int n>
+  static QL_INLINE void write(Word* to, const Values<C, n>& values) {
+    QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, values[k]);
   }
-  static QL_INLINE Real* address(void* field, std::int64_t block) {
-    return opaque(static_cast<Real*>(field) + block * n * vector_reals);
+  /// For a size that is known only at run time.
+  template <class Number>
+  static QL_INLINE void write(Word* to, int n, const Number& number) {
+    for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, number(k));
   }
 
-  static QL_INLINE View view(const void* field, std::int64_t block) { return {address(field, block)}; }
-
-  static QL_INLINE Values<C, n> read(const void* field, std::int64_t block) {
-    const View from = view(field, block);
+  /// A block of only the first `count` lanes, at any address.
+  template <int n>
+  static QL_INLINE Values<C, n> read_packed(const Word* from, int count) {
     Values<C, n> values;
-    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = from[k];
+    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = C::load_packed(from + words(k) * count, count);
+    return values;
+  }
+  template <int n>
+  static QL_INLINE void write_packed(Word* to, const Values<C, n>& values, int count) {
+    QL_UNROLL for (int k = 0; k < n; ++k) store_packed(to + words(k) * count, values[k], count);
+  }
+};
+
+/// A field in format F, as an array of blocks of n complex vectors.
+template <class F, int n>
+struct Blocks {
+  using C = typename F::C;
+  using Word = typename F::Word;
+  static constexpr std::ptrdiff_t words = F::words(n) * C::lanes;
+  static constexpr std::size_t bytes = words * sizeof(Word);
+
+  static QL_INLINE const Word* address(const void* field, std::int64_t block) {
+    return opaque(static_cast<const Word*>(field) + block * words);
+  }
+  static QL_INLINE Word* address(void* field, std::int64_t block) {
+    return opaque(static_cast<Word*>(field) + block * words);
+  }
+
+  static QL_INLINE typename F::View view(const void* field, std::int64_t block) {
+    return {address(field, block)};
+  }
+
+  /// `count` of a block's numbers.
+  template <int count = n>
+  static QL_INLINE Values<C, count> read(const void* field, std::int64_t block, int first = 0) {
+    const auto from = view(field, block);
+    const auto numbers = from.unscaled(first);
+    Values<C, count> values;
+    QL_UNROLL for (int k = 0; k < count; ++k) values[k] = scaled(from.scale(), numbers[k]);
     return values;
   }
 
   static QL_INLINE void write(void* field, std::int64_t block, const Values<C, n>& values) {
-    Real* const to = address(field, block);
-    QL_UNROLL for (int k = 0; k < n; ++k) store(to + k * vector_reals, values[k]);
-  }
-
-  static QL_INLINE void write_streaming(void* field, std::int64_t block, const Values<C, n>& values) {
-    Real* const to = address(field, block);
-    QL_UNROLL for (int k = 0; k < n; ++k) stream(to + k * vector_reals, values[k]);
+    F::write(address(field, block), values);
   }
 };
 
+template <class F>
+using Spinors = Blocks<F, abi::spinor_size>;
+template <class F>
+using Clovers = Blocks<F, abi::clover_size>;
 template <class C>
-using Spinors = Blocks<C, abi::spinor_size>;
-/// Each chirality of a spinor is a block.
+using Vectors = Blocks<Floating<C>, 1>;
 template <class C>
-using HalfSpinors = Blocks<C, abi::half_spinor_size>;
-template <class C>
-using Matrices = Blocks<C, abi::matrix_size>;
-template <class C>
-using CloverBlocks = Blocks<C, abi::clover_block_size>;
+using Matrices = Blocks<Floating<C>, abi::matrix_size>;
+
+template <class F>
+inline QL_INLINE auto read_chirality(const void* field, std::int64_t block, int chirality) {
+  return Spinors<F>::template read<abi::half_spinor_size>(field, block, chirality * abi::half_spinor_size);
+}
+
+/// Writes a spinor from half_of(chirality): one chirality at a time fits in the registers. A format with a
+/// scale must wait for both, and does not stream.
+template <class F, class HalfOf>
+inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool streaming,
+                                         const HalfOf& half_of) {
+  using C = typename F::C;
+  constexpr int n = abi::half_spinor_size;
+  Spinor<C> whole;
+  QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+    const HalfSpinor<C> half = half_of(chirality);
+    if constexpr (F::is_floating) {
+      auto* const to = Blocks<F, n>::address(field, 2 * block + chirality);
+      if (streaming) {
+        QL_UNROLL for (int k = 0; k < n; ++k) stream(to + F::words(k) * C::lanes, half[k]);
+      } else {
+        F::write(to, half);
+      }
+    } else {
+      QL_UNROLL for (int k = 0; k < n; ++k) whole[chirality * n + k] = half[k];
+    }
+  }
+  if constexpr (!F::is_floating) Spinors<F>::write(field, block, whole);
+}
 
 /// Adds each lane, in 64 bits, to one of a vector's sums.
 template <class C>

@@ -24,6 +24,14 @@ struct Index {
   constexpr operator int() const { return i; }
 };
 
+template <class T, int n>
+struct VectorOf {
+  using Type [[gnu::vector_size(n * sizeof(T))]] = T;
+};
+/// One of the compiler's own vectors, with operators that act lane by lane.
+template <class T, int n>
+using Lanes = typename VectorOf<T, n>::Type;
+
 /// Hides how an address was computed. GCC would otherwise work out that of every number in a block separately,
 /// ahead of the loop and on the stack, where one register and constant offsets do.
 template <class T>

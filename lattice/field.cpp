@@ -34,7 +34,7 @@ void zero(FieldSpan field) {
   });
 }
 
-void copy(FieldSpan out, FieldView in) {
+void copy(FieldSpan out, FieldView in, int runs) {
   const abi::Backend& backend = out.lattice().backend();
   const FieldShape& to = out.shape();
   const FieldShape& from = in.shape();
@@ -56,8 +56,9 @@ void copy(FieldSpan out, FieldView in) {
   const abi::Convert args{.out = out.data(),
                           .in = in.data(),
                           .blocks = to.blocks(),
-                          .out_components = to.components,
-                          .in_components = from.components,
+                          .runs = runs,
+                          .out_run = to.components / runs,
+                          .in_run = from.components / runs,
                           .split = static_cast<int>(wide.tiling().vectors() / narrow.tiling().vectors())};
   const auto convert = backend.algebra->convert[slot(to.precision)][slot(from.precision)];
   for_each_range(narrow, [&](int, Range vectors) { convert(args, vectors); });

@@ -8,7 +8,10 @@
 
 namespace ql {
 
-constexpr std::size_t complex_bytes(Precision precision) { return 2 * bits(precision) / 8; }
+/// Of this many complex numbers at one site, with their scale if they have one.
+constexpr std::size_t block_bytes(Precision precision, std::size_t numbers) {
+  return numbers * 2 * bits(precision) / 8 + (precision == Precision::i16 ? sizeof(float) : 0);
+}
 
 struct FieldShape {
   Precision precision = Precision::f64;
@@ -40,7 +43,7 @@ class FieldView {
   const std::byte* data() const { return data_; }
 
   std::size_t vector_bytes() const {
-    return complex_bytes(shape_.precision) * tiling().lanes() * shape_.components * shape_.blocks();
+    return block_bytes(shape_.precision, shape_.components) * tiling().lanes() * shape_.blocks();
   }
   std::size_t bytes() const { return vector_bytes() * tiling().vectors(shape_.sites); }
 
@@ -90,7 +93,8 @@ void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> 
 
 void zero(FieldSpan field);
 
-/// out = in, converting the precision. If they differ in precision, out may have fewer components, the first.
-void copy(FieldSpan out, FieldView in);
+/// out = in, converting the precision. If they differ in precision, out may have fewer components: of each of
+/// `runs` equal runs of them, the first.
+void copy(FieldSpan out, FieldView in, int runs = 1);
 
 }  // namespace ql

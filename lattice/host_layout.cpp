@@ -38,10 +38,16 @@ void with_real_types(FieldView field, const HostLayout& layout, const F& f) {
 }  // namespace
 
 std::size_t host_bytes(const Lattice& lattice, const FieldShape& shape, const HostLayout& layout) {
-  return complex_bytes(layout.precision) * shape.blocks() * shape.components * host_sites(lattice, shape.sites);
+  return block_bytes(layout.precision, shape.components) * shape.blocks() * host_sites(lattice, shape.sites);
 }
 
 void import_field(FieldSpan field, const HostLayout& layout, const void* array) {
+  if (field.shape().precision == Precision::i16) {
+    const Field floats(field.lattice(), field.shape().in(Precision::f32));
+    import_field(floats, layout, array);
+    copy(field, floats);
+    return;
+  }
   with_real_types(field, layout, [&]<class Real, class Host>(Real, Host) {
     transfer<Real>(field, static_cast<const std::complex<Host>*>(array),
                    [](auto lane, const auto* from, int count) {
@@ -51,6 +57,12 @@ void import_field(FieldSpan field, const HostLayout& layout, const void* array) 
 }
 
 void export_field(FieldView field, const HostLayout& layout, void* array) {
+  if (field.shape().precision == Precision::i16) {
+    const Field floats(field.lattice(), field.shape().in(Precision::f32));
+    copy(floats, field);
+    export_field(floats, layout, array);
+    return;
+  }
   with_real_types(field, layout, [&]<class Real, class Host>(Real, Host) {
     transfer<const Real>(field, static_cast<std::complex<Host>*>(array), [](auto lane, auto* to, int count) {
       for (int k = 0; k < count; ++k) to[k] = std::complex<Host>(lane[k]);

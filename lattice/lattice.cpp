@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "lattice/stencil.hpp"
+#include "lattice/fused_stencil.hpp"
 
 namespace ql {
 namespace {
@@ -34,6 +34,17 @@ Geometry block_of(const Coord& dims, const RankGrid& grid, const std::array<bool
   return geometry;
 }
 
+/// Keeps it only once every rank has its own, so that all try again together after a failure.
+template <class T, class... Args>
+T& made_once(Communicator& comm, std::unique_ptr<T>& entry, Args&&... args) {
+  if (!entry) {
+    std::unique_ptr<T> made;
+    comm.together([&] { made = std::make_unique<T>(std::forward<Args>(args)...); });
+    entry = std::move(made);
+  }
+  return *entry;
+}
+
 }  // namespace
 
 const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given) {
@@ -57,7 +68,8 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       placement_(place_rank(*comm_, settings_.placement)),
       team_(backend_.memory->host_threads ? placement_.threads : 1, settings_.progress),
       group_(geometry_.local, geometry_.partitioned, backend_.lanes[slot(Precision::f32)]),
-      blocking_(choose_blocking(settings_.tuning, placement_, team_.parts(), group_)) {
+      tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
+      blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
   comm_->together([&] {
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
@@ -67,7 +79,12 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
 
 void Lattice::set_log(Log log) {
   settings_.log = std::move(log);
-  if (!placement_.oversubscription.empty()) settings_.log(LogLevel::warning, "{}", placement_.oversubscription);
+  for (const std::string& warning : {placement_.oversubscription, tuning_.warning})
+    if (!warning.empty()) settings_.log(LogLevel::warning, "{}", warning);
+}
+
+TuningSubject Lattice::tuning_subject() const {
+  return {this_node().cpu_model, backend_.name, geometry_.local, team_.threads()};
 }
 
 Lattice::~Lattice() = default;
@@ -82,14 +99,14 @@ Buffer Lattice::allocate(std::size_t bytes) const {
 }
 
 Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<Coord>& offsets) {
-  std::unique_ptr<Stencil>& entry = stencils_[{precision, target, offsets}];
-  if (!entry) {
-    // Kept only once every rank has its own, so that all try again together after a failure.
-    std::unique_ptr<Stencil> made;
-    comm_->together([&] { made = std::make_unique<Stencil>(*this, precision, target, offsets); });
-    entry = std::move(made);
-  }
-  return *entry;
+  return made_once(*comm_, stencils_[{arithmetic(precision), target, offsets}], *this, arithmetic(precision),
+                   target, offsets);
+}
+
+FusedStencil& Lattice::fused_stencil(Precision precision, Sites target) {
+  Stencil& first = stencil(precision, opposite(target), nearest_neighbours());
+  Stencil& second = stencil(precision, target, nearest_neighbours());
+  return made_once(*comm_, fused_stencils_[{arithmetic(precision), target}], *backend_.memory, first, second);
 }
 
 }  // namespace ql

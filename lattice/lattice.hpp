@@ -19,10 +19,11 @@
 #include "comm/team.hpp"
 #include "lattice/geometry.hpp"
 #include "lattice/tiling.hpp"
-#include "lattice/tuning.hpp"
+#include "lattice/tuning_file.hpp"
 
 namespace ql {
 
+class FusedStencil;
 class Stencil;
 
 struct LatticeSettings {
@@ -37,6 +38,7 @@ struct LatticeSettings {
   Progress progress = Progress::poll;
   PlacementRequest placement;
   Tuning tuning;
+  std::string tuning_file;
   Log log;
 };
 
@@ -44,7 +46,7 @@ struct LatticeSettings {
 /// that is null all that it can use. Collective.
 const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given);
 
-/// Must outlive what is made from it. Construction, destruction, allocate and stencil are collective.
+/// Must outlive what is made from it. Construction, destruction, allocate and the stencils are collective.
 class Lattice {
  public:
   explicit Lattice(const Coord& dims, LatticeSettings settings = {},
@@ -59,6 +61,10 @@ class Lattice {
   const abi::Backend& backend() const { return backend_; }
   const Placement& placement() const { return placement_; }
   const Team& team() const { return team_; }
+  const LaneGroup& group() const { return group_; }
+  /// What was given, what the tuning file adds, and the tiles in use.
+  const Tuning& tuning() const { return tuning_.tuning; }
+  TuningSubject tuning_subject() const;
   const Blocking& blocking() const { return blocking_; }
   const Tiling& tiling(Precision precision) const { return tilings_[slot(precision)]; }
   Communicator& comm() const { return *comm_; }
@@ -72,6 +78,8 @@ class Lattice {
 
   /// Made on first use, and kept.
   Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets);
+  /// For two nearest-neighbour hops that end on this parity.
+  FusedStencil& fused_stencil(Precision precision, Sites target);
 
   /// Of all sweeps that had halos.
   SweepTimes& sweep_times() { return sweep_times_; }
@@ -88,10 +96,12 @@ class Lattice {
   Placement placement_;
   Team team_;
   LaneGroup group_;
+  LoadedTuning tuning_;
   Blocking blocking_;
   std::optional<RowOrder> order_;
   std::vector<Tiling> tilings_;
   std::map<std::tuple<Precision, Sites, std::vector<Coord>>, std::unique_ptr<Stencil>> stencils_;
+  std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
   SweepTimes sweep_times_;
   std::vector<double> sum_space_;
 };

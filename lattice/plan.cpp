@@ -12,9 +12,6 @@
 namespace ql {
 namespace {
 
-/// A vector that no step has read for this long has probably left the nearer caches.
-constexpr std::int64_t steps_until_cold = 48;
-
 /// Some lanes of a vector on another rank, in terms that its owner can follow whatever its own vector order.
 struct Request {
   std::int64_t first_site;  ///< The lexical index of lane 0.
@@ -54,7 +51,7 @@ class PlanBuilder {
     plan_.vectors.reserve(tiling.vectors(target) + 1);
     plan_.legs.reserve((tiling.vectors(target) + 1) * offsets.size());
     for (int part = 0; part < team.parts(); ++part) add_part(team.share(tiling.vectors(), part));
-    mark_cold_legs();
+    mark_cold(plan_.legs, offsets.size());
     plan_.vectors.push_back(plan_.vectors.back());
     plan_.legs.resize(plan_.legs.size() + offsets.size(), abi::Leg{});
   }
@@ -196,14 +193,6 @@ class PlanBuilder {
     plan_.faces.push_back({displacement, {start, std::ssize(plan_.records)}, sites, receive_sites});
   }
 
-  void mark_cold_legs() {
-    std::vector<std::int64_t> last_read(tiling_.vectors(source_), -steps_until_cold - 1);
-    for (std::size_t i = 0; i < plan_.legs.size(); ++i) {
-      const auto step = static_cast<std::int64_t>(i / offsets_.size());
-      plan_.legs[i].cold = step - std::exchange(last_read[plan_.legs[i].vector], step) > steps_until_cold;
-    }
-  }
-
   const Geometry& geometry_;
   const Tiling& tiling_;
   const std::vector<Coord>& offsets_;
@@ -218,6 +207,16 @@ class PlanBuilder {
 };
 
 }  // namespace
+
+void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step) {
+  if (legs.empty()) return;
+  std::vector<std::int64_t> last_read(std::ranges::max(legs, {}, &abi::Leg::vector).vector + 1,
+                                      -steps_until_cold - 1);
+  for (std::size_t i = 0; i < legs.size(); ++i) {
+    const auto step = static_cast<std::int64_t>(i / legs_per_step);
+    legs[i].cold = step - std::exchange(last_read[legs[i].vector], step) > steps_until_cold;
+  }
+}
 
 Sites source_sites(Sites target, const std::vector<Coord>& offsets) {
   return std::ranges::all_of(offsets, [](const Coord& step) { return parity_of(step) == 1; }) ? opposite(target)

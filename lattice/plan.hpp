@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "comm/overlap.hpp"
@@ -38,6 +39,12 @@ struct Plan {
   std::vector<Face> faces;
   std::vector<abi::FaceRecord> records;
 };
+
+/// A vector that no step has used for this long has probably left the nearer caches.
+constexpr std::int64_t steps_until_cold = 48;
+
+/// Sets Leg::cold in consecutive steps.
+void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step);
 
 /// What a stencil reads: the other parity if that is all its offsets reach, and otherwise all sites.
 Sites source_sites(Sites target, const std::vector<Coord>& offsets);

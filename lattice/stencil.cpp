@@ -1,18 +1,11 @@
 #include "lattice/stencil.hpp"
 
 #include <cstdlib>
-#include <utility>
 
 #include "lattice/site_access.hpp"
 
 namespace ql {
 namespace {
-
-/// Hands a table over to the back end.
-template <class T>
-Buffer moved_to(const abi::Memory& memory, std::vector<T>& table) {
-  return {memory, std::exchange(table, {})};
-}
 
 std::complex<double> phase_of(const Coord& winding, const BoundaryPhases& phases) {
   std::complex<double> product = 1;
@@ -36,11 +29,11 @@ Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std:
       source_(source_sites(target, offsets)),
       legs_per_step_(static_cast<int>(offsets.size())),
       plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets)),
-      vectors_(moved_to(*lattice.backend().memory, plan_.vectors)),
-      legs_(moved_to(*lattice.backend().memory, plan_.legs)),
-      selections_(moved_to(*lattice.backend().memory, plan_.selections)),
-      halo_sites_(moved_to(*lattice.backend().memory, plan_.halo_sites)),
-      records_(moved_to(*lattice.backend().memory, plan_.records)) {}
+      vectors_(*lattice.backend().memory, plan_.vectors),
+      legs_(*lattice.backend().memory, plan_.legs),
+      selections_(*lattice.backend().memory, plan_.selections),
+      halo_sites_(*lattice.backend().memory, plan_.halo_sites),
+      records_(*lattice.backend().memory, plan_.records) {}
 
 double Stencil::interior_share() const {
   std::int64_t interior = 0;
@@ -82,27 +75,41 @@ HaloExchange& Stencil::exchange(std::size_t site_bytes, Transport transport) {
   return *entry;
 }
 
-void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel) {
+abi::Plan Stencil::tables(const PhasedEdges& edges) const {
+  return {.vectors = vectors_.as<std::int32_t>(),
+          .legs = legs_.as<abi::Leg>(),
+          .legs_per_step = legs_per_step_,
+          .edges = edges.edges.as<abi::Edge>(),
+          .phases = edges.phases.data(),
+          .selections = selections_.as<abi::Selection>(),
+          .halo_sites = halo_sites_.as<std::int32_t>(),
+          .halo = nullptr,
+          .float_halo = false};
+}
+
+void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts,
+                    Kernel kernel) {
   const FieldShape& shape = faces.field.shape();
-  ensure(shape.precision == precision_ && shape.sites == source_,
+  ensure(arithmetic(shape.precision) == precision_ && shape.sites == source_,
          "a stencil reads the field it was planned for");
   const Team& team = lattice_.team();
-  abi::Plan plan{.vectors = vectors_.as<std::int32_t>(),
-                 .legs = legs_.as<abi::Leg>(),
-                 .legs_per_step = legs_per_step_,
-                 .edges = edges.edges.as<abi::Edge>(),
-                 .phases = edges.phases.data(),
-                 .selections = selections_.as<abi::Selection>(),
-                 .halo_sites = halo_sites_.as<std::int32_t>(),
-                 .halo = nullptr};
+  abi::Plan plan = tables(edges);
+  const auto compute = [&](int part, Range steps) {
+    if (steps.begin < steps.end) kernel(plan, part, steps);
+  };
   if (plan_.faces.empty()) {
-    team.for_each_part([&](int part) { kernel(plan, part, plan_.parts[part].interior); });
+    team.for_each_part([&](int part) {
+      compute(part, parts[part].interior);
+      compute(part, parts[part].boundary);
+    });
     return;
   }
 
-  HaloExchange& halos =
-      exchange(complex_bytes(precision_) * shape.blocks() * faces.components, faces.transport);
+  // A halo that rounded would let the rank grid change the result.
+  const Precision sent = lattice_.settings().reproducible ? precision_ : shape.precision;
+  HaloExchange& halos = exchange(block_bytes(sent, faces.components) * shape.blocks(), faces.transport);
   plan.halo = halos.halo();
+  plan.float_halo = sent != shape.precision;
   const auto pack = [&](int part) {
     for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
       const Face& face = plan_.faces[i];
@@ -111,15 +118,13 @@ void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel)
                      .records = records_.as<abi::FaceRecord>() + face.records.begin,
                      .selections = plan.selections,
                      .blocks = shape.blocks(),
-                     .projector = 0};
+                     .projector = 0,
+                     .float_halo = plan.float_halo};
       faces.pack(args, face.displacement, team.share(face.records.end - face.records.begin, part));
     }
     lattice_.backend().memory->fence();
   };
-  const auto compute = [&](int part, Range steps) {
-    if (steps.begin < steps.end) kernel(plan, part, steps);
-  };
-  run_overlapped(team, halos, {plan_.parts, pack, compute}, lattice_.sweep_times());
+  run_overlapped(team, halos, {parts, pack, compute}, lattice_.sweep_times());
 }
 
 }  // namespace ql

@@ -37,8 +37,10 @@ const std::vector<Coord>& nearest_neighbours();
 
 class Stencil {
  public:
+  /// Serves every precision with this arithmetic.
   Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets);
 
+  const Plan& plan() const { return plan_; }
   /// The share of steps that need no halo.
   double interior_share() const;
 
@@ -47,7 +49,14 @@ class Stencil {
 
   using Kernel = FunctionRef<void(const abi::Plan& plan, int part, Range steps)>;
   /// Runs `kernel` over all steps, with the faces exchanged behind the interior ones. Collective.
-  void sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel);
+  void sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel) {
+    sweep(edges, faces, plan_.parts, kernel);
+  }
+  /// The same over steps of the caller's own.
+  void sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts, Kernel kernel);
+
+  /// The plan as kernels take it, but for the halo.
+  abi::Plan tables(const PhasedEdges& edges) const;
 
  private:
   HaloExchange& exchange(std::size_t site_bytes, Transport transport);

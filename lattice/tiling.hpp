@@ -49,7 +49,10 @@ class Tiling {
   Coord first_site(Sites parity, std::int64_t vector) const;
   /// Those of any lane, given lane 0's.
   Coord lane_site(const Coord& first, int lane) const {
-    return wrapped(first + group_->shift(lane), geometry_->local);
+    Coord site = first + group_->shift(lane);
+    for (int axis = 0; axis < axes; ++axis)
+      site[axis] -= site[axis] >= geometry_->local[axis] ? geometry_->local[axis] : 0;
+    return site;
   }
 
   struct Place {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arch/backends.hpp"
-
 namespace ql {
 namespace {
 
@@ -28,9 +26,21 @@ int choose_slabs(int parts, const Coord& cell) {
 
 }  // namespace
 
-Blocking choose_blocking(const Tuning& tuning, const Placement& placement, int parts, const LaneGroup& group) {
+void read_tiles(Tuning& tuning, const Options& options) {
+  for (const auto& knob : tile_knobs)
+    if (options.has(knob.key)) tuning.*knob.member = static_cast<int>(options.integer(knob.key));
+}
+
+SweepTuning sweep_tuning(const Options& options) {
+  SweepTuning tuning;
+  for (const auto& knob : sweep_knobs)
+    if (!options.is(knob.key, "auto")) tuning.*knob.member = options.is(knob.key, "on");
+  return tuning;
+}
+
+Blocking choose_blocking(Tuning& tuning, const Placement& placement, int parts, const LaneGroup& group) {
   const Coord& cell = group.cell();
-  const int slabs = choose_slabs(parts, cell);
+  const int slabs = tuning.slabs.value_or(choose_slabs(parts, cell));
   // A spinor is read again when the sweep has moved two slices on, so three slices of a tile should stay
   // cached.
   const double row_bytes = cell[0] / 2.0 * group.size() * abi::spinor_size * 2 * sizeof(float);
@@ -41,10 +51,11 @@ Blocking choose_blocking(const Tuning& tuning, const Placement& placement, int p
           : even_cut(cell[1], std::max(static_cast<int>(std::sqrt(rows)), static_cast<int>(rows / 4)));
   const int thread_planes = std::max(cell[2] * slabs / parts, 1);
   const int z = even_cut(cell[2], std::clamp(static_cast<int>(rows / y), 1, thread_planes));
-  return {tuning.block_y.value_or(y), tuning.block_z.value_or(z), slabs};
+  return {tuning.block_y.emplace(tuning.block_y.value_or(y)),
+          tuning.block_z.emplace(tuning.block_z.value_or(z)), tuning.slabs.emplace(slabs)};
 }
 
-abi::CacheHints choose_hints(const Tuning& tuning, const Placement& placement, std::size_t link_bytes,
+abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes,
                              std::size_t spinor_bytes) {
   const std::size_t spinors = 3 * spinor_bytes;
   const std::size_t working_set = link_bytes + spinors;
@@ -52,6 +63,17 @@ abi::CacheHints choose_hints(const Tuning& tuning, const Placement& placement, s
           .stream_links = tuning.stream_links.value_or(working_set > placement.cache_per_rank &&
                                                        non_temporal_prefetch_pays()),
           .stream_stores = tuning.stream_stores.value_or(spinors > placement.cache_per_rank / 2)};
+}
+
+bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
+                   double seam_share) {
+  return tuning.fuse.value_or(link_bytes > placement.cache_per_thread * placement.threads && blocks <= 2 &&
+                              seam_share <= 0.5);
+}
+
+bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
+  // Short vectors are bound by arithmetic at any size.
+  return backend.lanes[slot(Precision::i16)] >= 4 && bytes > static_cast<double>(placement.cache_per_rank) / 2;
 }
 
 }  // namespace ql

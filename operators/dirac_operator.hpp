@@ -26,8 +26,8 @@ enum class Method { cg, bicgstab };
 /// The parts whose cost is quoted.
 enum class Kernel { hop, schur, full };
 
-/// Per output site and source. Flops are the nominal ones of the literature; bytes are the least that the
-/// method in use must move if no field is cached.
+/// Per output site and source. Flops are the nominal ones of the literature; bytes are the least that any
+/// known method must move if no field is cached.
 struct Cost {
   double flops, bytes;
 };
@@ -43,7 +43,12 @@ class DiracOperator {
   virtual Lattice& lattice() const = 0;
   virtual FieldShape shape(Precision precision, Sites sites, int sources) const = 0;
   virtual Method default_method() const = 0;
-  virtual Cost cost(Kernel kernel, const FieldShape& shape) = 0;
+  /// For applications to fields of this size. The same on all ranks. Collective.
+  virtual Precision fastest_precision(const FieldShape& shape) const = 0;
+  virtual Cost cost(Kernel kernel, const FieldShape& shape) const = 0;
+
+  /// Builds now what the asymmetric Schur operator on such fields would build on first use.
+  virtual void prepare(const FieldShape& shape) = 0;
 
   virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) = 0;
   virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) = 0;

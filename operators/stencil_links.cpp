@@ -6,20 +6,21 @@ namespace ql {
 
 FieldView StencilLinks::operator[](Precision precision) {
   const FieldView thin = gauge_->links();
-  FieldShape shape = matrix_shape(abi::directions).in(precision);
-  shape.components = rows(precision) * abi::colours;
+  const int link_size = rows(precision) * abi::colours;
+  const FieldShape shape{.precision = precision, .components = abi::directions * link_size};
   return links_[slot(precision)].get(thin.lattice(), shape, gauge_->version(), [&](FieldSpan links) {
     if (compression_ == Compression::where_exact && !gauge_->compressible(precision))
       thin.lattice().log()(LogLevel::info, "{}-bit links keep 18 reals: two rows give the third only to {:.1e}",
                            bits(precision), gauge_->compression_error());
     if (precision != Precision::f64) {
-      copy(links, (*this)[Precision::f64]);
+      copy(links, (*this)[Precision::f64], abi::directions);
       return;
     }
     std::vector<PathSum> single_steps(abi::directions);
     for (int direction = 0; direction < abi::directions; ++direction)
       single_steps[direction] = {Path{{direction}}};
-    sum_paths(links, thin, single_steps);
+    const FieldShape as_matrices{.components = link_size, .depth = abi::directions};
+    sum_paths({thin.lattice(), as_matrices, links.data()}, thin, single_steps);
   });
 }
 

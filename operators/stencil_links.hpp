@@ -1,4 +1,4 @@
-// The links as a nearest-neighbour hop reads them: all eight of a site together, the backward ones adjoint.
+// The links as a nearest-neighbour hop reads them: all eight of a site in one block, the backward ones adjoint.
 #pragma once
 
 #include <array>

@@ -1,14 +1,12 @@
 // The Wilson operator, with or without a clover term.
 #pragma once
 
-#include <map>
 #include <memory>
 
-#include "lattice/stencil.hpp"
 #include "lattice/workspace.hpp"
 #include "operators/clover_term.hpp"
 #include "operators/dirac_operator.hpp"
-#include "operators/stencil_links.hpp"
+#include "operators/wilson_hops.hpp"
 
 namespace ql {
 
@@ -39,8 +37,10 @@ class WilsonOperator final : public DiracOperator {
     return {.precision = precision, .sites = sites, .components = abi::spinor_size, .sources = sources};
   }
   Method default_method() const override { return Method::bicgstab; }
-  Cost cost(Kernel kernel, const FieldShape& shape) override;
+  Precision fastest_precision(const FieldShape& shape) const override;
+  Cost cost(Kernel kernel, const FieldShape& shape) const override;
 
+  void prepare(const FieldShape& shape) override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
@@ -50,21 +50,6 @@ class WilsonOperator final : public DiracOperator {
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  /// term x
-  struct Local {
-    abi::SiteTerm term;
-    const void* x;
-  };
-
-  struct Neighbours {
-    Stencil& stencil;
-    PhasedEdges edges;
-  };
-  const Neighbours& neighbours_of(const FieldShape& target);
-
-  /// out = on_hop H in + local
-  Sums sweep(FieldSpan out, const abi::SiteTerm& on_hop, FieldView in, const Local& local, Dagger dagger,
-             const Algebra& then = {});
   abi::SiteTerm term_on(FieldView field) { return clover_.term(field.shape().precision, field.shape().sites); }
   abi::SiteTerm inverse_on(FieldView field) {
     return clover_.inverse(field.shape().precision, field.shape().sites);
@@ -72,10 +57,8 @@ class WilsonOperator final : public DiracOperator {
 
   Lattice& lattice_;
   WilsonParameters parameters_;
-  StencilLinks links_;
+  WilsonHops hops_;
   CloverTerm clover_;
-  /// By precision and target sites.
-  std::map<std::pair<Precision, Sites>, Neighbours> neighbours_;
   Workspace workspace_;
 };
 

@@ -27,7 +27,7 @@ double peak_gflops(const Lattice& lattice, Precision precision) {
 
 double bandwidth_gbs(const Lattice& lattice) {
   const abi::Backend& backend = choose_backend("auto");
-  const std::size_t vector_bytes = complex_bytes(Precision::f64) * backend.lanes[slot(Precision::f64)];
+  const std::size_t vector_bytes = block_bytes(Precision::f64, 1) * backend.lanes[slot(Precision::f64)];
   const auto vectors = static_cast<std::int64_t>(
       std::max<std::size_t>(4 * lattice.placement().cache_per_rank, 32 << 20) / vector_bytes);
   const std::size_t bytes = vectors * vector_bytes;

@@ -14,23 +14,43 @@ struct BenchSetup {
   std::shared_ptr<Communicator> comm;
   LatticeSettings lattice;
   Coord dims{};
+  /// Whether the user chose them.
+  bool dims_given = false;
   WorkloadSettings workload;
+  /// Links for the host suite to repeat. If empty, it thermalises some.
+  std::string gauge_file;
   /// Seconds to spend on each figure.
   double budget = 0;
 };
 
 struct Figure {
+  using Value = std::variant<std::nullptr_t, std::string, std::int64_t, double>;
   std::string name;
-  std::variant<std::string, std::int64_t, double> value;
+  Value value;
 };
 using BenchRow = std::vector<Figure>;
 
-/// One kernel on one lattice, against the machine's peak and bandwidth.
+/// One kernel or solver on one lattice, against the machine's peak and bandwidth.
 std::vector<BenchRow> bench_kernel(const BenchSetup& setup);
 
 /// The 64-bit hop on tiny local lattices, without halos, with halos on all four axes, and within CG, beside the
 /// shares of peak that Vranas et al. reached on Blue Gene/L.
 std::vector<BenchRow> bench_latency(const BenchSetup& setup);
+
+/// What a host pays through the C API: a default clover solve, its memory, a hop on the host's own arrays, and
+/// new links.
+std::vector<BenchRow> bench_host(const BenchSetup& setup);
+
+/// The hop and CG with compression, prefetch and streaming stores each on and off, and multi-shift CG, beside
+/// the figures of Kobayashi et al. for one Xeon Phi.
+std::vector<BenchRow> bench_xeon_phi(const BenchSetup& setup);
+
+/// The same cores as ranks, as threads that share the outer loop, and as threads that share the inner one,
+/// beside the shares of peak that Doi reached on Blue Gene/P.
+std::vector<BenchRow> bench_threading(const BenchSetup& setup);
+
+/// A grid for a lattice that grows with its ranks: factors go to t, z, y and x in turn.
+Coord growing_grid(int ranks);
 
 /// Strong scaling on the setup's lattice, and weak scaling with that lattice on every rank, for 1, 2, 4, ...
 /// and all of the ranks. Each row also splits a sweep into its phases.

@@ -5,6 +5,44 @@
 #include "base/stopwatch.hpp"
 
 namespace ql {
+namespace {
+
+constexpr std::size_t least_batches = 5;
+
+/// As many calls as take at least 10 ms.
+class Batch {
+ public:
+  Batch(Communicator& comm, FunctionRef<void()> work) : comm_(comm), work_(work) {
+    seconds();
+    while (seconds() < 0.01) calls_ *= 2;
+  }
+
+  /// Adds the time of the whole to `spent`.
+  double seconds_per_call(double& spent) const {
+    const double whole = seconds();
+    spent += whole;
+    return whole / static_cast<double>(calls_);
+  }
+
+ private:
+  double seconds() const {
+    const Stopwatch stopwatch;
+    for (std::int64_t i = 0; i < calls_; ++i) work_();
+    return comm_.maximum_of(stopwatch.seconds());
+  }
+
+  Communicator& comm_;
+  FunctionRef<void()> work_;
+  std::int64_t calls_ = 1;
+};
+
+double median_within(double budget, FunctionRef<double(double& spent)> sample) {
+  std::vector<double> samples;
+  for (double spent = 0; samples.size() < least_batches || spent < budget;) samples.push_back(sample(spent));
+  return median(samples);
+}
+
+}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -12,24 +50,20 @@ double median(std::vector<double> values) {
 }
 
 double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work) {
-  constexpr double least_batch = 0.01;
-  constexpr std::size_t least_batches = 5;
-  const auto batch = [&](std::int64_t calls) {
-    const Stopwatch stopwatch;
-    for (std::int64_t i = 0; i < calls; ++i) work();
-    return comm.maximum_of(stopwatch.seconds());
-  };
-  batch(1);
-  std::int64_t calls = 1;
-  while (batch(calls) < least_batch) calls *= 2;
+  const Batch batch(comm, work);
+  return median_within(budget, [&](double& spent) { return batch.seconds_per_call(spent); });
+}
 
-  std::vector<double> times;
-  for (double spent = 0; times.size() < least_batches || spent < budget;) {
-    const double seconds = batch(calls);
-    spent += seconds;
-    times.push_back(seconds / static_cast<double>(calls));
-  }
-  return median(times);
+double time_ratio(Communicator& comm, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {
+  const Batch first(comm, a);
+  const Batch second(comm, b);
+  return median_within(budget, [&](double& spent) {
+    // An untimed call takes the caches back from the other.
+    a();
+    const double numerator = first.seconds_per_call(spent);
+    b();
+    return numerator / second.seconds_per_call(spent);
+  });
 }
 
 }  // namespace ql

@@ -28,7 +28,9 @@ Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
              settings.compression),
       in_(lattice, dirac_.shape(settings.precision, input_sites(settings.kernel), settings.sources)),
       out_(lattice, in_.shape().on(output_sites(settings.kernel))) {
-  fill_gaussian(in_, 2);
+  const Field noise(lattice, in_.shape().in(Precision::f64));
+  fill_gaussian(noise, 2);
+  copy(in_, noise);
   apply();
   const Field back(lattice, in_.shape());
   apply(back, out_, Dagger::yes);
@@ -36,7 +38,7 @@ Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
   // projectors.
   const Reals direct = norm2(out_);
   const Complexes around = Algebra().dot(in_, back).run()[0];
-  const double tolerance = settings.precision == Precision::f64 ? 1e-11 : 1e-5;
+  const double tolerance = std::array{1e-11, 1e-5, 1e-3}[slot(settings.precision)];
   for (int i = 0; i < settings.sources; ++i)
     if (!(std::abs(around[i] / direct[i] - 1.0) < tolerance))
       fail(Status::internal_error, "the benchmarked kernel gives a wrong result");
@@ -51,6 +53,7 @@ void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
 }
 
 KernelRate Workload::measure(double budget) {
+  if (settings_.solve != Solve::none) return measure_solve(budget);
   const double seconds = seconds_per_call(lattice().comm(), budget, [&] { apply(); });
   const Cost cost = dirac_.cost(settings_.kernel, out_.shape());
   const double outputs = static_cast<double>(volume(lattice().geometry().global)) * settings_.sources /
@@ -58,20 +61,30 @@ KernelRate Workload::measure(double budget) {
   return {seconds, cost.flops * outputs / seconds / 1e9, cost.bytes * outputs / seconds / 1e9};
 }
 
-double Workload::cg_gflops(double budget) {
+KernelRate Workload::measure_solve(double budget) {
+  const bool shifted = settings_.solve == Solve::multishift;
   SolverSettings settings;
-  settings.system = System::schur;
-  settings.method = Method::cg;
+  settings.system = shifted ? System::schur_normal : System::schur;
+  settings.method = settings_.solve == Solve::bicgstab ? Method::bicgstab : Method::cg;
   settings.precision = settings_.precision;
-  const Field b(lattice(), dirac_.shape(Precision::f64, settings.sites(), settings_.sources));
-  const Field x(lattice(), b.shape());
+  const Field b(lattice(), dirac_.shape(Precision::f64, settings.sites(), shifted ? 1 : settings_.sources));
   fill_gaussian(b, 3);
+  // Spaced like the poles of a rational approximation.
+  std::vector<Field> x;
+  std::vector<Solver::Shift> shifts;
+  for (int i = 0; i < (shifted ? 10 : 1); ++i)
+    shifts.push_back({1e-3 * std::pow(3, i), settings.tolerance, x.emplace_back(lattice(), b.shape())});
+
   Solver solver(lattice());
   SolveReport report;
-  const double seconds =
-      seconds_per_call(lattice().comm(), budget, [&] { report = solver.solve(dirac_, settings, x, b); });
+  const double seconds = seconds_per_call(lattice().comm(), budget, [&] {
+    report =
+        shifted ? solver.solve_shifts(dirac_, settings, shifts, b) : solver.solve(dirac_, settings, x[0], b);
+  });
   report.require_converged();
-  return report.flops / seconds / 1e9;
+  const Cost cost = dirac_.cost(Kernel::schur, b.shape().in(settings_.precision));
+  const double gflops = report.flops / seconds / 1e9;
+  return {seconds, gflops, gflops * cost.bytes / cost.flops};
 }
 
 }  // namespace ql

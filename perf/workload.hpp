@@ -7,8 +7,12 @@
 
 namespace ql {
 
+/// A solve of the Schur system to 1e-10. Its rate counts the operator's flops, and the time of everything.
+enum class Solve { none, cg, bicgstab, multishift };
+
 struct WorkloadSettings {
   Kernel kernel = Kernel::hop;
+  Solve solve = Solve::none;
   Precision precision = Precision::f64;
   int sources = 1;
   double csw = 0;
@@ -16,7 +20,7 @@ struct WorkloadSettings {
 };
 
 struct KernelRate {
-  double seconds;  ///< Per application.
+  double seconds;  ///< Per application or solve.
   /// Over all ranks, by the operator's own count.
   double gflops, gbs;
 };
@@ -28,14 +32,13 @@ class Workload {
   Workload(Lattice& lattice, const WorkloadSettings& settings);
 
   Lattice& lattice() const { return dirac_.lattice(); }
+  Precision fastest_precision() const { return dirac_.fastest_precision(in_.shape()); }
   void apply() { apply(out_, in_, Dagger::no); }
   KernelRate measure(double budget);
 
-  /// GFLOP/s of the operator within conjugate gradient on the Schur system, counting the time of all else.
-  double cg_gflops(double budget);
-
  private:
   void apply(FieldSpan out, FieldView in, Dagger dagger);
+  KernelRate measure_solve(double budget);
 
   WorkloadSettings settings_;
   WilsonOperator dirac_;

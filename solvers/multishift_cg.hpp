@@ -17,8 +17,9 @@ struct ShiftedSystem {
 };
 
 /// Solves (A^dagger A + shift) x = b for one source, from x = 0, dropping each shift as it converges. The
-/// residuals are iterated ones: the caller must check the true ones. Collective.
+/// residuals are iterated ones, and fall no further than the precision can follow: the caller must check the
+/// true ones. x and b have 64 bits. Collective.
 void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
-                   int max_iterations, Workspace& workspace);
+                   Precision precision, int max_iterations, Workspace& workspace);
 
 }  // namespace ql

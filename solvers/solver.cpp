@@ -17,14 +17,20 @@ struct Rung {
 
 /// What to try, each where the one before has stalled.
 std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
-  std::vector<Method> methods{
-      settings.method.value_or(problem.shift ? Method::cg : problem.matrix.dirac.default_method())};
-  if (!settings.method && methods[0] != Method::cg) methods.push_back(Method::cg);
-  std::vector<Rung> rungs;
-  for (const Method method : methods) {
-    rungs.push_back({method, settings.precision.value_or(Precision::f32)});
-    if (!settings.precision) rungs.push_back({method, Precision::f64});
+  DiracOperator& dirac = problem.matrix.dirac;
+  const Method method = settings.method.value_or(problem.shift ? Method::cg : dirac.default_method());
+  const bool falls_back = !settings.method && method != Method::cg;
+  if (settings.precision) {
+    std::vector<Rung> rungs{{method, *settings.precision}};
+    if (falls_back) rungs.push_back({Method::cg, *settings.precision});
+    return rungs;
   }
+  std::vector<Rung> rungs;
+  if (dirac.fastest_precision(problem.x.shape()) == Precision::i16) rungs.push_back({method, Precision::i16});
+  // Where 32 bits have not mended BiCGStab, the trouble is the spectrum and not rounding.
+  if (falls_back) rungs.push_back({method, Precision::f32});
+  for (const Precision precision : {Precision::f32, Precision::f64})
+    rungs.push_back({falls_back ? Method::cg : method, precision});
   return rungs;
 }
 
@@ -203,12 +209,13 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
     return own;
   };
 
-  // Below this the iterated residuals say nothing of the true ones.
-  const double floor = 1e-17 * scale.norms()[0];
   std::vector<ShiftedSystem> systems;
   for (const Shift& shift : shifts)
-    systems.push_back({shift.shift, std::max(targets_of(settings_of(shift), scale)[0], floor), shift.x});
-  multishift_cg(matrix, systems, scale.b(), settings.max_iterations, workspace_);
+    systems.push_back({shift.shift, targets_of(settings_of(shift), scale)[0], shift.x});
+  // The shifted residuals cannot be replaced as a single one can, so 16 bits would leave most of the work
+  // undone.
+  multishift_cg(matrix, systems, scale.b(), arithmetic(settings.precision.value_or(Precision::f32)),
+                settings.max_iterations, workspace_);
   report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
 
   // Each shift's true residual is checked, and mended alone if it falls short.

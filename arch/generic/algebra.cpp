@@ -7,8 +7,10 @@ namespace ql::arch::QL_TARGET {
 using namespace kernels;
 
 constinit const abi::AlgebraKernels algebra{
-    .run = {run_algebra<Complex64>, run_algebra<Complex32>},
-    .convert = {{nullptr, widen<Complex64, Complex32>}, {narrow<Complex32, Complex64>, nullptr}},
+    .run = {run_algebra<Format64>, run_algebra<Format32>, run_algebra<Format16>},
+    .convert = {{nullptr, convert<Format64, Format32>, convert<Format64, Format16>},
+                {convert<Format32, Format64>, nullptr, convert<Format32, Format16>},
+                {convert<Format16, Format64>, convert<Format16, Format32>, nullptr}},
 };
 
 }  // namespace ql::arch::QL_TARGET

@@ -7,7 +7,7 @@ using namespace kernels;
 
 constinit const abi::Backend backend{
     .name = QL_TARGET_NAME,
-    .lanes = {Complex64::lanes, Complex32::lanes},
+    .lanes = {Complex64::lanes, Complex32::lanes, Complex32::lanes},
     .interleaved = Complex64::interleaved,
     .memory = &host_memory,
     .algebra = &algebra,

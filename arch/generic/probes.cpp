@@ -6,7 +6,7 @@ namespace ql::arch::QL_TARGET {
 using namespace kernels;
 
 constinit const abi::ProbeKernels probes{
-    .multiply_adds = {multiply_adds<Complex64>, multiply_adds<Complex32>},
+    .multiply_adds = {multiply_adds<Complex64>, multiply_adds<Complex32>, multiply_adds<Complex32>},
     .triad = triad<Complex64>,
 };
 

@@ -6,10 +6,15 @@
 #pragma once
 
 #include "kernels/abi.hpp"
+#include "kernels/fixed_point.hpp"
 
 #include QL_TARGET_SIMD
 
 namespace ql::arch::QL_TARGET {
+
+using Format64 = kernels::Floating<kernels::Complex64>;
+using Format32 = kernels::Floating<kernels::Complex32>;
+using Format16 = kernels::FixedPoint<kernels::Complex32>;
 
 extern const abi::AlgebraKernels algebra;
 extern const abi::WilsonKernels wilson;

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "arch/qpx/vector4double.hpp"
+#include "kernels/unroll.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -40,6 +41,18 @@ struct QpxComplex {
     vec_st2(a.v, 0, to);
     if (count == 2) vec_st2(vec_perm(a.v, a.v, pick(1, 0)), complex_bytes, to);
   }
+
+  using Parts = Lanes<Real, lanes>;
+  static C from_parts(Parts real, Parts imaginary) {
+    alignas(32) const Real numbers[] = {real[0], imaginary[0], real[1], imaginary[1]};
+    return load(numbers);
+  }
+  friend Parts real_parts(C a) {
+    alignas(32) Real numbers[2 * lanes];
+    store(numbers, a);
+    return Parts{numbers[0], numbers[2]};
+  }
+  friend Parts imaginary_parts(C a) { return real_parts(swap_parts(a)); }
 
   static Permutation permutation(const std::uint8_t* from) { return pick(from[0], from[1]); }
   friend C permute(C a, Permutation p) { return {vec_perm(a.v, a.v, p)}; }

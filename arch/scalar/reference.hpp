@@ -3,8 +3,11 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <complex>
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/abi.hpp"
 
@@ -28,34 +31,69 @@ constexpr std::array<SpinMatrix, 4> gamma{{
     {{{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}},
 }};
 
-/// Element `index` of an array of tables.
-template <class Real, int rows, int columns>
-Table<rows, columns> read(const void* field, std::int64_t index) {
-  const auto* from = static_cast<const std::complex<Real>*>(field) + index * rows * columns;
+/// Stands for the 16-bit format where the others are named by their real type.
+struct Fixed {};
+template <class Stored>
+using Arithmetic = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
+
+/// Number k of a block of `size`.
+template <class Stored>
+Complex number(const void* field, std::int64_t block, int size, int k) {
+  if constexpr (std::is_same_v<Stored, Fixed>) {
+    const auto* const words = static_cast<const std::int32_t*>(field) + block * (size + 1);
+    const double scale = std::bit_cast<float>(words[0]);
+    return scale * Complex(words[1 + k], 65536.0 * static_cast<std::int16_t>(words[1 + k]));
+  } else {
+    return static_cast<const std::complex<Stored>*>(field)[block * size + k];
+  }
+}
+
+/// Table `which` of a block that holds `tables` of them.
+template <class Stored, int rows, int columns>
+Table<rows, columns> read(const void* field, std::int64_t block, int which = 0, int tables = 1) {
   Table<rows, columns> table;
+  int k = which * rows * columns;
   for (auto& row : table)
-    for (Complex& entry : row) entry = *from++;
+    for (Complex& entry : row) entry = number<Stored>(field, block, tables * rows * columns, k++);
   return table;
 }
 
-template <class Real, std::size_t rows, std::size_t columns>
-void write(void* field, std::int64_t index, const std::array<std::array<Complex, columns>, rows>& table) {
-  auto* to = static_cast<std::complex<Real>*>(field) + index * rows * columns;
-  for (const auto& row : table)
-    for (const Complex& entry : row) *to++ = std::complex<Real>(entry);
+template <class Stored, std::size_t rows, std::size_t columns>
+void write(void* field, std::int64_t block, const std::array<std::array<Complex, columns>, rows>& table) {
+  if constexpr (std::is_same_v<Stored, Fixed>) {
+    double largest = 0;
+    for (const auto& row : table)
+      for (const Complex& entry : row)
+        for (const double part : {entry.real(), entry.imag()})
+          if (std::abs(part) > largest || std::isnan(part)) largest = std::abs(part);
+    const auto scale = static_cast<float>(largest / (32766 * 65536.0));
+    auto* to = static_cast<std::int32_t*>(field) + block * (rows * columns + 1);
+    *to++ = std::bit_cast<std::int32_t>(scale);
+    for (const auto& row : table)
+      for (const Complex& entry : row) {
+        const Complex steps = std::isnormal(scale) ? entry / (65536.0 * scale) : 0;
+        const auto low = static_cast<std::uint16_t>(std::lround(steps.imag()));
+        *to++ = static_cast<std::int32_t>(65536 * std::lround(steps.real() - low / 65536.0) + low);
+      }
+  } else {
+    auto* to = static_cast<std::complex<Stored>*>(field) + block * rows * columns;
+    for (const auto& row : table)
+      for (const Complex& entry : row) *to++ = std::complex<Stored>(entry);
+  }
 }
 
 /// The site term of one chirality as a dense matrix.
-template <class Real>
+template <class Stored>
 CloverBlock site_block(const abi::SiteTerm& term, std::int64_t site, int chirality) {
   constexpr int n = abi::half_spinor_size;
-  const Real* const diagonal = static_cast<const Real*>(term.clover) + (2 * site + chirality) * n * n;
-  const Real* triangle = diagonal + n;
+  const auto packed = read<Stored, 1, abi::clover_block_size>(term.clover, site, chirality, 2)[0];
+  int next = n / 2;
   CloverBlock block;
   for (int row = 0; row < n; ++row) {
-    block[row][row] = term.diagonal + term.factor * diagonal[row];
-    for (int column = row + 1; column < n; ++column, triangle += 2) {
-      block[row][column] = term.factor * Complex(triangle[0], triangle[1]);
+    const Complex pair = packed[row / 2];
+    block[row][row] = term.diagonal + term.factor * (row % 2 == 0 ? pair.real() : pair.imag());
+    for (int column = row + 1; column < n; ++column) {
+      block[row][column] = term.factor * packed[next++];
       block[column][row] = std::conj(block[row][column]);
     }
   }

@@ -1,6 +1,4 @@
 // The reference Wilson operator, straight from its formula. With one lane, a vector is a site.
-#include <type_traits>
-
 #include "arch/generic/target.hpp"
 #include "arch/scalar/reference.hpp"
 
@@ -33,10 +31,11 @@ void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) {
   }
 }
 
-template <class Real>
-ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t index) {
-  if (args.link_rows == colours) return read<Real, colours, colours>(args.links, index);
-  const auto [a, b] = read<Real, 2, colours>(args.links, index);
+template <class Stored>
+ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t site, int direction) {
+  if (args.link_rows == colours)
+    return read<Stored, colours, colours>(args.links, site, direction, abi::directions);
+  const auto [a, b] = read<Stored, 2, colours>(args.links, site, direction, abi::directions);
   return {a,
           b,
           {std::conj(a[1] * b[2] - a[2] * b[1]), std::conj(a[2] * b[0] - a[0] * b[2]),
@@ -52,7 +51,7 @@ HalfSpinor operator*(const ColourMatrix& u, const HalfSpinor& half) {
 }
 
 /// sum += term psi
-template <class Real>
+template <class Stored>
 void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
   if (term.clover == nullptr) {
     for (int s = 0; s < abi::spins; ++s)
@@ -60,7 +59,7 @@ void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, co
     return;
   }
   for (int chirality = 0; chirality < 2; ++chirality) {
-    const CloverBlock block = site_block<Real>(term, site, chirality);
+    const CloverBlock block = site_block<Stored>(term, site, chirality);
     for (int i = 0; i < abi::half_spinor_size; ++i)
       for (int j = 0; j < abi::half_spinor_size; ++j)
         sum[2 * chirality + i / colours][i % colours] +=
@@ -68,7 +67,7 @@ void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, co
   }
 }
 
-template <class Real>
+template <class Stored>
 Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
   const abi::Plan& plan = args.plan;
   Spinor sum{};
@@ -77,70 +76,77 @@ Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
     const double sign = args.dagger ? -sign_of(direction) : sign_of(direction);
     const abi::Leg& leg = plan.legs[step * abi::directions + direction];
     const abi::Edge& edge = plan.edges[leg.edge];
-    HalfSpinor half =
-        edge.owners > 0
-            ? read<Real, 2, colours>(plan.halo, std::int64_t{plan.halo_sites[leg.halo]} * args.blocks + block)
-            : upper_half(
-                  mu, sign,
-                  read<Real, abi::spins, colours>(args.in, std::int64_t{leg.vector} * args.blocks + block));
-    // A neighbour on this rank is rounded as one from a halo is, so that a rank boundary changes no bit.
-    std::array<std::complex<Real>, abi::half_spinor_size> stored;
-    write<Real>(stored.data(), 0, half);
-    half = read<Real, 2, colours>(stored.data(), 0);
+    HalfSpinor half;
+    if (edge.owners > 0) {
+      const std::int64_t index = std::int64_t{plan.halo_sites[leg.halo]} * args.blocks + block;
+      half = plan.float_halo ? read<float, 2, colours>(plan.halo, index)
+                             : read<Stored, 2, colours>(plan.halo, index);
+    } else {
+      // It is rounded as one from a halo is, so that a rank boundary changes no bit.
+      std::array<std::complex<Arithmetic<Stored>>, abi::half_spinor_size> stored;
+      const std::int64_t index = std::int64_t{leg.vector} * args.blocks + block;
+      write<Arithmetic<Stored>>(stored.data(), 0,
+                                upper_half(mu, sign, read<Stored, abi::spins, colours>(args.in, index)));
+      half = read<Arithmetic<Stored>, 2, colours>(stored.data(), 0);
+    }
     if (edge.phased)
       for (auto& spin : half)
-        for (Complex& entry : spin) entry *= read<Real, 1, 1>(plan.phases, leg.edge)[0][0];
-    const std::int64_t link = std::int64_t{plan.vectors[step]} * abi::directions + direction;
-    add_whole(sum, mu, sign, read_link<Real>(args, link) * half);
+        for (Complex& entry : spin) entry *= number<Arithmetic<Stored>>(plan.phases, leg.edge, 1, 0);
+    add_whole(sum, mu, sign, read_link<Stored>(args, plan.vectors[step], direction) * half);
   }
   return sum;
 }
 
-template <class Real>
+template <class Stored, abi::Precision precision>
 void hop(const abi::WilsonHop& args, abi::Range steps) {
-  constexpr auto precision = std::is_same_v<Real, double> ? abi::Precision::f64 : abi::Precision::f32;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t site = args.plan.vectors[step];
     for (int block = 0; block < args.blocks; ++block) {
       const std::int64_t index = site * args.blocks + block;
       Spinor result{};
-      add_site_term<Real>(result, args.on_hop, site, hop_at<Real>(args, step, block));
+      add_site_term<Stored>(result, args.on_hop, site, hop_at<Stored>(args, step, block));
       if (args.x != nullptr)
-        add_site_term<Real>(result, args.on_x, site, read<Real, abi::spins, colours>(args.x, index));
-      write<Real>(args.out, index, result);
+        add_site_term<Stored>(result, args.on_x, site, read<Stored, abi::spins, colours>(args.x, index));
+      write<Stored>(args.out, index, result);
     }
     if (args.then != nullptr) algebra.run[static_cast<int>(precision)](*args.then, {site, site + 1});
   }
 }
 
-template <class Real>
+template <class Stored>
 void site_term(const abi::WilsonSite& args, abi::Range sites) {
   for (std::int64_t index = sites.begin * args.blocks; index < sites.end * args.blocks; ++index) {
     Spinor result{};
-    add_site_term<Real>(result, args.term, index / args.blocks,
-                        read<Real, abi::spins, colours>(args.in, index));
-    write<Real>(args.out, index, result);
+    add_site_term<Stored>(result, args.term, index / args.blocks,
+                          read<Stored, abi::spins, colours>(args.in, index));
+    write<Stored>(args.out, index, result);
   }
 }
 
-template <class Real>
+template <class Stored>
 void pack(const abi::Pack& args, abi::Range records) {
   for (std::int64_t i = records.begin; i < records.end; ++i)
     for (int block = 0; block < args.blocks; ++block) {
       const abi::FaceRecord& record = args.records[i];
       const Spinor psi =
-          read<Real, abi::spins, colours>(args.field, std::int64_t{record.vector} * args.blocks + block);
-      write<Real>(args.message, std::int64_t{record.sites_before} * args.blocks + block,
-                  upper_half(args.projector / 2, sign_of(args.projector), psi));
+          read<Stored, abi::spins, colours>(args.field, std::int64_t{record.vector} * args.blocks + block);
+      const HalfSpinor half = upper_half(args.projector / 2, sign_of(args.projector), psi);
+      const std::int64_t index = std::int64_t{record.sites_before} * args.blocks + block;
+      if (args.float_halo) {
+        write<float>(args.message, index, half);
+      } else {
+        write<Stored>(args.message, index, half);
+      }
     }
 }
 
 }  // namespace
 
 constinit const abi::WilsonKernels wilson{
-    .hop = {hop<double>, hop<float>},
-    .site = {site_term<double>, site_term<float>},
-    .pack = {pack<double>, pack<float>},
+    .hop = {hop<double, abi::Precision::f64>, hop<float, abi::Precision::f32>, hop<Fixed, abi::Precision::i16>},
+    .schur = {},
+    .site = {site_term<double>, site_term<float>, site_term<Fixed>},
+    .pack = {pack<double>, pack<float>, pack<Fixed>},
 };
 
 }  // namespace ql::arch::scalar

@@ -1,6 +1,8 @@
 #include "comm/mpi/mpi_communicator.hpp"
 
+#include <chrono>
 #include <numeric>
+#include <thread>
 
 #include "comm/mpi/mpi_exchange.hpp"
 #include "comm/mpi/mpi_file.hpp"
@@ -74,6 +76,14 @@ class MpiCommunicator final : public Communicator {
     for (int i = 0; i < comm.size(); ++i)
       lists[i].assign(joined.begin() + starts[i], joined.begin() + starts[i + 1]);
     return lists;
+  }
+
+  void sleep_until_all_arrive() override {
+    mpi::require_running();
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(MPI_Ibarrier(all_, &request), "MPI_Ibarrier");
+    for (int done = 0; done == 0; std::this_thread::sleep_for(std::chrono::milliseconds(10)))
+      check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
   }
 
   std::shared_ptr<Communicator> first_ranks(int count) override {

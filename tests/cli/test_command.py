@@ -1,9 +1,11 @@
 """The command on one rank, with no data files."""
 
+import csv
 import os
 import pathlib
 import re
 import subprocess
+import tempfile
 import unittest
 
 from command import error, result, run
@@ -58,12 +60,36 @@ class Command(unittest.TestCase):
     def test_bench_gives_consistent_figures(self):
         for words, flops_per_byte in [
             ("--kernel hop --precision 64", 1320 / (144 * 8)),
-            ("--kernel schur --action clover --precision 32 --count 2", 3696 / ((168 + 120) * 4)),
+            ("--kernel schur --action clover --precision 32 --count 2", 3696 / (((96 + 2 * 72) / 2 + 48) * 4)),
             ("--kernel full --compression off", 1368 / (192 * 8)),
+            ("--kernel cg --precision 16", 2688 / (144 * 2 + 3 * 4)),
         ]:
             (row,) = result(f"bench --lattice 4x4x4x4 --seconds 0 {words}")["results"]
             assert abs(row["gflops"] / row["gbs"] / flops_per_byte - 1) < 1e-12
             assert abs(row["fraction_of_peak"] * row["peak_gflops"] / row["gflops"] - 1) < 1e-12
+
+    def test_the_survey_varies_what_is_not_given(self):
+        words = "--lattice 4x4x4x4 --kernel schur --action clover --compression off --backend scalar --threads 1"
+        rows = csv.DictReader(run(f"bench --suite survey --seconds 0 --csv {words}").stdout.splitlines())
+        assert [(row["precision"], row["link_reals"]) for row in rows] == [(bits, "18") for bits in ("64", "32", "16")]
+
+    def test_the_suites_cover_their_cases(self):
+        rows = result("bench --suite xeon-phi --lattice 4x4x4x4 --seconds 0")["results"]
+        assert [row["table"] for row in rows] == ["2", "3", "4", "5", "figure 4"]
+        (row,) = result("bench --suite host --lattice 8x8x8x8 --seconds 0")["results"]
+        assert 0 < row["residual"] <= 1e-10
+
+    def test_a_tuning_is_saved_and_serves_its_own_lattice_alone(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "my tuning")
+            result(f"tune --lattice 4x4x4x4 --threads 1 --seconds 0 --block-z 3 --out '{path}'")
+            assert "block_z=3" in path.read_text()
+            solve = f"{SMALL} --action wilson --mass 1 --tuning '{path}'"
+            assert run(f"{solve} --threads 1").stderr == ""
+            stale = run(f"{solve} --threads 2")
+            assert stale.returncode == 0
+            assert "is ignored: it is for threads=1, not 2" in stale.stderr
+            assert "No such file" in error(f"tune --lattice 4x4x4x4 --out '{path}.d/x'")
 
     def test_the_options_page_is_current(self):
         assert run("options").stdout == (ROOT / "docs/options.md").read_text()

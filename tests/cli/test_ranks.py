@@ -49,6 +49,8 @@ class Ranks(unittest.TestCase):
         assert [row["lattice"] for row in rows[2:]] == ["4x4x4x6", "4x4x4x6", "4x4x4x12", "4x4x4x18"]
         rows = result("bench --suite latency --seconds 0", prefix=mpirun(2))["results"]
         assert [row["per_core"] for row in rows[::2]] == ["2x2x2x2", "4x4x4x4", "8x8x4x4"]
+        rows = result("bench --suite threading --lattice 4x4x4x4 --seconds 0", prefix=mpirun(2))["results"]
+        assert [(row["ranks"], row["threads"]) for row in rows] == [(2, 1), (1, 2), (1, 2)]
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 // Files are written here, from the descriptions of their formats. Real ones are read in tests/cli.
 #include "io/gauge_file.hpp"
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
+#include "tests/support/temporary_file.hpp"
 
 using namespace ql;
 using namespace ql::test;
@@ -109,18 +107,6 @@ std::string scidac(const Array& links) {
          record(kind, "<precision>F</precision><typesize>72</typesize><datacount>4</datacount>") +
          lime_data("scidac-binary-data", body<float>(links, big));
 }
-
-class TemporaryFile {
- public:
-  explicit TemporaryFile(const std::string& bytes) { std::ofstream(path_, std::ios::binary) << bytes; }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() { std::remove(path_.c_str()); }
-  const char* path() const { return path_.c_str(); }
-
- private:
-  std::string path_ = std::filesystem::temp_directory_path() / fmt::format("quarkline test é {}", getpid());
-};
 
 Array read(const std::string& bytes, const char* options = nullptr) {
   const TemporaryFile file(bytes);

@@ -33,10 +33,10 @@ Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
 TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, over all s", "[lattice]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{4, 6, 2, 4});
-  const Precision precision = GENERATE(Precision::f64, Precision::f32);
+  const Precision precision = GENERATE(from_range(all_precisions));
   const std::string reproducible = GENERATE("off", "on");
   CAPTURE(backend, extents_text(dims), bits(precision), reproducible);
-  const double tolerance = precision == Precision::f64 ? 1e-14 : 1e-6;
+  const double tolerance = std::array{1e-14, 1e-6, 5e-5}[slot(precision)];
   Lattice lattice(dims, settings("threads=3 backend=" + backend + " reproducible=" + reproducible));
   const FieldShape shape{.precision = precision, .sources = 3, .depth = 2};
   const Array a = formula_spinor(1, dims, 6);
@@ -76,6 +76,12 @@ TEST_CASE("conversion keeps every site in its place", "[lattice]") {
   copy(wide, narrow);
   CHECK(exported(wide) == exported(narrow));
   CHECK(column(exported(wide[Sites::odd]), 1, 2) == part_of(column(exported(wide), 1, 2), dims, Sites::odd));
+
+  const Field fixed(lattice, wide.shape().in(Precision::i16));
+  copy(fixed, wide);
+  CHECK(exported(fixed) == exported(imported(lattice, fixed.shape(), numbers)));
+  copy(wide, fixed);
+  CHECK(exported(wide) == exported(fixed));
 }
 
 TEST_CASE("random fields depend on the seed and the site alone", "[lattice]") {

@@ -73,6 +73,8 @@ std::vector<Split> splits() {
     all.push_back({ranks, dims});
   }
   all.push_back({together, together * Coord{4, 4, 2, 2}});
+  // Thick enough for an interior.
+  if (size <= 4) all.push_back({grids[3], {4, 4, 6, 8 * size}});
   return all;
 }
 
@@ -101,14 +103,17 @@ TEST_CASE("operators give the serial result on any grid, by either transport, on
                                "transport=shared threads=3 progress=thread",
                                "transport=messages threads=1 partition=1,1,1,1",
                                "transport=messages threads=2 progress=thread"};
-      const std::string options = fmt::format("ranks={} backend={} {}", coord_text(split.ranks), backend,
-                                              engines[turn++ % engines.size()]);
+      const std::string options =
+          fmt::format("ranks={} backend={} {} fuse={}", coord_text(split.ranks), backend,
+                      engines[turn % engines.size()], turn % 3 == 2 ? "off" : "on");
+      ++turn;
       CAPTURE(extents_text(split.dims), options);
       const Host host = parallel_host(split.dims, options);
       CHECK(distance(host.apply(QL_M, host.local(psi)), host.local(m_psi)) < 1e-14);
-      CHECK(distance(host.apply_resident(QL_SCHUR + QL_DAGGER, host.local(psi, Sites::odd), Sites::odd,
-                                         Sites::odd, 32),
-                     host.local(schur, Sites::odd)) < 1e-6);
+      for (const auto& [bits, tolerance] : {std::pair{64, 1e-14}, {32, 1e-6}, {16, 1e-4}})
+        CHECK(distance(host.apply_resident(QL_SCHUR + QL_DAGGER, host.local(psi, Sites::odd), Sites::odd,
+                                           Sites::odd, bits),
+                       host.local(schur, Sites::odd)) < tolerance);
     }
   }
 }
@@ -116,7 +121,7 @@ TEST_CASE("operators give the serial result on any grid, by either transport, on
 TEST_CASE("a reproducible solve gives the serial bits on any grid") {
   int turn = 0;
   for (const Split& split : splits()) {
-    const std::string method = turn % 3 == 0 ? "method=cg" : "method=bicgstab";
+    const std::string method = std::array{"method=cg", "method=bicgstab", "precision=16"}[turn % 3];
     const Array b = formula_spinor(2, split.dims);
     const Solution serial = Host(split.dims, "reproducible=on threads=1", twisted_clover).solve(method, b);
     const Host host = parallel_host(

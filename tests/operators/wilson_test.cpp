@@ -16,9 +16,9 @@ namespace {
 constexpr const char* twisted_clover =
     "action=clover kappa=0.13 csw=1.3 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
 
-double tolerance_of(int bits) { return bits == 64 ? 1e-13 : 1e-5; }
+double tolerance_of(int bits) { return bits == 64 ? 1e-13 : bits == 32 ? 1e-5 : 2e-4; }
 
-/// Threads, halos, blocking and cache hints, drawn from a seed. None may change a result.
+/// Threads, halos, blocking and cache hints, drawn from a seed. None may change a result but by rounding.
 std::string random_tuning(const Coord& dims, const std::string& backend) {
   std::mt19937 engine(lexical_index(dims, {31, 31, 31, 31}) + backend.size());
   const auto draw = [&](unsigned count) { return engine() % count; };
@@ -28,6 +28,7 @@ std::string random_tuning(const Coord& dims, const std::string& backend) {
   for (const char* key : {"block_y", "block_z"}) words += fmt::format(" {}={}", key, 1 + draw(4));
   for (const char* key : {"prefetch", "stream_links", "stream_stores"})
     words += fmt::format(" {}={}", key, toggle());
+  words += draw(4) == 0 ? " fuse=off" : " fuse=on";
   return words + (draw(3) == 0 ? " progress=thread" : "");
 }
 
@@ -103,7 +104,7 @@ TEST_CASE("every part agrees with scalar on any even shape, threads and partitio
       const Array in = part_of(whole, dims, from);
       const Array expected = reference.apply(which.part + dagger, in);
       for (std::size_t i = 0; i < hosts.size(); ++i)
-        for (const int bits : {64, 32}) {
+        for (const int bits : {64, 32, 16}) {
           CAPTURE(extents_text(dims), random_tuning(dims, backend_names()[i]), which.part, dagger, bits);
           CHECK(distance(hosts[i].apply_resident(which.part + dagger, in, to, from, bits), expected) <
                 tolerance_of(bits));
@@ -157,7 +158,7 @@ TEST_CASE("free plane waves see the Wilson symbol, with the momenta that the bou
       expected.push_back(std::polar(1.0, angle) * symbol_times[k]);
     }
   }
-  for (const int bits : {64, 32})
+  for (const int bits : {64, 32, 16})
     CHECK(distance(host.apply_resident(QL_M, wave, all, all, bits), expected) < tolerance_of(bits));
 }
 
@@ -191,8 +192,8 @@ TEST_CASE("the parts compose as their formulas say, and each dagger is the adjoi
 
 TEST_CASE("several sources in one field are each treated as one is", "[operators]") {
   constexpr Coord dims{4, 2, 6, 4};
-  const Host host(dims,
-                  "threads=2 prefetch=on partition=1,1,0,1 backend=" + GENERATE(from_range(backend_names())),
+  const std::string sweep = GENERATE("fuse=off partition=1,1,0,1", "fuse=on");
+  const Host host(dims, sweep + " threads=2 prefetch=on backend=" + GENERATE(from_range(backend_names())),
                   twisted_clover);
   const Array in = formula(2, volume(dims) / 2 * 12 * 3);
   CHECK(host.apply_resident(QL_SCHUR, in, odd, odd, 64, 3) == host.apply(QL_SCHUR, in, 3));
@@ -220,6 +221,6 @@ TEST_CASE("links with signs folded in are used as given", "[operators]") {
   const Host folded(serial_lattice(dims), dims, links, "action=clover mass=0.1 csw=1 boundary=1,1,1,1");
   const Array psi = formula_spinor(2, dims);
   const Array expected = Host(dims, "", "action=clover mass=0.1 csw=1").apply(QL_M, psi);
-  for (const int bits : {64, 32})
+  for (const int bits : {64, 32, 16})
     CHECK(distance(folded.apply_resident(QL_M, psi, all, all, bits), expected) < tolerance_of(bits));
 }

@@ -174,7 +174,8 @@ TEST_CASE("sources solved together each stop at their own tolerance", "[solvers]
 
 TEST_CASE("shifts in any order meet their own tolerances, for the price of the smallest", "[solvers]") {
   const Host host(dims, "", clover);
-  const auto solver = host.solver("system=schur");
+  const std::string precision = GENERATE("64", "auto");
+  const auto solver = host.solver("system=schur precision=" + precision);
   const Array b = formula(2, volume(dims) * 6);
   const std::array shifts{0.5, 0.0, 100.0, 0.01};
   const std::array tolerances{1e-12, 1e-10, 1e-10, 1e-4};
@@ -188,7 +189,9 @@ TEST_CASE("shifts in any order meet their own tolerances, for the price of the s
   }
   double total = 0;
   ok(ql_solver_get(solver.get(), "iterations", &total));
-  CHECK(total <= host.solve("system=schur-normal precision=64", b).iterations + 2);
+  // In 32 bits each shift takes its last digits alone.
+  const double smallest = host.solve("system=schur-normal precision=64", b).iterations;
+  CHECK(total <= (precision == "64" ? smallest + 2 : 1.5 * smallest));
   CHECK(iterations[2] < iterations[1] / 4);
   CHECK(iterations[3] < iterations[1]);
 }
@@ -197,9 +200,10 @@ TEST_CASE("a reproducible solve gives the same bits for any threads, partition a
   const std::string lattice = "reproducible=on backend=" + GENERATE(from_range(backend_names()));
   constexpr Coord small{4, 4, 2, 4};
   const Array b = formula_spinor(2, small);
-  const Array first = Host(small, lattice + " threads=1", clover).solve("", b).x;
-  CHECK(Host(small, lattice + " threads=3 block_z=1", clover).solve("", b).x == first);
-  CHECK(Host(small, lattice + " threads=2 partition=1,1,0,0", clover).solve("", b).x == first);
+  const std::string solver = GENERATE("", "precision=16");
+  const Array first = Host(small, lattice + " threads=1", clover).solve(solver, b).x;
+  CHECK(Host(small, lattice + " threads=3 block_z=1 fuse=on", clover).solve(solver, b).x == first);
+  CHECK(Host(small, lattice + " threads=2 partition=1,1,0,0", clover).solve(solver, b).x == first);
 }
 
 TEST_CASE("a solve never ends further off than it began", "[solvers]") {
@@ -216,7 +220,7 @@ TEST_CASE("a solve never ends further off than it began", "[solvers]") {
 
 TEST_CASE("a solve raises none of the exceptions that a Fortran host may trap", "[solvers]") {
   const Host host(dims, "threads=1", clover);
-  for (const char* method : {"method=cg", "method=bicgstab"})
+  for (const char* method : {"method=cg", "method=bicgstab", "precision=16"})
     for (const double scale : {0.0, 1.0}) {
       std::feclearexcept(FE_ALL_EXCEPT);
       host.solve(method, scale * formula_spinor(2, dims));

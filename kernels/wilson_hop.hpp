@@ -1,0 +1,161 @@
+// The Wilson hop, with the site terms and the linear algebra that follow it fused into the same sweep.
+#pragma once
+
+#include "kernels/abi.hpp"
+#include "kernels/algebra.hpp"
+#include "kernels/colour.hpp"
+#include "kernels/lookahead.hpp"
+#include "kernels/neighbour.hpp"
+#include "kernels/site_term.hpp"
+#include "kernels/spin.hpp"
+#include "kernels/storage.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// The adjoint pairs each projector with the opposite direction, at no cost.
+inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
+  return projector ^ (hop.dagger ? 1 : 0);
+}
+
+/// The projected neighbour beyond a boundary of the rank or the lattice. Few legs need it, so all share a copy.
+template <class F, class C>
+QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, const abi::Leg& leg, int block,
+                              int projector) {
+  auto values = project<C>(projector, Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block));
+  cross_edge<F>(values, hop.plan, leg, {block, hop.blocks});
+  half = values;
+}
+
+/// Of each projector's link.
+template <class C>
+using ComputedRows = Colours<C>[abi::directions];
+
+/// The sum of the legs in these directions, without the scale of their links.
+///
+/// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
+template <class F, int rows, class Ahead, class C = typename F::C>
+inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
+                                  typename F::View links, ComputedRows<C>& computed, const Ahead& ahead) {
+  constexpr int n = abi::colours;
+  const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
+  Spinor<C> sum;
+  QL_UNROLL for (C& component : sum.at) component = C::splat(0);
+  for_each<abi::directions>([&](auto projector) QL_INLINE {
+    ahead.prefetch_share(projector);
+    const int direction = direction_of(hop, projector);
+    if (directions != all_directions && (directions >> direction & 1) == 0) return;
+    const abi::Leg& leg = legs[direction];
+    const abi::Edge& edge = hop.plan.edges[leg.edge];
+    const bool across = leg.edge != 0 && (edge.owners > 0 || edge.phased);
+    HalfSpinor<C> beyond;
+    if (across) [[unlikely]]
+      fetch_across<F>(beyond, hop, leg, at.block, projector);
+
+    const auto psi = Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + at.block);
+    const Link<F, rows> link(links, direction);
+    if constexpr (rows < n) computed[projector] = link.computed_row();
+    for_each<2>([&](auto spin) QL_INLINE {
+      Colours<C> v = project_spin<projector, spin, C>(psi);
+      if (leg.edge != 0) {
+        permute_all(v, edge.from);
+        if (across) [[unlikely]]
+          v = {beyond[spin * n], beyond[spin * n + 1], beyond[spin * n + 2]};
+      }
+      for_each<n>([&](auto c) QL_INLINE {
+        add_projected<projector, spin * n + c>(sum, link.template times<false>(v, c),
+                                               [&](int k, C total) QL_INLINE { sum[k] = total; });
+      });
+    });
+  });
+  return sum;
+}
+
+/// Stores a spinor times a scale.
+template <class F, class C, class Scale>
+inline QL_INLINE void put_scaled(void* slot, Spinor<C> spinor, const Scale& scale) {
+  QL_UNROLL for (C& component : spinor.at) component = scaled(scale, component);
+  Slots<F>::write(slot, 0, spinor);
+}
+
+template <class F, class C>
+inline QL_INLINE HalfSpinor<C> apply_on_hop(const abi::WilsonHop& hop, std::int64_t vector, int chirality,
+                                            const HalfSpinor<C>& sum) {
+  if (hop.on_hop.clover == nullptr && hop.on_hop.diagonal == 1) return sum;
+  return apply_site_term<F>(hop.on_hop, vector, chirality, sum);
+}
+
+/// Everything that follows the eight legs, whose sum is in a slot. One copy serves every sweep.
+template <class F>
+QL_NOINLINE void finish_block(const abi::WilsonHop& hop, std::int64_t vector, int which, const void* slot) {
+  const std::int64_t block = vector * hop.blocks + which;
+  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
+    auto sum =
+        apply_on_hop<F>(hop, vector, chirality, read_chirality<Floating<typename F::C>>(slot, 0, chirality));
+    if (hop.x != nullptr) {
+      const auto local =
+          apply_site_term<F>(hop.on_x, vector, chirality, read_chirality<F>(hop.x, block, chirality));
+      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
+    }
+    return sum;
+  });
+  if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, which / hop.then->depth, block);
+}
+
+template <class F>
+inline QL_INLINE auto* slot_of(const abi::WilsonHop& hop, std::int64_t slot, int block) {
+  return Slots<F>::address(hop.slots, slot * hop.blocks + block);
+}
+
+inline QL_INLINE abi::Partial partial_of(const abi::WilsonHop& hop, std::int64_t step) {
+  return hop.partials != nullptr ? hop.partials[step] : abi::Partial{-1, all_directions};
+}
+
+template <class F, int rows>
+void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
+  using C = typename F::C;
+  using Links = SiteLinks<F, rows>;
+  const Operands operands = operands_of(hop);
+  Lookahead<F, Links::bytes> ahead(hop.hints);
+  for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(hop.blocks)) {
+    if (hop.hints.prefetch) {
+      const Position next = at.next(hop.blocks);
+      const std::int64_t vector = hop.plan.vectors[next.step];
+      const abi::Partial partial = partial_of(hop, next.step);
+      ahead.start(Links::address(hop.links, vector), partial.remaining);
+      ahead.add_neighbours(hop, next);
+      ahead.add_clover(hop, vector);
+      ahead.add_operands(operands, vector * hop.blocks + next.block);
+      ahead.add_slot_if(partial.slot >= 0, hop, partial.slot, next.block);
+    }
+
+    const std::int64_t vector = hop.plan.vectors[at.step];
+    const abi::Partial partial = partial_of(hop, at.step);
+    const auto links = Links::view(hop.links, vector);
+    ComputedRows<C> unused;
+    alignas(64) typename C::Real sum[Slots<F>::words];
+    put_scaled<F>(sum, gather<F, rows>(hop, at, partial.remaining, links, unused, ahead), links.scale());
+    if (partial.slot >= 0) [[unlikely]] {
+      Spinor<C> total = Slots<F>::read(slot_of<F>(hop, partial.slot, at.block), 0);
+      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) total[k] = total[k] + Slots<F>::view(sum, 0)[k];
+      Slots<F>::write(sum, 0, total);
+    }
+    finish_block<F>(hop, vector, at.block, sum);
+  }
+  if (hop.hints.stream_stores) C::end_streaming();
+}
+
+template <class F>
+void wilson_hop(const abi::WilsonHop& args, abi::Range steps) {
+  (args.link_rows == abi::colours ? hop_sweep<F, abi::colours> : hop_sweep<F, 2>)(args, steps);
+}
+
+template <class F>
+void wilson_pack(const abi::Pack& args, abi::Range records) {
+  pack_face<F, abi::half_spinor_size>(args, records, [&](std::int64_t block) QL_INLINE {
+    return project<typename F::C>(args.projector, Spinors<F>::view(args.field, block));
+  });
+}
+
+}  // namespace
+}  // namespace ql::kernels

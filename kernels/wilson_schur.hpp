@@ -1,0 +1,101 @@
+// Both hops of the Schur operator in one sweep, which reads each link once: gather to a site, apply its term,
+// and scatter back through the same eight links. lattice/fused_plan.hpp says where the legs are collected.
+#pragma once
+
+#include "kernels/wilson_hop.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// Turns the first hop's sum of legs into its result, with the scale of the links applied for the way back.
+template <class F, class Scale>
+QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int64_t vector, int block,
+                            const Scale& scale, bool stores) {
+  using Plain = Floating<typename F::C>;
+  write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_INLINE {
+    return apply_on_hop<F>(first, vector, chirality, read_chirality<Plain>(middle, 0, chirality));
+  });
+  if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
+  if constexpr (!F::is_floating) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
+}
+
+/// Adds the legs that lead back from a site to its neighbours' slots.
+template <class F, int rows, class Ahead, class C = typename F::C>
+inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& way_back, int block,
+                              const void* middle, typename F::View links, const ComputedRows<C>& computed,
+                              const Ahead& ahead) {
+  constexpr int n = abi::colours;
+  alignas(64) static constexpr typename C::Real zeros[Slots<F>::words] = {};
+  for_each<abi::directions>([&](auto outward) QL_INLINE {
+    ahead.prefetch_share(outward);
+    const int direction = direction_of(second, outward);
+    const abi::Scatter& leg = way_back.legs[direction];
+    if (leg.slot < 0) return;
+    constexpr int projector = outward ^ 1;
+    auto* const slot = slot_of<F>(second, leg.slot, block);
+    const auto before = Slots<F>::view(leg.first[second.dagger ? 1 : 0] ? zeros : slot, 0);
+    const auto put = [&](int k, C total) QL_INLINE { store(slot + k * Vectors<C>::words, total); };
+    const Link<F, rows> link(links, direction, computed[outward]);
+    for_each<2>([&](auto spin) QL_INLINE {
+      const Colours<C> v = project_spin<projector, spin, C>(Slots<F>::view(middle, 0));
+      Colours<C> product;
+      QL_UNROLL for (int c = 0; c < n; ++c) product[c] = link.template times<true>(v, c);
+      if (leg.edge != 0) {
+        const abi::Edge& edge = second.plan.edges[leg.edge];
+        permute_all(product, edge.from);
+        if (edge.phased) [[unlikely]]
+          apply_phases(product, second.plan, leg.edge);
+      }
+      for_each<n>([&](auto c) QL_INLINE { add_projected<projector, spin * n + c>(before, product[c], put); });
+    });
+  });
+}
+
+template <class F, int rows>
+void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
+  using C = typename F::C;
+  using Links = SiteLinks<F, rows>;
+  const abi::WilsonHop& first = args.first;
+  const abi::WilsonHop& second = args.second;
+  const Operands operands = operands_of(second);
+  Lookahead<F, Links::bytes / 2> there(first.hints);
+  Lookahead<F, Links::bytes / 2> back(first.hints);
+  for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(first.blocks)) {
+    if (first.hints.prefetch) {
+      const Position next = at.next(first.blocks);
+      const std::int64_t vector = first.plan.vectors[next.step];
+      const abi::Return& coming = args.returns[next.step];
+      there.start(Links::address(first.links, vector));
+      there.add_neighbours(first, next);
+      there.add_clover(first, vector);
+      back.start(Links::address(first.links, vector) + Links::words / 2);
+      QL_UNROLL for (const abi::Scatter& leg : coming.legs)
+          back.add_slot_if(leg.cold, second, leg.slot, next.block);
+      if (coming.stores) back.add_spinor(first.out, vector * first.blocks + next.block);
+      if (coming.finished >= 0) {
+        back.add_clover(second, coming.finished);
+        back.add_operands(operands, std::int64_t{coming.finished} * first.blocks + next.block);
+      }
+    }
+
+    const std::int64_t vector = first.plan.vectors[at.step];
+    const abi::Return& way_back = args.returns[at.step];
+    const auto links = Links::view(first.links, vector);
+    ComputedRows<C> computed;
+    alignas(64) typename C::Real middle[Slots<F>::words];
+    put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, there), links.scale());
+    turn_round<F>(middle, first, vector, at.block, links.scale(), way_back.stores);
+    scatter<F, rows>(second, way_back, at.block, middle, links, computed, back);
+    if (way_back.finished >= 0)
+      finish_block<F>(second, way_back.finished, at.block, slot_of<F>(second, way_back.slot, at.block));
+  }
+  if (second.hints.stream_stores) C::end_streaming();
+}
+
+template <class F>
+void wilson_schur(const abi::WilsonSchur& args, abi::Range steps) {
+  (args.first.link_rows == abi::colours ? schur_sweep<F, abi::colours> : schur_sweep<F, 2>)(args, steps);
+}
+
+}  // namespace
+}  // namespace ql::kernels

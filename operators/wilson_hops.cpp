@@ -1,0 +1,134 @@
+#include "operators/wilson_hops.hpp"
+
+#include <algorithm>
+
+namespace ql {
+
+/// One hop, as a stencil and the kernels take it.
+class WilsonHops::Sweep {
+ public:
+  Sweep(WilsonHops& hops, const Hop& hop, Dagger dagger, const Algebra& then)
+      : neighbours_(hops.neighbours_of(hop.out.shape())), in_(hop.in) {
+    const FieldShape& shape = hop.out.shape();
+    ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
+    ensure(hop.out.data() != in_.data() && !then.writes(in_), "a hop does not write its input");
+    const FieldView links = hops.links_[shape.precision];
+    abi::CacheHints hints = choose_hints(hops.lattice_.tuning()[shape.precision], hops.lattice_.placement(),
+                                         links.bytes(), hop.out.bytes());
+    if (!then.empty() || shape.precision == Precision::i16) hints.stream_stores = false;
+    arguments_ = {.plan = {},
+                  .out = hop.out.data(),
+                  .in = in_.data(),
+                  .x = hop.x,
+                  .links = links[shape.sites].data(),
+                  .link_rows = hops.links_.rows(shape.precision),
+                  .blocks = shape.blocks(),
+                  .dagger = dagger == Dagger::yes,
+                  .on_hop = hop.on_hop,
+                  .on_x = hop.on_x,
+                  .then = nullptr,
+                  .hints = hints,
+                  .partials = nullptr,
+                  .slots = nullptr};
+  }
+
+  Stencil& stencil() const { return neighbours_.stencil; }
+  const PhasedEdges& edges() const { return neighbours_.edges; }
+  Faces faces() const { return {in_, abi::half_spinor_size, in_.lattice().settings().transport, *this}; }
+
+  /// Packs a face.
+  void operator()(abi::Pack& args, const Coord& displacement, Range records) const {
+    const auto direction = std::ranges::find(nearest_neighbours(), displacement) - nearest_neighbours().begin();
+    args.projector = static_cast<int>(direction) ^ (arguments_.dagger ? 1 : 0);
+    in_.lattice().backend().wilson->pack[slot(in_.shape().precision)](args, records);
+  }
+
+  abi::WilsonHop arguments(const abi::Plan& plan, const abi::Algebra* then = nullptr) const {
+    abi::WilsonHop all = arguments_;
+    all.plan = plan;
+    if (then != nullptr && then->update_count + then->product_count > 0) all.then = then;
+    return all;
+  }
+
+  void collect_in(const Buffer& slots, const abi::Partial* partials) {
+    arguments_.slots = slots.data();
+    arguments_.partials = partials;
+  }
+
+ private:
+  const Neighbours& neighbours_;
+  FieldView in_;
+  abi::WilsonHop arguments_{};
+};
+
+void WilsonHops::set_boundary(const BoundaryPhases& boundary) {
+  if (boundary != boundary_) neighbours_.clear();
+  boundary_ = boundary;
+}
+
+const WilsonHops::Neighbours& WilsonHops::neighbours_of(const FieldShape& target) {
+  const std::pair key{arithmetic(target.precision), target.sites};
+  if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
+  Stencil& stencil = lattice_.stencil(target.precision, target.sites, nearest_neighbours());
+  return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(boundary_)}).first->second;
+}
+
+const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
+  const std::tuple key{shape.precision, shape.sites, shape.blocks()};
+  if (const auto known = fusions_.find(key); known != fusions_.end()) return known->second;
+
+  Fusion made;
+  // The order in which legs are added depends on where the threads' and ranks' shares end.
+  if (lattice_.backend().wilson->schur[slot(shape.precision)] != nullptr && !lattice_.settings().reproducible) {
+    FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
+    const bool pays = choose_fusion(lattice_.tuning()[shape.precision], lattice_.placement(),
+                                    links_[shape.precision].bytes(), shape.blocks(), stencil.seam_share());
+    if (lattice_.comm().maximum_of(pays ? 0 : 1) == 0) {
+      const FieldView like(lattice_, shape.in(arithmetic(shape.precision)), nullptr);
+      made = {&stencil, lattice_.allocate(stencil.slots() * like.vector_bytes())};
+    }
+  }
+  return fusions_.emplace(key, std::move(made)).first->second;
+}
+
+Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Algebra& then) {
+  const Sweep sweep(*this, hop, dagger, then);
+  const auto kernel = lattice_.backend().wilson->hop[slot(hop.out.shape().precision)];
+  const Algebra::Launch launch(then, hop.out);
+  sweep.stencil().sweep(sweep.edges(), sweep.faces(), [&](const abi::Plan& plan, int part, Range steps) {
+    const abi::Algebra algebra = launch.arguments(part);
+    kernel(sweep.arguments(plan, &algebra), steps);
+  });
+  return launch.finish();
+}
+
+Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const Algebra& then) {
+  ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second hop follows on the first");
+  const FieldShape& shape = second.out.shape();
+  const Fusion& fused = fusion(shape);
+  if (fused.stencil == nullptr) {
+    apply(first, dagger);
+    return apply(second, dagger, then);
+  }
+
+  const Sweep there(*this, first, dagger, {});
+  Sweep back(*this, second, dagger, then);
+  back.collect_in(fused.slots, fused.stencil->partials());
+  const abi::WilsonKernels& kernels = *lattice_.backend().wilson;
+  const Algebra::Launch launch(then, second.out);
+  fused.stencil->sweep(
+      {there.edges(), there.faces()}, {back.edges(), back.faces()},
+      [&](const abi::Plan& first_plan, const abi::Plan& second_plan, int part, Range steps) {
+        const abi::Algebra algebra = launch.arguments(part);
+        kernels.schur[slot(shape.precision)](
+            {there.arguments(first_plan), back.arguments(second_plan, &algebra), fused.stencil->returns()},
+            steps);
+      },
+      [&](const abi::Plan& plan, int part, Range steps) {
+        const abi::Algebra algebra = launch.arguments(part);
+        kernels.hop[slot(shape.precision)](back.arguments(plan, &algebra), steps);
+      });
+  return launch.finish();
+}
+
+}  // namespace ql

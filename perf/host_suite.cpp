@@ -1,0 +1,129 @@
+// What a host pays, measured through the C API on its own arrays.
+#include <sys/resource.h>
+
+#include <complex>
+
+#include "api/handles.hpp"
+#include "gauge/load.hpp"
+#include "lattice/random.hpp"
+#include "perf/machine.hpp"
+#include "perf/suites.hpp"
+#include "perf/timing.hpp"
+
+namespace ql {
+namespace {
+
+using Array = std::vector<Complex>;
+
+/// A quark of about the strange mass on quenched links at beta = 6.0.
+constexpr const char* clover_quark = "action=clover kappa=0.1342 csw=1.769";
+
+void check(int status) {
+  if (status != QL_OK) fail(static_cast<Status>(status), "{}", ql_last_error());
+}
+
+template <class T, class From>
+std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), void (*destroy)(T*), From* from,
+                                        const char* options) {
+  T* handle = nullptr;
+  check(make(&handle, from, options));
+  return {handle, destroy};
+}
+
+Array exported(FieldView field) {
+  Array array(host_bytes(field.lattice(), field.shape(), {}) / sizeof(Complex));
+  export_field(field, {}, array.data());
+  return array;
+}
+
+/// This rank's links, from a small lattice that every rank holds whole, repeated periodically.
+Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
+  const auto alone = serial_communicator();
+  std::optional<GaugeFile> file;
+  if (!setup.gauge_file.empty()) file.emplace(*alone, setup.gauge_file, ReadSettings{});
+  const Coord cell = file ? file->header().dims : Coord{8, 8, 8, 8};
+  if (wrapped(geometry.global, cell) != Coord{})
+    refuse("the lattice {} is not a multiple of the links' {}", extents_text(geometry.global),
+           extents_text(cell));
+  LatticeSettings settings;
+  settings.placement.threads = 1;
+  Lattice small(cell, settings);
+  GaugeField gauge(small);
+  if (file) {
+    load_links(gauge, *file);
+  } else {
+    run_heat_bath(gauge, {.beta = 6, .updates = 30, .overrelaxation = 2, .seed = 1});
+  }
+
+  constexpr std::int64_t size = std::int64_t{axes} * abi::matrix_size;
+  const Array one = exported(gauge.links());
+  Array links(volume(geometry.local) * size);
+  for (std::int64_t site = 0; site < volume(geometry.local); ++site) {
+    const Coord x = wrapped(lexical_coord(site, geometry.local) + geometry.origin, cell);
+    std::copy_n(&one[lexical_index(x, cell) * size], size, &links[site * size]);
+  }
+  return links;
+}
+
+Array gaussian_source(Lattice& lattice) {
+  const Field noise(lattice, {});
+  fill_gaussian(noise, 1);
+  return exported(noise);
+}
+
+double peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+}  // namespace
+
+std::vector<BenchRow> bench_host(const BenchSetup& setup) {
+  Communicator& comm = *setup.comm;
+  ql_lattice lattice{std::make_shared<Lattice>(setup.dims, setup.lattice, setup.comm)};
+  const Geometry& geometry = lattice.lattice->geometry();
+  const Array b = gaussian_source(*lattice.lattice);
+  Array x(b.size());
+  Array links;
+  comm.together([&] { links = repeated_links(setup, geometry); });
+  const double host_bytes = peak_resident_bytes();
+
+  const auto gauge = create(ql_gauge_create, ql_gauge_destroy, &lattice, "");
+  const auto op = create(ql_operator_create, ql_operator_destroy, gauge.get(), clover_quark);
+  const auto solver = create(ql_solver_create, ql_solver_destroy, op.get(), "");
+  const auto import = [&] { check(ql_gauge_import(gauge.get(), nullptr, links.data())); };
+  import();
+  const double seconds = seconds_per_call(
+      comm, setup.budget, [&] { check(ql_solve(solver.get(), nullptr, 1, x.data(), b.data())); });
+  const SolveReport report = solver->report.value_or(SolveReport{});
+  const double own_bytes = comm.maximum_of(peak_resident_bytes() - host_bytes);
+
+  const auto odd = create(ql_field_create, ql_field_destroy, op.get(), "sites=odd");
+  const auto even = create(ql_field_create, ql_field_destroy, op.get(), "sites=even");
+  check(ql_field_import(odd.get(), nullptr, b.data()));
+  const auto hop = [&] { check(ql_field_apply(op.get(), QL_HOP_EO, even.get(), odd.get())); };
+  const auto drop_in = [&] { check(ql_apply(op.get(), QL_HOP_EO, nullptr, 1, x.data(), b.data())); };
+  DiracOperator& dirac = op->state->ready();
+  const FieldShape shape = odd->field.shape();
+  const Precision narrow = dirac.fastest_precision(shape);
+  const auto new_links = [&] {
+    import();
+    for (const Precision precision : {Precision::f64, narrow}) dirac.prepare(shape.in(precision));
+  };
+
+  const double gflops = report.flops / seconds / 1e9;
+  const Cost cost = dirac.cost(Kernel::schur, shape.in(narrow));
+  return {{{"lattice", extents_text(setup.dims)},
+           {"seconds", seconds},
+           {"iterations", report.iterations},
+           {"residual", report.largest_residual()},
+           {"gflops", gflops},
+           {"gbs", gflops * cost.bytes / cost.flops},
+           {"fraction_of_peak", gflops / peak_gflops(*lattice.lattice, narrow)},
+           {"bytes_per_site", own_bytes / static_cast<double>(volume(geometry.local))},
+           {"drop_in_hops", time_ratio(comm, setup.budget, drop_in, hop)},
+           {"new_links_hops", time_ratio(comm, setup.budget, new_links, hop)}}};
+}
+
+}  // namespace ql

@@ -1,0 +1,58 @@
+#include <cmath>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/host.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace {
+
+constexpr Coord dims{4, 4, 4, 8};
+
+Host thermalised(const std::string& lattice_options, const std::string& operator_options) {
+  Host host(serial_lattice(dims, lattice_options), dims, unit_links(dims), operator_options);
+  ok(ql_gauge_heatbath(host.gauge.get(), "beta=5.7 updates=10 overrelaxation=1"));
+  return host;
+}
+
+}  // namespace
+
+TEST_CASE("every precision reaches the 64-bit residual, on both sides of the critical kappa", "[solvers]") {
+  // On these links CG is slowest at about the middle one.
+  const double kappa = GENERATE(0.17, 0.18, 0.19);
+  const std::string method = GENERATE("method=auto", "method=cg");
+  const Host host = thermalised("fuse=on threads=2", fmt::format("action=wilson kappa={}", kappa));
+  const Array b = formula_spinor(2, dims);
+  const Solution wide = host.solve(method + " tolerance=1e-12 precision=64", b);
+  for (const std::string precision : {"64", "32", "16", "auto"}) {
+    CAPTURE(kappa, method, precision);
+    const Solution solution = host.solve(fmt::format("{} tolerance=1e-12 precision={}", method, precision), b);
+    CHECK(solution.status == QL_OK);
+    CHECK(distance(host.apply(QL_M, solution.x), b) <= 1e-12);
+    CHECK(solution.iterations < 2 * wide.iterations);
+  }
+}
+
+TEST_CASE("narrow iterations do not see the size of the source", "[solvers]") {
+  const Host host =
+      thermalised("fuse=on backend=" + GENERATE(from_range(backend_names())), "action=clover kappa=0.08 csw=1");
+  const std::string options = GENERATE("precision=16 method=cg", "precision=16", "precision=32");
+  const Array b = formula_spinor(2, dims);
+  const double iterations = host.solve(options, b).iterations;
+  for (const double scale : {1e-30, 1e30}) {
+    const Solution solution = host.solve(options, scale * b);
+    CHECK(distance(host.apply(QL_M, solution.x), scale * b) <= 1e-10);
+    CHECK(std::abs(solution.iterations - iterations) <= 1);
+  }
+}
+
+TEST_CASE("a solve that 32 bits cannot finish moves up to 64 by itself", "[solvers]") {
+  // On unit links the smallest eigenvalue is the mass, which is lost when 4 + mass is rounded to a float.
+  const Host host(serial_lattice(dims), dims, unit_links(dims), "action=wilson mass=1e-7 boundary=1,1,1,1");
+  const Array b = formula_spinor(2, dims);
+  CHECK(host.solve("precision=32 tolerance=1e-7", b).status == QL_NOT_CONVERGED);
+  const Solution solution = host.solve("tolerance=1e-7", b);
+  CHECK(solution.status == QL_OK);
+  CHECK(distance(host.apply(QL_M, solution.x), b) <= 1e-7);
+}
