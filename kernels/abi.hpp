@@ -202,8 +202,10 @@ struct Scatter {
   bool cold;
 };
 
-/// What a step of the fused sweep does after the first hop.
+/// What a step of the fused sweep does besides the first hop.
 struct Return {
+  /// A vector of the input that is updated first, because it is about to be read. Negative if none.
+  std::int32_t updated;
   Scatter legs[directions];
   /// A vector of the second hop whose slot now has all eight legs, and is free afterwards. Negative if none.
   std::int32_t finished, slot;
@@ -214,6 +216,7 @@ struct Return {
 /// Two hops in a sweep over the steps of the first, which has no x and no algebra. Each result of the first is
 /// sent straight back through the links that brought it. A hop with partials then completes the second.
 struct WilsonSchur {
+  const Algebra* before;  ///< Updates without products. May be null.
   WilsonHop first, second;
   const Return* returns;  ///< One per step, and a spare one.
 };

@@ -58,6 +58,8 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   const abi::WilsonHop& first = args.first;
   const abi::WilsonHop& second = args.second;
   const Operands operands = operands_of(second);
+  Operands updated;
+  if (args.before != nullptr) updated.add(*args.before);
   Lookahead<F, Links::bytes / 2> there(first.hints);
   Lookahead<F, Links::bytes / 2> back(first.hints);
   for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(first.blocks)) {
@@ -68,6 +70,8 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
       there.start(Links::address(first.links, vector));
       there.add_neighbours(first, next);
       there.add_clover(first, vector);
+      if (coming.updated >= 0)
+        there.add_operands(updated, std::int64_t{coming.updated} * first.blocks + next.block);
       back.start(Links::address(first.links, vector) + Links::words / 2);
       QL_UNROLL for (const abi::Scatter& leg : coming.legs)
           back.add_slot_if(leg.cold, second, leg.slot, next.block);
@@ -80,6 +84,9 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
 
     const std::int64_t vector = first.plan.vectors[at.step];
     const abi::Return& way_back = args.returns[at.step];
+    if (args.before != nullptr && way_back.updated >= 0)
+      run_on_block<F>(*args.before, way_back.updated, at.block / args.before->depth,
+                      std::int64_t{way_back.updated} * first.blocks + at.block);
     const auto links = Links::view(first.links, vector);
     ComputedRows<C> computed;
     alignas(64) typename C::Real middle[Slots<F>::words];

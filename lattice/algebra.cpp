@@ -47,6 +47,14 @@ Algebra& Algebra::dot(FieldView left, FieldView right) {
   return *this;
 }
 
+Algebra& Algebra::clear() {
+  like_.reset();
+  updates_.clear();
+  products_.clear();
+  coefficients_.clear();
+  return *this;
+}
+
 bool Algebra::writes(FieldView field) const {
   return std::ranges::any_of(updates_, [&](const abi::Update& update) { return update.out == field.data(); });
 }

@@ -1,7 +1,7 @@
 // Linear algebra on spinor fields, with a coefficient and a sum for each source.
 //
 // An Algebra lists updates and inner products. It runs in one pass over memory with one reduction, by itself or
-// inside an operator's last sweep:
+// inside an operator's sweeps:
 //
 //   const Sums sums = Algebra().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
 #pragma once
@@ -59,6 +59,8 @@ class Algebra {
   /// left^dagger right, after all updates.
   Algebra& dot(FieldView left, FieldView right);
 
+  Algebra& clear();
+
   bool empty() const { return !like_; }
   bool writes(FieldView field) const;
 
@@ -87,6 +89,16 @@ class Algebra {
   std::vector<abi::Product> products_;
   /// The updates point into these, which stay where they are when the list grows.
   std::vector<Complexes> coefficients_;
+};
+
+inline const Algebra no_algebra{};
+
+/// What an operator takes into its sweeps.
+struct Fused {
+  /// Updates, which may write the operator's input and read its old output.
+  const Algebra& before = no_algebra;
+  /// May read the output, and must not write the input.
+  const Algebra& then = no_algebra;
 };
 
 /// |x|^2 of each source. Collective.

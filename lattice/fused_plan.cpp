@@ -51,7 +51,7 @@ class FusedPlanBuilder {
 
     plan_.vectors.push_back(0);
     plan_.legs.resize(plan_.legs.size() + abi::directions, abi::Leg{});
-    plan_.returns.push_back({.legs = {}, .finished = none, .slot = none, .stores = false});
+    plan_.returns.push_back({.updated = none, .legs = {}, .finished = none, .slot = none, .stores = false});
     plan_.partials.push_back({none, 0});
   }
 
@@ -84,12 +84,42 @@ class FusedPlanBuilder {
     mark_cold(std::span(plan_.legs).subspan(early.begin * abi::directions), abi::directions);
     plan_.outward.push_back({early, outer});
     plan_.inward.push_back({late, {}});
+    schedule_updates(own);
+  }
+
+  /// Each vector is updated as late as can be, so that it is still in the nearest cache when it is read.
+  void schedule_updates(Range own) {
+    const auto at = [&](std::int64_t vector) { return vector - own.begin; };
+    std::vector<bool> seen(at(own.end));
+    std::vector<std::pair<std::int64_t, std::int32_t>> first_reads;
+    for (std::int64_t leg = own.begin * abi::directions; leg < own.end * abi::directions; ++leg) {
+      const std::int32_t vector = plan_.legs[leg].vector;
+      if (vector < own.begin || vector >= own.end || seen[at(vector)]) continue;
+      seen[at(vector)] = true;
+      if (second_.leaving(vector, own) == 0) first_reads.emplace_back(leg / abi::directions, vector);
+    }
+
+    std::vector<bool> scheduled(at(own.end));
+    for (std::int64_t step = own.end; !first_reads.empty(); first_reads.pop_back()) {
+      const auto [deadline, vector] = first_reads.back();
+      step = std::min(step - 1, deadline);
+      if (step < own.begin) break;
+      plan_.returns[step].updated = vector;
+      scheduled[at(vector)] = true;
+    }
+
+    std::vector<Range>& rest = plan_.updated_first.emplace_back();
+    for (std::int64_t vector = own.begin; vector < own.end; ++vector) {
+      if (scheduled[at(vector)]) continue;
+      if (rest.empty() || rest.back().end != vector) rest.push_back({vector, vector});
+      ++rest.back().end;
+    }
   }
 
   void add_step(std::int64_t vector, Range own) {
     const std::int64_t step = std::ssize(plan_.vectors);
     const std::uint32_t leaving = first_.leaving(vector, own);
-    abi::Return back{.legs = {}, .finished = none, .slot = none, .stores = leaving != 0};
+    abi::Return back{.updated = none, .legs = {}, .finished = none, .slot = none, .stores = leaving != 0};
     for (int direction = 0; direction < abi::directions; ++direction)
       back.legs[direction] = (leaving >> direction & 1) != 0
                                  ? abi::Scatter{none, 0, {}, false}

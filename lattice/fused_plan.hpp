@@ -6,6 +6,8 @@
 // A leg between two threads or two ranks is not sent back. Its vector is a seam: after the sweep, an ordinary
 // hop gathers the missing legs, through the ordinary halo. So no two threads write one slot, on any number of
 // them, and the sweep turns smoothly into two hops as their shares become all surface.
+//
+// A solver's updates of the input run just ahead of the sweep, one vector to a step.
 #pragma once
 
 #include "lattice/plan.hpp"
@@ -20,6 +22,9 @@ struct FusedPlan {
   std::vector<abi::Partial> partials;
   std::int64_t first_seam = 0;
 
+  /// For each part, the vectors of the input that no step updates: other parts or ranks read them, or the first
+  /// steps do.
+  std::vector<std::vector<Range>> updated_first;
   /// The sweep that exchanges the input: part of the interior, then all that others wait for.
   std::vector<PartSteps> outward;
   /// The one that exchanges the first hop's result: the rest of the interior, then the seams.

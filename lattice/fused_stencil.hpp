@@ -14,6 +14,7 @@ class FusedStencil {
   double seam_share() const { return plan_.seam_share(); }
   /// The spinors per block that a sweep needs to collect legs in.
   std::int64_t slots() const { return plan_.slots; }
+  std::span<const Range> updated_first(int part) const { return plan_.updated_first[part]; }
   const abi::Return* returns() const { return returns_.as<abi::Return>(); }
   const abi::Partial* partials() const { return partials_.as<abi::Partial>(); }
 

@@ -34,8 +34,6 @@ struct Cost {
 
 /// Fields give the precision, the parity and the number of sources. What a precision needs is built on first
 /// use, and again after the links change. Every application is collective, and `out` must not be `in`.
-///
-/// `then` runs on out's sites inside the last sweep. It may read out, and must not write `in`.
 class DiracOperator {
  public:
   virtual ~DiracOperator() = default;
@@ -50,8 +48,8 @@ class DiracOperator {
   /// Builds now what the asymmetric Schur operator on such fields would build on first use.
   virtual void prepare(const FieldShape& shape) = 0;
 
-  virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) = 0;
-  virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) = 0;
+  virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) = 0;
+  virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) = 0;
   /// The block of H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
   virtual void site_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
@@ -75,12 +73,13 @@ struct LinearOperator {
 
   LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), flops}; }
 
-  Sums apply(FieldSpan out, FieldView in, const Algebra& then = {}) const {
+  Sums apply(FieldSpan out, FieldView in, const Fused& algebra = {}) const {
     if (flops != nullptr)
       *flops += dirac.cost(sites == Sites::all ? Kernel::full : Kernel::schur, in.shape()).flops *
                 in.shape().sources * static_cast<double>(volume(dirac.lattice().geometry().global)) /
                 (sites == Sites::all ? 1 : 2);
-    return sites == Sites::all ? dirac.full(out, in, dagger, then) : dirac.schur(out, in, form, dagger, then);
+    return sites == Sites::all ? dirac.full(out, in, dagger, algebra)
+                               : dirac.schur(out, in, form, dagger, algebra);
   }
 };
 

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace ql {
+namespace {
+
+const abi::Algebra* unless_empty(const abi::Algebra& algebra) {
+  return algebra.update_count + algebra.product_count > 0 ? &algebra : nullptr;
+}
+
+}  // namespace
 
 /// One hop, as a stencil and the kernels take it.
 class WilsonHops::Sweep {
@@ -46,7 +53,7 @@ class WilsonHops::Sweep {
   abi::WilsonHop arguments(const abi::Plan& plan, const abi::Algebra* then = nullptr) const {
     abi::WilsonHop all = arguments_;
     all.plan = plan;
-    if (then != nullptr && then->update_count + then->product_count > 0) all.then = then;
+    all.then = then;
     return all;
   }
 
@@ -97,36 +104,45 @@ Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Algebra& then) {
   const Algebra::Launch launch(then, hop.out);
   sweep.stencil().sweep(sweep.edges(), sweep.faces(), [&](const abi::Plan& plan, int part, Range steps) {
     const abi::Algebra algebra = launch.arguments(part);
-    kernel(sweep.arguments(plan, &algebra), steps);
+    kernel(sweep.arguments(plan, unless_empty(algebra)), steps);
   });
   return launch.finish();
 }
 
-Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const Algebra& then) {
+Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra) {
   ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second hop follows on the first");
   const FieldShape& shape = second.out.shape();
   const Fusion& fused = fusion(shape);
   if (fused.stencil == nullptr) {
+    algebra.before.run();
     apply(first, dagger);
-    return apply(second, dagger, then);
+    return apply(second, dagger, algebra.then);
   }
 
   const Sweep there(*this, first, dagger, {});
-  Sweep back(*this, second, dagger, then);
+  Sweep back(*this, second, dagger, algebra.then);
   back.collect_in(fused.slots, fused.stencil->partials());
-  const abi::WilsonKernels& kernels = *lattice_.backend().wilson;
-  const Algebra::Launch launch(then, second.out);
+  const abi::Backend& backend = lattice_.backend();
+  const Algebra::Launch updates(algebra.before, first.in);
+  const Algebra::Launch launch(algebra.then, second.out);
+  if (!algebra.before.empty())
+    lattice_.team().for_each_part([&](int part) {
+      for (const Range vectors : fused.stencil->updated_first(part))
+        backend.algebra->run[slot(shape.precision)](updates.arguments(part), vectors);
+    });
   fused.stencil->sweep(
       {there.edges(), there.faces()}, {back.edges(), back.faces()},
       [&](const abi::Plan& first_plan, const abi::Plan& second_plan, int part, Range steps) {
-        const abi::Algebra algebra = launch.arguments(part);
-        kernels.schur[slot(shape.precision)](
-            {there.arguments(first_plan), back.arguments(second_plan, &algebra), fused.stencil->returns()},
+        const abi::Algebra before = updates.arguments(part);
+        const abi::Algebra then = launch.arguments(part);
+        backend.wilson->schur[slot(shape.precision)](
+            {unless_empty(before), there.arguments(first_plan), back.arguments(second_plan, unless_empty(then)),
+             fused.stencil->returns()},
             steps);
       },
       [&](const abi::Plan& plan, int part, Range steps) {
-        const abi::Algebra algebra = launch.arguments(part);
-        kernels.hop[slot(shape.precision)](back.arguments(plan, &algebra), steps);
+        const abi::Algebra then = launch.arguments(part);
+        backend.wilson->hop[slot(shape.precision)](back.arguments(plan, unless_empty(then)), steps);
       });
   return launch.finish();
 }

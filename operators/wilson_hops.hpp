@@ -33,7 +33,7 @@ class WilsonHops {
   Sums apply(const Hop& hop, Dagger dagger, const Algebra& then = {});
   /// The second reads the output of the first, which has no x, and which is left with arbitrary contents. It
   /// may write the first's input.
-  Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Algebra& then);
+  Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra);
 
  private:
   struct Neighbours {

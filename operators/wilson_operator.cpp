@@ -65,12 +65,13 @@ void WilsonOperator::prepare(const FieldShape& shape) {
 
 // The site term is Hermitian, so below only H takes the dagger.
 
-Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) {
-  return hops_.apply({out, -parameters_.hopping * one, in, term_on(in), in.data()}, dagger, then);
+Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
+  algebra.before.run();
+  return hops_.apply({out, -parameters_.hopping * one, in, term_on(in), in.data()}, dagger, algebra.then);
 }
 
-Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) {
-  ensure(out.data() != in.data() && !then.writes(in), "an operator does not write its input");
+Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
+  ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
   const double two_hops = -parameters_.hopping * parameters_.hopping;
   const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
   Hop first{between, inverse_on(between), in};
@@ -80,10 +81,12 @@ Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
   } else if (dagger == Dagger::no) {
     second.on_hop = two_hops * inverse_on(out);
   } else {
+    algebra.before.run();
     site_inverse(out, in, dagger);
     first.in = out;
+    return hops_.apply(first, second, dagger, {.then = algebra.then});
   }
-  return hops_.apply(first, second, dagger, then);
+  return hops_.apply(first, second, dagger, algebra);
 }
 
 void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops_.apply({out, one, in}, dagger); }

@@ -41,8 +41,8 @@ class WilsonOperator final : public DiracOperator {
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
 
   void prepare(const FieldShape& shape) override;
-  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Algebra& then) override;
-  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Algebra& then) override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
   void site_term(FieldSpan out, FieldView in, Dagger dagger) override;
   void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override;

@@ -40,19 +40,21 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   // Below this cosine between the shadow and the residual, rho is nothing but rounding.
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 
-  Algebra().set(shadow, {{1.0, r}}).set(p, {{1.0, r}}).run();
+  // The updates that end an iteration wait for the first sweep of the next.
+  Algebra step;
+  step.set(shadow, {{1.0, r}}).set(p, {{1.0, r}});
   Complexes rho(1, sources);
   Complexes alpha(sources);
   Complexes omega(sources);
   Reals r2(sources);
   while (reliable.running()) {
-    const Complexes shadow_v = problem.matrix.apply(v, p, Algebra().dot(shadow, v))[0];
+    const Complexes shadow_v = problem.matrix.apply(v, p, {step, Algebra().dot(shadow, v)})[0];
     for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
-    Algebra().set(r, {{1.0, r}, {-alpha, v}}).run();
+    step.clear().set(r, {{1.0, r}, {-alpha, v}});
 
     // These five also give the next residual's norm and rho, which so need no reduction of their own.
-    const Sums sums =
-        problem.matrix.apply(t, r, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t));
+    const Sums sums = problem.matrix.apply(
+        t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t)});
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {
@@ -67,10 +69,9 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
       }
     }
 
-    Algebra step;
-    step.set(x, {{1.0, x}, {alpha, p}, {omega, r}});
+    step.clear().set(x, {{1.0, x}, {alpha, p}, {omega, r}});
     if (!reliable.due_after_iteration(r2)) {
-      step.set(r, {{1.0, r}, {-omega, t}}).set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}}).run();
+      step.set(r, {{1.0, r}, {-omega, t}}).set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
       continue;
     }
 
@@ -84,7 +85,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     next = Direction(sources);
     for (int i = 0; i < sources; ++i)
       if (rescale[i] > 0) next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);
-    Algebra().set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}}).run();
+    step.clear().set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
   }
   reliable.finish();
 }

@@ -19,21 +19,25 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
   ReliableUpdates reliable(problem, problem.shift ? Equations::as_given : Equations::least_squares, attempt,
                            state, workspace, x, r);
 
-  copy(p, r);
+  // The updates that end an iteration wait for the first sweep of the next.
+  Algebra step;
+  step.set(p, {{1.0, r}});
   Reals r2(1.0, sources);
   Complexes alpha(sources);
   Complexes beta(sources);
   while (reliable.running()) {
     // p^dagger A^dagger A p is |A p|^2, which is known in time to update r inside the second sweep.
-    const Sums energy = problem.matrix.apply(t, p, Algebra().dot(t, t).dot(p, p));
+    const Sums energy = problem.matrix.apply(t, p, {step, Algebra().dot(t, t).dot(p, p)});
     for (int i = 0; i < sources; ++i) {
       const double curvature = energy(0, i).real() + shift * energy(1, i).real();
       alpha[i] = reliable.active(i) && std::isnormal(curvature) ? r2[i] / curvature : 0;
       if (!std::isnormal(curvature)) reliable.report_breakdown(i);
     }
     const Sums after = problem.matrix.adjoint().apply(
-        w, t, Algebra().set(w, {{1.0, w}, {shift, p}}).set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w));
+        w, t,
+        {.then = Algebra().set(w, {{1.0, w}, {shift, p}}).set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w)});
 
+    step.clear().set(x, {{1.0, x}, {alpha, p}});
     if (!reliable.due_after_iteration(after.real(0))) {
       for (int i = 0; i < sources; ++i) {
         // Polak and Ribiere's form, which stands up better to a narrow precision.
@@ -41,11 +45,11 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
         beta[i] = reliable.active(i) ? (overlap > 0 ? overlap : after(0, i).real()) / r2[i] : 0;
       }
       r2 = after.real(0);
-      Algebra().set(x, {{1.0, x}, {alpha, p}}).set(p, {{1.0, r}, {beta, p}}).run();
+      step.set(p, {{1.0, r}, {beta, p}});
       continue;
     }
 
-    Algebra().set(x, {{1.0, x}, {alpha, p}}).run();
+    step.run();
     const Reals rescale = reliable.update();
     if (!reliable.running()) break;
     // The direction is kept, but made orthogonal to the new residual.
@@ -56,7 +60,7 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
       if (rescale[i] > 0) along_r[i] -= beta[i] * overlap[i];
     }
     r2 = 1;
-    Algebra().set(p, {{along_r, r}, {beta, p}}).run();
+    step.clear().set(p, {{along_r, r}, {beta, p}});
   }
   reliable.finish();
 }

@@ -54,12 +54,14 @@ void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> system
     });
     if (followers.empty()) break;
 
-    const Sums energy = matrix.apply(t, p, Algebra().dot(t, t).dot(p, p));
+    const Sums energy = matrix.apply(t, p, {.then = Algebra().dot(t, t).dot(p, p)});
     const double alpha = r2 / (energy(0, 0).real() + least_shift * energy(1, 0).real());
     if (!std::isfinite(alpha)) break;
     const double new_r2 =
         matrix.adjoint()
-            .apply(w, t, Algebra().set(r, {{1.0, r}, {-alpha, w}, {-alpha * least_shift, p}}).dot(r, r))(0, 0)
+            .apply(w, t,
+                   {.then = Algebra().set(r, {{1.0, r}, {-alpha, w}, {-alpha * least_shift, p}}).dot(r, r)})(0,
+                                                                                                             0)
             .real();
     const double beta = new_r2 / r2;
 

@@ -96,8 +96,9 @@ Reals ReliableUpdates::renew(bool first) {
 
   if (equations_ == Equations::least_squares) {
     auto projected = workspace_.borrow(problem_.x.shape());
-    norms = std::sqrt(
-        problem_.matrix.adjoint().apply(projected, residual, Algebra().dot(projected, projected)).real(0));
+    norms = std::sqrt(problem_.matrix.adjoint()
+                          .apply(projected, residual, {.then = Algebra().dot(projected, projected)})
+                          .real(0));
     residual = std::move(projected);
   }
   Complexes normalisation(count);

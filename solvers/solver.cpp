@@ -27,10 +27,12 @@ std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings)
   }
   std::vector<Rung> rungs;
   if (dirac.fastest_precision(problem.x.shape()) == Precision::i16) rungs.push_back({method, Precision::i16});
-  // Where 32 bits have not mended BiCGStab, the trouble is the spectrum and not rounding.
+  // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
   if (falls_back) rungs.push_back({method, Precision::f32});
   for (const Precision precision : {Precision::f32, Precision::f64})
     rungs.push_back({falls_back ? Method::cg : method, precision});
+  // CG squares the condition number, and so can lose to rounding what BiCGStab does not.
+  if (falls_back) rungs.push_back({method, Precision::f64});
   return rungs;
 }
 

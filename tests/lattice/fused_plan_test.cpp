@@ -1,6 +1,8 @@
 // The plan is played through with sets of legs in place of spinors.
 #include "lattice/fused_plan.hpp"
 
+#include <bit>
+
 #include "lattice/stencil.hpp"
 #include "tests/support/catch.hpp"
 
@@ -17,7 +19,12 @@ class Rehearsal {
         plan_(make_fused_plan(first, second)),
         slots_(plan_.slots),
         stored_(plan_.first_seam),
-        written_(plan_.first_seam) {
+        written_(plan_.first_seam),
+        updater_(plan_.first_seam, nobody) {
+    for (const std::vector<Range>& ranges : plan_.updated_first)
+      for (const Range vectors : ranges)
+        for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) update(vector, before_all);
+    for (const abi::FaceRecord& record : first.records) expect(updater_[record.vector] == before_all);
     for (int part = 0; part < std::ssize(plan_.outward); ++part) {
       sweep(part, plan_.outward[part].interior, false);
       sweep(part, plan_.outward[part].boundary, true);
@@ -34,6 +41,7 @@ class Rehearsal {
   }
 
   int faults() const { return faults_; }
+  int gathered_legs() const { return gathered_legs_; }
   const FusedPlan& plan() const { return plan_; }
 
  private:
@@ -42,14 +50,20 @@ class Rehearsal {
     std::uint32_t legs = 0;
   };
 
+  static constexpr int nobody = -2, before_all = -1;
+
   void expect(bool fact) { faults_ += fact ? 0 : 1; }
+  void update(std::int64_t vector, int part) { expect(std::exchange(updater_[vector], part) == nobody); }
+  void read(int vector, int part) { expect(updater_[vector] == before_all || updater_[vector] == part); }
 
   void sweep(int part, Range steps, bool has_halo) {
     for (std::int64_t step = steps.begin; step < steps.end; ++step) {
       const abi::Return& back = plan_.returns[step];
+      if (back.updated >= 0) update(back.updated, part);
       stored_[plan_.vectors[step]] = back.stores;
       for (int direction = 0; direction < abi::directions; ++direction) {
         const abi::Leg& leg = plan_.legs[step * abi::directions + direction];
+        read(leg.vector, part);
         expect(has_halo || first_.edges[leg.edge].owners == 0);
         if (back.legs[direction].slot < 0) continue;
         Slot& slot = slots_[back.legs[direction].slot];
@@ -73,6 +87,8 @@ class Rehearsal {
   void finish(int part, int vector, int index, std::uint32_t gathered) {
     const Slot slot = index < 0 ? Slot{part, vector, 0} : std::exchange(slots_[index], {part, -1, 0});
     expect(slot.part == part && slot.vector == vector && slot.legs + gathered == all_legs);
+    read(vector, part);
+    gathered_legs_ += std::popcount(gathered);
     ++written_[vector];
   }
 
@@ -80,13 +96,14 @@ class Rehearsal {
   FusedPlan plan_;
   std::vector<Slot> slots_;
   std::vector<bool> stored_;
-  std::vector<int> written_;
-  int faults_ = 0;
+  std::vector<int> written_, updater_;
+  int faults_ = 0, gathered_legs_ = 0;
 };
 
 }  // namespace
 
-TEST_CASE("in a fused sweep every leg arrives once, and no two threads share a slot", "[lattice]") {
+TEST_CASE("in a fused sweep every leg arrives once, from an updated vector, and no two threads share a slot",
+          "[lattice]") {
   const Coord box = GENERATE(Coord{16, 16, 16, 16}, Coord{6, 6, 6, 6}, Coord{4, 6, 10, 14});
   const int threads = GENERATE(1, 3, 64);
   const bool split = GENERATE(false, true);
@@ -102,7 +119,7 @@ TEST_CASE("in a fused sweep every leg arrives once, and no two threads share a s
   const Rehearsal rehearsal(first, plan(Sites::odd));
   CHECK(rehearsal.faults() == 0);
   if (box[0] == 16 && threads == 1 && !split) {
-    CHECK(rehearsal.plan().seam_share() < 0.1);
+    CHECK(rehearsal.gathered_legs() == 0);
     CHECK(rehearsal.plan().slots < tiling.vectors() / 2);
   }
 }
