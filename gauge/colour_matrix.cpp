@@ -8,7 +8,7 @@ namespace {
 
 static_assert(abi::colours == 3, "cross products need three colours");
 
-ColourVector third_row(const ColourVector& a, const ColourVector& b) {
+inline ColourVector third_row(const ColourVector& a, const ColourVector& b) {
   return {std::conj(a[1] * b[2] - a[2] * b[1]), std::conj(a[2] * b[0] - a[0] * b[2]),
           std::conj(a[0] * b[1] - a[1] * b[0])};
 }

@@ -16,15 +16,17 @@ using ColourMatrix = std::array<ColourVector, abi::colours>;
 /// Matrix `which` of a row of complex numbers.
 template <class Numbers>
 ColourMatrix matrix_from(const Numbers& numbers, int which) {
-  ColourMatrix u;
-  for (int k = 0; k < abi::matrix_size; ++k)
-    u[k / abi::colours][k % abi::colours] = numbers[which * abi::matrix_size + k];
-  return u;
+  const auto row = [&](int r) {
+    const int k = which * abi::matrix_size + r * abi::colours;
+    return ColourVector{numbers[k], numbers[k + 1], numbers[k + 2]};
+  };
+  return {row(0), row(1), row(2)};
 }
 
 inline void set_matrix(const LaneValues<double>& numbers, int which, const ColourMatrix& u) {
-  for (int k = 0; k < abi::matrix_size; ++k)
-    numbers.set(which * abi::matrix_size + k, u[k / abi::colours][k % abi::colours]);
+  int k = which * abi::matrix_size;
+  for (const ColourVector& row : u)
+    for (const auto& entry : row) numbers.set(k++, entry);
 }
 
 bool is_finite(const ColourMatrix& u);

@@ -57,6 +57,7 @@ void GaugeField::assign(const LinkAt& link_at) {
   const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
   const HostAccess<double> links(field);
   for_each_site(field, [&](const Site& site) {
+    links.prefetch_next(site);
     for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
   });
   compression_error_ = error;
@@ -68,8 +69,11 @@ void GaugeField::import_links(const HostLayout& layout, const void* array) {
   with_real_type(layout.precision, [&]<class Host>(Host) {
     const auto* const numbers = static_cast<const std::complex<Host>*>(array);
     assign([&](const Site& site, int mu) {
-      const std::int64_t index = lexical_index(site.x, lattice_.geometry().local);
-      const ColourMatrix u = matrix_from(numbers + index * axes * abi::matrix_size, mu);
+      const auto at = [&](const Coord& x) {
+        return numbers + (lexical_index(x, lattice_.geometry().local) * axes + mu) * abi::matrix_size;
+      };
+      prefetch_numbers(at(site.next), abi::matrix_size);
+      const ColourMatrix u = matrix_from(at(site.x), 0);
       return reunitarise_ == Reunitarise::on && is_finite(u) ? reunitarised(u) : u;
     });
   });

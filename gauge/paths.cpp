@@ -37,6 +37,10 @@ struct Program {
 void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
   ensure(out.shape().depth == std::ssize(sums) && out.shape().precision == Precision::f64,
          "each sum has its matrix");
+  sum_paths(out, links, sums, out.lattice().backend().links->path_sum);
+}
+
+void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums, PathKernel kernel) {
   Program program;
   for (int output = 0; output < std::ssize(sums); ++output)
     for (const Path& path : sums[output]) program.add(path, output);
@@ -49,15 +53,15 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums)
   // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
   stencil.sweep(edges, {links, abi::matrix_size, Transport::messages, pack},
                 [&](const abi::Plan& plan, int, Range steps) {
-                  kernels.path_sum({.plan = plan,
-                                    .out = out.data(),
-                                    .in = links.data(),
-                                    .outputs = out.shape().depth,
-                                    .inputs = links.shape().depth,
-                                    .output_rows = out.shape().components / abi::colours,
-                                    .path_count = static_cast<int>(program.paths.size()),
-                                    .paths = program.paths.data()},
-                                   steps);
+                  kernel({.plan = plan,
+                          .out = out.data(),
+                          .in = links.data(),
+                          .outputs = static_cast<int>(sums.size()),
+                          .inputs = links.shape().depth,
+                          .output_rows = out.shape().components / abi::colours,
+                          .path_count = static_cast<int>(program.paths.size()),
+                          .paths = program.paths.data()},
+                         steps);
                 });
   // The edges are about to be freed.
   lattice.backend().memory->fence();

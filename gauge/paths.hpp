@@ -23,6 +23,10 @@ using PathSum = std::vector<Path>;
 /// The result is the same to the bit on every back end. Collective.
 void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums);
 
+/// The same with another kernel, which makes something else of each site's sums.
+using PathKernel = void (*)(const abi::PathSum&, Range steps);
+void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums, PathKernel kernel);
+
 /// The six staples that close a plaquette on U_mu(x): from x + mu back to x.
 PathSum staples(int mu);
 

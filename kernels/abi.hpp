@@ -199,7 +199,6 @@ struct Scatter {
   std::uint16_t edge;  ///< The neighbour's own, in the plan of the second hop. It has no remote lanes.
   /// Whether the slot holds nothing yet, if the legs are taken in order, and if opposite ones change places.
   bool first[2];
-  bool cold;
 };
 
 /// What a step of the fused sweep does besides the first hop.
@@ -211,6 +210,8 @@ struct Return {
   std::int32_t finished, slot;
   /// Whether any neighbour will gather, so that the first hop's result must be stored.
   bool stores;
+  /// One bit for each leg whose slot no recent step has used.
+  std::uint8_t cold;
 };
 
 /// Two hops in a sweep over the steps of the first, which has no x and no algebra. Each result of the first is
@@ -237,25 +238,6 @@ struct WilsonKernels {
   void (*pack[precisions])(const Pack&, Range records);
 };
 
-/// out = sum over mu < nu of gamma_mu gamma_nu (Q - Q^dagger) / 8
-struct CloverAssemble {
-  void* out;
-  const void* leaves;  ///< Q, [vector][plane].
-};
-
-/// out = term^-1, by a method that is stable for indefinite blocks too.
-struct CloverInvert {
-  void* out;
-  SiteTerm term;
-  int live_lanes;
-};
-
-/// In 64 bits.
-struct CloverKernels {
-  void (*assemble)(const CloverAssemble&, Range vectors);
-  void (*invert)(const CloverInvert&, Range vectors);
-};
-
 // ---- Colour matrices, in 64 bits ----
 
 struct Factor {
@@ -272,8 +254,7 @@ struct Path {
   Factor factor[max_factors];
 };
 
-/// Each output matrix is a sum of products of matrices from nearby sites. No multiply-add is fused, so
-/// that links evolve to the same bits on every back end.
+/// Each output matrix is a sum of products of matrices from nearby sites.
 struct PathSum {
   Plan plan;  ///< Its halo holds whole sites.
   void* out;
@@ -292,9 +273,26 @@ struct Trace {
 };
 
 struct LinkKernels {
+  /// No multiply-add is fused, so that links evolve to the same bits on every back end.
   void (*path_sum)(const PathSum&, Range steps);
   void (*trace)(const Trace&, Range vectors);
   void (*pack)(const Pack&, Range records);
+};
+
+// ---- The clover term, in 64 bits ----
+
+/// out = term^-1, by a method that is stable for indefinite blocks too.
+struct CloverInvert {
+  void* out;
+  SiteTerm term;
+  int live_lanes;
+};
+
+struct CloverKernels {
+  /// The paths give the leaves Q of each plane, and out gets the sum over mu < nu of
+  /// gamma_mu gamma_nu (Q - Q^dagger) / 8.
+  void (*assemble)(const PathSum&, Range steps);
+  void (*invert)(const CloverInvert&, Range vectors);
 };
 
 // ---- The limits of the machine, which benchmarks are held against ----

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "kernels/abi.hpp"
-#include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {

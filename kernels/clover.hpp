@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/abi.hpp"
+#include "kernels/links.hpp"
 #include "kernels/site_term.hpp"
 #include "kernels/spin.hpp"
 #include "kernels/storage.hpp"
@@ -21,11 +22,11 @@ struct DenseBlock {
 };
 
 template <class C>
-inline DenseBlock<C> diagonal_block(C diagonal) {
+inline QL_INLINE DenseBlock<C> diagonal_block(C diagonal) {
   DenseBlock<C> block;
-  for (int row = 0; row < block_rows; ++row)
-    for (int column = 0; column < block_rows; ++column)
-      block.at[row][column] = row == column ? diagonal : C::splat(0);
+  QL_UNROLL for (int row = 0; row < block_rows; ++row)
+      QL_UNROLL for (int column = 0; column < block_rows; ++column)
+          block.at[row][column] = row == column ? diagonal : C::splat(0);
   return block;
 }
 
@@ -36,42 +37,48 @@ inline QL_INLINE C real_part(C a) {
 
 /// Stores the upper triangle of a Hermitian block.
 template <class C>
-inline void write_block(void* field, std::int64_t index, const DenseBlock<C>& block) {
+inline QL_INLINE void write_block(void* field, std::int64_t index, const DenseBlock<C>& block) {
   Values<C, abi::clover_block_size> packed;
-  for (int row = 0; row < block_rows; ++row) {
+  QL_UNROLL for (int row = 0; row < block_rows; ++row) {
     if (row % 2 == 0)
       packed[row / 2] = plus_i(real_part(block.at[row][row]), real_part(block.at[row + 1][row + 1]));
-    for (int column = row + 1; column < block_rows; ++column)
-      packed[packed_entry(row, column)] = block.at[row][column];
+    QL_UNROLL for (int column = row + 1; column < block_rows; ++column) packed[packed_entry(row, column)] =
+        block.at[row][column];
   }
   CloverBlocks<C>::write(field, index, packed);
 }
 
 template <class C>
-void assemble_clover(const abi::CloverAssemble& args, abi::Range vectors) {
+void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   constexpr int n = abi::colours;
   constexpr int plane_axes[abi::planes][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
-  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    const std::int64_t vector = args.plan.vectors[step];
+    Matrix<C> leaves[abi::planes];
+    sum_paths_at<C, Rounding::fastest>(args, step, [&](int plane, const Matrix<C>& sum) QL_INLINE {
+      prefetch<Reuse::soon, Clovers<Floating<C>>::bytes, abi::planes>(
+          CloverBlocks<C>::address(args.out, 2 * vector), plane);
+      leaves[plane] = sum;
+    });
     DenseBlock<C> blocks[2] = {diagonal_block(C::splat(0)), diagonal_block(C::splat(0))};
-    for_each<abi::planes>([&](auto plane) {
-      const auto q = Matrices<C>::view(args.leaves, vector * abi::planes + plane);
-      for (int a = 0; a < n; ++a)
-        for (int b = 0; b < n; ++b) {
-          const C strength = real_mul(C::splat(0.125), q[a * n + b] - conj(q[b * n + a]));
-          for_each<abi::spins>([&](auto spin) QL_INLINE {
-            constexpr SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
-            C& sum = blocks[spin / 2].at[spin % 2 * n + a][entry.column % 2 * n + b];
-            sum = add_rotated<entry.power>(sum, strength);
-          });
-        }
+    for_each<abi::planes>([&](auto plane) QL_INLINE {
+      const Matrix<C>& q = leaves[plane];
+      QL_UNROLL for (int a = 0; a < n; ++a) QL_UNROLL for (int b = 0; b < n; ++b) {
+        const C strength = real_mul(C::splat(0.125), q[a * n + b] - conj(q[b * n + a]));
+        for_each<abi::spins>([&](auto spin) QL_INLINE {
+          constexpr SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
+          C& sum = blocks[spin / 2].at[spin % 2 * n + a][entry.column % 2 * n + b];
+          sum = add_rotated<entry.power>(sum, strength);
+        });
+      }
     });
     write_block(args.out, 2 * vector, blocks[0]);
     write_block(args.out, 2 * vector + 1, blocks[1]);
   }
 }
 
-/// Solves a x = b in place of b, by Givens rotations and back substitution. Unlike elimination this needs no
-/// pivoting, so all lanes do the same work and an indefinite block loses no accuracy.
+/// Solves a x = b in place of b, by Givens rotations and back substitution. Without any pivoting, so that
+/// all lanes do the same work, an indefinite block loses no accuracy.
 template <class C>
 inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
   // Lost in any pivot that is not zero. A zero one gets a harmless rotation, or at worst a huge inverse.
@@ -102,23 +109,73 @@ inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
   }
 }
 
+/// One bit for each lane whose real part exceeds the bound.
+template <class C>
+inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
+  alignas(C) double parts[2 * C::lanes];
+  store(parts, a);
+  std::uint32_t mask = 0;
+  QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |= (parts[position<C>(lane, 0)] > bound ? 1U : 0U)
+                                                                << lane;
+  return mask;
+}
+
+/// Turns the upper triangle of a Hermitian block into that of minus its inverse, by elimination without
+/// pivoting. Returns the lanes in which that was safe: those that are clearly positive definite.
+template <class C>
+inline QL_INLINE std::uint32_t eliminate_block(DenseBlock<C>& a, double least_pivot) {
+  std::uint32_t safe = (1U << C::lanes) - 1;
+  QL_UNROLL for (int k = 0; k < block_rows; ++k) {
+    safe &= lanes_above(a.at[k][k], least_pivot);
+    const C root = inverse_sqrt(select(safe, a.at[k][k], C::splat(1)));
+    const C inverse = select(safe, real_mul(root, real_part(root)), C::splat(0));
+    C line[block_rows];
+    QL_UNROLL for (int j = 0; j < block_rows; ++j) line[j] = j < k ? conj(a.at[j][k]) : a.at[k][j];
+    QL_UNROLL for (int i = 0; i < block_rows; ++i) {
+      if (i == k) continue;
+      const C multiple = real_mul(inverse, conj(line[i]));
+      QL_UNROLL for (int j = i; j < block_rows; ++j) if (j != k) a.at[i][j] =
+          nmadd(multiple, line[j], a.at[i][j]);
+      (i < k ? a.at[i][k] : a.at[k][i]) = i < k ? multiple : conj(multiple);
+    }
+    a.at[k][k] = C::splat(0) - inverse;
+  }
+  return safe;
+}
+
+template <class C>
+inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t index) {
+  const auto packed = CloverBlocks<C>::view(term.clover, index);
+  const C factor = C::splat(term.factor);
+  DenseBlock<C> block;
+  QL_UNROLL for (int row = 0; row < block_rows; ++row) {
+    const C diagonal = row % 2 == 0 ? packed[row / 2] : swap_parts(packed[row / 2]);
+    block.at[row][row] = real_madd(diagonal, factor, C::splat(term.diagonal));
+    QL_UNROLL for (int column = row + 1; column < block_rows; ++column) {
+      block.at[row][column] = real_mul(factor, packed[packed_entry(row, column)]);
+      block.at[column][row] = conj(block.at[row][column]);
+    }
+  }
+  return block;
+}
+
+/// The choice of method is made lane by lane, so that a site's result does not depend on its company.
 template <class C>
 void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
-  const C one_where_live = select((1U << args.live_lanes) - 1, C::splat(1), C::splat(0));
-  const C factor = C::splat(args.term.factor);
+  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  const double least_pivot = 1e-3 * (__builtin_fabs(args.term.diagonal) + __builtin_fabs(args.term.factor));
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
-    const auto packed = CloverBlocks<C>::view(args.term.clover, index);
-    DenseBlock<C> term;
-    for (int row = 0; row < block_rows; ++row) {
-      const C diagonal = row % 2 == 0 ? packed[row / 2] : swap_parts(packed[row / 2]);
-      term.at[row][row] = real_madd(diagonal, factor, C::splat(args.term.diagonal));
-      for (int column = row + 1; column < block_rows; ++column) {
-        term.at[row][column] = real_mul(factor, packed[packed_entry(row, column)]);
-        term.at[column][row] = conj(term.at[row][column]);
-      }
+    prefetch<Reuse::soon, CloverBlocks<C>::bytes>(CloverBlocks<C>::address(args.term.clover, index + 1));
+    DenseBlock<C> quick = read_term<C>(args.term, index);
+    const std::uint32_t done = eliminate_block(quick, least_pivot) & live;
+    DenseBlock<C> inverse = diagonal_block(select(live & ~done, C::splat(1), C::splat(0)));
+    if (done != live) {
+      DenseBlock<C> term = read_term<C>(args.term, index);
+      solve_block(term, inverse);
     }
-    DenseBlock<C> inverse = diagonal_block(one_where_live);
-    solve_block(term, inverse);
+    QL_UNROLL for (int row = 0; row < block_rows; ++row)
+        QL_UNROLL for (int column = row; column < block_rows; ++column) inverse.at[row][column] =
+        select(done, C::splat(0) - quick.at[row][column], inverse.at[row][column]);
     write_block(args.out, index, inverse);
   }
 }

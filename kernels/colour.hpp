@@ -19,7 +19,7 @@ class Link {
   static constexpr int n = abi::colours;
 
  public:
-  QL_INLINE Link(typename F::View site, int direction) {
+  QL_INLINE Link(typename F::View site, std::ptrdiff_t direction) {
     load(site, direction);
     if constexpr (rows < n) {
       QL_UNROLL for (int c = 0; c < n; ++c) {
@@ -30,7 +30,7 @@ class Link {
     }
   }
   /// Again, with the row that was computed the first time.
-  QL_INLINE Link(typename F::View site, int direction, const Colours<C>& computed) {
+  QL_INLINE Link(typename F::View site, std::ptrdiff_t direction, const Colours<C>& computed) {
     load(site, direction);
     if constexpr (rows < n) u_[2] = computed;
   }
@@ -51,7 +51,7 @@ class Link {
   }
 
  private:
-  QL_INLINE void load(typename F::View site, int direction) {
+  QL_INLINE void load(typename F::View site, std::ptrdiff_t direction) {
     const auto entries = site.unscaled(direction * rows * n);
     QL_UNROLL for (int k = 0; k < rows * n; ++k) u_[k / n][k % n] = entries[k];
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/abi.hpp"
+#include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {
@@ -33,18 +34,22 @@ void convert(const abi::Convert& args, abi::Range vectors) {
       const auto* const first = static_cast<const typename From::Word*>(args.in) +
                                 (vector / parted * joined * args.blocks + block) * in_words;
       const int first_lane = static_cast<int>(vector % parted) * Out::lanes;
+      auto* const out = static_cast<typename To::Word*>(args.out) + (vector * args.blocks + block) * out_words;
       const auto number = [&](int k) QL_INLINE {
+        prefetch<Reuse::soon, Vectors<Out>::bytes>(out + out_words + To::words(k) * Out::lanes);
         if (args.in_run != args.out_run) k += k / args.out_run * (args.in_run - args.out_run);
         alignas(Out) typename Out::Real to[2 * Out::lanes] = {};
         for (int half = 0; half < joined; ++half) {
           alignas(In) typename In::Real from[2 * In::lanes];
-          store(from, typename From::View{first + half * args.blocks * in_words}[k]);
+          const auto* const in = first + half * args.blocks * in_words;
+          prefetch<Reuse::soon, Vectors<In>::bytes>(in + joined * args.blocks * in_words +
+                                                    From::words(k) * In::lanes);
+          store(from, typename From::View{in}[k]);
           convert_lanes<Out, In>(to, half * In::lanes, from, first_lane);
         }
         return Out::load(to);
       };
-      To::write(static_cast<typename To::Word*>(args.out) + (vector * args.blocks + block) * out_words, numbers,
-                number);
+      To::write(out, numbers, number);
     }
 }
 

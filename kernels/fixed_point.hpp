@@ -18,7 +18,7 @@ struct FixedPoint {
   using Word = std::uint32_t;
   static constexpr bool is_floating = false;
 
-  static constexpr std::ptrdiff_t words(int n) { return n + 1; }
+  static constexpr std::ptrdiff_t words(std::ptrdiff_t n) { return n + 1; }
 
  private:
   using Floats = typename C::Parts;
@@ -81,7 +81,9 @@ struct FixedPoint {
   struct View {
     const Word* data;
     QL_INLINE C operator[](int k) const { return scaled(scale(), Unscaled{data + C::lanes}[k]); }
-    QL_INLINE Unscaled unscaled(int first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
+    QL_INLINE Unscaled unscaled(std::ptrdiff_t first = 0) const {
+      return {opaque(data + words(first) * C::lanes)};
+    }
     QL_INLINE C scale() const { return scale_of(load(data)); }
   };
 

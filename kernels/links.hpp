@@ -3,6 +3,7 @@
 
 #include "kernels/abi.hpp"
 #include "kernels/neighbour.hpp"
+#include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {
@@ -16,16 +17,24 @@ inline QL_INLINE Matrix<C> adjoint(const Matrix<C>& a) {
   return result;
 }
 
+enum class Rounding { fastest, same_everywhere };
+
 /// a = a b
-template <class C>
+template <Rounding rounding, class C>
 inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
   constexpr int n = abi::colours;
   QL_UNROLL for (int row = 0; row < n; ++row) {
     C sum[n];
     QL_UNROLL for (int column = 0; column < n; ++column) {
-      sum[column] = unfused_mul(a[row * n], b[column]);
-      QL_UNROLL for (int k = 1; k < n; ++k) sum[column] =
-          sum[column] + unfused_mul(a[row * n + k], b[k * n + column]);
+      QL_UNROLL for (int k = 0; k < n; ++k) {
+        const C left = a[row * n + k];
+        const C right = b[k * n + column];
+        if constexpr (rounding == Rounding::fastest) {
+          sum[column] = k == 0 ? left * right : madd(left, right, sum[column]);
+        } else {
+          sum[column] = k == 0 ? unfused_mul(left, right) : sum[column] + unfused_mul(left, right);
+        }
+      }
     }
     QL_UNROLL for (int column = 0; column < n; ++column) a[row * n + column] = sum[column];
   }
@@ -34,29 +43,45 @@ inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
 template <class C>
 inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
   const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + factor.leg];
+  const abi::Leg& next = (&leg)[args.plan.legs_per_step];
+  prefetch<Reuse::soon, Matrices<C>::bytes>(
+      Matrices<C>::address(args.in, std::int64_t{next.vector} * args.inputs + factor.matrix));
   Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{leg.vector} * args.inputs + factor.matrix);
   if (leg.edge != 0) cross_edge<Floating<C>>(matrix, args.plan, leg, {factor.matrix, args.inputs});
   if (factor.adjoint) matrix = adjoint(matrix);
   return matrix;
 }
 
+/// Calls put(output, its matrix) for each output of one step.
+template <class C, Rounding rounding, class Put>
+inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, const Put& put) {
+  const abi::Path* const end = args.paths + args.path_count;
+  for (const abi::Path* path = args.paths; path != end;) {
+    const int output = path->output;
+    Matrix<C> sum;
+    QL_UNROLL for (C& entry : sum.at) entry = C::splat(0);
+    for (; path != end && path->output == output; ++path) {
+      Matrix<C> product = read_factor<C>(args, step, path->factor[0]);
+      for (int i = 1; i < path->length; ++i)
+        multiply<rounding>(product, read_factor<C>(args, step, path->factor[i]));
+      QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
+    }
+    put(output, sum);
+  }
+}
+
 template <class C>
 void path_sum(const abi::PathSum& args, abi::Range steps) {
   const int stored = args.output_rows * abi::colours;
-  const abi::Path* const end = args.paths + args.path_count;
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
-    for (const abi::Path* path = args.paths; path != end;) {
-      const int output = path->output;
-      Matrix<C> sum;
-      QL_UNROLL for (C& entry : sum.at) entry = C::splat(0);
-      for (; path != end && path->output == output; ++path) {
-        Matrix<C> product = read_factor<C>(args, step, path->factor[0]);
-        for (int i = 1; i < path->length; ++i) multiply(product, read_factor<C>(args, step, path->factor[i]));
-        QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
-      }
-      const std::int64_t first = (std::int64_t{args.plan.vectors[step]} * args.outputs + output) * stored;
-      for (int k = 0; k < stored; ++k) store(Vectors<C>::address(args.out, first + k), sum[k]);
-    }
+    sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_INLINE {
+      const auto place = [&](std::int64_t at) QL_INLINE {
+        return Vectors<C>::address(args.out,
+                                   (std::int64_t{args.plan.vectors[at]} * args.outputs + output) * stored);
+      };
+      prefetch<Reuse::soon, Matrices<C>::bytes>(place(step + 1));
+      Floating<C>::write(place(step), stored, [&](int k) QL_INLINE { return sum[k]; });
+    });
 }
 
 template <class C>

@@ -25,6 +25,21 @@ struct Position {
   }
 };
 
+/// One block of every vector of a field, so that finding a neighbour is one multiply-add.
+template <class Of, class Word = const typename Of::Word>
+class Column {
+ public:
+  template <class Data>
+  QL_INLINE Column(Data* field, int block, int blocks)
+      : first_(Of::address(field, block)), stride_(Of::words * blocks) {}
+
+  QL_INLINE Word* operator[](std::int64_t vector) const { return opaque(first_ + vector * stride_); }
+
+ private:
+  Word* first_;
+  std::ptrdiff_t stride_;
+};
+
 /// The fields that a hop reads or writes at its own vector.
 inline Operands operands_of(const abi::WilsonHop& hop) {
   Operands operands;
@@ -34,24 +49,21 @@ inline Operands operands_of(const abi::WilsonHop& hop) {
   return operands;
 }
 
+/// Does nothing until it is started.
 template <class F, std::size_t link_bytes>
 class Lookahead {
  public:
-  QL_INLINE explicit Lookahead(abi::CacheHints hints) : hints_(hints) {}
-
-  /// Forgets all but these links, of which it will fetch the eighths that are named.
-  QL_INLINE void start(const void* links, std::uint32_t shares = all_directions) {
-    links_ = links;
-    link_shares_ = shares;
+  /// Forgets all but these links.
+  QL_INLINE void start(const void* links, abi::CacheHints hints) {
+    (hints.stream_links ? streamed_ : cached_) = links;
     clover_ = nullptr;
     spinors_.clear();
-    slots_.clear();
   }
 
   QL_INLINE void add_neighbours(const abi::WilsonHop& hop, Position at) {
     const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
-    QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(
-        legs[d].cold, Spinors<F>::address(hop.in, std::int64_t{legs[d].vector} * hop.blocks + at.block));
+    const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
+    QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(legs[d].cold, in[legs[d].vector]);
   }
 
   QL_INLINE void add_clover(const abi::WilsonHop& hop, std::int64_t vector) {
@@ -66,36 +78,33 @@ class Lookahead {
     for (const void* field : operands) add_spinor(field, block);
   }
 
-  QL_INLINE void add_slot_if(bool wanted, const abi::WilsonHop& hop, std::int64_t slot, int block) {
-    slots_.add_if(wanted, Slots<F>::address(hop.slots, (wanted ? slot : 0) * hop.blocks + block));
+  QL_INLINE void add_slot(const typename F::C::Real* slot) {
+    QL_UNROLL for (int i = 0; i < per_slot; ++i) spinors_.add_if(true, slot + i * Slots<F>::words / per_slot);
   }
 
-  QL_INLINE void prefetch_share(int share) const {
-    if (!hints_.prefetch) return;
-    // Links and clover terms are read once per sweep; the non-temporal hint keeps them from evicting the
-    // spinors, which are read eight times.
-    if (hints_.stream_links) {
-      prefetch_coefficients<Reuse::none>(share);
-    } else {
-      prefetch_coefficients<Reuse::soon>(share);
+  /// Links and clover terms are read once per sweep; the non-temporal hint keeps them from evicting the
+  /// spinors, which are read eight times.
+  QL_INLINE void prefetch_share(int share, bool with_links = true) const {
+    if (cached_ != nullptr) {
+      prefetch_coefficients<Reuse::soon>(cached_, share, with_links);
+    } else if (streamed_ != nullptr) {
+      prefetch_coefficients<Reuse::none>(streamed_, share, with_links);
     }
     spinors_.template prefetch_share<Reuse::soon, abi::directions>(share);
-    slots_.template prefetch_share<Reuse::soon, abi::directions>(share);
   }
 
  private:
+  /// A slot is at most as large as this many stored spinors.
+  static constexpr int per_slot = F::is_floating ? 1 : 2;
+
   template <Reuse reuse>
-  QL_INLINE void prefetch_coefficients(int share) const {
-    if ((link_shares_ >> share & 1) != 0) prefetch<reuse, link_bytes, abi::directions>(links_, share);
+  QL_INLINE void prefetch_coefficients(const void* links, int share, bool with_links) const {
+    if (with_links) prefetch<reuse, link_bytes, abi::directions>(links, share);
     if (clover_ != nullptr) prefetch<reuse, Clovers<F>::bytes, abi::directions>(clover_, share);
   }
 
-  abi::CacheHints hints_;
-  const void* links_ = nullptr;
-  std::uint32_t link_shares_ = 0;
-  const void* clover_ = nullptr;
-  Wanted<Spinors<F>::bytes, abi::directions + Operands::capacity> spinors_;
-  Wanted<Slots<F>::bytes, abi::directions> slots_;
+  const void *cached_ = nullptr, *streamed_ = nullptr, *clover_ = nullptr;
+  Wanted<Spinors<F>::bytes, (abi::directions + 1) * per_slot + abi::directions + Operands::capacity> spinors_;
 };
 
 }  // namespace

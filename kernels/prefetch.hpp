@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/unroll.hpp"
 
@@ -35,14 +36,17 @@ class Wanted {
     count_ += wanted ? 1 : 0;
   }
 
+  /// Deals the objects out among the parts in pieces: smaller ones would spend more on the loop than in it.
   template <Reuse reuse, int parts>
   QL_INLINE void prefetch_share(int part) const {
-    QL_NO_UNROLL for (int i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
+    constexpr int pieces = bytes > 16 * cache_line ? 2 : 1;
+    QL_NO_UNROLL for (std::int64_t i = part / pieces; i < count_; i += parts / pieces)
+        prefetch<reuse, bytes, pieces>(objects_[i], part % pieces);
   }
 
  private:
   const void* objects_[capacity] = {};
-  int count_ = 0;
+  std::int64_t count_ = 0;
 };
 
 }  // namespace

@@ -34,6 +34,8 @@ inline QL_INLINE HalfSpinor<C> block_times(const Block& block, const HalfSpinor<
   return sum;
 }
 
+inline QL_INLINE bool is_one(const abi::SiteTerm& term) { return term.clover == nullptr && term.diagonal == 1; }
+
 /// term psi, in one chirality.
 template <class F, class C>
 inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,

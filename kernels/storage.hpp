@@ -52,14 +52,14 @@ struct Floating {
   static constexpr bool is_floating = true;
 
   /// Of a block of n numbers, per lane.
-  static constexpr std::ptrdiff_t words(int n) { return 2 * n; }
+  static constexpr std::ptrdiff_t words(std::ptrdiff_t n) { return 2 * n; }
 
   /// Loads each number when it is asked for, which leaves the registers to the arithmetic.
   struct View {
     const Word* data;
     QL_INLINE C operator[](int k) const { return C::load(data + words(k) * C::lanes); }
     /// A linear function of the numbers can take them unscaled, and scale its fewer results.
-    QL_INLINE View unscaled(int first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
+    QL_INLINE View unscaled(std::ptrdiff_t first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
     QL_INLINE Unit scale() const { return {}; }
   };
 

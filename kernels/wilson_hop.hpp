@@ -39,26 +39,30 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
                                   typename F::View links, ComputedRows<C>& computed, const Ahead& ahead) {
   constexpr int n = abi::colours;
   const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
+  const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
+  const std::ptrdiff_t flip = direction_of(hop, 0);
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for_each<abi::directions>([&](auto projector) QL_INLINE {
-    ahead.prefetch_share(projector);
-    const int direction = direction_of(hop, projector);
-    if (directions != all_directions && (directions >> direction & 1) == 0) return;
+    const std::ptrdiff_t direction = projector ^ flip;
+    // A step that skips a leg is followed, as a rule, by one that skips the same.
+    const bool wanted = directions == all_directions || (directions >> direction & 1) != 0;
+    ahead.prefetch_share(projector, wanted);
+    if (!wanted) return;
     const abi::Leg& leg = legs[direction];
-    const abi::Edge& edge = hop.plan.edges[leg.edge];
-    const bool across = leg.edge != 0 && (edge.owners > 0 || edge.phased);
+    const abi::Edge* const edge = leg.edge != 0 ? hop.plan.edges + leg.edge : nullptr;
+    const bool across = edge != nullptr && (edge->owners > 0 || edge->phased);
     HalfSpinor<C> beyond;
     if (across) [[unlikely]]
       fetch_across<F>(beyond, hop, leg, at.block, projector);
 
-    const auto psi = Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + at.block);
+    const typename F::View psi{in[leg.vector]};
     const Link<F, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
     for_each<2>([&](auto spin) QL_INLINE {
       Colours<C> v = project_spin<projector, spin, C>(psi);
-      if (leg.edge != 0) {
-        permute_all(v, edge.from);
+      if (edge != nullptr) {
+        permute_all(v, edge->from);
         if (across) [[unlikely]]
           v = {beyond[spin * n], beyond[spin * n + 1], beyond[spin * n + 2]};
       }
@@ -78,23 +82,16 @@ inline QL_INLINE void put_scaled(void* slot, Spinor<C> spinor, const Scale& scal
   Slots<F>::write(slot, 0, spinor);
 }
 
-template <class F, class C>
-inline QL_INLINE HalfSpinor<C> apply_on_hop(const abi::WilsonHop& hop, std::int64_t vector, int chirality,
-                                            const HalfSpinor<C>& sum) {
-  if (hop.on_hop.clover == nullptr && hop.on_hop.diagonal == 1) return sum;
-  return apply_site_term<F>(hop.on_hop, vector, chirality, sum);
-}
-
 /// Everything that follows the eight legs, whose sum is in a slot. One copy serves every sweep.
 template <class F>
 QL_NOINLINE void finish_block(const abi::WilsonHop& hop, std::int64_t vector, int which, const void* slot) {
   const std::int64_t block = vector * hop.blocks + which;
   write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
-    auto sum =
-        apply_on_hop<F>(hop, vector, chirality, read_chirality<Floating<typename F::C>>(slot, 0, chirality));
+    auto sum = read_chirality<Floating<typename F::C>>(slot, 0, chirality);
+    if (!is_one(hop.on_hop)) sum = apply_site_term<F>(hop.on_hop, vector, chirality, sum);
     if (hop.x != nullptr) {
-      const auto local =
-          apply_site_term<F>(hop.on_x, vector, chirality, read_chirality<F>(hop.x, block, chirality));
+      auto local = read_chirality<F>(hop.x, block, chirality);
+      if (!is_one(hop.on_x)) local = apply_site_term<F>(hop.on_x, vector, chirality, local);
       QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
     }
     return sum;
@@ -116,17 +113,17 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   using C = typename F::C;
   using Links = SiteLinks<F, rows>;
   const Operands operands = operands_of(hop);
-  Lookahead<F, Links::bytes> ahead(hop.hints);
+  Lookahead<F, Links::bytes> ahead;
   for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(hop.blocks)) {
     if (hop.hints.prefetch) {
       const Position next = at.next(hop.blocks);
       const std::int64_t vector = hop.plan.vectors[next.step];
       const abi::Partial partial = partial_of(hop, next.step);
-      ahead.start(Links::address(hop.links, vector), partial.remaining);
+      ahead.start(Links::address(hop.links, vector), hop.hints);
       ahead.add_neighbours(hop, next);
       ahead.add_clover(hop, vector);
       ahead.add_operands(operands, vector * hop.blocks + next.block);
-      ahead.add_slot_if(partial.slot >= 0, hop, partial.slot, next.block);
+      if (partial.slot >= 0) ahead.add_slot(slot_of<F>(hop, partial.slot, next.block));
     }
 
     const std::int64_t vector = hop.plan.vectors[at.step];

@@ -12,9 +12,10 @@ template <class F, class Scale>
 QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int64_t vector, int block,
                             const Scale& scale, bool stores) {
   using Plain = Floating<typename F::C>;
-  write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_INLINE {
-    return apply_on_hop<F>(first, vector, chirality, read_chirality<Plain>(middle, 0, chirality));
-  });
+  if (!is_one(first.on_hop))
+    write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_INLINE {
+      return apply_site_term<F>(first.on_hop, vector, chirality, read_chirality<Plain>(middle, 0, chirality));
+    });
   if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
   if constexpr (!F::is_floating) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
 }
@@ -26,14 +27,16 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
                               const Ahead& ahead) {
   constexpr int n = abi::colours;
   alignas(64) static constexpr typename C::Real zeros[Slots<F>::words] = {};
+  const Column<Slots<F>, typename C::Real> slots(second.slots, block, second.blocks);
+  const std::ptrdiff_t flip = direction_of(second, 0);
   for_each<abi::directions>([&](auto outward) QL_INLINE {
     ahead.prefetch_share(outward);
-    const int direction = direction_of(second, outward);
-    const abi::Scatter& leg = way_back.legs[direction];
+    const std::ptrdiff_t direction = outward ^ flip;
+    const abi::Scatter leg = way_back.legs[direction];
     if (leg.slot < 0) return;
     constexpr int projector = outward ^ 1;
-    auto* const slot = slot_of<F>(second, leg.slot, block);
-    const auto before = Slots<F>::view(leg.first[second.dagger ? 1 : 0] ? zeros : slot, 0);
+    auto* const slot = slots[leg.slot];
+    const auto before = Slots<F>::view(way_back.legs[direction].first[flip] ? zeros : slot, 0);
     const auto put = [&](int k, C total) QL_INLINE { store(slot + k * Vectors<C>::words, total); };
     const Link<F, rows> link(links, direction, computed[outward]);
     for_each<2>([&](auto spin) QL_INLINE {
@@ -60,21 +63,21 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   const Operands operands = operands_of(second);
   Operands updated;
   if (args.before != nullptr) updated.add(*args.before);
-  Lookahead<F, Links::bytes / 2> there(first.hints);
-  Lookahead<F, Links::bytes / 2> back(first.hints);
+  Lookahead<F, Links::bytes / 2> there;
+  Lookahead<F, Links::bytes / 2> back;
   for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(first.blocks)) {
     if (first.hints.prefetch) {
       const Position next = at.next(first.blocks);
       const std::int64_t vector = first.plan.vectors[next.step];
       const abi::Return& coming = args.returns[next.step];
-      there.start(Links::address(first.links, vector));
+      there.start(Links::address(first.links, vector), first.hints);
       there.add_neighbours(first, next);
       there.add_clover(first, vector);
       if (coming.updated >= 0)
         there.add_operands(updated, std::int64_t{coming.updated} * first.blocks + next.block);
-      back.start(Links::address(first.links, vector) + Links::words / 2);
-      QL_UNROLL for (const abi::Scatter& leg : coming.legs)
-          back.add_slot_if(leg.cold, second, leg.slot, next.block);
+      back.start(Links::address(first.links, vector) + Links::words / 2, first.hints);
+      for (unsigned cold = coming.cold; cold != 0; cold &= cold - 1)
+        back.add_slot(slot_of<F>(second, coming.legs[__builtin_ctz(cold)].slot, next.block));
       if (coming.stores) back.add_spinor(first.out, vector * first.blocks + next.block);
       if (coming.finished >= 0) {
         back.add_clover(second, coming.finished);

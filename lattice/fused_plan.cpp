@@ -51,7 +51,8 @@ class FusedPlanBuilder {
 
     plan_.vectors.push_back(0);
     plan_.legs.resize(plan_.legs.size() + abi::directions, abi::Leg{});
-    plan_.returns.push_back({.updated = none, .legs = {}, .finished = none, .slot = none, .stores = false});
+    plan_.returns.push_back(
+        {.updated = none, .legs = {}, .finished = none, .slot = none, .stores = false, .cold = 0});
     plan_.partials.push_back({none, 0});
   }
 
@@ -119,11 +120,14 @@ class FusedPlanBuilder {
   void add_step(std::int64_t vector, Range own) {
     const std::int64_t step = std::ssize(plan_.vectors);
     const std::uint32_t leaving = first_.leaving(vector, own);
-    abi::Return back{.updated = none, .legs = {}, .finished = none, .slot = none, .stores = leaving != 0};
-    for (int direction = 0; direction < abi::directions; ++direction)
-      back.legs[direction] = (leaving >> direction & 1) != 0
-                                 ? abi::Scatter{none, 0, {}, false}
-                                 : scatter(first_[vector][direction].vector, direction ^ 1, step);
+    abi::Return back{
+        .updated = none, .legs = {}, .finished = none, .slot = none, .stores = leaving != 0, .cold = 0};
+    for (int direction = 0; direction < abi::directions; ++direction) {
+      abi::Scatter& leg = back.legs[direction] = {none, 0, {}};
+      if ((leaving >> direction & 1) != 0) continue;
+      leg = scatter(first_[vector][direction].vector, direction ^ 1);
+      if (step - std::exchange(last_use_[leg.slot], step) > steps_until_cold) back.cold |= 1U << direction;
+    }
     for (int direction = 0; direction < abi::directions; direction += 2)
       if (back.legs[direction].slot == back.legs[direction + 1].slot)
         std::swap(back.legs[direction].first[1], back.legs[direction + 1].first[1]);
@@ -140,14 +144,13 @@ class FusedPlanBuilder {
   }
 
   /// Into a vector of the second hop, as its leg in this direction.
-  abi::Scatter scatter(std::int32_t vector, int direction, std::int64_t step) {
+  abi::Scatter scatter(std::int32_t vector, int direction) {
     Target& target = targets_[vector];
     const bool first = target.slot == none;
     if (first) target.slot = take_slot();
     target.remaining &= ~(1U << direction);
     if (target.remaining == 0) complete_.push_back(vector);
-    const bool cold = step - std::exchange(last_use_[target.slot], step) > steps_until_cold;
-    return {target.slot, second_[vector][direction].edge, {first, first}, cold};
+    return {target.slot, second_[vector][direction].edge, {first, first}};
   }
 
   /// The one freed last, which is the warmest.

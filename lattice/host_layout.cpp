@@ -22,9 +22,14 @@ void transfer(Span field, HostNumber* array, const Move& move) {
   const int halving = shape.sites == Sites::all ? 0 : 1;
   const HostAccess<Real> access(field);
   for_each_site(field, [&](const Site& site) {
-    const std::int64_t index = lexical_index(site.x, box) >> halving;
-    for (int source = 0; source < shape.sources; ++source)
-      move(access(site, source), array + (source * sites + index) * numbers, numbers);
+    for (int source = 0; source < shape.sources; ++source) {
+      const auto at = [&](const Coord& x) {
+        return array + (source * sites + (lexical_index(x, box) >> halving)) * numbers;
+      };
+      prefetch_numbers(at(site.next), numbers);
+      access.prefetch_next(site, source);
+      move(access(site, source), at(site.x), numbers);
+    }
   });
 }
 

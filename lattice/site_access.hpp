@@ -2,9 +2,12 @@
 // does.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "lattice/field.hpp"
@@ -53,7 +56,8 @@ struct Site {
   Coord x;              ///< Local.
   std::int64_t vector;  ///< Counted from the start of the field.
   int lane;
-  int part;  ///< Of the team.
+  int part;      ///< Of the team.
+  Coord next{};  ///< The same lane's site in the vector that follows, for prefetching.
 };
 
 /// Calls `work`, which must not throw, in parallel on every site of a field.
@@ -62,14 +66,28 @@ void for_each_site(FieldView field, const Work& work) {
   const Tiling& tiling = field.tiling();
   const Sites sites = field.shape().sites;
   for_each_range(field, [&](int part, Range vectors) {
-    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
-      const bool second_half = vector >= tiling.vectors();
+    std::array<Coord, abi::max_lanes> next{};
+    for (std::int64_t vector = vectors.begin - 1; vector < vectors.end && vectors.begin < vectors.end;
+         ++vector) {
+      const std::int64_t following = std::min(vector + 1, vectors.end - 1);
+      const bool second_half = following >= tiling.vectors();
       const Sites parity = sites == Sites::all ? parities[second_half ? 1 : 0] : sites;
-      const Coord first = tiling.first_site(parity, second_half ? vector - tiling.vectors() : vector);
-      for (int lane = 0; lane < tiling.live_lanes(); ++lane)
-        work(Site{tiling.lane_site(first, lane), vector, lane, part});
+      const Coord first = tiling.first_site(parity, second_half ? following - tiling.vectors() : following);
+      for (int lane = 0; lane < tiling.live_lanes(); ++lane) {
+        const Coord x = std::exchange(next[lane], tiling.lane_site(first, lane));
+        if (vector >= vectors.begin) work(Site{x, vector, lane, part, next[lane]});
+      }
     }
   });
+}
+
+/// The order of the vectors jumps about in a host's array, which the hardware cannot foresee.
+// Unless it is inlined, GCC drops a call that only prefetches.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_numbers(const T* first, std::ptrdiff_t count) {
+  constexpr std::ptrdiff_t per_line = 64 / sizeof(T);
+  for (std::ptrdiff_t k = 0; k < count + per_line - 1; k += per_line)
+    __builtin_prefetch(first + std::min(k, count - 1));
 }
 
 /// A field as the host can reach it. Real is const for reading alone. If the back end has memory of its own,
@@ -83,6 +101,7 @@ class HostAccess {
       : field_(field),
         format_(field.lattice().backend(), field.shape().precision),
         source_reals_(format_.reals() * field.shape().depth * field.shape().components),
+        last_vector_(field.tiling().vectors(field.shape().sites) - 1),
         data_(reinterpret_cast<Real*>(field.data())) {
     ensure(8 * sizeof(Real) == bits(field.shape().precision), "a field is accessed in its own precision");
     memory().fence();
@@ -103,12 +122,21 @@ class HostAccess {
     return {data_ + (site.vector * field_.shape().sources + source) * source_reals_, format_, site.lane};
   }
 
+  /// Asks for a lane's share of the vector that follows, since the first lane would wait for all of it.
+  [[gnu::always_inline]] void prefetch_next(const Site& site, int source = 0) const {
+    const std::ptrdiff_t share = source_reals_ / format_.lanes;
+    const std::int64_t vector = std::min(site.vector + 1, last_vector_);
+    prefetch_numbers(data_ + (vector * field_.shape().sources + source) * source_reals_ + site.lane * share,
+                     share);
+  }
+
  private:
   const abi::Memory& memory() const { return *field_.lattice().backend().memory; }
 
   std::conditional_t<writes, FieldSpan, FieldView> field_;
   VectorFormat format_;
   std::ptrdiff_t source_reals_;
+  std::int64_t last_vector_;
   Real* data_;
   std::vector<std::remove_const_t<Real>> staging_;
 };

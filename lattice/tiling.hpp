@@ -49,10 +49,11 @@ class Tiling {
   Coord first_site(Sites parity, std::int64_t vector) const;
   /// Those of any lane, given lane 0's.
   Coord lane_site(const Coord& first, int lane) const {
-    Coord site = first + group_->shift(lane);
-    for (int axis = 0; axis < axes; ++axis)
-      site[axis] -= site[axis] >= geometry_->local[axis] ? geometry_->local[axis] : 0;
-    return site;
+    const auto along = [&](int axis) {
+      const int x = first[axis] + group_->shift(lane)[axis];
+      return x >= geometry_->local[axis] ? x - geometry_->local[axis] : x;
+    };
+    return {along(0), along(1), along(2), along(3)};
   }
 
   struct Place {

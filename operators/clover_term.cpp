@@ -16,12 +16,7 @@ void assemble(FieldSpan clover, FieldView links) {
   std::vector<PathSum> sums;
   for (int mu = 0; mu < axes; ++mu)
     for (int nu = mu + 1; nu < axes; ++nu) sums.push_back(clover_leaves(mu, nu));
-  const Field leaves(links.lattice(), matrix_shape(abi::planes));
-  sum_paths(leaves, links, sums);
-  for_each_range(clover, [&](int, Range vectors) {
-    links.lattice().backend().clover->assemble({clover.data(), leaves.data()}, vectors);
-  });
-  links.lattice().backend().memory->fence();
+  sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
 }
 
 double packed_norm(FieldView clover) {

@@ -45,13 +45,14 @@ class DiracOperator {
   virtual Precision fastest_precision(const FieldShape& shape) const = 0;
   virtual Cost cost(Kernel kernel, const FieldShape& shape) const = 0;
 
-  /// Builds now what the asymmetric Schur operator on such fields would build on first use.
-  virtual void prepare(const FieldShape& shape) = 0;
+  /// Builds now what the Schur operator on such fields would build on first use.
+  virtual void prepare(const FieldShape& shape, SchurForm form) = 0;
 
   virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) = 0;
   virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) = 0;
   /// The block of H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
+  /// These two may work in place.
   virtual void site_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
   virtual void site_inverse(FieldSpan out, FieldView in, Dagger dagger) = 0;
 

@@ -57,9 +57,13 @@ Precision WilsonOperator::fastest_precision(const FieldShape& shape) const {
   return lattice_.comm().maximum_of(narrow ? 0 : 1) == 0 ? Precision::i16 : Precision::f32;
 }
 
-void WilsonOperator::prepare(const FieldShape& shape) {
+void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   hops_.prepare(shape.precision);
-  clover_.term(shape.precision, shape.sites);
+  if (form == SchurForm::asymmetric) {
+    clover_.term(shape.precision, shape.sites);
+  } else {
+    clover_.inverse(shape.precision, shape.sites);
+  }
   clover_.inverse(shape.precision, opposite(shape.sites));
 }
 

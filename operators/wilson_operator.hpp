@@ -40,7 +40,7 @@ class WilsonOperator final : public DiracOperator {
   Precision fastest_precision(const FieldShape& shape) const override;
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
 
-  void prepare(const FieldShape& shape) override;
+  void prepare(const FieldShape& shape, SchurForm form) override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;

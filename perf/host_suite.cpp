@@ -109,7 +109,9 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const Precision narrow = dirac.fastest_precision(shape);
   const auto new_links = [&] {
     import();
-    for (const Precision precision : {Precision::f64, narrow}) dirac.prepare(shape.in(precision));
+    // All that the default solve uses.
+    dirac.prepare(shape, SchurForm::asymmetric);
+    dirac.prepare(shape.in(narrow), SchurForm::symmetric);
   };
 
   const double gflops = report.flops / seconds / 1e9;

@@ -36,7 +36,13 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   const auto p = workspace.borrow(shape);
   const auto v = workspace.borrow(shape);
   const auto t = workspace.borrow(shape);
-  ReliableUpdates reliable(problem, ReliableUpdates::Equations::as_given, attempt, state, workspace, x, r);
+  // The symmetric Schur operator costs the same, and with a clover term needs fewer iterations.
+  LinearOperator matrix = problem.matrix;
+  if (matrix.sites != Sites::all && matrix.dagger == Dagger::no) matrix.form = SchurForm::symmetric;
+  using Equations = ReliableUpdates::Equations;
+  ReliableUpdates reliable(problem,
+                           matrix.form == problem.matrix.form ? Equations::as_given : Equations::symmetric,
+                           attempt, state, workspace, x, r);
   // Below this cosine between the shadow and the residual, rho is nothing but rounding.
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 
@@ -48,13 +54,13 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   Complexes omega(sources);
   Reals r2(sources);
   while (reliable.running()) {
-    const Complexes shadow_v = problem.matrix.apply(v, p, {step, Algebra().dot(shadow, v)})[0];
+    const Complexes shadow_v = matrix.apply(v, p, {step, Algebra().dot(shadow, v)})[0];
     for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
     step.clear().set(r, {{1.0, r}, {-alpha, v}});
 
     // These five also give the next residual's norm and rho, which so need no reduction of their own.
-    const Sums sums = problem.matrix.apply(
-        t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t)});
+    const Sums sums =
+        matrix.apply(t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t)});
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {

@@ -100,6 +100,9 @@ Reals ReliableUpdates::renew(bool first) {
                           .apply(projected, residual, {.then = Algebra().dot(projected, projected)})
                           .real(0));
     residual = std::move(projected);
+  } else if (equations_ == Equations::symmetric) {
+    problem_.matrix.dirac.site_inverse(residual, residual, Dagger::no);
+    norms = std::sqrt(norm2(residual));
   }
   Complexes normalisation(count);
   for (int i = 0; i < count; ++i) {

@@ -18,6 +18,8 @@ class ReliableUpdates {
     as_given,
     /// A^dagger (b - A x), for conjugate gradient on a matrix that is not Hermitian.
     least_squares,
+    /// M_oo^-1 (b - A x), for iterating with the symmetric Schur operator where A is the asymmetric one.
+    symmetric,
   };
 
   /// Sets `r` to the first residual and `correction` to zero. Every function that touches fields is collective.

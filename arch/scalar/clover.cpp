@@ -3,6 +3,7 @@
 
 #include "arch/generic/target.hpp"
 #include "arch/scalar/reference.hpp"
+#include "kernels/links.hpp"
 
 namespace ql::arch::scalar {
 namespace {
@@ -31,16 +32,21 @@ void add_plane(CloverBlock& block, int chirality, int mu, int nu, const ColourMa
     }
 }
 
-void assemble(const abi::CloverAssemble& args, abi::Range sites) {
-  for (std::int64_t site = sites.begin; site < sites.end; ++site)
+void assemble(const abi::PathSum& args, abi::Range steps) {
+  using Matrices = kernels::Matrices<kernels::Complex64>;
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    double leaves[abi::planes * Matrices::words];
+    kernels::sum_paths_at<kernels::Complex64, kernels::Rounding::same_everywhere>(
+        args, step, [&](int plane, const auto& sum) { Matrices::write(leaves, plane, sum); });
     for (int chirality = 0; chirality < 2; ++chirality) {
       CloverBlock block{};
-      std::int64_t leaf = site * abi::planes;
+      int plane = 0;
       for (int mu = 0; mu < 4; ++mu)
         for (int nu = mu + 1; nu < 4; ++nu)
-          add_plane(block, chirality, mu, nu, read<double, colours, colours>(args.leaves, leaf++));
-      write_block(args.out, site, chirality, block);
+          add_plane(block, chirality, mu, nu, read<double, colours, colours>(leaves, plane++));
+      write_block(args.out, args.plan.vectors[step], chirality, block);
     }
+  }
 }
 
 CloverBlock inverse_of(CloverBlock a) {

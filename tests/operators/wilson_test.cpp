@@ -213,6 +213,18 @@ TEST_CASE("an indefinite clover term is inverted accurately, and a singular one 
   REQUIRE_ERROR(QL_SINGULAR, "mass=-4", Host(dims, backend, "action=wilson mass=-4").apply(QL_SCHUR, psi));
 }
 
+TEST_CASE("the clover inverse is accurate where only some sites are positive definite", "[operators]") {
+  constexpr Coord dims{6, 4, 2, 4};
+  const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=clover mass=0 csw=1");
+  const Array psi = formula(2, volume(dims) / 2 * 12);
+  for (int step = 0; step < 16; ++step) {
+    CAPTURE(step);
+    ok(ql_operator_set(host.op.get(), "mass", -3.9 + 0.1 * step));
+    const Array solution = host.apply(QL_SITE_INVERSE_EE, psi);
+    CHECK(length(host.apply(QL_SITE_EE, solution) + -1.0 * psi) < 1e-14 * length(solution));
+  }
+}
+
 TEST_CASE("links with signs folded in are used as given", "[operators]") {
   constexpr Coord dims{4, 4, 4, 4};
   Array links = formula_links(dims);

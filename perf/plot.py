@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Draws the roofline and the comparison with the peers, from the tables of the performance page."""
+
+import argparse
+import pathlib
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+Row = dict[str, str]
+
+DOCS = pathlib.Path(__file__).resolve().parents[1] / "docs"
+PROGRAMS = {"Quarkline": "#0b5fa5", "QPhiX": "#e08a1e", "Grid": "#8c8c8c"}
+PRECISIONS = {"64": "#5b2a86", "32": "#0b5fa5", "16": "#1b9e77"}
+MARKERS = {"hop": "o", "Wilson Schur": "s", "clover Schur": "^"}
+
+
+def table_with(column: str, page: str) -> list[Row]:
+    """The first Markdown table that has this column."""
+    for paragraph in page.split("\n\n"):
+        lines = [[cell.strip() for cell in line.strip("|").split("|")] for line in paragraph.splitlines()]
+        if paragraph.startswith("|") and column in lines[0]:
+            return [dict(zip(lines[0], cells, strict=True)) for cells in lines[2:]]
+    raise SystemExit(f"the page has no table with the column {column}")
+
+
+def draw_peers(axes: Axes, rows: list[Row]) -> None:
+    width = 0.27
+    for place, (program, colour) in enumerate(PROGRAMS.items()):
+        bars = [(i + (place - 1) * width, float(row[program])) for i, row in enumerate(rows) if row[program]]
+        drawn = axes.bar([x for x, _ in bars], [rate for _, rate in bars], width, color=colour, label=program)
+        axes.bar_label(drawn, fmt="%.0f", fontsize=7)
+    axes.set_xticks(range(len(rows)), [f"{row['Kernel'].replace(' ', chr(10))}\n{row['Bits']}" for row in rows])
+    axes.tick_params(axis="x", labelsize=8)
+    axes.set(xlabel="kernel, and bits of storage", ylabel="GFLOP/s", title=f"On {rows[0]['Lattice']}")
+    axes.legend(frameon=False)
+
+
+def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
+    bandwidth = float(machine["Triad, GB/s"])
+    least, most = 0.7, 12
+    for bits in ("64", "32"):
+        peak = float(machine[f"{bits}-bit peak"])
+        axes.plot([least, peak / bandwidth, most], [least * bandwidth, peak, peak], color=PRECISIONS[bits])
+        axes.text(most, 1.04 * peak, f"{bits}-bit peak", color=PRECISIONS[bits], ha="right", fontsize=8)
+    for row in rows:
+        rate = float(row["Quarkline"])
+        axes.plot(rate / float(row["GB/s"]), rate, MARKERS[row["Kernel"]], color=PRECISIONS[row["Bits"]])
+    for kernel, marker in MARKERS.items():
+        axes.plot([], [], marker, color="black", label=kernel)
+    for bits, colour in PRECISIONS.items():
+        axes.plot([], [], color=colour, linewidth=5, label=f"{bits} bits")
+    axes.set(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s", title="Roofline")
+    for axis, ticks in ((axes.xaxis, [1, 2, 4, 8]), (axes.yaxis, [25, 50, 100, 200])):
+        axis.set_ticks(ticks)
+        axis.set_major_formatter(ScalarFormatter())
+        axis.set_minor_formatter(NullFormatter())
+    axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower right")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--page", type=pathlib.Path, default=DOCS / "performance.md")
+    parser.add_argument("--lattice", default="32x32x32x32")
+    parser.add_argument("--out", type=pathlib.Path, default=DOCS / "performance.svg")
+    args = parser.parse_args()
+
+    page = args.page.read_text(encoding="utf-8")
+    rows = [row for row in table_with("QPhiX", page) if row["Lattice"] == args.lattice]
+    if not rows:
+        raise SystemExit(f"the page has no figures for the lattice {args.lattice}")
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    peers, roofline = figure.subplots(1, 2, width_ratios=[3, 2])
+    draw_peers(peers, rows)
+    draw_roofline(roofline, rows, table_with("Triad, GB/s", page)[0])
+    # The same figures give the same file.
+    with mpl.rc_context({"svg.hashsalt": "quarkline", "svg.fonttype": "none"}):
+        figure.savefig(args.out, metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main()
