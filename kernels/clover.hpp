@@ -109,6 +109,16 @@ inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
   }
 }
 
+/// Replaces the upper triangle by that of (a + a^dagger) / 2. The computed inverse of a nearly singular block
+/// errs along its smallest eigenvector, where the residual hardly sees it. The mean keeps the error there; one
+/// triangle alone would spread it over all directions.
+template <class C>
+inline void make_hermitian(DenseBlock<C>& a) {
+  for (int row = 0; row < block_rows; ++row)
+    for (int column = row + 1; column < block_rows; ++column)
+      a.at[row][column] = real_mul(C::splat(0.5), a.at[row][column] + conj(a.at[column][row]));
+}
+
 /// One bit for each lane whose real part exceeds the bound.
 template <class C>
 inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
@@ -172,6 +182,7 @@ void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
     if (done != live) {
       DenseBlock<C> term = read_term<C>(args.term, index);
       solve_block(term, inverse);
+      make_hermitian(inverse);
     }
     QL_UNROLL for (int row = 0; row < block_rows; ++row)
         QL_UNROLL for (int column = row; column < block_rows; ++column) inverse.at[row][column] =

@@ -11,13 +11,15 @@ namespace {
 constexpr int colours = abi::colours;
 constexpr int n = abi::half_spinor_size;
 
+/// Stores the block's Hermitian part.
 void write_block(void* field, std::int64_t site, int chirality, const CloverBlock& block) {
   double* to = static_cast<double*>(field) + (2 * site + chirality) * n * n;
   for (int row = 0; row < n; ++row) *to++ = block[row][row].real();
   for (int row = 0; row < n; ++row)
     for (int column = row + 1; column < n; ++column) {
-      *to++ = block[row][column].real();
-      *to++ = block[row][column].imag();
+      const Complex entry = 0.5 * (block[row][column] + std::conj(block[column][row]));
+      *to++ = entry.real();
+      *to++ = entry.imag();
     }
 }
 
