@@ -74,6 +74,11 @@ class Operands {
     }
   }
 
+  void remove(const void* field) {
+    for (int i = 0; i < count_; ++i)
+      if (fields_[i] == field) fields_[i] = fields_[--count_];
+  }
+
   const void* const* begin() const { return fields_; }
   const void* const* end() const { return fields_ + count_; }
 

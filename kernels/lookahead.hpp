@@ -62,6 +62,7 @@ class Lookahead {
 
   QL_INLINE void add_neighbours(const abi::WilsonHop& hop, Position at) {
     const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
+    prefetch_table<abi::directions>(legs);
     const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
     QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(legs[d].cold, in[legs[d].vector]);
   }
@@ -85,11 +86,11 @@ class Lookahead {
   /// Links and clover terms are read once per sweep; the non-temporal hint keeps them from evicting the
   /// spinors, which are read eight times.
   QL_INLINE void prefetch_share(int share, bool with_links = true) const {
-    if (cached_ != nullptr) {
-      prefetch_coefficients<Reuse::soon>(cached_, share, with_links);
-    } else if (streamed_ != nullptr) {
+    // At most one is set. Calling both likely keeps both in line, which saves two jumps in every leg.
+    if (streamed_ != nullptr) [[likely]]
       prefetch_coefficients<Reuse::none>(streamed_, share, with_links);
-    }
+    if (cached_ != nullptr) [[likely]]
+      prefetch_coefficients<Reuse::soon>(cached_, share, with_links);
     spinors_.template prefetch_share<Reuse::soon, abi::directions>(share);
   }
 

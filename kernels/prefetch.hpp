@@ -24,6 +24,16 @@ inline QL_INLINE void prefetch(const void* object, int part = 0) {
       __builtin_prefetch(start + byte, 0, static_cast<int>(reuse));
 }
 
+/// The tables of a plan are read in order, but beside so many software requests the hardware falls behind on
+/// them. A prefetch past the table's end is harmless.
+template <int per_step = 1, class Entry>
+inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
+  constexpr std::size_t bytes = per_step * sizeof(Entry);
+  constexpr int steps_ahead = 4;
+  QL_UNROLL for (std::size_t byte = 0; byte < bytes; byte += cache_line)
+      __builtin_prefetch(reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
+}
+
 /// Objects of one size that the next step will need.
 template <std::size_t bytes, int capacity>
 class Wanted {
@@ -36,12 +46,10 @@ class Wanted {
     count_ += wanted ? 1 : 0;
   }
 
-  /// Deals the objects out among the parts in pieces: smaller ones would spend more on the loop than in it.
+  /// A share of every object, which keeps the requests evenly spread however few objects there are.
   template <Reuse reuse, int parts>
   QL_INLINE void prefetch_share(int part) const {
-    constexpr int pieces = bytes > 16 * cache_line ? 2 : 1;
-    QL_NO_UNROLL for (std::int64_t i = part / pieces; i < count_; i += parts / pieces)
-        prefetch<reuse, bytes, pieces>(objects_[i], part % pieces);
+    QL_NO_UNROLL for (std::int64_t i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
   }
 
  private:

@@ -67,6 +67,15 @@ struct Floating {
   static QL_INLINE void write(Word* to, const Values<C, n>& values) {
     QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, values[k]);
   }
+  /// If `streaming`, past the caches.
+  template <int n>
+  static QL_INLINE void write(Word* to, const Values<C, n>& values, bool streaming) {
+    if (streaming) {
+      QL_UNROLL for (int k = 0; k < n; ++k) stream(to + words(k) * C::lanes, values[k]);
+    } else {
+      write(to, values);
+    }
+  }
   /// For a size that is known only at run time.
   template <class Number>
   static QL_INLINE void write(Word* to, int n, const Number& number) {
@@ -145,12 +154,7 @@ inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool s
   QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const HalfSpinor<C> half = half_of(chirality);
     if constexpr (F::is_floating) {
-      auto* const to = Blocks<F, n>::address(field, 2 * block + chirality);
-      if (streaming) {
-        QL_UNROLL for (int k = 0; k < n; ++k) stream(to + F::words(k) * C::lanes, half[k]);
-      } else {
-        F::write(to, half);
-      }
+      F::write(Blocks<F, n>::address(field, 2 * block + chirality), half, streaming);
     } else {
       QL_UNROLL for (int k = 0; k < n; ++k) whole[chirality * n + k] = half[k];
     }

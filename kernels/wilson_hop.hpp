@@ -48,20 +48,25 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
     // A step that skips a leg is followed, as a rule, by one that skips the same.
     const bool wanted = directions == all_directions || (directions >> direction & 1) != 0;
     ahead.prefetch_share(projector, wanted);
-    if (!wanted) return;
+    if (!wanted) [[unlikely]]
+      return;
     const abi::Leg& leg = legs[direction];
-    const abi::Edge* const edge = leg.edge != 0 ? hop.plan.edges + leg.edge : nullptr;
-    const bool across = edge != nullptr && (edge->owners > 0 || edge->phased);
+    const abi::Edge* edge = nullptr;
+    bool across = false;
     HalfSpinor<C> beyond;
-    if (across) [[unlikely]]
-      fetch_across<F>(beyond, hop, leg, at.block, projector);
+    if (leg.edge != 0) [[unlikely]] {
+      edge = hop.plan.edges + leg.edge;
+      across = edge->owners > 0 || edge->phased;
+      if (across) [[unlikely]]
+        fetch_across<F>(beyond, hop, leg, at.block, projector);
+    }
 
     const typename F::View psi{in[leg.vector]};
     const Link<F, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
     for_each<2>([&](auto spin) QL_INLINE {
       Colours<C> v = project_spin<projector, spin, C>(psi);
-      if (edge != nullptr) {
+      if (edge != nullptr) [[unlikely]] {
         permute_all(v, edge->from);
         if (across) [[unlikely]]
           v = {beyond[spin * n], beyond[spin * n + 1], beyond[spin * n + 2]};
@@ -113,6 +118,8 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   using C = typename F::C;
   using Links = SiteLinks<F, rows>;
   const Operands operands = operands_of(hop);
+  // With nothing to add, the sum goes from the registers straight to its field.
+  const bool bare = is_one(hop.on_hop) && hop.x == nullptr && hop.then == nullptr && hop.partials == nullptr;
   Lookahead<F, Links::bytes> ahead;
   for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(hop.blocks)) {
     if (hop.hints.prefetch) {
@@ -130,8 +137,15 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
     const abi::Partial partial = partial_of(hop, at.step);
     const auto links = Links::view(hop.links, vector);
     ComputedRows<C> unused;
+    const Spinor<C> legs = gather<F, rows>(hop, at, partial.remaining, links, unused, ahead);
+    if constexpr (F::is_floating) {
+      if (bare) {
+        F::write(Spinors<F>::address(hop.out, vector * hop.blocks + at.block), legs, hop.hints.stream_stores);
+        continue;
+      }
+    }
     alignas(64) typename C::Real sum[Slots<F>::words];
-    put_scaled<F>(sum, gather<F, rows>(hop, at, partial.remaining, links, unused, ahead), links.scale());
+    put_scaled<F>(sum, legs, links.scale());
     if (partial.slot >= 0) [[unlikely]] {
       Spinor<C> total = Slots<F>::read(slot_of<F>(hop, partial.slot, at.block), 0);
       QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) total[k] = total[k] + Slots<F>::view(sum, 0)[k];

@@ -33,7 +33,8 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
     ahead.prefetch_share(outward);
     const std::ptrdiff_t direction = outward ^ flip;
     const abi::Scatter leg = way_back.legs[direction];
-    if (leg.slot < 0) return;
+    if (leg.slot < 0) [[unlikely]]
+      return;
     constexpr int projector = outward ^ 1;
     auto* const slot = slots[leg.slot];
     const auto before = Slots<F>::view(way_back.legs[direction].first[flip] ? zeros : slot, 0);
@@ -43,7 +44,7 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
       const Colours<C> v = project_spin<projector, spin, C>(Slots<F>::view(middle, 0));
       Colours<C> product;
       QL_UNROLL for (int c = 0; c < n; ++c) product[c] = link.template times<true>(v, c);
-      if (leg.edge != 0) {
+      if (leg.edge != 0) [[unlikely]] {
         const abi::Edge& edge = second.plan.edges[leg.edge];
         permute_all(product, edge.from);
         if (edge.phased) [[unlikely]]
@@ -60,7 +61,9 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   using Links = SiteLinks<F, rows>;
   const abi::WilsonHop& first = args.first;
   const abi::WilsonHop& second = args.second;
-  const Operands operands = operands_of(second);
+  Operands operands = operands_of(second);
+  // The step that completes a vector has just read it.
+  operands.remove(first.in);
   Operands updated;
   if (args.before != nullptr) updated.add(*args.before);
   Lookahead<F, Links::bytes / 2> there;
@@ -70,6 +73,7 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
       const Position next = at.next(first.blocks);
       const std::int64_t vector = first.plan.vectors[next.step];
       const abi::Return& coming = args.returns[next.step];
+      prefetch_table(&coming);
       there.start(Links::address(first.links, vector), first.hints);
       there.add_neighbours(first, next);
       there.add_clover(first, vector);
