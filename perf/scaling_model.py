@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A scaling model of the 32-bit Wilson Schur operator within BiCGStab, from times measured on this machine.
+"""A scaling model of the 32-bit Wilson Schur operator, as two hops, within BiCGStab, from measured times.
 
 It calibrates on one rank that sends itself its halos, checks the result against two real ranks, and then predicts
 a large machine. docs/performance.md has the formula.
@@ -60,8 +60,8 @@ class Rates:
 
 
 def measure(command: list[str], lattice: str, ranks: int, *flags: str) -> dict[str, float]:
-    words = f"bench --suite scaling --kernel schur --precision 32 --threads 1 --seconds 0.3 --json --lattice {lattice}"
-    rows = json.loads(subprocess.check_output([*command, *words.split(), *flags]))["results"]
+    words = "bench --suite scaling --kernel schur --precision 32 --fuse off --threads 1 --seconds 0.3 --json"
+    rows = json.loads(subprocess.check_output([*command, *words.split(), "--lattice", lattice, *flags]))["results"]
     return dict(next(row for row in rows if row["scaling"] == "strong" and row["ranks"] == ranks))
 
 
