@@ -72,7 +72,9 @@ KernelRate Workload::measure_solve(double budget) {
   // Spaced like the poles of a rational approximation.
   std::vector<Field> x;
   std::vector<Solver::Shift> shifts;
-  for (int i = 0; i < (shifted ? 10 : 1); ++i)
+  const int count = shifted ? 10 : 1;
+  shifts.reserve(count);
+  for (int i = 0; i < count; ++i)
     shifts.push_back({1e-3 * std::pow(3, i), settings.tolerance, x.emplace_back(lattice(), b.shape())});
 
   Solver solver(lattice());
