@@ -40,7 +40,7 @@ def draw_peers(axes: Axes, rows: list[Row]) -> None:
 
 def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
     bandwidth = float(machine["Triad, GB/s"])
-    least, most = 0.7, 12
+    least, most = 0.7, 20
     for bits in ("64", "32"):
         peak = float(machine[f"{bits}-bit peak"])
         axes.plot([least, peak / bandwidth, most], [least * bandwidth, peak, peak], color=PRECISIONS[bits])
@@ -53,11 +53,12 @@ def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
     for bits, colour in PRECISIONS.items():
         axes.plot([], [], color=colour, linewidth=5, label=f"{bits} bits")
     axes.set(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s", title="Roofline")
-    for axis, ticks in ((axes.xaxis, [1, 2, 4, 8]), (axes.yaxis, [25, 50, 100, 200])):
+    axes.set_ylim(top=1.3 * float(machine["32-bit peak"]))
+    for axis, ticks in ((axes.xaxis, [1, 2, 4, 8, 16]), (axes.yaxis, [25, 50, 100, 200])):
         axis.set_ticks(ticks)
         axis.set_major_formatter(ScalarFormatter())
         axis.set_minor_formatter(NullFormatter())
-    axes.legend(frameon=False, fontsize=8, ncols=2, loc="lower right")
+    axes.legend(frameon=False, fontsize=8, ncols=2, loc="upper left")
 
 
 def main() -> None:
