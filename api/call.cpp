@@ -1,7 +1,6 @@
 #include "api/call.hpp"
 
 #include <array>
-#include <cstdint>
 #include <cstdio>
 
 namespace ql::api {
@@ -42,19 +41,16 @@ void require_shape(FieldView field, const FieldShape& needed, std::string_view n
   if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));
 }
 
-void require_apart(const void* out, std::size_t out_bytes, const void* in, std::size_t in_bytes) {
-  const auto a = reinterpret_cast<std::uintptr_t>(out);
-  const auto b = reinterpret_cast<std::uintptr_t>(in);
-  if (a < b + in_bytes && b < a + out_bytes) refuse("the output overlaps the input");
+HostSpinors host_spinors(const Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                         const void* data, std::string_view name) {
+  if (layout == nullptr) return {lattice, {}, shape, data, name};
+  return {lattice, sibling(lattice, layout, "layout").state.spinors(), shape, data, name};
 }
 
-HostLayout agreed_array(const Lattice& lattice, const ql_layout* layout, const void* array) {
-  HostLayout host;
-  lattice.comm().together([&] {
-    host = layout_of(lattice, layout);
-    require_array(array, "the array");
-  });
-  return host;
+void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place) {
+  out.array().require_distinct();
+  if (in_place == InPlace::allowed && out.array().is_same(in.array())) return;
+  if (out.array().overlaps(in.array())) refuse("the output overlaps the input");
 }
 
 Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text) {

@@ -19,20 +19,11 @@ T& required(T* pointer, std::string_view name) {
   return *pointer;
 }
 
-inline void require_array(const void* array, std::string_view name) {
-  if (array == nullptr) refuse("{} is NULL", name);
-}
-
 /// A handle that must belong to this lattice.
 template <class Handle>
 Handle& sibling(const Lattice& lattice, Handle* handle, std::string_view name) {
   if (required(handle, name).lattice.get() != &lattice) refuse("{} belongs to another lattice", name);
   return *handle;
-}
-
-/// NULL is the plain one.
-inline HostLayout layout_of(const Lattice& lattice, const ql_layout* layout) {
-  return layout == nullptr ? HostLayout{} : sibling(lattice, layout, "layout").layout;
 }
 
 inline std::string_view words(const char* options) { return options == nullptr ? "" : options; }
@@ -45,10 +36,22 @@ void clear(Handle** out) {
 
 void require_count(int count);
 void require_shape(FieldView field, const FieldShape& needed, std::string_view name);
-void require_apart(const void* out, std::size_t out_bytes, const void* in, std::size_t in_bytes);
 
-/// Checks an array and its layout on every rank.
-HostLayout agreed_array(const Lattice& lattice, const ql_layout* layout, const void* array);
+/// A host's array of `shape.sources` spinors. A NULL layout is the plain one.
+HostSpinors host_spinors(const Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                         const void* data, std::string_view name);
+
+enum class InPlace { allowed, refused };
+/// Refuses an output that overlaps itself or the input.
+void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place);
+
+/// What `make` returns, once it has succeeded on every rank.
+template <class Make>
+auto agreed(const Lattice& lattice, const Make& make) {
+  std::optional<decltype(make())> made;
+  lattice.comm().together([&] { made.emplace(make()); });
+  return std::move(made).value();  // NOLINT(bugprone-unchecked-optional-access): together has filled it.
+}
 
 /// Parses options that must be the same on every rank.
 Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text);

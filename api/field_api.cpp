@@ -42,15 +42,21 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
 
 int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) {
   return call(__func__, [&] {
-    const HostLayout host = agreed_array(*required(field, "field").lattice, layout, data);
-    import_field(field->field, host, data);
+    const Lattice& lattice = *required(field, "field").lattice;
+    agreed(lattice, [&] {
+      return host_spinors(lattice, layout, field->field.shape(), data, "data");
+    }).import_to(field->field);
   });
 }
 
 int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
   return call(__func__, [&] {
-    const HostLayout host = agreed_array(*required(field, "field").lattice, layout, data);
-    export_field(field->field, host, data);
+    const Lattice& lattice = *required(field, "field").lattice;
+    agreed(lattice, [&] {
+      HostSpinors host = host_spinors(lattice, layout, field->field.shape(), data, "data");
+      host.array().require_distinct();
+      return host;
+    }).export_from(field->field);
   });
 }
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "api/layout_state.hpp"
 #include "api/settings.hpp"
-#include "lattice/host_layout.hpp"
 #include "quarkline.h"
 
 namespace ql::api {
@@ -40,7 +40,7 @@ struct ql_lattice {
 
 struct ql_layout {
   std::shared_ptr<ql::Lattice> lattice;
-  ql::HostLayout layout;
+  ql::api::LayoutState state;
 };
 
 struct ql_gauge {

@@ -1,4 +1,4 @@
-// Lattices and layouts.
+// Lattices.
 #include <algorithm>
 
 #include "api/call.hpp"
@@ -48,14 +48,4 @@ int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, void* cont
   });
 }
 
-int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(lattice, "lattice").lattice;
-    const Options given = creation_options(*owner, options::layout, options, out);
-    *out = new ql_layout{owner, {precision_of(given.integer("precision"))}};
-  });
-}
-
 void ql_lattice_destroy(ql_lattice* lattice) { delete lattice; }
-void ql_layout_destroy(ql_layout* layout) { delete layout; }

@@ -1,87 +1,11 @@
 // Operators, and their parts applied to hosts' arrays and to resident fields.
-#include <cmath>
-
 #include "api/call.hpp"
+#include "api/convention_check.hpp"
+#include "api/part.hpp"
 #include "base/text.hpp"
 
 using namespace ql;
 using namespace ql::api;
-
-namespace {
-
-/// One of the header's parts, for one operator.
-class Part {
- public:
-  Part(OperatorState& op, int code)
-      : op_(op),
-        dirac_(op.ready()),
-        kind_(code & ~QL_DAGGER),
-        dagger_((code & QL_DAGGER) != 0 ? Dagger::yes : Dagger::no),
-        schur_(schur_choice(op.options)) {
-    if (code < QL_M || code > QL_SCHUR_NORMAL + QL_DAGGER) refuse("{} is not a part of an operator", code);
-  }
-
-  FieldShape output(Precision precision, int sources) const {
-    return dirac_.shape(precision, output_sites(), sources);
-  }
-  FieldShape input(Precision precision, int sources) const {
-    const bool hops = kind_ == QL_HOP_EO || kind_ == QL_HOP_OE;
-    return dirac_.shape(precision, hops ? opposite(output_sites()) : output_sites(), sources);
-  }
-
-  void apply(FieldSpan out, FieldView in) const {
-    const LinearOperator matrix{dirac_, output_sites(), schur_.form, dagger_};
-    switch (kind_) {
-      case QL_HOP_EO:
-      case QL_HOP_OE: dirac_.hop(out, in, dagger_); break;
-      case QL_SITE_EE:
-      case QL_SITE_OO: dirac_.site_term(out, in, dagger_); break;
-      case QL_SITE_INVERSE_EE:
-      case QL_SITE_INVERSE_OO: dirac_.site_inverse(out, in, dagger_); break;
-      case QL_NORMAL:
-      case QL_SCHUR_NORMAL: {
-        const LinearOperator root{dirac_, output_sites(), schur_.form, Dagger::no};
-        const auto half_way = op_.workspace.borrow(in.shape());
-        root.apply(half_way, in);
-        root.adjoint().apply(out, half_way);
-        break;
-      }
-      default: matrix.apply(out, in);
-    }
-  }
-
-  /// Takes part in the halo exchanges of an application whose own arguments were bad. It sends NaN, so that no
-  /// neighbour is left waiting or with a plausible wrong result.
-  /// Its fields are allocated by this rank alone, since the others allocate none.
-  void stand_in(Precision precision, int sources) const {
-    const Field in = Field::on_this_rank(dirac_.lattice(), input(precision, sources));
-    Algebra().set(in, {{std::nan(""), in}}).run();
-    apply(Field::on_this_rank(dirac_.lattice(), output(precision, sources)), in);
-  }
-
- private:
-  Sites output_sites() const {
-    switch (kind_) {
-      case QL_M:
-      case QL_NORMAL: return Sites::all;
-      case QL_HOP_EO: return dagger_ == Dagger::no ? Sites::even : Sites::odd;
-      case QL_HOP_OE: return dagger_ == Dagger::no ? Sites::odd : Sites::even;
-      case QL_SITE_EE:
-      case QL_SITE_INVERSE_EE: return Sites::even;
-      case QL_SITE_OO:
-      case QL_SITE_INVERSE_OO: return Sites::odd;
-      default: return schur_.parity;
-    }
-  }
-
-  OperatorState& op_;
-  DiracOperator& dirac_;
-  int kind_;
-  Dagger dagger_;
-  SchurChoice schur_;
-};
-
-}  // namespace
 
 int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) {
   clear(out);
@@ -123,27 +47,41 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
     const Lattice& lattice = *required(op, "op").lattice;
     const Part chosen(*op->state, part);
     require_count(count);
-    const FieldShape shape = chosen.input(Precision::f64, 1);
-    const auto source = op->state->workspace.borrow(shape);
+    const auto source = op->state->workspace.borrow(chosen.input(Precision::f64, 1));
     const auto result = op->state->workspace.borrow(chosen.output(Precision::f64, 1));
-    HostLayout host;
-    std::size_t bytes = 0;
+    std::vector<HostSpinors> hosts;
     const auto check = [&] {
-      host = layout_of(lattice, layout);
-      bytes = host_bytes(lattice, shape, host);
-      require_array(out, "out");
-      require_array(in, "in");
-      if (out != in) require_apart(out, count * bytes, in, count * bytes);
+      hosts.push_back(host_spinors(lattice, layout, result.shape().with_sources(count), out, "out"));
+      hosts.push_back(host_spinors(lattice, layout, source.shape().with_sources(count), in, "in"));
+      require_apart(hosts[0], hosts[1], InPlace::allowed);
     };
     check_alone(lattice, check, [&] {
       for (int i = 0; i < count; ++i) chosen.stand_in(Precision::f64, 1);
     });
 
     for (int i = 0; i < count; ++i) {
-      import_field(source, host, static_cast<const std::byte*>(in) + i * bytes);
+      hosts[1].import_to(source, i);
       chosen.apply(result, source);
-      export_field(result, host, static_cast<std::byte*>(out) + i * bytes);
+      hosts[0].export_from(result, i);
     }
+  });
+}
+
+int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result, const void* in,
+                      double* difference) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(op, "op").lattice;
+    lattice.comm().require_same("part", std::to_string(part));
+    const Part chosen(*op->state, part);
+    const LayoutState state = agreed(lattice, [&] {
+      host_spinors(lattice, layout, chosen.output(Precision::f64, 1), result, "result");
+      host_spinors(lattice, layout, chosen.input(Precision::f64, 1), in, "in");
+      return layout != nullptr ? layout->state : LayoutState(lattice.geometry(), Options(options::layout));
+    });
+    lattice.comm().require_same("the layout", state.options().canonical());
+    const Verdict verdict = check_conventions(*op->state, part, state, result, in);
+    if (difference != nullptr) *difference = verdict.difference;
+    if (!verdict.explanation.empty()) fail(Status::mismatch, "{}", verdict.explanation);
   });
 }
 

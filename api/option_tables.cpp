@@ -9,6 +9,8 @@ using enum OptionType;
 
 constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be set as a double.
 
+constexpr std::string_view hosts = "plain|milc|chroma|tmlqcd|openqcd|cps|bqcd|doi|duerr";
+
 constexpr OptionSpec lattice_specs[] = {
     {"backend", choice, "auto", "The kernels. auto is the fastest that the CPU can run.",
      "auto|avx512|avx2|scalar|qpx"},
@@ -44,9 +46,51 @@ constexpr OptionSpec lattice_specs[] = {
     {"verbose", choice, "off", "Print the log of rank 0 on standard error.", "on|off"},
 };
 
+constexpr std::string_view site_orders = "lexical|even-first|odd-first|table";
+constexpr double most_stride = 1e15;
+
 constexpr OptionSpec layout_specs[] = {
-    {"preset", choice, "plain", "The order of the host's arrays.", "plain"},
+    {"preset", choice, "plain", "A host whose arrays give the defaults of the keys below.", hosts},
     {"precision", integer, "64", "Bits in the host's real numbers.", "64|32"},
+    {"axis_order", order, "t,z,y,x", "The axes of the lexical order of sites, the slowest first.", "x|y|z|t"},
+    {"site_order", choice, "lexical", "Lexical, or one parity after the other, or as ql_layout_set_sites says.",
+     site_orders},
+    {"padding", integer, "0",
+     "Spare sites after the last, and between the parities of even-first and odd-first.", "", 0, 1e12},
+    {"separate", subset, "none",
+     "Indices that have an array for each value, passed as a list of pointers. They add to the preset's, which "
+     "none removes.",
+     "none|directions|parities|fields"},
+    {"spinor_order", order, "field,site,spin,colour", "The indices of spinors, the slowest first.",
+     "site|field|spin|colour"},
+    {"field_stride", integer, "",
+     "Bytes from one field to the next. Like every stride, by default without a gap.", "", 1, most_stride},
+    {"site_stride", integer, "", "Bytes from one site of a spinor to the next.", "", 1, most_stride},
+    {"spin_stride", integer, "", "Bytes from one spin to the next.", "", 1, most_stride},
+    {"colour_stride", integer, "", "Bytes from one colour to the next.", "", 1, most_stride},
+    {"basis", choice, "degrand-rossi", "The gamma matrices, unless ql_layout_set_gammas gives them.",
+     "degrand-rossi|tmlqcd|ukqcd|dirac-pauli|duerr"},
+    {"projector", choice, "minus", "Whether the host's forward hop has 1 - gamma or 1 + gamma.", "minus|plus"},
+    {"spread", four_reals, "0,0,0,0",
+     "The host's forward hops have a factor exp(i pi spread / L) that is not in its links."},
+    {"link_order", order, "site,direction,row,column", "The indices of links, the slowest first.",
+     "site|direction|row|column"},
+    {"direction_order", order, "x,y,z,t", "The axis of each of the host's directions.", "x|y|z|t"},
+    {"link_sites", choice, "all",
+     "With odd, only those sites have links: U(x) and U(x - mu) for each direction.", "all|odd"},
+    {"link_site_order", choice, "", "That of links, if it is not site_order.", site_orders},
+    {"link_padding", integer, "", "That of links, if it is not padding.", "", 0, 1e12},
+    {"link_site_stride", integer, "", "Bytes from the links of one site to those of the next.", "", 1,
+     most_stride},
+    {"direction_stride", integer, "", "Bytes from one direction to the next.", "", 1, most_stride},
+    {"row_stride", integer, "", "Bytes from one row to the next.", "", 1, most_stride},
+    {"column_stride", integer, "", "Bytes from one column to the next.", "", 1, most_stride},
+    {"link_boundary", four_reals, "1,1,1,1",
+     "The signs that the links of each last slice already hold. No default with milc, chroma, openqcd, cps and "
+     "bqcd.",
+     "1|-1"},
+    {"link_twist", four_reals, "0,0,0,0", "Those links also hold a factor exp(i pi link_twist)."},
+    {"link_spread", four_reals, "0,0,0,0", "All links hold a factor exp(i pi link_spread / L)."},
 };
 
 constexpr OptionSpec gauge_specs[] = {
@@ -71,6 +115,14 @@ constexpr OptionSpec dirac_specs[] = {
     {"mass", real, "", "The bare mass: M = 4 + mass - (csw / 2) C - H / 2."},
     {"kappa", real, "", "In place of mass, the hopping parameter: M = 1 - kappa csw C - kappa H."},
     {"csw", real, "", "The clover coefficient, without kappa or u0."},
+    {"mu", real, "0", "The twisted mass, without kappa: adds i mu g5 to the form with mass."},
+    {"xi0", real, "1",
+     "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
+    {"nu", real, "1", "The bare speed of light."},
+    {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."},
+    {"convention", choice, "plain", "Whose meaning the parameters have. tmlqcd and openqcd set gamma5=-1.",
+     hosts},
+    {"gamma5", integer, "1", "The sign of g5 against gx gy gz gt.", "1|-1"},
     {"boundary", four_reals, "1,1,1,-1", "The sign of psi(x + L) / psi(x) on each axis.", "1|-1"},
     {"twist", four_reals, "0,0,0,0", "A further factor exp(i pi twist) on each axis."},
     {"parity", choice, "odd", "The sites of the Schur operator.", "odd|even"},

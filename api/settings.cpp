@@ -1,22 +1,12 @@
 #include "api/settings.hpp"
 
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <numbers>
 
 #include "base/text.hpp"
 
 namespace ql {
 namespace {
-
-/// The enumerator with the place that the option's value has among these names.
-template <class Enum>
-Enum pick(const Options& options, std::string_view key, std::initializer_list<std::string_view> names) {
-  const auto* const found = std::ranges::find(names, options.text(key));
-  ensure(found != names.end(), "every choice of an option has a meaning");
-  return static_cast<Enum>(found - names.begin());
-}
 
 std::optional<int> if_given(const Options& options, std::string_view key) {
   return options.has(key) ? std::optional(static_cast<int>(options.integer(key))) : std::nullopt;
@@ -30,14 +20,6 @@ void from_environment(const char* variable, FunctionRef<void(std::string_view)> 
   } catch (const Error& error) {
     refuse("{}: {}", variable, error.what());
   }
-}
-
-/// exp(i pi turns), exactly so at the multiples of one half.
-std::complex<double> half_turns(double turns) {
-  const double reduced = std::remainder(turns, 2.0);
-  if (std::abs(reduced) == 1) return -1;
-  if (std::abs(reduced) == 0.5) return {0, 2 * reduced};
-  return std::polar(1.0, std::numbers::pi * reduced);
 }
 
 }  // namespace
@@ -56,12 +38,12 @@ LatticeSettings lattice_settings(const Options& lattice, int rank) {
   for (int axis = 0; axis < axes; ++axis)
     settings.partition[axis] = lattice.four_integers("partition")[axis] != 0;
   settings.reproducible = lattice.is("reproducible", "on");
-  settings.transport = pick<Transport>(lattice, "transport", {"messages", "shared"});
-  settings.progress = pick<Progress>(lattice, "progress", {"poll", "thread"});
+  settings.transport = lattice.pick<Transport>("transport", {"messages", "shared"});
+  settings.progress = lattice.pick<Progress>("progress", {"poll", "thread"});
   settings.placement = {
       .threads = if_given(lattice, "threads"),
       .pin = lattice.is("pin", "on"),
-      .memory = pick<MemoryPolicy>(lattice, "numa", {"first-touch", "local", "interleave", "high-bandwidth"})};
+      .memory = lattice.pick<MemoryPolicy>("numa", {"first-touch", "local", "interleave", "high-bandwidth"})};
   read_tiles(settings.tuning, lattice);
   settings.tuning.sweeps.fill(sweep_tuning(lattice));
   if (lattice.has("tuning")) settings.tuning_file = lattice.text("tuning");
@@ -80,8 +62,14 @@ Sites sites_of(std::string_view name) {
   return Sites::all;
 }
 
+NamedBasis basis_of(const Options& layout) {
+  return static_cast<NamedBasis>(layout.place_among("basis", basis_names));
+}
+
+Projector projector_of(const Options& layout) { return layout.pick<Projector>("projector", {"minus", "plus"}); }
+
 Reunitarise reunitarise_of(const Options& gauge) {
-  return pick<Reunitarise>(gauge, "reunitarise", {"off", "on"});
+  return gauge.pick<Reunitarise>("reunitarise", {"off", "on"});
 }
 
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims) {
@@ -97,42 +85,52 @@ HeatBathSettings heat_bath_settings(const Options& heat_bath) {
 
 void check_consistent(const Options& dirac) {
   if (dirac.has("mass") && dirac.has("kappa")) refuse("give mass or kappa, not both");
-  if (dirac.is("action", "wilson") && dirac.has("csw") && dirac.real("csw") != 0)
-    refuse("action=wilson has no clover term: use action=clover with csw={}", dirac.real("csw"));
+  for (const char* key : {"csw", "csw_temporal"})
+    if (dirac.is("action", "wilson") && dirac.has(key) && dirac.real(key) != 0)
+      refuse("action=wilson has no clover term: use action=clover with {}={}", key, dirac.real(key));
+}
+
+double gamma5_sign(const Options& dirac) {
+  const bool time_first = dirac.is("convention", "tmlqcd") || dirac.is("convention", "openqcd");
+  return time_first && !dirac.given("gamma5") ? -1 : dirac.real("gamma5");
 }
 
 WilsonParameters wilson_parameters(const Options& dirac) {
   check_consistent(dirac);
   if (!dirac.has("mass") && !dirac.has("kappa"))
     refuse("the operator needs mass or kappa, which have no default");
-  BoundaryPhases phases;
-  for (int axis = 0; axis < axes; ++axis)
-    phases[axis] = dirac.four_reals("boundary")[axis] * half_turns(dirac.four_reals("twist")[axis]);
   const double csw = dirac.is("action", "clover") ? dirac.real("csw") : 0;
-  return dirac.has("mass") ? WilsonParameters::from_mass(dirac.real("mass"), csw, phases)
-                           : WilsonParameters::from_kappa(dirac.real("kappa"), csw, phases);
+  const double spatial_weight = dirac.real("nu") / dirac.real("xi0");
+  // The form with kappa is 2 kappa times that with mass.
+  const double hopping = dirac.has("mass") ? 0.5 : dirac.real("kappa");
+  return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + 6 * hopping * (spatial_weight - 1),
+          .hopping = hopping,
+          .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
+          .boundary = boundary_phases(dirac.four_reals("boundary"), dirac.four_reals("twist")),
+          .twist = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
+          .spatial_weight = spatial_weight};
 }
 
 Compression compression_of(const Options& dirac) {
-  return pick<Compression>(dirac, "compression", {"auto", "off"});
+  return dirac.pick<Compression>("compression", {"auto", "off"});
 }
 
 SchurChoice schur_choice(const Options& dirac) {
-  return {sites_of(dirac.text("parity")), pick<SchurForm>(dirac, "schur", {"asymmetric", "symmetric"})};
+  return {sites_of(dirac.text("parity")), dirac.pick<SchurForm>("schur", {"asymmetric", "symmetric"})};
 }
 
 SolverSettings solver_settings(const Options& solver, const SchurChoice& schur) {
   SolverSettings settings;
-  settings.system = pick<System>(solver, "system", {"full", "normal", "schur", "schur-normal"});
+  settings.system = solver.pick<System>("system", {"full", "normal", "schur", "schur-normal"});
   settings.schur = schur;
-  settings.dagger = pick<Dagger>(solver, "dagger", {"off", "on"});
-  settings.guess = pick<Guess>(solver, "guess", {"zero", "given"});
+  settings.dagger = solver.pick<Dagger>("dagger", {"off", "on"});
+  settings.guess = solver.pick<Guess>("guess", {"zero", "given"});
   settings.tolerance = solver.real("tolerance");
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
-  if (!solver.is("method", "auto")) settings.method = pick<Method>(solver, "method", {"cg", "bicgstab"});
+  if (!solver.is("method", "auto")) settings.method = solver.pick<Method>("method", {"cg", "bicgstab"});
   if (!solver.is("precision", "auto"))
-    settings.precision = pick<Precision>(solver, "precision", {"64", "32", "16"});
+    settings.precision = solver.pick<Precision>("precision", {"64", "32", "16"});
   if (settings.method == Method::bicgstab && settings.is_normal())
     refuse("system={} is solved by method=cg, not bicgstab", solver.text("system"));
   return settings;

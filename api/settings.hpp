@@ -6,6 +6,7 @@
 #include "gauge/heat_bath.hpp"
 #include "io/gauge_file.hpp"
 #include "lattice/lattice.hpp"
+#include "lattice/spin_basis.hpp"
 #include "operators/wilson_operator.hpp"
 #include "solvers/solver.hpp"
 
@@ -17,12 +18,16 @@ LatticeSettings lattice_settings(const Options& lattice, int rank);
 
 Precision precision_of(std::int64_t width);
 Sites sites_of(std::string_view name);
+NamedBasis basis_of(const Options& layout);
+Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
 
 /// Refuses operator options that contradict one another. Some may still be missing.
 void check_consistent(const Options& dirac);
+/// Of the host's gamma5, against gx gy gz gt.
+double gamma5_sign(const Options& dirac);
 /// Refuses if a physical parameter is missing.
 WilsonParameters wilson_parameters(const Options& dirac);
 Compression compression_of(const Options& dirac);

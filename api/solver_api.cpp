@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 #include <span>
-#include <tuple>
 
 #include "api/call.hpp"
 #include "base/text.hpp"
@@ -24,15 +23,23 @@ struct Start {
     handle.report.reset();
   }
 
-  /// Checks the layout, and returns it with the bytes of one of the host's fields.
-  std::pair<HostLayout, std::size_t> host_arrays(const ql_layout* layout, int count, const void* x,
-                                                 const void* b) {
-    const HostLayout host = layout_of(lattice, layout);
-    require_count(count);
-    require_array(x, "x");
-    require_array(b, "b");
-    settings.returned = host.precision;
-    return {host, host_bytes(lattice, shape, host)};
+  struct Arrays {
+    HostSpinors x, b;
+  };
+  /// Checks the host's arrays on every rank.
+  Arrays arrays(const ql_layout* layout, int count, const void* x, int sources, const void* b,
+                InPlace in_place) {
+    Arrays host = agreed(lattice, [&] {
+      require_count(count);
+      Arrays both{host_spinors(lattice, layout, shape.with_sources(count), x, "x"),
+                  host_spinors(lattice, layout, shape.with_sources(sources), b, "b")};
+      require_apart(both.x, both.b, in_place);
+      return both;
+    });
+    settings.returned = host.x.array().precision();
+    lattice.comm().require_same("count and the layout's precision",
+                                fmt::format("{} {}", count, bits(settings.returned)));
+    return host;
   }
 
   Lattice& lattice;
@@ -85,23 +92,15 @@ int ql_solver_set(ql_solver* solver, const char* key, double value) {
 int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b) {
   return call(__func__, [&] {
     Start start(required(solver, "solver"));
-    HostLayout host;
-    std::size_t bytes = 0;
-    start.lattice.comm().together([&] {
-      std::tie(host, bytes) = start.host_arrays(layout, count, x, b);
-      if (x != b) require_apart(x, count * bytes, b, count * bytes);
-    });
-    start.lattice.comm().require_same("count", std::to_string(count));
-
+    const Start::Arrays host = start.arrays(layout, count, x, count, b, InPlace::allowed);
     const auto source = solver->solver.workspace().borrow(start.shape);
     const auto solution = solver->solver.workspace().borrow(start.shape);
     SolveReport report;
     for (int i = 0; i < count; ++i) {
-      std::byte* const column = static_cast<std::byte*>(x) + i * bytes;
-      import_field(source, host, static_cast<const std::byte*>(b) + i * bytes);
-      if (start.settings.guess == Guess::given) import_field(solution, host, column);
+      host.b.import_to(source, i);
+      if (start.settings.guess == Guess::given) host.x.import_to(solution, i);
       report.append(solver->solver.solve(start.dirac, start.settings, solution, source));
-      export_field(solution, host, column);
+      host.x.export_from(solution, i);
     }
     solver->report.emplace(report).require_converged();
   });
@@ -111,13 +110,10 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
                     const double* tolerances, void* x, const void* b) {
   return call(__func__, [&] {
     Start start(required(solver, "solver"));
-    HostLayout host;
-    std::size_t bytes = 0;
     std::vector<double> goals;
     start.lattice.comm().together([&] {
-      std::tie(host, bytes) = start.host_arrays(layout, count, x, b);
+      require_count(count);
       if (count > max_sources) refuse("count is {}, but there can be at most {} shifts", count, max_sources);
-      require_apart(x, count * bytes, b, bytes);
       require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
       goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
                                     : std::vector(count, start.settings.tolerance);
@@ -125,10 +121,11 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
     });
     start.lattice.comm().require_same("the shifts and their tolerances",
                                       fmt::format("{} {}", std::span(shifts, count), goals));
+    const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
 
     Workspace& workspace = solver->solver.workspace();
     const auto source = workspace.borrow(start.shape);
-    import_field(source, host, b);
+    host.b.import_to(source);
     std::vector<Workspace::Loan> solutions;
     std::vector<Solver::Shift> systems;
     for (int i = 0; i < count; ++i) {
@@ -136,7 +133,7 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
       systems.push_back({shifts[i], goals[i], solutions.back()});
     }
     const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
-    for (int i = 0; i < count; ++i) export_field(solutions[i], host, static_cast<std::byte*>(x) + i * bytes);
+    for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], i);
     solver->report.emplace(report).require_converged();
   });
 }

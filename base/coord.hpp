@@ -11,6 +11,7 @@
 namespace ql {
 
 constexpr int axes = 4;
+constexpr int time_axis = 3;
 constexpr std::string_view axis_names = "xyzt";
 
 struct Coord : std::array<int, axes> {};

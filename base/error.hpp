@@ -21,6 +21,7 @@ enum class Status {
   unsupported = QL_UNSUPPORTED,
   singular = QL_SINGULAR,
   internal_error = QL_INTERNAL_ERROR,
+  mismatch = QL_MISMATCH,
 };
 
 class Error : public std::runtime_error {

@@ -12,6 +12,9 @@
 namespace ql {
 namespace {
 
+constexpr std::size_t longest_text = 255;
+
+bool is_list(OptionType type) { return type == OptionType::order || type == OptionType::subset; }
 bool has_four(OptionType type) { return type == OptionType::four_integers || type == OptionType::four_reals; }
 bool is_whole(OptionType type) { return type == OptionType::integer || type == OptionType::four_integers; }
 
@@ -26,6 +29,14 @@ bool accepts(const OptionSpec& spec, double number) {
   if (is_whole(spec.type) && number != std::trunc(number)) return false;
   return spec.choices.empty() || std::ranges::any_of(split(spec.choices, "|"), [&](std::string_view choice) {
            return parse_real(choice) == number;
+         });
+}
+
+bool accepts_list(const OptionSpec& spec, const std::vector<std::string_view>& words) {
+  const auto choices = split(spec.choices, "|");
+  return (spec.type == OptionType::subset || words.size() == choices.size()) &&
+         std::ranges::all_of(words, [&](std::string_view word) {
+           return std::ranges::count(choices, word) == 1 && std::ranges::count(words, word) == 1;
          });
 }
 
@@ -66,6 +77,10 @@ std::string take_value(std::string_view& words, std::string_view key) {
 
 std::string accepted_values(const OptionSpec& spec) {
   if (spec.type == OptionType::path) return "a path";
+  if (spec.type == OptionType::text) return fmt::format("one line of at most {} bytes", longest_text);
+  if (is_list(spec.type))
+    return fmt::format("{} of {}", spec.type == OptionType::order ? "an order" : "one or more",
+                       fmt::join(split(spec.choices, "|"), ","));
   if (!spec.choices.empty())
     return fmt::format("{}one of {}", has_four(spec.type) ? "four values, each " : "",
                        fmt::join(split(spec.choices, "|"), ", "));
@@ -81,7 +96,19 @@ Options::Options(const OptionTable& table, std::string_view words)
     : table_(table), values_(table.specs.size()) {
   for (const OptionSpec& spec : table_.specs)
     if (!spec.fallback.empty()) set(spec.key, spec.fallback);
+  for (auto& value : values_)
+    if (value) value->given = false;
   parse(words);
+}
+
+Options Options::with_defaults(std::string_view words) const {
+  Options result(table_, words);
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    auto& value = result.values_[i];
+    if (value) value->given = false;
+    if (given(table_.specs[i].key)) value = values_[i];
+  }
+  return result;
 }
 
 void Options::parse(std::string_view words) {
@@ -106,6 +133,12 @@ void Options::set(std::string_view key, std::string_view text) {
   if (spec.type == OptionType::path) {
     value.text = text;
     if (text.empty()) refuse_value(spec, text);
+  } else if (spec.type == OptionType::text) {
+    value.text = text;
+    if (text.size() > longest_text || std::ranges::any_of(text, is_control)) refuse_value(spec, text);
+  } else if (is_list(spec.type)) {
+    value.text = fmt::format("{}", fmt::join(split(lowered(text), ","), ","));
+    if (!accepts_list(spec, split(value.text, ","))) refuse_value(spec, text);
   } else if (spec.type == OptionType::choice) {
     value.text = lowered(trimmed(text));
     if (std::ranges::count(split(spec.choices, "|"), value.text) == 0) refuse_value(spec, text);
@@ -132,6 +165,7 @@ void Options::set(std::string_view key, double number) {
       refuse("{}={} is not valid: {} takes {}", name, number, spec.key, accepted_values(spec));
     Value changed = value(spec.key);
     changed.numbers[axis] = number;
+    changed.given = true;
     values_[*at] = changed;
     return;
   }
@@ -145,6 +179,20 @@ bool Options::has(std::string_view key) const { return values_[index(key)].has_v
 
 const std::string& Options::text(std::string_view key) const { return value(key).text; }
 
+std::ptrdiff_t Options::place_among(std::string_view key, std::span<const std::string_view> names) const {
+  const auto found = std::ranges::find(names, text(key));
+  ensure(found != names.end(), "every choice of an option has a meaning");
+  return found - names.begin();
+}
+
+std::vector<int> Options::places(std::string_view key) const {
+  const auto choices = split(table_.specs[index(key)].choices, "|");
+  std::vector<int> result;
+  for (const std::string_view word : split(text(key), ","))
+    result.push_back(static_cast<int>(std::ranges::find(choices, word) - choices.begin()));
+  return result;
+}
+
 Coord Options::four_integers(std::string_view key) const {
   Coord result{};
   std::ranges::transform(four_reals(key), result.begin(), [](double n) { return static_cast<int>(n); });
@@ -155,7 +203,8 @@ std::string Options::canonical() const {
   std::string words;
   for (std::size_t i = 0; i < values_.size(); ++i)
     if (const auto& value = values_[i])
-      words += fmt::format("{}={}{} ", table_.specs[i].key, value->text, fmt::join(value->numbers, ","));
+      words += fmt::format("{}{}{}{} ", table_.specs[i].key, value->given ? '=' : ':', value->text,
+                           fmt::join(value->numbers, ","));
   return words;
 }
 

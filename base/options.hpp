@@ -20,7 +20,10 @@ enum class OptionType {
   real,
   four_integers,  // 1,1,2,2 or 16x16x16x32
   four_reals,
+  order,   // All the choices, with commas between them.
+  subset,  // Some of them.
   path,
+  text,
 };
 
 struct OptionSpec {
@@ -47,18 +50,30 @@ class Options {
  public:
   explicit Options(const OptionTable& table, std::string_view words = {});
 
-  /// Sets every "key=value" word. Case and blanks matter only in a path, which may be quoted.
+  /// Sets every "key=value" word. Case and blanks matter only in a path or a text, which may be quoted.
   void parse(std::string_view words);
   void set(std::string_view key, std::string_view text);
   /// The key may name one component, as twist_x does.
   void set(std::string_view key, double number);
   void unset(std::string_view key);
+  /// A copy in which these words take the place of the table's defaults.
+  Options with_defaults(std::string_view words) const;
 
   /// Whether the key has a value, given or default. Asking for a value that it lacks is refused.
   bool has(std::string_view key) const;
-  /// Of a choice or a path.
+  /// Whether it has one that is not a default.
+  bool given(std::string_view key) const { return has(key) && value(key).given; }
+  /// Of a choice, a path or a text.
   const std::string& text(std::string_view key) const;
   bool is(std::string_view key, std::string_view choice) const { return text(key) == choice; }
+  /// The place that the key's choice has among these names, and the enumerator with that place.
+  std::ptrdiff_t place_among(std::string_view key, std::span<const std::string_view> names) const;
+  template <class Enum>
+  Enum pick(std::string_view key, std::initializer_list<std::string_view> names) const {
+    return static_cast<Enum>(place_among(key, names));
+  }
+  /// Of an order or a subset: the place of each of its words among the spec's choices.
+  std::vector<int> places(std::string_view key) const;
   double real(std::string_view key) const { return value(key).numbers[0]; }
   std::int64_t integer(std::string_view key) const { return static_cast<std::int64_t>(real(key)); }
   const std::array<double, axes>& four_reals(std::string_view key) const { return value(key).numbers; }
@@ -71,6 +86,7 @@ class Options {
   struct Value {
     std::string text;
     std::array<double, axes> numbers{};
+    bool given = true;
   };
 
   std::optional<std::size_t> find(std::string_view key) const;

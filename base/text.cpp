@@ -58,7 +58,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text, int base) {
 std::string printable(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string result(text.substr(0, longest));
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::ranges::replace_if(result, is_control, '?');
   return text.size() > longest ? result + "..." : result;
 }
 

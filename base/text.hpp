@@ -11,6 +11,8 @@ namespace ql {
 
 constexpr std::string_view blanks = " \t\r\n";
 
+constexpr bool is_control(unsigned char c) { return c < ' ' || c == 0x7f; }
+
 std::string_view trimmed(std::string_view text);
 
 /// With ASCII letters in lower case.

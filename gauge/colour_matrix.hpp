@@ -23,7 +23,8 @@ ColourMatrix matrix_from(const Numbers& numbers, int which) {
   return {row(0), row(1), row(2)};
 }
 
-inline void set_matrix(const LaneValues<double>& numbers, int which, const ColourMatrix& u) {
+template <class Numbers>
+void set_matrix(const Numbers& numbers, int which, const ColourMatrix& u) {
   int k = which * abi::matrix_size;
   for (const ColourVector& row : u)
     for (const auto& entry : row) numbers.set(k++, entry);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "gauge/colour_matrix.hpp"
 #include "lattice/random.hpp"
 
 namespace ql {
@@ -16,8 +15,7 @@ struct alignas(64) Findings {
 };
 
 /// The largest compression error of the links link_at(site, mu). Refuses any that is not finite. Collective.
-template <class LinkAt>
-double check_links(FieldView like, const LinkAt& link_at) {
+double check_links(FieldView like, GaugeField::LinkAt link_at) {
   const Lattice& lattice = like.lattice();
   std::vector<Findings> parts(lattice.team().parts());
   for_each_site(like, [&](const Site& site) {
@@ -51,8 +49,7 @@ bool GaugeField::compressible(Precision precision) const {
   return compression_error_ <= std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
 }
 
-template <class LinkAt>
-void GaugeField::assign(const LinkAt& link_at) {
+void GaugeField::assign(LinkAt link_at) {
   const double error = check_links(FieldView(lattice_, matrix_shape(axes), nullptr), link_at);
   const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
   const HostAccess<double> links(field);
@@ -65,18 +62,12 @@ void GaugeField::assign(const LinkAt& link_at) {
   evolutions_ = 0;
 }
 
-void GaugeField::import_links(const HostLayout& layout, const void* array) {
-  with_real_type(layout.precision, [&]<class Host>(Host) {
-    const auto* const numbers = static_cast<const std::complex<Host>*>(array);
-    assign([&](const Site& site, int mu) {
-      const auto at = [&](const Coord& x) {
-        return numbers + (lexical_index(x, lattice_.geometry().local) * axes + mu) * abi::matrix_size;
-      };
-      prefetch_numbers(at(site.next), abi::matrix_size);
-      const ColourMatrix u = matrix_from(at(site.x), 0);
-      return reunitarise_ == Reunitarise::on && is_finite(u) ? reunitarised(u) : u;
-    });
-  });
+void GaugeField::import_links(LinkAt link_at) {
+  const auto projected = [&](const Site& site, int mu) {
+    const ColourMatrix u = link_at(site, mu);
+    return is_finite(u) ? reunitarised(u) : u;
+  };
+  assign(reunitarise_ == Reunitarise::on ? LinkAt(projected) : link_at);
 }
 
 void GaugeField::set_unit() {

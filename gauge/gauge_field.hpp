@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "base/function_ref.hpp"
+#include "gauge/colour_matrix.hpp"
 #include "lattice/field.hpp"
-#include "lattice/host_layout.hpp"
 
 namespace ql {
 
@@ -40,8 +40,10 @@ class GaugeField {
   bool compressible(Precision precision) const;
   double compression_error() const { return compression_error_; }
 
+  /// Gives U_mu at a site. It is called in parallel, and more than once.
+  using LinkAt = FunctionRef<ColourMatrix(const Site& site, int mu)>;
   /// Refuses links that are not finite, and then keeps the earlier ones.
-  void import_links(const HostLayout& layout, const void* array);
+  void import_links(LinkAt link_at);
   void set_unit();
   /// Drawn from the Haar measure.
   void set_random(std::uint64_t seed);
@@ -53,8 +55,7 @@ class GaugeField {
 
  private:
   FieldSpan stored() const;
-  template <class LinkAt>
-  void assign(const LinkAt& link_at);
+  void assign(LinkAt link_at);
 
   Lattice& lattice_;
   Reunitarise reunitarise_;

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "gauge/host_links.hpp"
 #include "gauge/observables.hpp"
+#include "lattice/host_spinors.hpp"
 
 namespace ql {
 namespace {
@@ -26,12 +28,12 @@ void load_links(GaugeField& gauge, GaugeFile& file) {
   const auto block = file.read_block(lattice.geometry());
   if (header.plaquette || header.link_trace) {
     const Field links(lattice, matrix_shape(axes));
-    import_field(links, {}, block.data());
+    import_plain(links, block.data());
     if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
     if (header.link_trace)
       check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));
   }
-  gauge.import_links({}, block.data());
+  HostLinks(lattice, {}, block.data()).import_to(gauge);
 }
 
 }  // namespace ql

@@ -20,7 +20,7 @@ struct Program {
 
   void add(const Path& path, int output) {
     ensure(!path.steps.empty() && path.steps.size() <= abi::max_factors, "a path has one to six links");
-    abi::Path compiled{.output = output, .length = 0, .factor = {}};
+    abi::Path compiled{.output = output, .weight = path.weight, .length = 0, .factor = {}};
     Coord here = path.start;
     for (const int direction : path.steps) {
       const bool against = direction == backward(direction / 2);

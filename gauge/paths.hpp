@@ -15,6 +15,7 @@ struct Path {
   std::vector<int> steps;
   /// Where it begins, relative to the site.
   Coord start{};
+  double weight = 1;
 };
 
 using PathSum = std::vector<Path>;

@@ -9,8 +9,8 @@
  * Axes are x, y, z, t, the gamma basis is DeGrand-Rossi, and a site is even when x + y + z + t is:
  *
  *   H psi(x) = sum_mu (1 - g_mu) U_mu(x) psi(x + mu) + (1 + g_mu) U_mu(x - mu)^dagger psi(x - mu)
- *   given mass:   M = (4 + mass) - (csw / 2) C - H / 2
- *   given kappa:  M = 1 - kappa csw C - kappa H
+ *   given mass:   M = (4 + mass) + i mu g5 - (csw / 2) C - H / 2
+ *   given kappa:  M = 1 + 2 i kappa mu g5 - kappa csw C - kappa H
  *
  * A NULL layout is the plain one: complex doubles in C order, links [t][z][y][x][mu][row][col] and spinors
  * [t][z][y][x][spin][colour]. An array of one parity holds that parity's sites in the same order. Several
@@ -41,7 +41,8 @@ enum {
   QL_BAD_FILE = 4,    /* unreadable, of unknown format, truncated or corrupt */
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
   QL_SINGULAR = 6,    /* the site term has no inverse */
-  QL_INTERNAL_ERROR = 7
+  QL_INTERNAL_ERROR = 7,
+  QL_MISMATCH = 8 /* the host's operator is not ours */
 };
 
 /* Parts of an operator. Adding QL_DAGGER gives the adjoint, which for a hop also exchanges the parities of
@@ -94,8 +95,20 @@ QL_API int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, voi
 
 /* ---- Layouts: how the host's arrays are ordered ---- */
 
-/* Collective. */
+/* A layout describes both spinors and links; docs/layouts.md explains its options. With the option "separate",
+ * an array argument is a list of pointers. Collective. */
 QL_API int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* options);
+
+/* Sets a numerical option, such as "link_site_stride", or one component of it. Collective. */
+QL_API int ql_layout_set(ql_layout* layout, const char* key, double value);
+
+/* Orders the sites by the host's own table, which is copied. Entry i is the position of the i-th local site in
+ * the lexical order of "axis_order". Positions count from `base`, which is 0 or 1. Collective. */
+QL_API int ql_layout_set_sites(ql_layout* layout, const int* table, int base);
+
+/* Gives the host's own Euclidean gamma matrices of x, y, z and t: 4 times 4 x 4 complex numbers (re, im).
+ * `order` is "row-major", as in C, or "column-major", as in Fortran. Collective. */
+QL_API int ql_layout_set_gammas(ql_layout* layout, const double* gammas, const char* order);
 
 /* ---- Links ---- */
 
@@ -138,6 +151,12 @@ QL_API int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* ga
 /* out = part in, in 64 bits, for `count` fields. The part decides whether an array holds all sites or one
  * parity. out may be the same array as in, but must not overlap it otherwise. Collective. */
 QL_API int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in);
+
+/* Holds `result`, the host's own `part` of the field `in`, against ours. If they differ by more than rounding,
+ * the status is QL_MISMATCH and ql_last_error says which conventions would explain it. QL_M and a random `in`
+ * tell the most. `difference` gets |ours - result| / |ours|, and may be NULL. Collective. */
+QL_API int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result,
+                             const void* in, double* difference);
 
 /* ---- Solvers ---- */
 

@@ -156,11 +156,13 @@ struct AlgebraKernels {
 
 // ---- Wilson fermions ----
 
-/// diagonal + factor * clover
+/// diagonal + factor * clover + i gamma5 twist * twisted_clover
 struct SiteTerm {
   const void* clover;  ///< May be null.
   double factor;
   double diagonal;
+  double twist;
+  const void* twisted_clover;  ///< Null stands for one.
 };
 
 /// What the caches cannot hold anyway should not displace what they can.
@@ -186,6 +188,7 @@ struct WilsonHop {
   int link_rows;      ///< If 2, the third is the conjugate of their cross product.
   int blocks;
   bool dagger;
+  double spatial_weight;  ///< Of the legs along x, y and z.
   SiteTerm on_hop, on_x;
   const Algebra* then;  ///< May be null.
   CacheHints hints;
@@ -250,11 +253,12 @@ constexpr int max_factors = 6;
 
 struct Path {
   int output;  ///< The paths of one output follow one another.
+  double weight;
   int length;
   Factor factor[max_factors];
 };
 
-/// Each output matrix is a sum of products of matrices from nearby sites.
+/// Each output matrix is a weighted sum of products of matrices from nearby sites.
 struct PathSum {
   Plan plan;  ///< Its halo holds whole sites.
   void* out;
@@ -281,10 +285,11 @@ struct LinkKernels {
 
 // ---- The clover term, in 64 bits ----
 
-/// out = term^-1, by a method that is stable for indefinite blocks too.
+/// term^-1 = out + i gamma5 twisted_out, by a method that is stable for indefinite blocks too.
 struct CloverInvert {
   void* out;
-  SiteTerm term;
+  void* twisted_out;  ///< Null if the term has no twist.
+  SiteTerm term;      ///< Without a twisted_clover.
   int live_lanes;
 };
 

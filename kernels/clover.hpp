@@ -169,9 +169,30 @@ inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t
   return block;
 }
 
+/// With a twist the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
+template <class C>
+void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
+  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
+    const double gamma5 = index % 2 == 0 ? 1 : -1;
+    DenseBlock<C> term = read_term<C>(args.term, index);
+    for (int k = 0; k < block_rows; ++k) term.at[k][k] = term.at[k][k] + C::splat(0, gamma5 * args.term.twist);
+    DenseBlock<C> inverse = diagonal_block(select(live, C::splat(1), C::splat(0)));
+    solve_block(term, inverse);
+    DenseBlock<C> twisted;
+    for (int row = 0; row < block_rows; ++row)
+      for (int column = 0; column < block_rows; ++column)
+        twisted.at[row][column] = C::splat(0, -gamma5) * inverse.at[row][column];
+    make_hermitian(inverse);
+    make_hermitian(twisted);
+    write_block(args.out, index, inverse);
+    write_block(args.twisted_out, index, twisted);
+  }
+}
+
 /// The choice of method is made lane by lane, so that a site's result does not depend on its company.
 template <class C>
-void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
+void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;
   const double least_pivot = 1e-3 * (__builtin_fabs(args.term.diagonal) + __builtin_fabs(args.term.factor));
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
@@ -189,6 +210,11 @@ void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
         select(done, C::splat(0) - quick.at[row][column], inverse.at[row][column]);
     write_block(args.out, index, inverse);
   }
+}
+
+template <class C>
+void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
+  (args.twisted_out != nullptr ? invert_twisted_clover<C> : invert_hermitian_clover<C>)(args, vectors);
 }
 
 }  // namespace

@@ -64,6 +64,9 @@ inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, 
       Matrix<C> product = read_factor<C>(args, step, path->factor[0]);
       for (int i = 1; i < path->length; ++i)
         multiply<rounding>(product, read_factor<C>(args, step, path->factor[i]));
+      if (path->weight != 1) {
+        QL_UNROLL for (C& entry : product.at) entry = real_mul(C::splat(path->weight), entry);
+      }
       QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
     }
     put(output, sum);

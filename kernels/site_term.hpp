@@ -1,4 +1,5 @@
-// The site term of Wilson fermions: a multiple of one, plus a packed clover term or its inverse.
+// The site term of Wilson fermions: a multiple of one, a twisted mass, and a packed clover term; or their
+// inverse.
 #pragma once
 
 #include "kernels/abi.hpp"
@@ -34,12 +35,14 @@ inline QL_INLINE HalfSpinor<C> block_times(const Block& block, const HalfSpinor<
   return sum;
 }
 
-inline QL_INLINE bool is_one(const abi::SiteTerm& term) { return term.clover == nullptr && term.diagonal == 1; }
+inline QL_INLINE bool is_one(const abi::SiteTerm& term) {
+  return term.clover == nullptr && term.diagonal == 1 && term.twist == 0;
+}
 
-/// term psi, in one chirality.
+/// (diagonal + factor * clover) psi, in one chirality.
 template <class F, class C>
-inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
-                                               const HalfSpinor<C>& psi) {
+inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, std::int64_t vector,
+                                                    int chirality, const HalfSpinor<C>& psi) {
   constexpr int n = abi::half_spinor_size;
   HalfSpinor<C> result;
   if (term.clover == nullptr) {
@@ -54,6 +57,27 @@ inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::i
     QL_UNROLL for (int k = 0; k < n; ++k) result[k] = real_madd(C::splat(term.diagonal), psi[k], result[k]);
   }
   return result;
+}
+
+/// Out of line, so that sweeps without a twisted mass do not carry it.
+template <class F, class C>
+QL_NOINLINE HalfSpinor<C> apply_twisted_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
+                                             HalfSpinor<C> psi) {
+  const double twist = chirality == 0 ? term.twist : -term.twist;
+  const abi::SiteTerm rest{term.twisted_clover, twist, term.twisted_clover == nullptr ? twist : 0, 0, nullptr};
+  HalfSpinor<C> result = apply_hermitian_term<F>(term, vector, chirality, psi);
+  const HalfSpinor<C> twisted = apply_hermitian_term<F>(rest, vector, chirality, psi);
+  QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] = plus_i(result[k], twisted[k]);
+  return result;
+}
+
+/// term psi, in one chirality.
+template <class F, class C>
+inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
+                                               const HalfSpinor<C>& psi) {
+  if (term.twist != 0) [[unlikely]]
+    return apply_twisted_term<F>(term, vector, chirality, psi);
+  return apply_hermitian_term<F>(term, vector, chirality, psi);
 }
 
 template <class F>

@@ -27,6 +27,9 @@ QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, co
   half = values;
 }
 
+/// The projectors before this one belong to x, y and z.
+constexpr int first_temporal = abi::directions - 2;
+
 /// Of each projector's link.
 template <class C>
 using ComputedRows = Colours<C>[abi::directions];
@@ -44,6 +47,12 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for_each<abi::directions>([&](auto projector) QL_INLINE {
+    // Weighting the sum, not the links, leaves them unitary and so compressible.
+    if constexpr (projector == first_temporal) {
+      if (hop.spatial_weight != 1) [[unlikely]] {
+        QL_UNROLL for (C& component : sum.at) component = real_mul(C::splat(hop.spatial_weight), component);
+      }
+    }
     const std::ptrdiff_t direction = projector ^ flip;
     // A step that skips a leg is followed, as a rule, by one that skips the same.
     const bool wanted = directions == all_directions || (directions >> direction & 1) != 0;

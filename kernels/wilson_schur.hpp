@@ -29,6 +29,12 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
   alignas(64) static constexpr typename C::Real zeros[Slots<F>::words] = {};
   const Column<Slots<F>, typename C::Real> slots(second.slots, block, second.blocks);
   const std::ptrdiff_t flip = direction_of(second, 0);
+  alignas(64) typename C::Real weighted[Slots<F>::words];
+  const void* spatial = middle;
+  if (second.spatial_weight != 1) [[unlikely]] {
+    put_scaled<F>(weighted, Slots<F>::read(middle, 0), C::splat(second.spatial_weight));
+    spatial = weighted;
+  }
   for_each<abi::directions>([&](auto outward) QL_INLINE {
     ahead.prefetch_share(outward);
     const std::ptrdiff_t direction = outward ^ flip;
@@ -41,7 +47,8 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
     const auto put = [&](int k, C total) QL_INLINE { store(slot + k * Vectors<C>::words, total); };
     const Link<F, rows> link(links, direction, computed[outward]);
     for_each<2>([&](auto spin) QL_INLINE {
-      const Colours<C> v = project_spin<projector, spin, C>(Slots<F>::view(middle, 0));
+      const Colours<C> v =
+          project_spin<projector, spin, C>(Slots<F>::view(outward < first_temporal ? spatial : middle, 0));
       Colours<C> product;
       QL_UNROLL for (int c = 0; c < n; ++c) product[c] = link.template times<true>(v, c);
       if (leg.edge != 0) [[unlikely]] {

@@ -25,6 +25,7 @@ struct FieldShape {
   int blocks() const { return sources * depth; }
   FieldShape on(Sites other) const { return {precision, other, components, sources, depth}; }
   FieldShape in(Precision other) const { return {other, sites, components, sources, depth}; }
+  FieldShape with_sources(int count) const { return {precision, sites, components, count, depth}; }
   bool operator==(const FieldShape&) const = default;
 };
 

@@ -81,15 +81,6 @@ void for_each_site(FieldView field, const Work& work) {
   });
 }
 
-/// The order of the vectors jumps about in a host's array, which the hardware cannot foresee.
-// Unless it is inlined, GCC drops a call that only prefetches.
-template <class T>
-[[gnu::always_inline]] inline void prefetch_numbers(const T* first, std::ptrdiff_t count) {
-  constexpr std::ptrdiff_t per_line = 64 / sizeof(T);
-  for (std::ptrdiff_t k = 0; k < count + per_line - 1; k += per_line)
-    __builtin_prefetch(first + std::min(k, count - 1));
-}
-
 /// A field as the host can reach it. Real is const for reading alone. If the back end has memory of its own,
 /// this is a copy, which goes back at the end of its scope.
 template <class Real>
@@ -123,11 +114,15 @@ class HostAccess {
   }
 
   /// Asks for a lane's share of the vector that follows, since the first lane would wait for all of it.
+  // Unless it is inlined, GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch_next(const Site& site, int source = 0) const {
     const std::ptrdiff_t share = source_reals_ / format_.lanes;
     const std::int64_t vector = std::min(site.vector + 1, last_vector_);
-    prefetch_numbers(data_ + (vector * field_.shape().sources + source) * source_reals_ + site.lane * share,
-                     share);
+    const Real* const first =
+        data_ + (vector * field_.shape().sources + source) * source_reals_ + site.lane * share;
+    constexpr std::ptrdiff_t per_line = 64 / sizeof(Real);
+    for (std::ptrdiff_t k = 0; k < share + per_line - 1; k += per_line)
+      __builtin_prefetch(first + std::min(k, share - 1));
   }
 
  private:

@@ -1,21 +1,16 @@
 // A plan in the back end's memory, with its halo exchanges: what an operator sweeps with.
 #pragma once
 
-#include <array>
-#include <complex>
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "base/function_ref.hpp"
 #include "lattice/field.hpp"
+#include "lattice/phases.hpp"
 #include "lattice/plan.hpp"
 
 namespace ql {
-
-/// psi(x + L_mu) = phases[mu] psi(x)
-using BoundaryPhases = std::array<std::complex<double>, axes>;
-constexpr BoundaryPhases periodic{1, 1, 1, 1};
 
 /// A stencil's edges, with the factors of one boundary condition.
 struct PhasedEdges {

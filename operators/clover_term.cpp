@@ -12,10 +12,14 @@ constexpr FieldShape clover_shape(Precision precision, Sites sites) {
   return {.precision = precision, .sites = sites, .components = abi::clover_size};
 }
 
-void assemble(FieldSpan clover, FieldView links) {
+constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
+
+void assemble(FieldSpan clover, FieldView links, PlaneWeights weights) {
   std::vector<PathSum> sums;
   for (int mu = 0; mu < axes; ++mu)
-    for (int nu = mu + 1; nu < axes; ++nu) sums.push_back(clover_leaves(mu, nu));
+    for (int nu = mu + 1; nu < axes; ++nu)
+      for (Path& leaf : sums.emplace_back(clover_leaves(mu, nu)))
+        leaf.weight = nu == time_axis ? weights.temporal : weights.spatial;
   sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
 }
 
@@ -26,17 +30,27 @@ double packed_norm(FieldView clover) {
 
 }  // namespace
 
-void CloverTerm::set_coefficients(double diagonal, double factor) {
-  if (diagonal != diagonal_ || factor != factor_) ++coefficient_changes_;
+void CloverTerm::set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights) {
+  const double larger =
+      std::abs(weights.spatial) > std::abs(weights.temporal) ? weights.spatial : weights.temporal;
+  factor *= larger;
+  if (diagonal != diagonal_ || twist != twist_ || factor != factor_) ++coefficient_changes_;
   diagonal_ = diagonal;
+  twist_ = twist;
   factor_ = factor;
+  if (larger == 0) return;
+  const PlaneWeights shares{weights.spatial / larger, weights.temporal / larger};
+  if (shares != weights_) ++weight_changes_;
+  weights_ = shares;
 }
 
+// The counts of changes only grow, so a sum of them changes whenever one does.
+
 FieldView CloverTerm::blocks(Precision precision) {
-  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all), gauge_->version(),
-                                      [&](FieldSpan clover) {
+  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
+                                      gauge_->version() + weight_changes_, [&](FieldSpan clover) {
                                         if (precision == Precision::f64) {
-                                          assemble(clover, gauge_->links());
+                                          assemble(clover, gauge_->links(), weights_);
                                         } else {
                                           copy(clover, blocks(Precision::f64));
                                         }
@@ -50,26 +64,37 @@ FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
       copy(inverse, inverse_blocks(Precision::f64, parity));
       return;
     }
-    const abi::CloverInvert args{inverse.data(), term(precision, parity), inverse.tiling().live_lanes()};
-    for_each_range(inverse, [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
+    const abi::CloverInvert args{inverse[parity].data(),
+                                 twist_ != 0 ? inverse[opposite(parity)].data() : nullptr,
+                                 term(precision, parity, Dagger::no), inverse.tiling().live_lanes()};
+    for_each_range(inverse[parity],
+                   [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number not three digits of the inverse are right.
-    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(factor_)) < 1e13))
+    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twist_) + std::abs(factor_)) < 1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
-  // Both counts only grow, so their sum changes whenever either does.
+  // With a twist the inverse has a second Hermitian part, which takes the place of the other parity.
   return inverses_[slot(precision)][static_cast<int>(parity)].get(
-      lattice, clover_shape(precision, parity), gauge_->version() + coefficient_changes_, invert);
+      lattice, clover_shape(precision, twist_ != 0 ? Sites::all : parity),
+      gauge_->version() + weight_changes_ + coefficient_changes_, invert);
 }
 
-abi::SiteTerm CloverTerm::term(Precision precision, Sites sites) {
-  return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_};
+abi::SiteTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
+  return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_,
+          twist_sign(dagger) * twist_, nullptr};
 }
 
-abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity) {
-  if (has_blocks()) return {inverse_blocks(precision, parity).data(), 1, 0};
-  if (diagonal_ == 0) fail(Status::singular, "the site term is zero at mass=-4, and has no inverse");
-  return {nullptr, 0, 1 / diagonal_};
+abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
+  if (has_blocks()) {
+    const FieldView parts = inverse_blocks(precision, parity);
+    if (twist_ == 0) return {parts.data(), 1, 0, 0, nullptr};
+    return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
+  }
+  if (diagonal_ == 0 && twist_ == 0)
+    fail(Status::singular, "the site term is zero at this mass, and has no inverse");
+  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twist_);
+  return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
 }
 
 }  // namespace ql

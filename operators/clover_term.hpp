@@ -1,6 +1,6 @@
-// The site term diagonal + factor C of Wilson fermions and its inverse, as kernels take them.
+// The site term of Wilson fermions and its inverse, as kernels take them.
 //
-// C is stored without its coefficients, so a change of mass or csw costs only a new inverse.
+// C is stored without its overall factor, so a change of mass, mu or csw costs only a new inverse.
 #pragma once
 
 #include <array>
@@ -9,34 +9,46 @@
 
 #include "gauge/gauge_field.hpp"
 #include "operators/derived_field.hpp"
+#include "operators/dirac_operator.hpp"
 
 namespace ql {
 
+/// Of the planes of C without t, and of those with it.
+struct PlaneWeights {
+  double spatial, temporal;
+
+  bool operator==(const PlaneWeights&) const = default;
+};
+
+/// diagonal + i twist gamma5 + factor C
 class CloverTerm {
  public:
   explicit CloverTerm(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
 
-  void set_coefficients(double diagonal, double factor);
+  const std::shared_ptr<const GaugeField>& gauge() const { return gauge_; }
+  void set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights);
   bool has_blocks() const { return factor_ != 0; }
 
   /// Collective.
-  abi::SiteTerm term(Precision precision, Sites sites);
+  abi::SiteTerm term(Precision precision, Sites sites, Dagger dagger);
   /// On one parity. Fails if the term is singular at any of its sites. Collective.
-  abi::SiteTerm inverse(Precision precision, Sites parity);
+  abi::SiteTerm inverse(Precision precision, Sites parity, Dagger dagger);
 
  private:
   FieldView blocks(Precision precision);
   FieldView inverse_blocks(Precision precision, Sites parity);
 
   std::shared_ptr<const GaugeField> gauge_;
-  double diagonal_ = 0, factor_ = 0;
-  std::uint64_t coefficient_changes_ = 0;
+  double diagonal_ = 0, twist_ = 0, factor_ = 0;
+  /// The larger is 1.
+  PlaneWeights weights_{1, 1};
+  std::uint64_t coefficient_changes_ = 0, weight_changes_ = 0;
   std::array<DerivedField, abi::precisions> blocks_;
   std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;
 };
 
 constexpr abi::SiteTerm operator*(double scale, const abi::SiteTerm& term) {
-  return {term.clover, scale * term.factor, scale * term.diagonal};
+  return {term.clover, scale * term.factor, scale * term.diagonal, scale * term.twist, term.twisted_clover};
 }
 
 }  // namespace ql

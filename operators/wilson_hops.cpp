@@ -31,6 +31,7 @@ class WilsonHops::Sweep {
                   .link_rows = hops.links_.rows(shape.precision),
                   .blocks = shape.blocks(),
                   .dagger = dagger == Dagger::yes,
+                  .spatial_weight = hops.spatial_weight_,
                   .on_hop = hop.on_hop,
                   .on_x = hop.on_x,
                   .then = nullptr,

@@ -27,6 +27,7 @@ class WilsonHops {
       : lattice_(gauge->lattice()), links_(gauge, compression) {}
 
   void set_boundary(const BoundaryPhases& boundary);
+  void set_spatial_weight(double weight) { spatial_weight_ = weight; }
   int link_rows(Precision precision) const { return links_.rows(precision); }
   void prepare(Precision precision) { links_[precision]; }
 
@@ -52,6 +53,7 @@ class WilsonHops {
   Lattice& lattice_;
   StencilLinks links_;
   BoundaryPhases boundary_ = periodic;
+  double spatial_weight_ = 1;
   /// By the precision of the arithmetic, and the target sites.
   std::map<std::pair<Precision, Sites>, Neighbours> neighbours_;
   /// By precision, sites and blocks.

@@ -3,7 +3,7 @@
 namespace ql {
 namespace {
 
-constexpr abi::SiteTerm one{nullptr, 0, 1};
+constexpr abi::SiteTerm one{nullptr, 0, 1, 0, nullptr};
 
 void apply_site(FieldSpan out, const abi::SiteTerm& term, FieldView in) {
   ensure(out.shape() == in.shape(), "a site term keeps its shape");
@@ -26,8 +26,9 @@ WilsonOperator::WilsonOperator(const std::shared_ptr<const GaugeField>& gauge,
 
 void WilsonOperator::set_parameters(const WilsonParameters& parameters) {
   hops_.set_boundary(parameters.boundary);
+  hops_.set_spatial_weight(parameters.spatial_weight);
   parameters_ = parameters;
-  clover_.set_coefficients(parameters.diagonal, -parameters.hopping * parameters.csw);
+  clover_.set_coefficients(parameters.diagonal, parameters.twist, -parameters.hopping, parameters.csw);
 }
 
 void WilsonOperator::set_clover_links(const std::shared_ptr<const GaugeField>& gauge) {
@@ -60,30 +61,29 @@ Precision WilsonOperator::fastest_precision(const FieldShape& shape) const {
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   hops_.prepare(shape.precision);
   if (form == SchurForm::asymmetric) {
-    clover_.term(shape.precision, shape.sites);
+    clover_.term(shape.precision, shape.sites, Dagger::no);
   } else {
-    clover_.inverse(shape.precision, shape.sites);
+    clover_.inverse(shape.precision, shape.sites, Dagger::no);
   }
-  clover_.inverse(shape.precision, opposite(shape.sites));
+  clover_.inverse(shape.precision, opposite(shape.sites), Dagger::no);
 }
-
-// The site term is Hermitian, so below only H takes the dagger.
 
 Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
   algebra.before.run();
-  return hops_.apply({out, -parameters_.hopping * one, in, term_on(in), in.data()}, dagger, algebra.then);
+  return hops_.apply({out, -parameters_.hopping * one, in, term_on(in, dagger), in.data()}, dagger,
+                     algebra.then);
 }
 
 Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
   ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
   const double two_hops = -parameters_.hopping * parameters_.hopping;
   const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
-  Hop first{between, inverse_on(between), in};
+  Hop first{between, inverse_on(between, dagger), in};
   Hop second{out, two_hops * one, between, one, in.data()};
   if (form == SchurForm::asymmetric) {
-    second.on_x = term_on(in);
+    second.on_x = term_on(in, dagger);
   } else if (dagger == Dagger::no) {
-    second.on_hop = two_hops * inverse_on(out);
+    second.on_hop = two_hops * inverse_on(out, dagger);
   } else {
     algebra.before.run();
     site_inverse(out, in, dagger);
@@ -95,12 +95,12 @@ Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
 
 void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops_.apply({out, one, in}, dagger); }
 
-void WilsonOperator::site_term(FieldSpan out, FieldView in, Dagger /*dagger*/) {
-  apply_site(out, term_on(in), in);
+void WilsonOperator::site_term(FieldSpan out, FieldView in, Dagger dagger) {
+  apply_site(out, term_on(in, dagger), in);
 }
 
-void WilsonOperator::site_inverse(FieldSpan out, FieldView in, Dagger /*dagger*/) {
-  apply_site(out, inverse_on(in), in);
+void WilsonOperator::site_inverse(FieldSpan out, FieldView in, Dagger dagger) {
+  apply_site(out, inverse_on(in, dagger), in);
 }
 
 void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
@@ -112,7 +112,7 @@ void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
 
 void WilsonOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
-  const abi::SiteTerm inverse = inverse_on(x[rest]);
+  const abi::SiteTerm inverse = inverse_on(x[rest], dagger);
   hops_.apply({x[rest], parameters_.hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
 }
 

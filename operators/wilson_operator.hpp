@@ -1,4 +1,4 @@
-// The Wilson operator, with or without a clover term.
+// The Wilson operator, with or without a clover term, a twisted mass and anisotropy.
 #pragma once
 
 #include <memory>
@@ -10,16 +10,15 @@
 
 namespace ql {
 
-/// M = diagonal - hopping (csw C + H)
+/// M = diagonal + i twist gamma5 - hopping (C + H), with weights on the planes of C and the spatial legs of H.
 struct WilsonParameters {
-  double diagonal, hopping, csw;
+  double diagonal, hopping;
+  PlaneWeights csw;
   BoundaryPhases boundary;
+  double twist = 0, spatial_weight = 1;
 
-  static WilsonParameters from_mass(double mass, double csw, const BoundaryPhases& boundary) {
-    return {4 + mass, 0.5, csw, boundary};
-  }
   static WilsonParameters from_kappa(double kappa, double csw, const BoundaryPhases& boundary) {
-    return {1, kappa, csw, boundary};
+    return {1, kappa, {csw, csw}, boundary};
   }
 };
 
@@ -28,15 +27,18 @@ class WilsonOperator final : public DiracOperator {
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact);
 
+  const WilsonParameters& parameters() const { return parameters_; }
   /// Keeps all that does not depend on what has changed.
   void set_parameters(const WilsonParameters& parameters);
+  const std::shared_ptr<const GaugeField>& clover_links() const { return clover_.gauge(); }
   void set_clover_links(const std::shared_ptr<const GaugeField>& gauge);
 
   Lattice& lattice() const override { return lattice_; }
   FieldShape shape(Precision precision, Sites sites, int sources) const override {
     return {.precision = precision, .sites = sites, .components = abi::spinor_size, .sources = sources};
   }
-  Method default_method() const override { return Method::bicgstab; }
+  /// A twist moves the spectrum off the real axis, where BiCGStab is slow or fails.
+  Method default_method() const override { return parameters_.twist == 0 ? Method::bicgstab : Method::cg; }
   Precision fastest_precision(const FieldShape& shape) const override;
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
 
@@ -50,9 +52,11 @@ class WilsonOperator final : public DiracOperator {
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  abi::SiteTerm term_on(FieldView field) { return clover_.term(field.shape().precision, field.shape().sites); }
-  abi::SiteTerm inverse_on(FieldView field) {
-    return clover_.inverse(field.shape().precision, field.shape().sites);
+  abi::SiteTerm term_on(FieldView field, Dagger dagger) {
+    return clover_.term(field.shape().precision, field.shape().sites, dagger);
+  }
+  abi::SiteTerm inverse_on(FieldView field, Dagger dagger) {
+    return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
   }
 
   Lattice& lattice_;

@@ -31,8 +31,8 @@ std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), vo
 }
 
 Array exported(FieldView field) {
-  Array array(host_bytes(field.lattice(), field.shape(), {}) / sizeof(Complex));
-  export_field(field, {}, array.data());
+  Array array(plain_size(field));
+  export_plain(field, array.data());
   return array;
 }
 

@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # The array helpers do the tests' arithmetic and are optimised. The rest is not worth the build time.
-add_library(test_support STATIC support/arrays.cpp support/host.cpp)
+add_library(test_support STATIC support/arrays.cpp support/host.cpp support/host_codes.cpp support/host_run.cpp)
 target_link_libraries(test_support PUBLIC quarkline_internal Catch2::Catch2WithMain)
 target_compile_options(test_support INTERFACE -O0)
 
@@ -38,6 +38,9 @@ target_link_libraries(unit_tests PRIVATE test_support)
 foreach(folder IN LISTS folders)
   quarkline_test(${folder} unit_tests [${folder}])
 endforeach()
+
+quarkline_test(chroma unit_tests [chroma])
+set_tests_properties(chroma PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
 foreach(target IN LISTS quarkline_flagged_targets)
   add_dependencies(unit_tests quarkline_${target}_unoptimised)

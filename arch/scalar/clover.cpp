@@ -79,8 +79,14 @@ CloverBlock inverse_of(CloverBlock a) {
 
 void invert(const abi::CloverInvert& args, abi::Range sites) {
   for (std::int64_t site = sites.begin; site < sites.end; ++site)
-    for (int chirality = 0; chirality < 2; ++chirality)
-      write_block(args.out, site, chirality, inverse_of(site_block<double>(args.term, site, chirality)));
+    for (int chirality = 0; chirality < 2; ++chirality) {
+      CloverBlock inverse = inverse_of(site_block<double>(args.term, site, chirality));
+      write_block(args.out, site, chirality, inverse);
+      if (args.twisted_out == nullptr) continue;
+      for (auto& row : inverse)
+        for (Complex& entry : row) entry *= -i_gamma5(chirality);
+      write_block(args.twisted_out, site, chirality, inverse);
+    }
 }
 
 }  // namespace

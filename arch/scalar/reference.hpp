@@ -82,21 +82,33 @@ void write(void* field, std::int64_t block, const std::array<std::array<Complex,
   }
 }
 
+/// block += factor times one chirality of a packed field.
+template <class Stored>
+void add_packed(CloverBlock& block, Complex factor, const void* field, std::int64_t site, int chirality) {
+  constexpr int n = abi::half_spinor_size;
+  const auto packed = read<Stored, 1, abi::clover_block_size>(field, site, chirality, 2)[0];
+  int next = n / 2;
+  for (int row = 0; row < n; ++row) {
+    const Complex pair = packed[row / 2];
+    block[row][row] += factor * (row % 2 == 0 ? pair.real() : pair.imag());
+    for (int column = row + 1; column < n; ++column, ++next) {
+      block[row][column] += factor * packed[next];
+      block[column][row] += factor * std::conj(packed[next]);
+    }
+  }
+}
+
+constexpr Complex i_gamma5(int chirality) { return chirality == 0 ? I : minus_I; }
+
 /// The site term of one chirality as a dense matrix.
 template <class Stored>
 CloverBlock site_block(const abi::SiteTerm& term, std::int64_t site, int chirality) {
-  constexpr int n = abi::half_spinor_size;
-  const auto packed = read<Stored, 1, abi::clover_block_size>(term.clover, site, chirality, 2)[0];
-  int next = n / 2;
-  CloverBlock block;
-  for (int row = 0; row < n; ++row) {
-    const Complex pair = packed[row / 2];
-    block[row][row] = term.diagonal + term.factor * (row % 2 == 0 ? pair.real() : pair.imag());
-    for (int column = row + 1; column < n; ++column) {
-      block[row][column] = term.factor * packed[next++];
-      block[column][row] = std::conj(block[row][column]);
-    }
-  }
+  const Complex twist = term.twist * i_gamma5(chirality);
+  CloverBlock block{};
+  for (int k = 0; k < abi::half_spinor_size; ++k)
+    block[k][k] = term.diagonal + (term.twisted_clover == nullptr ? twist : 0);
+  if (term.clover != nullptr) add_packed<Stored>(block, term.factor, term.clover, site, chirality);
+  if (term.twisted_clover != nullptr) add_packed<Stored>(block, twist, term.twisted_clover, site, chirality);
   return block;
 }
 

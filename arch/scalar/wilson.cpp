@@ -53,7 +53,7 @@ HalfSpinor operator*(const ColourMatrix& u, const HalfSpinor& half) {
 /// sum += term psi
 template <class Stored>
 void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
-  if (term.clover == nullptr) {
+  if (term.clover == nullptr && term.twist == 0) {
     for (int s = 0; s < abi::spins; ++s)
       for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
     return;
@@ -92,6 +92,9 @@ Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
     if (edge.phased)
       for (auto& spin : half)
         for (Complex& entry : spin) entry *= number<Arithmetic<Stored>>(plan.phases, leg.edge, 1, 0);
+    if (mu < 3)
+      for (auto& spin : half)
+        for (Complex& entry : spin) entry *= args.spatial_weight;
     add_whole(sum, mu, sign, read_link<Stored>(args, plan.vectors[step], direction) * half);
   }
   return sum;

@@ -2,7 +2,7 @@
 
 #include "api/settings.hpp"
 #include "lattice/algebra.hpp"
-#include "lattice/host_layout.hpp"
+#include "lattice/host_spinors.hpp"
 #include "lattice/random.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"
@@ -17,14 +17,14 @@ LatticeSettings settings(const std::string& words) {
 }
 
 Array exported(FieldView field) {
-  Array array(host_bytes(field.lattice(), field.shape(), {}) / sizeof(Complex));
-  export_field(field, {}, array.data());
+  Array array(plain_size(field));
+  export_plain(field, array.data());
   return array;
 }
 
 Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
   Field field(lattice, shape);
-  import_field(field, {}, array.data());
+  import_plain(field, array.data());
   return field;
 }
 

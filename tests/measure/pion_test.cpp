@@ -4,6 +4,7 @@
 
 #include "api/settings.hpp"
 #include "arch/host_memory.hpp"
+#include "gauge/host_links.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
@@ -17,7 +18,7 @@ constexpr Coord dims{4, 2, 2, 6};
 std::vector<double> pion_on(const LatticeSettings& settings) {
   Lattice lattice(dims, settings);
   const auto gauge = std::make_shared<GaugeField>(lattice);
-  gauge->import_links({}, formula_links(dims).data());
+  HostLinks(lattice, {}, formula_links(dims).data()).import_to(*gauge);
   WilsonOperator dirac(gauge, WilsonParameters::from_kappa(0.1, 1, {1, 1, 1, -1}));
   return measure_pion(dirac, {}).correlator;
 }

@@ -4,18 +4,19 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 
 #include "quarkline_mpi.h"
 #include "tests/support/catch.hpp"
-#include "tests/support/host.hpp"
+#include "tests/support/host_run.hpp"
 
 using namespace ql;
 using namespace ql::test;
 
 namespace {
 
-constexpr const char* twisted_clover =
-    "action=clover kappa=0.11 csw=1.3 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
+constexpr const char* phased_clover =
+    "action=clover kappa=0.11 csw=1.3 xi0=1.1 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
 
 int reductions = 0;
 
@@ -46,7 +47,7 @@ Handle<ql_lattice> lattice_on(MPI_Comm comm, const Coord& dims, const std::strin
 
 Host parallel_host(const Coord& dims, const std::string& options) {
   world();
-  return {lattice_on(MPI_COMM_WORLD, dims, options), dims, formula_links(dims), twisted_clover};
+  return {lattice_on(MPI_COMM_WORLD, dims, options), dims, formula_links(dims), phased_clover};
 }
 
 Coord usual_dims() { return {4, 2, 4, 2 * world().size}; }
@@ -89,7 +90,7 @@ int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype d
 TEST_CASE("operators give the serial result on any grid, by either transport, on every back end") {
   int turn = 0;
   for (const Split& split : splits()) {
-    const Host serial(split.dims, "backend=scalar threads=1", twisted_clover);
+    const Host serial(split.dims, "backend=scalar threads=1", phased_clover);
     const Array psi = formula_spinor(2, split.dims);
     const Array m_psi = serial.apply(QL_M, psi);
     // The Schur operator's adjoint of the odd sites, spread over a whole field so that blocks can be cut from
@@ -118,12 +119,36 @@ TEST_CASE("operators give the serial result on any grid, by either transport, on
   }
 }
 
+TEST_CASE("each preset gives what its host's own operator gives, also on blocks of odd extent and origin") {
+  const std::vector<Split> all = splits();
+  std::size_t turn = world().size;
+  for (const HostCode& code : host_codes())
+    for (const Split& split : {all[4], all[turn++ % axes]}) {
+      CAPTURE(code.name, extents_text(split.dims), coord_text(split.ranks));
+      HostRun run(code, lattice_on(MPI_COMM_WORLD, split.dims, "threads=1", split.ranks.data()), split.dims);
+      CHECK(host_error(run) < 1e-13);
+    }
+}
+
+TEST_CASE("every rank gets the same verdict on conventions, and a bad table on one fails on all") {
+  HostCode code = host_code("openqcd");
+  code.layout_options += " link_boundary_t=1";
+  const HostRun run(code, lattice_on(MPI_COMM_WORLD, usual_dims(), "threads=1"), usual_dims());
+  REQUIRE_ERROR(QL_MISMATCH, "boundary sign in t",
+                ok(ql_operator_check(run.op.get(), QL_M, run.layout.get(), run.own_m().data(),
+                                     run.spinors(Sites::all).data(), nullptr)));
+  std::vector<int> table(volume(usual_dims()) / world().size);
+  if (world().rank != 1) std::iota(table.begin(), table.end(), 0);
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: the table",
+                ok(ql_layout_set_sites(run.layout.get(), table.data(), 0)));
+}
+
 TEST_CASE("a reproducible solve gives the serial bits on any grid") {
   int turn = 0;
   for (const Split& split : splits()) {
     const std::string method = std::array{"method=cg", "method=bicgstab", "precision=16"}[turn % 3];
     const Array b = formula_spinor(2, split.dims);
-    const Solution serial = Host(split.dims, "reproducible=on threads=1", twisted_clover).solve(method, b);
+    const Solution serial = Host(split.dims, "reproducible=on threads=1", phased_clover).solve(method, b);
     const Host host = parallel_host(
         split.dims, fmt::format("reproducible=on ranks={} threads={} transport={}", coord_text(split.ranks),
                                 1 + world().rank % 2, turn++ % 2 == 0 ? "shared" : "messages"));
@@ -144,7 +169,7 @@ TEST_CASE("the heat-bath gives the serial links") {
     return links;
   };
   const Host host = parallel_host(split.dims, "ranks=" + coord_text(split.ranks));
-  CHECK(evolved(host) == host.local(evolved(Host(split.dims, "threads=1", twisted_clover))));
+  CHECK(evolved(host) == host.local(evolved(Host(split.dims, "threads=1", phased_clover))));
 }
 
 TEST_CASE("a host's own coordinates are kept, on sub-communicators and with several lattices alive") {
@@ -158,7 +183,7 @@ TEST_CASE("a host's own coordinates are kept, on sub-communicators and with seve
   const Coord ranks{1, 1, size, 1};
   const Coord coords{0, 0, size - 1 - rank, 0};
   const Host own(lattice_on(half, dims, "", ranks.data(), coords.data()), dims, formula_links(dims),
-                 twisted_clover);
+                 phased_clover);
   MPI_Comm_free(&half);
   const Host& shared = world().survivors.emplace_back(parallel_host(usual_dims(), ""));
 
@@ -167,7 +192,7 @@ TEST_CASE("a host's own coordinates are kept, on sub-communicators and with seve
   CHECK(origin == Coord{0, 0, 2 * coords[2], 0});
   for (const Host* host : {&own, &shared, &own}) {
     const Array b = formula_spinor(2, host->dims);
-    const Array expected = Host(host->dims, "threads=1", twisted_clover).solve("", b).x;
+    const Array expected = Host(host->dims, "threads=1", phased_clover).solve("", b).x;
     CHECK(distance(host->solve("", host->local(b)).x, host->local(expected)) < 1e-9);
   }
 }

@@ -13,8 +13,11 @@ using enum Sites;
 
 namespace {
 
-constexpr const char* twisted_clover =
+constexpr const char* phased_clover =
     "action=clover kappa=0.13 csw=1.3 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
+
+/// What can be added to it.
+constexpr std::array extras{"", " mu=0.2", " xi0=2.1 nu=0.9 csw_temporal=0.8", " csw=0 mu=-0.3 xi0=1.5"};
 
 double tolerance_of(int bits) { return bits == 64 ? 1e-13 : bits == 32 ? 1e-5 : 2e-4; }
 
@@ -90,8 +93,8 @@ TEST_CASE("every back end matches the reference values", "[operators]") {
 
 TEST_CASE("every part agrees with scalar on any even shape, threads and partition", "[operators]") {
   const Coord dims = GENERATE(from_range(test_shapes(6)));
-  const std::string options =
-      std::string(twisted_clover) + (dims[0] % 4 == 0 ? " compression=off" : " schur=symmetric");
+  const std::string options = std::string(phased_clover) + GENERATE(from_range(extras)) +
+                              (dims[0] % 4 == 0 ? " compression=off" : " schur=symmetric");
   const Host reference(dims, "backend=scalar", options);
   std::vector<Host> hosts;
   for (const std::string& backend : backend_names())
@@ -105,7 +108,8 @@ TEST_CASE("every part agrees with scalar on any even shape, threads and partitio
       const Array expected = reference.apply(which.part + dagger, in);
       for (std::size_t i = 0; i < hosts.size(); ++i)
         for (const int bits : {64, 32, 16}) {
-          CAPTURE(extents_text(dims), random_tuning(dims, backend_names()[i]), which.part, dagger, bits);
+          CAPTURE(extents_text(dims), options, random_tuning(dims, backend_names()[i]), which.part, dagger,
+                  bits);
           CHECK(distance(hosts[i].apply_resident(which.part + dagger, in, to, from, bits), expected) <
                 tolerance_of(bits));
         }
@@ -116,7 +120,7 @@ TEST_CASE("the clover operator is gauge covariant and gamma5-hermitian", "[opera
   const Coord dims = GENERATE(from_range(test_shapes(4)));
   const std::string tuning = random_tuning(dims, GENERATE(from_range(backend_names())));
   CAPTURE(extents_text(dims), tuning);
-  const Host host(dims, tuning, twisted_clover);
+  const Host host(dims, tuning, phased_clover);
   const Array psi = formula_spinor(2, dims);
   const Array chi = formula_spinor(3, dims);
   const Array m_psi = host.apply(QL_M, psi);
@@ -167,8 +171,8 @@ TEST_CASE("the parts compose as their formulas say, and each dagger is the adjoi
   const bool on_even = GENERATE(false, true);
   const bool symmetric = GENERATE(false, true);
   const Host host(dims, "",
-                  fmt::format("{} parity={} schur={}", twisted_clover, on_even ? "even" : "odd",
-                              symmetric ? "symmetric" : "asymmetric"));
+                  fmt::format("{}{} parity={} schur={}", phased_clover, GENERATE(from_range(extras)),
+                              on_even ? "even" : "odd", symmetric ? "symmetric" : "asymmetric"));
   const Sites own = on_even ? even : odd;
   const auto [to_own, to_other, site, inverse, other_inverse] =
       on_even ? std::array{QL_HOP_EO, QL_HOP_OE, QL_SITE_EE, QL_SITE_INVERSE_EE, QL_SITE_INVERSE_OO}
@@ -194,7 +198,7 @@ TEST_CASE("several sources in one field are each treated as one is", "[operators
   constexpr Coord dims{4, 2, 6, 4};
   const std::string sweep = GENERATE("fuse=off partition=1,1,0,1", "fuse=on");
   const Host host(dims, sweep + " threads=2 prefetch=on backend=" + GENERATE(from_range(backend_names())),
-                  twisted_clover);
+                  phased_clover);
   const Array in = formula(2, volume(dims) / 2 * 12 * 3);
   CHECK(host.apply_resident(QL_SCHUR, in, odd, odd, 64, 3) == host.apply(QL_SCHUR, in, 3));
 }
@@ -210,7 +214,8 @@ TEST_CASE("an indefinite clover term is inverted accurately, and a singular one 
   REQUIRE_ERROR(QL_SINGULAR, "singular on an even site", indefinite.apply(QL_SCHUR, psi));
   ok(ql_operator_set(indefinite.op.get(), "mass", -2));
   CHECK(distance(indefinite.apply(QL_SITE_INVERSE_EE, psi), 0.5 * psi) < 1e-15);
-  REQUIRE_ERROR(QL_SINGULAR, "mass=-4", Host(dims, backend, "action=wilson mass=-4").apply(QL_SCHUR, psi));
+  REQUIRE_ERROR(QL_SINGULAR, "zero at this mass",
+                Host(dims, backend, "action=wilson mass=-4").apply(QL_SCHUR, psi));
 }
 
 TEST_CASE("the clover inverse is accurate where only some sites are positive definite", "[operators]") {
@@ -235,4 +240,48 @@ TEST_CASE("links with signs folded in are used as given", "[operators]") {
   const Array expected = Host(dims, "", "action=clover mass=0.1 csw=1").apply(QL_M, psi);
   for (const int bits : {64, 32, 16})
     CHECK(distance(folded.apply_resident(QL_M, psi, all, all, bits), expected) < tolerance_of(bits));
+}
+
+TEST_CASE("anisotropy weights the spatial hops and planes", "[operators]") {
+  constexpr Coord dims{4, 2, 4, 6};
+  const std::string backend = "backend=" + GENERATE(from_range(backend_names()));
+  // Links scaled by w in space scale spatial hops by w, spatial planes by w^4 and temporal ones by w^2.
+  const double w = 0.9 / 2.5;
+  const auto scaled = [&](double factor) {
+    Array links = formula_links(dims);
+    for (std::size_t k = 0; k < links.size(); ++k) links[k] *= k % 36 < 27 ? factor : 1;
+    return links;
+  };
+  const Host isotropic(serial_lattice(dims, backend), dims, scaled(w),
+                       fmt::format("action=clover mass={} csw={}", 0.2 + 3 * w - 3, 1.1 / 0.25));
+  const auto thin = make(ql_gauge_create, ql_gauge_destroy, isotropic.lattice.get(), nullptr);
+  ok(ql_gauge_import(thin.get(), nullptr, scaled(0.5).data()));
+  ok(ql_operator_set_links(isotropic.op.get(), "clover", thin.get()));
+  const Array psi = formula_spinor(2, dims);
+  const Array expected = isotropic.apply(QL_M, psi);
+
+  const Host host(dims, backend, "action=clover mass=0.2 xi0=2.5 nu=0.9 csw=3");
+  CHECK(distance(host.apply(QL_M, psi), expected) > 0.01);
+  ok(ql_operator_set(host.op.get(), "csw", 1.1 * 0.25 * 2.5));
+  ok(ql_operator_set(host.op.get(), "csw_temporal", 1.1));
+  CHECK(distance(host.apply(QL_M, psi), expected) < 1e-14);
+  ok(ql_operator_set(host.op.get(), "kappa", 1 / 8.4));
+  CHECK(distance(host.apply(QL_M, psi), 2 / 8.4 * expected) < 1e-14);
+}
+
+TEST_CASE("a twisted mass can come and go between calls, and makes any site term invertible", "[operators]") {
+  constexpr Coord dims{6, 2, 2, 2};
+  const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=clover mass=-4 csw=1");
+  const Array psi = formula(2, volume(dims) / 2 * 12);
+  const Array untwisted = host.apply(QL_SITE_INVERSE_OO, psi);
+  for (const double mu : {1e-9, 0.3, -0.3}) {
+    ok(ql_operator_set(host.op.get(), "mu", mu));
+    CHECK(distance(host.apply(QL_SITE_OO, host.apply(QL_SITE_INVERSE_OO, psi)), psi) < 1e-12);
+  }
+  ok(ql_operator_set(host.op.get(), "mu", 0));
+  CHECK(host.apply(QL_SITE_INVERSE_OO, psi) == untwisted);
+
+  ok(ql_gauge_import(host.gauge.get(), nullptr, unit_links(dims).data()));
+  ok(ql_operator_set(host.op.get(), "mu", 0.5));
+  CHECK(distance(host.apply(QL_SITE_INVERSE_OO, psi), Complex(0, -2) * gamma5(psi)) < 1e-15);
 }

@@ -38,7 +38,8 @@ TEST_CASE("every method solves every system, and reports the true residual", "[s
                                         {"system=schur dagger=on", QL_SCHUR + QL_DAGGER},
                                         {"system=normal", QL_NORMAL},
                                         {"system=schur-normal", QL_SCHUR_NORMAL}}));
-  const std::string form = GENERATE("", " parity=even schur=symmetric");
+  const std::string form =
+      GENERATE("", " parity=even schur=symmetric", " mu=0.1 xi0=1.2", " mu=-0.1 schur=symmetric");
   const Host host(dims, "partition=0,0,0,1", clover + form);
   const Array b = formula(2, volume(dims) * (mentions(system, "schur") ? 6 : 12));
   for (const std::string method : {"cg", "bicgstab"}) {

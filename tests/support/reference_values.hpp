@@ -27,7 +27,7 @@ struct ReferenceCase {
   }
 };
 
-constexpr std::array<ReferenceCase, 5> reference_applications{{
+constexpr std::array<ReferenceCase, 6> reference_applications{{
     {"action=wilson mass=0.1 boundary=1,1,1,1",
      QL_M,
      385467.46263773344,
@@ -58,6 +58,13 @@ constexpr std::array<ReferenceCase, 5> reference_applications{{
      {-637.0965412958446, -6.370849780010057},
      {-3.139253409529957, 3.937629322770027},
      {1.1934670424810703, -2.9466858013295}},
+    // This one is from an independent implementation in NumPy.
+    {"action=clover mass=0.1 csw=1.769 mu=0.05",
+     QL_M,
+     394167.4772104158,
+     {-634.6571075524257, -5.531730113424876},
+     {-3.1345839342161548, 3.908696543010429},
+     {1.1465214969573099, -2.9621030678000055}},
 }};
 
 /// M^-1, solved to 1e-14.

@@ -1,0 +1,285 @@
+#include "api/convention_check.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "api/part.hpp"
+#include "lattice/least_squares.hpp"
+
+namespace ql::api {
+namespace {
+
+/// What rounding to floats, anywhere in the host, can leave.
+constexpr double float_rounding = 1e-5;
+
+/// How the host may differ from what it has said.
+struct Hypothesis {
+  bool transposed = false, conjugated = false;
+  std::optional<NamedBasis> basis{};
+  bool other_projector = false, other_spread = false, other_gamma5 = false;
+  std::array<bool, axes> other_boundary{};
+};
+
+/// The host's result is fitted by a multiple of ours, and for M also by corrections to its site term.
+enum Term { ours, diagonal, clover, twist };
+
+struct Trial {
+  Hypothesis hypothesis;
+  Fit fit;
+};
+
+/// The operator's boundary phases, in half turns.
+std::array<double, axes> spread_of(const Options& dirac) {
+  std::array<double, axes> spread = dirac.four_reals("twist");
+  for (int axis = 0; axis < axes; ++axis) spread[axis] += dirac.four_reals("boundary")[axis] < 0 ? 1 : 0;
+  return spread;
+}
+
+void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypothesis) {
+  const HostAccess<const double> links(from.links());
+  to.import_links([&](const Site& site, int mu) {
+    const ColourMatrix u = matrix_from(links(site), mu);
+    ColourMatrix changed;
+    for (int a = 0; a < abi::colours; ++a)
+      for (int b = 0; b < abi::colours; ++b) {
+        const Complex entry = hypothesis.transposed ? u[b][a] : u[a][b];
+        changed[a][b] = hypothesis.conjugated ? std::conj(entry) : entry;
+      }
+    return changed;
+  });
+}
+
+class Search {
+ public:
+  Search(OperatorState& op, int part, const LayoutState& layout, const void* result, const void* in,
+         double tolerance)
+      : op_(op),
+        layout_(layout),
+        result_(result),
+        in_(in),
+        part_(part),
+        tolerance_(tolerance),
+        parameters_(op.wilson.parameters()),
+        trial_(std::make_shared<GaugeField>(op.gauge->lattice()), op.options) {
+    if (op.wilson.clover_links() != op.gauge) {
+      clover_links_ = std::make_shared<GaugeField>(op.gauge->lattice());
+      trial_.wilson.set_clover_links(clover_links_);
+    }
+    use_links({});
+    best_ = {{}, fit({})};
+  }
+
+  /// Wrong links or spins spoil every site, so all their combinations are tried. Each other fault adds its own
+  /// share of the difference, and is found alone.
+  const Trial& run() {
+    for (double before = HUGE_VAL; best_.fit.remainder < before && !done();) {
+      before = best_.fit.remainder;
+      try_links_and_spins();
+      try_signs();
+    }
+    return best_;
+  }
+
+ private:
+  bool done() const { return best_.fit.remainder <= tolerance_; }
+
+  void consider(const Hypothesis& hypothesis) {
+    if (done()) return;
+    if (hypothesis.transposed != links_.transposed || hypothesis.conjugated != links_.conjugated)
+      use_links(hypothesis);
+    // Of two that fit equally well, the earlier is the simpler.
+    if (Fit found = fit(hypothesis); found.remainder < 0.99 * best_.fit.remainder)
+      best_ = {hypothesis, std::move(found)};
+  }
+
+  void try_links_and_spins() {
+    Hypothesis next = best_.hypothesis;
+    for (int links = 0; links < 4; ++links)
+      for (int basis = -1; basis < std::ssize(basis_names); ++basis)
+        for (const bool other_projector : {false, true}) {
+          next.transposed = (links & 1) != 0;
+          next.conjugated = (links & 2) != 0;
+          next.basis = basis < 0 ? std::nullopt : std::optional(static_cast<NamedBasis>(basis));
+          next.other_projector = other_projector;
+          consider(next);
+        }
+  }
+
+  /// Takes the one change that helps most: another may help a little, and then hide it.
+  void try_signs() {
+    const Hypothesis start = best_.hypothesis;
+    const auto toggle = [&](const auto& flag_of) {
+      Hypothesis next = start;
+      flag_of(next) = !flag_of(next);
+      consider(next);
+    };
+    toggle([](Hypothesis& h) -> bool& { return h.other_spread; });
+    // For M the fit finds this.
+    if (!Part(trial_, part_).is_whole()) toggle([](Hypothesis& h) -> bool& { return h.other_gamma5; });
+    for (int axis = 0; axis < axes; ++axis)
+      toggle([&](Hypothesis& h) -> bool& { return h.other_boundary[axis]; });
+  }
+
+  void use_links(const Hypothesis& hypothesis) {
+    copy_links(*trial_.gauge, *op_.gauge, hypothesis);
+    if (clover_links_) copy_links(*clover_links_, *op_.wilson.clover_links(), hypothesis);
+    links_ = hypothesis;
+  }
+
+  SpinorLayout spinors(const Hypothesis& hypothesis) const {
+    SpinorLayout changed = layout_.spinors();
+    const bool plus = (projector_of(layout_.options()) == Projector::plus) != hypothesis.other_projector;
+    changed.basis = change_of_basis(hypothesis.basis ? gammas_of(*hypothesis.basis) : layout_.gammas(),
+                                    plus ? Projector::plus : Projector::minus);
+    if (hypothesis.other_spread)
+      changed.spread = changed.spread == SpinorLayout{}.spread ? spread_of(op_.options) : SpinorLayout{}.spread;
+    return changed;
+  }
+
+  Fit fit(const Hypothesis& hypothesis) {
+    const Part part(trial_, part_);
+    const FieldShape shape = part.output(Precision::f64, 1);
+    const auto source = trial_.workspace.borrow(part.input(Precision::f64, 1));
+    const auto theirs = trial_.workspace.borrow(shape);
+    const SpinorLayout layout = spinors(hypothesis);
+    HostSpinors(source.lattice(), layout, source.shape(), in_).import_to(source);
+    HostSpinors(source.lattice(), layout, shape, result_).import_to(theirs);
+
+    WilsonParameters changed = parameters_;
+    if (hypothesis.other_gamma5) changed.twist = -changed.twist;
+    for (int axis = 0; axis < axes; ++axis)
+      if (hypothesis.other_boundary[axis]) changed.boundary[axis] = -changed.boundary[axis];
+    trial_.wilson.set_parameters(changed);
+    std::vector<Workspace::Loan> terms;
+    part.apply(terms.emplace_back(trial_.workspace.borrow(shape)), source);
+    if (part.is_whole()) {
+      const PlaneWeights csw = changed.csw == PlaneWeights{} ? PlaneWeights{1, 1} : changed.csw;
+      for (const WilsonParameters& term : {WilsonParameters{1, 0, {}, changed.boundary},
+                                           WilsonParameters{0, changed.hopping, csw, changed.boundary},
+                                           WilsonParameters{0, 0, {}, changed.boundary, 1}}) {
+        trial_.wilson.set_parameters(term);
+        trial_.wilson.site_term(terms.emplace_back(trial_.workspace.borrow(shape)), source, part.dagger());
+      }
+    }
+    return least_squares(theirs, {terms.begin(), terms.end()});
+  }
+
+  OperatorState& op_;
+  const LayoutState& layout_;
+  const void *result_, *in_;
+  int part_;
+  double tolerance_;
+  WilsonParameters parameters_;
+  OperatorState trial_;
+  std::shared_ptr<GaugeField> clover_links_;
+  /// What has been done to the links of the trial.
+  Hypothesis links_;
+  Trial best_;
+};
+
+using Causes = std::vector<std::string>;
+
+constexpr const char* other_gamma5 = "the twisted mass has the other sign: change gamma5 or convention";
+
+void describe_hypothesis(Causes& causes, const Hypothesis& found, const OperatorState& op,
+                         const LayoutState& layout) {
+  if (found.transposed) causes.emplace_back("the links are transposed: exchange row and column in link_order");
+  if (found.conjugated) causes.emplace_back("the links are complex conjugated");
+  if (found.basis)
+    causes.push_back(
+        fmt::format("the gamma basis is another: give basis={}", basis_names[static_cast<int>(*found.basis)]));
+  if (found.other_projector)
+    causes.push_back(
+        fmt::format("the forward projector has the other sign: give projector={}, unless the host "
+                    "applied the adjoint",
+                    layout.options().is("projector", "plus") ? "minus" : "plus"));
+  for (int axis = 0; axis < axes; ++axis)
+    if (found.other_boundary[axis])
+      causes.push_back(
+          fmt::format("the boundary sign in {} is the opposite: change boundary, or link_boundary if "
+                      "that is wrong about the sign in the links",
+                      axis_names[axis]));
+  if (found.other_spread)
+    causes.push_back(layout.spinors().spread == SpinorLayout{}.spread
+                         ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
+                                       fmt::join(spread_of(op.options), ","))
+                         : "the host does not spread the boundary phases: drop spread");
+  if (found.other_gamma5) causes.emplace_back(other_gamma5);
+}
+
+void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, double tolerance) {
+  const std::vector<double>& factors = fit.factors;
+  const double noise = std::max(10 * fit.remainder, tolerance);
+  const auto differs = [&](double value, double from) { return std::abs(value - from) > noise; };
+  const auto corrects = [&](Term term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
+  const WilsonParameters& own = op.wilson.parameters();
+  const double hopping = factors[ours] * own.hopping;
+  if (factors.size() == 1 || std::abs(hopping) <= noise) {
+    if (differs(factors[ours], 1))
+      causes.push_back(
+          fmt::format("the normalisation differs: the host's result is {:.6g} times ours", factors[ours]));
+    return;
+  }
+
+  if (differs(factors[ours], 1) || corrects(diagonal)) {
+    const double isotropic =
+        factors[ours] * own.diagonal + factors[diagonal] - 6 * hopping * (own.spatial_weight - 1);
+    const std::string multiple = differs(hopping, 0.5) ? fmt::format("{:.6g} times ", 2 * hopping) : "";
+    causes.push_back("the normalisation or the mass differs: the host's operator is " +
+                     (differs(isotropic, 1)
+                          ? fmt::format("{}that of mass={:.6g}", multiple, isotropic / (2 * hopping) - 4)
+                          : fmt::format("that of kappa={:.6g}", hopping)));
+  }
+  if (corrects(clover)) {
+    const double more = factors[clover] / factors[ours];
+    causes.push_back(
+        fmt::format("the clover term differs: give csw={:.6g}, which includes neither kappa nor u0",
+                    own.csw == PlaneWeights{} ? more : op.options.real("csw") * (1 + more)));
+  }
+  if (corrects(twist)) {
+    const double theirs = own.twist + factors[twist] / factors[ours];
+    causes.push_back(differs(theirs, -own.twist)
+                         ? fmt::format("the twisted mass differs: give mu={:.6g}, which does not include kappa",
+                                       gamma5_sign(op.options) * theirs / (2 * own.hopping))
+                         : other_gamma5);
+  }
+}
+
+}  // namespace
+
+Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout, const void* result,
+                          const void* in) {
+  const Part part(op, code);
+  const auto source = op.workspace.borrow(part.input(Precision::f64, 1));
+  const auto theirs = op.workspace.borrow(part.output(Precision::f64, 1));
+  const auto own = op.workspace.borrow(theirs.shape());
+  HostSpinors(source.lattice(), layout.spinors(), source.shape(), in).import_to(source);
+  HostSpinors(source.lattice(), layout.spinors(), theirs.shape(), result).import_to(theirs);
+  part.apply(own, source);
+  const double size = norm2(own)[0];
+  if (!std::isnormal(size)) refuse("in must be finite and give a result that is not zero: use random numbers");
+  if (!std::isnormal(norm2(theirs)[0])) refuse("result is zero, or not finite");
+  const double difference =
+      std::sqrt(Algebra().set(own, {{1.0, own}, {-1.0, theirs}}).dot(own, own).run().real(0)[0] / size);
+  const double tolerance = layout.spinors().array.precision == Precision::f64 ? 1e-11 : float_rounding;
+  if (difference <= tolerance) return {difference, ""};
+
+  Search search(op, code, layout, result, in, tolerance);
+  const Trial& best = search.run();
+  Causes causes;
+  if (best.fit.remainder <= float_rounding) {
+    describe_hypothesis(causes, best.hypothesis, op, layout);
+    describe_fit(causes, best.fit, op, tolerance);
+    if (best.fit.remainder > tolerance)
+      causes.push_back(fmt::format("{:.0e} is left, as rounding to floats or reunitarising would leave",
+                                   best.fit.remainder));
+  }
+  if (causes.empty())
+    causes.emplace_back(
+        "none of the usual causes explains it: check the order of sites, directions, spins and colours, and "
+        "give the host's gamma matrices");
+  return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
+}
+
+}  // namespace ql::api

@@ -1,0 +1,43 @@
+// What a host has said about its arrays, and the layouts that follow from it.
+#pragma once
+
+#include <memory>
+
+#include "base/options.hpp"
+#include "lattice/host_spinors.hpp"
+#include "lattice/link_layout.hpp"
+
+namespace ql::api {
+
+class LayoutState {
+ public:
+  /// The geometry must outlive this.
+  LayoutState(const Geometry& geometry, const Options& given);
+
+  const Options& given() const { return given_; }
+  /// With the preset's values for what is not given.
+  const Options& options() const { return options_; }
+  const Gammas& gammas() const { return gammas_; }
+
+  const SpinorLayout& spinors() const { return spinors_; }
+  /// Refuses if the preset's host folds signs into its links and has not said which.
+  const LinkLayout& links() const;
+
+  /// Each gives a changed copy, so that an error changes nothing.
+  LayoutState with_options(const Options& given) const;
+  LayoutState with_sites(const int* table, int base) const;
+  LayoutState with_gammas(const Gammas& gammas) const;
+
+ private:
+  void derive();
+  ArrayLayout array_layout(std::string_view prefix, std::initializer_list<std::string_view> strides) const;
+
+  const Geometry* geometry_;
+  Options given_, options_;
+  std::shared_ptr<const SiteTable> table_;
+  Gammas gammas_;
+  SpinorLayout spinors_;
+  LinkLayout links_;
+};
+
+}  // namespace ql::api

@@ -1,0 +1,37 @@
+// One of the header's parts, for one operator.
+#pragma once
+
+#include "api/handles.hpp"
+
+namespace ql::api {
+
+class Part {
+ public:
+  /// Refuses a code that names no part, and an operator that is not ready.
+  Part(OperatorState& op, int code);
+
+  /// Whether it is M or its adjoint.
+  bool is_whole() const { return kind_ == QL_M; }
+  Dagger dagger() const { return dagger_; }
+  FieldShape output(Precision precision, int sources) const;
+  FieldShape input(Precision precision, int sources) const;
+
+  /// Collective.
+  void apply(FieldSpan out, FieldView in) const;
+
+  /// Takes part in the halo exchanges of an application whose own arguments were bad. It sends NaN, so that no
+  /// neighbour is left waiting or with a plausible wrong result.
+  /// Its fields are allocated by this rank alone, since the others allocate none.
+  void stand_in(Precision precision, int sources) const;
+
+ private:
+  Sites output_sites() const;
+
+  OperatorState& op_;
+  DiracOperator& dirac_;
+  int kind_;
+  Dagger dagger_;
+  SchurChoice schur_;
+};
+
+}  // namespace ql::api

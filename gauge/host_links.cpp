@@ -1,0 +1,92 @@
+#include "gauge/host_links.hpp"
+
+#include "gauge/paths.hpp"
+
+namespace ql {
+namespace {
+
+void multiply(ColourMatrix& u, std::complex<double> phase) {
+  if (phase == 1.0) return;
+  for (ColourVector& row : u)
+    for (auto& entry : row) entry *= phase;
+}
+
+/// Matrix mu of out(x) is that of in(x + steps mu), which may lie on another rank. Collective.
+void shift_matrices(FieldSpan out, FieldView in, int steps) {
+  std::vector<PathSum> shifts(axes);
+  for (int mu = 0; mu < axes; ++mu) shifts[mu] = {Path{{forward(mu)}, along(mu, steps)}};
+  sum_paths(out, in, shifts);
+}
+
+}  // namespace
+
+HostLinks::HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data, std::string_view name)
+    : geometry_(lattice.geometry()),
+      array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name),
+      sites_(layout.sites) {
+  for (int direction = 0; direction < axes; ++direction) {
+    const int mu = layout.direction_order[direction];
+    slots_[mu] = direction * layout.links_per_site() / axes;
+    inner_phases_[mu] = half_turns(layout.spread[mu] / geometry_.global[mu]);
+    outer_phases_[mu] = inner_phases_[mu] * layout.boundary[mu];
+  }
+}
+
+std::complex<double> HostLinks::phase(const Coord& x, int mu, End end) const {
+  const bool crosses = geometry_.origin[mu] + x[mu] == (end == End::leaving ? geometry_.global[mu] - 1 : 0);
+  return crosses ? outer_phases_[mu] : inner_phases_[mu];
+}
+
+ColourMatrix HostLinks::link(const Site& site, int mu, End end) const {
+  array_.prefetch(site.next, slot_of(mu, end));
+  ColourMatrix u = with_real_type(array_.precision(), [&]<class Host>(Host) {
+    return matrix_from(array_.numbers<Host>(site.x, slot_of(mu, end)), 0);
+  });
+  multiply(u, std::conj(phase(site.x, mu, end)));
+  return u;
+}
+
+void HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) const {
+  multiply(u, phase(site.x, mu, end));
+  with_real_type(array_.precision(),
+                 [&]<class Host>(Host) { set_matrix(array_.numbers<Host>(site.x, slot_of(mu, end)), 0, u); });
+}
+
+void HostLinks::import_to(GaugeField& gauge) const {
+  if (sites_ == Sites::all) {
+    gauge.import_links([&](const Site& site, int mu) { return link(site, mu, End::leaving); });
+    return;
+  }
+  const Field leaving(gauge.lattice(), matrix_shape(axes));
+  {
+    const Field arriving(gauge.lattice(), matrix_shape(axes));
+    {
+      const HostAccess<double> matrices(arriving[sites_]);
+      for_each_site(arriving[sites_], [&](const Site& site) {
+        for (int mu = 0; mu < axes; ++mu) set_matrix(matrices(site), mu, link(site, mu, End::arriving));
+      });
+    }
+    shift_matrices(leaving, arriving, 1);
+  }
+  const HostAccess<const double> shifted(leaving);
+  gauge.import_links([&](const Site& site, int mu) {
+    return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving) : matrix_from(shifted(site), mu);
+  });
+}
+
+void HostLinks::export_from(FieldView links) const {
+  const auto put = [&](FieldView field, End end) {
+    const HostAccess<const double> matrices(field[sites_]);
+    for_each_site(field[sites_], [&](const Site& site) {
+      for (int mu = 0; mu < axes; ++mu) set_link(site, mu, end, matrix_from(matrices(site), mu));
+    });
+  };
+  if (sites_ != Sites::all) {
+    const Field arriving(links.lattice(), links.shape());
+    shift_matrices(arriving, links, -1);
+    put(arriving, End::arriving);
+  }
+  put(links, End::leaving);
+}
+
+}  // namespace ql

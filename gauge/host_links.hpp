@@ -1,0 +1,39 @@
+// A host's own links, and the copies between them and a gauge field.
+#pragma once
+
+#include <string_view>
+
+#include "gauge/gauge_field.hpp"
+#include "lattice/link_layout.hpp"
+
+namespace ql {
+
+class HostLinks {
+ public:
+  HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data,
+            std::string_view name = "links");
+
+  const HostArray& array() const { return array_; }
+
+  /// Collective.
+  void import_to(GaugeField& gauge) const;
+  void export_from(FieldView links) const;
+
+ private:
+  enum class End { leaving, arriving };
+
+  /// U_mu(x) or U_mu(x - mu), without the host's phases.
+  ColourMatrix link(const Site& site, int mu, End end) const;
+  void set_link(const Site& site, int mu, End end, ColourMatrix u) const;
+  int slot_of(int mu, End end) const { return slots_[mu] + (end == End::arriving ? 1 : 0); }
+  std::complex<double> phase(const Coord& x, int mu, End end) const;
+
+  const Geometry& geometry_;
+  HostArray array_;
+  Sites sites_;
+  std::array<int, axes> slots_{};
+  /// Of links within the lattice, and of those across its boundary.
+  BoundaryPhases inner_phases_, outer_phases_;
+};
+
+}  // namespace ql

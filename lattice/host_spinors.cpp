@@ -1,0 +1,124 @@
+#include "lattice/host_spinors.hpp"
+
+#include "lattice/phases.hpp"
+#include "lattice/site_access.hpp"
+
+namespace ql {
+namespace {
+
+using Complex = std::complex<double>;
+
+/// A spin matrix times a phase that depends on the site.
+class Rotation {
+ public:
+  Rotation(const Geometry& geometry, const SpinMatrix& matrix, const std::array<double, axes>& spread, int sign)
+      : is_identity_(matrix == spin_identity && spread == std::array<double, axes>{}) {
+    if (is_identity_) return;
+    // Named bases have one or two entries in a row.
+    for (int row = 0; row < abi::spins; ++row)
+      for (int column = 0; column < abi::spins; ++column)
+        if (matrix[row][column] != 0.0) rows_[row].push_back({column, matrix[row][column]});
+    for (int axis = 0; axis < axes; ++axis)
+      for (int x = 0; spread[axis] != 0 && x < geometry.local[axis]; ++x)
+        phases_[axis].push_back(
+            half_turns(sign * spread[axis] * (geometry.origin[axis] + x) / geometry.global[axis]));
+  }
+
+  template <class To, class From>
+  void apply(const To& to, const From& from, int count, const Coord& x) const {
+    if (is_identity_) {
+      for (int k = 0; k < count; ++k) to.set(k, from[k]);
+      return;
+    }
+    Complex phase = 1;
+    for (int axis = 0; axis < axes; ++axis)
+      if (!phases_[axis].empty()) phase *= phases_[axis][x[axis]];
+    for (int k = 0; k < count; k += abi::colours) {
+      const int first = k - k % abi::spinor_size;
+      std::array<Complex, abi::colours> sum{};
+      for (const Entry& entry : rows_[(k - first) / abi::colours]) {
+        const Complex factor = phase * entry.value;
+        for (int c = 0; c < abi::colours; ++c) sum[c] += factor * from[first + entry.column * abi::colours + c];
+      }
+      for (int c = 0; c < abi::colours; ++c) to.set(k + c, sum[c]);
+    }
+  }
+
+ private:
+  struct Entry {
+    int column;
+    Complex value;
+  };
+
+  bool is_identity_;
+  std::array<std::vector<Entry>, abi::spins> rows_;
+  std::array<std::vector<Complex>, axes> phases_;
+};
+
+/// Calls move(a site's lane, the host's numbers for it, their count, the site) for every site and source.
+template <class Span, class Move>
+void transfer(Span field, const HostArray& array, int first, const Move& move) {
+  const FieldShape shape = field.shape();
+  with_real_type(shape.precision, [&]<class Real>(Real) {
+    const HostAccess<std::conditional_t<std::is_same_v<Span, FieldSpan>, Real, const Real>> access(field);
+    with_real_type(array.precision(), [&]<class Host>(Host) {
+      for_each_site(field, [&](const Site& site) {
+        for (int source = 0; source < shape.sources; ++source) {
+          array.prefetch(site.next, first + source);
+          access.prefetch_next(site, source);
+          move(access(site, source), array.numbers<Host>(site.x, first + source),
+               shape.depth * shape.components, site.x);
+        }
+      });
+    });
+  });
+}
+
+}  // namespace
+
+HostSpinors::HostSpinors(const Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
+                         const void* data, std::string_view name)
+    : array_(lattice.geometry(), layout.array,
+             {shape.sites, shape.sources, shape.depth * shape.components / abi::colours}, data, name),
+      basis_(layout.basis),
+      spread_(layout.spread) {}
+
+void HostSpinors::import_to(FieldSpan field, int first) const {
+  if (field.shape().precision == Precision::i16) {
+    const Field floats(field.lattice(), field.shape().in(Precision::f32));
+    import_to(floats, first);
+    copy(field, floats);
+    return;
+  }
+  const Rotation rotation(field.lattice().geometry(), basis_, spread_, 1);
+  transfer(field, array_, first,
+           [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(lane, host, count, x); });
+}
+
+void HostSpinors::export_from(FieldView field, int first) const {
+  if (field.shape().precision == Precision::i16) {
+    const Field floats(field.lattice(), field.shape().in(Precision::f32));
+    copy(floats, field);
+    export_from(floats, first);
+    return;
+  }
+  const Rotation rotation(field.lattice().geometry(), adjoint(basis_), spread_, -1);
+  transfer(field, array_, first,
+           [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(host, lane, count, x); });
+}
+
+std::size_t plain_size(FieldView field) {
+  const FieldShape& shape = field.shape();
+  return volume(field.lattice().geometry().local) / (shape.sites == Sites::all ? 1 : 2) * shape.blocks() *
+         shape.components;
+}
+
+void import_plain(FieldSpan field, const Complex* array) {
+  HostSpinors(field.lattice(), {}, field.shape(), array).import_to(field);
+}
+
+void export_plain(FieldView field, Complex* array) {
+  HostSpinors(field.lattice(), {}, field.shape(), array).export_from(field);
+}
+
+}  // namespace ql

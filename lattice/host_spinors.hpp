@@ -1,0 +1,43 @@
+// A host's own spinors, and the copies between them and fields.
+#pragma once
+
+#include <string_view>
+
+#include "lattice/field.hpp"
+#include "lattice/host_array.hpp"
+#include "lattice/spin_basis.hpp"
+
+namespace ql {
+
+/// By default the plain layout, [source][t][z][y][x][s][component], which suits a field of any kind.
+struct SpinorLayout {
+  ArrayLayout array{};
+  /// Our spinor at x is exp(i pi spread . x / L) times this matrix times the host's.
+  SpinMatrix basis = spin_identity;
+  std::array<double, axes> spread{};
+};
+
+/// As many fields as the shape has sources.
+class HostSpinors {
+ public:
+  HostSpinors(const Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape, const void* data,
+              std::string_view name = "the array");
+
+  const HostArray& array() const { return array_; }
+
+  /// The field's sources are the host's from `first` on.
+  void import_to(FieldSpan field, int first = 0) const;
+  void export_from(FieldView field, int first = 0) const;
+
+ private:
+  HostArray array_;
+  SpinMatrix basis_;
+  std::array<double, axes> spread_;
+};
+
+/// The complex numbers in a plain array that holds this field.
+std::size_t plain_size(FieldView field);
+void import_plain(FieldSpan field, const std::complex<double>* array);
+void export_plain(FieldView field, std::complex<double>* array);
+
+}  // namespace ql

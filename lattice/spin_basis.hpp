@@ -1,0 +1,34 @@
+// Gamma matrices, and the change from a host's basis to ours.
+#pragma once
+
+#include <array>
+#include <complex>
+
+#include "base/coord.hpp"
+#include "kernels/abi.hpp"
+
+namespace ql {
+
+/// By rows.
+using SpinMatrix = std::array<std::array<std::complex<double>, abi::spins>, abi::spins>;
+/// Of x, y, z and t.
+using Gammas = std::array<SpinMatrix, axes>;
+
+constexpr SpinMatrix spin_identity{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+
+enum class NamedBasis { degrand_rossi, tmlqcd, ukqcd, dirac_pauli, duerr };
+constexpr std::array<std::string_view, 5> basis_names{"degrand-rossi", "tmlqcd", "ukqcd", "dirac-pauli",
+                                                      "duerr"};
+
+Gammas gammas_of(NamedBasis basis);
+
+/// The sign of gamma in the forward hop.
+enum class Projector { minus, plus };
+
+SpinMatrix adjoint(const SpinMatrix& a);
+
+/// A unitary S such that S psi is in the DeGrand-Rossi basis, with 1 - gamma on the forward hop. Refuses
+/// matrices that are not Euclidean gamma matrices.
+SpinMatrix change_of_basis(const Gammas& host, Projector projector);
+
+}  // namespace ql
