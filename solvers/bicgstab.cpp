@@ -65,6 +65,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {
       omega[i] = reliable.active(i) ? quotient(sums(0, i), sums(1, i)) : 0;
+      if (omega[i].real() < 0) reliable.report_negative_direction(i);
       r2[i] = sums(2, i).real() - (std::conj(omega[i]) * sums(0, i)).real();
       rho[i] = sums(3, i) - omega[i] * sums(4, i);
       if (usable(alpha[i]) && usable(omega[i]) &&

@@ -13,6 +13,10 @@ constexpr int most_iterations_between_updates = 250;
 constexpr double tolerated_gap = 4;
 constexpr int most_setbacks = 3;
 constexpr int least_patience = 250;
+/// Above the critical mass BiCGStab meets almost no negative direction. Past it, where CG is several times
+/// faster, it meets one in a third to a half of its iterations.
+constexpr double indefinite_share = 0.3;
+constexpr int least_sample = 50;
 
 }  // namespace
 
@@ -33,6 +37,11 @@ ReliableUpdates::ReliableUpdates(const Problem& problem, Equations equations, co
 
 bool ReliableUpdates::running() const { return std::ranges::any_of(sources_, &Source::active); }
 
+bool ReliableUpdates::is_indefinite(const Source& source) const {
+  return attempt_.impatient && iterations_ >= least_sample &&
+         source.negative_directions >= indefinite_share * iterations_;
+}
+
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
   for (std::size_t i = 0; i < sources_.size(); ++i) {
@@ -41,7 +50,7 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
     source.now = std::sqrt(std::abs(r2[i]));
     source.peak = std::max(source.peak, source.now);
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
-    due = due || exhausted || source.broke_down || !std::isfinite(source.now) ||
+    due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now) ||
           source.now <= std::max(source.goal, fall_between_updates * source.peak);
   }
   return due;
@@ -72,7 +81,8 @@ bool ReliableUpdates::judge(int i, double residual, bool first) {
                                               std::max(least_patience, source.milestone_iteration);
   if (residual > 0) source.goal = attempt_.targets[i] / residual;
   source.active = std::isfinite(residual) && residual > attempt_.targets[i] && !slow &&
-                  source.setbacks < most_setbacks && state_.iterations[i] < attempt_.max_iterations;
+                  !is_indefinite(source) && source.setbacks < most_setbacks &&
+                  state_.iterations[i] < attempt_.max_iterations;
   return best;
 }
 

@@ -33,6 +33,8 @@ class ReliableUpdates {
   bool due_after_iteration(const Reals& r2);
   /// Asks for an update after this iteration, from which the source starts afresh.
   void report_breakdown(int source) { sources_[source].broke_down = true; }
+  /// Notes an iteration that has met a vector r with Re r^dagger A r < 0.
+  void report_negative_direction(int source) { ++sources_[source].negative_directions; }
 
   /// Returns the factors that bring the method's other vectors to the scale of the new residual: 0 for a source
   /// that must forget them.
@@ -51,8 +53,11 @@ class ReliableUpdates {
     int setbacks = 0;
     double milestone = 0;
     int milestone_iteration = 0;
+    int negative_directions = 0;
   };
 
+  /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
+  bool is_indefinite(const Source& source) const;
   /// Recomputes the residual and hands it over.
   Reals renew(bool first);
   /// Returns whether the true residual is the best so far.

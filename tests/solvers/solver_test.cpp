@@ -228,3 +228,13 @@ TEST_CASE("a solve raises none of the exceptions that a Fortran host may trap", 
       CHECK(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == 0);
     }
 }
+
+TEST_CASE("past the critical mass the default soon leaves BiCGStab, and above it never", "[solvers]") {
+  const Coord box{4, 4, 4, 8};
+  const Array b = formula_spinor(2, box);
+  const Host host(serial_lattice(box), box, unit_links(box), "action=wilson mass=-0.3 xi0=2.464 nu=0.95");
+  ok(ql_gauge_heatbath(host.gauge.get(), "beta=300 updates=5"));
+  CHECK(host.solve("", b).iterations < host.solve("method=cg", b).iterations + 120);
+  ok(ql_operator_set(host.op.get(), "mass", 0.02));
+  CHECK(host.solve("precision=32", b).x == host.solve("precision=32 method=bicgstab", b).x);
+}
