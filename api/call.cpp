@@ -53,6 +53,14 @@ void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_pla
   if (out.array().overlaps(in.array())) refuse("the output overlaps the input");
 }
 
+std::string agreed_path(const Lattice& lattice, const char* path) {
+  lattice.comm().together([&] {
+    if (required(path, "path") == '\0') refuse("path is empty");
+  });
+  lattice.comm().require_same("the path", path);
+  return path;
+}
+
 Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text) {
   Options options(table);
   lattice.comm().together([&] { options.parse(words(text)); });

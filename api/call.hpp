@@ -53,6 +53,9 @@ auto agreed(const Lattice& lattice, const Make& make) {
   return std::move(made).value();  // NOLINT(bugprone-unchecked-optional-access): together has filled it.
 }
 
+/// A path that must be the same on every rank.
+std::string agreed_path(const Lattice& lattice, const char* path);
+
 /// Parses options that must be the same on every rank.
 Options agreed_options(const Lattice& lattice, const OptionTable& table, const char* text);
 

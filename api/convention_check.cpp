@@ -277,8 +277,8 @@ Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout
   }
   if (causes.empty())
     causes.emplace_back(
-        "none of the usual causes explains it: check the order of sites, directions, spins and colours, and "
-        "give the host's gamma matrices");
+        "none of the usual causes explains it: check the order of sites, directions, spins and colours, the "
+        "host's gamma matrices, and for a Schur operator its parity and form");
   return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
 }
 

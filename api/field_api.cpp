@@ -60,6 +60,28 @@ int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) 
   });
 }
 
+int ql_field_write(const ql_field* field, const ql_field* sources, const char* path, const char* options) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(field, "field").lattice;
+    const FieldShape& shape = field->field.shape();
+    std::optional<FieldView> paired;
+    lattice.comm().together([&] {
+      require_shape(field->field, shape.on(Sites::all), "field");
+      if (sources == nullptr) return;
+      paired = sibling(lattice, sources, "sources").field;
+      require_shape(*paired, shape.in(paired->shape().precision), "sources");
+    });
+    lattice.comm().require_same("the count of spinors and sources",
+                                fmt::format("{} {}", shape.sources, paired.has_value()));
+    const std::string name = agreed_path(lattice, path);
+    const Options given = agreed_options(lattice, options::field_output, options);
+    SpinorFile file(lattice, name, spinor_file_settings(given, name),
+                    paired ? SpinorFile::Content::propagator : SpinorFile::Content::spinors, shape.sources);
+    file.append(field->field, paired);
+    file.commit();
+  });
+}
+
 int ql_field_copy(ql_field* out, const ql_field* in) {
   return call(__func__, [&] {
     const Lattice& lattice = *required(out, "out").lattice;

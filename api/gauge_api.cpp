@@ -5,6 +5,7 @@
 #include "gauge/host_links.hpp"
 #include "gauge/load.hpp"
 #include "gauge/observables.hpp"
+#include "gauge/save.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -56,10 +57,19 @@ int ql_file_dims(const char* path, int dims[4]) {
 int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
   return call(__func__, [&] {
     const Lattice& lattice = *required(gauge, "gauge").lattice;
-    lattice.comm().together([&] { required(path, "path"); });
+    const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::file, options);
-    GaugeFile file(lattice.comm(), path, read_settings(given, lattice.geometry().global));
+    GaugeFile file(lattice.comm(), name, read_settings(given, lattice.geometry().global));
     load_links(*gauge->gauge, file);
+  });
+}
+
+int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(gauge, "gauge").lattice;
+    const std::string name = agreed_path(lattice, path);
+    const Options given = agreed_options(lattice, options::gauge_output, options);
+    save_links(*gauge->gauge, name, write_settings(given, name));
   });
 }
 

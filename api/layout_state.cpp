@@ -38,10 +38,12 @@ const Preset& preset_of(const Options& layout) {
 
 Options preset_defaults(const Options& given, const Coord& box) {
   std::string words(preset_of(given).words);
-  // Each parity has room for a halo on every side.
-  if (given.is("preset", "bqcd"))
-    words += fmt::format(
-        " padding={}", volume(Coord{box[0] / 2, box[1], box[2], box[3]} + Coord{2, 2, 2, 2}) - volume(box) / 2);
+  if (given.is("preset", "bqcd")) {
+    // Each parity has its fastest axis halved, and room for a halo on every side.
+    Coord half = box;
+    half[given.places("axis_order").back()] /= 2;
+    words += fmt::format(" padding={}", volume(half + Coord{2, 2, 2, 2}) - volume(half));
+  }
   return given.with_defaults(words);
 }
 

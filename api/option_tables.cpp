@@ -101,6 +101,26 @@ constexpr OptionSpec gauge_specs[] = {
 constexpr OptionSpec file_specs[] = {
     {"checksum", choice, "verify", "Whether to refuse a file whose checksum, plaquette or link trace is wrong.",
      "verify|ignore"},
+    {"read_as", choice, "auto",
+     "Which of the two formats with the same header it is. By default its plaquette tells.",
+     "auto|openqcd|ddalphaamg"},
+};
+
+constexpr OptionSpec gauge_output_specs[] = {
+    {"format", choice, "auto", "auto is the one that the name's extension spells, or else ildg.",
+     "auto|ildg|nersc|milc|openqcd"},
+    {"precision", integer, "", "Bits in its real numbers. By default 64, but milc has only 32.", "64|32"},
+    {"rows", integer, "3", "The rows stored of each link. Only nersc can leave one out.", "3|2"},
+    {"label", text, "", "The ensemble's name, in ildg and nersc."},
+    {"sequence", integer, "", "The configuration's number, in ildg and nersc.", "", 0, 2147483647},
+    {"lfn", text, "", "The logical file name, in ildg."},
+};
+
+constexpr OptionSpec field_output_specs[] = {
+    {"format", choice, "auto", "auto is npy if that is the name's extension, or else scidac.",
+     "auto|scidac|npy"},
+    {"precision", integer, "64", "Bits in its real numbers.", "64|32"},
+    {"label", text, "", "A description, in scidac."},
 };
 
 constexpr OptionSpec heat_bath_specs[] = {
@@ -161,6 +181,8 @@ constinit const OptionTable lattice{"lattice", lattice_specs};
 constinit const OptionTable layout{"layout", layout_specs};
 constinit const OptionTable gauge{"gauge", gauge_specs};
 constinit const OptionTable file{"file", file_specs};
+constinit const OptionTable gauge_output{"gauge output", gauge_output_specs};
+constinit const OptionTable field_output{"field output", field_output_specs};
 constinit const OptionTable heat_bath{"heat-bath", heat_bath_specs};
 constinit const OptionTable dirac{"operator", dirac_specs};
 constinit const OptionTable solver{"solver", solver_specs};

@@ -8,8 +8,10 @@
 
 namespace ql::options {
 
-extern const OptionTable lattice, layout, gauge, file, heat_bath, dirac, solver, field;
+extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, dirac, solver, field,
+    field_output;
 
-inline constexpr std::array all{&lattice, &layout, &gauge, &file, &heat_bath, &dirac, &solver, &field};
+inline constexpr std::array all{&lattice,   &layout, &gauge,  &file,  &gauge_output,
+                                &heat_bath, &dirac,  &solver, &field, &field_output};
 
 }  // namespace ql::options

@@ -1,5 +1,6 @@
 #include "api/settings.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -10,6 +11,20 @@ namespace {
 
 std::optional<int> if_given(const Options& options, std::string_view key) {
   return options.has(key) ? std::optional(static_cast<int>(options.integer(key))) : std::nullopt;
+}
+
+std::optional<std::string> text_if_given(const Options& options, std::string_view key) {
+  return options.has(key) ? std::optional(options.text(key)) : std::nullopt;
+}
+
+/// With format=auto, the one that the extension spells, or else the first.
+template <class Format>
+Format format_of(const Options& output, const std::string& path,
+                 std::initializer_list<std::string_view> names) {
+  if (!output.is("format", "auto")) return output.pick<Format>("format", names);
+  const std::string extension = lowered(path.substr(path.rfind('.') + 1));
+  const auto* const found = std::ranges::find(names, extension);
+  return static_cast<Format>(found == names.end() ? 0 : found - names.begin());
 }
 
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
@@ -73,7 +88,29 @@ Reunitarise reunitarise_of(const Options& gauge) {
 }
 
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims) {
-  return {.dims = dims, .ignore_checksum = file.is("checksum", "ignore")};
+  return {.dims = dims,
+          .ignore_checksum = file.is("checksum", "ignore"),
+          .read_as = file.pick<ReadAs>("read_as", {"auto", "openqcd", "ddalphaamg"})};
+}
+
+WriteSettings write_settings(const Options& gauge_output, const std::string& path) {
+  WriteSettings settings{
+      .format = format_of<GaugeFormat>(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}),
+      .bits = if_given(gauge_output, "precision"),
+      .rows = static_cast<int>(gauge_output.integer("rows")),
+      .label = text_if_given(gauge_output, "label"),
+      .lfn = text_if_given(gauge_output, "lfn"),
+      .sequence = if_given(gauge_output, "sequence")};
+  check_writable(settings);
+  return settings;
+}
+
+SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path) {
+  const auto format = format_of<SpinorFormat>(field_output, path, {"scidac", "npy"});
+  if (format == SpinorFormat::npy && field_output.has("label")) refuse("the npy format has no label");
+  return {.format = format,
+          .bits = static_cast<int>(field_output.integer("precision")),
+          .label = text_if_given(field_output, "label")};
 }
 
 HeatBathSettings heat_bath_settings(const Options& heat_bath) {

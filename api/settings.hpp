@@ -5,6 +5,8 @@
 #include "gauge/gauge_field.hpp"
 #include "gauge/heat_bath.hpp"
 #include "io/gauge_file.hpp"
+#include "io/gauge_writer.hpp"
+#include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
 #include "lattice/spin_basis.hpp"
 #include "operators/wilson_operator.hpp"
@@ -22,6 +24,9 @@ NamedBasis basis_of(const Options& layout);
 Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
+/// Refuses what the format has no place for.
+WriteSettings write_settings(const Options& gauge_output, const std::string& path);
+SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
 
 /// Refuses operator options that contradict one another. Some may still be missing.

@@ -1,7 +1,7 @@
 // quarkline bench and quarkline tune: the speed of the kernels.
 #include "base/text.hpp"
 #include "cli/tables.hpp"
-#include "io/output_file.hpp"
+#include "io/draft_file.hpp"
 #include "perf/tuner.hpp"
 
 namespace ql::cli {
@@ -128,13 +128,9 @@ Json run_tune(const Invocation& invocation) {
   setup.lattice.tuning_file.clear();
   const std::string& path = given.text("out");
   Communicator& comm = *invocation.comm;
-  comm.together([&] {
-    if (comm.rank() == 0) require_writable(path);
-  });
+  require_writable(comm, path);
   const Tuned tuned = tune(setup);
-  comm.together([&] {
-    if (comm.rank() == 0) write_atomically(path, tuning_text(tuned.subject, tuned.tuning));
-  });
+  write_atomically(comm, path, tuning_text(tuned.subject, tuned.tuning));
   Json result{{"file", path}};
   for (const auto& knob : tile_knobs) result[std::string(knob.key)] = (tuned.tuning.*knob.member).value_or(1);
   append(result["results"] = Json::array(), tuned.rows);
@@ -152,15 +148,14 @@ void print_tune(const Json& tuned) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "Time the kernels", {{&bench_flags}, {&options::lattice}}, false, run_bench, print_bench,
-          true};
+  return {"bench", "Time the kernels", {{&bench_flags}, {&options::lattice}}, {}, run_bench, print_bench, true};
 }
 
 Command tune_command() {
   return {"tune",
           "Search for the fastest tiles and cache hints, and save them",
           {{&tune_flags}, {&options::lattice, {"tuning"}}},
-          false,
+          {},
           run_tune,
           print_tune};
 }

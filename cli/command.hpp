@@ -19,14 +19,16 @@ struct FlagGroup {
   const OptionTable* table;
   /// Keys that mean nothing to this command.
   std::vector<std::string_view> without{};
+  /// Stands before each key, where another group has the same.
+  std::string_view prefix{};
 };
 
 struct Invocation {
   std::shared_ptr<Communicator> comm;
   /// What was typed, by table and key.
   std::map<const OptionTable*, std::map<std::string, std::string>> flags;
-  /// The positional argument.
-  std::string file;
+  /// The positional arguments.
+  std::vector<std::string> files;
   Log log;
 
   bool gives(const OptionTable& table) const { return flags.contains(&table); }
@@ -38,10 +40,14 @@ struct Invocation {
   LatticeSettings lattice_settings() const;
 };
 
+struct FileArgument {
+  std::string name, help;
+};
+
 struct Command {
   std::string_view name, summary;
   std::vector<FlagGroup> flags;
-  bool takes_file;
+  std::vector<FileArgument> files;
   /// Collective.
   Json (*run)(const Invocation&);
   void (*print)(const Json&);
@@ -51,6 +57,7 @@ struct Command {
 
 Command info_command();
 Command inspect_command();
+Command convert_command();
 Command solve_command();
 Command bench_command();
 Command tune_command();

@@ -69,9 +69,8 @@ void print(const Json& info) {
 }  // namespace
 
 Command info_command() {
-  return {
-      "info", "Show the back ends, and the placement of threads and memory", {{&options::lattice}}, false, run,
-      print};
+  return {"info", "Show the back ends, and the placement of threads and memory", {{&options::lattice}}, {}, run,
+          print};
 }
 
 }  // namespace ql::cli

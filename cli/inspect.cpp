@@ -7,7 +7,7 @@ namespace ql::cli {
 namespace {
 
 Json run(const Invocation& invocation) {
-  const Links links = read_links(invocation, invocation.file);
+  const Links links = read_links(invocation, invocation.files[0]);
   const std::array<int, axes>& dims = links.header.dims;
   return {{"format", links.header.format},
           {"dims", dims},
@@ -24,7 +24,7 @@ Command inspect_command() {
   return {"inspect",
           "Check a gauge file and show its format, size and plaquette",
           {{&size_flags}, {&options::file}, {&options::lattice}},
-          true,
+          {{"file", "A gauge file"}},
           run,
           print_pairs};
 }

@@ -36,12 +36,13 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
   for (const OptionSpec& spec : group.table->specs) {
     if (std::ranges::count(group.without, spec.key) > 0) continue;
     const std::string key(spec.key);
-    std::string dashed = key;
+    const std::string flag = std::string(group.prefix) + key;
+    std::string dashed = flag;
     std::ranges::replace(dashed, '_', '-');
     const auto keep = [&invocation, table = group.table, key](const std::string& value) {
       invocation.flags[table][key] = value;
     };
-    app.add_option_function<std::string>("--" + dashed + (dashed == key ? "" : ",--" + key), keep,
+    app.add_option_function<std::string>("--" + dashed + (dashed == flag ? "" : ",--" + flag), keep,
                                          fmt::format("{} ({}{}{})", spec.help, accepted_values(spec),
                                                      spec.fallback.empty() ? "" : "; default ", spec.fallback))
         ->type_name("VALUE")
@@ -59,7 +60,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
   if (speaks)
     invocation.log = Log([&](LogLevel level, const std::string& message) { console.show(level, message); });
 
-  const std::vector commands{info_command(),  inspect_command(), solve_command(),
+  const std::vector commands{info_command(),  inspect_command(), convert_command(), solve_command(),
                              bench_command(), tune_command(),    options_command()};
   CLI::App app("Lattice QCD Dirac kernels and solvers", "quarkline");
   app.set_version_flag("--version", ql_version());
@@ -72,7 +73,10 @@ void run(int argc, char** argv, const World& world, Console& console) {
     CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
     sub.add_flag("--json", json, json_help);
     if (command.has_rows) sub.add_flag("--csv", csv, "Print comma-separated values")->excludes("--json");
-    if (command.takes_file) sub.add_option("file", invocation.file, "A gauge file")->required();
+    for (const FileArgument& file : command.files)
+      sub.add_option_function<std::string>(
+             file.name, [&](const std::string& path) { invocation.files.push_back(path); }, file.help)
+          ->required();
     for (const FlagGroup& group : command.flags) add_flags(sub, group, invocation);
   }
   try {
@@ -88,7 +92,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
   const auto command =
       std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(std::string(c.name)); });
   if (command == commands.end())
-    refuse("a command is needed: info, inspect, solve, bench, tune or options; see quarkline --help");
+    refuse("a command is needed: info, inspect, convert, solve, bench, tune or options; see quarkline --help");
   // Every value is checked before any work begins.
   world.comm()->together([&] {
     for (const FlagGroup& group : command->flags) invocation.options(*group.table);

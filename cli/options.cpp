@@ -33,6 +33,6 @@ void print(const Json& tables) {
 
 }  // namespace
 
-Command options_command() { return {"options", "List the library's options", {}, false, run, print}; }
+Command options_command() { return {"options", "List the library's options", {}, {}, run, print}; }
 
 }  // namespace ql::cli

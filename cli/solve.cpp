@@ -10,10 +10,25 @@ namespace ql::cli {
 namespace {
 
 constexpr OptionSpec input_specs[] = {
-    {"gauge", OptionType::path, "",
-     "A NERSC, MILC, ILDG or SciDAC file. Without one, --lattice and --beta generate links."},
+    {"gauge", OptionType::path, "", "A gauge file. Without one, --lattice and --beta generate links."},
 };
 constexpr OptionTable input_flags{"input", input_specs};
+
+constexpr OptionSpec output_specs[] = {
+    {"out", OptionType::path, "", "A file for the propagator."},
+};
+constexpr OptionTable output_flags{"output", output_specs};
+
+/// The path, checked before the long work. Empty if nothing is to be written.
+std::string output_path(const Invocation& invocation) {
+  if (!invocation.gives(output_flags)) {
+    if (invocation.gives(options::field_output)) refuse("the flags that begin with --out- need --out FILE");
+    return "";
+  }
+  std::string path = invocation.options(output_flags).text("out");
+  require_writable(*invocation.comm, path);
+  return path;
+}
 
 Links links_of(const Invocation& invocation) {
   if (!invocation.gives(input_flags)) {
@@ -32,11 +47,18 @@ Json run(const Invocation& invocation) {
   const WilsonParameters parameters = wilson_parameters(dirac_options);
   const SolverSettings settings =
       solver_settings(invocation.options(options::solver), schur_choice(dirac_options));
+  const std::string out = output_path(invocation);
+  const SpinorFileSettings out_settings = spinor_file_settings(invocation.options(options::field_output), out);
 
   const Links links = links_of(invocation);
   const Lattice& lattice = *links.lattice;
   WilsonOperator dirac(links.gauge, parameters, compression_of(dirac_options));
-  const PionMeasurement pion = measure_pion(dirac, settings);
+  std::optional<SpinorFile> file;
+  if (!out.empty()) file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator, abi::spinor_size);
+  const PionMeasurement pion = measure_pion(dirac, settings, [&](FieldView column, FieldView source) {
+    if (file) file->append(column, source);
+  });
+  if (file) file->commit();
 
   Json masses = Json::array();
   for (int t = 0; t < std::ssize(pion.correlator); ++t) {
@@ -88,11 +110,13 @@ Command solve_command() {
            {&size_flags},
            {&options::dirac, {"schur"}},
            {&options::solver, {"system", "dagger", "guess"}},
+           {&output_flags},
+           {&options::field_output, {}, "out_"},
            {&options::file},
            {&options::gauge},
            {&options::heat_bath},
            {&options::lattice}},
-          false,
+          {},
           run,
           print};
 }

@@ -12,7 +12,7 @@
 #include "base/error.hpp"
 #include "base/function_ref.hpp"
 #include "comm/halo_exchange.hpp"
-#include "comm/input_file.hpp"
+#include "comm/parallel_file.hpp"
 
 namespace ql {
 
@@ -43,7 +43,7 @@ class Communicator {
   virtual std::shared_ptr<Communicator> first_ranks(int count) = 0;
 
   virtual std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) = 0;
-  virtual std::unique_ptr<InputFile> open(const std::string& path) = 0;
+  virtual std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) = 0;
 
   double maximum_of(double value) {
     maximum({&value, 1});

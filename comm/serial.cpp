@@ -1,7 +1,4 @@
 // The communicator of a program with one rank.
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 #include <utility>
 
 #include "arch/buffer.hpp"
@@ -29,25 +26,6 @@ class Loopback final : public HaloExchange {
   Buffer halo_;
 };
 
-class StreamFile final : public InputFile {
- public:
-  explicit StreamFile(const std::string& path)
-      : size_(regular_file_size(path)), stream_(path, std::ios::binary) {
-    if (!stream_) fail(Status::bad_file, "cannot be read: {}", std::generic_category().message(errno));
-  }
-
-  std::int64_t size() const override { return size_; }
-
-  void read(std::int64_t offset, std::span<std::byte> bytes) override {
-    if (!stream_.seekg(offset).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes)))
-      fail(Status::bad_file, "reading {} bytes at offset {} failed", bytes.size(), offset);
-  }
-
- private:
-  std::int64_t size_;
-  std::ifstream stream_;
-};
-
 class SerialCommunicator final : public Communicator {
  public:
   int rank() const override { return 0; }
@@ -66,8 +44,8 @@ class SerialCommunicator final : public Communicator {
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     return std::make_unique<Loopback>(spec);
   }
-  std::unique_ptr<InputFile> open(const std::string& path) override {
-    return std::make_unique<StreamFile>(path);
+  std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) override {
+    return open_alone(path, access);
   }
 };
 

@@ -4,16 +4,19 @@
 
 #include "gauge/host_links.hpp"
 #include "gauge/observables.hpp"
-#include "lattice/host_spinors.hpp"
 
 namespace ql {
 namespace {
 
 void check_stated(const GaugeFile& file, const Log& log, std::string_view name, double stated, double found) {
-  // Headers give as few as five digits.
-  if (std::abs(stated - found) <= 2e-5) return;
+  if (std::abs(stated - found) <= file.header().accuracy) return;
   const std::string problem =
       fmt::format("{}: the header gives the {} {}, but the links {:.10g}", file.path(), name, stated, found);
+  if (file.header().format_inferred)
+    fail(Status::bad_file,
+         "{}, so it is damaged, or has Schroedinger-functional boundaries; read_as=openqcd or ddalphaamg, with "
+         "checksum=ignore, reads it anyway",
+         problem);
   if (!file.ignores_checksum()) fail(Status::bad_file, "{}; checksum=ignore reads it anyway", problem);
   log(LogLevel::warning, "{}", problem);
 }
@@ -26,14 +29,16 @@ void load_links(GaugeField& gauge, GaugeFile& file) {
   if (file.checksum() == ChecksumState::ignored)
     lattice.log()(LogLevel::warning, "{}: the checksum is wrong", file.path());
   const auto block = file.read_block(lattice.geometry());
+  const HostLinks host(lattice, header.layout, block.data());
   if (header.plaquette || header.link_trace) {
-    const Field links(lattice, matrix_shape(axes));
-    import_plain(links, block.data());
+    GaugeField trial(lattice);
+    host.import_to(trial);
+    const FieldView links = trial.links();
     if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
     if (header.link_trace)
       check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));
   }
-  HostLinks(lattice, {}, block.data()).import_to(gauge);
+  host.import_to(gauge);
 }
 
 }  // namespace ql

@@ -10,7 +10,7 @@ namespace {
 /// The mean over sites of the sum of Re tr / 3.
 double mean_trace(FieldView matrices) {
   const Lattice& lattice = matrices.lattice();
-  const Reduction reduction(matrices, 1);
+  const Reduction reduction(matrices, 1, Reduction::Exact::always);
   for_each_range(matrices, [&](int part, Range vectors) {
     lattice.backend().links->trace({matrices.data(), matrices.shape().depth, reduction.sums(part)}, vectors);
   });

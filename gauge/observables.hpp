@@ -1,4 +1,5 @@
-// Averages of link products, each normalised to 1 on unit links. Collective.
+// Averages of link products, each normalised to 1 on unit links. The sums over sites are exact, because
+// openQCD holds a file to the last digits of its plaquette. Collective.
 #pragma once
 
 #include "lattice/field.hpp"

@@ -38,7 +38,7 @@ enum {
   QL_INVALID_ARGUMENT = 1, /* a bad handle, option, number or array, or a missing parameter */
   QL_NOT_CONVERGED = 2,    /* the tolerance was missed; x holds the best solution found */
   QL_OUT_OF_MEMORY = 3,
-  QL_BAD_FILE = 4,    /* unreadable, of unknown format, truncated or corrupt */
+  QL_BAD_FILE = 4,    /* cannot be read or written, of unknown format, truncated or corrupt */
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
   QL_SINGULAR = 6,    /* the site term has no inverse */
   QL_INTERNAL_ERROR = 7,
@@ -122,11 +122,15 @@ QL_API int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void*
 /* Copies the links out. Collective. */
 QL_API int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links);
 
-/* The extents of a NERSC, MILC, ILDG or SciDAC file, from its header. */
+/* The extents of a NERSC, MILC, ILDG, SciDAC, openQCD or DDalphaAMG file. */
 QL_API int ql_file_dims(const char* path, int dims[4]);
 
 /* Imports the links of such a file, after verifying its checksum. Collective. */
 QL_API int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options);
+
+/* Writes the links as ILDG, NERSC, MILC or openQCD. After an error, or if the job is killed, any old file is
+ * whole. Collective. */
+QL_API int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options);
 
 /* Runs heat-bath updates of the Wilson gauge action, each followed by overrelaxation. A gauge field with no
  * links starts from unit ones. The random numbers depend on the seed, the site and the number of updates made
@@ -193,6 +197,11 @@ QL_API int ql_field_create(ql_field** out, ql_operator* op, const char* options)
 /* Copies the field's "count" spinors in or out. Collective. */
 QL_API int ql_field_import(ql_field* field, const ql_layout* layout, const void* data);
 QL_API int ql_field_export(const ql_field* field, const ql_layout* layout, void* data);
+
+/* Writes a field on all sites as SciDAC or NumPy, in our basis, and as safely as ql_gauge_write. With
+ * `sources`, which may be NULL, the SciDAC file is a USQCD propagator of source and sink pairs. Collective. */
+QL_API int ql_field_write(const ql_field* field, const ql_field* sources, const char* path,
+                          const char* options);
 
 /* out = in. They may differ in precision. If one holds all sites and the other one parity, that parity alone is
  * copied. Collective. */

@@ -1,27 +1,47 @@
-// The header readers of the single formats, and what they share.
+// The headers of the single formats, and what they share.
 #pragma once
-
-#include <algorithm>
-#include <bit>
-#include <cstring>
 
 #include "base/error.hpp"
 #include "io/gauge_header.hpp"
+#include "io/gauge_writer.hpp"
 
 namespace ql::io {
 
-GaugeHeader read_nersc_header(InputFile& file);
-GaugeHeader read_milc_header(InputFile& file, std::endian order);
+constexpr std::uint32_t lime_magic = 0x456789ab;
+constexpr std::uint32_t milc_magic = 20103;
+
+GaugeHeader read_nersc_header(ParallelFile& file);
+GaugeHeader read_milc_header(ParallelFile& file, std::endian order);
 /// ILDG or SciDAC.
-GaugeHeader read_lime_header(InputFile& file, const std::optional<Coord>& dims);
+GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims);
+/// openQCD or DDalphaAMG, which have no magic number.
+bool starts_like_openqcd(std::string_view start);
+GaugeHeader read_openqcd_header(ParallelFile& file, const ReadSettings& settings);
+/// Without its plaquette.
+GaugeHeader openqcd_header(const Coord& dims);
+
+Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings);
+Frame milc_frame(const GaugeHeader& header);
+Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings);
+Frame openqcd_frame(const GaugeHeader& header);
 
 template <class... Args>
 [[noreturn]] void reject(fmt::format_string<Args...> format, Args&&... args) {
   fail(Status::bad_file, format, std::forward<Args>(args)...);
 }
 
+/// Puts the path before any error of `work`.
+template <class Work>
+auto naming(const std::string& path, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.status(), fmt::format("{}: {}", path, error.what()));
+  }
+}
+
 /// Up to `count` bytes; fewer at the end of the file.
-std::string read_bytes(InputFile& file, std::int64_t offset, std::int64_t count);
+std::string read_bytes(ParallelFile& file, std::int64_t offset, std::int64_t count);
 
 /// Rejects extents that no lattice has, before anything is computed from them.
 void check_dims(const Coord& dims);
@@ -31,13 +51,5 @@ void check_body(const GaugeHeader& header, std::int64_t bytes);
 /// A header's integer or hexadecimal word, or a rejection that names its key.
 int extent_value(std::string_view key, std::string_view text);
 std::uint32_t checksum_value(std::string_view key, std::string_view text);
-
-template <class Number>
-Number decode(const void* bytes, std::endian order) {
-  std::array<std::byte, sizeof(Number)> copy;
-  std::memcpy(copy.data(), bytes, copy.size());
-  if (order != std::endian::native) std::ranges::reverse(copy);
-  return std::bit_cast<Number>(copy);
-}
 
 }  // namespace ql::io

@@ -3,7 +3,6 @@
 
 #include <complex>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,12 +11,6 @@
 #include "lattice/geometry.hpp"
 
 namespace ql {
-
-struct ReadSettings {
-  /// For a file that stores no size. If it does, they must agree.
-  std::optional<Coord> dims;
-  bool ignore_checksum = false;
-};
 
 enum class ChecksumState { verified, absent, ignored };
 
@@ -33,7 +26,7 @@ class GaugeFile {
   ChecksumState checksum() const { return checksum_; }
   bool ignores_checksum() const { return ignore_checksum_; }
 
-  /// This rank's block, in the plain layout.
+  /// This rank's block, in the header's layout.
   std::vector<std::complex<double>> read_block(const Geometry& geometry);
 
  private:
@@ -42,12 +35,12 @@ class GaugeFile {
   Communicator& comm_;
   std::string path_;
   bool ignore_checksum_;
-  std::unique_ptr<InputFile> file_;
+  std::unique_ptr<ParallelFile> file_;
   GaugeHeader header_;
   ChecksumState checksum_ = ChecksumState::absent;
 };
 
-/// From the header alone, on this rank alone.
+/// On this rank alone, and without checking the links.
 Coord gauge_file_dims(const std::string& path);
 
 }  // namespace ql

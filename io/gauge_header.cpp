@@ -9,7 +9,7 @@
 namespace ql {
 namespace io {
 
-std::string read_bytes(InputFile& file, std::int64_t offset, std::int64_t count) {
+std::string read_bytes(ParallelFile& file, std::int64_t offset, std::int64_t count) {
   std::string bytes(std::clamp<std::int64_t>(file.size() - offset, 0, count), '\0');
   if (!bytes.empty()) file.read(offset, std::as_writable_bytes(std::span(bytes)));
   return bytes;
@@ -24,7 +24,7 @@ void check_dims(const Coord& dims) {
 
 void check_body(const GaugeHeader& header, std::int64_t bytes) {
   check_dims(header.dims);
-  const std::int64_t needed = volume(header.dims) * header.site_bytes();
+  const std::int64_t needed = header.body().bytes();
   if (bytes == needed) return;
   reject("{}: a {} lattice in {} bits needs {} bytes of links, but there are {}",
          bytes < needed ? "truncated, or its header is wrong" : "longer than its header says",
@@ -50,26 +50,26 @@ std::uint32_t checksum_value(std::string_view key, std::string_view text) {
 
 namespace {
 
-GaugeHeader read_any_header(InputFile& file, const std::optional<Coord>& dims) {
-  constexpr std::uint32_t lime_magic = 0x456789ab;
-  constexpr std::uint32_t milc_magic = 20103;
+GaugeHeader read_any_header(ParallelFile& file, const ReadSettings& settings) {
   if (file.size() == 0) io::reject("the file is empty");
   const std::string start = io::read_bytes(file, 0, 64);
   if (start.size() >= 4) {
-    if (io::decode<std::uint32_t>(start.data(), std::endian::big) == lime_magic)
-      return io::read_lime_header(file, dims);
+    if (io::decode<std::uint32_t>(start.data(), std::endian::big) == io::lime_magic)
+      return io::read_lime_header(file, settings.dims);
     for (const std::endian order : {std::endian::big, std::endian::little})
-      if (io::decode<std::uint32_t>(start.data(), order) == milc_magic)
+      if (io::decode<std::uint32_t>(start.data(), order) == io::milc_magic)
         return io::read_milc_header(file, order);
   }
   if (lowered(start).find("begin_header") != std::string::npos) return io::read_nersc_header(file);
-  io::reject("not a NERSC, MILC, ILDG or SciDAC gauge file");
+  if (io::starts_like_openqcd(start)) return io::read_openqcd_header(file, settings);
+  io::reject("not a NERSC, MILC, ILDG, SciDAC, openQCD or DDalphaAMG gauge file");
 }
 
 }  // namespace
 
-GaugeHeader read_header(InputFile& file, const std::optional<Coord>& dims) {
-  GaugeHeader header = read_any_header(file, dims);
+GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings) {
+  GaugeHeader header = read_any_header(file, settings);
+  const std::optional<Coord>& dims = settings.dims;
   if (dims && *dims != header.dims)
     io::reject("holds a {} lattice, not {}", extents_text(header.dims), extents_text(*dims));
   return header;

@@ -1,41 +1,51 @@
 // What the header of a gauge file says, in terms common to all formats.
-//
-// Every format read here has the standard body: [t][z][y][x][mu][row][column] of complex numbers.
 #pragma once
 
-#include <array>
-#include <bit>
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "base/coord.hpp"
-#include "comm/input_file.hpp"
+#include "comm/parallel_file.hpp"
+#include "io/body.hpp"
+#include "lattice/link_layout.hpp"
 
 namespace ql {
 
-enum class ChecksumKind { none, nersc, milc, scidac };
+/// Two formats have the same header and length, and differ in the order of their links.
+enum class ReadAs { automatic, openqcd, ddalphaamg };
+
+struct ReadSettings {
+  /// For a file that stores no size. If it does, they must agree.
+  std::optional<Coord> dims;
+  bool ignore_checksum = false;
+  ReadAs read_as = ReadAs::automatic;
+};
 
 struct GaugeHeader {
   std::string format;
+  /// Whether only the plaquette vouches for the format.
+  bool format_inferred = false;
   Coord dims{};
   std::int64_t body_offset = 0;
+  /// Of the body, once its numbers are doubles and its links have three rows.
+  LinkLayout layout{};
   int real_bytes = 0;
   int rows = 3;  ///< If 2, the third is the conjugate of their cross product.
   std::endian byte_order = std::endian::big;
   bool byte_order_stated = true;
 
-  ChecksumKind checksum_kind = ChecksumKind::none;
-  std::array<std::uint32_t, 2> checksum{};
+  io::ChecksumKind checksum_kind = io::ChecksumKind::none;
+  io::ChecksumWords checksum{};
   std::optional<double> plaquette, link_trace;
+  /// Of those two. Text headers give as few as five digits.
+  double accuracy = 2e-5;
 
-  int site_reals() const { return axes * rows * 3 * 2; }
-  int site_bytes() const { return site_reals() * real_bytes; }
+  io::Body body() const {
+    return {dims,          layout.links_per_site() * rows * 3 * 2, real_bytes,  byte_order,
+            checksum_kind, layout.array.sites.axis_order,          layout.sites};
+  }
 };
 
-/// Recognises the format by content, and checks that the header agrees with the length of the file. `dims` is
-/// for a file that stores none, and must agree with one that does.
-GaugeHeader read_header(InputFile& file, const std::optional<Coord>& dims);
+/// Recognises the format by content, and checks that the header agrees with the length of the file.
+GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings);
 
 }  // namespace ql

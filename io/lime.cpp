@@ -20,7 +20,7 @@ struct Record {
   bool holds_data() const { return type == "ildg-binary-data" || type == "scidac-binary-data"; }
 };
 
-std::vector<Record> list_records(InputFile& file) {
+std::vector<Record> list_records(ParallelFile& file) {
   const std::string magic = read_bytes(file, 0, 4);
   std::vector<Record> records;
   for (std::int64_t offset = 0; offset < file.size();) {
@@ -115,7 +115,7 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   header.format = data.type == "ildg-binary-data" ? "ILDG" : "SciDAC";
   header.dims = *dims;
   header.body_offset = data.offset;
-  const std::int64_t reals = volume(header.dims) * header.site_reals();
+  const std::int64_t reals = volume(header.dims) * header.body().site_reals;
   header.real_bytes = stored_real_bytes(description).value_or(data.length == 4 * reals ? 4 : 8);
   if (!stored && data.length != header.real_bytes * reals)
     reject("its {} bytes of links do not fit the lattice {}", data.length, extents_text(header.dims));
@@ -125,7 +125,7 @@ GaugeHeader describe(const Record& data, const Description& description, const s
 
 }  // namespace
 
-GaugeHeader read_lime_header(InputFile& file, const std::optional<Coord>& dims) {
+GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims) {
   Description description;
   std::optional<GaugeHeader> header;
   for (const Record& record : list_records(file)) {

@@ -12,7 +12,7 @@ constexpr std::int64_t longest_header = 1 << 16;
 /// The header's lines, in lower case.
 class Entries {
  public:
-  explicit Entries(InputFile& file) {
+  explicit Entries(ParallelFile& file) {
     const std::string text = lowered(read_bytes(file, 0, longest_header));
     for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1) {
       const std::string_view line = trimmed(std::string_view(text).substr(start, end - start));
@@ -68,7 +68,7 @@ void set_number_format(GaugeHeader& header, const std::string& name) {
 
 }  // namespace
 
-GaugeHeader read_nersc_header(InputFile& file) {
+GaugeHeader read_nersc_header(ParallelFile& file) {
   const Entries entries(file);
   GaugeHeader header;
   header.format = "NERSC";
@@ -92,6 +92,28 @@ GaugeHeader read_nersc_header(InputFile& file) {
   header.link_trace = entries.number("LINK_TRACE");
   check_body(header, file.size() - header.body_offset);
   return header;
+}
+
+// Some readers need the one blank on each side of '=', and some the keys that the format calls optional.
+Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings) {
+  std::string text = "BEGIN_HEADER\n";
+  const auto add = [&](std::string_view key, const auto& value) {
+    text += fmt::format("{} = {}\n", key, value);
+  };
+  add("HDR_VERSION", "1.0");
+  add("DATATYPE", header.rows == 2 ? "4D_SU3_GAUGE" : "4D_SU3_GAUGE_3x3");
+  add("STORAGE_FORMAT", "1.0");
+  for (int axis = 0; axis < axes; ++axis) add(fmt::format("DIMENSION_{}", axis + 1), header.dims[axis]);
+  add("LINK_TRACE", fmt::format("{:.10f}", header.link_trace.value_or(0)));
+  add("PLAQUETTE", fmt::format("{:.10f}", header.plaquette.value_or(0)));
+  for (int axis = 0; axis < axes; ++axis) add(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC");
+  add("CHECKSUM", fmt::format("{:08x}", header.checksum[0]));
+  add("ENSEMBLE_ID", settings.label.value_or("unnamed"));
+  add("ENSEMBLE_LABEL", settings.label.value_or("unnamed"));
+  add("SEQUENCE_NUMBER", settings.sequence.value_or(0));
+  add("CREATOR", "Quarkline");
+  add("FLOATING_POINT", fmt::format("IEEE{}BIG", 8 * header.real_bytes));
+  return {text + "END_HEADER\n", ""};
 }
 
 }  // namespace ql::io

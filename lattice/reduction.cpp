@@ -26,10 +26,10 @@ void for_each_term(FieldView like, const double* sums, int count, const Add& add
 
 }  // namespace
 
-Reduction::Reduction(FieldView like, int count)
+Reduction::Reduction(FieldView like, int count, Exact exact)
     : like_(like),
       count_(count),
-      exact_(like.lattice().settings().reproducible),
+      exact_(exact == Exact::always || like.lattice().settings().reproducible),
       stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
   if (count == 0) return;
   Lattice& lattice = like.lattice();

@@ -13,8 +13,10 @@ namespace ql {
 /// lattice every site's term is kept and added exactly, so any ranks and threads do.
 class Reduction {
  public:
+  enum class Exact { if_reproducible, always };
+
   /// `count` complex sums over the sites of a field like this one. Collective.
-  Reduction(FieldView like, int count);
+  Reduction(FieldView like, int count, Exact exact = Exact::if_reproducible);
 
   abi::Sums sums(int part) const;
   /// Collective.

@@ -43,7 +43,7 @@ std::string cpu_name(const TuningSubject& subject) {
 }
 
 std::string read_text(const std::string& file_path) {
-  const auto file = serial_communicator()->open(file_path);
+  const auto file = open_alone(file_path, FileAccess::read);
   if (file->size() > most_bytes) refuse("it is too large to be one");
   std::string text(file->size(), ' ');
   file->read(0, std::as_writable_bytes(std::span(text)));

@@ -34,7 +34,7 @@ void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi) {
 
 }  // namespace
 
-PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings) {
+PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings, ColumnVisitor visit) {
   Lattice& lattice = dirac.lattice();
   const FieldShape shape = dirac.shape(Precision::f64, Sites::all, 1);
   const Field source(lattice, shape);
@@ -48,6 +48,7 @@ PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& setting
     result.report.append(solver.solve(dirac, settings, column, source));
     result.report.require_converged();
     add_slice_norms(slices, column);
+    visit(column, source);
   }
   ExactSum::sum_over_ranks(lattice.comm(), slices);
   std::ranges::transform(slices, std::back_inserter(result.correlator), &ExactSum::value);

@@ -14,8 +14,12 @@ struct PionMeasurement {
   SolveReport report;
 };
 
+/// Sees each column of the propagator in turn.
+using ColumnVisitor = FunctionRef<void(FieldView column, FieldView source)>;
+
 /// Fails if a column misses its tolerance. Collective.
-PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings);
+PionMeasurement measure_pion(
+    DiracOperator& dirac, const SolverSettings& settings, ColumnVisitor visit = [](FieldView, FieldView) {});
 
 /// The mass m for which C(t) / C(t + 1) is that of cosh(m (t - T / 2)), if there is one.
 std::optional<double> effective_mass(const std::vector<double>& correlator, int t);

@@ -1,8 +1,11 @@
 find_package(Catch2 REQUIRED)
+# The system's Python is the one that has its packages.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # The array helpers do the tests' arithmetic and are optimised. The rest is not worth the build time.
-add_library(test_support STATIC support/arrays.cpp support/host.cpp support/host_codes.cpp support/host_run.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC quarkline_internal Catch2::Catch2WithMain)
 target_compile_options(test_support INTERFACE -O0)
 
@@ -48,7 +51,7 @@ foreach(target IN LISTS quarkline_flagged_targets)
     "$<TARGET_OBJECTS:quarkline_${target}>" "$<TARGET_OBJECTS:quarkline_${target}_unoptimised>")
 endforeach()
 
-foreach(script command real_files older_cpus)
+foreach(script command written_files real_files older_cpus)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
 quarkline_test(example_solve example_solve)

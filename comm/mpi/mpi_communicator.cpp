@@ -96,9 +96,9 @@ class MpiCommunicator final : public Communicator {
     mpi::require_running();
     return mpi::connect(*this, all_, node_, spec);
   }
-  std::unique_ptr<InputFile> open(const std::string& path) override {
+  std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) override {
     mpi::require_running();
-    return mpi::open_file(*this, all_, path);
+    return mpi::open_file(*this, all_, path, access);
   }
 
  private:

@@ -6,7 +6,8 @@
 
 namespace ql::mpi {
 
-/// Opens a file for reading with MPI-IO. Collective.
-std::unique_ptr<InputFile> open_file(Communicator& ranks, MPI_Comm comm, const std::string& path);
+/// Opens a file with MPI-IO. Collective.
+std::unique_ptr<ParallelFile> open_file(Communicator& ranks, MPI_Comm comm, const std::string& path,
+                                        FileAccess access);
 
 }  // namespace ql::mpi

@@ -265,3 +265,12 @@ TEST_CASE("a layout that is incomplete or impossible says why", "[api]") {
   const Array psi = formula_spinor(2, dims);
   CHECK(host.apply(QL_M, psi) == Host(dims, "", clover).apply(QL_M, psi));
 }
+
+TEST_CASE("BQCD's padding follows its fastest axis", "[api]") {
+  const Host host(dims, "", clover);
+  const auto padding = [&](const std::string& order) {
+    return layout_of(host, "preset=bqcd axis_order=" + order)->state.spinors().array.sites.padding;
+  };
+  CHECK(padding("t,z,y,x") == 4 * 4 * 8 * 6 - sites / 2);
+  CHECK(padding("t,y,x,z") == 6 * 4 * 5 * 6 - sites / 2);
+}

@@ -3,10 +3,13 @@
 import json
 import os
 import pathlib
+import re
 import shlex
 import sys
+import tempfile
 import unittest
 
+import lime
 from command import SKIPPED, assert_close, error, mpirun, result
 
 DATA = pathlib.Path(os.environ.get("QUARKLINE_TEST_DATA", ""))
@@ -49,6 +52,11 @@ def inspect(entry, prefix=()):
     return result(f"inspect {path(entry['file'])} {extra}", prefix=prefix)
 
 
+def nersc_parts(file):
+    header, body = file.read_bytes().split(b"END_HEADER\n", 1)
+    return dict(re.findall(r"^(\w+) *= *(.*)$", header.decode(), re.MULTILINE)), body
+
+
 class RealFiles(unittest.TestCase):
     def check(self, entry, found):
         assert found["format"] == entry["format"].split()[0]
@@ -75,6 +83,44 @@ class RealFiles(unittest.TestCase):
         assert "--lattice" in error(f"inspect {path('julia_bare_ildg_f64_4x4x4x4.lime')}")
         assert "do not fit" in error(f"inspect {path('julia_bare_ildg_f64_4x4x4x4.lime')} --lattice 4x4x4x6")
         assert "no record of gauge links" in error(f"inspect {path('milc_asqtad_source_8x8x8x8.lime')}")
+
+    def converted(self, name, words):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        out = pathlib.Path(folder.name, "out")
+        result(f"convert {path(name)} '{out}' {words}")
+        return out
+
+    def test_written_ildg_records_are_those_of_milc_and_chroma(self):
+        for source, name, words in [
+            ("milc_le_f32_4x4x4x4.milc", "milc_ildg_f32_4x4x4x4.lime", "--lfn lfn://test"),
+            ("chroma_ildg_f64_4x4x4x8_weak.lime", "chroma_ildg_f64_4x4x4x8_weak.lime", ""),
+        ]:
+            for ours, theirs in zip(lime.records(self.converted(source, words)), lime.records(DATA / name), strict=True):
+                with self.subTest(file=name, record=theirs.kind):
+                    assert (ours.kind, ours.flags) == (theirs.kind, theirs.flags)
+                    if ours.kind == "ildg-binary-data":
+                        assert ours.payload == theirs.payload
+                    elif ours.kind in ("scidac-private-file-xml", "ildg-format", "scidac-checksum"):
+                        assert (ours.xml().tag, ours.values()) == (theirs.xml().tag, theirs.values())
+                    elif ours.kind == "scidac-private-record-xml":
+                        for key in ("datatype", "precision", "colors", "typesize", "datacount"):
+                            assert ours.values()[key] == theirs.values()[key]
+
+    def test_a_written_milc_file_differs_from_milcs_in_its_time_stamp_alone(self):
+        ours = self.converted("milc_foreign_ildg_f32_4x4x4x8.lime", "--format milc").read_bytes()
+        theirs = (DATA / "milc_be_f32_4x4x4x8.milc").read_bytes()
+        assert ours[:20] + ours[84:] == theirs[:20] + theirs[84:]
+
+    def test_written_nersc_files_have_the_real_bodies_and_header_values(self):
+        for name, rows in [("nersc_3x3_f64be_8x8x8x4.nersc", 3), ("nersc_3x2_f32be_4x4x4x4_random.nersc", 2)]:
+            ours, our_body = nersc_parts(self.converted(name, f"--format nersc --rows {rows}"))
+            theirs, their_body = nersc_parts(DATA / name)
+            assert our_body == their_body
+            for key in ("DATATYPE", "CHECKSUM", "FLOATING_POINT", *(f"DIMENSION_{axis}" for axis in "1234")):
+                assert ours[key] == theirs[key]
+            for key in ("PLAQUETTE", "LINK_TRACE"):
+                assert abs(float(ours[key]) - float(theirs[key])) < 1e-6
 
     def test_every_back_end_gives_the_reference_pions(self):
         for backend in result("info")["backends"]:

@@ -1,112 +1,16 @@
-// Files are written here, from the descriptions of their formats. Real ones are read in tests/cli.
+// Reading files made from the descriptions of their formats. Real ones are read in tests/cli.
 #include "io/gauge_file.hpp"
 
-#include <zlib.h>
-
-#include <algorithm>
-#include <cstring>
-
 #include "tests/support/catch.hpp"
+#include "tests/support/file_formats.hpp"
 #include "tests/support/host.hpp"
 #include "tests/support/temporary_file.hpp"
 
 using namespace ql;
 using namespace ql::test;
+using namespace ql::test::formats;
 
 namespace {
-
-constexpr Coord dims{4, 2, 6, 2};
-constexpr auto big = std::endian::big;
-constexpr auto little = std::endian::little;
-
-template <class Number>
-std::string bytes_of(Number number, std::endian order) {
-  auto bytes = std::bit_cast<std::array<char, sizeof number>>(number);
-  if (order != std::endian::native) std::ranges::reverse(bytes);
-  return {bytes.begin(), bytes.end()};
-}
-
-template <class Real>
-std::string body(const Array& links, std::endian order, std::size_t rows = 3) {
-  std::string bytes;
-  for (std::size_t k = 0; k < links.size(); ++k)
-    if (k % 9 < 3 * rows)
-      bytes += bytes_of(static_cast<Real>(links[k].real()), order) +
-               bytes_of(static_cast<Real>(links[k].imag()), order);
-  return bytes;
-}
-
-std::vector<std::uint32_t> words_of(const std::string& native) {
-  std::vector<std::uint32_t> words(native.size() / 4);
-  std::memcpy(words.data(), native.data(), native.size());
-  return words;
-}
-
-std::array<std::uint32_t, 2> rotated_sums(const std::vector<std::uint32_t>& words) {
-  std::array<std::uint32_t, 2> sums{};
-  for (int i = 0; i < std::ssize(words); ++i)
-    sums = {sums[0] ^ std::rotl(words[i], i % 29), sums[1] ^ std::rotl(words[i], i % 31)};
-  return sums;
-}
-
-template <class Real>
-std::string nersc(const Array& links, std::endian order, std::size_t rows, const std::string& lines) {
-  std::uint32_t sum = 0;
-  for (const std::uint32_t word : words_of(body<Real>(links, std::endian::native, rows))) sum += word;
-  return fmt::format(
-             "BEGIN_HEADER\nDIMENSION_1 = 4\nDIMENSION_2 = 2\nDIMENSION_3 = 6\nDIMENSION_4 = 2\nCHECKSUM = "
-             "{:x}\n"
-             "DATATYPE = 4D_SU3_GAUGE{}\n{}\nEND_HEADER\n",
-             sum, rows == 3 ? "_3x3" : "", lines) +
-         body<Real>(links, order, rows);
-}
-
-std::string plain_nersc(const Array& links, const std::string& lines = "") {
-  return nersc<double>(links, big, 3, "FLOATING_POINT = IEEE64BIG\n" + lines);
-}
-
-std::string milc(const Array& links, std::endian order, const Coord& stated = dims) {
-  std::string header = bytes_of(20103, order);
-  for (const int extent : stated) header += bytes_of(extent, order);
-  header += std::string(68, '\0');
-  for (const std::uint32_t sum : rotated_sums(words_of(body<float>(links, std::endian::native))))
-    header += bytes_of(sum, order);
-  return header + body<float>(links, order);
-}
-
-std::string record(std::string type, const std::string& payload) {
-  type.resize(128);
-  return bytes_of(0x456789ab, big) + bytes_of(0x00010000, big) + bytes_of<std::uint64_t>(payload.size(), big) +
-         type + payload + std::string((8 - payload.size() % 8) % 8, '\0');
-}
-
-std::string lime_data(const std::string& type, const std::string& data) {
-  const std::size_t site_bytes = data.size() / volume(dims);
-  std::vector<std::uint32_t> crcs;
-  for (std::size_t at = 0; at < data.size(); at += site_bytes)
-    crcs.push_back(crc32(0, reinterpret_cast<const Bytef*>(&data[at]), site_bytes));
-  const auto sums = rotated_sums(crcs);
-  return record(type, data) +
-         record("scidac-checksum", fmt::format("<suma>{:x}</suma><sumb>{:x}</sumb>", sums[0], sums[1]));
-}
-
-std::string ildg(const Array& links) {
-  return record("xlf-info", "x") +
-         record(
-             "ildg-format",
-             "<field> su3gauge </field><precision>64</precision><lx>4</lx><ly>2</ly><lz> 6 </lz><lt>2</lt>") +
-         lime_data("ildg-binary-data", body<double>(links, big));
-}
-
-/// The links come after another field.
-std::string scidac(const Array& links) {
-  const std::string kind = "scidac-private-record-xml";
-  return record("scidac-private-file-xml", "<dims>4 2 6 2 </dims><volfmt>0</volfmt>") +
-         record(kind, "<precision>F</precision><typesize>24</typesize><datacount>1</datacount>") +
-         lime_data("scidac-binary-data", body<float>(formula(4, 3 * volume(dims)), big)) +
-         record(kind, "<precision>F</precision><typesize>72</typesize><datacount>4</datacount>") +
-         lime_data("scidac-binary-data", body<float>(links, big));
-}
 
 Array read(const std::string& bytes, const char* options = nullptr) {
   const TemporaryFile file(bytes);
@@ -129,14 +33,16 @@ TEST_CASE("every format is recognised by content and read in either byte order",
   CHECK(read(plain_nersc(links)) == links);
   CHECK(read(ildg(links)) == links);
   CHECK(read(ildg(links) + "\n") == links);
-  CHECK(read(record("ildg-binary-data", body<double>(links, big))) == links);
-  CHECK(distance(read(record("ildg-binary-data", body<float>(links, big))), links) < 1e-7);
+  CHECK(read(openqcd(links)) == links);
+  CHECK(read(ddalphaamg(links)) == links);
+  CHECK(read(record("ildg-binary-data", body(links, 64, big))) == links);
+  CHECK(distance(read(record("ildg-binary-data", body(links, 32, big))), links) < 1e-7);
   CHECK(distance(read(scidac(links)), links) < 1e-7);
-  CHECK(distance(read(nersc<float>(links, big, 2, "")), links) < 1e-7);
-  CHECK(distance(read(nersc<double>(links, little, 2, "FLOATING_POINT = IEEE64LITTLE")), links) < 1e-14);
+  CHECK(distance(read(nersc(links, 32, big, 2, "")), links) < 1e-7);
+  CHECK(distance(read(nersc(links, 64, little, 2, "FLOATING_POINT = IEEE64LITTLE")), links) < 1e-14);
   for (const std::endian order : {big, little}) {
     CHECK(distance(read(milc(links, order)), links) < 1e-7);
-    CHECK(distance(read(nersc<float>(links, order, 3, "FLOATING_POINT = IEEE32")), links) < 1e-7);
+    CHECK(distance(read(nersc(links, 32, order, 3, "FLOATING_POINT = IEEE32")), links) < 1e-7);
   }
 }
 
@@ -160,7 +66,8 @@ TEST_CASE("a flipped bit is refused in every format, unless the caller overrides
 
 TEST_CASE("a file cut short or a header that is wrong names its cause", "[io]") {
   const Array links = formula_links(dims);
-  for (const std::string& file : {plain_nersc(links), milc(links, big), ildg(links), scidac(links)})
+  for (const std::string& file :
+       {plain_nersc(links), milc(links, big), ildg(links), scidac(links), openqcd(links)})
     for (const std::size_t kept : {std::size_t{50}, file.size() / 2, file.size() - 9})
       REQUIRE_ERROR(QL_BAD_FILE, "truncated", read(file.substr(0, kept), "checksum=ignore"));
   REQUIRE_ERROR(QL_BAD_FILE, "longer than its header says", read(milc(links, big) + "more"));
@@ -190,4 +97,23 @@ TEST_CASE("a file gives its size, or says that it stores none", "[io]") {
                 ok(ql_file_dims(TemporaryFile(record("ildg-binary-data", "12345678")).path(), found.data())));
   REQUIRE_ERROR(QL_BAD_FILE, "no such: cannot be read: No such file",
                 ok(ql_file_dims("no such", found.data())));
+}
+
+TEST_CASE("the plaquette tells openQCD from DDalphaAMG, and the caller does where it cannot", "[io]") {
+  const Array links = formula_links(dims);
+  Coord found{};
+  for (const std::string& file : {openqcd(links), ddalphaamg(links)}) {
+    ok(ql_file_dims(TemporaryFile(file).path(), found.data()));
+    CHECK(found == dims);
+  }
+  CHECK(read(ddalphaamg(unit_links(dims))) == unit_links(dims));
+  REQUIRE_ERROR(QL_BAD_FILE, "holds a 6x2x4x2 lattice", read(ddalphaamg(links), "read_as=openqcd"));
+
+  std::string wrong_plaquette = openqcd(links);
+  wrong_plaquette[22] ^= GENERATE(1, 16, 32);
+  ok(ql_file_dims(TemporaryFile(wrong_plaquette).path(), found.data()));
+  CHECK(found == dims);
+  REQUIRE_ERROR(QL_BAD_FILE, "so it is damaged", read(wrong_plaquette, "checksum=ignore"));
+  REQUIRE_ERROR(QL_BAD_FILE, "gives the plaquette", read(wrong_plaquette, "read_as=openqcd"));
+  CHECK(read(wrong_plaquette, "read_as=openqcd checksum=ignore") == links);
 }

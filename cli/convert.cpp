@@ -1,0 +1,39 @@
+// quarkline convert: a gauge file in another format.
+#include "cli/links.hpp"
+#include "cli/tables.hpp"
+#include "gauge/save.hpp"
+
+namespace ql::cli {
+namespace {
+
+Json run(const Invocation& invocation) {
+  const std::string& out = invocation.files[1];
+  WriteSettings settings = write_settings(invocation.options(options::gauge_output), out);
+  require_writable(*invocation.comm, out);
+
+  const Links links = read_links(invocation, invocation.files[0]);
+  // More bits than were read would only double the file.
+  if (!settings.bits && links.header.real_bytes == 4 &&
+      invocation.options(options::gauge).is("reunitarise", "off"))
+    settings.bits = settings.format == GaugeFormat::openqcd ? 64 : 32;
+  const GaugeHeader written = save_links(*links.gauge, out, settings);
+  const std::array<int, axes>& dims = written.dims;
+  return {{"file", out},
+          {"format", written.format},
+          {"dims", dims},
+          {"precision", 8 * written.real_bytes},
+          {"plaquette", written.plaquette.value_or(0)}};
+}
+
+}  // namespace
+
+Command convert_command() {
+  return {"convert",
+          "Write a gauge file in another format, by default in its own precision",
+          {{&options::gauge_output}, {&size_flags}, {&options::file}, {&options::gauge}, {&options::lattice}},
+          {{"in", "The gauge file to read"}, {"out", "The file to write, which may be the same"}},
+          run,
+          print_pairs};
+}
+
+}  // namespace ql::cli

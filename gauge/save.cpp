@@ -1,0 +1,27 @@
+#include "gauge/save.hpp"
+
+#include "gauge/host_links.hpp"
+#include "gauge/observables.hpp"
+#include "lattice/host_spinors.hpp"
+
+namespace ql {
+
+GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const WriteSettings& settings) {
+  const Lattice& lattice = gauge.lattice();
+  const FieldView links = gauge.links();
+  GaugeHeader header = header_to_write(settings, lattice.geometry().global);
+  if (header.rows == 2 && !gauge.compressible(header.real_bytes == 4 ? Precision::f32 : Precision::f64))
+    refuse("two rows give these links only to {:.0e}: write three, or use reunitarise=on",
+           gauge.compression_error());
+  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path);
+
+  header.plaquette = plaquette(links);
+  header.link_trace = link_trace(links);
+  std::vector<std::complex<double>> block;
+  lattice.comm().together([&] { block.resize(plain_size(links)); });
+  HostLinks(lattice, header.layout, block.data()).export_from(links);
+  write_gauge_file(writer, settings, header, std::move(block));
+  return header;
+}
+
+}  // namespace ql

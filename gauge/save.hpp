@@ -1,0 +1,12 @@
+// Links to a file.
+#pragma once
+
+#include "gauge/gauge_field.hpp"
+#include "io/gauge_writer.hpp"
+
+namespace ql {
+
+/// Returns the header that was written. After an error any old file is whole. Collective.
+GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const WriteSettings& settings);
+
+}  // namespace ql
