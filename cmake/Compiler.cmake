@@ -10,7 +10,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(quarkline_warnings INTERFACE)
-target_compile_options(quarkline_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${QUARKLINE_WERROR}>:-Werror>)
+target_compile_options(quarkline_warnings INTERFACE -Wall -Wextra "$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>"
+  $<$<BOOL:${QUARKLINE_WERROR}>:-Werror>)
+# In Fortran this warns of every constant of an include file.
+target_compile_options(quarkline_warnings INTERFACE $<$<COMPILE_LANGUAGE:Fortran>:-Wno-unused-parameter>)
 if(QUARKLINE_SANITIZE)
   target_compile_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE} -fno-sanitize-recover=all)
   target_link_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE})
@@ -19,7 +22,8 @@ endif()
 add_library(quarkline_flags INTERFACE)
 target_link_libraries(quarkline_flags INTERFACE quarkline_warnings)
 target_include_directories(quarkline_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(quarkline_flags INTERFACE -ffp-contract=off)
+# A host project with no build type still wants a fast solver.
+target_compile_options(quarkline_flags INTERFACE -ffp-contract=off $<$<CONFIG:>:-O2>)
 
 # A complex product is four real ones, with no library call to rescue infinities.
 include(CheckCXXCompilerFlag)

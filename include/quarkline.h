@@ -84,6 +84,11 @@ QL_API const char* ql_version(void);
 /* A lattice on this process alone. Every extent is even. */
 QL_API int ql_lattice_create(ql_lattice** out, const int dims[4], const char* options);
 
+/* ql_lattice_create_mpi of quarkline_mpi.h, given a communicator's Fortran handle. In a build without MPI it is
+ * QL_UNSUPPORTED. Collective. */
+QL_API int ql_lattice_create_mpi_f(ql_lattice** out, const int dims[4], int comm, const int ranks[4],
+                                   const int coords[4], const char* options);
+
 /* This rank's block: its extents, and the global coordinates of its first site. Either may be NULL. */
 QL_API int ql_lattice_local(ql_lattice* lattice, int extent[4], int origin[4]);
 

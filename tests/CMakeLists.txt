@@ -11,7 +11,8 @@ target_compile_options(test_support INTERFACE -O0)
 
 # Threads and ranks outnumber cores here, so none may spin.
 set(environment OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1
-  QUARKLINE_COMMAND=$<TARGET_FILE:quarkline_command> QUARKLINE_LIBRARY=$<TARGET_FILE:quarkline>)
+  QUARKLINE_COMMAND=$<TARGET_FILE:quarkline_command> QUARKLINE_BUILD=${PROJECT_BINARY_DIR}
+  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/cli)
 
 if(QUARKLINE_MPI)
   execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
@@ -54,7 +55,26 @@ endforeach()
 foreach(script command written_files real_files older_cpus)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
-quarkline_test(example_solve example_solve)
+
+# The examples are compiled here for their warnings. The test of the installation builds them again, and runs them.
+add_subdirectory(../examples examples)
+get_directory_property(examples DIRECTORY ../examples BUILDSYSTEM_TARGETS)
+foreach(target quarkline_fortran ${examples})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES quarkline_warnings)
+endforeach()
+quarkline_test(install Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py)
+
+# Old codes are often built to trap.
+function(quarkline_fortran_program name source)
+  add_executable(${name} fortran/${source})
+  target_link_libraries(${name} PRIVATE Quarkline::fortran quarkline_warnings ${ARGN})
+  target_compile_options(${name} PRIVATE -fcheck=all -ffpe-trap=invalid,zero,overflow)
+endfunction()
+quarkline_fortran_program(module_test module_test.f90)
+quarkline_fortran_program(plain_test plain_test.f)
+quarkline_test(fortran_module module_test)
+quarkline_test(fortran_77 plain_test)
+quarkline_test(fortran_is_current Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/generate_fortran.py --check)
 
 if(QUARKLINE_MPI)
   add_executable(mpi_tests mpi/mpi_test.cpp)
@@ -63,5 +83,7 @@ if(QUARKLINE_MPI)
     quarkline_test(mpi_${ranks} ${mpirun} ${ranks} $<TARGET_FILE:mpi_tests>)
   endforeach()
   quarkline_test(mpi_cli Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_ranks.py)
-  quarkline_test(mpi_example ${mpirun} 2 $<TARGET_FILE:example_solve_mpi>)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  quarkline_fortran_program(communicator_test communicator_test.f90 MPI::MPI_Fortran)
+  quarkline_test(mpi_fortran ${mpirun} 3 $<TARGET_FILE:communicator_test>)
 endif()

@@ -14,11 +14,15 @@ namespace {
 using mpi::check;
 using mpi::complete;
 
-MPI_Comm duplicate(MPI_Comm comm) {
+void require_started() {
   int initialized = 0;
   MPI_Initialized(&initialized);
   if (initialized == 0 || mpi::finalized())
     refuse("MPI is not running: call this between MPI_Init and MPI_Finalize");
+}
+
+MPI_Comm duplicate(MPI_Comm comm) {
+  require_started();
   if (comm == MPI_COMM_NULL) refuse("comm is MPI_COMM_NULL");
   int between_groups = 0;
   check(MPI_Comm_test_inter(comm, &between_groups), "MPI_Comm_test_inter");
@@ -124,6 +128,14 @@ class MpiCommunicator final : public Communicator {
 
 std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) {
   return std::make_shared<MpiCommunicator>(comm);
+}
+
+MPI_Comm from_fortran(int handle) {
+  require_started();
+  MPI_Comm comm = MPI_Comm_f2c(handle);
+  // An uninitialised handle gives this, in the implementations that look at it.
+  if (comm == MPI_Comm{}) refuse("comm is {}, which names no communicator", handle);
+  return comm;
 }
 
 }  // namespace ql

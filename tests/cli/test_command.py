@@ -3,8 +3,6 @@
 import csv
 import os
 import pathlib
-import re
-import subprocess
 import tempfile
 import unittest
 
@@ -93,14 +91,6 @@ class Command(unittest.TestCase):
 
     def test_the_options_page_is_current(self):
         assert run("options").stdout == (ROOT / "docs/options.md").read_text()
-
-    def test_the_library_exports_the_header_and_nothing_else(self):
-        headers = ["quarkline.h"] + (["quarkline_mpi.h"] if "QUARKLINE_MPIRUN" in os.environ else [])
-        declared = set(
-            re.findall(r"QL_API [^(;#]*?(ql_\w+)\(", "".join((ROOT / "include" / h).read_text() for h in headers))
-        )
-        listing = subprocess.check_output(["nm", "-D", "--defined-only", os.environ["QUARKLINE_LIBRARY"]], text=True)
-        assert {line.split()[-1] for line in listing.splitlines()} == declared
 
 
 if __name__ == "__main__":

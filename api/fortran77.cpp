@@ -1,0 +1,231 @@
+// Generated from quarkline.h by scripts/generate_fortran.py.
+// clang-format off
+#include "api/fortran77.hpp"
+
+using namespace ql::api::fortran77;
+
+extern "C" {
+
+QL_API void ql_last_error_(char* text, std::size_t text_length) {
+  pad_into(text, text_length, ql_last_error());
+}
+
+QL_API void ql_version_(char* text, std::size_t text_length) {
+  pad_into(text, text_length, ql_version());
+}
+
+QL_API void ql_lattice_create_(ql_lattice** out, const int* dims, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_lattice_create(out, dims, trimmed_text(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_lattice_create_mpi_(ql_lattice** out, const int* dims, const int* comm, const int* ranks,
+    const int* coords, const char* options, int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_lattice_create_mpi_f(out, dims, *comm, unless_negative(ranks),
+      unless_negative(coords), trimmed_text(options, options_length).c_str()); });
+}
+
+QL_API void ql_lattice_local_(ql_lattice* const* lattice, int* extent, int* origin, int* status) {
+  *status = guarded(__func__, [&] { return ql_lattice_local(*lattice, extent, origin); });
+}
+
+QL_API void ql_lattice_backend_(ql_lattice* const* lattice, char* name, int* status, std::size_t name_length) {
+  *status = guarded(__func__, [&] { return ql_lattice_backend(*lattice, TextResult(name, name_length).target()); });
+}
+
+QL_API void ql_lattice_set_log_(ql_lattice* const* lattice, LogSubroutine function, int* status) {
+  *status = guarded(__func__, [&] { return ql_lattice_set_log(*lattice, relay_log,
+      reinterpret_cast<void*>(function)); });
+}
+
+QL_API void ql_layout_create_(ql_layout** out, ql_lattice* const* lattice, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_layout_create(out, *lattice, trimmed_text(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_layout_set_(ql_layout* const* layout, const char* key, const double* value, int* status,
+    std::size_t key_length) {
+  *status = guarded(__func__, [&] { return ql_layout_set(*layout, trimmed_text(key, key_length).c_str(), *value);
+      });
+}
+
+QL_API void ql_layout_set_sites_(ql_layout* const* layout, const int* table, const int* base, int* status) {
+  *status = guarded(__func__, [&] { return ql_layout_set_sites(*layout, table, *base); });
+}
+
+QL_API void ql_layout_set_gammas_(ql_layout* const* layout, const double* gammas, const char* order, int* status,
+    std::size_t order_length) {
+  *status = guarded(__func__, [&] { return ql_layout_set_gammas(*layout, gammas, trimmed_text(order,
+      order_length).c_str()); });
+}
+
+QL_API void ql_gauge_create_(ql_gauge** out, ql_lattice* const* lattice, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_create(out, *lattice, trimmed_text(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_gauge_import_(ql_gauge* const* gauge, ql_layout* const* layout, const void* links, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_import(*gauge, *layout, links); });
+}
+
+QL_API void ql_gauge_export_(ql_gauge* const* gauge, ql_layout* const* layout, void* links, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_export(*gauge, *layout, links); });
+}
+
+QL_API void ql_file_dims_(const char* path, int* dims, int* status, std::size_t path_length) {
+  *status = guarded(__func__, [&] { return ql_file_dims(trimmed_text(path, path_length).c_str(), dims); });
+}
+
+QL_API void ql_gauge_read_(ql_gauge* const* gauge, const char* path, const char* options, int* status,
+    std::size_t path_length, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_read(*gauge, trimmed_text(path, path_length).c_str(),
+      trimmed_text(options, options_length).c_str()); });
+}
+
+QL_API void ql_gauge_write_(ql_gauge* const* gauge, const char* path, const char* options, int* status,
+    std::size_t path_length, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_write(*gauge, trimmed_text(path, path_length).c_str(),
+      trimmed_text(options, options_length).c_str()); });
+}
+
+QL_API void ql_gauge_heatbath_(ql_gauge* const* gauge, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_heatbath(*gauge, trimmed_text(options, options_length).c_str());
+      });
+}
+
+QL_API void ql_gauge_plaquette_(ql_gauge* const* gauge, double* plaquette, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_plaquette(*gauge, plaquette); });
+}
+
+QL_API void ql_operator_create_(ql_operator** out, ql_gauge* const* gauge, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_operator_create(out, *gauge, trimmed_text(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_operator_set_(ql_operator* const* op, const char* key, const double* value, int* status,
+    std::size_t key_length) {
+  *status = guarded(__func__, [&] { return ql_operator_set(*op, trimmed_text(key, key_length).c_str(), *value); });
+}
+
+QL_API void ql_operator_set_links_(ql_operator* const* op, const char* role, ql_gauge* const* gauge, int* status,
+    std::size_t role_length) {
+  *status = guarded(__func__, [&] { return ql_operator_set_links(*op, trimmed_text(role, role_length).c_str(),
+      *gauge); });
+}
+
+QL_API void ql_apply_(ql_operator* const* op, const int* part, ql_layout* const* layout, const int* count,
+    void* out, const void* in, int* status) {
+  *status = guarded(__func__, [&] { return ql_apply(*op, *part, *layout, *count, out, in); });
+}
+
+QL_API void ql_operator_check_(ql_operator* const* op, const int* part, ql_layout* const* layout,
+    const void* result, const void* in, double* difference, int* status) {
+  *status = guarded(__func__, [&] { return ql_operator_check(*op, *part, *layout, result, in, difference); });
+}
+
+QL_API void ql_solver_create_(ql_solver** out, ql_operator* const* op, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_solver_create(out, *op, trimmed_text(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_solver_set_(ql_solver* const* solver, const char* key, const double* value, int* status,
+    std::size_t key_length) {
+  *status = guarded(__func__, [&] { return ql_solver_set(*solver, trimmed_text(key, key_length).c_str(), *value);
+      });
+}
+
+QL_API void ql_solve_(ql_solver* const* solver, ql_layout* const* layout, const int* count, void* x, const void* b,
+    int* status) {
+  *status = guarded(__func__, [&] { return ql_solve(*solver, *layout, *count, x, b); });
+}
+
+QL_API void ql_solve_shifts_(ql_solver* const* solver, ql_layout* const* layout, const int* count,
+    const double* shifts, const double* tolerances, void* x, const void* b, int* status) {
+  *status = guarded(__func__, [&] { return ql_solve_shifts(*solver, *layout, *count, shifts,
+      unless_negative(tolerances), x, b); });
+}
+
+QL_API void ql_solver_get_(ql_solver* const* solver, const char* key, double* value, int* status,
+    std::size_t key_length) {
+  *status = guarded(__func__, [&] { return ql_solver_get(*solver, trimmed_text(key, key_length).c_str(), value); });
+}
+
+QL_API void ql_solver_get_at_(ql_solver* const* solver, const char* key, const int* index, double* value,
+    int* status, std::size_t key_length) {
+  *status = guarded(__func__, [&] { return ql_solver_get_at(*solver, trimmed_text(key, key_length).c_str(), *index,
+      value); });
+}
+
+QL_API void ql_field_create_(ql_field** out, ql_operator* const* op, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_field_create(out, *op, trimmed_text(options, options_length).c_str());
+      });
+}
+
+QL_API void ql_field_import_(ql_field* const* field, ql_layout* const* layout, const void* data, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_import(*field, *layout, data); });
+}
+
+QL_API void ql_field_export_(ql_field* const* field, ql_layout* const* layout, void* data, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_export(*field, *layout, data); });
+}
+
+QL_API void ql_field_write_(ql_field* const* field, ql_field* const* sources, const char* path, const char* options,
+    int* status, std::size_t path_length, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_field_write(*field, *sources, trimmed_text(path, path_length).c_str(),
+      trimmed_text(options, options_length).c_str()); });
+}
+
+QL_API void ql_field_copy_(ql_field* const* out, ql_field* const* in, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_copy(*out, *in); });
+}
+
+QL_API void ql_field_axpby_(ql_field* const* out, const double* a, ql_field* const* x, const double* b,
+    ql_field* const* y, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_axpby(*out, a, *x, b, *y); });
+}
+
+QL_API void ql_field_dot_(ql_field* const* x, ql_field* const* y, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_dot(*x, *y, result); });
+}
+
+QL_API void ql_field_apply_(ql_operator* const* op, const int* part, ql_field* const* out, ql_field* const* in,
+    int* status) {
+  *status = guarded(__func__, [&] { return ql_field_apply(*op, *part, *out, *in); });
+}
+
+QL_API void ql_field_solve_(ql_solver* const* solver, ql_field* const* x, ql_field* const* b, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_solve(*solver, *x, *b); });
+}
+
+QL_API void ql_lattice_destroy_(ql_lattice** lattice) {
+  ql_lattice_destroy(taken(lattice));
+}
+
+QL_API void ql_layout_destroy_(ql_layout** layout) {
+  ql_layout_destroy(taken(layout));
+}
+
+QL_API void ql_gauge_destroy_(ql_gauge** gauge) {
+  ql_gauge_destroy(taken(gauge));
+}
+
+QL_API void ql_field_destroy_(ql_field** field) {
+  ql_field_destroy(taken(field));
+}
+
+QL_API void ql_operator_destroy_(ql_operator** op) {
+  ql_operator_destroy(taken(op));
+}
+
+QL_API void ql_solver_destroy_(ql_solver** solver) {
+  ql_solver_destroy(taken(solver));
+}
+
+}

@@ -1,0 +1,63 @@
+// How Fortran 77 passes what C passes otherwise. The symbols that use these are generated, in fortran77.cpp.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "api/call.hpp"
+
+namespace ql::api::fortran77 {
+
+/// The status that `body` returns, or that of a failure to copy its strings.
+inline int guarded(const char* name, FunctionRef<int()> body) {
+  int status = QL_OK;
+  const int own = call(name, [&] { status = body(); });
+  return own != QL_OK ? own : status;
+}
+
+inline std::string trimmed_text(const char* text, std::size_t length) {
+  const std::string_view padded(text, length);
+  return std::string(padded.substr(0, padded.find_last_not_of(' ') + 1));
+}
+
+/// Cuts or pads with blanks, as an assignment in Fortran does.
+inline void pad_into(char* text, std::size_t length, std::string_view value) {
+  std::fill(text + value.copy(text, length), text + length, ' ');
+}
+
+/// Takes a C string, and pads it into the host's variable at the end of the statement.
+class TextResult {
+ public:
+  TextResult(char* text, std::size_t length) : text_(text), length_(length) {}
+  TextResult(const TextResult&) = delete;
+  TextResult& operator=(const TextResult&) = delete;
+  ~TextResult() { pad_into(text_, length_, value_); }
+  const char** target() { return &value_; }
+
+ private:
+  char* text_;
+  std::size_t length_;
+  const char* value_ = "";
+};
+
+/// A negative first entry stands for NULL.
+template <class Number>
+const Number* unless_negative(const Number* array) {
+  return *array < 0 ? nullptr : array;
+}
+
+/// A handle that is being destroyed becomes zero, so that destroying it again is harmless.
+template <class Handle>
+Handle* taken(Handle** handle) {
+  return std::exchange(*handle, nullptr);
+}
+
+using LogSubroutine = void (*)(const int* level, const char* message, std::size_t length);
+
+inline void relay_log(int level, const char* message, void* subroutine) {
+  reinterpret_cast<LogSubroutine>(subroutine)(&level, message, std::strlen(message));
+}
+
+}  // namespace ql::api::fortran77

@@ -1,0 +1,154 @@
+! Every kind of argument that the module converts.
+module listener
+  implicit none
+  character(:), allocatable :: heard
+  integer :: heard_level = 0
+contains
+  subroutine listen(level, message)
+    integer, intent(in) :: level
+    character(*), intent(in) :: message
+    heard_level = level
+    heard = message
+  end subroutine
+end module
+
+program module_test
+  use, intrinsic :: iso_c_binding
+  use listener
+  use quarkline
+  implicit none
+
+  integer, parameter :: dims(4) = [4, 2, 6, 4], sites = product(dims), dp = c_double
+  type(ql_lattice) :: lattice
+  type(ql_gauge) :: gauge
+  type(ql_operator) :: op
+  complex(dp) :: b(3, 4, sites), m_b(3, 4, sites)
+  integer :: i
+
+  call ok(ql_lattice_create(lattice, dims, "backend=scalar      "))
+  call ok(ql_gauge_create(gauge, lattice))
+  call ok(ql_gauge_heatbath(gauge, "beta=6 updates=1"))
+  call ok(ql_operator_create(op, gauge, "action=clover csw=1.3d0"))
+  call ok(ql_operator_set(op, "kappa   ", 0.11_dp))
+  b = reshape([(cmplx(sin(real(i, dp)**2), cos(3.0_dp * i), dp), i=1, size(b))], shape(b))
+  call ok(ql_apply(op, QL_M, QL_PLAIN, 1, m_b, b))
+
+  call strings()
+  call arrays()
+  call layouts()
+  call solves()
+  call fields()
+  call messages()
+  call ql_operator_destroy(op)
+  call ql_operator_destroy(op)
+  call require(ql_apply(op, QL_M, QL_PLAIN, 1, m_b, b) == QL_INVALID_ARGUMENT, "a destroyed handle is null")
+  call ql_gauge_destroy(gauge)
+  call ql_lattice_destroy(lattice)
+
+contains
+
+  subroutine require(holds, fact)
+    logical, intent(in) :: holds
+    character(*), intent(in) :: fact
+    if (.not. holds) error stop "it does not hold that " // fact
+  end subroutine
+
+  subroutine ok(status)
+    integer, intent(in) :: status
+    if (status /= QL_OK) error stop ql_last_error()
+  end subroutine
+
+  subroutine strings()
+    character(:), allocatable :: name
+    character(60) :: path
+    integer :: found(4), unit
+    call ok(ql_lattice_backend(lattice, name))
+    call require(name == "scalar" .and. len(name) == 6, "a string comes back with its own length")
+    call require(ql_lattice_backend(ql_lattice(), name) == QL_INVALID_ARGUMENT, "a null handle is refused")
+    call require(ql_last_error() == "ql_lattice_backend: lattice is NULL", "an error is explained")
+    name = ql_version()
+    call require(verify(name, "0123456789.") == 0 .and. len(name) >= 5, "there is a version")
+
+    path = "from the module.nersc"
+    call ok(ql_gauge_write(gauge, path))
+    call ok(ql_file_dims(path, found))
+    call require(all(found == dims), "a file gives its extents")
+    open (newunit=unit, file=path, status="old")
+    close (unit, status="delete")
+  end subroutine
+
+  subroutine arrays()
+    complex(dp), allocatable :: wide(:, :, :, :, :, :, :)
+    real(dp) :: difference
+    integer :: origin(4)
+    allocate (wide(2, 3, 4, 4, 2, 6, 4), source=(7.0_dp, 0.0_dp))
+    call ok(ql_apply(op, QL_M, QL_PLAIN, 1, wide(2, :, :, :, :, :, :), b))
+    call require(all(abs(reshape(wide(2, :, :, :, :, :, :), shape(b)) - m_b) <= 0), "a section is written")
+    call require(all(abs(wide(1, :, :, :, :, :, :) - 7) <= 0), "nothing beside it is written")
+
+    call ok(ql_operator_check(op, QL_M, QL_PLAIN, m_b, b))
+    call require(ql_operator_check(op, QL_M, QL_PLAIN, 3 * m_b, b, difference) == QL_MISMATCH, "3 M is not M")
+    call require(abs(difference - 2) < 1e-12_dp, "an optional result is filled")
+    origin = 1
+    call ok(ql_lattice_local(lattice, origin=origin))
+    call require(all(origin == 0), "an optional array is filled")
+  end subroutine
+
+  subroutine layouts()
+    type(ql_layout) :: layout
+    complex(c_float_complex), target :: first(3, 4, sites), second(3, 4, sites)
+    type(c_ptr) :: list(2)
+    call ok(ql_layout_create(layout, lattice, "precision=32 separate=fields"))
+    call ok(ql_layout_set_sites(layout, [(i, i=sites, 1, -1)], 1))
+    first = cmplx(b(:, :, sites:1:-1), kind=c_float)
+    second = 2 * first
+    list = [c_loc(first), c_loc(second)]
+    call ok(ql_apply(op, QL_M, layout, 2, list, (list)))
+    call require(all(abs(second(:, :, sites:1:-1) - 2 * m_b) < 1e-5_dp), "floats pass by a table and a list")
+    call ql_layout_destroy(layout)
+  end subroutine
+
+  subroutine solves()
+    type(ql_solver) :: solver
+    complex(dp), allocatable :: x(:, :, :, :)
+    real(dp) :: loose, tight
+    allocate (x(3, 4, sites, 2))
+    call ok(ql_solver_create(solver, op))
+    call ok(ql_solve(solver, QL_PLAIN, 1, x, m_b))
+    call require(all(abs(x(:, :, :, 1) - b) < 1e-8_dp), "a solve undoes the operator")
+    call ok(ql_solve_shifts(solver, QL_PLAIN, 2, [0.1_dp, 0.1_dp], [1e-3_dp, 1e-9_dp], x, b))
+    call ok(ql_solver_get_at(solver, "residual", 0, loose))
+    call ok(ql_solver_get_at(solver, "residual", 1, tight))
+    call require(loose > 1e-6_dp .and. tight <= 1e-9_dp, "each shift has its tolerance")
+    call ok(ql_solve_shifts(solver, QL_PLAIN, 2, [0.1_dp, 0.2_dp], x=x, b=b))
+    call ok(ql_solver_get(solver, "residual", tight))
+    call require(tight <= 1e-10_dp, "absent tolerances are the solver's")
+    call ql_solver_destroy(solver)
+  end subroutine
+
+  subroutine fields()
+    type(ql_field) :: x, y
+    complex(dp) :: x_y(1)
+    call ok(ql_field_create(x, op))
+    call ok(ql_field_create(y, op))
+    call ok(ql_field_import(x, QL_PLAIN, b))
+    call ok(ql_field_apply(op, QL_M, y, x))
+    call ok(ql_field_axpby(y, [(0.0_dp, 2.0_dp)], x, [(1.0_dp, 0.0_dp)], y))
+    call ok(ql_field_dot(x, y, x_y))
+    call require(abs(x_y(1) - sum(conjg(b) * ((0, 2) * b + m_b))) < 1e-10_dp, "coefficients and sums are complex")
+    call ql_field_destroy(x)
+    call ql_field_destroy(y)
+  end subroutine
+
+  subroutine messages()
+    call ok(ql_lattice_set_log(lattice, listen))
+    call ok(ql_gauge_heatbath(gauge, "beta=6 updates=1"))
+    call require(heard_level == QL_LOG_PROGRESS, "the log reaches a Fortran subroutine")
+    call require(index(heard, "heat-bath") > 0, "it gets the message")
+    heard_level = 0
+    call ok(ql_lattice_set_log(lattice))
+    call ok(ql_gauge_heatbath(gauge, "beta=6 updates=1"))
+    call require(heard_level == 0, "the log can be stopped")
+  end subroutine
+
+end program

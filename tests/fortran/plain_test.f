@@ -1,0 +1,73 @@
+C     What the Fortran 77 symbols convert, beyond examples/doi.f. A
+C     failure stops with its own number.
+      PROGRAM PLAIN
+      IMPLICIT NONE
+      INCLUDE 'quarkline.inc'
+      INTEGER*8 LAT, GAUGE, OP, SOLVER
+      INTEGER DIMS(4), FOUND(4), IERR, LAST
+      COMPLEX*16 B(12*32), X(12*32,2)
+      DOUBLE PRECISION SHIFTS(2), TOLS(2), RES
+      CHARACTER*12 NAME
+      CHARACTER*80 TEXT
+      COMMON /HEARD/ LAST
+      EXTERNAL LISTEN
+      DATA DIMS /2, 2, 2, 4/, B /384*(1D0, 0D0)/
+      DATA SHIFTS /0.1D0, 0.2D0/, TOLS /2*1D-3/
+
+      TEXT = 'backend=scalar'
+      CALL QL_LATTICE_CREATE(LAT, DIMS, TEXT, IERR)
+      NAME = 'xxxxxxxxxxxx'
+      CALL QL_LATTICE_BACKEND(LAT, NAME, IERR)
+      IF (IERR .NE. QL_OK .OR. NAME .NE. 'scalar') STOP 1
+      NAME = 'xxxxxxxxxxxx'
+      CALL QL_LATTICE_BACKEND(LAT, NAME(1:3), IERR)
+      IF (NAME .NE. 'scaxxxxxxxxx') STOP 2
+
+      LAST = 0
+      CALL QL_LATTICE_SET_LOG(LAT, LISTEN, IERR)
+      CALL QL_GAUGE_CREATE(GAUGE, LAT, ' ', IERR)
+      TEXT = 'beta=6 updates=1 and what follows is not passed'
+      CALL QL_GAUGE_HEATBATH(GAUGE, TEXT(1:16), IERR)
+      IF (IERR .NE. QL_OK .OR. LAST .NE. QL_LOG_PROGRESS) STOP 3
+
+      TEXT = 'from Fortran 77'
+      CALL QL_GAUGE_WRITE(GAUGE, TEXT, 'format=milc', IERR)
+      CALL QL_FILE_DIMS(TEXT, FOUND, IERR)
+      IF (IERR .NE. QL_OK .OR. FOUND(4) .NE. 4) STOP 4
+      OPEN (10, FILE=TEXT, STATUS='OLD')
+      CLOSE (10, STATUS='DELETE')
+
+      CALL QL_OPERATOR_CREATE(OP, GAUGE, 'action=wilson mass=1', IERR)
+      CALL QL_SOLVER_CREATE(SOLVER, OP, ' ', IERR)
+      CALL QL_SOLVE_SHIFTS(SOLVER,QL_PLAIN,2,SHIFTS,TOLS,X,B,IERR)
+      CALL QL_SOLVER_GET(SOLVER, 'residual', RES, IERR)
+      IF (IERR .NE. QL_OK .OR. RES .LT. 1D-6) STOP 5
+      TOLS(1) = -1
+      CALL QL_SOLVE_SHIFTS(SOLVER,QL_PLAIN,2,SHIFTS,TOLS,X,B,IERR)
+      CALL QL_SOLVER_GET(SOLVER, 'residual', RES, IERR)
+      IF (IERR .NE. QL_OK .OR. RES .GT. 1D-10) STOP 6
+
+      CALL QL_SOLVER_DESTROY(SOLVER)
+      CALL QL_SOLVER_DESTROY(SOLVER)
+      CALL QL_SOLVE(SOLVER, QL_PLAIN, 1, X, B, IERR)
+      CALL QL_LAST_ERROR(TEXT)
+      IF (IERR .NE. QL_INVALID_ARGUMENT) STOP 7
+      IF (TEXT .NE. 'ql_solve: solver is NULL') STOP 8
+      CALL QL_OPERATOR_DESTROY(OP)
+      CALL QL_GAUGE_DESTROY(GAUGE)
+      CALL QL_LATTICE_DESTROY(LAT)
+
+C     MPI is not running, or is not in this build.
+      CALL QL_LATTICE_CREATE_MPI(LAT, DIMS, 0, DIMS, DIMS, ' ', IERR)
+      CALL QL_LAST_ERROR(TEXT)
+      IF (IERR .EQ. QL_OK .OR. INDEX(TEXT, ' MPI') .EQ. 0) STOP 9
+      END
+
+      SUBROUTINE LISTEN(LEVEL, TEXT)
+      IMPLICIT NONE
+      INTEGER LEVEL, LAST
+      CHARACTER*(*) TEXT
+      COMMON /HEARD/ LAST
+      IF (INDEX(TEXT, 'heat-bath') .GT. 0 .AND. LEN(TEXT) .LT. 80)
+     &  LAST = LEVEL
+      END
