@@ -59,34 +59,35 @@ inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, s
   return result;
 }
 
-/// Out of line, so that sweeps without a twisted mass do not carry it.
-template <class F, class C>
-QL_NOINLINE HalfSpinor<C> apply_twisted_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
-                                             HalfSpinor<C> psi) {
-  const double twist = chirality == 0 ? term.twist : -term.twist;
-  const abi::SiteTerm rest{term.twisted_clover, twist, term.twisted_clover == nullptr ? twist : 0, 0, nullptr};
+/// term psi, in one chirality. Callers are compiled with and without the twist: a branch here would make every
+/// clover term pass through memory.
+template <class F, bool twisted, class C>
+inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
+                                               const HalfSpinor<C>& psi) {
   HalfSpinor<C> result = apply_hermitian_term<F>(term, vector, chirality, psi);
-  const HalfSpinor<C> twisted = apply_hermitian_term<F>(rest, vector, chirality, psi);
-  QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] = plus_i(result[k], twisted[k]);
+  if constexpr (twisted) {
+    const double twist = chirality == 0 ? term.twist : -term.twist;
+    const abi::SiteTerm rest{term.twisted_clover, twist, term.twisted_clover == nullptr ? twist : 0, 0,
+                             nullptr};
+    const HalfSpinor<C> imaginary = apply_hermitian_term<F>(rest, vector, chirality, psi);
+    QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] = plus_i(result[k], imaginary[k]);
+  }
   return result;
 }
 
-/// term psi, in one chirality.
-template <class F, class C>
-inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
-                                               const HalfSpinor<C>& psi) {
-  if (term.twist != 0) [[unlikely]]
-    return apply_twisted_term<F>(term, vector, chirality, psi);
-  return apply_hermitian_term<F>(term, vector, chirality, psi);
+template <class F, bool twisted>
+void site_sweep(const abi::WilsonSite& args, abi::Range vectors) {
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (std::int64_t block = vector * args.blocks; block < (vector + 1) * args.blocks; ++block)
+      write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_INLINE {
+        return apply_site_term<F, twisted>(args.term, vector, chirality,
+                                           read_chirality<F>(args.in, block, chirality));
+      });
 }
 
 template <class F>
 void wilson_site(const abi::WilsonSite& args, abi::Range vectors) {
-  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (std::int64_t block = vector * args.blocks; block < (vector + 1) * args.blocks; ++block)
-      write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_INLINE {
-        return apply_site_term<F>(args.term, vector, chirality, read_chirality<F>(args.in, block, chirality));
-      });
+  (args.term.twist != 0 ? site_sweep<F, true> : site_sweep<F, false>)(args, vectors);
 }
 
 }  // namespace

@@ -97,20 +97,27 @@ inline QL_INLINE void put_scaled(void* slot, Spinor<C> spinor, const Scale& scal
 }
 
 /// Everything that follows the eight legs, whose sum is in a slot. One copy serves every sweep.
-template <class F>
-QL_NOINLINE void finish_block(const abi::WilsonHop& hop, std::int64_t vector, int which, const void* slot) {
+template <class F, bool twisted>
+QL_NOINLINE void finish_block_as(const abi::WilsonHop& hop, std::int64_t vector, int which, const void* slot) {
   const std::int64_t block = vector * hop.blocks + which;
   write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
     auto sum = read_chirality<Floating<typename F::C>>(slot, 0, chirality);
-    if (!is_one(hop.on_hop)) sum = apply_site_term<F>(hop.on_hop, vector, chirality, sum);
+    if (!is_one(hop.on_hop)) sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, sum);
     if (hop.x != nullptr) {
       auto local = read_chirality<F>(hop.x, block, chirality);
-      if (!is_one(hop.on_x)) local = apply_site_term<F>(hop.on_x, vector, chirality, local);
+      if (!is_one(hop.on_x)) local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, local);
       QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
     }
     return sum;
   });
   if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, which / hop.then->depth, block);
+}
+
+template <class F>
+inline QL_INLINE void finish_block(const abi::WilsonHop& hop, std::int64_t vector, int which,
+                                   const void* slot) {
+  const bool twisted = hop.on_hop.twist != 0 || hop.on_x.twist != 0;
+  (twisted ? finish_block_as<F, true> : finish_block_as<F, false>)(hop, vector, which, slot);
 }
 
 template <class F>

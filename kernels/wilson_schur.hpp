@@ -8,13 +8,14 @@ namespace ql::kernels {
 namespace {
 
 /// Turns the first hop's sum of legs into its result, with the scale of the links applied for the way back.
-template <class F, class Scale>
+template <class F, bool twisted, class Scale>
 QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int64_t vector, int block,
                             const Scale& scale, bool stores) {
   using Plain = Floating<typename F::C>;
   if (!is_one(first.on_hop))
     write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_INLINE {
-      return apply_site_term<F>(first.on_hop, vector, chirality, read_chirality<Plain>(middle, 0, chirality));
+      return apply_site_term<F, twisted>(first.on_hop, vector, chirality,
+                                         read_chirality<Plain>(middle, 0, chirality));
     });
   if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
   if constexpr (!F::is_floating) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
@@ -105,7 +106,11 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
     ComputedRows<C> computed;
     alignas(64) typename C::Real middle[Slots<F>::words];
     put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, there), links.scale());
-    turn_round<F>(middle, first, vector, at.block, links.scale(), way_back.stores);
+    if (first.on_hop.twist != 0) [[unlikely]] {
+      turn_round<F, true>(middle, first, vector, at.block, links.scale(), way_back.stores);
+    } else {
+      turn_round<F, false>(middle, first, vector, at.block, links.scale(), way_back.stores);
+    }
     scatter<F, rows>(second, way_back, at.block, middle, links, computed, back);
     if (way_back.finished >= 0)
       finish_block<F>(second, way_back.finished, at.block, slot_of<F>(second, way_back.slot, at.block));
