@@ -68,8 +68,11 @@ class Lookahead {
   }
 
   QL_INLINE void add_clover(const abi::WilsonHop& hop, std::int64_t vector) {
-    const void* const clover = hop.on_hop.clover != nullptr ? hop.on_hop.clover : hop.on_x.clover;
-    if (clover != nullptr) clover_ = Clovers<F>::address(clover, vector);
+    const abi::SiteTerm& term = hop.on_hop.clover != nullptr ? hop.on_hop : hop.on_x;
+    if (term.clover == nullptr) return;
+    clover_ = Clovers<F>::address(term.clover, vector);
+    twisted_clover_ =
+        term.twisted_clover != nullptr ? Clovers<F>::address(term.twisted_clover, vector) : nullptr;
   }
 
   QL_INLINE void add_spinor(const void* field, std::int64_t block) {
@@ -101,10 +104,13 @@ class Lookahead {
   template <Reuse reuse>
   QL_INLINE void prefetch_coefficients(const void* links, int share, bool with_links) const {
     if (with_links) prefetch<reuse, link_bytes, abi::directions>(links, share);
-    if (clover_ != nullptr) prefetch<reuse, Clovers<F>::bytes, abi::directions>(clover_, share);
+    if (clover_ == nullptr) return;
+    prefetch<reuse, Clovers<F>::bytes, abi::directions>(clover_, share);
+    if (twisted_clover_ != nullptr) [[unlikely]]
+      prefetch<reuse, Clovers<F>::bytes, abi::directions>(twisted_clover_, share);
   }
 
-  const void *cached_ = nullptr, *streamed_ = nullptr, *clover_ = nullptr;
+  const void *cached_ = nullptr, *streamed_ = nullptr, *clover_ = nullptr, *twisted_clover_ = nullptr;
   Wanted<Spinors<F>::bytes, (abi::directions + 1) * per_slot + abi::directions + Operands::capacity> spinors_;
 };
 
