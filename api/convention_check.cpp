@@ -204,7 +204,7 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Operator
     causes.push_back(layout.spinors().spread == SpinorLayout{}.spread
                          ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
                                        fmt::join(spread_of(op.options), ","))
-                         : "the host does not spread the boundary phases: drop spread");
+                         : "the host does not spread the boundary phases: drop spread and link_spread");
   if (found.other_gamma5) causes.emplace_back(other_gamma5);
 }
 
@@ -213,35 +213,41 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
   const double noise = std::max(10 * fit.remainder, tolerance);
   const auto differs = [&](double value, double from) { return std::abs(value - from) > noise; };
   const auto corrects = [&](Term term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
+  // Enough digits to show a parameter that has passed through a float, unless the result has.
+  const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
   const WilsonParameters& own = op.wilson.parameters();
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))
       causes.push_back(
-          fmt::format("the normalisation differs: the host's result is {:.6g} times ours", factors[ours]));
+          fmt::format("the normalisation differs: the host's result is {} times ours", text(factors[ours])));
     return;
   }
 
   if (differs(factors[ours], 1) || corrects(diagonal)) {
     const double isotropic =
         factors[ours] * own.diagonal + factors[diagonal] - 6 * hopping * (own.spatial_weight - 1);
-    const std::string multiple = differs(hopping, 0.5) ? fmt::format("{:.6g} times ", 2 * hopping) : "";
+    const std::string multiple = differs(hopping, 0.5) ? fmt::format("{} times ", text(2 * hopping)) : "";
     causes.push_back("the normalisation or the mass differs: the host's operator is " +
                      (differs(isotropic, 1)
-                          ? fmt::format("{}that of mass={:.6g}", multiple, isotropic / (2 * hopping) - 4)
-                          : fmt::format("that of kappa={:.6g}", hopping)));
+                          ? fmt::format("{}that of mass={}", multiple, text(isotropic / (2 * hopping) - 4))
+                          : fmt::format("that of kappa={}", text(hopping))));
   }
   if (corrects(clover)) {
     const double more = factors[clover] / factors[ours];
-    causes.push_back(
-        fmt::format("the clover term differs: give csw={:.6g}, which includes neither kappa nor u0",
-                    own.csw == PlaneWeights{} ? more : op.options.real("csw") * (1 + more)));
+    const auto advice = [&](const char* key) {
+      return fmt::format("{}={}", key,
+                         text(own.csw == PlaneWeights{} ? more : op.options.real(key) * (1 + more)));
+    };
+    causes.push_back(fmt::format("the clover term differs: give {}{}, which includes neither kappa nor u0",
+                                 advice("csw"),
+                                 op.options.has("csw_temporal") ? " " + advice("csw_temporal") : ""));
   }
   if (corrects(twist)) {
     const double theirs = own.twist + factors[twist] / factors[ours];
     causes.push_back(differs(theirs, -own.twist)
-                         ? fmt::format("the twisted mass differs: give mu={:.6g}, which does not include kappa",
-                                       gamma5_sign(op.options) * theirs / (2 * own.hopping))
+                         ? fmt::format("the twisted mass differs: give mu={}, which does not include kappa",
+                                       text(gamma5_sign(op.options) * theirs / (2 * own.hopping)))
                          : other_gamma5);
   }
 }
@@ -277,8 +283,10 @@ Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout
   }
   if (causes.empty())
     causes.emplace_back(
-        "none of the usual causes explains it: check the order of sites, directions, spins and colours, the "
-        "host's gamma matrices, and for a Schur operator its parity and form");
+        "none of the usual causes explains it: check the layout's precision, the order of sites, directions, "
+        "spins and colours, the "
+        "gamma matrices and their order, the phases, a factor g5, and for a Schur operator its parity and "
+        "form");
   return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
 }
 

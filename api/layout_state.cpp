@@ -80,7 +80,8 @@ ArrayLayout LayoutState::array_layout(std::string_view prefix,
                                                         {"lexical", "even-first", "odd-first", "table"}),
                  .axis_order = order_of(options_, "axis_order"),
                  .padding = options_.integer(own_or_shared("padding")),
-                 .table = table_};
+                 .table = table_,
+                 .half_length = options_.has("half_length") ? options_.integer("half_length") : 0};
   std::ranges::transform(strides, array.strides.begin(),
                          [&](std::string_view key) { return options_.has(key) ? options_.integer(key) : 0; });
   array.separate_parities = is_separate(options_, "parities");

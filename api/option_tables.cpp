@@ -57,6 +57,9 @@ constexpr OptionSpec layout_specs[] = {
      site_orders},
     {"padding", integer, "0",
      "Spare sites after the last, and between the parities of even-first and odd-first.", "", 0, 1e12},
+    {"half_length", integer, "",
+     "With a table that keeps the parities apart: the positions in each half, spare ones included.", "", 1,
+     1e12},
     {"separate", subset, "none",
      "Indices that have an array for each value, passed as a list of pointers. They add to the preset's, which "
      "none removes.",

@@ -17,14 +17,15 @@ std::optional<std::string> text_if_given(const Options& options, std::string_vie
   return options.has(key) ? std::optional(options.text(key)) : std::nullopt;
 }
 
-/// With format=auto, the one that the extension spells, or else the first.
+std::string extension_of(const std::string& path) { return lowered(path.substr(path.rfind('.') + 1)); }
+
+/// With format=auto, the one that the extension spells, or else the usual one.
 template <class Format>
-Format format_of(const Options& output, const std::string& path,
-                 std::initializer_list<std::string_view> names) {
+Format format_of(const Options& output, const std::string& path, std::initializer_list<std::string_view> names,
+                 Format usual) {
   if (!output.is("format", "auto")) return output.pick<Format>("format", names);
-  const std::string extension = lowered(path.substr(path.rfind('.') + 1));
-  const auto* const found = std::ranges::find(names, extension);
-  return static_cast<Format>(found == names.end() ? 0 : found - names.begin());
+  const auto* const found = std::ranges::find(names, extension_of(path));
+  return found == names.end() ? usual : static_cast<Format>(found - names.begin());
 }
 
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
@@ -93,20 +94,22 @@ ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims
           .read_as = file.pick<ReadAs>("read_as", {"auto", "openqcd", "ddalphaamg"})};
 }
 
-WriteSettings write_settings(const Options& gauge_output, const std::string& path) {
-  WriteSettings settings{
-      .format = format_of<GaugeFormat>(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}),
-      .bits = if_given(gauge_output, "precision"),
-      .rows = static_cast<int>(gauge_output.integer("rows")),
-      .label = text_if_given(gauge_output, "label"),
-      .lfn = text_if_given(gauge_output, "lfn"),
-      .sequence = if_given(gauge_output, "sequence")};
+WriteSettings write_settings(const Options& gauge_output, const std::string& path, GaugeFormat usual) {
+  if (const std::string extension = extension_of(path);
+      gauge_output.is("format", "auto") && (extension == "ddalphaamg" || extension == "npy"))
+    refuse("links cannot be written as {}: the formats are ildg, nersc, milc and openqcd", extension);
+  WriteSettings settings{.format = format_of(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}, usual),
+                         .bits = if_given(gauge_output, "precision"),
+                         .rows = static_cast<int>(gauge_output.integer("rows")),
+                         .provenance = {.label = text_if_given(gauge_output, "label"),
+                                        .lfn = text_if_given(gauge_output, "lfn"),
+                                        .sequence = if_given(gauge_output, "sequence")}};
   check_writable(settings);
   return settings;
 }
 
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path) {
-  const auto format = format_of<SpinorFormat>(field_output, path, {"scidac", "npy"});
+  const auto format = format_of(field_output, path, {"scidac", "npy"}, SpinorFormat::scidac);
   if (format == SpinorFormat::npy && field_output.has("label")) refuse("the npy format has no label");
   return {.format = format,
           .bits = static_cast<int>(field_output.integer("precision")),

@@ -25,7 +25,8 @@ Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
 /// Refuses what the format has no place for.
-WriteSettings write_settings(const Options& gauge_output, const std::string& path);
+WriteSettings write_settings(const Options& gauge_output, const std::string& path,
+                             GaugeFormat usual = GaugeFormat::ildg);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
 

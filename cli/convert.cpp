@@ -1,4 +1,6 @@
 // quarkline convert: a gauge file in another format.
+#include <filesystem>
+
 #include "cli/links.hpp"
 #include "cli/tables.hpp"
 #include "gauge/save.hpp"
@@ -8,10 +10,16 @@ namespace {
 
 Json run(const Invocation& invocation) {
   const std::string& out = invocation.files[1];
-  WriteSettings settings = write_settings(invocation.options(options::gauge_output), out);
+  const Options output = invocation.options(options::gauge_output);
   require_writable(*invocation.comm, out);
 
   const Links links = read_links(invocation, invocation.files[0]);
+  std::error_code absent;
+  const bool in_place =
+      invocation.comm->maximum_of(std::filesystem::equivalent(invocation.files[0], out, absent) ? 1 : 0) > 0;
+  WriteSettings settings = write_settings(
+      output, out, in_place ? writable_format(links.header).value_or(GaugeFormat::ildg) : GaugeFormat::ildg);
+  inherit(settings, links.header.provenance);
   // More bits than were read would only double the file.
   if (!settings.bits && links.header.real_bytes == 4 &&
       invocation.options(options::gauge).is("reunitarise", "off"))

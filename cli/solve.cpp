@@ -1,6 +1,8 @@
 // quarkline solve: a point propagator and its pion.
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cli/links.hpp"
 #include "cli/tables.hpp"
 #include "gauge/observables.hpp"
@@ -26,6 +28,12 @@ std::string output_path(const Invocation& invocation) {
     return "";
   }
   std::string path = invocation.options(output_flags).text("out");
+  invocation.comm->together([&] {
+    std::error_code absent;
+    if (invocation.gives(input_flags) &&
+        std::filesystem::equivalent(path, invocation.options(input_flags).text("gauge"), absent))
+      refuse("--out names the gauge file, which it would replace");
+  });
   require_writable(*invocation.comm, path);
   return path;
 }

@@ -16,7 +16,8 @@ if(QUARKLINE_MPI)
 endif()
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/quarkline)
 install(FILES README.md LICENSE DESTINATION ${documents})
-install(DIRECTORY docs examples DESTINATION ${documents})
+# The manual links to the headers.
+install(DIRECTORY docs examples include DESTINATION ${documents})
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Quarkline)
 install(EXPORT QuarklineTargets NAMESPACE Quarkline:: DESTINATION ${package})

@@ -51,5 +51,7 @@ void check_body(const GaugeHeader& header, std::int64_t bytes);
 /// A header's integer or hexadecimal word, or a rejection that names its key.
 int extent_value(std::string_view key, std::string_view text);
 std::uint32_t checksum_value(std::string_view key, std::string_view text);
+/// A configuration's number, if the text is one.
+std::optional<int> sequence_value(std::string_view text);
 
 }  // namespace ql::io

@@ -38,6 +38,11 @@ int extent_value(std::string_view key, std::string_view text) {
   return static_cast<int>(*value);
 }
 
+std::optional<int> sequence_value(std::string_view text) {
+  const std::int64_t value = parse_integer(text).value_or(-1);
+  return value >= 0 && std::in_range<int>(value) ? std::optional(static_cast<int>(value)) : std::nullopt;
+}
+
 std::uint32_t checksum_value(std::string_view key, std::string_view text) {
   const std::string digits = lowered(trimmed(text));
   const auto value = parse_integer(std::string_view(digits).substr(digits.starts_with("0x") ? 2 : 0), 16);

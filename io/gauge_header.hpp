@@ -20,6 +20,12 @@ struct ReadSettings {
   ReadAs read_as = ReadAs::automatic;
 };
 
+/// What a file says of where its links come from.
+struct Provenance {
+  std::optional<std::string> label, lfn;
+  std::optional<int> sequence;
+};
+
 struct GaugeHeader {
   std::string format;
   /// Whether only the plaquette vouches for the format.
@@ -38,6 +44,7 @@ struct GaugeHeader {
   std::optional<double> plaquette, link_trace;
   /// Of those two. Text headers give as few as five digits.
   double accuracy = 2e-5;
+  Provenance provenance;
 
   io::Body body() const {
     return {dims,          layout.links_per_site() * rows * 3 * 2, real_bytes,  byte_order,

@@ -1,5 +1,6 @@
 #include "io/gauge_writer.hpp"
 
+#include "base/text.hpp"
 #include "io/formats.hpp"
 
 namespace ql {
@@ -26,23 +27,47 @@ void drop_third_rows(std::vector<std::complex<double>>& links) {
   links.resize(kept);
 }
 
+/// The first of the settings that their format has no place for.
+std::optional<std::string_view> misfit(const WriteSettings& settings) {
+  using enum GaugeFormat;
+  const GaugeFormat format = settings.format;
+  const auto& [label, lfn, sequence] = settings.provenance;
+  if (settings.bits == 64 && format == milc) return "precision=64";
+  if (settings.bits == 32 && format == openqcd) return "precision=32";
+  if (settings.rows == 2 && format != nersc) return "rows=2";
+  if (lfn && format != ildg) return "lfn";
+  if (label && format != ildg && format != nersc) return "label";
+  if (sequence && format != ildg && format != nersc) return "sequence";
+  if (label && std::ranges::any_of(*label, is_control)) return "place for a label of several lines";
+  // Some readers end the header at the first line that contains these words, and QDP++ takes no longer line.
+  if (label && format == nersc && (label->find("END_HEADER") != std::string::npos || label->size() > 110))
+    return "place for a label that contains END_HEADER, or has more than 110 bytes";
+  return std::nullopt;
+}
+
 }  // namespace
 
 void check_writable(const WriteSettings& settings) {
-  using enum GaugeFormat;
-  const GaugeFormat format = settings.format;
-  const auto lacks = [&](bool wanted, std::string_view what) {
-    if (wanted) refuse("the {} format has no {}", name_of(format), what);
+  if (const auto what = misfit(settings)) refuse("the {} format has no {}", name_of(settings.format), *what);
+}
+
+void inherit(WriteSettings& settings, const Provenance& read) {
+  const auto take = [&](auto member) {
+    auto& own = settings.provenance.*member;
+    if (own) return;
+    own = read.*member;
+    if (misfit(settings)) own.reset();
   };
-  lacks(settings.bits == 64 && format == milc, "precision=64");
-  lacks(settings.bits == 32 && format == openqcd, "precision=32");
-  lacks(settings.rows == 2 && format != nersc, "rows=2");
-  lacks(settings.lfn && format != ildg, "lfn");
-  lacks(settings.label && format != ildg && format != nersc, "label");
-  lacks(settings.sequence && format != ildg && format != nersc, "sequence");
-  // Some readers end the header at the first line that contains these words.
-  lacks(format == nersc && settings.label.value_or("").find("END_HEADER") != std::string::npos,
-        "place for a label that contains END_HEADER");
+  take(&Provenance::label);
+  take(&Provenance::lfn);
+  take(&Provenance::sequence);
+}
+
+std::optional<GaugeFormat> writable_format(const GaugeHeader& header) {
+  using enum GaugeFormat;
+  for (const GaugeFormat format : {ildg, nersc, milc, openqcd})
+    if (header.format == name_of(format)) return format;
+  return std::nullopt;
 }
 
 GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims) {

@@ -18,13 +18,17 @@ struct WriteSettings {
   /// By default the most that the format holds.
   std::optional<int> bits;
   int rows = 3;
-  /// Each is one line of text.
-  std::optional<std::string> label, lfn;
-  std::optional<int> sequence;
+  Provenance provenance;
 };
 
 /// Refuses what the format has no place for.
 void check_writable(const WriteSettings& settings);
+
+/// Takes from a file that was read what is not yet set, wherever the format has a place for it.
+void inherit(WriteSettings& settings, const Provenance& read);
+
+/// The format to write that a file of this header has, if there is one.
+std::optional<GaugeFormat> writable_format(const GaugeHeader& header);
 
 /// Without the plaquette, the link trace and the checksum.
 GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims);

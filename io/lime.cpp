@@ -46,7 +46,7 @@ std::vector<Record> list_records(ParallelFile& file) {
 
 /// The XML records that describe one field.
 struct Description {
-  std::string ildg_format, scidac_file, scidac_record;
+  std::string ildg_format, scidac_file, scidac_record, user_record;
 };
 
 std::optional<std::string_view> element(std::string_view xml, std::string_view name) {
@@ -61,6 +61,15 @@ std::string_view required(std::string_view xml, std::string_view name, std::stri
   const auto text = element(xml, name);
   if (!text) reject("the record {} has no <{}>", record, name);
   return *text;
+}
+
+std::string unescaped(std::string_view xml) {
+  std::string text(xml);
+  for (const auto& [entity, character] :
+       {std::pair<std::string_view, char>{"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}})
+    for (std::size_t at = 0; (at = text.find(entity, at)) != std::string::npos; ++at)
+      text.replace(at, entity.size(), 1, character);
+  return text;
 }
 
 /// A SciDAC file may hold other fields too. Links are four matrices a site, or one array of four.
@@ -120,6 +129,8 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   if (!stored && data.length != header.real_bytes * reals)
     reject("its {} bytes of links do not fit the lattice {}", data.length, extents_text(header.dims));
   check_body(header, data.length);
+  if (const auto label = element(description.user_record, "label")) header.provenance.label = unescaped(*label);
+  header.provenance.sequence = sequence_value(element(description.user_record, "sequence").value_or(""));
   return header;
 }
 
@@ -128,6 +139,7 @@ GaugeHeader describe(const Record& data, const Description& description, const s
 GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims) {
   Description description;
   std::optional<GaugeHeader> header;
+  std::optional<std::string> lfn;
   for (const Record& record : list_records(file)) {
     const auto xml = [&] { return read_bytes(file, record.offset, std::min(record.length, longest_xml)); };
     if (record.holds_data()) {
@@ -139,6 +151,11 @@ GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dim
       description.scidac_file = xml();
     } else if (record.type == "scidac-private-record-xml") {
       description.scidac_record = xml();
+    } else if (record.type == "scidac-record-xml") {
+      description.user_record = xml();
+    } else if (record.type == "ildg-data-lfn") {
+      const std::string text = xml();
+      lfn = text.substr(0, text.find('\0'));
     } else if (record.type == "scidac-checksum" && header) {
       const std::string sums = xml();
       header->checksum_kind = ChecksumKind::scidac;
@@ -147,6 +164,7 @@ GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dim
     }
   }
   if (!header) reject("this LIME file has no record of gauge links");
+  header->provenance.lfn = lfn;
   return *header;
 }
 

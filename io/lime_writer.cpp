@@ -81,11 +81,12 @@ Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
                              "<version>1.0</version><field>su3gauge</field><precision>{}</precision>"
                              "<lx>{}</lx><ly>{}</ly><lz>{}</lz><lt>{}</lt></ildgFormat>",
                              8 * header.real_bytes, dims[0], dims[1], dims[2], dims[3]));
-  if (settings.lfn) ildg += text_record(within_message, "ildg-data-lfn", *settings.lfn);
+  if (settings.provenance.lfn) ildg += text_record(within_message, "ildg-data-lfn", *settings.provenance.lfn);
 
   const std::string info =
-      (settings.label ? xml_element("label", *settings.label) : "") +
-      (settings.sequence ? xml_element("sequence", std::to_string(*settings.sequence)) : "");
+      (settings.provenance.label ? xml_element("label", *settings.provenance.label) : "") +
+      (settings.provenance.sequence ? xml_element("sequence", std::to_string(*settings.provenance.sequence))
+                                    : "");
   const std::string usqcd = fmt::format(
       "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info></"
       "usqcdInfo>",

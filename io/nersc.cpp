@@ -9,19 +9,19 @@ namespace {
 
 constexpr std::int64_t longest_header = 1 << 16;
 
-/// The header's lines, in lower case.
+/// The header's lines, in any letter case.
 class Entries {
  public:
   explicit Entries(ParallelFile& file) {
-    const std::string text = lowered(read_bytes(file, 0, longest_header));
+    const std::string text = read_bytes(file, 0, longest_header);
     for (std::size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1) {
       const std::string_view line = trimmed(std::string_view(text).substr(start, end - start));
-      if (line == "end_header") {
+      if (lowered(line) == "end_header") {
         length_ = static_cast<std::int64_t>(end) + 1;
         return;
       }
       if (const auto equals = line.find('='); equals != std::string_view::npos)
-        values_[std::string(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
+        values_[lowered(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
     }
     reject("truncated or damaged: the NERSC header has no END_HEADER line in its first {} bytes", text.size());
   }
@@ -78,18 +78,20 @@ GaugeHeader read_nersc_header(ParallelFile& file) {
     header.dims[axis] = extent_value(key, entries.required(key));
   }
 
-  const std::string type = entries.required("DATATYPE");
+  const std::string type = lowered(entries.required("DATATYPE"));
   if (type != "4d_su3_gauge" && type != "4d_su3_gauge_3x3")
     reject("the header's DATATYPE is '{}', not 4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3", printable(type));
   header.rows = type == "4d_su3_gauge" ? 2 : 3;
-  set_number_format(header, entries.find("FLOATING_POINT").value_or("ieee32big"));
+  set_number_format(header, lowered(entries.find("FLOATING_POINT").value_or("ieee32big")));
 
   if (const auto checksum = entries.find("CHECKSUM")) {
     header.checksum_kind = ChecksumKind::nersc;
-    header.checksum = {checksum_value("CHECKSUM", *checksum), 0};
+    header.checksum = {checksum_value("CHECKSUM", lowered(*checksum)), 0};
   }
   header.plaquette = entries.number("PLAQUETTE");
   header.link_trace = entries.number("LINK_TRACE");
+  header.provenance.label = entries.find("ENSEMBLE_LABEL");
+  header.provenance.sequence = sequence_value(entries.find("SEQUENCE_NUMBER").value_or(""));
   check_body(header, file.size() - header.body_offset);
   return header;
 }
@@ -108,9 +110,9 @@ Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings) {
   add("PLAQUETTE", fmt::format("{:.10f}", header.plaquette.value_or(0)));
   for (int axis = 0; axis < axes; ++axis) add(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC");
   add("CHECKSUM", fmt::format("{:08x}", header.checksum[0]));
-  add("ENSEMBLE_ID", settings.label.value_or("unnamed"));
-  add("ENSEMBLE_LABEL", settings.label.value_or("unnamed"));
-  add("SEQUENCE_NUMBER", settings.sequence.value_or(0));
+  add("ENSEMBLE_ID", settings.provenance.label.value_or("unnamed"));
+  add("ENSEMBLE_LABEL", settings.provenance.label.value_or("unnamed"));
+  add("SEQUENCE_NUMBER", settings.provenance.sequence.value_or(0));
   add("CREATOR", "Quarkline");
   add("FLOATING_POINT", fmt::format("IEEE{}BIG", 8 * header.real_bytes));
   return {text + "END_HEADER\n", ""};

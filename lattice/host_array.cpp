@@ -69,7 +69,7 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
                        k % abi::colours * runs_[ArrayLayout::column].stride);
   lines_ = lines_of(offsets_, size);
 
-  std::ranges::stable_sort(runs_, std::greater(), &Run::stride);
+  std::ranges::sort(runs_, std::greater(), [](const Run& run) { return std::pair(run.stride, run.count); });
   block_bytes_ = size;
   for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
     if (run->count > 1 && run->stride < block_bytes_)

@@ -16,7 +16,7 @@ namespace ql {
 /// An array of complex numbers has four indices: the site; the slot, which is the field or the direction; the
 /// row, which is the spin of a spinor; and the column, which is its colour.
 struct ArrayLayout {
-  enum Index { site, slot, row, column, indices };
+  static constexpr int site = 0, slot = 1, row = 2, column = 3, indices = 4;
 
   abi::Precision precision = abi::Precision::f64;
   SiteOrder sites{};

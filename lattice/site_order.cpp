@@ -22,11 +22,11 @@ Coord LexicalOrder::site(std::int64_t index) const {
 }
 
 SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span<const int> entries, int base)
-    : whole_(entries.size()), halves_(entries.size()) {
+    : positions_(entries.size()) {
   if (base != 0 && base != 1) refuse("base is {}, but must be 0 or 1", base);
   std::vector<int> sorted(entries.size());
   std::iota(sorted.begin(), sorted.end(), 0);
-  std::ranges::stable_sort(sorted, {}, [&](int index) { return entries[index]; });
+  std::ranges::sort(sorted, {}, [&](int index) { return std::pair(entries[index], index); });
   const LexicalOrder lexical(geometry.local, order);
   const auto name = [&](int index) { return coord_text(lexical.site(index)); };
   const int least = entries[sorted.front()];
@@ -39,18 +39,16 @@ SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span
   if (least == base + 1 && entries[sorted.back()] - base == std::ssize(entries))
     refuse("the table runs from {} to {}, which does not go with base={}", least, entries[sorted.back()], base);
 
-  // Parities that lie apart keep their gaps; mixed ones are closed up.
-  const auto parity = [&](int index) { return static_cast<int>(geometry.parity(lexical.site(index))); };
-  const auto is_first = [&](int index) { return parity(index) == parity(sorted.front()); };
-  const bool apart = std::ranges::is_partitioned(sorted, is_first);
-  const int second_start = entries[sorted[sorted.size() / 2]] - least;
+  std::vector<int> places(entries.size());
+  std::array<int, 2> counts{};
   for (const int index : sorted) {
-    whole_[index] = entries[index] - base;
-    std::int64_t& reach = reaches_[parity(index)];
-    halves_[index] = apart ? whole_[index] - (is_first(index) ? 0 : second_start) : static_cast<int>(reach);
-    reach = std::int64_t{halves_[index]} + 1;
+    const int parity = static_cast<int>(geometry.parity(lexical.site(index)));
+    positions_[index] = entries[index] - base;
+    places[index] = counts[parity]++;
+    spans_[parity] = {std::min<std::int64_t>(spans_[parity].begin, positions_[index]),
+                      std::int64_t{positions_[index]} + 1};
   }
-  reaches_[static_cast<int>(Sites::all)] = std::int64_t{whole_[sorted.back()]} + 1;
+  if (spans_[0].begin < spans_[1].end && spans_[1].begin < spans_[0].end) closed_up_ = std::move(places);
 }
 
 SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites)
@@ -59,8 +57,7 @@ SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, S
   const std::int64_t half = volume(geometry.local) / 2;
   if (order.kind == table) {
     if (!table_) refuse("the layout's sites are in the order of a table: give it to ql_layout_set_sites");
-    positions_ = table_->positions(sites).data();
-    reach_ = table_->reach(sites);
+    use_table(geometry, order.half_length, sites);
   } else if (sites != Sites::all) {
     halving_ = 1;
     reach_ = half;
@@ -70,6 +67,33 @@ SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, S
     halving_ = 1;
     starts_[(order.kind == even_first ? 1 : 0) ^ parity_of(geometry.origin)] = half + order.padding;
     reach_ = 2 * half + order.padding;
+  }
+}
+
+void SitePositions::use_table(const Geometry& geometry, std::int64_t half_length, Sites sites) {
+  const Sites later = table_->span(Sites::odd).end > table_->span(Sites::even).end ? Sites::odd : Sites::even;
+  const SiteTable::Span first = table_->span(opposite(later));
+  const SiteTable::Span second = table_->span(later);
+  if (half_length != 0 &&
+      (half_length < first.end || half_length > second.begin || 2 * half_length < second.end))
+    refuse("half_length={} does not part the table, whose parities lie from {} to {} and from {} to {}",
+           half_length, first.begin, first.end - 1, second.begin, second.end - 1);
+
+  positions_ = table_->positions().data();
+  if (sites == Sites::all) {
+    reach_ = std::max(second.end, 2 * half_length);
+  } else if (!table_->closed_up().empty()) {
+    positions_ = table_->closed_up().data();
+    reach_ = volume(geometry.local) / 2;
+  } else {
+    // A frame of halo sites puts different gaps before the first even site and the first odd one.
+    if (half_length == 0 && first.begin != 0)
+      refuse(
+          "the table begins with a gap, so it cannot tell where an array of one parity starts: give "
+          "half_length");
+    const std::int64_t start = half_length != 0 ? half_length : second.begin;
+    starts_[static_cast<int>(later) ^ parity_of(geometry.origin)] = -start;
+    reach_ = std::max(half_length, sites == later ? second.end - start : first.end);
   }
 }
 

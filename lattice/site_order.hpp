@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -37,14 +38,20 @@ class SiteTable {
   /// One entry per local site in lexical order, counted from `base`. There may be gaps.
   SiteTable(const Geometry& geometry, const AxisOrder& order, std::span<const int> entries, int base);
 
-  /// In an array of these sites.
-  const std::vector<int>& positions(Sites sites) const { return sites == Sites::all ? whole_ : halves_; }
-  /// The last position, plus one.
-  std::int64_t reach(Sites sites) const { return reaches_[static_cast<int>(sites)]; }
+  /// In an array of all sites.
+  const std::vector<int>& positions() const { return positions_; }
+  /// Each site's place among those of its parity. Empty if the parities lie apart.
+  const std::vector<int>& closed_up() const { return closed_up_; }
+
+  /// From the first position of a parity's sites to just after the last.
+  struct Span {
+    std::int64_t begin = std::numeric_limits<std::int64_t>::max(), end = 0;
+  };
+  Span span(Sites parity) const { return spans_[static_cast<int>(parity)]; }
 
  private:
-  std::vector<int> whole_, halves_;
-  std::array<std::int64_t, 3> reaches_{};
+  std::vector<int> positions_, closed_up_;
+  std::array<Span, 2> spans_{};
 };
 
 struct SiteOrder {
@@ -55,6 +62,8 @@ struct SiteOrder {
   /// Spare sites at the end, and with even_first or odd_first between the parities too.
   std::int64_t padding = 0;
   std::shared_ptr<const SiteTable> table{};
+  /// Of a table that keeps the parities apart: the positions in each half, spare ones included. 0 if unknown.
+  std::int64_t half_length = 0;
 };
 
 /// Where each site lies in an array of one parity or of both.
@@ -66,12 +75,14 @@ class SitePositions {
   /// Of a local site that the array holds.
   std::int64_t operator()(const Coord& x) const {
     const std::int64_t index = lexical_.index(x);
-    return positions_ != nullptr ? positions_[index] : (index >> halving_) + starts_[parity_of(x)];
+    return (positions_ != nullptr ? positions_[index] : index >> halving_) + starts_[parity_of(x)];
   }
   /// The last position, plus one.
   std::int64_t reach() const { return reach_; }
 
  private:
+  void use_table(const Geometry& geometry, std::int64_t half_length, Sites sites);
+
   LexicalOrder lexical_;
   std::shared_ptr<const SiteTable> table_;
   const int* positions_ = nullptr;

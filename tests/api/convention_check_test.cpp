@@ -59,9 +59,11 @@ TEST_CASE("the convention check names each mistake, and no others", "[api]") {
       {"tmlqcd", "spread=0,0,0,0", "", {"spread=0.3,0,-0.4,1"}},
       {"doi", "spread=0,0,0,1", "", {"drop spread"}},
       {"openqcd", "", "gamma5=1", {"other sign: change gamma5"}},
-      {"chroma", "", "mass=0.3", {"is that of mass=0.166667"}},
+      {"chroma", "", "mass=0.3", {"is that of mass=0.1666666667"}},
       {"duerr", "", "kappa=0.1", {"is that of kappa=0.12"}},
       {"cps", "", "csw=0.156", {"csw=1.3,"}},
+      {"duerr", "", "kappa=0.119999997", {"is that of kappa=0.12"}},
+      {"cps", "", "csw=2 csw_temporal=2", {"csw=1.3 csw_temporal=1.3,"}},
       {"cps", "", "csw=0", {"csw=1.3,"}},
       {"tmlqcd", "", "mu=0.0168", {"mu=0.07,"}},
       {"duerr",
@@ -91,8 +93,8 @@ TEST_CASE("the convention check names each mistake, and no others", "[api]") {
 TEST_CASE("the convention check finds a factor, rounding and the faults of a single hop", "[api]") {
   HostCode code;
   const HostRun run = mistaken({"milc", "", "", {}}, code);
-  require_causes(check_m(run, 0.5 / HostRun::kappa * run.own_m()), {"is that of mass=0.166667"});
-  require_causes(check_m(run, -1.0 * run.own_m()), {"-0.24 times that of mass=0.166667"});
+  require_causes(check_m(run, 0.5 / HostRun::kappa * run.own_m()), {"is that of mass=0.1666666667"});
+  require_causes(check_m(run, -1.0 * run.own_m()), {"-0.24 times that of mass=0.1666666667"});
   const Array exact = run.own_m();
   const std::vector<std::complex<float>> rounded(exact.begin(), exact.end());
   require_causes(check_m(run, {rounded.begin(), rounded.end()}), {"rounding to floats"});

@@ -196,6 +196,43 @@ TEST_CASE("a table may mix the parities and leave gaps, and is checked", "[api]"
   CHECK(half == reversed(host.apply(QL_HOP_EO, part_of(psi, dims, Sites::odd))));
 }
 
+TEST_CASE("a table with a frame of halo sites needs the length of its halves", "[api]") {
+  const Host host(dims, "", clover);
+  const Coord framed = dims + Coord{2, 2, 2, 2};
+  const std::int64_t half = volume(framed) / 2;
+  const int later = GENERATE(0, 1);
+  std::vector<int> table(sites);
+  for (std::int64_t site = 0; site < sites; ++site) {
+    const Coord x = lexical_coord(site, dims);
+    table[site] =
+        static_cast<int>((parity_of(x) == later ? half : 0) + lexical_index(x + Coord{1, 1, 1, 1}, framed) / 2);
+  }
+  // Two fields, each of these sites.
+  const auto stored = [&](const Array& fields, Sites held) {
+    const std::int64_t length = held == Sites::all ? 2 * half : half;
+    Array array(2 * length * 12);
+    for (std::int64_t k = 0, next = 0; k < 2 * sites; ++k)
+      if (held == Sites::all || held == parities[parity_of(lexical_coord(k % sites, dims))])
+        std::copy_n(&fields[12 * next++], 12, &array[12 * (k / sites * length + table[k % sites] % length)]);
+    return array;
+  };
+  const auto layout = layout_of(host, "");
+  ok(ql_layout_set_sites(layout.get(), table.data(), 0));
+  const auto agrees = [&](int part, Sites to, Sites from) {
+    const Array psi = formula(2, (from == Sites::all ? 24 : 12) * sites);
+    const Array in = stored(psi, from);
+    Array out(in.size());
+    ok(ql_apply(host.op.get(), part, layout.get(), 2, out.data(), in.data()));
+    return out == stored(host.apply(part, psi, 2), to);
+  };
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "give half_length", agrees(QL_HOP_EO, Sites::even, Sites::odd));
+  ok(ql_layout_set(layout.get(), "half_length", sites));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "does not part the table", agrees(QL_M, Sites::all, Sites::all));
+  ok(ql_layout_set(layout.get(), "half_length", static_cast<double>(half)));
+  CHECK(agrees(QL_HOP_EO, Sites::even, Sites::odd));
+  CHECK(agrees(QL_M, Sites::all, Sites::all));
+}
+
 TEST_CASE("the change of basis follows from any host's own gamma matrices", "[api]") {
   const Host host(dims, "", std::string(clover) + " mu=0.1");
   // A reflection is unitary and its own inverse.

@@ -42,9 +42,20 @@ class WrittenFiles(unittest.TestCase):
             found = result(f"inspect '{self.unit}'")
             assert (found["format"].lower(), found["plaquette"]) == (name, 1)
 
+    def test_convert_carries_the_label_and_number_and_in_place_the_format(self):
+        same = f"convert '{self.unit}' '{self.unit}'"
+        result(f"{same} --format ildg --label 'B6 <&lt;>' --sequence 120 --lfn lfn://A")
+        assert result(f"{same} --precision 32")["format"] == "ILDG"
+        assert b"lfn://A" in self.unit.read_bytes()
+        result(f"{same} --format nersc")
+        assert result(f"{same} --sequence 121")["format"] == "NERSC"
+        assert b"ENSEMBLE_LABEL = B6 <&lt;>\nSEQUENCE_NUMBER = 121\n" in self.unit.read_bytes()
+        assert result(f"convert '{self.unit}' '{self.folder}/other'")["format"] == "ILDG"
+        assert b"<sequence>121</sequence>" in (self.folder / "other").read_bytes()
+
     def test_a_job_killed_while_it_writes_leaves_the_old_file_whole(self):
         old = self.unit.read_bytes()
-        words = f"convert '{self.unit}' '{self.unit}'"
+        words = f"convert '{self.unit}' '{self.unit}' --format ildg"
         assert run(words, prefix=["prlimit", "--core=0", f"--fsize={len(old) // 2}"]).returncode == -signal.SIGXFSZ
         assert self.unit.read_bytes() == old
         assert result(words)["format"] == "ILDG"
@@ -52,6 +63,8 @@ class WrittenFiles(unittest.TestCase):
     def test_an_output_that_cannot_be_written_is_refused_before_the_work(self):
         endless = SOLVE.replace("--updates 1", "--updates 1000000000")
         assert "No such file" in error(f"{endless} --out '{self.folder}/no/p'")
+        onto_links = f"solve --gauge '{self.unit}' --action wilson --mass 1 --out '{self.folder}/./unit'"
+        assert "names the gauge file" in error(onto_links)
         assert "need --out" in error(f"{SOLVE} --out-format npy")
 
 

@@ -36,10 +36,14 @@ class Installed(unittest.TestCase):
         cls.examples = cls.prefix / "share/doc/quarkline/examples"
 
     def pkg_config(self, *words):
-        return shlex.split(output("pkg-config", *words, "quarkline", env={**os.environ, "PKG_CONFIG_PATH": self.lib / "pkgconfig"}))
+        return shlex.split(
+            output("pkg-config", *words, "quarkline", env={**os.environ, "PKG_CONFIG_PATH": self.lib / "pkgconfig"})
+        )
 
     def test_the_exported_symbols_are_the_listed_ones_and_include_the_headers(self):
-        listed = set((ROOT / "api/symbols.txt").read_text().split()) - (set() if WITH_MPI else {"ql_lattice_create_mpi"})
+        listed = set((ROOT / "api/symbols.txt").read_text().split()) - (
+            set() if WITH_MPI else {"ql_lattice_create_mpi"}
+        )
         library = self.lib / "libquarkline.so"
         assert set(output("nm", "-D", "--defined-only", "--just-symbols", library).split()) == listed
         headers = "".join(path.read_text() for path in (self.prefix / "include").glob("*.h"))
@@ -51,7 +55,9 @@ class Installed(unittest.TestCase):
         build = self.folder / "examples"
         mpi = [f"-D{key}={CACHE[key]}" for key in ("MPI_C_COMPILER", "MPI_Fortran_COMPILER") if WITH_MPI]
         compilers = [f"-DCMAKE_C_COMPILER={CC}", f"-DCMAKE_Fortran_COMPILER={FC}", f"-DCMAKE_Fortran_FLAGS={TRAPS}"]
-        output("cmake", "-GNinja", "-S", self.examples, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi)
+        output(
+            "cmake", "-GNinja", "-S", self.examples, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi
+        )
         output("cmake", "--build", build)
         assert str(self.lib) in output("ldd", build / "solve")
         assert "residual" in output(build / "solve")
@@ -69,10 +75,15 @@ class Installed(unittest.TestCase):
         assert "residual" in output(program)
 
         module = self.prefix / "include/quarkline.f90"
-        output(FC, "-std=f2018", module, ROOT / "tests/fortran/module_test.f90", *shared, "-o", program, cwd=self.folder)
+        output(
+            FC, "-std=f2018", module, ROOT / "tests/fortran/module_test.f90", *shared, "-o", program, cwd=self.folder
+        )
         output(program, cwd=self.folder)
 
-        static = [word.replace("-lquarkline", "-l:libquarkline.a") for word in self.pkg_config("--cflags", "--libs", "--static")]
+        static = [
+            word.replace("-lquarkline", "-l:libquarkline.a")
+            for word in self.pkg_config("--cflags", "--libs", "--static")
+        ]
         output(CC, "-std=c89", "-pedantic-errors", self.examples / "solve.c", *static, "-o", program)
         assert "libquarkline" not in output("ldd", program)
         assert "residual" in output(program)

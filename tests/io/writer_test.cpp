@@ -77,6 +77,7 @@ TEST_CASE("the extension chooses the format, unless an option does", "[io]") {
   CHECK(contents_of(file.beside("a.NERSC")).starts_with("BEGIN_HEADER\n"));
   write(file.beside("a.nersc"), "format=milc");
   CHECK((contents_of(file.beside("a.nersc")) == written("format=milc")));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "cannot be written as ddalphaamg", write(file.beside("a.ddalphaamg")));
 }
 
 TEST_CASE("a label stays text, and what a format cannot hold is refused", "[io]") {
@@ -85,6 +86,7 @@ TEST_CASE("a label stays text, and what a format cannot hold is refused", "[io]"
               "ENSEMBLE_LABEL = B = 6\nSEQUENCE_NUMBER = 12\n"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "label", written("format=nersc label='a\nCHECKSUM = 0'"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "END_HEADER", written("format=nersc label=END_HEADER"));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "110 bytes", written("format=nersc label=" + std::string(111, 'a')));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "MILC format has no precision=64", written("format=milc precision=64"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "openQCD format has no label", written("format=openqcd label=a"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "two rows give", written("format=nersc rows=2", -1 * formula_links(dims)));
