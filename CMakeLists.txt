@@ -5,7 +5,12 @@ option(QUARKLINE_MPI "Run across MPI ranks" ON)
 option(QUARKLINE_COMMAND "Build the command and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(QUARKLINE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(QUARKLINE_WERROR "Treat warnings as errors" OFF)
+set(QUARKLINE_COLOURS 3 CACHE STRING "The N of SU(N), from 2 to 6")
 set(QUARKLINE_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
+
+if(NOT QUARKLINE_COLOURS MATCHES "^[2-6]$")
+  message(FATAL_ERROR "QUARKLINE_COLOURS is '${QUARKLINE_COLOURS}', but must be 2, 3, 4, 5 or 6")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -89,3 +89,7 @@ void check_alone(const Lattice& lattice, FunctionRef<void()> check, FunctionRef<
 const char* ql_last_error() { return ql::api::last_error.data(); }
 
 const char* ql_version() { return QL_VERSION; }
+
+int ql_colours(int* colours) {
+  return ql::api::call(__func__, [&] { ql::api::required(colours, "colours") = ql::abi::colours; });
+}

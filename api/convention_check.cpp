@@ -60,11 +60,12 @@ class Search {
         in_(in),
         part_(part),
         tolerance_(tolerance),
-        parameters_(op.wilson.parameters()),
-        trial_(std::make_shared<GaugeField>(op.gauge->lattice()), op.options) {
-    if (op.wilson.clover_links() != op.gauge) {
-      clover_links_ = std::make_shared<GaugeField>(op.gauge->lattice());
-      trial_.wilson.set_clover_links(clover_links_);
+        parameters_(op.ready().parameters()),
+        gauge_(std::make_shared<GaugeField>(op.gauge().lattice())),
+        trial_(gauge_, op.options()) {
+    if (op.clover_links() != nullptr) {
+      clover_links_ = std::make_shared<GaugeField>(op.gauge().lattice());
+      trial_.set_clover_links(clover_links_);
     }
     use_links({});
     best_ = {{}, fit({})};
@@ -122,8 +123,8 @@ class Search {
   }
 
   void use_links(const Hypothesis& hypothesis) {
-    copy_links(*trial_.gauge, *op_.gauge, hypothesis);
-    if (clover_links_) copy_links(*clover_links_, *op_.wilson.clover_links(), hypothesis);
+    copy_links(*gauge_, op_.gauge(), hypothesis);
+    if (clover_links_) copy_links(*clover_links_, *op_.clover_links(), hypothesis);
     links_ = hypothesis;
   }
 
@@ -133,15 +134,16 @@ class Search {
     changed.basis = change_of_basis(hypothesis.basis ? gammas_of(*hypothesis.basis) : layout_.gammas(),
                                     plus ? Projector::plus : Projector::minus);
     if (hypothesis.other_spread)
-      changed.spread = changed.spread == SpinorLayout{}.spread ? spread_of(op_.options) : SpinorLayout{}.spread;
+      changed.spread =
+          changed.spread == SpinorLayout{}.spread ? spread_of(op_.options()) : SpinorLayout{}.spread;
     return changed;
   }
 
   Fit fit(const Hypothesis& hypothesis) {
     const Part part(trial_, part_);
     const FieldShape shape = part.output(Precision::f64, 1);
-    const auto source = trial_.workspace.borrow(part.input(Precision::f64, 1));
-    const auto theirs = trial_.workspace.borrow(shape);
+    const auto source = trial_.workspace().borrow(part.input(Precision::f64, 1));
+    const auto theirs = trial_.workspace().borrow(shape);
     const SpinorLayout layout = spinors(hypothesis);
     HostSpinors(source.lattice(), layout, source.shape(), in_).import_to(source);
     HostSpinors(source.lattice(), layout, shape, result_).import_to(theirs);
@@ -150,16 +152,17 @@ class Search {
     if (hypothesis.other_gamma5) changed.twist = -changed.twist;
     for (int axis = 0; axis < axes; ++axis)
       if (hypothesis.other_boundary[axis]) changed.boundary[axis] = -changed.boundary[axis];
-    trial_.wilson.set_parameters(changed);
+    trial_.ready().set_parameters(changed);
     std::vector<Workspace::Loan> terms;
-    part.apply(terms.emplace_back(trial_.workspace.borrow(shape)), source);
+    part.apply(terms.emplace_back(trial_.workspace().borrow(shape)), source);
     if (part.is_whole()) {
       const PlaneWeights csw = changed.csw == PlaneWeights{} ? PlaneWeights{1, 1} : changed.csw;
       for (const WilsonParameters& term : {WilsonParameters{1, 0, {}, changed.boundary},
                                            WilsonParameters{0, changed.hopping, csw, changed.boundary},
                                            WilsonParameters{0, 0, {}, changed.boundary, 1}}) {
-        trial_.wilson.set_parameters(term);
-        trial_.wilson.site_term(terms.emplace_back(trial_.workspace.borrow(shape)), source, part.dagger());
+        trial_.ready().set_parameters(term);
+        trial_.ready().apply_site_term(terms.emplace_back(trial_.workspace().borrow(shape)), source,
+                                       part.dagger());
       }
     }
     return least_squares(theirs, {terms.begin(), terms.end()});
@@ -171,6 +174,7 @@ class Search {
   int part_;
   double tolerance_;
   WilsonParameters parameters_;
+  std::shared_ptr<GaugeField> gauge_;
   OperatorState trial_;
   std::shared_ptr<GaugeField> clover_links_;
   /// What has been done to the links of the trial.
@@ -203,7 +207,7 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Operator
   if (found.other_spread)
     causes.push_back(layout.spinors().spread == SpinorLayout{}.spread
                          ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
-                                       fmt::join(spread_of(op.options), ","))
+                                       fmt::join(spread_of(op.options()), ","))
                          : "the host does not spread the boundary phases: drop spread and link_spread");
   if (found.other_gamma5) causes.emplace_back(other_gamma5);
 }
@@ -215,7 +219,7 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
   const auto corrects = [&](Term term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
   // Enough digits to show a parameter that has passed through a float, unless the result has.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
-  const WilsonParameters& own = op.wilson.parameters();
+  const WilsonParameters own = wilson_parameters(op.options());
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))
@@ -226,7 +230,7 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
 
   if (differs(factors[ours], 1) || corrects(diagonal)) {
     const double isotropic =
-        factors[ours] * own.diagonal + factors[diagonal] - 6 * hopping * (own.spatial_weight - 1);
+        factors[ours] * own.diagonal + factors[diagonal] - hopping * diagonal_shift(op.options());
     const std::string multiple = differs(hopping, 0.5) ? fmt::format("{} times ", text(2 * hopping)) : "";
     causes.push_back("the normalisation or the mass differs: the host's operator is " +
                      (differs(isotropic, 1)
@@ -237,17 +241,17 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
     const double more = factors[clover] / factors[ours];
     const auto advice = [&](const char* key) {
       return fmt::format("{}={}", key,
-                         text(own.csw == PlaneWeights{} ? more : op.options.real(key) * (1 + more)));
+                         text(own.csw == PlaneWeights{} ? more : op.options().real(key) * (1 + more)));
     };
     causes.push_back(fmt::format("the clover term differs: give {}{}, which includes neither kappa nor u0",
                                  advice("csw"),
-                                 op.options.has("csw_temporal") ? " " + advice("csw_temporal") : ""));
+                                 op.options().has("csw_temporal") ? " " + advice("csw_temporal") : ""));
   }
   if (corrects(twist)) {
     const double theirs = own.twist + factors[twist] / factors[ours];
     causes.push_back(differs(theirs, -own.twist)
                          ? fmt::format("the twisted mass differs: give mu={}, which does not include kappa",
-                                       text(gamma5_sign(op.options) * theirs / (2 * own.hopping)))
+                                       text(gamma5_sign(op.options()) * theirs / (2 * own.hopping)))
                          : other_gamma5);
   }
 }
@@ -257,9 +261,9 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
 Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout, const void* result,
                           const void* in) {
   const Part part(op, code);
-  const auto source = op.workspace.borrow(part.input(Precision::f64, 1));
-  const auto theirs = op.workspace.borrow(part.output(Precision::f64, 1));
-  const auto own = op.workspace.borrow(theirs.shape());
+  const auto source = op.workspace().borrow(part.input(Precision::f64, 1));
+  const auto theirs = op.workspace().borrow(part.output(Precision::f64, 1));
+  const auto own = op.workspace().borrow(theirs.shape());
   HostSpinors(source.lattice(), layout.spinors(), source.shape(), in).import_to(source);
   HostSpinors(source.lattice(), layout.spinors(), theirs.shape(), result).import_to(theirs);
   part.apply(own, source);

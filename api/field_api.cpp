@@ -34,8 +34,8 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
     const auto& owner = required(op, "op").lattice;
     const Options given = creation_options(*owner, options::field, options, out);
     const FieldShape shape =
-        op->state->wilson.shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
-                                static_cast<int>(given.integer("count")));
+        op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
+                         static_cast<int>(given.integer("count")));
     *out = new ql_field{owner, Field(*owner, shape)};
   });
 }

@@ -14,6 +14,10 @@ QL_API void ql_version_(char* text, std::size_t text_length) {
   pad_into(text, text_length, ql_version());
 }
 
+QL_API void ql_colours_(int* colours, int* status) {
+  *status = guarded(__func__, [&] { return ql_colours(colours); });
+}
+
 QL_API void ql_lattice_create_(ql_lattice** out, const int* dims, const char* options, int* status,
     std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_lattice_create(out, dims, trimmed_text(options,
@@ -94,6 +98,12 @@ QL_API void ql_gauge_write_(ql_gauge* const* gauge, const char* path, const char
 QL_API void ql_gauge_heatbath_(ql_gauge* const* gauge, const char* options, int* status,
     std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_gauge_heatbath(*gauge, trimmed_text(options, options_length).c_str());
+      });
+}
+
+QL_API void ql_gauge_smear_(ql_gauge* const* out, ql_gauge* const* in, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_smear(*out, *in, trimmed_text(options, options_length).c_str());
       });
 }
 

@@ -80,6 +80,14 @@ int ql_gauge_heatbath(ql_gauge* gauge, const char* options) {
   });
 }
 
+int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options) {
+  return call(__func__, [&] {
+    const Lattice& lattice = *required(out, "out").lattice;
+    lattice.comm().together([&] { sibling(lattice, in, "in"); });
+    smear(*out->gauge, *in->gauge, smearing_of(agreed_options(lattice, options::smearing, options)));
+  });
+}
+
 int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
   return call(__func__, [&] {
     required(gauge, "gauge").lattice->comm().together([&] { required(plaquette, "plaquette"); });

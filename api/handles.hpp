@@ -5,32 +5,9 @@
 #include <optional>
 
 #include "api/layout_state.hpp"
+#include "api/operator_state.hpp"
 #include "api/settings.hpp"
 #include "quarkline.h"
-
-namespace ql::api {
-
-/// An operator's options can be incomplete until its first use.
-struct OperatorState {
-  OperatorState(const std::shared_ptr<GaugeField>& links, const Options& given)
-      : gauge(links), options(given), wilson(links, {}, compression_of(given)), workspace(links->lattice()) {}
-
-  std::shared_ptr<GaugeField> gauge;
-  Options options;
-  WilsonOperator wilson;
-  Workspace workspace;
-  bool parameters_current = false;
-
-  /// Refuses if a physical parameter or the links are missing.
-  DiracOperator& ready() {
-    if (!parameters_current) wilson.set_parameters(wilson_parameters(options));
-    parameters_current = true;
-    gauge->links();
-    return wilson;
-  }
-};
-
-}  // namespace ql::api
 
 // The lattice comes first in each, so that it is released last.
 

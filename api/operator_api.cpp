@@ -12,7 +12,6 @@ int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) 
   return call(__func__, [&] {
     const auto& owner = required(gauge, "gauge").lattice;
     const Options given = creation_options(*owner, options::dirac, options, out);
-    check_consistent(given);
     *out = new ql_operator{owner, std::make_shared<OperatorState>(gauge->gauge, given)};
   });
 }
@@ -20,12 +19,10 @@ int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) 
 int ql_operator_set(ql_operator* op, const char* key, double value) {
   return call(__func__, [&] {
     OperatorState& state = *required(op, "op").state;
-    Options changed = with_number(*op->lattice, state.options, key, value);
+    Options changed = with_number(*op->lattice, state.options(), key, value);
     if (changed.has("mass") && changed.has("kappa"))
-      changed.unset(state.options.has("mass") ? "mass" : "kappa");
-    check_consistent(changed);
-    state.options = changed;
-    state.parameters_current = false;
+      changed.unset(state.options().has("mass") ? "mass" : "kappa");
+    state.set_options(changed);
   });
 }
 
@@ -34,11 +31,11 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
     const Lattice& lattice = *required(op, "op").lattice;
     lattice.comm().together([&] {
       sibling(lattice, gauge, "gauge");
-      if (lowered(trimmed(&required(role, "role"))) != "clover" || !op->state->options.is("action", "clover"))
-        refuse("action={} has no links in the role '{}'; action=clover has the role clover",
-               op->state->options.text("action"), printable(role));
+      if (lowered(trimmed(&required(role, "role"))) != "clover" || op->state->options().is("action", "wilson"))
+        refuse("action={} has no links in the role '{}'; clover and brillouin have the role clover",
+               op->state->options().text("action"), printable(role));
     });
-    op->state->wilson.set_clover_links(gauge->gauge);
+    op->state->set_clover_links(gauge->gauge);
   });
 }
 
@@ -47,8 +44,12 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
     const Lattice& lattice = *required(op, "op").lattice;
     const Part chosen(*op->state, part);
     require_count(count);
-    const auto source = op->state->workspace.borrow(chosen.input(Precision::f64, 1));
-    const auto result = op->state->workspace.borrow(chosen.output(Precision::f64, 1));
+    // More at once would share the links little better, and cost memory.
+    constexpr int most_at_once = 12;
+    const std::vector<Batch> batches = even_batches(count, most_at_once);
+    const int size = batches.front().count;
+    const auto source = op->state->workspace().borrow(chosen.input(Precision::f64, size));
+    const auto result = op->state->workspace().borrow(chosen.output(Precision::f64, size));
     std::vector<HostSpinors> hosts;
     const auto check = [&] {
       hosts.push_back(host_spinors(lattice, layout, result.shape().with_sources(count), out, "out"));
@@ -56,13 +57,13 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
       require_apart(hosts[0], hosts[1], InPlace::allowed);
     };
     check_alone(lattice, check, [&] {
-      for (int i = 0; i < count; ++i) chosen.stand_in(Precision::f64, 1);
+      for (std::size_t i = 0; i < batches.size(); ++i) chosen.stand_in(Precision::f64, size);
     });
 
-    for (int i = 0; i < count; ++i) {
-      hosts[1].import_to(source, i);
+    for (const Batch batch : batches) {
+      hosts[1].import_to(source, batch);
       chosen.apply(result, source);
-      hosts[0].export_from(result, i);
+      hosts[0].export_from(result, batch);
     }
   });
 }

@@ -7,8 +7,6 @@ namespace {
 
 using enum OptionType;
 
-constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be set as a double.
-
 constexpr std::string_view hosts = "plain|milc|chroma|tmlqcd|openqcd|cps|bqcd|doi|duerr";
 
 constexpr OptionSpec lattice_specs[] = {
@@ -97,8 +95,8 @@ constexpr OptionSpec layout_specs[] = {
 };
 
 constexpr OptionSpec gauge_specs[] = {
-    {"reunitarise", choice, "off", "Project links to SU(3) on import, which lets 64-bit links be compressed.",
-     "on|off"},
+    {"reunitarise", choice, "off",
+     "Project links to the group on import, which lets 64-bit links be compressed.", "on|off"},
 };
 
 constexpr OptionSpec file_specs[] = {
@@ -133,11 +131,19 @@ constexpr OptionSpec heat_bath_specs[] = {
     {"seed", integer, "1", "Of the random numbers.", "", 0, most_seed},
 };
 
+constexpr OptionSpec smearing_specs[] = {
+    {"stout_steps", integer, "", "Steps of stout smearing.", "", 0, 10000},
+    {"rho", real, "", "The weight of each staple in them.", "", 0, 10},
+    {"ape_steps", integer, "", "Steps of APE smearing, in place of stout.", "", 0, 10000},
+    {"alpha", real, "", "The weight of the mean staple in them; the link has 1 - alpha.", "", 0, 1},
+    {"smear_dims", integer, "4", "With 3, smearing neither changes nor uses the links in t.", "4|3"},
+};
+
 constexpr OptionSpec dirac_specs[] = {
-    {"action", choice, "", "The fermion action.", "wilson|clover"},
-    {"mass", real, "", "The bare mass: M = 4 + mass - (csw / 2) C - H / 2."},
-    {"kappa", real, "", "In place of mass, the hopping parameter: M = 1 - kappa csw C - kappa H."},
-    {"csw", real, "", "The clover coefficient, without kappa or u0."},
+    {"action", choice, "", "The fermion action.", "wilson|clover|brillouin"},
+    {"mass", real, "", "The bare mass: for wilson and clover, M = 4 + mass - (csw / 2) C - H / 2."},
+    {"kappa", real, "", "In place of mass: M is then 2 kappa times that of the mass 1 / (2 kappa) - 4."},
+    {"csw", real, "", "The clover coefficient, without kappa or u0. Optional with brillouin."},
     {"mu", real, "0", "The twisted mass, without kappa: adds i mu g5 to the form with mass."},
     {"xi0", real, "1",
      "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
@@ -153,11 +159,18 @@ constexpr OptionSpec dirac_specs[] = {
      "asymmetric|symmetric"},
     {"compression", choice, "auto", "Store 12 reals of a link wherever they give the other 6 exactly.",
      "auto|off"},
+    smearing_specs[0],
+    smearing_specs[1],
+    smearing_specs[2],
+    smearing_specs[3],
+    smearing_specs[4],
 };
 
 constexpr OptionSpec solver_specs[] = {
-    {"method", choice, "auto", "auto is the fastest for the action, with CG to fall back on.",
-     "auto|cg|bicgstab"},
+    {"method", choice, "auto",
+     "auto is the fastest for the action, with CG to fall back on. In block-cg, sources share their search "
+     "directions.",
+     "auto|cg|bicgstab|block-cg"},
     {"precision", choice, "auto",
      "Bits in which to iterate; the result is 64-bit either way. auto is 16 or 32, whichever is faster, with "
      "more to fall back on.",
@@ -165,6 +178,10 @@ constexpr OptionSpec solver_specs[] = {
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0},
     {"absolute_tolerance", real, "0", "A residual norm that is also good enough.", "", 0},
     {"max_iterations", integer, "10000", "Per source.", "", 0, 1e9},
+    {"batch", integer, "",
+     "The most sources to solve for at once; with block-cg, up to 32. By default the fastest that fits in "
+     "memory.",
+     "", 1, abi::max_idle},
     {"system", choice, "full", "The matrix: M, M^dagger M, the Schur operator S, or S^dagger S.",
      "full|normal|schur|schur-normal"},
     {"dagger", choice, "off", "Put M^dagger for M, or S^dagger for S.", "on|off"},
@@ -187,6 +204,7 @@ constinit const OptionTable file{"file", file_specs};
 constinit const OptionTable gauge_output{"gauge output", gauge_output_specs};
 constinit const OptionTable field_output{"field output", field_output_specs};
 constinit const OptionTable heat_bath{"heat-bath", heat_bath_specs};
+constinit const OptionTable smearing{"smearing", smearing_specs};
 constinit const OptionTable dirac{"operator", dirac_specs};
 constinit const OptionTable solver{"solver", solver_specs};
 constinit const OptionTable field{"field", field_specs};

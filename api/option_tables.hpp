@@ -8,10 +8,12 @@
 
 namespace ql::options {
 
-extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, dirac, solver, field,
+constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be set as a double.
+
+extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, smearing, dirac, solver, field,
     field_output;
 
-inline constexpr std::array all{&lattice,   &layout, &gauge,  &file,  &gauge_output,
-                                &heat_bath, &dirac,  &solver, &field, &field_output};
+inline constexpr std::array all{&lattice,  &layout, &gauge,  &file,  &gauge_output, &heat_bath,
+                                &smearing, &dirac,  &solver, &field, &field_output};
 
 }  // namespace ql::options

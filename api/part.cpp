@@ -9,8 +9,9 @@ Part::Part(OperatorState& op, int code)
       dirac_(op.ready()),
       kind_(code & ~QL_DAGGER),
       dagger_((code & QL_DAGGER) != 0 ? Dagger::yes : Dagger::no),
-      schur_(schur_choice(op.options)) {
+      schur_(schur_choice(op.options())) {
   if (code < QL_M || code > QL_SCHUR_NORMAL + QL_DAGGER) refuse("{} is not a part of an operator", code);
+  if (output_sites() != Sites::all && !dirac_.has_even_odd()) refuse_even_odd();
 }
 
 FieldShape Part::output(Precision precision, int sources) const {
@@ -26,15 +27,15 @@ void Part::apply(FieldSpan out, FieldView in) const {
   const LinearOperator matrix{dirac_, output_sites(), schur_.form, dagger_};
   switch (kind_) {
     case QL_HOP_EO:
-    case QL_HOP_OE: dirac_.hop(out, in, dagger_); break;
+    case QL_HOP_OE: dirac_.even_odd().hop(out, in, dagger_); break;
     case QL_SITE_EE:
-    case QL_SITE_OO: dirac_.site_term(out, in, dagger_); break;
+    case QL_SITE_OO: dirac_.even_odd().site_term(out, in, dagger_); break;
     case QL_SITE_INVERSE_EE:
-    case QL_SITE_INVERSE_OO: dirac_.site_inverse(out, in, dagger_); break;
+    case QL_SITE_INVERSE_OO: dirac_.even_odd().site_inverse(out, in, dagger_); break;
     case QL_NORMAL:
     case QL_SCHUR_NORMAL: {
       const LinearOperator root{dirac_, output_sites(), schur_.form, Dagger::no};
-      const auto half_way = op_.workspace.borrow(in.shape());
+      const auto half_way = op_.workspace().borrow(in.shape());
       root.apply(half_way, in);
       root.adjoint().apply(out, half_way);
       break;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "operators/brillouin_operator.hpp"
 
 namespace ql {
 namespace {
@@ -123,7 +124,23 @@ HeatBathSettings heat_bath_settings(const Options& heat_bath) {
           .seed = static_cast<std::uint64_t>(heat_bath.integer("seed"))};
 }
 
+Smearing smearing_of(const Options& smearing) {
+  Smearing chosen;
+  for (const auto& [kind, steps, weight] : {std::tuple{Smearing::Kind::stout, "stout_steps", "rho"},
+                                            std::tuple{Smearing::Kind::ape, "ape_steps", "alpha"}}) {
+    if (smearing.has(weight) && !smearing.has(steps)) refuse("{} does nothing without {}", weight, steps);
+    if (if_given(smearing, steps).value_or(0) == 0) continue;
+    if (chosen.steps > 0) refuse("give stout_steps or ape_steps, not both");
+    if (!smearing.has(weight)) refuse("{} needs {}, which has no default", steps, weight);
+    chosen = {kind, static_cast<int>(smearing.integer(steps)), smearing.real(weight),
+              static_cast<int>(smearing.integer("smear_dims"))};
+  }
+  return chosen;
+}
+
 void check_consistent(const Options& dirac) {
+  if (dirac.is("action", "brillouin") && (dirac.real("xi0") != 1 || dirac.real("nu") != 1))
+    refuse("action=brillouin is isotropic: xi0 and nu must be 1");
   if (dirac.has("mass") && dirac.has("kappa")) refuse("give mass or kappa, not both");
   for (const char* key : {"csw", "csw_temporal"})
     if (dirac.is("action", "wilson") && dirac.has(key) && dirac.real(key) != 0)
@@ -135,20 +152,24 @@ double gamma5_sign(const Options& dirac) {
   return time_first && !dirac.given("gamma5") ? -1 : dirac.real("gamma5");
 }
 
+double diagonal_shift(const Options& dirac) {
+  return dirac.is("action", "brillouin") ? 2 * (BrillouinOperator::massless_diagonal - 4)
+                                         : 6 * (dirac.real("nu") / dirac.real("xi0") - 1);
+}
+
 WilsonParameters wilson_parameters(const Options& dirac) {
   check_consistent(dirac);
   if (!dirac.has("mass") && !dirac.has("kappa"))
     refuse("the operator needs mass or kappa, which have no default");
-  const double csw = dirac.is("action", "clover") ? dirac.real("csw") : 0;
-  const double spatial_weight = dirac.real("nu") / dirac.real("xi0");
+  const double csw = dirac.is("action", "clover") || dirac.has("csw") ? dirac.real("csw") : 0;
   // The form with kappa is 2 kappa times that with mass.
   const double hopping = dirac.has("mass") ? 0.5 : dirac.real("kappa");
-  return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + 6 * hopping * (spatial_weight - 1),
+  return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + hopping * diagonal_shift(dirac),
           .hopping = hopping,
           .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
           .boundary = boundary_phases(dirac.four_reals("boundary"), dirac.four_reals("twist")),
           .twist = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
-          .spatial_weight = spatial_weight};
+          .spatial_weight = dirac.real("nu") / dirac.real("xi0")};
 }
 
 Compression compression_of(const Options& dirac) {
@@ -159,20 +180,31 @@ SchurChoice schur_choice(const Options& dirac) {
   return {sites_of(dirac.text("parity")), dirac.pick<SchurForm>("schur", {"asymmetric", "symmetric"})};
 }
 
-SolverSettings solver_settings(const Options& solver, const SchurChoice& schur) {
+SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   SolverSettings settings;
   settings.system = solver.pick<System>("system", {"full", "normal", "schur", "schur-normal"});
-  settings.schur = schur;
+  settings.schur = schur_choice(dirac);
   settings.dagger = solver.pick<Dagger>("dagger", {"off", "on"});
   settings.guess = solver.pick<Guess>("guess", {"zero", "given"});
   settings.tolerance = solver.real("tolerance");
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
-  if (!solver.is("method", "auto")) settings.method = solver.pick<Method>("method", {"cg", "bicgstab"});
+  if (!solver.is("method", "auto"))
+    settings.method = solver.pick<Method>("method", {"cg", "bicgstab", "block-cg"});
   if (!solver.is("precision", "auto"))
     settings.precision = solver.pick<Precision>("precision", {"64", "32", "16"});
   if (settings.method == Method::bicgstab && settings.is_normal())
     refuse("system={} is solved by method=cg, not bicgstab", solver.text("system"));
+  settings.batch = if_given(solver, "batch");
+  if (settings.method == Method::block_cg && settings.precision == Precision::i16)
+    refuse("method=block-cg iterates in 64 or 32 bits: 16 cannot keep its directions orthogonal");
+  if (settings.method == Method::block_cg && settings.batch > abi::max_mixed)
+    refuse("batch is {}, but method=block-cg takes at most {} sources at once", *settings.batch,
+           abi::max_mixed);
+  if (dirac.is("action", "brillouin")) {
+    if (settings.sites() != Sites::all) refuse_even_odd();
+    if (settings.precision) BrillouinOperator::require(*settings.precision);
+  }
   return settings;
 }
 

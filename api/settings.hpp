@@ -4,12 +4,14 @@
 #include "api/option_tables.hpp"
 #include "gauge/gauge_field.hpp"
 #include "gauge/heat_bath.hpp"
+#include "gauge/smearing.hpp"
 #include "io/gauge_file.hpp"
 #include "io/gauge_writer.hpp"
 #include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
 #include "lattice/spin_basis.hpp"
-#include "operators/wilson_operator.hpp"
+#include "operators/stencil_links.hpp"
+#include "operators/wilson_type.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
@@ -29,15 +31,20 @@ WriteSettings write_settings(const Options& gauge_output, const std::string& pat
                              GaugeFormat usual = GaugeFormat::ildg);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
+/// From any options with the keys of smearing. Refuses steps without their weight, and the reverse.
+Smearing smearing_of(const Options& smearing);
 
 /// Refuses operator options that contradict one another. Some may still be missing.
 void check_consistent(const Options& dirac);
 /// Of the host's gamma5, against gx gy gz gt.
 double gamma5_sign(const Options& dirac);
+/// What the action adds to the diagonal of the isotropic Wilson operator, in units of the hopping parameter.
+double diagonal_shift(const Options& dirac);
 /// Refuses if a physical parameter is missing.
 WilsonParameters wilson_parameters(const Options& dirac);
 Compression compression_of(const Options& dirac);
 SchurChoice schur_choice(const Options& dirac);
-SolverSettings solver_settings(const Options& solver, const SchurChoice& schur);
+/// Refuses what this operator cannot be solved with.
+SolverSettings solver_settings(const Options& solver, const Options& dirac);
 
 }  // namespace ql

@@ -7,6 +7,7 @@
 
 #include "api/call.hpp"
 #include "base/text.hpp"
+#include "solvers/batch_solve.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -17,7 +18,7 @@ namespace {
 struct Start {
   explicit Start(ql_solver& handle)
       : lattice(*handle.lattice),
-        settings(solver_settings(handle.options, schur_choice(handle.op->options))),
+        settings(solver_settings(handle.options, handle.op->options())),
         dirac(handle.op->ready()),
         shape(dirac.shape(Precision::f64, settings.sites(), 1)) {
     handle.report.reset();
@@ -77,7 +78,7 @@ int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
     const auto& owner = required(op, "op").lattice;
     const Options given = creation_options(*owner, options::solver, options, out);
     // Refuses now what no later call could mend.
-    solver_settings(given, {});
+    solver_settings(given, op->state->options());
     *out = new ql_solver{owner, op->state, given, Solver(*owner), {}};
   });
 }
@@ -93,16 +94,15 @@ int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, con
   return call(__func__, [&] {
     Start start(required(solver, "solver"));
     const Start::Arrays host = start.arrays(layout, count, x, count, b, InPlace::allowed);
-    const auto source = solver->solver.workspace().borrow(start.shape);
-    const auto solution = solver->solver.workspace().borrow(start.shape);
-    SolveReport report;
-    for (int i = 0; i < count; ++i) {
-      host.b.import_to(source, i);
-      if (start.settings.guess == Guess::given) host.x.import_to(solution, i);
-      report.append(solver->solver.solve(start.dirac, start.settings, solution, source));
-      host.x.export_from(solution, i);
-    }
-    solver->report.emplace(report).require_converged();
+    const auto load = [&](Batch batch, FieldSpan guesses, FieldSpan sources) {
+      host.b.import_to(sources, batch);
+      if (start.settings.guess == Guess::given) host.x.import_to(guesses, batch);
+    };
+    const auto store = [&](Batch batch, FieldView solutions, FieldView, const SolveReport&) {
+      host.x.export_from(solutions, batch);
+    };
+    solver->report.emplace(solve_in_batches(solver->solver, start.dirac, start.settings, {count, load, store}))
+        .require_converged();
   });
 }
 
@@ -133,7 +133,7 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
       systems.push_back({shifts[i], goals[i], solutions.back()});
     }
     const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
-    for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], i);
+    for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
     solver->report.emplace(report).require_converged();
   });
 }
@@ -149,7 +149,7 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
       if (x == b) refuse("x and b must be different fields");
     });
     start.lattice.comm().require_same("the count of b", std::to_string(b->field.shape().sources));
-    solver->report.emplace(solver->solver.solve(start.dirac, start.settings, x->field, b->field))
+    solver->report.emplace(solve_in_batches(solver->solver, start.dirac, start.settings, x->field, b->field))
         .require_converged();
   });
 }

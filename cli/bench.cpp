@@ -9,17 +9,16 @@ namespace {
 
 using enum OptionType;
 
-constexpr OptionSpec action_spec{"action", choice, "wilson", "The fermion action.", "wilson|clover"};
 constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each figure.", "", 0, 3600};
 
 constexpr OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
      "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
      "host's costs; strong and weak scaling; or the tables of a paper.",
-     "kernel|survey|host|scaling|latency|xeon-phi|threading"},
-    {"kernel", choice, "hop", "The part of the operator, or a solver of the Schur system.",
+     "kernel|survey|host|scaling|latency|xeon-phi|threading|multi-source"},
+    {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},
-    action_spec,
+    {"action", choice, "wilson", "The fermion action.", "wilson|clover|brillouin"},
     {"lattice", four_integers, "16x16x16x32", "The extents; for weak scaling, those on each rank.", "", 2,
      max_extent},
     {"precision", integer, "64", "Bits in which fields are stored.", "64|32|16"},
@@ -33,7 +32,7 @@ constexpr OptionTable bench_flags{"benchmark", bench_specs};
 constexpr OptionSpec tune_specs[] = {
     {"lattice", four_integers, "", "The extents of the whole lattice.", "", 2, max_extent},
     {"out", path, "quarkline.tuning", "The file to write, for the lattice option tuning."},
-    {"action", choice, "clover", action_spec.help, action_spec.choices},
+    {"action", choice, "clover", "The fermion action.", "wilson|clover"},
     seconds_spec,
 };
 constexpr OptionTable tune_flags{"tuner", tune_specs};
@@ -48,6 +47,12 @@ BenchSetup common_setup(const Invocation& invocation, const Options& given) {
   return setup;
 }
 
+std::string kernel_name(const Invocation& invocation) {
+  const Options given = invocation.options(bench_flags);
+  return given.is("action", "brillouin") && !invocation.gives(bench_flags, "kernel") ? "full"
+                                                                                     : given.text("kernel");
+}
+
 BenchSetup bench_setup(const Invocation& invocation) {
   const std::map<std::string, std::pair<Kernel, Solve>> kernels{
       {"hop", {Kernel::hop, Solve::none}},
@@ -59,7 +64,11 @@ BenchSetup bench_setup(const Invocation& invocation) {
   const Options given = invocation.options(bench_flags);
   BenchSetup setup = common_setup(invocation, given);
   setup.dims_given = invocation.gives(bench_flags, "lattice");
-  std::tie(setup.workload.kernel, setup.workload.solve) = kernels.at(given.text("kernel"));
+  std::tie(setup.workload.kernel, setup.workload.solve) = kernels.at(kernel_name(invocation));
+  if (given.is("action", "brillouin")) {
+    setup.workload.hops = Hops::brillouin;
+    if (setup.workload.solve != Solve::none) setup.workload.kernel = Kernel::full;
+  }
   setup.workload.precision = precision_of(given.integer("precision"));
   setup.workload.sources = static_cast<int>(given.integer("count"));
   setup.workload.compression = compression_of(given);
@@ -93,15 +102,21 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   for (int count = 1; count < 2 * most; count *= 2) threads.push_back(std::min(count, most));
   vary(options::lattice, "threads", threads);
   if (!invocation.gives(bench_flags, "lattice")) vary(bench_flags, "lattice", std::array{"8x8x8x8"});
+  const auto does_not_exist = [&](const Invocation& one) {
+    const Options given = one.options(bench_flags);
+    return given.is("action", "brillouin") &&
+           (given.is("kernel", "hop") || given.is("kernel", "schur") || given.integer("precision") == 16 ||
+            (given.is("compression", "off") && !invocation.gives(bench_flags, "compression")));
+  };
+  // Where nothing else is left, the benchmark says why.
+  if (!std::ranges::all_of(all, does_not_exist)) std::erase_if(all, does_not_exist);
   return all;
 }
 
 Json run_bench(const Invocation& invocation) {
-  const std::map<std::string, decltype(&bench_kernel)> suites{{"host", bench_host},
-                                                              {"scaling", bench_scaling},
-                                                              {"latency", bench_latency},
-                                                              {"xeon-phi", bench_xeon_phi},
-                                                              {"threading", bench_threading}};
+  const std::map<std::string, decltype(&bench_kernel)> suites{
+      {"host", bench_host},         {"scaling", bench_scaling},     {"latency", bench_latency},
+      {"xeon-phi", bench_xeon_phi}, {"threading", bench_threading}, {"multi-source", bench_multi_source}};
   const std::string suite = invocation.options(bench_flags).text("suite");
   Json results = Json::array();
   if (suites.contains(suite)) {
@@ -112,9 +127,12 @@ Json run_bench(const Invocation& invocation) {
       invocation.log(LogLevel::progress, "benchmark {} of {}", results.size() + 1, all.size());
       const Options given = one.options(bench_flags);
       append(results, bench_kernel(bench_setup(one)),
-             {{"kernel", given.text("kernel")},
+             {{"kernel", kernel_name(one)},
               {"action", given.text("action")},
-              {"link_reals", given.is("compression", "off") ? 18 : 12}});
+              {"link_reals",
+               2 * abi::colours *
+                   (given.is("compression", "off") || given.is("action", "brillouin") ? abi::colours
+                                                                                      : abi::fewest_rows)}});
     }
   }
   return {{"suite", suite}, {"results", results}};

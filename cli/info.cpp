@@ -44,6 +44,7 @@ Json run(const Invocation& invocation) {
   std::string warning = placement.oversubscription;
   comm.broadcast(warning, static_cast<int>(comm.maximum_of(warning.empty() ? 0 : comm.rank())));
   return {{"version", ql_version()},
+          {"colours", abi::colours},
           {"backend", agreed_backend(comm, settings.backend).name},
           {"backends", usable_backends()},
           {"cpu", this_node().cpu_model},

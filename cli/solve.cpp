@@ -1,9 +1,11 @@
-// quarkline solve: a point propagator and its pion.
+// quarkline solve: a propagator and its pion.
 #include <fmt/format.h>
 
 #include <filesystem>
 
+#include "api/operator_state.hpp"
 #include "cli/links.hpp"
+#include "cli/source_flags.hpp"
 #include "cli/tables.hpp"
 #include "gauge/observables.hpp"
 #include "measure/pion.hpp"
@@ -52,20 +54,23 @@ Links links_of(const Invocation& invocation) {
 Json run(const Invocation& invocation) {
   // Bad flags are refused before any links are read or made.
   const Options dirac_options = invocation.options(options::dirac);
-  const WilsonParameters parameters = wilson_parameters(dirac_options);
-  const SolverSettings settings =
-      solver_settings(invocation.options(options::solver), schur_choice(dirac_options));
+  const BoundaryPhases boundary = wilson_parameters(dirac_options).boundary;
+  const SourceSettings source_choice = source_settings(invocation);
+  smearing_of(dirac_options);
+  const SolverSettings settings = solver_settings(invocation.options(options::solver), dirac_options);
   const std::string out = output_path(invocation);
   const SpinorFileSettings out_settings = spinor_file_settings(invocation.options(options::field_output), out);
 
   const Links links = links_of(invocation);
   const Lattice& lattice = *links.lattice;
-  WilsonOperator dirac(links.gauge, parameters, compression_of(dirac_options));
+  QuarkSource quark_source(*links.gauge, boundary, source_choice);
+  api::OperatorState op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
   if (!out.empty()) file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator, abi::spinor_size);
-  const PionMeasurement pion = measure_pion(dirac, settings, [&](FieldView column, FieldView source) {
-    if (file) file->append(column, source);
-  });
+  const PionMeasurement pion =
+      measure_pion(op.ready(), settings, quark_source, [&](FieldView column, FieldView source) {
+        if (file) file->append(column, source);
+      });
   if (file) file->commit();
 
   Json masses = Json::array();
@@ -113,11 +118,13 @@ void print(const Json& result) {
 
 Command solve_command() {
   return {"solve",
-          "Solve for a point propagator and show its pion correlator",
+          "Solve for a propagator and show its pion correlator",
           {{&input_flags},
            {&size_flags},
            {&options::dirac, {"schur"}},
            {&options::solver, {"system", "dagger", "guess"}},
+           {&source_kind_flags},
+           {&source_flags, {}, "source_"},
            {&output_flags},
            {&options::field_output, {}, "out_"},
            {&options::file},

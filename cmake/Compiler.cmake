@@ -22,6 +22,7 @@ endif()
 add_library(quarkline_flags INTERFACE)
 target_link_libraries(quarkline_flags INTERFACE quarkline_warnings)
 target_include_directories(quarkline_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(quarkline_flags INTERFACE QL_COLOURS=${QUARKLINE_COLOURS})
 # A host project with no build type still wants a fast solver.
 target_compile_options(quarkline_flags INTERFACE -ffp-contract=off $<$<CONFIG:>:-O2>)
 

@@ -117,6 +117,8 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
       std::span(placement.cores).first(std::min<std::size_t>(placement.threads, placement.cores.size()));
   placement.cache_per_thread = cache_share(topology, topology.second_level, busy) / placement.threads;
   placement.cache_per_rank = cache_share(topology, topology.last_level, busy);
+  for (const Topology::MemoryNode& node : topology.memory_nodes)
+    placement.memory_per_rank += node.bytes / bindings.size();
   if (std::int64_t{sharers} * placement.threads > cpus)
     placement.oversubscription =
         fmt::format("oversubscribed: {} rank(s) of {} thread(s) share {} hardware thread(s)", sharers,

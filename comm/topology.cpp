@@ -86,8 +86,8 @@ Topology summary(hwloc_topology_t hwloc) {
   if (topology.last_level.empty()) topology.last_level = topology.second_level;
   const auto nodes = objects(hwloc, HWLOC_OBJ_NUMANODE);
   for (hwloc_obj_t node : nodes)
-    topology.memory_nodes.push_back(
-        {listed(node->cpuset), static_cast<int>(node->os_index), is_high_bandwidth(node, nodes)});
+    topology.memory_nodes.push_back({listed(node->cpuset), static_cast<int>(node->os_index),
+                                     is_high_bandwidth(node, nodes), node->attr->numanode.local_memory});
   return topology;
 }
 

@@ -19,6 +19,7 @@ struct Topology {
     CpuList cpus;  ///< Those that it is local to.
     int number;
     bool high_bandwidth;
+    std::size_t bytes;
   };
 
   std::string cpu_model;

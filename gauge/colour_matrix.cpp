@@ -1,20 +1,38 @@
 #include "gauge/colour_matrix.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 
 namespace ql {
 namespace {
 
-static_assert(abi::colours == 3, "cross products need three colours");
+constexpr int n = abi::colours;
 
-inline ColourVector third_row(const ColourVector& a, const ColourVector& b) {
-  return {std::conj(a[1] * b[2] - a[2] * b[1]), std::conj(a[2] * b[0] - a[0] * b[2]),
-          std::conj(a[0] * b[1] - a[1] * b[0])};
+/// The row that completes the others to a matrix of SU(N), if they are orthonormal: their conjugate cofactors.
+inline ColourVector last_row(const ColourMatrix& u) {
+  ColourVector row;
+#pragma GCC unroll 6
+  for (int c = 0; c < n; ++c) {
+    // With the columns taken cyclically, an odd N needs no signs.
+    const auto entry = [&](int i, int j) { return u[i][(c + 1 + j) % n]; };
+    if constexpr (n == 3) {
+      row[c] = std::conj(entry(0, 0) * entry(1, 1) - entry(0, 1) * entry(1, 0));
+    } else {
+      Eigen::Matrix<std::complex<double>, n - 1, n - 1> minor;
+      for (int i = 0; i < n - 1; ++i)
+        for (int j = 0; j < n - 1; ++j) minor(i, j) = entry(i, j);
+      row[c] = std::conj(minor.determinant()) * (n % 2 == 0 && c % 2 == 0 ? -1.0 : 1.0);
+    }
+  }
+  return row;
 }
 
 std::complex<double> dot(const ColourVector& a, const ColourVector& b) {
-  return std::conj(a[0]) * b[0] + std::conj(a[1]) * b[1] + std::conj(a[2]) * b[2];
+  std::complex<double> sum = std::conj(a[0]) * b[0];
+#pragma GCC unroll 6
+  for (int c = 1; c < n; ++c) sum += std::conj(a[c]) * b[c];
+  return sum;
 }
 
 void normalise(ColourVector& a) {
@@ -32,23 +50,29 @@ bool is_finite(const ColourMatrix& u) {
 }
 
 ColourMatrix reunitarised(ColourMatrix u) {
-  normalise(u[0]);
-  // Twice, because nearly parallel rows leave the first pass with an overlap well above rounding.
-  for (int pass = 0; pass < 2; ++pass) {
-    const std::complex<double> overlap = dot(u[0], u[1]);
-    for (int c = 0; c < abi::colours; ++c) u[1][c] -= overlap * u[0][c];
+  for (int row = 0; row < n - 1; ++row) {
+    // Twice, because nearly parallel rows leave the first pass with an overlap well above rounding.
+    for (int pass = 0; pass < 2; ++pass)
+      for (int earlier = 0; earlier < row; ++earlier) {
+        const std::complex<double> overlap = dot(u[earlier], u[row]);
+        for (int c = 0; c < n; ++c) u[row][c] -= overlap * u[earlier][c];
+      }
+    normalise(u[row]);
   }
-  normalise(u[1]);
-  u[2] = third_row(u[0], u[1]);
+  u.back() = last_row(u);
   return u;
 }
 
 double compression_error(const ColourMatrix& u) {
-  const ColourVector row = third_row(u[0], u[1]);
-  const ColourVector column = third_row({u[0][0], u[1][0], u[2][0]}, {u[0][1], u[1][1], u[2][1]});
+  if (abi::fewest_rows == n) return 0;
+  ColourMatrix transposed;
+#pragma GCC unroll 36
+  for (int k = 0; k < abi::matrix_size; ++k) transposed[k / n][k % n] = u[k % n][k / n];
+  const ColourVector row = last_row(u);
+  const ColourVector column = last_row(transposed);
   double worst = 0;
-  for (int c = 0; c < abi::colours; ++c)
-    worst = std::max({worst, std::norm(row[c] - u[2][c]), std::norm(column[c] - u[c][2])});
+  for (int c = 0; c < n; ++c)
+    worst = std::max({worst, std::norm(row[c] - u.back()[c]), std::norm(column[c] - u[c].back())});
   return std::sqrt(worst);
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <utility>
 
 #include "kernels/abi.hpp"
 #include "lattice/site_access.hpp"
@@ -16,11 +17,12 @@ using ColourMatrix = std::array<ColourVector, abi::colours>;
 /// Matrix `which` of a row of complex numbers.
 template <class Numbers>
 ColourMatrix matrix_from(const Numbers& numbers, int which) {
-  const auto row = [&](int r) {
-    const int k = which * abi::matrix_size + r * abi::colours;
-    return ColourVector{numbers[k], numbers[k + 1], numbers[k + 2]};
+  const auto row = [&]<int... c>(int r, std::integer_sequence<int, c...>) {
+    return ColourVector{numbers[which * abi::matrix_size + r * abi::colours + c]...};
   };
-  return {row(0), row(1), row(2)};
+  return [&]<int... r>(std::integer_sequence<int, r...> all) {
+    return ColourMatrix{row(r, all)...};
+  }(std::make_integer_sequence<int, abi::colours>());
 }
 
 template <class Numbers>
@@ -32,10 +34,11 @@ void set_matrix(const Numbers& numbers, int which, const ColourMatrix& u) {
 
 bool is_finite(const ColourMatrix& u);
 
-/// The SU(3) matrix that Gram-Schmidt makes of the first two rows. Not finite if they are dependent.
+/// The SU(N) matrix that Gram-Schmidt makes of all rows but the last. Not finite if they are dependent.
 ColourMatrix reunitarised(ColourMatrix u);
 
-/// The largest error in any entry when u or its adjoint is rebuilt from two rows.
+/// The largest error in any entry when u or its adjoint is rebuilt from two rows; 0 where links are never
+/// compressed.
 double compression_error(const ColourMatrix& u);
 
 }  // namespace ql

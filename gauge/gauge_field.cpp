@@ -31,8 +31,8 @@ double check_links(FieldView like, GaugeField::LinkAt link_at) {
   lattice.comm().together([&] {
     const std::int64_t bad = std::ranges::min(parts, {}, &Findings::first_bad_link).first_bad_link;
     if (bad != Findings{}.first_bad_link)
-      refuse("the link in {} at site {} is not finite, or cannot be reunitarised", axis_names[bad % axes],
-             coord_text(lexical_coord(bad / axes, lattice.geometry().global)));
+      refuse("the link in {} at site {} is not finite, or cannot be reunitarised or smeared",
+             axis_names[bad % axes], coord_text(lexical_coord(bad / axes, lattice.geometry().global)));
   });
   return lattice.comm().maximum_of(std::ranges::max(parts, {}, &Findings::compression_error).compression_error);
 }
@@ -70,15 +70,28 @@ void GaugeField::import_links(LinkAt link_at) {
   assign(reunitarise_ == Reunitarise::on ? LinkAt(projected) : link_at);
 }
 
+void GaugeField::adopt(Field links) {
+  {
+    const HostAccess<const double> access(links);
+    compression_error_ =
+        check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
+  }
+  links_ = std::move(links);
+  ++version_;
+  evolutions_ = 0;
+}
+
 void GaugeField::set_unit() {
-  assign([](const Site&, int) { return ColourMatrix{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; });
+  ColourMatrix one{};
+  for (int c = 0; c < abi::colours; ++c) one[c][c] = 1;
+  assign([&](const Site&, int) { return one; });
 }
 
 void GaugeField::set_random(std::uint64_t seed) {
   assign([&](const Site& site, int mu) {
     SiteRandom random(seed, RandomUse::random_links, lattice_.geometry().global_index(site.x), mu);
     ColourMatrix u{};
-    for (int row = 0; row < 2; ++row)
+    for (int row = 0; row < abi::colours - 1; ++row)
       for (auto& entry : u[row]) entry = random.gaussian();
     return reunitarised(u);
   });

@@ -44,11 +44,13 @@ class GaugeField {
   using LinkAt = FunctionRef<ColourMatrix(const Site& site, int mu)>;
   /// Refuses links that are not finite, and then keeps the earlier ones.
   void import_links(LinkAt link_at);
+  /// The same, for a field that is given up and never reunitarised.
+  void adopt(Field links);
   void set_unit();
   /// Drawn from the Haar measure.
   void set_random(std::uint64_t seed);
 
-  /// For an algorithm that changes the links in place. They are projected to SU(3) afterwards.
+  /// For an algorithm that changes the links in place. They are projected to SU(N) afterwards.
   void evolve(FunctionRef<void(FieldSpan links)> change);
   /// Calls of `evolve` since the links were last set.
   std::uint64_t evolutions() const { return evolutions_; }

@@ -52,19 +52,22 @@ Su2 draw_su2(double alpha, SiteRandom& random) {
 template <class Rotation>
 void update_link(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation) {
   const auto w = [&](int row, int column) {
-    return u[row][0] * staple[0][column] + u[row][1] * staple[1][column] + u[row][2] * staple[2][column];
+    Complex sum = u[row][0] * staple[0][column];
+    for (int c = 1; c < abi::colours; ++c) sum += u[row][c] * staple[c][column];
+    return sum;
   };
-  for (const auto& [i, j] : {std::pair{0, 1}, {1, 2}, {0, 2}}) {
-    const Complex a = (w(i, i) + std::conj(w(j, j))) / 2.0;
-    const Complex b = (w(i, j) - std::conj(w(j, i))) / 2.0;
-    const double k = std::sqrt(std::norm(a) + std::norm(b));
-    const Su2 g = rotation(k > 0 ? Su2{a / k, b / k} : Su2{1, 0}, k);
-    for (int c = 0; c < abi::colours; ++c) {
-      const Complex upper = g.a * u[i][c] + g.b * u[j][c];
-      u[j][c] = std::conj(g.a) * u[j][c] - std::conj(g.b) * u[i][c];
-      u[i][c] = upper;
+  for (int gap = 1; gap < abi::colours; ++gap)
+    for (int i = 0, j = gap; j < abi::colours; ++i, ++j) {
+      const Complex a = (w(i, i) + std::conj(w(j, j))) / 2.0;
+      const Complex b = (w(i, j) - std::conj(w(j, i))) / 2.0;
+      const double k = std::sqrt(std::norm(a) + std::norm(b));
+      const Su2 g = rotation(k > 0 ? Su2{a / k, b / k} : Su2{1, 0}, k);
+      for (int c = 0; c < abi::colours; ++c) {
+        const Complex upper = g.a * u[i][c] + g.b * u[j][c];
+        u[j][c] = std::conj(g.a) * u[j][c] - std::conj(g.b) * u[i][c];
+        u[i][c] = upper;
+      }
     }
-  }
 }
 
 /// Calls update(link, its staples, site, mu) on every link. Those of one direction and parity share no staple.

@@ -7,7 +7,7 @@
 namespace ql {
 namespace {
 
-/// The mean over sites of the sum of Re tr / 3.
+/// The mean over sites of the sum of Re tr / N.
 double mean_trace(FieldView matrices) {
   const Lattice& lattice = matrices.lattice();
   const Reduction reduction(matrices, 1, Reduction::Exact::always);

@@ -55,10 +55,10 @@ module quarkline
     type(c_ptr) :: pointer = c_null_ptr
   end type
 
-  public :: ql_last_error, ql_version, ql_lattice_create, ql_lattice_create_mpi_f, ql_lattice_local, &
+  public :: ql_last_error, ql_version, ql_colours, ql_lattice_create, ql_lattice_create_mpi_f, ql_lattice_local, &
       ql_lattice_backend, ql_lattice_set_log, ql_layout_create, ql_layout_set, ql_layout_set_sites, &
       ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, ql_gauge_read, &
-      ql_gauge_write, ql_gauge_heatbath, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
+      ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
       ql_operator_set_links, ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solve, &
       ql_solve_shifts, ql_solver_get, ql_solver_get_at, ql_field_create, ql_field_import, ql_field_export, &
       ql_field_write, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, &
@@ -182,6 +182,18 @@ contains
       end function
     end interface
     call from_c(c_version(), text)
+  end function
+
+  function ql_colours(colours) result(status)
+    integer(c_int), intent(out) :: colours
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_colours(colours) bind(C, name="ql_colours")
+        import
+        integer(c_int), intent(out) :: colours
+      end function
+    end interface
+    status = c_colours(colours)
   end function
 
   function ql_lattice_create(out, dims, options) result(status)
@@ -440,6 +452,22 @@ contains
       end function
     end interface
     status = c_gauge_heatbath(gauge%pointer, to_c(options))
+  end function
+
+  function ql_gauge_smear(out, in, options) result(status)
+    type(ql_gauge), intent(in) :: out
+    type(ql_gauge), intent(in) :: in
+    character(*), intent(in), optional :: options
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_smear(out, in, options) bind(C, name="ql_gauge_smear")
+        import
+        type(c_ptr), value :: out
+        type(c_ptr), value :: in
+        character(kind=c_char), intent(in) :: options(*)
+      end function
+    end interface
+    status = c_gauge_smear(out%pointer, in%pointer, to_c(options))
   end function
 
   function ql_gauge_plaquette(gauge, plaquette) result(status)

@@ -79,6 +79,9 @@ QL_API const char* ql_last_error(void);
 /* "major.minor.patch" */
 QL_API const char* ql_version(void);
 
+/* The N of SU(N) that the library was built for: 3, unless QUARKLINE_COLOURS chose another. */
+QL_API int ql_colours(int* colours);
+
 /* ---- Lattices ---- */
 
 /* A lattice on this process alone. Every extent is even. */
@@ -142,7 +145,11 @@ QL_API int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options
  * since the links were last imported. Collective. */
 QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
 
-/* The mean of Re tr P / 3 over all plaquettes. Collective. */
+/* Sets `out` to the links of `in` after stout or APE smearing. They may be the same. An operator can also smear
+ * its own links, with the same options. Collective. */
+QL_API int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options);
+
+/* The mean of Re tr P / N over all plaquettes. Collective. */
 QL_API int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette);
 
 /* ---- Operators ---- */

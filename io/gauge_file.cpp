@@ -58,6 +58,7 @@ std::string checksum_text(const GaugeHeader& header, const io::ChecksumWords& wo
 
 GaugeFile::GaugeFile(Communicator& comm, std::string path, const ReadSettings& settings)
     : comm_(comm), path_(std::move(path)), ignore_checksum_(settings.ignore_checksum) {
+  require_three_colours();
   io::naming(path_, [&] {
     file_ = comm_.open(path_, FileAccess::read);
     comm_.together([&] {

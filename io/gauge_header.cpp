@@ -72,6 +72,13 @@ GaugeHeader read_any_header(ParallelFile& file, const ReadSettings& settings) {
 
 }  // namespace
 
+void require_three_colours() {
+  if (abi::colours != 3)
+    fail(Status::unsupported,
+         "gauge files hold SU(3) links, and this library is built for SU({}): import or generate the links",
+         abi::colours);
+}
+
 GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings) {
   GaugeHeader header = read_any_header(file, settings);
   const std::optional<Coord>& dims = settings.dims;

@@ -52,6 +52,9 @@ struct GaugeHeader {
   }
 };
 
+/// Refuses in a build for another group: the formats hold SU(3) alone.
+void require_three_colours();
+
 /// Recognises the format by content, and checks that the header agrees with the length of the file.
 GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings);
 

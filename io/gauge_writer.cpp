@@ -48,6 +48,7 @@ std::optional<std::string_view> misfit(const WriteSettings& settings) {
 }  // namespace
 
 void check_writable(const WriteSettings& settings) {
+  require_three_colours();
   if (const auto what = misfit(settings)) refuse("the {} format has no {}", name_of(settings.format), *what);
 }
 

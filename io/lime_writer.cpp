@@ -37,9 +37,10 @@ Frame field_frame(const Body& body, const ChecksumWords& checksum, const Datum& 
   const char precision = body.real_bytes == 4 ? 'F' : 'D';
   const std::string description = fmt::format(
       "<scidacRecord><version>1.1</version><date></date><recordtype>0</recordtype>"
-      "<datatype>{0}_{1}3_{2}</datatype><precision>{1}</precision><colors>3</colors><spins>{3}</spins>"
+      "<datatype>{0}_{1}{6}_{2}</datatype><precision>{1}</precision><colors>{6}</colors><spins>{3}</spins>"
       "<typesize>{4}</typesize><datacount>{5}</datacount></scidacRecord>",
-      datum.family, precision, datum.name, datum.spins, body.site_bytes() / datum.count, datum.count);
+      datum.family, precision, datum.name, datum.spins, body.site_bytes() / datum.count, datum.count,
+      abi::colours);
   const std::string sums =
       fmt::format("<scidacChecksum><version>1.0</version><suma>{:x}</suma><sumb>{:x}</sumb></scidacChecksum>",
                   checksum[0], checksum[1]);

@@ -13,8 +13,8 @@ std::string npy_header(const io::Body& body, int count) {
   using namespace std::string_literals;
   const Coord& dims = body.dims;
   std::string text =
-      fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, 4, 3), }}",
-                  2 * body.real_bytes, count, dims[3], dims[2], dims[1], dims[0]);
+      fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, 4, {}), }}",
+                  2 * body.real_bytes, count, dims[3], dims[2], dims[1], dims[0], abi::colours);
   const std::string magic = "\x93NUMPY\x01\x00"s;
   // With the two bytes of its length and its newline, the header fills a multiple of 64 bytes.
   text.append(63 - (magic.size() + 2 + text.size()) % 64, ' ').push_back('\n');

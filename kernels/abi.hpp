@@ -14,7 +14,9 @@
 
 namespace ql::abi {
 
-constexpr int colours = 3;
+constexpr int colours = QL_COLOURS;
+/// Of a compressed link. Only in SU(3) do two rows give the rest by a cross product.
+constexpr int fewest_rows = colours == 3 ? 2 : colours;
 constexpr int spins = 4;
 constexpr int max_lanes = 16;
 /// Direction 2 mu steps forward along axis mu, and 2 mu + 1 backward.
@@ -56,6 +58,7 @@ struct Leg {
 /// What turns a vector into a neighbour: permute it, take remote lanes from the halo, apply boundary phases.
 struct Edge {
   std::uint8_t from[max_lanes];  ///< Lane l comes from lane from[l].
+  std::uint8_t to[max_lanes];    ///< The inverse.
   std::int32_t first_owner;      ///< In Plan::selections: the lanes that each other rank supplies.
   std::int32_t owners;
   bool permutes;
@@ -103,6 +106,11 @@ struct Pack {
 
 // ---- Linear algebra on spinors ----
 
+/// One bit for each of the first max_idle sources that a kernel need not compute, though it may. At least one
+/// source is not idle.
+using Idle = std::uint64_t;
+constexpr int max_idle = 64;
+
 constexpr int max_terms = 3;
 
 struct Term {
@@ -137,6 +145,7 @@ struct Algebra {
   const Update* updates;
   const Product* products;
   Sums sums;
+  Idle idle;
 };
 
 /// Copies into another precision. A block is some runs of numbers, and `out` gets the start of each.
@@ -148,8 +157,31 @@ struct Convert {
   int split;
 };
 
+/// The most sources that are mixed with one another.
+constexpr int max_mixed = 32;
+
+/// out_j = base_j + the sum over sources i of in_i matrix_ij. Any of the fields may be the same.
+struct Mix {
+  void* out;
+  const void* base;  ///< May be null.
+  const void* in;
+  const void* matrix;  ///< [j][i] (re, im), in the precision of the fields.
+};
+
+/// Mixes in their order, then products, all made on one vector before the next is touched.
+struct BlockAlgebra {
+  int sources, depth;
+  int mix_count;
+  const Mix* mixes;
+  /// Unless it is null, sum [j][i] gets left_i^dagger right_j: of a field with itself, only for i <= j.
+  Product gram;
+  Sums sums;
+};
+
 struct AlgebraKernels {
   void (*run[precisions])(const Algebra&, Range vectors);
+  /// In 64 and 32 bits.
+  void (*run_block[precisions])(const BlockAlgebra&, Range vectors);
   /// [to][from], for different precisions. The range counts the narrower field's vectors.
   void (*convert[precisions][precisions])(const Convert&, Range vectors);
 };
@@ -185,8 +217,9 @@ struct WilsonHop {
   const void* in;
   const void* x;      ///< May be null, or out itself.
   const void* links;  ///< [vector][direction][row][column], the backward ones already adjoint.
-  int link_rows;      ///< If 2, the third is the conjugate of their cross product.
+  int link_rows;      ///< If fewer than the colours, the third is the conjugate of their cross product.
   int blocks;
+  Idle idle;
   bool dagger;
   double spatial_weight;  ///< Of the legs along x, y and z.
   SiteTerm on_hop, on_x;
@@ -241,6 +274,48 @@ struct WilsonKernels {
   void (*pack[precisions])(const Pack&, Range records);
 };
 
+// ---- Brillouin fermions, in 64 and 32 bits ----
+
+/// One for each pair of opposite neighbours in the 3^4 hypercube.
+constexpr int brillouin_links = 40;
+
+/// Where each link leads. Successive ones differ in x, so that they read nearly the same vectors.
+constexpr struct BrillouinOffsets {
+  int along[brillouin_links][4];
+} brillouin_offsets = [] {
+  BrillouinOffsets all{};
+  for (int link = 0; link < brillouin_links; ++link)
+    for (int mu = 0, digits = brillouin_links + 1 + link; mu < 4; ++mu, digits /= 3)
+      all.along[link][mu] = digits % 3 - 1;
+  return all;
+}();
+
+/// In H a leg along d has the spin matrix 1 - slope gamma . d. This is the slope if d has four steps, and it
+/// doubles with each one fewer.
+constexpr double brillouin_slope = 8.0 / 27;
+
+/// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
+struct BrillouinHop {
+  Plan plan;       ///< Leg 2 i goes along link i, and 2 i + 1 the opposite way. Its halo holds whole spinors.
+  Plan link_plan;  ///< The same without phases, and with a halo of whole sites of links.
+  void* out;
+  const void* in;
+  const void* x;      ///< May be null.
+  const void* links;  ///< [vector][link][row][column], with their weights in H.
+  int blocks;
+  Idle idle;
+  bool dagger;
+  SiteTerm on_hop, on_x;
+  const Algebra* then;  ///< May be null.
+  CacheHints hints;     ///< Only prefetch may be set.
+};
+
+struct BrillouinKernels {
+  void (*hop[precisions])(const BrillouinHop&, Range steps);
+  void (*pack_spinors[precisions])(const Pack&, Range records);
+  void (*pack_links[precisions])(const Pack&, Range records);
+};
+
 // ---- Colour matrices, in 64 bits ----
 
 struct Factor {
@@ -276,9 +351,28 @@ struct Trace {
   Sums sums;
 };
 
+/// How any matrix X is turned into one of SU(N).
+enum class ToGroup {
+  /// The exponential of the traceless part of (X - X^dagger) / 2.
+  exponential,
+  /// X (X^dagger X)^(-1/2), over the principal N-th root of its determinant. Not finite if X is singular.
+  projection,
+};
+
+/// Multiplies each site's first links from the left by what becomes of offset + its matrix in `sums`.
+struct Rotate {
+  void* links;
+  const void* sums;
+  int links_per_site, sums_per_site;
+  double offset;
+  ToGroup map;
+  int live_lanes;
+};
+
+/// No multiply-add is fused, so that links evolve to the same bits on every back end.
 struct LinkKernels {
-  /// No multiply-add is fused, so that links evolve to the same bits on every back end.
   void (*path_sum)(const PathSum&, Range steps);
+  void (*rotate)(const Rotate&, Range vectors);
   void (*trace)(const Trace&, Range vectors);
   void (*pack)(const Pack&, Range records);
 };
@@ -334,6 +428,7 @@ struct Backend {
   const Memory* memory;
   const AlgebraKernels* algebra;
   const WilsonKernels* wilson;
+  const BrillouinKernels* brillouin;
   const CloverKernels* clover;
   const LinkKernels* links;
   const ProbeKernels* probes;

@@ -8,6 +8,10 @@
 namespace ql::kernels {
 namespace {
 
+inline QL_INLINE bool is_idle(abi::Idle idle, int source) {
+  return idle != 0 && source < abi::max_idle && (idle >> source & 1) != 0;
+}
+
 template <class F, class C = typename F::C>
 inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
   Spinor<C> sum;
@@ -92,7 +96,8 @@ void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
   std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int source = 0; source < algebra.sources; ++source)
-      for (int s = 0; s < algebra.depth; ++s) run_on_block<F>(algebra, vector, source, block++);
+      for (int s = 0; s < algebra.depth; ++s, ++block)
+        if (!is_idle(algebra.idle, source)) run_on_block<F>(algebra, vector, source, block);
 }
 
 }  // namespace

@@ -119,17 +119,6 @@ inline void make_hermitian(DenseBlock<C>& a) {
       a.at[row][column] = real_mul(C::splat(0.5), a.at[row][column] + conj(a.at[column][row]));
 }
 
-/// One bit for each lane whose real part exceeds the bound.
-template <class C>
-inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
-  alignas(C) double parts[2 * C::lanes];
-  store(parts, a);
-  std::uint32_t mask = 0;
-  QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |= (parts[position<C>(lane, 0)] > bound ? 1U : 0U)
-                                                                << lane;
-  return mask;
-}
-
 /// Turns the upper triangle of a Hermitian block into that of minus its inverse, by elimination without
 /// pivoting. Returns the lanes in which that was safe: those that are clearly positive definite.
 template <class C>

@@ -25,17 +25,17 @@ class Link {
       QL_UNROLL for (int c = 0; c < n; ++c) {
         const int a = (c + 1) % n;
         const int b = (c + 2) % n;
-        u_[2][c] = scaled(site.scale(), nmadd(u_[0][b], u_[1][a], u_[0][a] * u_[1][b]));
+        u_[n - 1][c] = scaled(site.scale(), nmadd(u_[0][b], u_[1][a], u_[0][a] * u_[1][b]));
       }
     }
   }
   /// Again, with the row that was computed the first time.
   QL_INLINE Link(typename F::View site, std::ptrdiff_t direction, const Colours<C>& computed) {
     load(site, direction);
-    if constexpr (rows < n) u_[2] = computed;
+    if constexpr (rows < n) u_[n - 1] = computed;
   }
 
-  QL_INLINE const Colours<C>& computed_row() const { return u_[2]; }
+  QL_INLINE const Colours<C>& computed_row() const { return u_[n - 1]; }
 
   /// Entry `row` of U v, or of U^dagger v.
   template <bool adjoint>

@@ -17,6 +17,13 @@ inline QL_INLINE Matrix<C> adjoint(const Matrix<C>& a) {
   return result;
 }
 
+template <class C, class Entries>
+inline QL_INLINE C trace_of(const Entries& matrix) {
+  C sum = matrix[0];
+  QL_UNROLL for (int c = 1; c < abi::colours; ++c) sum = sum + matrix[c * abi::colours + c];
+  return sum;
+}
+
 enum class Rounding { fastest, same_everywhere };
 
 /// a = a b
@@ -91,18 +98,10 @@ template <class C>
 void trace(const abi::Trace& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     C sum = C::splat(0);
-    for (int i = 0; i < args.matrices; ++i) {
-      const auto matrix = Matrices<C>::view(args.in, vector * args.matrices + i);
-      for (int c = 0; c < abi::colours; ++c) sum = sum + matrix[c * abi::colours + c];
-    }
+    for (int i = 0; i < args.matrices; ++i)
+      sum = sum + trace_of<C>(Matrices<C>::view(args.in, vector * args.matrices + i));
     add_to_sum(args.sums, vector, 0, sum);
   }
-}
-
-template <class C>
-void pack_matrices(const abi::Pack& args, abi::Range records) {
-  pack_face<Floating<C>, abi::matrix_size>(
-      args, records, [&](std::int64_t block) QL_INLINE { return Matrices<C>::read(args.field, block); });
 }
 
 }  // namespace

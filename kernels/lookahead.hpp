@@ -20,8 +20,13 @@ struct Position {
   std::int64_t step;
   int block;
 
-  QL_INLINE Position next(int blocks) const {
-    return block + 1 < blocks ? Position{step, block + 1} : Position{step + 1, 0};
+  static QL_INLINE Position first(const abi::WilsonHop& hop, std::int64_t step) {
+    return {step, __builtin_ctzll(~hop.idle)};
+  }
+  QL_INLINE Position next(const abi::WilsonHop& hop) const {
+    for (int later = block + 1; later < hop.blocks; ++later)
+      if (!is_idle(hop.idle, later)) return {step, later};
+    return first(hop, step + 1);
   }
 };
 

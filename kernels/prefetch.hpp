@@ -34,6 +34,28 @@ inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
       __builtin_prefetch(reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
 }
 
+/// Works through two objects of one size, a fixed number of lines at a time.
+class Trickle {
+ public:
+  QL_INLINE Trickle(const void* first, const void* second, std::size_t bytes, std::size_t turns)
+      : first_(static_cast<const char*>(first)),
+        second_(static_cast<const char*>(second)),
+        bytes_(bytes),
+        share_((bytes + turns - 1) / turns) {}
+
+  QL_INLINE void take_turn() {
+    due_ = due_ + share_ < bytes_ ? due_ + share_ : bytes_;
+    QL_NO_UNROLL for (; done_ < due_; done_ += cache_line) {
+      prefetch<Reuse::soon, 1>(first_ + done_);
+      prefetch<Reuse::soon, 1>(second_ + done_);
+    }
+  }
+
+ private:
+  const char *first_, *second_;
+  std::size_t bytes_, share_, due_ = 0, done_ = 0;
+};
+
 /// Objects of one size that the next step will need.
 template <std::size_t bytes, int capacity>
 class Wanted {

@@ -41,6 +41,16 @@ inline QL_INLINE C add_rotated(C a, C b) {
   if constexpr (power % 4 == 3) return minus_i(a, b);
 }
 
+/// i^power a. A multiply-add that follows absorbs the signs.
+template <int power, class C>
+inline QL_INLINE C rotated(C a) {
+  if constexpr (power % 4 == 0) {
+    return a;
+  } else {
+    return rotated<power - 1>(swap_parts(conj(a)));
+  }
+}
+
 /// One of the upper two spins of (1 -+ gamma_mu) psi, from which the lower two follow. It is rounded as a halo
 /// would round it, so that a rank boundary changes no bit.
 template <int projector, int spin, class C, class View>

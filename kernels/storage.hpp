@@ -162,6 +162,17 @@ inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool s
   if constexpr (!F::is_floating) Spinors<F>::write(field, block, whole);
 }
 
+/// One bit for each lane whose real part exceeds the bound.
+template <class C>
+inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
+  alignas(C) double parts[2 * C::lanes];
+  store(parts, a);
+  std::uint32_t mask = 0;
+  QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |= (parts[position<C>(lane, 0)] > bound ? 1U : 0U)
+                                                                << lane;
+  return mask;
+}
+
 /// Adds each lane, in 64 bits, to one of a vector's sums.
 template <class C>
 inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term) {

@@ -4,6 +4,7 @@
 #include "kernels/abi.hpp"
 #include "kernels/algebra.hpp"
 #include "kernels/colour.hpp"
+#include "kernels/finish.hpp"
 #include "kernels/lookahead.hpp"
 #include "kernels/neighbour.hpp"
 #include "kernels/site_term.hpp"
@@ -77,8 +78,9 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
       Colours<C> v = project_spin<projector, spin, C>(psi);
       if (edge != nullptr) [[unlikely]] {
         permute_all(v, edge->from);
-        if (across) [[unlikely]]
-          v = {beyond[spin * n], beyond[spin * n + 1], beyond[spin * n + 2]};
+        if (across) [[unlikely]] {
+          QL_UNROLL for (int c = 0; c < n; ++c) v[c] = beyond[spin * n + c];
+        }
       }
       for_each<n>([&](auto c) QL_INLINE {
         add_projected<projector, spin * n + c>(sum, link.template times<false>(v, c),
@@ -94,30 +96,6 @@ template <class F, class C, class Scale>
 inline QL_INLINE void put_scaled(void* slot, Spinor<C> spinor, const Scale& scale) {
   QL_UNROLL for (C& component : spinor.at) component = scaled(scale, component);
   Slots<F>::write(slot, 0, spinor);
-}
-
-/// Everything that follows the eight legs, whose sum is in a slot. One copy serves every sweep.
-template <class F, bool twisted>
-QL_NOINLINE void finish_block_as(const abi::WilsonHop& hop, std::int64_t vector, int which, const void* slot) {
-  const std::int64_t block = vector * hop.blocks + which;
-  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
-    auto sum = read_chirality<Floating<typename F::C>>(slot, 0, chirality);
-    if (!is_one(hop.on_hop)) sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, sum);
-    if (hop.x != nullptr) {
-      auto local = read_chirality<F>(hop.x, block, chirality);
-      if (!is_one(hop.on_x)) local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, local);
-      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
-    }
-    return sum;
-  });
-  if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, which / hop.then->depth, block);
-}
-
-template <class F>
-inline QL_INLINE void finish_block(const abi::WilsonHop& hop, std::int64_t vector, int which,
-                                   const void* slot) {
-  const bool twisted = hop.on_hop.twist != 0 || hop.on_x.twist != 0;
-  (twisted ? finish_block_as<F, true> : finish_block_as<F, false>)(hop, vector, which, slot);
 }
 
 template <class F>
@@ -137,9 +115,9 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   // With nothing to add, the sum goes from the registers straight to its field.
   const bool bare = is_one(hop.on_hop) && hop.x == nullptr && hop.then == nullptr && hop.partials == nullptr;
   Lookahead<F, Links::bytes> ahead;
-  for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(hop.blocks)) {
+  for (Position at = Position::first(hop, steps.begin); at.step < steps.end; at = at.next(hop)) {
     if (hop.hints.prefetch) {
-      const Position next = at.next(hop.blocks);
+      const Position next = at.next(hop);
       const std::int64_t vector = hop.plan.vectors[next.step];
       const abi::Partial partial = partial_of(hop, next.step);
       ahead.start(Links::address(hop.links, vector), hop.hints);
@@ -174,7 +152,7 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
 
 template <class F>
 void wilson_hop(const abi::WilsonHop& args, abi::Range steps) {
-  (args.link_rows == abi::colours ? hop_sweep<F, abi::colours> : hop_sweep<F, 2>)(args, steps);
+  (args.link_rows == abi::colours ? hop_sweep<F, abi::colours> : hop_sweep<F, abi::fewest_rows>)(args, steps);
 }
 
 template <class F>

@@ -76,9 +76,9 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   if (args.before != nullptr) updated.add(*args.before);
   Lookahead<F, Links::bytes / 2> there;
   Lookahead<F, Links::bytes / 2> back;
-  for (Position at{steps.begin, 0}; at.step < steps.end; at = at.next(first.blocks)) {
+  for (Position at = Position::first(first, steps.begin); at.step < steps.end; at = at.next(first)) {
     if (first.hints.prefetch) {
-      const Position next = at.next(first.blocks);
+      const Position next = at.next(first);
       const std::int64_t vector = first.plan.vectors[next.step];
       const abi::Return& coming = args.returns[next.step];
       prefetch_table(&coming);
@@ -120,7 +120,8 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
 
 template <class F>
 void wilson_schur(const abi::WilsonSchur& args, abi::Range steps) {
-  (args.first.link_rows == abi::colours ? schur_sweep<F, abi::colours> : schur_sweep<F, 2>)(args, steps);
+  (args.first.link_rows == abi::colours ? schur_sweep<F, abi::colours>
+                                        : schur_sweep<F, abi::fewest_rows>)(args, steps);
 }
 
 }  // namespace

@@ -59,17 +59,18 @@ bool Algebra::writes(FieldView field) const {
   return std::ranges::any_of(updates_, [&](const abi::Update& update) { return update.out == field.data(); });
 }
 
-Sums Algebra::run() const {
+Sums Algebra::run(abi::Idle idle) const {
   if (!like_) return {{}, 0};
-  const Launch launch(*this, *like_);
+  const Launch launch(*this, *like_, idle);
   const auto kernel = like_->lattice().backend().algebra->run[slot(like_->shape().precision)];
   for_each_range(*like_, [&](int part, Range vectors) { kernel(launch.arguments(part), vectors); });
   return launch.finish();
 }
 
-Algebra::Launch::Launch(const Algebra& algebra, FieldView like)
+Algebra::Launch::Launch(const Algebra& algebra, FieldView like, abi::Idle idle)
     : algebra_(algebra),
       shape_(like.shape()),
+      idle_(idle),
       reduction_(like, shape_.sources * static_cast<int>(algebra.products_.size())) {
   ensure(!algebra.like_ || algebra.like_->shape() == shape_, "linear algebra has the shape of its sweep");
 }
@@ -81,7 +82,8 @@ abi::Algebra Algebra::Launch::arguments(int part) const {
           .product_count = static_cast<int>(algebra_.products_.size()),
           .updates = algebra_.updates_.data(),
           .products = algebra_.products_.data(),
-          .sums = reduction_.sums(part)};
+          .sums = reduction_.sums(part),
+          .idle = idle_};
 }
 
 Sums Algebra::Launch::finish() const {

@@ -65,19 +65,20 @@ class Algebra {
   bool writes(FieldView field) const;
 
   /// Collective if there are products.
-  Sums run() const;
+  Sums run(abi::Idle idle = 0) const;
 
   /// One run, for a caller that has the sweep.
   class Launch {
    public:
     /// Over the sites of `like`.
-    Launch(const Algebra& algebra, FieldView like);
+    Launch(const Algebra& algebra, FieldView like, abi::Idle idle);
     abi::Algebra arguments(int part) const;
     Sums finish() const;
 
    private:
     const Algebra& algebra_;
     FieldShape shape_;
+    abi::Idle idle_;
     Reduction reduction_;
   };
 
@@ -93,12 +94,19 @@ class Algebra {
 
 inline const Algebra no_algebra{};
 
+/// As a sweep's arguments take it.
+inline const abi::Algebra* unless_empty(const abi::Algebra& algebra) {
+  return algebra.update_count + algebra.product_count > 0 ? &algebra : nullptr;
+}
+
 /// What an operator takes into its sweeps.
 struct Fused {
   /// Updates, which may write the operator's input and read its old output.
   const Algebra& before = no_algebra;
   /// May read the output, and must not write the input.
   const Algebra& then = no_algebra;
+  /// For these sources the output and the sums are arbitrary, and each update may or may not be made.
+  abi::Idle idle = 0;
 };
 
 /// |x|^2 of each source. Collective.

@@ -34,6 +34,19 @@ void zero(FieldSpan field) {
   });
 }
 
+void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count) {
+  ensure(out.shape().with_sources(1) == in.shape().with_sources(1) &&
+             out_first + count <= out.shape().sources && in_first + count <= in.shape().sources,
+         "both fields have the sources that are copied");
+  const std::size_t size = out.vector_bytes() / out.shape().sources;
+  for_each_range(out, [&](int, Range vectors) {
+    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+      out.lattice().backend().memory->copy(out.data() + vector * out.vector_bytes() + out_first * size,
+                                           in.data() + vector * in.vector_bytes() + in_first * size,
+                                           count * size);
+  });
+}
+
 void copy(FieldSpan out, FieldView in, int runs) {
   const abi::Backend& backend = out.lattice().backend();
   const FieldShape& to = out.shape();

@@ -94,6 +94,9 @@ void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> 
 
 void zero(FieldSpan field);
 
+/// Copies `count` sources between two fields that differ at most in how many they have.
+void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count);
+
 /// out = in, converting the precision. If they differ in precision, out may have fewer components: of each of
 /// `runs` equal runs of them, the first.
 void copy(FieldSpan out, FieldView in, int runs = 1);

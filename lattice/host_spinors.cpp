@@ -57,16 +57,16 @@ class Rotation {
 
 /// Calls move(a site's lane, the host's numbers for it, their count, the site) for every site and source.
 template <class Span, class Move>
-void transfer(Span field, const HostArray& array, int first, const Move& move) {
+void transfer(Span field, const HostArray& array, Batch batch, const Move& move) {
   const FieldShape shape = field.shape();
   with_real_type(shape.precision, [&]<class Real>(Real) {
     const HostAccess<std::conditional_t<std::is_same_v<Span, FieldSpan>, Real, const Real>> access(field);
     with_real_type(array.precision(), [&]<class Host>(Host) {
       for_each_site(field, [&](const Site& site) {
-        for (int source = 0; source < shape.sources; ++source) {
-          array.prefetch(site.next, first + source);
+        for (int source = 0; source < batch.count; ++source) {
+          array.prefetch(site.next, batch.first + source);
           access.prefetch_next(site, source);
-          move(access(site, source), array.numbers<Host>(site.x, first + source),
+          move(access(site, source), array.numbers<Host>(site.x, batch.first + source),
                shape.depth * shape.components, site.x);
         }
       });
@@ -83,27 +83,27 @@ HostSpinors::HostSpinors(const Lattice& lattice, const SpinorLayout& layout, con
       basis_(layout.basis),
       spread_(layout.spread) {}
 
-void HostSpinors::import_to(FieldSpan field, int first) const {
+void HostSpinors::import_to(FieldSpan field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
-    import_to(floats, first);
+    import_to(floats, batch);
     copy(field, floats);
     return;
   }
   const Rotation rotation(field.lattice().geometry(), basis_, spread_, 1);
-  transfer(field, array_, first,
+  transfer(field, array_, batch,
            [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(lane, host, count, x); });
 }
 
-void HostSpinors::export_from(FieldView field, int first) const {
+void HostSpinors::export_from(FieldView field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
     copy(floats, field);
-    export_from(floats, first);
+    export_from(floats, batch);
     return;
   }
   const Rotation rotation(field.lattice().geometry(), adjoint(basis_), spread_, -1);
-  transfer(field, array_, first,
+  transfer(field, array_, batch,
            [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(host, lane, count, x); });
 }
 

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "lattice/batches.hpp"
 #include "lattice/field.hpp"
 #include "lattice/host_array.hpp"
 #include "lattice/spin_basis.hpp"
@@ -25,9 +26,11 @@ class HostSpinors {
 
   const HostArray& array() const { return array_; }
 
-  /// The field's sources are the host's from `first` on.
-  void import_to(FieldSpan field, int first = 0) const;
-  void export_from(FieldView field, int first = 0) const;
+  /// The field's first sources are this batch of the host's.
+  void import_to(FieldSpan field, Batch batch) const;
+  void export_from(FieldView field, Batch batch) const;
+  void import_to(FieldSpan field) const { import_to(field, {0, field.shape().sources}); }
+  void export_from(FieldView field) const { export_from(field, {0, field.shape().sources}); }
 
  private:
   HostArray array_;

@@ -145,6 +145,7 @@ class PlanBuilder {
     std::map<Coord, std::uint32_t> lanes_of_owner;
     for (int lane = 0; lane < abi::max_lanes; ++lane) {
       edge.from[lane] = lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
+      edge.to[edge.from[lane]] = lane;
       if (crossing.owners[lane] != Coord{}) lanes_of_owner[crossing.owners[lane]] |= 1U << lane;
     }
     edge.first_owner = static_cast<std::int32_t>(plan_.selections.size());

@@ -10,7 +10,7 @@
 namespace ql {
 
 /// What numbers are for. Different uses of one seed are independent.
-enum class RandomUse : std::uint64_t { gaussian_field = 1, random_links = 2, heat_bath = 3 };
+enum class RandomUse : std::uint64_t { gaussian_field = 1, random_links = 2, heat_bath = 3, noise_source = 4 };
 
 /// One of a site's independent streams, from the counter-based generator Philox.
 class SiteRandom {

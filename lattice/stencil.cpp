@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "comm/spin_wait.hpp"
 #include "lattice/site_access.hpp"
 
 namespace ql {
@@ -61,18 +62,52 @@ PhasedEdges Stencil::edges_for(const BoundaryPhases& phases) const {
   return result;
 }
 
-HaloExchange& Stencil::exchange(std::size_t site_bytes, Transport transport) {
-  std::unique_ptr<HaloExchange>& entry = exchanges_[site_bytes];
-  if (!entry) {
-    HaloSpec spec{.routes = {}, .memory = lattice_.backend().memory, .transport = transport};
-    for (const Face& face : plan_.faces)
-      spec.routes.push_back({.to_rank = lattice_.grid().neighbour(-face.displacement),
-                             .from_rank = lattice_.grid().neighbour(face.displacement),
-                             .send_bytes = face.send_sites * site_bytes,
-                             .receive_bytes = face.receive_sites * site_bytes});
-    entry = lattice_.comm().connect(spec);
+Precision Stencil::sent_precision(const Faces& faces) const {
+  // A halo that rounded would let the rank grid change the result.
+  return lattice_.settings().reproducible ? precision_ : faces.field.shape().precision;
+}
+
+std::size_t Stencil::site_bytes(const Faces& faces) const {
+  return block_bytes(sent_precision(faces), faces.components) * faces.field.shape().blocks();
+}
+
+HaloSpec Stencil::halo_spec(const Faces& faces) const {
+  HaloSpec spec{.routes = {}, .memory = lattice_.backend().memory, .transport = faces.transport};
+  for (const Face& face : plan_.faces)
+    spec.routes.push_back({.to_rank = lattice_.grid().neighbour(-face.displacement),
+                           .from_rank = lattice_.grid().neighbour(face.displacement),
+                           .send_bytes = face.send_sites * site_bytes(faces),
+                           .receive_bytes = face.receive_sites * site_bytes(faces)});
+  return spec;
+}
+
+void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
+  for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
+    const Face& face = plan_.faces[i];
+    abi::Pack args{.message = halos.message(i),
+                   .field = faces.field.data(),
+                   .records = records_.as<abi::FaceRecord>() + face.records.begin,
+                   .selections = selections_.as<abi::Selection>(),
+                   .blocks = faces.field.shape().blocks(),
+                   .projector = 0,
+                   .float_halo = sent_precision(faces) != faces.field.shape().precision};
+    faces.pack(args, face.displacement, lattice_.team().share(face.records.end - face.records.begin, part));
   }
-  return *entry;
+  lattice_.backend().memory->fence();
+}
+
+Buffer Stencil::halo_of(const Faces& faces) {
+  if (plan_.faces.empty()) return {};
+  const HaloSpec spec = halo_spec(faces);
+  Buffer kept = lattice_.allocate(spec.halo_bytes());
+  const std::unique_ptr<HaloExchange> halos = lattice_.comm().connect(spec);
+  halos->open();
+  lattice_.team().for_each_part([&](int part) { pack(*halos, faces, part); });
+  halos->send();
+  spin_wait([&] { return halos->test(); });
+  spec.memory->copy(kept.data(), halos->halo(), kept.bytes());
+  halos->close();
+  return kept;
 }
 
 abi::Plan Stencil::tables(const PhasedEdges& edges) const {
@@ -105,26 +140,12 @@ void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<cons
     return;
   }
 
-  // A halo that rounded would let the rank grid change the result.
-  const Precision sent = lattice_.settings().reproducible ? precision_ : shape.precision;
-  HaloExchange& halos = exchange(block_bytes(sent, faces.components) * shape.blocks(), faces.transport);
-  plan.halo = halos.halo();
-  plan.float_halo = sent != shape.precision;
-  const auto pack = [&](int part) {
-    for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
-      const Face& face = plan_.faces[i];
-      abi::Pack args{.message = halos.message(i),
-                     .field = faces.field.data(),
-                     .records = records_.as<abi::FaceRecord>() + face.records.begin,
-                     .selections = plan.selections,
-                     .blocks = shape.blocks(),
-                     .projector = 0,
-                     .float_halo = plan.float_halo};
-      faces.pack(args, face.displacement, team.share(face.records.end - face.records.begin, part));
-    }
-    lattice_.backend().memory->fence();
-  };
-  run_overlapped(team, halos, {parts, pack, compute}, lattice_.sweep_times());
+  std::unique_ptr<HaloExchange>& halos = exchanges_[site_bytes(faces)];
+  if (!halos) halos = lattice_.comm().connect(halo_spec(faces));
+  plan.halo = halos->halo();
+  plan.float_halo = sent_precision(faces) != shape.precision;
+  const auto pack_part = [&](int part) { pack(*halos, faces, part); };
+  run_overlapped(team, *halos, {parts, pack_part, compute}, lattice_.sweep_times());
 }
 
 }  // namespace ql

@@ -50,11 +50,18 @@ class Stencil {
   /// The same over steps of the caller's own.
   void sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts, Kernel kernel);
 
+  /// The halo of a field that seldom changes, to keep. Empty if nothing is sent. Collective.
+  Buffer halo_of(const Faces& faces);
+
   /// The plan as kernels take it, but for the halo.
   abi::Plan tables(const PhasedEdges& edges) const;
 
  private:
-  HaloExchange& exchange(std::size_t site_bytes, Transport transport);
+  /// Of a message.
+  Precision sent_precision(const Faces& faces) const;
+  std::size_t site_bytes(const Faces& faces) const;
+  HaloSpec halo_spec(const Faces& faces) const;
+  void pack(HaloExchange& halos, const Faces& faces, int part) const;
 
   Lattice& lattice_;
   Precision precision_;

@@ -32,11 +32,15 @@ class Workspace {
 
   explicit Workspace(Lattice& lattice) : lattice_(lattice) {}
 
-  /// Collective.
+  /// Fields of several sources are large, so only those of the latest count are kept. Collective.
   Loan borrow(const FieldShape& shape) {
     for (Slot& slot : slots_)
       if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
         return {slot, shape};
+    if (shape.sources > 1)
+      slots_.remove_if([&](const Slot& slot) {
+        return !slot.lent && slot.field.shape().sources > 1 && slot.field.shape().sources != shape.sources;
+      });
     return {slots_.emplace_back(Slot{Field(lattice_, shape), false}), shape};
   }
 

@@ -5,17 +5,10 @@
 
 #include "comm/exact_sum.hpp"
 #include "lattice/site_access.hpp"
+#include "solvers/batch_solve.hpp"
 
 namespace ql {
 namespace {
-
-void set_point_source(FieldSpan source, int component) {
-  zero(source);
-  if (source.lattice().geometry().origin != Coord{}) return;
-  const Tiling::Place place = source.tiling().locate({});
-  const HostAccess<double> access(source[Sites::even]);
-  access({.x = {}, .vector = place.vector, .lane = place.lane, .part = 0}).set(component, 1);
-}
 
 /// Adds |psi|^2 to each time slice. The sums are exact, so they add no dependence on ranks or threads.
 void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi) {
@@ -34,23 +27,29 @@ void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi) {
 
 }  // namespace
 
-PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings, ColumnVisitor visit) {
+PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings, QuarkSource& source,
+                             ColumnVisitor visit) {
   Lattice& lattice = dirac.lattice();
-  const FieldShape shape = dirac.shape(Precision::f64, Sites::all, 1);
-  const Field source(lattice, shape);
-  const Field column(lattice, shape);
   Solver solver(lattice);
-  PionMeasurement result;
   std::vector<ExactSum> slices(lattice.geometry().global[3]);
-  for (int component = 0; component < shape.components; ++component) {
-    lattice.log()(LogLevel::progress, "solving for column {} of {}", component + 1, shape.components);
-    set_point_source(source, component);
-    result.report.append(solver.solve(dirac, settings, column, source));
-    result.report.require_converged();
-    add_slice_norms(slices, column);
-    visit(column, source);
-  }
+  const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
+    lattice.log()(LogLevel::progress, "solving from column {} of {}", batch.first + 1, abi::spinor_size);
+    source.fill(b, batch);
+  };
+  const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
+    report.require_converged();
+    const auto one_x = solver.workspace().borrow(x.shape().with_sources(1));
+    const auto one_b = solver.workspace().borrow(one_x.shape());
+    for (int i = 0; i < batch.count; ++i) {
+      copy_sources(one_x, 0, x, i, 1);
+      copy_sources(one_b, 0, b, i, 1);
+      add_slice_norms(slices, one_x);
+      visit(one_x, one_b);
+    }
+  };
+  PionMeasurement result{{}, solve_in_batches(solver, dirac, settings, {abi::spinor_size, load, store})};
   ExactSum::sum_over_ranks(lattice.comm(), slices);
+  std::ranges::rotate(slices, slices.begin() + source.time());
   std::ranges::transform(slices, std::back_inserter(result.correlator), &ExactSum::value);
   return result;
 }

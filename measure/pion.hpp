@@ -1,15 +1,16 @@
-// The pion correlator from a point source.
+// A propagator, and its pion correlator.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "measure/quark_source.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
 
 struct PionMeasurement {
-  /// Per time slice, the sum of the squared moduli of the propagator from a unit point source at the origin.
+  /// By the distance in t from the source, the sum of the squared moduli of the propagator.
   std::vector<double> correlator;
   SolveReport report;
 };
@@ -19,7 +20,8 @@ using ColumnVisitor = FunctionRef<void(FieldView column, FieldView source)>;
 
 /// Fails if a column misses its tolerance. Collective.
 PionMeasurement measure_pion(
-    DiracOperator& dirac, const SolverSettings& settings, ColumnVisitor visit = [](FieldView, FieldView) {});
+    DiracOperator& dirac, const SolverSettings& settings, QuarkSource& source,
+    ColumnVisitor visit = [](FieldView, FieldView) {});
 
 /// The mass m for which C(t) / C(t + 1) is that of cosh(m (t - T / 2)), if there is one.
 std::optional<double> effective_mass(const std::vector<double>& correlator, int t);

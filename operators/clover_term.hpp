@@ -25,7 +25,6 @@ class CloverTerm {
  public:
   explicit CloverTerm(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
 
-  const std::shared_ptr<const GaugeField>& gauge() const { return gauge_; }
   void set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights);
   bool has_blocks() const { return factor_ != 0; }
 

@@ -21,7 +21,8 @@ class StencilLinks {
       : gauge_(std::move(gauge)), compression_(compression) {}
 
   int rows(Precision precision) const {
-    return compression_ == Compression::where_exact && gauge_->compressible(precision) ? 2 : abi::colours;
+    return compression_ == Compression::where_exact && gauge_->compressible(precision) ? abi::fewest_rows
+                                                                                       : abi::colours;
   }
 
   /// Up to date with the gauge field. Collective.

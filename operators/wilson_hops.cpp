@@ -3,18 +3,11 @@
 #include <algorithm>
 
 namespace ql {
-namespace {
-
-const abi::Algebra* unless_empty(const abi::Algebra& algebra) {
-  return algebra.update_count + algebra.product_count > 0 ? &algebra : nullptr;
-}
-
-}  // namespace
 
 /// One hop, as a stencil and the kernels take it.
 class WilsonHops::Sweep {
  public:
-  Sweep(WilsonHops& hops, const Hop& hop, Dagger dagger, const Algebra& then)
+  Sweep(WilsonHops& hops, const Hop& hop, Dagger dagger, const Algebra& then, abi::Idle idle)
       : neighbours_(hops.neighbours_of(hop.out.shape())), in_(hop.in) {
     const FieldShape& shape = hop.out.shape();
     ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
@@ -30,6 +23,7 @@ class WilsonHops::Sweep {
                   .links = links[shape.sites].data(),
                   .link_rows = hops.links_.rows(shape.precision),
                   .blocks = shape.blocks(),
+                  .idle = idle,
                   .dagger = dagger == Dagger::yes,
                   .spatial_weight = hops.spatial_weight_,
                   .on_hop = hop.on_hop,
@@ -99,13 +93,14 @@ const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
   return fusions_.emplace(key, std::move(made)).first->second;
 }
 
-Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Algebra& then) {
-  const Sweep sweep(*this, hop, dagger, then);
+Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Fused& algebra) {
+  algebra.before.run(algebra.idle);
+  const Sweep sweep(*this, hop, dagger, algebra.then, algebra.idle);
   const auto kernel = lattice_.backend().wilson->hop[slot(hop.out.shape().precision)];
-  const Algebra::Launch launch(then, hop.out);
+  const Algebra::Launch launch(algebra.then, hop.out, algebra.idle);
   sweep.stencil().sweep(sweep.edges(), sweep.faces(), [&](const abi::Plan& plan, int part, Range steps) {
-    const abi::Algebra algebra = launch.arguments(part);
-    kernel(sweep.arguments(plan, unless_empty(algebra)), steps);
+    const abi::Algebra then = launch.arguments(part);
+    kernel(sweep.arguments(plan, unless_empty(then)), steps);
   });
   return launch.finish();
 }
@@ -115,17 +110,16 @@ Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const
   const FieldShape& shape = second.out.shape();
   const Fusion& fused = fusion(shape);
   if (fused.stencil == nullptr) {
-    algebra.before.run();
-    apply(first, dagger);
-    return apply(second, dagger, algebra.then);
+    apply(first, dagger, {.before = algebra.before, .idle = algebra.idle});
+    return apply(second, dagger, {.then = algebra.then, .idle = algebra.idle});
   }
 
-  const Sweep there(*this, first, dagger, {});
-  Sweep back(*this, second, dagger, algebra.then);
+  const Sweep there(*this, first, dagger, {}, algebra.idle);
+  Sweep back(*this, second, dagger, algebra.then, algebra.idle);
   back.collect_in(fused.slots, fused.stencil->partials());
   const abi::Backend& backend = lattice_.backend();
-  const Algebra::Launch updates(algebra.before, first.in);
-  const Algebra::Launch launch(algebra.then, second.out);
+  const Algebra::Launch updates(algebra.before, first.in, algebra.idle);
+  const Algebra::Launch launch(algebra.then, second.out, algebra.idle);
   if (!algebra.before.empty())
     lattice_.team().for_each_part([&](int part) {
       for (const Range vectors : fused.stencil->updated_first(part))

@@ -31,7 +31,7 @@ class WilsonHops {
   int link_rows(Precision precision) const { return links_.rows(precision); }
   void prepare(Precision precision) { links_[precision]; }
 
-  Sums apply(const Hop& hop, Dagger dagger, const Algebra& then = {});
+  Sums apply(const Hop& hop, Dagger dagger, const Fused& algebra = {});
   /// The second reads the output of the first, which has no x, and which is left with arbitrary contents. It
   /// may write the first's input.
   Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra);

@@ -1,82 +1,55 @@
 #include "operators/wilson_operator.hpp"
 
 namespace ql {
-namespace {
 
-constexpr abi::SiteTerm one{nullptr, 0, 1, 0, nullptr};
-
-void apply_site(FieldSpan out, const abi::SiteTerm& term, FieldView in) {
-  ensure(out.shape() == in.shape(), "a site term keeps its shape");
-  const auto kernel = out.lattice().backend().wilson->site[slot(out.shape().precision)];
-  const abi::WilsonSite args{out.data(), in.data(), out.shape().blocks(), term};
-  for_each_range(out, [&](int, Range vectors) { kernel(args, vectors); });
-}
-
-}  // namespace
-
-WilsonOperator::WilsonOperator(const std::shared_ptr<const GaugeField>& gauge,
-                               const WilsonParameters& parameters, Compression compression)
-    : lattice_(gauge->lattice()),
-      parameters_(parameters),
-      hops_(gauge, compression),
-      clover_(gauge),
-      workspace_(lattice_) {
-  set_parameters(parameters);
-}
-
-void WilsonOperator::set_parameters(const WilsonParameters& parameters) {
-  hops_.set_boundary(parameters.boundary);
-  hops_.set_spatial_weight(parameters.spatial_weight);
-  parameters_ = parameters;
-  clover_.set_coefficients(parameters.diagonal, parameters.twist, -parameters.hopping, parameters.csw);
-}
-
-void WilsonOperator::set_clover_links(const std::shared_ptr<const GaugeField>& gauge) {
-  clover_ = CloverTerm(gauge);
-  set_parameters(parameters_);
+WilsonHops& WilsonOperator::hops() {
+  hops_.set_boundary(parameters().boundary);
+  hops_.set_spatial_weight(parameters().spatial_weight);
+  return hops_;
 }
 
 Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
-  constexpr double hop_flops = 1320;
-  constexpr double axpy_flops = 48;
-  const double clover_flops = clover_.has_blocks() ? 504 : 0;
+  // With three colours, 1320 and 48.
+  constexpr double hop_flops = 128 * abi::matrix_size + 56 * abi::colours;
+  constexpr double axpy_flops = 4 * abi::spinor_size;
   const auto bytes = [&](int numbers) { return static_cast<double>(block_bytes(shape.precision, numbers)); };
   const double spinor = bytes(abi::spinor_size);
   const double links = bytes(abi::directions * hops_.link_rows(shape.precision) * abi::colours) / shape.sources;
-  const double clover = clover_.has_blocks() ? bytes(abi::clover_size) / shape.sources : 0;
+  const Cost clover = clover_cost(shape);
   if (kernel == Kernel::hop) return {hop_flops, links + 2 * spinor};
-  if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover_flops, links + clover + 2 * spinor};
-  return {2 * (hop_flops + clover_flops) + axpy_flops, links + 2 * clover + 2 * spinor};
+  if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover.flops, links + clover.bytes + 2 * spinor};
+  return {2 * (hop_flops + clover.flops) + axpy_flops, links + 2 * clover.bytes + 2 * spinor};
 }
 
 Precision WilsonOperator::fastest_precision(const FieldShape& shape) const {
   const double bytes = cost(Kernel::schur, shape.in(Precision::f32)).bytes * shape.sources *
-                       static_cast<double>(volume(lattice_.geometry().local)) / 2;
+                       static_cast<double>(volume(lattice().geometry().local)) / 2;
   // The choice must not depend on the ranks or threads.
-  if (lattice_.settings().reproducible) return Precision::f32;
-  const bool narrow = sixteen_bits_pay(lattice_.backend(), lattice_.placement(), bytes);
-  return lattice_.comm().maximum_of(narrow ? 0 : 1) == 0 ? Precision::i16 : Precision::f32;
+  if (lattice().settings().reproducible) return Precision::f32;
+  const bool narrow = sixteen_bits_pay(lattice().backend(), lattice().placement(), bytes);
+  return lattice().comm().maximum_of(narrow ? 0 : 1) == 0 ? Precision::i16 : Precision::f32;
 }
+
+int WilsonOperator::fastest_batch(const FieldShape& /*shape*/) const { return 1; }
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   hops_.prepare(shape.precision);
+  const FieldView like(lattice(), shape, nullptr);
   if (form == SchurForm::asymmetric) {
-    clover_.term(shape.precision, shape.sites, Dagger::no);
+    term_on(like, Dagger::no);
   } else {
-    clover_.inverse(shape.precision, shape.sites, Dagger::no);
+    inverse_on(like, Dagger::no);
   }
-  clover_.inverse(shape.precision, opposite(shape.sites), Dagger::no);
+  inverse_on({lattice(), shape.on(opposite(shape.sites)), nullptr}, Dagger::no);
 }
 
 Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
-  algebra.before.run();
-  return hops_.apply({out, -parameters_.hopping * one, in, term_on(in, dagger), in.data()}, dagger,
-                     algebra.then);
+  return hops().apply({out, -parameters().hopping * one, in, term_on(in, dagger), in.data()}, dagger, algebra);
 }
 
 Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
   ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
-  const double two_hops = -parameters_.hopping * parameters_.hopping;
+  const double two_hops = -parameters().hopping * parameters().hopping;
   const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
   Hop first{between, inverse_on(between, dagger), in};
   Hop second{out, two_hops * one, between, one, in.data()};
@@ -85,35 +58,31 @@ Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
   } else if (dagger == Dagger::no) {
     second.on_hop = two_hops * inverse_on(out, dagger);
   } else {
-    algebra.before.run();
+    algebra.before.run(algebra.idle);
     site_inverse(out, in, dagger);
     first.in = out;
-    return hops_.apply(first, second, dagger, {.then = algebra.then});
+    return hops().apply(first, second, dagger, {.then = algebra.then, .idle = algebra.idle});
   }
-  return hops_.apply(first, second, dagger, algebra);
+  return hops().apply(first, second, dagger, algebra);
 }
 
-void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops_.apply({out, one, in}, dagger); }
-
-void WilsonOperator::site_term(FieldSpan out, FieldView in, Dagger dagger) {
-  apply_site(out, term_on(in, dagger), in);
-}
+void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops().apply({out, one, in}, dagger); }
 
 void WilsonOperator::site_inverse(FieldSpan out, FieldView in, Dagger dagger) {
-  apply_site(out, inverse_on(in, dagger), in);
+  apply(out, inverse_on(in, dagger), in);
 }
 
 void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
   const auto between = workspace_.borrow(out.shape().on(opposite(kept)));
   site_inverse(between, b[opposite(kept)], dagger);
-  hops_.apply({out, parameters_.hopping * one, between, one, b[kept].data()}, dagger);
+  hops().apply({out, parameters().hopping * one, between, one, b[kept].data()}, dagger);
 }
 
 void WilsonOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
   const abi::SiteTerm inverse = inverse_on(x[rest], dagger);
-  hops_.apply({x[rest], parameters_.hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
+  hops().apply({x[rest], parameters().hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
 }
 
 }  // namespace ql

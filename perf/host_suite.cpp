@@ -110,8 +110,8 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const auto new_links = [&] {
     import();
     // All that the default solve uses.
-    dirac.prepare(shape, SchurForm::asymmetric);
-    dirac.prepare(shape.in(narrow), SchurForm::symmetric);
+    dirac.even_odd().prepare(shape, SchurForm::asymmetric);
+    dirac.even_odd().prepare(shape.in(narrow), SchurForm::symmetric);
   };
 
   const double gflops = report.flops / seconds / 1e9;

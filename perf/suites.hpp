@@ -49,6 +49,10 @@ std::vector<BenchRow> bench_xeon_phi(const BenchSetup& setup);
 /// beside the shares of peak that Doi reached on Blue Gene/P.
 std::vector<BenchRow> bench_threading(const BenchSetup& setup);
 
+/// The full Brillouin and Wilson operators on many sources, by threads, volume, sources and colours, beside
+/// Dürr's figures. A lattice that is given also bounds the volumes.
+std::vector<BenchRow> bench_multi_source(const BenchSetup& setup);
+
 /// A grid for a lattice that grows with its ranks: factors go to t, z, y and x in turn.
 Coord growing_grid(int ranks);
 

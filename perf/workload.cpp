@@ -3,16 +3,23 @@
 #include <cmath>
 
 #include "lattice/random.hpp"
+#include "operators/brillouin_operator.hpp"
 #include "perf/timing.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
 namespace {
 
-std::shared_ptr<const GaugeField> random_links(Lattice& lattice) {
+std::unique_ptr<DiracOperator> on_random_links(Lattice& lattice, const WorkloadSettings& settings) {
   auto gauge = std::make_shared<GaugeField>(lattice);
   gauge->set_random(1);
-  return gauge;
+  // Light enough, on random links, for CG to need about a hundred iterations.
+  auto parameters = WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, {1, 1, 1, -1});
+  if (settings.hops == Hops::wilson)
+    return std::make_unique<WilsonOperator>(gauge, parameters, settings.compression);
+  if (settings.kernel != Kernel::full) refuse_even_odd();
+  parameters.diagonal = parameters.hopping;
+  return std::make_unique<BrillouinOperator>(gauge, parameters);
 }
 
 Sites input_sites(Kernel kernel) { return kernel == Kernel::full ? Sites::all : Sites::odd; }
@@ -22,11 +29,8 @@ Sites output_sites(Kernel kernel) { return kernel == Kernel::hop ? Sites::even :
 
 Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
     : settings_(settings),
-      // Light enough, on random links, for CG to need about a hundred iterations.
-      dirac_(random_links(lattice),
-             WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, {1, 1, 1, -1}),
-             settings.compression),
-      in_(lattice, dirac_.shape(settings.precision, input_sites(settings.kernel), settings.sources)),
+      dirac_(on_random_links(lattice, settings)),
+      in_(lattice, dirac_->shape(settings.precision, input_sites(settings.kernel), settings.sources)),
       out_(lattice, in_.shape().on(output_sites(settings.kernel))) {
   const Field noise(lattice, in_.shape().in(Precision::f64));
   fill_gaussian(noise, 2);
@@ -46,16 +50,16 @@ Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
 
 void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
   if (settings_.kernel == Kernel::hop) {
-    dirac_.hop(out, in, dagger);
+    dirac_->even_odd().hop(out, in, dagger);
   } else {
-    LinearOperator{dirac_, in.shape().sites, SchurForm::asymmetric, dagger}.apply(out, in);
+    LinearOperator{*dirac_, in.shape().sites, SchurForm::asymmetric, dagger}.apply(out, in);
   }
 }
 
 KernelRate Workload::measure(double budget) {
   if (settings_.solve != Solve::none) return measure_solve(budget);
   const double seconds = seconds_per_call(lattice().comm(), budget, [&] { apply(); });
-  const Cost cost = dirac_.cost(settings_.kernel, out_.shape());
+  const Cost cost = dirac_->cost(settings_.kernel, out_.shape());
   const double outputs = static_cast<double>(volume(lattice().geometry().global)) * settings_.sources /
                          (settings_.kernel == Kernel::full ? 1 : 2);
   return {seconds, cost.flops * outputs / seconds / 1e9, cost.bytes * outputs / seconds / 1e9};
@@ -64,10 +68,12 @@ KernelRate Workload::measure(double budget) {
 KernelRate Workload::measure_solve(double budget) {
   const bool shifted = settings_.solve == Solve::multishift;
   SolverSettings settings;
-  settings.system = shifted ? System::schur_normal : System::schur;
+  const bool whole = settings_.kernel == Kernel::full;
+  settings.system =
+      shifted ? (whole ? System::normal : System::schur_normal) : (whole ? System::full : System::schur);
   settings.method = settings_.solve == Solve::bicgstab ? Method::bicgstab : Method::cg;
   settings.precision = settings_.precision;
-  const Field b(lattice(), dirac_.shape(Precision::f64, settings.sites(), shifted ? 1 : settings_.sources));
+  const Field b(lattice(), dirac_->shape(Precision::f64, settings.sites(), shifted ? 1 : settings_.sources));
   fill_gaussian(b, 3);
   // Spaced like the poles of a rational approximation.
   std::vector<Field> x;
@@ -81,10 +87,10 @@ KernelRate Workload::measure_solve(double budget) {
   SolveReport report;
   const double seconds = seconds_per_call(lattice().comm(), budget, [&] {
     report =
-        shifted ? solver.solve_shifts(dirac_, settings, shifts, b) : solver.solve(dirac_, settings, x[0], b);
+        shifted ? solver.solve_shifts(*dirac_, settings, shifts, b) : solver.solve(*dirac_, settings, x[0], b);
   });
   report.require_converged();
-  const Cost cost = dirac_.cost(Kernel::schur, b.shape().in(settings_.precision));
+  const Cost cost = dirac_->cost(settings_.kernel, b.shape().in(settings_.precision));
   const double gflops = report.flops / seconds / 1e9;
   return {seconds, gflops, gflops * cost.bytes / cost.flops};
 }

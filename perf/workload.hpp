@@ -1,4 +1,4 @@
-// What benchmarks time: the very operator that solvers call, on random SU(3) links.
+// What benchmarks time: the very operator that solvers call, on random links.
 #pragma once
 
 #include <memory>
@@ -7,14 +7,18 @@
 
 namespace ql {
 
-/// A solve of the Schur system to 1e-10. Its rate counts the operator's flops, and the time of everything.
+/// A solve to 1e-10, of the Schur system if there is one. Its rate counts the operator's flops, and the time of
+/// everything.
 enum class Solve { none, cg, bicgstab, multishift };
+
+enum class Hops { wilson, brillouin };
 
 struct WorkloadSettings {
   Kernel kernel = Kernel::hop;
   Solve solve = Solve::none;
   Precision precision = Precision::f64;
   int sources = 1;
+  Hops hops = Hops::wilson;
   double csw = 0;
   Compression compression = Compression::where_exact;
 };
@@ -31,8 +35,8 @@ class Workload {
   /// Fails unless the kernel passes a check of its result, against its adjoint.
   Workload(Lattice& lattice, const WorkloadSettings& settings);
 
-  Lattice& lattice() const { return dirac_.lattice(); }
-  Precision fastest_precision() const { return dirac_.fastest_precision(in_.shape()); }
+  Lattice& lattice() const { return dirac_->lattice(); }
+  Precision fastest_precision() const { return dirac_->fastest_precision(in_.shape()); }
   void apply() { apply(out_, in_, Dagger::no); }
   KernelRate measure(double budget);
 
@@ -41,7 +45,7 @@ class Workload {
   KernelRate measure_solve(double budget);
 
   WorkloadSettings settings_;
-  WilsonOperator dirac_;
+  std::unique_ptr<DiracOperator> dirac_;
   Field in_, out_;
 };
 

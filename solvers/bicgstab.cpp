@@ -54,17 +54,18 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   Complexes omega(sources);
   Reals r2(sources);
   while (reliable.running()) {
-    const Complexes shadow_v = matrix.apply(v, p, {step, Algebra().dot(shadow, v)})[0];
+    const Complexes shadow_v = matrix.apply(v, p, {step, Algebra().dot(shadow, v), reliable.idle()})[0];
     for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
     step.clear().set(r, {{1.0, r}, {-alpha, v}});
 
     // These five also give the next residual's norm and rho, which so need no reduction of their own.
-    const Sums sums =
-        matrix.apply(t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t)});
+    const Sums sums = matrix.apply(
+        t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.idle()});
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {
       omega[i] = reliable.active(i) ? quotient(sums(0, i), sums(1, i)) : 0;
+      if (!reliable.active(i)) continue;
       if (omega[i].real() < 0) reliable.report_negative_direction(i);
       r2[i] = sums(2, i).real() - (std::conj(omega[i]) * sums(0, i)).real();
       rho[i] = sums(3, i) - omega[i] * sums(4, i);

@@ -1,5 +1,5 @@
-// The Krylov methods. Each solves for all sources of its fields at once, each source with its own coefficients,
-// and makes two reductions per iteration.
+// The Krylov methods. Each solves for all sources of its fields at once, and makes two reductions per
+// iteration.
 //
 // Each starts from the problem's x, leaves there the best solution it has seen, and returns when every source
 // has met its target, used up its iterations or stopped making progress. Collective.
@@ -15,5 +15,9 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
 
 /// BiCGStab for A x = b. It restarts on a breakdown.
 void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
+
+/// Conjugate gradient in which the sources share their search directions. In 64 or 32 bits, without a shift,
+/// and for at most abi::max_mixed sources.
+void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
 
 }  // namespace ql

@@ -7,6 +7,8 @@ namespace ql {
 namespace {
 
 constexpr double fall_between_updates = 0.1;
+/// One source that is far ahead must not run out of 16 bits.
+constexpr double most_fall_between_updates = 0.01;
 /// Bounds the drift of a residual that is not falling.
 constexpr int most_iterations_between_updates = 250;
 /// A recomputed residual this much above the iterated one shows that rounding has taken over.
@@ -21,9 +23,11 @@ constexpr int least_sample = 50;
 }  // namespace
 
 ReliableUpdates::ReliableUpdates(const Problem& problem, Equations equations, const Attempt& attempt,
-                                 SolveState& state, Workspace& workspace, FieldSpan correction, FieldSpan r)
+                                 SolveState& state, Workspace& workspace, FieldSpan correction, FieldSpan r,
+                                 Sources coupling)
     : problem_(problem),
       equations_(equations),
+      coupling_(coupling),
       attempt_(attempt),
       state_(state),
       workspace_(workspace),
@@ -42,18 +46,33 @@ bool ReliableUpdates::is_indefinite(const Source& source) const {
          source.negative_directions >= indefinite_share * iterations_;
 }
 
+abi::Idle ReliableUpdates::inactive() const {
+  abi::Idle mask = 0;
+  for (int i = 0; i < std::min<int>(std::ssize(sources_), abi::max_idle); ++i)
+    mask |= active(i) ? 0 : abi::Idle{1} << i;
+  return mask;
+}
+
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
-  for (std::size_t i = 0; i < sources_.size(); ++i) {
+  idle_ = inactive();
+  // Of the sources that are short of their goals: positive if they have fallen less than tenfold on average.
+  double lag = 0;
+  for (int i = 0; i < std::ssize(sources_); ++i) {
+    if (!active(i)) continue;
     Source& source = sources_[i];
-    if (!source.active) continue;
     source.now = std::sqrt(std::abs(r2[i]));
     source.peak = std::max(source.peak, source.now);
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
-    due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now) ||
-          source.now <= std::max(source.goal, fall_between_updates * source.peak);
+    due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
+    if (due || source.now <= source.goal) continue;
+    due = source.now <= most_fall_between_updates * source.peak;
+    lag += std::log(source.now / (fall_between_updates * source.peak));
   }
-  return due;
+  if (due || lag <= 0) return true;
+  if (coupling_ == Sources::independent)
+    for (Source& source : sources_) source.waits = source.now <= source.goal;
+  return false;
 }
 
 Reals ReliableUpdates::update() {
@@ -111,7 +130,7 @@ Reals ReliableUpdates::renew(bool first) {
                           .real(0));
     residual = std::move(projected);
   } else if (equations_ == Equations::symmetric) {
-    problem_.matrix.dirac.site_inverse(residual, residual, Dagger::no);
+    problem_.matrix.dirac.even_odd().site_inverse(residual, residual, Dagger::no);
     norms = std::sqrt(norm2(residual));
   }
   Complexes normalisation(count);
@@ -123,12 +142,13 @@ Reals ReliableUpdates::renew(bool first) {
     const bool setback =
         !first && (source.broke_down || !(norms[i] < tolerated_gap * source.scale * source.now));
     if (setback) ++source.setbacks;
-    rescale[i] = setback ? 0 : source.scale / norms[i];
+    rescale[i] = setback || source.waits ? 0 : source.scale / norms[i];
     normalisation[i] = 1 / norms[i];
     source.scale = norms[i];
     source.now = source.peak = 1;
-    source.broke_down = false;
+    source.broke_down = source.waits = false;
   }
+  idle_ = inactive();
   algebra.set(residual, {{normalisation, residual}}).run();
   copy(r_, residual);
   zero(correction_);

@@ -3,6 +3,8 @@
 // The method works on a correction to x and on its residual. Whenever that has fallen tenfold, the correction
 // is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a recomputed
 // residual counts as converged, and the size of the source never reaches the narrow fields.
+//
+// Several sources are updated together, when they have fallen tenfold on average.
 #pragma once
 
 #include <vector>
@@ -22,17 +24,28 @@ class ReliableUpdates {
     symmetric,
   };
 
+  enum class Sources {
+    /// One that seems to have met its target waits, idle, for the next update.
+    independent,
+    /// All go on until the next update.
+    coupled,
+  };
+
   /// Sets `r` to the first residual and `correction` to zero. Every function that touches fields is collective.
   ReliableUpdates(const Problem& problem, Equations equations, const Attempt& attempt, SolveState& state,
-                  Workspace& workspace, FieldSpan correction, FieldSpan r);
+                  Workspace& workspace, FieldSpan correction, FieldSpan r,
+                  Sources coupling = Sources::independent);
 
-  bool active(int source) const { return sources_[source].active; }
+  /// Whether the next iteration may change this source's correction.
+  bool active(int source) const { return sources_[source].active && !sources_[source].waits; }
   bool running() const;
+  /// Those that were not active in the last iteration either, so that nothing of theirs is left to add.
+  abi::Idle idle() const { return idle_; }
 
   /// Counts an iteration that has left these squared residual norms, and says whether to update.
   bool due_after_iteration(const Reals& r2);
   /// Asks for an update after this iteration, from which the source starts afresh.
-  void report_breakdown(int source) { sources_[source].broke_down = true; }
+  void report_breakdown(int source) { sources_[source].broke_down = active(source); }
   /// Notes an iteration that has met a vector r with Re r^dagger A r < 0.
   void report_negative_direction(int source) { ++sources_[source].negative_directions; }
 
@@ -45,7 +58,7 @@ class ReliableUpdates {
 
  private:
   struct Source {
-    bool active = true, broke_down = false;
+    bool active = true, waits = false, broke_down = false;
     /// The norm that the iterated residual had at the last update, and relative to that its present and largest
     /// norms, and the one at which the target should be met.
     double scale = 0, now = 1, peak = 1, goal = 0;
@@ -58,6 +71,7 @@ class ReliableUpdates {
 
   /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
   bool is_indefinite(const Source& source) const;
+  abi::Idle inactive() const;
   /// Recomputes the residual and hands it over.
   Reals renew(bool first);
   /// Returns whether the true residual is the best so far.
@@ -65,12 +79,14 @@ class ReliableUpdates {
 
   const Problem& problem_;
   Equations equations_;
+  Sources coupling_;
   const Attempt& attempt_;
   SolveState& state_;
   Workspace& workspace_;
   FieldSpan correction_, r_;
   Workspace::Loan best_;
   std::vector<Source> sources_;
+  abi::Idle idle_ = 0;
   int iterations_ = 0, last_update_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "solvers/solver.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/stopwatch.hpp"
@@ -15,6 +16,14 @@ struct Rung {
   Precision precision;
 };
 
+struct Krylov {
+  const char* name;
+  decltype(&conjugate_gradient) run;
+};
+/// By Method.
+constexpr std::array<Krylov, 3> methods{
+    {{"CG", conjugate_gradient}, {"BiCGStab", bicgstab}, {"block CG", block_cg}}};
+
 /// What to try, each where the one before has stalled.
 std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
   DiracOperator& dirac = problem.matrix.dirac;
@@ -26,7 +35,8 @@ std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings)
     return rungs;
   }
   std::vector<Rung> rungs;
-  if (dirac.fastest_precision(problem.x.shape()) == Precision::i16) rungs.push_back({method, Precision::i16});
+  if (method != Method::block_cg && dirac.fastest_precision(problem.x.shape()) == Precision::i16)
+    rungs.push_back({method, Precision::i16});
   // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
   if (falls_back) rungs.push_back({method, Precision::f32});
   for (const Precision precision : {Precision::f32, Precision::f64})
@@ -92,13 +102,14 @@ void Solver::iterate(const Problem& problem, const SolverSettings& settings, con
                      SolveState& state) {
   const std::vector<Rung> rungs = ladder(problem, settings);
   for (const Rung& rung : rungs) {
-    const bool is_cg = rung.method == Method::cg;
+    const Krylov& method = methods[static_cast<int>(rung.method)];
     if (&rung != &rungs.front())
       problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on with {} in {} bits",
-                                is_cg ? "CG" : "BiCGStab", bits(rung.precision));
+                                method.name, bits(rung.precision));
     // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out.
-    const Attempt attempt{rung.precision, targets, settings.max_iterations, !is_cg && &rung != &rungs.back()};
-    (is_cg ? conjugate_gradient : bicgstab)(problem, attempt, state, workspace_);
+    const Attempt attempt{rung.precision, targets, settings.max_iterations,
+                          rung.method == Method::bicgstab && &rung != &rungs.back()};
+    method.run(problem, attempt, state, workspace_);
     if (!can_go_on(state, targets, settings)) return;
   }
 }
@@ -118,11 +129,11 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const Sites kept = settings.schur.parity;
   const LinearOperator& full = problem.matrix;
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
-  full.dirac.eliminate(b, problem.b, full.dagger);
+  full.dirac.even_odd().eliminate(b, problem.b, full.dagger);
   // With the other parity solved exactly, the residual of the asymmetric Schur system is that of the full one.
   iterate({{full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, {}, problem.x[kept], b},
           settings, targets, state);
-  full.dirac.back_substitute(problem.x, kept, problem.b, full.dagger);
+  full.dirac.even_odd().back_substitute(problem.x, kept, problem.b, full.dagger);
   if ((state.residuals <= targets).min()) return;
 
   const Reals before = start ? guess_residuals : Reals(std::sqrt(norm2(problem.b)));
@@ -143,7 +154,7 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
   Reals aims = targets;
   Reals residuals;
   for (int pass = 0; pass < most_passes; ++pass, aims /= 4) {
-    if (!problem.shift && problem.matrix.sites == Sites::all) {
+    if (!problem.shift && problem.matrix.sites == Sites::all && problem.matrix.dirac.has_even_odd()) {
       iterate_even_odd(problem, settings, aims, state);
     } else {
       iterate(problem, settings, aims, state);

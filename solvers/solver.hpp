@@ -26,6 +26,8 @@ struct SolverSettings {
   /// What is not given starts with the fastest choice, and moves to a safer one if the solve stalls.
   std::optional<Method> method;
   std::optional<Precision> precision;
+  /// The most sources that solve_in_batches takes at once.
+  std::optional<int> batch;
   /// The precision in which the caller will keep x, and for which residuals are computed.
   Precision returned = Precision::f64;
 
@@ -62,7 +64,8 @@ class Solver {
  public:
   explicit Solver(Lattice& lattice) : workspace_(lattice) {}
 
-  /// x and b are distinct 64-bit fields. A solve that misses its tolerance leaves the best x, and says so.
+  /// All sources at once. x and b are distinct 64-bit fields. A solve that misses its tolerance leaves the best
+  /// x, and says so.
   SolveReport solve(DiracOperator& dirac, const SolverSettings& settings, FieldSpan x, FieldView b);
 
   struct Shift {

@@ -34,6 +34,14 @@ function(quarkline_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
+# All other tests hold reference values or files of SU(3).
+if(NOT QUARKLINE_COLOURS EQUAL 3)
+  add_executable(colour_tests operators/colours_test.cpp)
+  target_link_libraries(colour_tests PRIVATE test_support)
+  quarkline_test(colours colour_tests)
+  return()
+endif()
+
 set(folders base arch comm lattice io gauge operators solvers measure api)
 list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -43,6 +51,7 @@ foreach(folder IN LISTS folders)
   quarkline_test(${folder} unit_tests [${folder}])
 endforeach()
 
+quarkline_test(colours unit_tests [colours])
 quarkline_test(chroma unit_tests [chroma])
 set_tests_properties(chroma PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 

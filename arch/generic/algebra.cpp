@@ -1,5 +1,6 @@
 #include "kernels/algebra.hpp"
 #include "arch/generic/target.hpp"
+#include "kernels/block_algebra.hpp"
 #include "kernels/convert.hpp"
 
 namespace ql::arch::QL_TARGET {
@@ -8,6 +9,7 @@ using namespace kernels;
 
 constinit const abi::AlgebraKernels algebra{
     .run = {run_algebra<Format64>, run_algebra<Format32>, run_algebra<Format16>},
+    .run_block = {run_block_algebra<Complex64>, run_block_algebra<Complex32>, nullptr},
     .convert = {{nullptr, convert<Format64, Format32>, convert<Format64, Format16>},
                 {convert<Format32, Format64>, nullptr, convert<Format32, Format16>},
                 {convert<Format16, Format64>, convert<Format16, Format32>, nullptr}},

@@ -12,6 +12,7 @@ constinit const abi::Backend backend{
     .memory = &host_memory,
     .algebra = &algebra,
     .wilson = &wilson,
+    .brillouin = &brillouin,
     .clover = &clover,
     .links = &links,
     .probes = &probes,

@@ -1,5 +1,6 @@
 #include "kernels/links.hpp"
 #include "arch/generic/target.hpp"
+#include "kernels/group.hpp"
 
 namespace ql::arch::QL_TARGET {
 
@@ -7,8 +8,9 @@ using namespace kernels;
 
 constinit const abi::LinkKernels links{
     .path_sum = path_sum<Complex64>,
+    .rotate = rotate_links<Complex64>,
     .trace = trace<Complex64>,
-    .pack = pack_matrices<Complex64>,
+    .pack = pack_whole<Complex64, abi::matrix_size>,
 };
 
 }  // namespace ql::arch::QL_TARGET

@@ -18,6 +18,7 @@ using Format16 = kernels::FixedPoint<kernels::Complex32>;
 
 extern const abi::AlgebraKernels algebra;
 extern const abi::WilsonKernels wilson;
+extern const abi::BrillouinKernels brillouin;
 extern const abi::CloverKernels clover;
 extern const abi::LinkKernels links;
 extern const abi::ProbeKernels probes;

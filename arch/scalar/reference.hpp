@@ -17,6 +17,8 @@ using Complex = std::complex<double>;
 template <int rows, int columns = rows>
 using Table = std::array<std::array<Complex, columns>, rows>;
 
+constexpr int colours = abi::colours;
+using Spinor = Table<abi::spins, colours>;
 using SpinMatrix = Table<abi::spins>;
 using ColourMatrix = Table<abi::colours>;
 using CloverBlock = Table<abi::half_spinor_size>;
@@ -110,6 +112,44 @@ CloverBlock site_block(const abi::SiteTerm& term, std::int64_t site, int chirali
   if (term.clover != nullptr) add_packed<Stored>(block, term.factor, term.clover, site, chirality);
   if (term.twisted_clover != nullptr) add_packed<Stored>(block, twist, term.twisted_clover, site, chirality);
   return block;
+}
+
+/// sum += term psi
+template <class Stored>
+void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
+  if (term.clover == nullptr && term.twist == 0) {
+    for (int s = 0; s < abi::spins; ++s)
+      for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
+    return;
+  }
+  for (int chirality = 0; chirality < 2; ++chirality) {
+    const CloverBlock block = site_block<Stored>(term, site, chirality);
+    for (int i = 0; i < abi::half_spinor_size; ++i)
+      for (int j = 0; j < abi::half_spinor_size; ++j)
+        sum[2 * chirality + i / colours][i % colours] +=
+            block[i][j] * psi[2 * chirality + j / colours][j % colours];
+  }
+}
+
+extern const abi::AlgebraKernels algebra;
+
+/// out = on_hop hop_at + on_x x, and then the algebra.
+template <class Stored, auto hop_at, class Hop>
+void sweep(const Hop& args, abi::Range steps) {
+  constexpr int precision = std::is_same_v<Stored, double> ? 0 : std::is_same_v<Stored, float> ? 1 : 2;
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    const std::int64_t site = args.plan.vectors[step];
+    for (int block = 0; block < args.blocks; ++block) {
+      if (block < 64 && (args.idle >> block & 1) != 0) continue;
+      const std::int64_t index = site * args.blocks + block;
+      Spinor result{};
+      add_site_term<Stored>(result, args.on_hop, site, hop_at(args, step, block));
+      if (args.x != nullptr)
+        add_site_term<Stored>(result, args.on_x, site, read<Stored, abi::spins, colours>(args.x, index));
+      write<Stored>(args.out, index, result);
+    }
+    if (args.then != nullptr) algebra.run[precision](*args.then, {site, site + 1});
+  }
 }
 
 }  // namespace ql::arch::scalar

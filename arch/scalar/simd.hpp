@@ -26,6 +26,7 @@ struct OneLane {
   // Not fused: the CPUs that need this target would do that in software.
   static Vector madd(Vector a, Vector b, Vector c) { return c + a * b; }
   static Vector nmadd(Vector a, Vector b, Vector c) { return c - a * b; }
+  static Vector sqrt(Vector a) { return __builtin_sqrt(a); }
   static Permutation permutation(const std::uint8_t* /*from*/) { return {}; }
   static Vector permute(Vector a, Permutation /*p*/) { return a; }
   static Vector select(std::uint32_t mask, Vector a, Vector b) { return (mask & 1) != 0 ? a : b; }

@@ -5,8 +5,6 @@
 namespace ql::arch::scalar {
 namespace {
 
-constexpr int colours = abi::colours;
-using Spinor = Table<abi::spins, colours>;
 using HalfSpinor = Table<2, colours>;
 
 double sign_of(int projector) { return projector % 2 == 0 ? -1 : 1; }
@@ -36,10 +34,13 @@ ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t site, int direct
   if (args.link_rows == colours)
     return read<Stored, colours, colours>(args.links, site, direction, abi::directions);
   const auto [a, b] = read<Stored, 2, colours>(args.links, site, direction, abi::directions);
-  return {a,
-          b,
-          {std::conj(a[1] * b[2] - a[2] * b[1]), std::conj(a[2] * b[0] - a[0] * b[2]),
-           std::conj(a[0] * b[1] - a[1] * b[0])}};
+  ColourMatrix u{a, b};
+  for (int c = 0; c < colours; ++c) {
+    const int next = (c + 1) % colours;
+    const int last = (c + 2) % colours;
+    u.back()[c] = std::conj(a[next] * b[last] - a[last] * b[next]);
+  }
+  return u;
 }
 
 HalfSpinor operator*(const ColourMatrix& u, const HalfSpinor& half) {
@@ -48,23 +49,6 @@ HalfSpinor operator*(const ColourMatrix& u, const HalfSpinor& half) {
     for (int a = 0; a < colours; ++a)
       for (int b = 0; b < colours; ++b) result[s][a] += u[a][b] * half[s][b];
   return result;
-}
-
-/// sum += term psi
-template <class Stored>
-void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
-  if (term.clover == nullptr && term.twist == 0) {
-    for (int s = 0; s < abi::spins; ++s)
-      for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
-    return;
-  }
-  for (int chirality = 0; chirality < 2; ++chirality) {
-    const CloverBlock block = site_block<Stored>(term, site, chirality);
-    for (int i = 0; i < abi::half_spinor_size; ++i)
-      for (int j = 0; j < abi::half_spinor_size; ++j)
-        sum[2 * chirality + i / colours][i % colours] +=
-            block[i][j] * psi[2 * chirality + j / colours][j % colours];
-  }
 }
 
 template <class Stored>
@@ -100,22 +84,6 @@ Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
   return sum;
 }
 
-template <class Stored, abi::Precision precision>
-void hop(const abi::WilsonHop& args, abi::Range steps) {
-  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = args.plan.vectors[step];
-    for (int block = 0; block < args.blocks; ++block) {
-      const std::int64_t index = site * args.blocks + block;
-      Spinor result{};
-      add_site_term<Stored>(result, args.on_hop, site, hop_at<Stored>(args, step, block));
-      if (args.x != nullptr)
-        add_site_term<Stored>(result, args.on_x, site, read<Stored, abi::spins, colours>(args.x, index));
-      write<Stored>(args.out, index, result);
-    }
-    if (args.then != nullptr) algebra.run[static_cast<int>(precision)](*args.then, {site, site + 1});
-  }
-}
-
 template <class Stored>
 void site_term(const abi::WilsonSite& args, abi::Range sites) {
   for (std::int64_t index = sites.begin * args.blocks; index < sites.end * args.blocks; ++index) {
@@ -146,7 +114,7 @@ void pack(const abi::Pack& args, abi::Range records) {
 }  // namespace
 
 constinit const abi::WilsonKernels wilson{
-    .hop = {hop<double, abi::Precision::f64>, hop<float, abi::Precision::f32>, hop<Fixed, abi::Precision::i16>},
+    .hop = {sweep<double, hop_at<double>>, sweep<float, hop_at<float>>, sweep<Fixed, hop_at<Fixed>>},
     .schur = {},
     .site = {site_term<double>, site_term<float>, site_term<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},

@@ -6,7 +6,7 @@ import pathlib
 import tempfile
 import unittest
 
-from command import error, result, run
+from command import assert_close, error, result, run
 
 ROOT = pathlib.Path(__file__).parents[2]
 SMALL = "solve --lattice 4x4x4x4 --beta 6 --updates 3"
@@ -40,6 +40,20 @@ class Command(unittest.TestCase):
         for words in ("effective mass", "iterations", "true residual", "GFLOP/s", solved["backend"]):
             assert words in text
 
+    def test_each_source_gives_its_free_correlator(self):
+        # Without hops, the propagator is the source.
+        static = f"{SMALL} --action wilson --kappa 0 --source-position 1,2,3,3"
+        for words, norm2 in [("", 12), ("--source wall", 12 * 64), ("--source noise --source-seed 5", 12 * 64)]:
+            assert_close(result(f"{static} {words}")["pion"], [norm2, 0, 0, 0], 1e-9)
+        one_step = "--source gaussian --source-width 0.5 --source-steps 1 --source-ape-steps 1 --source-alpha 0.5"
+        assert_close(result(f"{static} {one_step}")["pion"], [12 * (10**2 + 6) / 16**2, 0, 0, 0], 1e-9)
+
+    def test_batches_and_methods_give_one_brillouin_pion(self):
+        solve = f"{SMALL} --action brillouin --mass 0.1 --csw 1 --stout-steps 1 --rho 0.1"
+        expected = result(f"{solve} --batch 1")["pion"]
+        for words in ("", "--batch 5", "--method block-cg"):
+            assert_close(result(f"{solve} {words}")["pion"], expected, 1e-8)
+
     def test_errors_are_one_line_that_names_the_cause(self):
         for words, cause in [
             ("", "a command is needed"),
@@ -48,6 +62,9 @@ class Command(unittest.TestCase):
             (f"{SMALL} --action clover --kappa 0.1", "csw"),
             (f"{SMALL} --action wilson --kappa 0,1", "kappa=0,1"),
             (f"{SMALL} --action wilson --kappa 0.12 --max-iterations 2", "max_iterations was reached"),
+            (f"{SMALL} --action wilson --mass 1 --source-width 2", "--source-width needs --source gaussian"),
+            (f"{SMALL} --action wilson --mass 1 --source gaussian --source-width 2", "--source-steps"),
+            (f"{SMALL} --action wilson --mass 1 --source-position 0,4,0,0", "its y is 4"),
             ("solve --action wilson --kappa 0.1", "--gauge FILE"),
             ("inspect /", "Is a directory"),
             ("bench --lattice 8x8x7x8", "not valid in z"),
@@ -74,6 +91,10 @@ class Command(unittest.TestCase):
     def test_the_suites_cover_their_cases(self):
         rows = result("bench --suite xeon-phi --lattice 4x4x4x4 --seconds 0")["results"]
         assert [row["table"] for row in rows] == ["2", "3", "4", "5", "figure 4"]
+        rows = result("bench --suite multi-source --lattice 4x4x4x4 --threads 1 --seconds 0")["results"]
+        measured = [row["table"] for row in rows if row["gflops"] is not None]
+        assert measured == ["threads"] * 4 + ["sources"] * 4 + ["colours"]
+        assert (rows[0]["paper_knl"], rows[0]["paper_i7"]) == (5.2, 23.6)
         (row,) = result("bench --suite host --lattice 8x8x8x8 --seconds 0")["results"]
         assert 0 < row["residual"] <= 1e-10
 

@@ -5,6 +5,7 @@
 #include "api/settings.hpp"
 #include "arch/host_memory.hpp"
 #include "gauge/host_links.hpp"
+#include "operators/wilson_operator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
@@ -20,7 +21,8 @@ std::vector<double> pion_on(const LatticeSettings& settings) {
   const auto gauge = std::make_shared<GaugeField>(lattice);
   HostLinks(lattice, {}, formula_links(dims).data()).import_to(*gauge);
   WilsonOperator dirac(gauge, WilsonParameters::from_kappa(0.1, 1, {1, 1, 1, -1}));
-  return measure_pion(dirac, {}).correlator;
+  QuarkSource source(*gauge, periodic, {});
+  return measure_pion(dirac, {}, source).correlator;
 }
 
 }  // namespace

@@ -6,10 +6,12 @@
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
+#include <span>
 
 #include "quarkline_mpi.h"
 #include "tests/support/catch.hpp"
 #include "tests/support/host_run.hpp"
+#include "tests/support/reference_values.hpp"
 #include "tests/support/temporary_file.hpp"
 
 using namespace ql;
@@ -118,6 +120,66 @@ TEST_CASE("operators give the serial result on any grid, by either transport, on
                                            Sites::odd, bits),
                        host.local(schur, Sites::odd)) < tolerance);
     }
+  }
+}
+
+TEST_CASE("the smeared Brillouin operator gives the serial result for several sources on any grid") {
+  const std::string options = "action=brillouin mass=0.1 csw=1 stout_steps=1 rho=0.1 twist=0.3,0.7,-0.2,0.1";
+  const std::vector<std::string> backends = backend_names();
+  std::size_t turn = world().size;
+  for (const Split& split : splits()) {
+    const std::string lattice =
+        fmt::format("ranks={} backend={} {}", coord_text(split.ranks), backends[turn % backends.size()],
+                    turn % 3 == 0 ? "transport=messages threads=2" : "threads=1");
+    ++turn;
+    CAPTURE(extents_text(split.dims), lattice);
+    const Host serial(split.dims, "threads=1", options);
+    const Host host(lattice_on(MPI_COMM_WORLD, split.dims, lattice), split.dims, formula_links(split.dims),
+                    options);
+    const Array psi = formula_spinor(2, split.dims);
+    const Array chi = serial.apply(QL_M, psi);
+    const Array expected = joined({host.local(chi), host.local(serial.apply(QL_M, chi))});
+    for (const auto& [bits, tolerance] : {std::pair{64, 1e-14}, {32, 1e-6}})
+      CHECK(distance(host.apply_resident(QL_M, joined({host.local(psi), host.local(chi)}), Sites::all,
+                                         Sites::all, bits, 2),
+                     expected) < tolerance);
+  }
+}
+
+TEST_CASE("the Brillouin and stout reference values hold across ranks, on every back end") {
+  if (world().size > 4) return;
+  const Array psi = formula_spinor(2, reference_dims);
+  for (const std::string& backend : backend_names())
+    for (const ReferenceCase& reference : std::span(reference_applications).last(2)) {
+      CAPTURE(backend, reference.options);
+      const Host host(lattice_on(MPI_COMM_WORLD, reference_dims, "threads=1 backend=" + backend),
+                      reference_dims, formula_links(reference_dims), reference.options);
+      // Of formula(3)^dagger result, whose parts the ranks hold.
+      const auto error = [&](const ReferenceCase& wanted, const Array& result) {
+        Complex probe = dot(host.local(formula(3, std::ssize(result) * world().size)), result);
+        MPI_Allreduce(MPI_IN_PLACE, &probe, 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+        return std::abs(probe - wanted.probe) / std::sqrt(wanted.norm2);
+      };
+      CHECK(error(reference, host.apply(QL_M, host.local(psi))) < 1e-13);
+      ok(ql_gauge_smear(host.gauge.get(), host.gauge.get(), reference_stout.options));
+      CHECK(error(reference_stout, host.links()) < 1e-13);
+    }
+}
+
+TEST_CASE("reproducible solves for several sources give the serial bits") {
+  const Split split = splits()[4];
+  const Host serial(split.dims, "reproducible=on threads=1", phased_clover);
+  const Host host = parallel_host(split.dims, "reproducible=on threads=1 ranks=" + coord_text(split.ranks));
+  const Array b = formula_spinor(2, split.dims, 3);
+  const auto local = [&](const Array& three) {
+    return joined(
+        {host.local(column(three, 0, 3)), host.local(column(three, 1, 3)), host.local(column(three, 2, 3))});
+  };
+  for (const std::string options : {"", "batch=2", "method=block-cg"}) {
+    CAPTURE(options);
+    const Solution solution = host.solve(options, local(b), {}, 3);
+    CHECK(solution.status == QL_OK);
+    CHECK(solution.x == local(serial.solve(options, b, {}, 3).x));
   }
 }
 

@@ -1,10 +1,8 @@
 #include <cmath>
-#include <numbers>
-#include <random>
 
-#include "arch/scalar/reference.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
+#include "tests/support/properties.hpp"
 #include "tests/support/reference_values.hpp"
 
 using namespace ql;
@@ -18,22 +16,6 @@ constexpr const char* phased_clover =
 
 /// What can be added to it.
 constexpr std::array extras{"", " mu=0.2", " xi0=2.1 nu=0.9 csw_temporal=0.8", " csw=0 mu=-0.3 xi0=1.5"};
-
-double tolerance_of(int bits) { return bits == 64 ? 1e-13 : bits == 32 ? 1e-5 : 2e-4; }
-
-/// Threads, halos, blocking and cache hints, drawn from a seed. None may change a result but by rounding.
-std::string random_tuning(const Coord& dims, const std::string& backend) {
-  std::mt19937 engine(lexical_index(dims, {31, 31, 31, 31}) + backend.size());
-  const auto draw = [&](unsigned count) { return engine() % count; };
-  const auto toggle = [&] { return draw(2) == 0 ? "on" : "off"; };
-  std::string words = fmt::format("backend={} threads={}", backend, 1 + draw(5));
-  for (const char axis : axis_names) words += fmt::format(" partition_{}={}", axis, draw(2));
-  for (const char* key : {"block_y", "block_z"}) words += fmt::format(" {}={}", key, 1 + draw(4));
-  for (const char* key : {"prefetch", "stream_links", "stream_stores"})
-    words += fmt::format(" {}={}", key, toggle());
-  words += draw(4) == 0 ? " fuse=off" : " fuse=on";
-  return words + (draw(3) == 0 ? " progress=thread" : "");
-}
 
 struct PartCase {
   int part;
@@ -51,30 +33,6 @@ constexpr PartCase every_part[] = {
     {QL_NORMAL, all, all},
     {QL_SCHUR_NORMAL, odd, odd},
 };
-
-/// g(x) times each colour vector of psi(x).
-Array rotated(const Array& g, const Array& psi) {
-  Array result(psi.size());
-  for (std::size_t k = 0; k < psi.size(); ++k)
-    for (std::size_t c = 0; c < 3; ++c) result[k] += g[k / 12 * 9 + k % 3 * 3 + c] * psi[k - k % 3 + c];
-  return result;
-}
-
-/// g(x) U_mu(x) g(x + mu)^dagger
-Array rotated_links(const Array& g, const Array& links, const Coord& dims) {
-  Array result(links.size());
-  for (std::int64_t link = 0; link < volume(dims) * axes; ++link) {
-    const std::int64_t site = link / axes;
-    const std::int64_t next =
-        lexical_index(wrapped(lexical_coord(site, dims) + along(static_cast<int>(link % axes)), dims), dims);
-    for (std::int64_t k = 0; k < 81; ++k) {
-      const auto [a, b, c, d] = std::array{k / 27, k / 9 % 3, k / 3 % 3, k % 3};
-      result[link * 9 + a * 3 + d] +=
-          g[site * 9 + a * 3 + b] * links[link * 9 + b * 3 + c] * std::conj(g[next * 9 + d * 3 + c]);
-    }
-  }
-  return result;
-}
 
 }  // namespace
 
@@ -139,29 +97,14 @@ TEST_CASE("free plane waves see the Wilson symbol, with the momenta that the bou
   CAPTURE(extents_text(dims), tuning);
   const Host host(serial_lattice(dims, tuning), dims, unit_links(dims),
                   "action=clover csw=1 mass=0.3 boundary=1,-1,1,-1 twist=0.4,0,-0.7,0.2");
-  const std::array half_turns{2 + 0.4, 1.0, 4 - 0.7, -1 + 0.2};
-  const Array amplitude = formula(9, 12);
-  Array symbol_times = 0.3 * amplitude;
-  for (int mu = 0; mu < axes; ++mu) {
-    const double p = std::numbers::pi * half_turns[mu] / dims[mu];
-    for (std::size_t k = 0; k < 12; ++k) {
-      symbol_times[k] += (1 - std::cos(p)) * amplitude[k];
-      for (std::size_t s = 0; s < 4; ++s)
-        symbol_times[k] +=
-            Complex(0, std::sin(p)) * arch::scalar::gamma[mu][k / 3][s] * amplitude[3 * s + k % 3];
+  const auto [wave, expected] = plane_wave(dims, {2 + 0.4, 1.0, 4 - 0.7, -1 + 0.2}, [](const Momentum& p) {
+    Symbol symbol{.scalar = 0.3, .vector = {}};
+    for (int mu = 0; mu < axes; ++mu) {
+      symbol.scalar += 1 - std::cos(p[mu]);
+      symbol.vector[mu] = std::sin(p[mu]);
     }
-  }
-  Array wave;
-  Array expected;
-  for (std::int64_t site = 0; site < volume(dims); ++site) {
-    double angle = 0;
-    for (int mu = 0; mu < axes; ++mu)
-      angle += std::numbers::pi * half_turns[mu] / dims[mu] * lexical_coord(site, dims)[mu];
-    for (std::size_t k = 0; k < 12; ++k) {
-      wave.push_back(std::polar(1.0, angle) * amplitude[k]);
-      expected.push_back(std::polar(1.0, angle) * symbol_times[k]);
-    }
-  }
+    return symbol;
+  });
   for (const int bits : {64, 32, 16})
     CHECK(distance(host.apply_resident(QL_M, wave, all, all, bits), expected) < tolerance_of(bits));
 }
@@ -199,8 +142,25 @@ TEST_CASE("several sources in one field are each treated as one is", "[operators
   const std::string sweep = GENERATE("fuse=off partition=1,1,0,1", "fuse=on");
   const Host host(dims, sweep + " threads=2 prefetch=on backend=" + GENERATE(from_range(backend_names())),
                   phased_clover);
-  const Array in = formula(2, volume(dims) / 2 * 12 * 3);
-  CHECK(host.apply_resident(QL_SCHUR, in, odd, odd, 64, 3) == host.apply(QL_SCHUR, in, 3));
+  constexpr int count = 5;
+  const Array in = formula(2, volume(dims) / 2 * 12 * count);
+  for (const int bits : {64, 32, 16}) {
+    const Array together = host.apply_resident(QL_SCHUR, in, odd, odd, bits, count);
+    for (int i = 0; i < count; ++i)
+      CHECK(distance(column(together, i, count), host.apply(QL_SCHUR, column(in, i, count))) <
+            tolerance_of(bits));
+  }
+}
+
+TEST_CASE("any count of a host's spinors is applied, also in place", "[operators]") {
+  constexpr Coord dims{4, 2, 2, 4};
+  const Host host(dims, "", phased_clover);
+  const int count = GENERATE(2, 12, 13, 29);
+  const Array in = formula_spinor(2, dims, count);
+  Array out = in;
+  ok(ql_apply(host.op.get(), QL_M, nullptr, count, out.data(), out.data()));
+  for (int i = 0; i < count; ++i)
+    CHECK(distance(column(out, i, count), host.apply(QL_M, column(in, i, count))) < 1e-15);
 }
 
 TEST_CASE("an indefinite clover term is inverted accurately, and a singular one is an error", "[operators]") {

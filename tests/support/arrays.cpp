@@ -1,11 +1,14 @@
 #include "tests/support/arrays.hpp"
 
+#include <Eigen/LU>
 #include <cmath>
 #include <random>
 
 #include "arch/backends.hpp"
 
 namespace ql::test {
+
+using Matrix = Eigen::Matrix<Complex, abi::colours, abi::colours, Eigen::RowMajor>;
 
 Array formula(std::uint64_t seed, std::int64_t size) {
   std::uint64_t counter = (seed << 40) + 0x9E3779B97F4A7C15;
@@ -21,29 +24,20 @@ Array formula(std::uint64_t seed, std::int64_t size) {
 }
 
 Array formula_spinor(std::uint64_t seed, const Coord& dims, int count) {
-  return formula(seed, volume(dims) * 12 * count);
+  return formula(seed, volume(dims) * abi::spinor_size * count);
 }
 
 Array formula_matrices(std::uint64_t seed, std::int64_t count) {
-  Array all = formula(seed, 9 * count);
-  for (std::int64_t first = 0; first < 9 * count; first += 9) {
-    const auto u = [&](std::int64_t row, int c) -> Complex& { return all[first + 3 * row + c % 3]; };
-    const auto overlap = [&](int a, int b) {
-      return std::conj(u(a, 0)) * u(b, 0) + std::conj(u(a, 1)) * u(b, 1) + std::conj(u(a, 2)) * u(b, 2);
-    };
-    for (int row = 0; row < 3; ++row) {
-      u(row, row) += 2;
-      for (int earlier = 0; earlier < row; ++earlier) {
-        const Complex part = overlap(earlier, row);
-        for (int c = 0; c < 3; ++c) u(row, c) -= part * u(earlier, c);
-      }
-      const double size = std::sqrt(overlap(row, row).real());
-      for (int c = 0; c < 3; ++c) u(row, c) /= size;
+  Array all = formula(seed, abi::matrix_size * count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    Eigen::Map<Matrix> u(&all[i * abi::matrix_size]);
+    u += 2 * Matrix::Identity();
+    for (int row = 0; row < abi::colours; ++row) {
+      for (int earlier = 0; earlier < row; ++earlier)
+        u.row(row) -= u.row(earlier).dot(u.row(row)) * u.row(earlier);
+      u.row(row).normalize();
     }
-    Complex determinant;
-    for (int c = 0; c < 3; ++c)
-      determinant += u(0, c) * (u(1, c + 1) * u(2, c + 2) - u(1, c + 2) * u(2, c + 1));
-    for (int c = 0; c < 3; ++c) u(2, c) /= determinant;
+    u.row(abi::colours - 1) /= u.determinant();
   }
   return all;
 }
@@ -53,8 +47,9 @@ Array formula_links(const Coord& dims, std::uint64_t seed) {
 }
 
 Array unit_links(const Coord& dims) {
-  Array links(volume(dims) * axes * 9);
-  for (std::size_t k = 0; k < links.size(); ++k) links[k] = k % 9 % 4 == 0 ? 1 : 0;
+  Array links(volume(dims) * axes * abi::matrix_size);
+  for (std::size_t k = 0; k < links.size(); ++k)
+    links[k] = k % abi::matrix_size % (abi::colours + 1) == 0 ? 1 : 0;
   return links;
 }
 
@@ -84,8 +79,14 @@ Array operator*(Complex factor, Array a) {
 
 Array gamma5(Array spinor) {
   for (std::size_t k = 0; k < spinor.size(); ++k)
-    if (k % 12 >= 6) spinor[k] = -spinor[k];
+    if (k % abi::spinor_size >= abi::half_spinor_size) spinor[k] = -spinor[k];
   return spinor;
+}
+
+Array joined(const std::vector<Array>& fields) {
+  Array all;
+  for (const Array& field : fields) all.insert(all.end(), field.begin(), field.end());
+  return all;
 }
 
 Array column(const Array& fields, int index, int count) {

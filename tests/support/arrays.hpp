@@ -17,7 +17,7 @@ using Array = std::vector<Complex>;
 /// The k-th real is SplitMix64(seed 2^40 + k), in [-1, 1).
 Array formula(std::uint64_t seed, std::int64_t size);
 Array formula_spinor(std::uint64_t seed, const Coord& dims, int count = 1);
-/// SU(3) matrices, by Gram-Schmidt over the rows of 2 + formula.
+/// SU(N) matrices, by Gram-Schmidt over the rows of 2 + formula.
 Array formula_matrices(std::uint64_t seed, std::int64_t count);
 Array formula_links(const Coord& dims, std::uint64_t seed = 1);
 Array unit_links(const Coord& dims);
@@ -31,6 +31,7 @@ Array operator*(Complex factor, Array a);
 Array gamma5(Array spinor);
 /// Field `index` of `count`.
 Array column(const Array& fields, int index, int count);
+Array joined(const std::vector<Array>& fields);
 
 /// The sites of one parity, or all, that lie in a block of a whole field.
 Array part_of(const Array& field, const Coord& dims, Sites sites, const Coord& origin, const Coord& extent);

@@ -59,15 +59,23 @@ Array Host::apply_resident(int part, const Array& in, Sites to, Sites from, int 
   return out;
 }
 
-Solution Host::solve(const std::string& options, const Array& b, const Array& guess) const {
+Solution Host::solve(const std::string& options, const Array& b, const Array& guess, int count) const {
   const auto handle = solver(options);
   Solution solution{guess.empty() ? Array(b.size(), 7) : guess, QL_OK, "", 0, 0};
-  solution.status = ql_solve(handle.get(), nullptr, 1, solution.x.data(), b.data());
+  solution.status = ql_solve(handle.get(), nullptr, count, solution.x.data(), b.data());
   if (solution.status != QL_NOT_CONVERGED) ok(solution.status);
   if (solution.status != QL_OK) solution.message = ql_last_error();
   ok(ql_solver_get(handle.get(), "iterations", &solution.iterations));
   ok(ql_solver_get(handle.get(), "residual", &solution.residual));
+  for (int i = 0; i < count; ++i)
+    ok(ql_solver_get_at(handle.get(), "iterations", i, &solution.iterations_of_source.emplace_back()));
   return solution;
+}
+
+Array Host::links() const {
+  Array exported = local(unit_links(dims));
+  ok(ql_gauge_export(gauge.get(), nullptr, exported.data()));
+  return exported;
 }
 
 }  // namespace ql::test

@@ -29,6 +29,7 @@ struct Solution {
   int status;
   std::string message;
   double iterations, residual;
+  std::vector<double> iterations_of_source{};
 };
 
 /// A lattice with links and an operator.
@@ -49,7 +50,9 @@ class Host {
   Array apply(int part, const Array& in, int count = 1) const;
   /// By ql_field_apply, between fields on these sites.
   Array apply_resident(int part, const Array& in, Sites to, Sites from, int bits, int count = 1) const;
-  Solution solve(const std::string& options, const Array& b, const Array& guess = {}) const;
+  Solution solve(const std::string& options, const Array& b, const Array& guess = {}, int count = 1) const;
+  /// This rank's.
+  Array links() const;
 
   Coord dims;
   Handle<ql_lattice> lattice;

@@ -22,12 +22,12 @@ struct ReferenceCase {
   double error(const Array& result) const {
     const double typical = std::sqrt(norm2 / static_cast<double>(result.size()));
     return std::max({std::abs(dot(result, result).real() / norm2 - 1),
-                     std::abs(dot(formula_spinor(3, reference_dims), result) - probe) / std::sqrt(norm2),
+                     std::abs(dot(formula(3, std::ssize(result)), result) - probe) / std::sqrt(norm2),
                      std::abs(result.front() - first) / typical, std::abs(result.back() - last) / typical});
   }
 };
 
-constexpr std::array<ReferenceCase, 6> reference_applications{{
+constexpr std::array<ReferenceCase, 8> reference_applications{{
     {"action=wilson mass=0.1 boundary=1,1,1,1",
      QL_M,
      385467.46263773344,
@@ -58,14 +58,34 @@ constexpr std::array<ReferenceCase, 6> reference_applications{{
      {-637.0965412958446, -6.370849780010057},
      {-3.139253409529957, 3.937629322770027},
      {1.1934670424810703, -2.9466858013295}},
-    // This one is from an independent implementation in NumPy.
+    // The rest are from an independent implementation in NumPy.
     {"action=clover mass=0.1 csw=1.769 mu=0.05",
      QL_M,
      394167.4772104158,
      {-634.6571075524257, -5.531730113424876},
      {-3.1345839342161548, 3.908696543010429},
      {1.1465214969573099, -2.9621030678000055}},
+    {"action=brillouin mass=0.1",
+     QL_M,
+     77321.50243379854,
+     {-291.01051171591195, 4.98798634150077},
+     {-1.3057563558310623, 0.7063172190070421},
+     {0.7376232090415685, -2.0119572535791517}},
+    {"action=brillouin mass=0.1 csw=1 stout_steps=1 rho=0.1",
+     QL_M,
+     79735.09844754488,
+     {-340.57781152832956, 23.68905627351397},
+     {-1.0407751682245199, 0.7024158862987658},
+     {0.7397171529351761, -2.009813960836211}},
 }};
+
+/// The result is the smeared links.
+constexpr ReferenceCase reference_stout{"stout_steps=1 rho=0.1",
+                                        0,
+                                        27647.99999999983,
+                                        {-7.074327012367836, 33.86043574906726},
+                                        {0.8213352671717049, 0.03328985594266645},
+                                        {0.9411424440561009, 0.04218221343905071}};
 
 /// M^-1, solved to 1e-14.
 constexpr ReferenceCase reference_inverse{"action=clover mass=0.1 csw=1.769",

@@ -1,0 +1,50 @@
+// An operator as options describe it: its action, its parameters and the smearing of its links.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "api/settings.hpp"
+
+namespace ql::api {
+
+/// The options can be incomplete until the first use.
+class OperatorState {
+ public:
+  OperatorState(std::shared_ptr<const GaugeField> gauge, Options options);
+
+  const Options& options() const { return options_; }
+  /// Only their numbers may differ.
+  void set_options(Options options);
+
+  /// Before any smearing.
+  const GaugeField& gauge() const { return *gauge_; }
+  /// Links for the clover term alone, which are not smeared. Null if it has none of its own.
+  const GaugeField* clover_links() const { return clover_links_.get(); }
+  void set_clover_links(std::shared_ptr<const GaugeField> gauge);
+
+  FieldShape shape(Precision precision, Sites sites, int sources) const {
+    return dirac_->shape(precision, sites, sources);
+  }
+  Workspace& workspace() { return workspace_; }
+
+  /// Refuses if a physical parameter or the links are missing. Collective.
+  WilsonType& ready();
+
+ private:
+  void build_on(const std::shared_ptr<const GaugeField>& links);
+  void use_smearing(const Smearing& smearing);
+
+  std::shared_ptr<const GaugeField> gauge_, clover_links_;
+  Options options_;
+  bool options_applied_ = false;
+  std::unique_ptr<WilsonType> dirac_;
+  Smearing smearing_;
+  /// Null without smearing.
+  std::shared_ptr<GaugeField> smeared_;
+  /// The version of the gauge field that it was made from.
+  std::optional<std::uint64_t> smeared_from_;
+  Workspace workspace_;
+};
+
+}  // namespace ql::api

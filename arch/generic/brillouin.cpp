@@ -1,0 +1,14 @@
+#include "arch/generic/target.hpp"
+#include "kernels/brillouin_hop.hpp"
+
+namespace ql::arch::QL_TARGET {
+
+using namespace kernels;
+
+constinit const abi::BrillouinKernels brillouin{
+    .hop = {brillouin_hop<Complex64>, brillouin_hop<Complex32>},
+    .pack_spinors = {pack_whole<Complex64, abi::spinor_size>, pack_whole<Complex32, abi::spinor_size>},
+    .pack_links = {pack_whole<Complex64, abi::matrix_size>, pack_whole<Complex32, abi::matrix_size>},
+};
+
+}  // namespace ql::arch::QL_TARGET

@@ -1,0 +1,71 @@
+// The reference Brillouin operator, one leg at a time. With one lane, a vector is a site.
+#include <algorithm>
+
+#include "arch/generic/target.hpp"
+#include "arch/scalar/reference.hpp"
+
+namespace ql::arch::scalar {
+namespace {
+
+/// One of the `blocks` tables at the end of a leg, with the boundary's phase.
+template <class Real, int rows>
+Table<rows, colours> fetch(const abi::Plan& plan, const void* field, const abi::Leg& leg, int block,
+                           int blocks) {
+  const abi::Edge& edge = plan.edges[leg.edge];
+  const std::int64_t site = edge.owners > 0 ? plan.halo_sites[leg.halo] : leg.vector;
+  auto table = read<Real, rows, colours>(edge.owners > 0 ? plan.halo : field, site, block, blocks);
+  if (edge.phased)
+    for (auto& row : table)
+      for (Complex& entry : row) entry *= number<Real>(plan.phases, leg.edge, 1, 0);
+  return table;
+}
+
+/// sum += (1 + slope gamma . offset) psi
+void add_mixed(Spinor& sum, double slope, const int (&offset)[4], const Spinor& psi) {
+  for (int s = 0; s < abi::spins; ++s)
+    for (int r = 0; r < abi::spins; ++r) {
+      Complex entry = s == r ? 1 : 0;
+      for (int mu = 0; mu < 4; ++mu) entry += slope * offset[mu] * gamma[mu][s][r];
+      if (entry != 0.0)
+        for (int c = 0; c < colours; ++c) sum[s][c] += entry * psi[r][c];
+    }
+}
+
+template <class Real>
+Spinor hop_at(const abi::BrillouinHop& args, std::int64_t step, int block) {
+  Spinor sum{};
+  for (int i = 0; i < args.plan.legs_per_step; ++i) {
+    const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + i];
+    const bool forward = i % 2 == 0;
+    const ColourMatrix u =
+        forward ? read<Real, colours, colours>(args.links, args.plan.vectors[step], i / 2, abi::brillouin_links)
+                : fetch<Real, colours>(args.link_plan, args.links, leg, i / 2, abi::brillouin_links);
+    const Spinor psi = fetch<Real, abi::spins>(args.plan, args.in, leg, block, args.blocks);
+    Spinor carried{};
+    for (int s = 0; s < abi::spins; ++s)
+      for (int a = 0; a < colours; ++a)
+        for (int b = 0; b < colours; ++b) carried[s][a] += (forward ? u[a][b] : std::conj(u[b][a])) * psi[s][b];
+    const auto& offset = abi::brillouin_offsets.along[i / 2];
+    const double slope = abi::brillouin_slope * (1 << std::ranges::count(offset, 0));
+    add_mixed(sum, forward == args.dagger ? slope : -slope, offset, carried);
+  }
+  return sum;
+}
+
+template <class Real, int size>
+void pack(const abi::Pack& args, abi::Range records) {
+  const std::int64_t numbers = std::int64_t{size} * args.blocks;
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    std::copy_n(static_cast<const std::complex<Real>*>(args.field) + args.records[i].vector * numbers, numbers,
+                static_cast<std::complex<Real>*>(args.message) + args.records[i].sites_before * numbers);
+}
+
+}  // namespace
+
+constinit const abi::BrillouinKernels brillouin{
+    .hop = {sweep<double, hop_at<double>>, sweep<float, hop_at<float>>},
+    .pack_spinors = {pack<double, abi::spinor_size>, pack<float, abi::spinor_size>},
+    .pack_links = {pack<double, abi::matrix_size>, pack<float, abi::matrix_size>},
+};
+
+}  // namespace ql::arch::scalar

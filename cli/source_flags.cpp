@@ -1,0 +1,63 @@
+#include "cli/source_flags.hpp"
+
+#include <algorithm>
+
+namespace ql::cli {
+namespace {
+
+using enum OptionType;
+
+constexpr OptionSpec kind_specs[] = {
+    {"source", choice, "point",
+     "One site; a time slice of ones, or of Z4 noise; or a site spread over its slice.",
+     "point|wall|noise|gaussian"},
+};
+
+constexpr OptionSpec source_specs[] = {
+    {"position", four_integers, "0,0,0,0", "The site. Of wall and noise sources, only its t counts.", "", 0,
+     max_extent},
+    {"seed", integer, "1", "Of the noise.", "", 0, options::most_seed},
+    {"width", real, "", "A Gaussian source is (1 + width^2 / (4 steps) Laplacian)^steps on a point.", "", 0,
+     1000},
+    {"steps", integer, "", "At least 1.5 width^2 are best.", "", 1, 1e6},
+    {"stout_steps", integer, "", "Steps of stout smearing, in space, for the links of that Laplacian.", "", 0,
+     10000},
+    {"rho", real, "", "The weight of each staple in them.", "", 0, 10},
+    {"ape_steps", integer, "", "Steps of APE smearing, in place of stout.", "", 0, 10000},
+    {"alpha", real, "", "The weight of the mean staple in them.", "", 0, 1},
+    {"smear_dims", integer, "3", "With 4, that smearing also uses the links in t.", "3|4"},
+};
+
+}  // namespace
+
+constinit const OptionTable source_kind_flags{"kind of source", kind_specs};
+constinit const OptionTable source_flags{"source", source_specs};
+
+SourceSettings source_settings(const Invocation& invocation) {
+  const Options kind = invocation.options(source_kind_flags);
+  const Options given = invocation.options(source_flags);
+  for (const OptionSpec& spec : source_specs) {
+    std::string key(spec.key);
+    const char* const owner = key == "seed" ? "noise" : "gaussian";
+    if (key == "position" || !given.given(key) || kind.is("source", owner)) continue;
+    std::ranges::replace(key, '_', '-');
+    refuse("--source-{} needs --source {}", key, owner);
+  }
+  SourceSettings settings{
+      .kind = kind.pick<SourceSettings::Kind>("source", {"point", "wall", "noise", "gaussian"}),
+      .position = given.four_integers("position"),
+      .seed = static_cast<std::uint64_t>(given.integer("seed"))};
+  if (!kind.is("source", "gaussian")) return settings;
+  if (!given.has("width") || !given.has("steps"))
+    refuse("--source gaussian needs --source-width and --source-steps, which have no default");
+  settings.width = given.real("width");
+  settings.steps = static_cast<int>(given.integer("steps"));
+  try {
+    settings.smearing = smearing_of(given);
+  } catch (const Error& error) {
+    refuse("in the flags that begin with --source-: {}", error.what());
+  }
+  return settings;
+}
+
+}  // namespace ql::cli

@@ -1,0 +1,36 @@
+// What follows the legs of a hop, in the same sweep: out = on_hop (their sum) + on_x x, and then the algebra.
+#pragma once
+
+#include "kernels/abi.hpp"
+#include "kernels/algebra.hpp"
+#include "kernels/site_term.hpp"
+#include "kernels/storage.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// The sum of the legs is in `slot`, which may be the block of `out`. One copy serves every sweep.
+template <class F, bool twisted, class Hop>
+QL_NOINLINE void finish_block_as(const Hop& hop, std::int64_t vector, int which, const void* slot) {
+  const std::int64_t block = vector * hop.blocks + which;
+  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
+    auto sum = read_chirality<Floating<typename F::C>>(slot, 0, chirality);
+    if (!is_one(hop.on_hop)) sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, sum);
+    if (hop.x != nullptr) {
+      auto local = read_chirality<F>(hop.x, block, chirality);
+      if (!is_one(hop.on_x)) local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, local);
+      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
+    }
+    return sum;
+  });
+  if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, which / hop.then->depth, block);
+}
+
+template <class F, class Hop>
+inline QL_INLINE void finish_block(const Hop& hop, std::int64_t vector, int which, const void* slot) {
+  const bool twisted = hop.on_hop.twist != 0 || hop.on_x.twist != 0;
+  (twisted ? finish_block_as<F, true, Hop> : finish_block_as<F, false, Hop>)(hop, vector, which, slot);
+}
+
+}  // namespace
+}  // namespace ql::kernels

@@ -1,0 +1,53 @@
+// The sources of a propagator: one column for each spin and colour, all on one time slice.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "gauge/smearing.hpp"
+#include "lattice/batches.hpp"
+#include "operators/wilson_hops.hpp"
+
+namespace ql {
+
+struct SourceSettings {
+  enum class Kind {
+    /// 1 at the position.
+    point,
+    /// 1 on its time slice.
+    wall,
+    /// (+-1 +- i) / sqrt 2 on that slice: at random for each site, and the same in every column.
+    noise,
+    /// (1 + width^2 / (4 steps) Laplacian)^steps on the point, with the covariant Laplacian of x, y and z.
+    gaussian,
+  };
+
+  Kind kind = Kind::point;
+  Coord position{};
+  std::uint64_t seed = 0;
+  double width = 0;
+  int steps = 0;
+  /// Of the links in the Laplacian.
+  Smearing smearing{};
+};
+
+/// All is collective.
+class QuarkSource {
+ public:
+  /// Refuses a position outside the lattice.
+  QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary, const SourceSettings& settings);
+
+  int time() const { return settings_.position[time_axis]; }
+  /// Puts these columns first in a 64-bit field on all sites, and zero after them.
+  void fill(FieldSpan field, Batch columns);
+
+ private:
+  std::complex<double> value_at(const Geometry& geometry, const Coord& x) const;
+  void spread(FieldSpan field);
+
+  SourceSettings settings_;
+  /// On links that are zero in t.
+  std::optional<WilsonHops> spatial_hops_;
+};
+
+}  // namespace ql

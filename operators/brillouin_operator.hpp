@@ -1,0 +1,43 @@
+// The Brillouin operator: an isotropic derivative and the Brillouin Laplacian on the 3^4 hypercube, with or
+// without a clover term and a twisted mass.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "lattice/stencil.hpp"
+#include "operators/brillouin_links.hpp"
+#include "operators/wilson_type.hpp"
+
+namespace ql {
+
+/// H psi(x) is the sum over the 80 offsets d, of n steps, of
+/// (2^(4 - n) / 64 - 4^(4 - n) gamma . d / 216) W_d(x) psi(x + d).
+class BrillouinOperator final : public WilsonType {
+ public:
+  /// With a hopping parameter of 1/2, where Wilson's is 4.
+  static constexpr double massless_diagonal = 15.0 / 8;
+  /// Refuses 16 bits.
+  static void require(Precision precision);
+
+  BrillouinOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
+      : WilsonType(gauge, parameters), links_(gauge) {}
+
+  Precision fastest_precision(const FieldShape& /*shape*/) const override { return Precision::f32; }
+  int fastest_batch(const FieldShape& /*shape*/) const override { return 12; }
+  Cost cost(Kernel kernel, const FieldShape& shape) const override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+
+ private:
+  struct Neighbours {
+    Stencil& stencil;
+    PhasedEdges for_spinors, for_links;
+  };
+  const Neighbours& neighbours(Precision precision);
+
+  BrillouinLinks links_;
+  BoundaryPhases boundary_ = periodic;
+  std::map<Precision, Neighbours> neighbours_;
+};
+
+}  // namespace ql

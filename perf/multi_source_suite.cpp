@@ -1,0 +1,146 @@
+// The tables of S. Dürr's talk on the Brillouin and Wilson operators with many right-hand sides, beside our
+// own.
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "perf/machine.hpp"
+#include "perf/suites.hpp"
+
+namespace ql {
+namespace {
+
+/// GFLOP/s, by the number that a table varies.
+using Series = std::map<int, double>;
+
+/// One operator in one precision, on 32^3x64 with 12 sources, by threads.
+struct PublishedThreads {
+  Hops hops;
+  Precision precision;
+  Series knights_landing, core_i7;
+};
+
+std::vector<PublishedThreads> published_threads() {
+  return {{Hops::brillouin,
+           Precision::f32,
+           {{1, 5.2}, {64, 301.4}, {128, 326.4}, {256, 356.7}, {512, 357.1}},
+           {{1, 23.6}, {2, 46.0}, {4, 94.8}, {6, 140.3}, {12, 160.1}, {24, 159.2}}},
+          {Hops::brillouin,
+           Precision::f64,
+           {{1, 3.6}, {64, 199.8}, {128, 238.6}, {256, 270.7}, {512, 271.8}},
+           {{1, 14.6}, {2, 28.9}, {4, 56.3}, {6, 79.7}, {12, 91.1}, {24, 92.3}}},
+          {Hops::wilson,
+           Precision::f32,
+           {{1, 2.9}, {64, 167.2}, {128, 202.9}, {256, 223.9}, {512, 225.2}},
+           {{1, 16.1}, {2, 30.8}, {4, 56.0}, {6, 65.5}, {12, 73.2}, {24, 73.2}}},
+          {Hops::wilson,
+           Precision::f64,
+           {{1, 2.2}, {64, 120.1}, {128, 142.5}, {256, 134.9}, {512, 134.2}},
+           {{1, 9.8}, {2, 18.0}, {4, 32.5}, {6, 39.9}, {12, 38.7}, {24, 38.6}}}};
+}
+
+Figure::Value figure_at(const Series& series, int key) {
+  return series.contains(key) ? series.at(key) : Figure::Value{};
+}
+
+/// Whether the links, in 64 bits and in the kernel's, and the spinors of a workload take at most two thirds of
+/// the memory.
+bool fits(const BenchSetup& setup, const Placement& placement) {
+  const Precision precision = setup.workload.precision;
+  const auto with_wide_copy = [&](int numbers) {
+    return static_cast<double>(block_bytes(Precision::f64, numbers) + block_bytes(precision, numbers));
+  };
+  const int matrices = setup.workload.hops == Hops::brillouin ? abi::brillouin_links : abi::directions;
+  const double site = with_wide_copy((matrices + axes) * abi::matrix_size) +
+                      2 * setup.workload.sources * with_wide_copy(abi::spinor_size);
+  const double bytes = site * static_cast<double>(volume(setup.dims)) / setup.comm->size();
+  return setup.comm->maximum_of(bytes / static_cast<double>(placement.memory_per_rank)) <= 2.0 / 3;
+}
+
+class Tables {
+ public:
+  explicit Tables(const BenchSetup& setup)
+      : placement_(place_rank(*setup.comm, setup.lattice.placement)),
+        most_threads_(static_cast<int>(setup.comm->maximum_of(placement_.threads))) {}
+
+  int most_threads() const { return most_threads_; }
+
+  /// What this machine or this build cannot run gets the talk's figures alone.
+  void add(const char* table, const BenchSetup& setup, int colours, Figure::Value knights_landing,
+           Figure::Value core_i7 = {}) {
+    const int threads = setup.lattice.placement.threads.value_or(most_threads_);
+    Figure::Value gflops;
+    Figure::Value gbs;
+    Figure::Value share;
+    if (threads <= most_threads_ && colours == abi::colours && fits(setup, placement_)) {
+      Lattice lattice(setup.dims, setup.lattice, setup.comm);
+      const KernelRate rate = Workload(lattice, setup.workload).measure(setup.budget);
+      gflops = rate.gflops;
+      gbs = rate.gbs;
+      share = rate.gflops / peak_gflops(lattice, setup.workload.precision);
+    }
+    rows_.push_back({{"table", table},
+                     {"action", setup.workload.hops == Hops::brillouin ? "brillouin" : "wilson"},
+                     {"precision", std::int64_t{bits(setup.workload.precision)}},
+                     {"lattice", extents_text(setup.dims)},
+                     {"threads", std::int64_t{threads}},
+                     {"count", std::int64_t{setup.workload.sources}},
+                     {"colours", std::int64_t{colours}},
+                     {"gflops", gflops},
+                     {"gbs", gbs},
+                     {"fraction_of_peak", share},
+                     {"paper_knl", std::move(knights_landing)},
+                     {"paper_i7", std::move(core_i7)}});
+  }
+
+  const std::vector<BenchRow>& rows() const { return rows_; }
+
+ private:
+  Placement placement_;
+  int most_threads_;
+  std::vector<BenchRow> rows_;
+};
+
+}  // namespace
+
+std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
+  Tables tables(setup);
+  BenchSetup usual = setup;
+  usual.workload = {
+      .kernel = Kernel::full, .precision = Precision::f32, .sources = 12, .hops = Hops::brillouin};
+
+  for (const PublishedThreads& paper : published_threads()) {
+    Series counts = paper.core_i7;
+    counts.insert(paper.knights_landing.begin(), paper.knights_landing.end());
+    counts.try_emplace(tables.most_threads());
+    BenchSetup varied = usual;
+    varied.workload.hops = paper.hops;
+    varied.workload.precision = paper.precision;
+    for (const auto& entry : counts) {
+      const int threads = varied.lattice.placement.threads.emplace(entry.first);
+      tables.add("threads", varied, abi::colours, figure_at(paper.knights_landing, threads),
+                 figure_at(paper.core_i7, threads));
+    }
+  }
+
+  // The other tables are of Knights Landing with 256 threads, the last two on 24^3x48.
+  for (const auto& [extent, gflops] : Series{{12, 350}, {16, 350}, {20, 360}, {24, 359}, {32, 357}}) {
+    BenchSetup varied = usual;
+    varied.dims = {extent, extent, extent, 2 * extent};
+    if (!setup.dims_given || volume(varied.dims) <= volume(setup.dims))
+      tables.add("volume", varied, abi::colours, gflops);
+  }
+  for (const auto& [sources, gflops] : Series{{6, 209}, {12, 360}, {24, 558}, {96, 588}}) {
+    BenchSetup varied = usual;
+    varied.workload.sources = sources;
+    tables.add("sources", varied, abi::colours, gflops);
+  }
+  for (const auto& [colours, gflops] : Series{{2, 356}, {3, 360}, {4, 641}, {5, 488}, {6, 779}}) {
+    BenchSetup varied = usual;
+    varied.workload.sources = abi::spins * colours;
+    tables.add("colours", varied, colours, gflops);
+  }
+  return tables.rows();
+}
+
+}  // namespace ql

@@ -1,0 +1,63 @@
+#include "solvers/batch_solve.hpp"
+
+#include <algorithm>
+
+namespace ql {
+namespace {
+
+/// What a solve holds for each source, in 64-bit spinors on all sites.
+constexpr double spinors_per_source = 8;
+/// The rest of the memory is left to the links and the host.
+constexpr double share_of_memory = 1.0 / 3;
+
+}  // namespace
+
+int batch_limit(DiracOperator& dirac, const SolverSettings& settings) {
+  if (settings.batch) return *settings.batch;
+  Lattice& lattice = dirac.lattice();
+  const FieldView one(lattice, dirac.shape(Precision::f64, Sites::all, 1), nullptr);
+  const int fastest = settings.method == Method::block_cg ? abi::max_mixed : dirac.fastest_batch(one.shape());
+  // Sources that share a batch share its updates, and so its size reaches the last bits.
+  if (lattice.settings().reproducible) return fastest;
+  const double room = share_of_memory * static_cast<double>(lattice.placement().memory_per_rank) /
+                      (spinors_per_source * static_cast<double>(one.bytes()));
+  return static_cast<int>(-lattice.comm().maximum_of(-std::clamp<double>(room, 1, fastest)));
+}
+
+SolveReport solve_in_batches(Solver& solver, DiracOperator& dirac, const SolverSettings& settings,
+                             const Columns& columns) {
+  const std::vector<Batch> batches =
+      even_batches(columns.count, columns.count > 1 ? batch_limit(dirac, settings) : 1);
+  const FieldShape shape = dirac.shape(Precision::f64, settings.sites(), batches.front().count);
+  if (columns.count > 1)
+    dirac.lattice().log()(LogLevel::info, "solving for {} sources, {} at a time", columns.count, shape.sources);
+  const auto x = solver.workspace().borrow(shape);
+  const auto b = solver.workspace().borrow(shape);
+  SolveReport report;
+  for (const Batch batch : batches) {
+    // A spare source is zero, and so idle from the start.
+    if (batch.count < shape.sources) zero(b);
+    columns.load(batch, x, b);
+    SolveReport latest = solver.solve(dirac, settings, x, b);
+    latest.outcomes.resize(batch.count);
+    report.append(latest);
+    columns.store(batch, x, b, report);
+  }
+  return report;
+}
+
+SolveReport solve_in_batches(Solver& solver, DiracOperator& dirac, const SolverSettings& settings, FieldSpan x,
+                             FieldView b) {
+  const int count = b.shape().sources;
+  if (count == 1 || count <= batch_limit(dirac, settings)) return solver.solve(dirac, settings, x, b);
+  const auto load = [&](Batch batch, FieldSpan some_x, FieldSpan some_b) {
+    copy_sources(some_b, 0, b, batch.first, batch.count);
+    if (settings.guess == Guess::given) copy_sources(some_x, 0, x, batch.first, batch.count);
+  };
+  const auto store = [&](Batch batch, FieldView some_x, FieldView, const SolveReport&) {
+    copy_sources(x, batch.first, some_x, 0, batch.count);
+  };
+  return solve_in_batches(solver, dirac, settings, {count, load, store});
+}
+
+}  // namespace ql
