@@ -36,7 +36,7 @@ inline QL_INLINE void mix_chirality(const abi::Mix& mix, Sources blocks, int chi
     QL_NO_UNROLL for (int i = 0; i < blocks.count; ++i, entry += 2) {
       const C factor = C::splat(entry[0], entry[1]);
       const auto x = Halves::view(mix.in, half_of(i));
-      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = madd(factor, x[k], sum[k]);
+      QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = madd(factor, held(x[k]), sum[k]);
     }
     Halves::write(results, j, sum);
   }

@@ -51,17 +51,19 @@ class PreparedLeg {
   using Real = typename C::Real;
 
  public:
-  QL_INLINE PreparedLeg(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way)
-      : hop_(hop), leg_(leg_of(hop, step, link, way)), edge_(hop.plan.edges[leg_.edge]) {
-    copies_ = edge_.owners > 0 || edge_.phased;
-    permutes_ = edge_.permutes && !copies_;
+  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
+    leg_ = &leg_of(hop, step, link, way);
+    edge_ = hop.plan.edges + leg_->edge;
+    spinors_ = stored_spinors(hop, step, link, way);
+    copies_ = edge_->owners > 0 || edge_->phased;
+    permutes_ = edge_->permutes && !copies_;
     link_ = stored_link(hop, step, link, way);
     if (way == Way::forward && !permutes_) return;
     Matrix<C> u = Matrices<C>::read(link_, 0);
     if (way == Way::forward) {
-      permute_all(u, edge_.to);
+      permute_all(u, edge_->to);
     } else {
-      if (copies_) cross_edge<F>(u, hop.link_plan, leg_, {link, abi::brillouin_links});
+      if (copies_) cross_edge<F>(u, hop.link_plan, *leg_, {link, abi::brillouin_links});
       u = adjoint(u);
     }
     F::write(own_link_, u);
@@ -77,15 +79,22 @@ class PreparedLeg {
         way == Way::forward ? hop.plan.vectors[step] : leg_of(hop, step, link, way).vector;
     return Matrices<C>::address(hop.links, vector * abi::brillouin_links + link);
   }
+  static QL_INLINE const Real* stored_spinors(const abi::BrillouinHop& hop, std::int64_t step, int link,
+                                              Way way) {
+    return Spinors<F>::address(hop.in, std::int64_t{leg_of(hop, step, link, way).vector} * hop.blocks);
+  }
 
-  QL_INLINE const Real* spinor(int block) {
-    const Real* const stored = Spinors<F>::address(hop_.in, std::int64_t{leg_.vector} * hop_.blocks + block);
+  QL_INLINE const Real* stored_spinor(int block) const { return Spinors<F>::address(spinors_, block); }
+
+  /// It is put in `space` if it has to be copied.
+  QL_INLINE const Real* spinor(const abi::BrillouinHop& hop, int block, Real* space) const {
+    const Real* const stored = stored_spinor(block);
     if (!copies_) [[likely]]
       return stored;
     Spinor<C> psi = Spinors<F>::read(stored, 0);
-    cross_edge<F>(psi, hop_.plan, leg_, {block, hop_.blocks});
-    F::write(own_spinor_, psi);
-    return own_spinor_;
+    cross_edge<F>(psi, hop.plan, *leg_, {block, hop.blocks});
+    F::write(space, psi);
+    return space;
   }
 
   /// One colour of the link times that spinor, for each spin.
@@ -96,21 +105,21 @@ class PreparedLeg {
     Values<C, abi::spins> sum;
     QL_UNROLL for (int c = 0; c < n; ++c) {
       const C entry = entries[c];
-      QL_UNROLL for (int s = 0; s < abi::spins; ++s) sum[s] =
-          c == 0 ? entry * psi[s * n] : madd(entry, psi[s * n + c], sum[s]);
+      QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
+        const C x = held(psi[s * n + c]);
+        sum[s] = c == 0 ? entry * x : madd(entry, x, sum[s]);
+      }
     }
-    if (permutes_) permute_all(sum, edge_.from);
+    if (permutes_) permute_all(sum, edge_->from);
     return sum;
   }
 
  private:
-  const abi::BrillouinHop& hop_;
-  const abi::Leg& leg_;
-  const abi::Edge& edge_;
+  const abi::Leg* leg_;
+  const abi::Edge* edge_;
   bool copies_, permutes_;
-  const Real* link_;
+  const Real *link_, *spinors_;
   alignas(64) Real own_link_[Matrices<C>::words];
-  alignas(64) Real own_spinor_[Spinors<F>::words];
 };
 
 /// One colour of out = before + (1 + slope . gamma) ahead + (1 - slope . gamma) behind.
@@ -136,64 +145,101 @@ inline QL_INLINE void add_pair(Real* out, const Real* before, const Values<C, ab
   QL_UNROLL for (int s = 0; s < abi::spins; ++s) store(out + s * n * Vectors<C>::words, sum[s]);
 }
 
-/// Adds both legs of one link to all blocks of a step, and prefetches for a later step and link.
+/// Both legs of one link of one step, and what they prefetch for a later link.
 template <class C>
-inline QL_INLINE void add_link(const abi::BrillouinHop& hop, std::int64_t step, int link,
-                               std::int64_t later_step, int later_link, abi::Range group) {
+class PreparedLink {
   using F = Floating<C>;
   using Real = typename C::Real;
   using Leg = PreparedLeg<C>;
-  using enum Way;
-  constexpr int n = abi::colours;
-  alignas(64) static constexpr Real zeros[Spinors<F>::words] = {};
-  Leg ahead(hop, step, link, forward);
-  Leg behind(hop, step, link, backward);
-  const Slope<Real> slope = slopes<Real>.of[hop.dagger ? 1 : 0][link];
-  const std::int64_t first_block = std::int64_t{hop.plan.vectors[step]} * hop.blocks;
+  static constexpr int n = abi::colours;
 
-  Trickle links(Leg::stored_link(hop, later_step, later_link, forward),
-                Leg::stored_link(hop, later_step, later_link, backward), Matrices<C>::bytes, n * hop.blocks);
-  const std::int64_t next_ahead = Leg::leg_of(hop, later_step, later_link, forward).vector;
-  const std::int64_t next_behind = Leg::leg_of(hop, later_step, later_link, backward).vector;
-  // Successive links differ in x, as do the steps of a group, so most spinors have just been read.
-  bool cold = hop.hints.prefetch;
-  for (std::int64_t other = group.begin; other < group.end; ++other)
-    cold &= Leg::leg_of(hop, other, link, forward).vector != next_ahead;
+ public:
+  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link) {
+    QL_UNROLL for (int way = 0; way < 2; ++way) legs_[way].prepare(hop, step, link, static_cast<Way>(way));
+    slope_ = &slopes<Real>.of[hop.dagger ? 1 : 0][link];
+    out_ = Spinors<F>::address(hop.out, std::int64_t{hop.plan.vectors[step]} * hop.blocks);
+    is_first_ = link == 0;
+  }
 
+  /// Successive links differ in x, as do the steps of a group, so most spinors will just have been read.
+  QL_INLINE void look_ahead(const abi::BrillouinHop& hop, std::int64_t step, int link, abi::Range group) {
+    const std::int32_t vector = Leg::leg_of(hop, step, link, Way::forward).vector;
+    cold_ = hop.hints.prefetch;
+    for (std::int64_t other = group.begin; link > 0 && other < group.end; ++other)
+      cold_ &= Leg::leg_of(hop, other, link - 1, Way::forward).vector != vector;
+    for (int i = 0; i < 2; ++i) {
+      const auto way = static_cast<Way>(i);
+      const Real* const stored = hop.hints.prefetch ? Leg::stored_link(hop, step, link, way) : nullptr;
+      later_links_[i] = Trickle(stored, Matrices<C>::bytes, hop.blocks);
+      later_spinors_[i] = Leg::stored_spinors(hop, step, link, way);
+    }
+  }
+
+  /// Meanwhile the spinors that `next` needs for `next_block` come into the nearest cache.
+  QL_INLINE void add_to(const abi::BrillouinHop& hop, int block, const PreparedLink& next, int next_block) {
+    alignas(64) static constexpr Real zeros[Spinors<F>::words] = {};
+    alignas(64) Real space[2][Spinors<F>::words];
+    Real* const out = Spinors<F>::address(out_, block);
+    const Real* const before = is_first_ ? zeros : out;
+    const Real* const spinors[] = {legs_[0].spinor(hop, block, space[0]),
+                                   legs_[1].spinor(hop, block, space[1])};
+    const Slope<Real> slope = *slope_;
+    const bool cold = cold_;
+    QL_UNROLL for (Trickle& trickle : later_links_) trickle.take_turn();
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      Values<C, abi::spins> products[2];
+      QL_UNROLL for (int way = 0; way < 2; ++way) {
+        if (cold)
+          prefetch<Reuse::soon, Spinors<F>::bytes, n>(Spinors<F>::address(later_spinors_[way], block), row);
+        prefetch<Reuse::at_once, Spinors<F>::bytes, n>(next.legs_[way].stored_spinor(next_block), row);
+        products[way] = legs_[way].times(spinors[way], row);
+      }
+      add_pair(Vectors<C>::address(out, row), Vectors<C>::address(before, row), products[0], products[1],
+               slope);
+    }
+  }
+
+ private:
+  Leg legs_[2];  ///< By Way.
+  const Slope<Real>* slope_;
+  Real* out_;
+  bool is_first_, cold_;
+  Trickle later_links_[2];
+  const Real* later_spinors_[2];
+};
+
+/// Each block takes this many links in turn, while its sum is in the nearest cache.
+constexpr int links_per_run = 2;
+/// Neighbouring steps take each run in turn, so that they share spinors while these are in the second cache.
+constexpr std::int64_t steps_per_group = 8;
+static_assert(abi::brillouin_links % links_per_run == 0);
+
+/// Adds the run of links from `start` to all blocks of a step, and prefetches for its next run or for the next
+/// group.
+template <class C>
+inline QL_INLINE void add_run(const abi::BrillouinHop& hop, std::int64_t step, int start, abi::Range group,
+                              std::int64_t end) {
+  const bool is_last = start + links_per_run == abi::brillouin_links;
+  const std::int64_t later = is_last && step + steps_per_group < end ? step + steps_per_group : step;
+  PreparedLink<C> run[links_per_run];
+  QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) {
+    run[i].prepare(hop, step, start + i);
+    run[i].look_ahead(hop, later, is_last ? i : start + links_per_run + i, is_last ? abi::Range{} : group);
+  }
   for (int block = 0; block < hop.blocks; ++block) {
     if (is_idle(hop.idle, block)) continue;
-    Real* const out = Spinors<F>::address(hop.out, first_block + block);
-    const Real* const before = link == 0 ? zeros : out;
-    const Real* const from_ahead = ahead.spinor(block);
-    const Real* const from_behind = behind.spinor(block);
-    QL_NO_UNROLL for (int row = 0; row < n; ++row) {
-      if (cold)
-        prefetch<Reuse::soon, Spinors<F>::bytes, n>(
-            Spinors<F>::address(hop.in, next_ahead * hop.blocks + block), row);
-      const auto one = ahead.times(from_ahead, row);
-      if (cold)
-        prefetch<Reuse::soon, Spinors<F>::bytes, n>(
-            Spinors<F>::address(hop.in, next_behind * hop.blocks + block), row);
-      const auto other = behind.times(from_behind, row);
-      if (hop.hints.prefetch) links.take_turn();
-      add_pair(Vectors<C>::address(out, row), Vectors<C>::address(before, row), one, other, slope);
-    }
+    QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) run[i].add_to(hop, block, run[(i + 1) % links_per_run],
+                                                                       block + (i + 1) / links_per_run);
   }
 }
 
 template <class C>
 void brillouin_hop(const abi::BrillouinHop& hop, abi::Range steps) {
   using F = Floating<C>;
-  // Neighbouring steps take each link in turn, so that they share spinors while these are in the nearer caches.
-  constexpr std::int64_t group = sizeof(typename C::Real) == sizeof(float) ? 4 : 8;
-  for (std::int64_t first = steps.begin; first < steps.end; first += group) {
-    const std::int64_t end = first + group < steps.end ? first + group : steps.end;
-    for (int link = 0; link < abi::brillouin_links; ++link)
-      for (std::int64_t step = first; step < end; ++step) {
-        const bool last = link + 1 == abi::brillouin_links;
-        const std::int64_t later = !last ? step : step + group < steps.end ? step + group : step;
-        add_link<C>(hop, step, link, later, last ? 0 : link + 1, {first, end});
-      }
+  for (std::int64_t first = steps.begin; first < steps.end; first += steps_per_group) {
+    const std::int64_t end = first + steps_per_group < steps.end ? first + steps_per_group : steps.end;
+    for (int start = 0; start < abi::brillouin_links; start += links_per_run)
+      for (std::int64_t step = first; step < end; ++step) add_run<C>(hop, step, start, {first, end}, steps.end);
     for (std::int64_t step = first; step < end; ++step)
       for (int block = 0; block < hop.blocks; ++block) {
         const std::int64_t vector = hop.plan.vectors[step];

@@ -37,6 +37,13 @@ class Link {
 
   QL_INLINE const Colours<C>& computed_row() const { return u_[n - 1]; }
 
+  /// Without the site's scale.
+  QL_INLINE Matrix<C> whole() const {
+    Matrix<C> u;
+    QL_UNROLL for (int k = 0; k < n * n; ++k) u[k] = k / n < rows ? u_[k / n][k % n] : conj(u_[k / n][k % n]);
+    return u;
+  }
+
   /// Entry `row` of U v, or of U^dagger v.
   template <bool adjoint>
   QL_INLINE C times(const Colours<C>& v, int row) const {

@@ -54,6 +54,11 @@ inline Operands operands_of(const abi::WilsonHop& hop) {
   return operands;
 }
 
+/// If either has one.
+inline QL_INLINE const abi::SiteTerm& term_with_clover(const abi::WilsonHop& hop) {
+  return hop.on_hop.clover != nullptr ? hop.on_hop : hop.on_x;
+}
+
 /// Does nothing until it is started.
 template <class F, std::size_t link_bytes>
 class Lookahead {
@@ -73,7 +78,7 @@ class Lookahead {
   }
 
   QL_INLINE void add_clover(const abi::WilsonHop& hop, std::int64_t vector) {
-    const abi::SiteTerm& term = hop.on_hop.clover != nullptr ? hop.on_hop : hop.on_x;
+    const abi::SiteTerm& term = term_with_clover(hop);
     if (term.clover == nullptr) return;
     clover_ = Clovers<F>::address(term.clover, vector);
     twisted_clover_ =

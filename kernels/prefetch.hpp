@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t cache_line = 64;
 
 /// The values are __builtin_prefetch's.
-enum class Reuse { none = 0, soon = 2 };
+enum class Reuse { none = 0, soon = 2, at_once = 3 };
 
 /// Prefetches one of `parts` equal shares of an object.
 template <Reuse reuse, std::size_t bytes, int parts = 1>
@@ -34,26 +34,24 @@ inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
       __builtin_prefetch(reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
 }
 
-/// Works through two objects of one size, a fixed number of lines at a time.
+/// Works through an object in a given number of turns.
 class Trickle {
  public:
-  QL_INLINE Trickle(const void* first, const void* second, std::size_t bytes, std::size_t turns)
-      : first_(static_cast<const char*>(first)),
-        second_(static_cast<const char*>(second)),
-        bytes_(bytes),
-        share_((bytes + turns - 1) / turns) {}
+  Trickle() = default;
+  /// Null has nothing to prefetch.
+  QL_INLINE Trickle(const void* object, std::size_t bytes, std::size_t turns)
+      : done_(static_cast<const char*>(object)),
+        due_(done_),
+        share_(object != nullptr ? (bytes + turns - 1) / turns : 0) {}
 
   QL_INLINE void take_turn() {
-    due_ = due_ + share_ < bytes_ ? due_ + share_ : bytes_;
-    QL_NO_UNROLL for (; done_ < due_; done_ += cache_line) {
-      prefetch<Reuse::soon, 1>(first_ + done_);
-      prefetch<Reuse::soon, 1>(second_ + done_);
-    }
+    due_ += share_;
+    QL_NO_UNROLL for (; done_ < due_; done_ += cache_line) prefetch<Reuse::soon, 1>(done_);
   }
 
  private:
-  const char *first_, *second_;
-  std::size_t bytes_, share_, due_ = 0, done_ = 0;
+  const char *done_ = nullptr, *due_ = nullptr;
+  std::size_t share_ = 0;
 };
 
 /// Objects of one size that the next step will need.

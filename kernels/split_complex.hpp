@@ -112,6 +112,14 @@ struct SplitComplex {
   }
   /// a as a store and a load would leave it.
   friend QL_INLINE C as_stored(C a) { return a; }
+  /// a, kept in registers. On x86 GCC would otherwise load it again for each multiply-add, and loads would set
+  /// the pace.
+  friend QL_INLINE C held(C a) {
+#if defined(QL_TUNED) && defined(__x86_64__)
+    __asm__("" : "+v"(a.re), "+v"(a.im));
+#endif
+    return a;
+  }
   /// Im(a) + i Re(a)
   friend QL_INLINE C swap_parts(C a) { return {a.im, a.re}; }
   /// 1 / sqrt(Re(a)), as a real part.

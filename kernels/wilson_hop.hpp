@@ -37,10 +37,11 @@ using ComputedRows = Colours<C>[abi::directions];
 
 /// The sum of the legs in these directions, without the scale of their links.
 ///
-/// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
-template <class F, int rows, class Ahead, class C = typename F::C>
+/// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds. The
+/// links have the format L.
+template <class F, int rows, class L = F, class Ahead, class C = typename F::C>
 inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
-                                  typename F::View links, ComputedRows<C>& computed, const Ahead& ahead) {
+                                  typename L::View links, ComputedRows<C>& computed, Ahead& ahead) {
   constexpr int n = abi::colours;
   const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
   const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
@@ -72,7 +73,7 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
     }
 
     const typename F::View psi{in[leg.vector]};
-    const Link<F, rows> link(links, direction);
+    const Link<L, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
     for_each<2>([&](auto spin) QL_INLINE {
       Colours<C> v = project_spin<projector, spin, C>(psi);
@@ -148,11 +149,6 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
     finish_block<F>(hop, vector, at.block, sum);
   }
   if (hop.hints.stream_stores) C::end_streaming();
-}
-
-template <class F>
-void wilson_hop(const abi::WilsonHop& args, abi::Range steps) {
-  (args.link_rows == abi::colours ? hop_sweep<F, abi::colours> : hop_sweep<F, abi::fewest_rows>)(args, steps);
 }
 
 template <class F>

@@ -1,5 +1,5 @@
 #include "arch/generic/target.hpp"
-#include "kernels/wilson_hop.hpp"
+#include "kernels/wilson_blocks.hpp"
 #include "kernels/wilson_schur.hpp"
 
 namespace ql::arch::QL_TARGET {

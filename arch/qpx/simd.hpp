@@ -77,6 +77,7 @@ struct QpxComplex {
   friend C real_mul(C a, C b) { return {vec_xmul(a.v, b.v)}; }
   friend C real_madd(C a, C b, C c) { return {vec_xmadd(a.v, b.v, c.v)}; }
   friend C as_stored(C a) { return {sizeof(Real) == sizeof(float) ? vec_rsp(a.v) : a.v}; }
+  friend C held(C a) { return a; }
   friend C swap_parts(C a) { return {vec_perm(a.v, a.v, vec_gpci(01032))}; }
   friend C inverse_sqrt(C a) { return {vec_swdiv(splat(1).v, vec_swsqrt(vec_xmul(a.v, vec_splats(1))))}; }
 };
