@@ -183,8 +183,8 @@ QL_API int ql_solver_create(ql_solver** out, ql_operator* op, const char* option
 QL_API int ql_solver_set(ql_solver* solver, const char* key, double value);
 
 /* Solves A x = b for `count` sources, A being the solver's "system". Each x meets the tolerance on
- * |b - A x| / |b|, recomputed in 64 bits for x as it is returned. x may be the same array as b, but must not
- * overlap it otherwise. Collective. */
+ * |b - A x| / |b|, recomputed in 64 bits for x as it is returned. Sources are solved several at a time where
+ * that is faster. x may be the same array as b, but must not overlap it otherwise. Collective. */
 QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b);
 
 /* Solves (A^dagger A + shifts[i]) x_i = b for one source and `count` shifts, none negative, in any order. A is

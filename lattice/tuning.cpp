@@ -76,4 +76,14 @@ bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, d
   return backend.lanes[slot(Precision::i16)] >= 4 && bytes > static_cast<double>(placement.cache_per_rank) / 2;
 }
 
+bool wilson_batches_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
+  const int lanes = backend.lanes[slot(Precision::f32)];
+  // A small lattice shares the latency of its barriers and messages, and a large one the loads of its links.
+  // Between them, one source stays in a cache that several would overflow.
+  const bool small = 4 * bytes < static_cast<double>(placement.cache_per_thread * placement.threads);
+  return small ? lanes >= 8 : lanes >= 16 && sixteen_bits_pay(backend, placement, bytes);
+}
+
+bool clover_batches_pay(const abi::Backend& backend) { return backend.lanes[slot(Precision::f32)] >= 8; }
+
 }  // namespace ql

@@ -30,7 +30,7 @@ struct Tuning {
 /// The choices by name, for options, tuning files and the tuner.
 struct TileKnob {
   std::string_view key;
-  std::optional<int> Tuning::* member;
+  std::optional<int> Tuning::*member;
   int axis;
 };
 inline constexpr std::array<TileKnob, 3> tile_knobs{
@@ -38,7 +38,7 @@ inline constexpr std::array<TileKnob, 3> tile_knobs{
 
 struct SweepKnob {
   std::string_view key;
-  std::optional<bool> SweepTuning::* member;
+  std::optional<bool> SweepTuning::*member;
 };
 inline constexpr std::array<SweepKnob, 4> sweep_knobs{{{"fuse", &SweepTuning::fuse},
                                                        {"prefetch", &SweepTuning::prefetch},
@@ -63,5 +63,11 @@ bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::s
 
 /// Whether an operator that moves this many bytes in 32 bits gains more by halving them than unpacking costs.
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes);
+
+/// Whether a Wilson solve gains by taking several sources at once, if its operator moves this many bytes for
+/// one in 32 bits.
+bool wilson_batches_pay(const abi::Backend& backend, const Placement& placement, double bytes);
+/// The same with a clover term, whose loads are shared too.
+bool clover_batches_pay(const abi::Backend& backend);
 
 }  // namespace ql

@@ -72,7 +72,8 @@ class DiracOperator {
   virtual Method default_method() const = 0;
   /// For applications to fields of this size. The same on all ranks. Collective.
   virtual Precision fastest_precision(const FieldShape& shape) const = 0;
-  /// The most sources like this one that are faster together than apart, on this rank.
+  /// The most sources like this one that are faster together than apart, on this rank. On a reproducible
+  /// lattice it depends on neither ranks nor threads.
   virtual int fastest_batch(const FieldShape& shape) const = 0;
   virtual Cost cost(Kernel kernel, const FieldShape& shape) const = 0;
 

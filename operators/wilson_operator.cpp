@@ -21,16 +21,26 @@ Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
   return {2 * (hop_flops + clover.flops) + axpy_flops, links + 2 * clover.bytes + 2 * spinor};
 }
 
+double WilsonOperator::schur_bytes(const FieldShape& shape) const {
+  return cost(Kernel::schur, shape.in(Precision::f32)).bytes * shape.sources *
+         static_cast<double>(volume(lattice().geometry().local)) / 2;
+}
+
 Precision WilsonOperator::fastest_precision(const FieldShape& shape) const {
-  const double bytes = cost(Kernel::schur, shape.in(Precision::f32)).bytes * shape.sources *
-                       static_cast<double>(volume(lattice().geometry().local)) / 2;
   // The choice must not depend on the ranks or threads.
   if (lattice().settings().reproducible) return Precision::f32;
-  const bool narrow = sixteen_bits_pay(lattice().backend(), lattice().placement(), bytes);
+  const bool narrow = sixteen_bits_pay(lattice().backend(), lattice().placement(), schur_bytes(shape));
   return lattice().comm().maximum_of(narrow ? 0 : 1) == 0 ? Precision::i16 : Precision::f32;
 }
 
-int WilsonOperator::fastest_batch(const FieldShape& /*shape*/) const { return 1; }
+int WilsonOperator::fastest_batch(const FieldShape& shape) const {
+  // More sources crowd each other out of the caches.
+  constexpr int most = 4;
+  const abi::Backend& backend = lattice().backend();
+  if (clover_cost(shape).flops > 0) return clover_batches_pay(backend) ? most : 1;
+  if (lattice().settings().reproducible) return 1;
+  return wilson_batches_pay(backend, lattice().placement(), schur_bytes(shape)) ? most : 1;
+}
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   hops_.prepare(shape.precision);

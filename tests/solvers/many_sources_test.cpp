@@ -74,6 +74,21 @@ TEST_CASE("any count is solved in batches of any size, from arrays or fields", "
   CHECK(host.solve(options + " guess=given", b, x, count).iterations == 0);
 }
 
+TEST_CASE("a clover solve takes several sources at a time unasked, if the back end has long vectors",
+          "[solvers]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  const Host host(dims, "backend=" + backend + GENERATE("", " reproducible=on"), clover);
+  std::string log;
+  const ql_log_function append = [](int, const char* message, void* context) {
+    *static_cast<std::string*>(context) += message;
+  };
+  ok(ql_lattice_set_log(host.lattice.get(), append, &log));
+  host.solve("tolerance=0.1", formula_spinor(2, dims, 8), {}, 8);
+  CAPTURE(backend, log);
+  CHECK(log.find(backend.starts_with("avx") ? "8 sources, 4 at a time" : "8 sources, 1 at a time") !=
+        std::string::npos);
+}
+
 TEST_CASE("each source of a batch stops at its own tolerance", "[solvers]") {
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), clover);
   const std::string options =
