@@ -1,7 +1,7 @@
 # quarkline_add_target(<name> [TUNED] [FLAGS ...]) builds the back end in arch/<name>.
 #
 # Each file of arch/generic is compiled for it, unless arch/<name> has one of the same name. Only these objects get
-# the target's flags. TUNED forces the inlining and unrolling of site kernels.
+# the target's flags. TUNED forces the inlining and unrolling of site kernels, except in a Debug build.
 function(quarkline_add_target name)
   cmake_parse_arguments(PARSE_ARGV 1 target "TUNED" "" "FLAGS")
   file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/arch/generic ${PROJECT_SOURCE_DIR}/arch/generic/*.cpp)
@@ -30,7 +30,7 @@ function(quarkline_add_target name)
   target_compile_options(quarkline_${name}_unoptimised PRIVATE -O0)
   set_target_properties(quarkline_${name}_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   if(target_TUNED AND NOT QUARKLINE_SANITIZE)
-    target_compile_definitions(quarkline_${name} PRIVATE QL_TUNED)
+    target_compile_definitions(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:QL_TUNED>)
     target_compile_options(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endif()
 
