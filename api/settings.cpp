@@ -198,7 +198,7 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   settings.batch = if_given(solver, "batch");
   if (settings.method == Method::block_cg && settings.precision == Precision::i16)
     refuse("method=block-cg iterates in 64 or 32 bits: 16 cannot keep its directions orthogonal");
-  if (settings.method == Method::block_cg && settings.batch > abi::max_mixed)
+  if (settings.method == Method::block_cg && settings.batch && *settings.batch > abi::max_mixed)
     refuse("batch is {}, but method=block-cg takes at most {} sources at once", *settings.batch,
            abi::max_mixed);
   if (dirac.is("action", "brillouin")) {

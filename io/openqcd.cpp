@@ -14,7 +14,7 @@ namespace ql::io {
 namespace {
 
 constexpr auto little = std::endian::little;
-constexpr std::int64_t length = 24;
+constexpr std::int64_t header_bytes = 24;
 constexpr int plaquette_at = 16;
 constexpr AxisOrder z_fastest{3, 0, 1, 2};
 
@@ -22,7 +22,7 @@ constexpr AxisOrder z_fastest{3, 0, 1, 2};
 GaugeHeader header_of(const char* format, const AxisOrder& order, Sites sites) {
   GaugeHeader header;
   header.format = format;
-  header.body_offset = length;
+  header.body_offset = header_bytes;
   header.layout.array.sites.axis_order = header.layout.direction_order = order;
   header.layout.sites = sites;
   header.real_bytes = 8;
@@ -72,7 +72,7 @@ class PlaquetteSample {
         (here ? 0 : 1);
     const std::int64_t position = body.position(wrapped(here ? x : x + along(mu), header_.dims));
     std::array<std::byte, sizeof(Matrix)> bytes;
-    file_.read(length + position * body.site_bytes() + slot * std::ssize(bytes), bytes);
+    file_.read(header_bytes + position * body.site_bytes() + slot * std::ssize(bytes), bytes);
     Matrix u;
     for (int k = 0; k < 9; ++k)
       u[k] = {body.real_at(bytes.data(), 2 * k), body.real_at(bytes.data(), 2 * k + 1)};
@@ -127,9 +127,9 @@ GaugeHeader openqcd_header(const Coord& dims) {
 }
 
 GaugeHeader read_openqcd_header(ParallelFile& file, const ReadSettings& settings) {
-  const std::string bytes = read_bytes(file, 0, length);
-  if (std::ssize(bytes) < length)
-    reject("truncated: an openQCD header has {} bytes, but there are {}", length, bytes.size());
+  const std::string bytes = read_bytes(file, 0, header_bytes);
+  if (std::ssize(bytes) < header_bytes)
+    reject("truncated: an openQCD header has {} bytes, but there are {}", header_bytes, bytes.size());
   std::vector<GaugeHeader> readings;
   if (settings.read_as != ReadAs::ddalphaamg) readings.push_back(openqcd_header({}));
   if (settings.read_as != ReadAs::openqcd) readings.push_back(header_of("DDalphaAMG", x_fastest, Sites::all));
@@ -141,7 +141,7 @@ GaugeHeader read_openqcd_header(ParallelFile& file, const ReadSettings& settings
   }
   if (std::ranges::any_of(readings[0].dims, [](int extent) { return extent % 2 != 0; }))
     reject("holds a {} lattice, but every extent must be even", extents_text(readings[0].dims));
-  check_body(readings[0], file.size() - length);
+  check_body(readings[0], file.size() - header_bytes);
   if (readings.size() == 1) return readings[0];
   // Unit links fit both readings, and then only the caller's extents can decide.
   if (settings.dims == readings[1].dims && settings.dims != readings[0].dims)

@@ -27,19 +27,19 @@ BlockAlgebra& BlockAlgebra::set(FieldSpan out, const std::optional<FieldView>& b
 }
 
 void BlockAlgebra::run() {
-  if (like_) sweep({});
+  if (like_) sweep(*like_, {});
 }
 
 SourceMatrix BlockAlgebra::gram(FieldView left, FieldView right) {
   admit(left);
   admit(right);
   const int sources = left.shape().sources;
-  const SourceMatrix sums = SourceMatrix::Map(sweep({left.data(), right.data()}).data(), sources, sources);
+  const SourceMatrix sums =
+      SourceMatrix::Map(sweep(left, {left.data(), right.data()}).data(), sources, sources);
   return left.data() == right.data() ? SourceMatrix(sums.selfadjointView<Eigen::Upper>()) : sums;
 }
 
-std::vector<std::complex<double>> BlockAlgebra::sweep(const abi::Product& gram) {
-  const FieldView like = like_.value();
+std::vector<std::complex<double>> BlockAlgebra::sweep(FieldView like, const abi::Product& gram) {
   const FieldShape& shape = like.shape();
   for (std::size_t i = 0; i < mixes_.size(); ++i)
     std::visit([&](const auto& matrix) { mixes_[i].matrix = matrix.data(); }, matrices_[i]);

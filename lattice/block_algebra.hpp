@@ -31,7 +31,7 @@ class BlockAlgebra {
 
  private:
   void admit(FieldView field);
-  std::vector<std::complex<double>> sweep(const abi::Product& gram);
+  std::vector<std::complex<double>> sweep(FieldView like, const abi::Product& gram);
 
   std::optional<FieldView> like_;
   std::vector<abi::Mix> mixes_;

@@ -1,12 +1,11 @@
 #include "lattice/host_spinors.hpp"
 
+#include "lattice/algebra.hpp"
 #include "lattice/phases.hpp"
 #include "lattice/site_access.hpp"
 
 namespace ql {
 namespace {
-
-using Complex = std::complex<double>;
 
 /// A spin matrix times a phase that depends on the site.
 class Rotation {

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "lattice/algebra.hpp"
 
 namespace ql {
 namespace {
 
-using Complex = std::complex<double>;
 constexpr int n = abi::spins;
 
 template <class Entry>

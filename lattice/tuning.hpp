@@ -30,7 +30,7 @@ struct Tuning {
 /// The choices by name, for options, tuning files and the tuner.
 struct TileKnob {
   std::string_view key;
-  std::optional<int> Tuning::*member;
+  std::optional<int> Tuning::* member;
   int axis;
 };
 inline constexpr std::array<TileKnob, 3> tile_knobs{
@@ -38,7 +38,7 @@ inline constexpr std::array<TileKnob, 3> tile_knobs{
 
 struct SweepKnob {
   std::string_view key;
-  std::optional<bool> SweepTuning::*member;
+  std::optional<bool> SweepTuning::* member;
 };
 inline constexpr std::array<SweepKnob, 4> sweep_knobs{{{"fuse", &SweepTuning::fuse},
                                                        {"prefetch", &SweepTuning::prefetch},

@@ -12,7 +12,7 @@ namespace {
 using enum OptionType;
 
 constexpr int format_version = 1;
-constexpr std::int64_t most_bytes = 1 << 16;
+constexpr std::int64_t longest_file = 1 << 16;
 
 constexpr OptionSpec head_specs[] = {
     {"quarkline_tuning", integer, "", ""},
@@ -44,7 +44,7 @@ std::string cpu_name(const TuningSubject& subject) {
 
 std::string read_text(const std::string& file_path) {
   const auto file = open_alone(file_path, FileAccess::read);
-  if (file->size() > most_bytes) refuse("it is too large to be one");
+  if (file->size() > longest_file) refuse("it is too large to be one");
   std::string text(file->size(), ' ');
   file->read(0, std::as_writable_bytes(std::span(text)));
   return text;

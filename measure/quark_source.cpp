@@ -66,10 +66,10 @@ void QuarkSource::fill(FieldSpan field, Batch columns) {
       for (int i = 0; i < columns.count && value != 0.0; ++i) access(site, i).set(columns.first + i, value);
     });
   }
-  if (spatial_hops_) spread(field);
+  if (spatial_hops_) spread(field, *spatial_hops_);
 }
 
-void QuarkSource::spread(FieldSpan field) {
+void QuarkSource::spread(FieldSpan field, WilsonHops& hops) const {
   const double weight = settings_.width * settings_.width / (4 * settings_.steps);
   const auto times = [](double factor) { return abi::SiteTerm{nullptr, 0, factor, 0, nullptr}; };
   const Field other(field.lattice(), field.shape());
@@ -77,8 +77,8 @@ void QuarkSource::spread(FieldSpan field) {
   FieldSpan to = other;
   // The gamma matrices cancel in H + H^dagger, which leaves twice the sum over the neighbours.
   for (int step = 0; step < settings_.steps; ++step, std::swap(from, to)) {
-    spatial_hops_.value().apply({to, times(weight / 2), from, times(1 - 6 * weight), from.data()}, Dagger::no);
-    spatial_hops_.value().apply({to, times(weight / 2), from, times(1), to.data()}, Dagger::yes);
+    hops.apply({to, times(weight / 2), from, times(1 - 6 * weight), from.data()}, Dagger::no);
+    hops.apply({to, times(weight / 2), from, times(1), to.data()}, Dagger::yes);
   }
   copy(field, from);
 }

@@ -43,7 +43,7 @@ class QuarkSource {
 
  private:
   std::complex<double> value_at(const Geometry& geometry, const Coord& x) const;
-  void spread(FieldSpan field);
+  void spread(FieldSpan field, WilsonHops& hops) const;
 
   SourceSettings settings_;
   /// On links that are zero in t.

@@ -10,9 +10,9 @@ namespace {
 constexpr std::size_t least_batches = 5;
 
 /// As many calls as take at least 10 ms.
-class Batch {
+class TimedBatch {
  public:
-  Batch(Communicator& comm, FunctionRef<void()> work) : comm_(comm), work_(work) {
+  TimedBatch(Communicator& comm, FunctionRef<void()> work) : comm_(comm), work_(work) {
     seconds();
     while (seconds() < 0.01) calls_ *= 2;
   }
@@ -50,13 +50,13 @@ double median(std::vector<double> values) {
 }
 
 double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work) {
-  const Batch batch(comm, work);
+  const TimedBatch batch(comm, work);
   return median_within(budget, [&](double& spent) { return batch.seconds_per_call(spent); });
 }
 
 double time_ratio(Communicator& comm, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {
-  const Batch first(comm, a);
-  const Batch second(comm, b);
+  const TimedBatch first(comm, a);
+  const TimedBatch second(comm, b);
   return median_within(budget, [&](double& spent) {
     // An untimed call takes the caches back from the other.
     a();

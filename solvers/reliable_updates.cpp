@@ -48,7 +48,7 @@ bool ReliableUpdates::is_indefinite(const Source& source) const {
 
 abi::Idle ReliableUpdates::inactive() const {
   abi::Idle mask = 0;
-  for (int i = 0; i < std::min<int>(std::ssize(sources_), abi::max_idle); ++i)
+  for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(sources_), abi::max_idle); ++i)
     mask |= active(i) ? 0 : abi::Idle{1} << i;
   return mask;
 }

@@ -37,16 +37,7 @@ TEST_CASE("the smeared Brillouin operator is gauge covariant and gamma5-hermitia
   const Host host(
       dims, random_tuning(dims, GENERATE(from_range(backend_names()))),
       phased + std::string(GENERATE(" stout_steps=2 rho=0.1", " ape_steps=1 alpha=0.5 smear_dims=3")));
-  const Array psi = formula_spinor(2, dims);
-  const Array chi = formula_spinor(3, dims);
-  const Array m_psi = host.apply(QL_M, psi);
-  const Array adjoint_chi = gamma5(host.apply(QL_M, gamma5(chi)));
-  CHECK(std::abs(dot(chi, m_psi) - dot(adjoint_chi, psi)) < 1e-13 * length(m_psi));
-  CHECK(distance(host.apply(QL_M + QL_DAGGER, chi), adjoint_chi) < 1e-14);
-
-  const Array g = formula_matrices(5, volume(dims));
-  ok(ql_gauge_import(host.gauge.get(), nullptr, rotated_links(g, formula_links(dims), dims).data()));
-  CHECK(distance(host.apply(QL_M, rotated(g, psi)), rotated(g, m_psi)) < 1e-13);
+  check_symmetries(host, dims);
 }
 
 TEST_CASE("free plane waves see the isotropic derivative and the Brillouin Laplacian", "[operators]") {

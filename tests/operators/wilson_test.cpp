@@ -79,16 +79,7 @@ TEST_CASE("the clover operator is gauge covariant and gamma5-hermitian", "[opera
   const std::string tuning = random_tuning(dims, GENERATE(from_range(backend_names())));
   CAPTURE(extents_text(dims), tuning);
   const Host host(dims, tuning, phased_clover);
-  const Array psi = formula_spinor(2, dims);
-  const Array chi = formula_spinor(3, dims);
-  const Array m_psi = host.apply(QL_M, psi);
-  const Array adjoint_chi = gamma5(host.apply(QL_M, gamma5(chi)));
-  CHECK(std::abs(dot(chi, m_psi) - dot(adjoint_chi, psi)) < 1e-13 * length(m_psi));
-  CHECK(distance(host.apply(QL_M + QL_DAGGER, chi), adjoint_chi) < 1e-14);
-
-  const Array g = formula_matrices(5, volume(dims));
-  ok(ql_gauge_import(host.gauge.get(), nullptr, rotated_links(g, formula_links(dims), dims).data()));
-  CHECK(distance(host.apply(QL_M, rotated(g, psi)), rotated(g, m_psi)) < 1e-13);
+  check_symmetries(host, dims);
 }
 
 TEST_CASE("free plane waves see the Wilson symbol, with the momenta that the boundary allows", "[operators]") {

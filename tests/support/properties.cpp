@@ -6,6 +6,7 @@
 #include <random>
 
 #include "arch/scalar/reference.hpp"
+#include "tests/support/catch.hpp"
 
 namespace ql::test {
 
@@ -49,6 +50,19 @@ Array rotated_links(const Array& g, const Array& links, const Coord& dims) {
     }
   }
   return result;
+}
+
+void check_symmetries(const Host& host, const Coord& dims) {
+  const Array psi = formula_spinor(2, dims);
+  const Array chi = formula_spinor(3, dims);
+  const Array m_psi = host.apply(QL_M, psi);
+  const Array adjoint_chi = gamma5(host.apply(QL_M, gamma5(chi)));
+  CHECK(std::abs(dot(chi, m_psi) - dot(adjoint_chi, psi)) < 1e-13 * length(m_psi));
+  CHECK(distance(host.apply(QL_M + QL_DAGGER, chi), adjoint_chi) < 1e-14);
+
+  const Array g = formula_matrices(5, volume(dims));
+  ok(ql_gauge_import(host.gauge.get(), nullptr, rotated_links(g, formula_links(dims), dims).data()));
+  CHECK(distance(host.apply(QL_M, rotated(g, psi)), rotated(g, m_psi)) < 1e-13);
 }
 
 std::pair<Array, Array> plane_wave(const Coord& dims, const Momentum& half_turns,

@@ -7,6 +7,7 @@
 
 #include "base/function_ref.hpp"
 #include "tests/support/arrays.hpp"
+#include "tests/support/host.hpp"
 
 namespace ql::test {
 
@@ -20,6 +21,9 @@ std::string random_tuning(const Coord& dims, const std::string& backend);
 Array rotated(const Array& g, const Array& psi);
 /// g(x) U_mu(x) g(x + mu)^dagger
 Array rotated_links(const Array& g, const Array& links, const Coord& dims);
+
+/// Checks gamma5-hermiticity and gauge covariance on the formula links, and leaves the host with rotated ones.
+void check_symmetries(const Host& host, const Coord& dims);
 
 using Momentum = std::array<double, axes>;
 /// scalar + i gamma . vector
