@@ -18,8 +18,10 @@ double peak_gflops(const Lattice& lattice, Precision precision) {
   const auto kernel = choose_backend("auto").probes->multiply_adds[slot(precision)];
   // A thread that is given over to communication still has a core.
   const Team team(lattice.team().threads());
-  const double seconds = seconds_per_call(lattice.comm(), probe_seconds,
-                                          [&] { team.for_each_part([&](int) { kernel(rounds); }); });
+  // Other load only ever slows the probe, so a typical call would understate the peak and flatter every share
+  // of it.
+  const double seconds =
+      fastest_call(lattice.comm(), probe_seconds, [&] { team.for_each_part([&](int) { kernel(rounds); }); });
   std::array<double, 1> flops{kernel(1) * rounds * team.threads()};
   lattice.comm().sum(flops);
   return flops[0] / seconds / 1e9;

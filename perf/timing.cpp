@@ -1,6 +1,7 @@
 #include "perf/timing.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/stopwatch.hpp"
 
@@ -52,6 +53,18 @@ double median(std::vector<double> values) {
 double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work) {
   const TimedBatch batch(comm, work);
   return median_within(budget, [&](double& spent) { return batch.seconds_per_call(spent); });
+}
+
+double fastest_call(Communicator& comm, double budget, FunctionRef<void()> work) {
+  double fastest = std::numeric_limits<double>::infinity();
+  for (double spent = 0; spent < budget;) {
+    const Stopwatch stopwatch;
+    work();
+    const double seconds = comm.maximum_of(stopwatch.seconds());
+    fastest = std::min(fastest, seconds);
+    spent += seconds;
+  }
+  return fastest;
 }
 
 double time_ratio(Communicator& comm, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {

@@ -12,6 +12,9 @@ namespace ql {
 /// take about `budget` seconds. The first call is not timed. Collective.
 double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work);
 
+/// Seconds of the fastest single call within about `budget` seconds, on its slowest rank. Collective.
+double fastest_call(Communicator& comm, double budget, FunctionRef<void()> work);
+
 /// The time of `a` over that of `b`: the median of at least five pairs of batches, taken in turn. Collective.
 double time_ratio(Communicator& comm, double budget, FunctionRef<void()> a, FunctionRef<void()> b);
 
