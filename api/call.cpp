@@ -35,8 +35,9 @@ void require_count(int count) {
 
 void require_shape(FieldView field, const FieldShape& needed, std::string_view name) {
   const auto text = [](const FieldShape& shape) {
-    return fmt::format("sites={} precision={} count={}", sites_name(shape.sites), bits(shape.precision),
-                       shape.sources);
+    return fmt::format("sites={} precision={} count={}{}{}", sites_name(shape.sites), bits(shape.precision),
+                       shape.sources, shape.depth > 1 ? fmt::format(" ls={}", shape.depth) : "",
+                       shape.components == abi::colours ? " action=staggered" : "");
   };
   if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));
 }

@@ -21,7 +21,8 @@ struct Hypothesis {
   std::array<bool, axes> other_boundary{};
 };
 
-/// The host's result is fitted by a multiple of ours, and for M also by corrections to its site term.
+/// The host's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to its site
+/// term.
 enum Term { ours, diagonal, clover, twist };
 
 struct Trial {
@@ -38,16 +39,18 @@ std::array<double, axes> spread_of(const Options& dirac) {
 
 void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypothesis) {
   const HostAccess<const double> links(from.links());
-  to.import_links([&](const Site& site, int mu) {
-    const ColourMatrix u = matrix_from(links(site), mu);
-    ColourMatrix changed;
-    for (int a = 0; a < abi::colours; ++a)
-      for (int b = 0; b < abi::colours; ++b) {
-        const Complex entry = hypothesis.transposed ? u[b][a] : u[a][b];
-        changed[a][b] = hypothesis.conjugated ? std::conj(entry) : entry;
-      }
-    return changed;
-  });
+  to.import_links(
+      [&](const Site& site, int mu) {
+        const ColourMatrix u = matrix_from(links(site), mu);
+        ColourMatrix changed;
+        for (int a = 0; a < abi::colours; ++a)
+          for (int b = 0; b < abi::colours; ++b) {
+            const Complex entry = hypothesis.transposed ? u[b][a] : u[a][b];
+            changed[a][b] = hypothesis.conjugated ? std::conj(entry) : entry;
+          }
+        return changed;
+      },
+      from.removed_phases());
 }
 
 class Search {
@@ -60,12 +63,11 @@ class Search {
         in_(in),
         part_(part),
         tolerance_(tolerance),
-        parameters_(op.ready().parameters()),
         gauge_(std::make_shared<GaugeField>(op.gauge().lattice())),
         trial_(gauge_, op.options()) {
-    if (op.clover_links() != nullptr) {
-      clover_links_ = std::make_shared<GaugeField>(op.gauge().lattice());
-      trial_.set_clover_links(clover_links_);
+    if (op.role_links() != nullptr) {
+      role_links_ = std::make_shared<GaugeField>(op.gauge().lattice());
+      trial_.set_role_links(role_links_);
     }
     use_links({});
     best_ = {{}, fit({})};
@@ -116,15 +118,15 @@ class Search {
       consider(next);
     };
     toggle([](Hypothesis& h) -> bool& { return h.other_spread; });
-    // For M the fit finds this.
-    if (!Part(trial_, part_).is_whole()) toggle([](Hypothesis& h) -> bool& { return h.other_gamma5; });
+    // For a twisted M the fit finds this.
+    if (best_.fit.factors.size() == 1) toggle([](Hypothesis& h) -> bool& { return h.other_gamma5; });
     for (int axis = 0; axis < axes; ++axis)
       toggle([&](Hypothesis& h) -> bool& { return h.other_boundary[axis]; });
   }
 
   void use_links(const Hypothesis& hypothesis) {
     copy_links(*gauge_, op_.gauge(), hypothesis);
-    if (clover_links_) copy_links(*clover_links_, *op_.clover_links(), hypothesis);
+    if (role_links_) copy_links(*role_links_, *op_.role_links(), hypothesis);
     links_ = hypothesis;
   }
 
@@ -148,21 +150,23 @@ class Search {
     HostSpinors(source.lattice(), layout, source.shape(), in_).import_to(source);
     HostSpinors(source.lattice(), layout, shape, result_).import_to(theirs);
 
-    WilsonParameters changed = parameters_;
-    if (hypothesis.other_gamma5) changed.twist = -changed.twist;
+    Options options = op_.options();
+    if (hypothesis.other_gamma5) options.set("gamma5", -gamma5_sign(options));
     for (int axis = 0; axis < axes; ++axis)
-      if (hypothesis.other_boundary[axis]) changed.boundary[axis] = -changed.boundary[axis];
-    trial_.ready().set_parameters(changed);
+      if (hypothesis.other_boundary[axis])
+        options.set(std::string("boundary_") + axis_names[axis], -options.four_reals("boundary")[axis]);
+    trial_.set_options(options);
+    auto* const wilson = dynamic_cast<WilsonType*>(&trial_.ready());
     std::vector<Workspace::Loan> terms;
     part.apply(terms.emplace_back(trial_.workspace().borrow(shape)), source);
-    if (part.is_whole()) {
+    if (part.is_whole() && wilson != nullptr) {
+      const WilsonParameters changed = wilson->parameters();
       const PlaneWeights csw = changed.csw == PlaneWeights{} ? PlaneWeights{1, 1} : changed.csw;
       for (const WilsonParameters& term : {WilsonParameters{1, 0, {}, changed.boundary},
                                            WilsonParameters{0, changed.hopping, csw, changed.boundary},
                                            WilsonParameters{0, 0, {}, changed.boundary, 1}}) {
-        trial_.ready().set_parameters(term);
-        trial_.ready().apply_site_term(terms.emplace_back(trial_.workspace().borrow(shape)), source,
-                                       part.dagger());
+        wilson->set_parameters(term);
+        wilson->apply_site_term(terms.emplace_back(trial_.workspace().borrow(shape)), source, part.dagger());
       }
     }
     return least_squares(theirs, {terms.begin(), terms.end()});
@@ -173,10 +177,9 @@ class Search {
   const void *result_, *in_;
   int part_;
   double tolerance_;
-  WilsonParameters parameters_;
   std::shared_ptr<GaugeField> gauge_;
   OperatorState trial_;
-  std::shared_ptr<GaugeField> clover_links_;
+  std::shared_ptr<GaugeField> role_links_;
   /// What has been done to the links of the trial.
   Hypothesis links_;
   Trial best_;
@@ -209,7 +212,10 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Operator
                          ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
                                        fmt::join(spread_of(op.options()), ","))
                          : "the host does not spread the boundary phases: drop spread and link_spread");
-  if (found.other_gamma5) causes.emplace_back(other_gamma5);
+  if (found.other_gamma5)
+    causes.emplace_back(op.options().is("action", "mobius")
+                            ? "s runs the other way: change gamma5 or convention"
+                            : other_gamma5);
 }
 
 void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, double tolerance) {
@@ -219,7 +225,8 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
   const auto corrects = [&](Term term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
   // Enough digits to show a parameter that has passed through a float, unless the result has.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
-  const WilsonParameters own = wilson_parameters(op.options());
+  const WilsonParameters own =
+      factors.size() > 1 ? std::get<WilsonParameters>(action_parameters(op.options())) : WilsonParameters{};
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))

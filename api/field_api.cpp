@@ -36,7 +36,7 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
     const FieldShape shape =
         op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
                          static_cast<int>(given.integer("count")));
-    *out = new ql_field{owner, Field(*owner, shape)};
+    *out = new ql_field{owner, Field(*owner, given.is("physical", "on") ? shape.flat() : shape)};
   });
 }
 
@@ -68,6 +68,7 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
     lattice.comm().together([&] {
       require_shape(field->field, shape.on(Sites::all), "field");
       if (sources == nullptr) return;
+      if (shape.components != abi::spinor_size) refuse("staggered fields are written without sources");
       paired = sibling(lattice, sources, "sources").field;
       require_shape(*paired, shape.in(paired->shape().precision), "sources");
     });
@@ -76,7 +77,7 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::field_output, options);
     SpinorFile file(lattice, name, spinor_file_settings(given, name),
-                    paired ? SpinorFile::Content::propagator : SpinorFile::Content::spinors, shape.sources);
+                    paired ? SpinorFile::Content::propagator : SpinorFile::Content::spinors, shape);
     file.append(field->field, paired);
     file.commit();
   });

@@ -92,6 +92,9 @@ void LayoutState::derive() {
   spinors_.array = array_layout("", {"site_stride", "field_stride", "spin_stride", "colour_stride"});
   spinors_.array.order = order_of(options_, "spinor_order");
   spinors_.array.separate_slots = is_separate(options_, "fields");
+  spinors_.array.s_outside = options_.is("s_order", "outer");
+  spinors_.array.s_stride = options_.has("s_stride") ? options_.integer("s_stride") : 0;
+  spinors_.array.separate_s = is_separate(options_, "s");
   spinors_.basis = change_of_basis(gammas_, projector_of(options_));
   for (int axis = 0; axis < axes; ++axis)
     spinors_.spread[axis] = options_.four_reals("spread")[axis] + options_.four_reals("link_spread")[axis];

@@ -31,11 +31,13 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
     const Lattice& lattice = *required(op, "op").lattice;
     lattice.comm().together([&] {
       sibling(lattice, gauge, "gauge");
-      if (lowered(trimmed(&required(role, "role"))) != "clover" || op->state->options().is("action", "wilson"))
-        refuse("action={} has no links in the role '{}'; clover and brillouin have the role clover",
-               op->state->options().text("action"), printable(role));
+      if (op->state->role().empty() || lowered(trimmed(&required(role, "role"))) != op->state->role())
+        refuse(
+            "action={} has no links in the role '{}'; clover and brillouin have the role clover, and staggered "
+            "has long",
+            op->state->options().text("action"), printable(&required(role, "role")));
     });
-    op->state->set_clover_links(gauge->gauge);
+    op->state->set_role_links(gauge->gauge);
   });
 }
 
@@ -46,7 +48,8 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
     require_count(count);
     // More at once would share the links little better, and cost memory.
     constexpr int most_at_once = 12;
-    const std::vector<Batch> batches = even_batches(count, most_at_once);
+    const std::vector<Batch> batches =
+        even_batches(count, std::max(most_at_once / op->state->shape(Precision::f64, Sites::all, 1).depth, 1));
     const int size = batches.front().count;
     const auto source = op->state->workspace().borrow(chosen.input(Precision::f64, size));
     const auto result = op->state->workspace().borrow(chosen.output(Precision::f64, size));

@@ -2,10 +2,24 @@
 
 #include <utility>
 
+#include "gauge/observables.hpp"
 #include "operators/brillouin_operator.hpp"
 #include "operators/wilson_operator.hpp"
 
 namespace ql::api {
+namespace {
+
+void configure(DiracOperator& dirac, const WilsonParameters& parameters) {
+  dynamic_cast<WilsonType&>(dirac).set_parameters(parameters);
+}
+void configure(DiracOperator& dirac, const MobiusParameters& parameters) {
+  dynamic_cast<MobiusOperator&>(dirac).set_parameters(parameters);
+}
+void configure(DiracOperator& dirac, const StaggeredParameters& parameters) {
+  dynamic_cast<StaggeredOperator&>(dirac).set_parameters(parameters);
+}
+
+}  // namespace
 
 OperatorState::OperatorState(std::shared_ptr<const GaugeField> gauge, Options options)
     : gauge_(std::move(gauge)), options_(std::move(options)), workspace_(gauge_->lattice()) {
@@ -19,18 +33,53 @@ void OperatorState::set_options(Options options) {
   options_applied_ = false;
 }
 
-void OperatorState::set_clover_links(std::shared_ptr<const GaugeField> gauge) {
-  clover_links_ = std::move(gauge);
-  dirac_->set_clover_links(clover_links_);
+std::string_view OperatorState::role() const {
+  if (options_.is("action", "staggered")) return "long";
+  return options_.is("action", "clover") || options_.is("action", "brillouin") ? "clover" : "";
+}
+
+void OperatorState::set_role_links(std::shared_ptr<const GaugeField> gauge) {
+  role_links_ = std::move(gauge);
+  if (role() == "long") {
+    dynamic_cast<StaggeredOperator&>(*dirac_).set_long_links(role_links_);
+  } else {
+    dynamic_cast<WilsonType&>(*dirac_).set_clover_links(role_links_);
+  }
+}
+
+FieldShape OperatorState::shape(Precision precision, Sites sites, int sources) const {
+  FieldShape shape = dirac_->shape(precision, sites, sources);
+  if (dirac_->wall_parts() != nullptr) shape.depth = static_cast<int>(options_.integer("ls"));
+  return shape;
 }
 
 void OperatorState::build_on(const std::shared_ptr<const GaugeField>& links) {
+  const Compression compression = compression_of(options_);
   if (options_.is("action", "brillouin")) {
     dirac_ = std::make_unique<BrillouinOperator>(links, WilsonParameters{});
+  } else if (options_.is("action", "mobius")) {
+    dirac_ = std::make_unique<MobiusOperator>(links, MobiusParameters{}, compression);
+  } else if (options_.is("action", "staggered")) {
+    dirac_ = std::make_unique<StaggeredOperator>(links, StaggeredParameters{}, staggered_phases(options_),
+                                                 compression);
   } else {
-    dirac_ = std::make_unique<WilsonOperator>(links, WilsonParameters{}, compression_of(options_));
+    dirac_ = std::make_unique<WilsonOperator>(links, WilsonParameters{}, compression);
   }
-  if (clover_links_) dirac_->set_clover_links(clover_links_);
+  if (role_links_) set_role_links(role_links_);
+}
+
+void OperatorState::refuse_doubled_phases() {
+  if (!options_.is("action", "staggered") || options_.given("phases") || without_phases_ == gauge_->version())
+    return;
+  // The phases give every plaquette the other sign. Random links on the smallest lattice stay above this.
+  constexpr double least = -0.15;
+  if (const double mean = plaquette(gauge_->links()); mean < least)
+    refuse(
+        "the links seem to hold staggered phases, since their plaquette is {:.3f}: give phases=included, or "
+        "else "
+        "name the phases to apply",
+        mean);
+  without_phases_ = gauge_->version();
 }
 
 void OperatorState::use_smearing(const Smearing& smearing) {
@@ -43,14 +92,15 @@ void OperatorState::use_smearing(const Smearing& smearing) {
   smeared_from_.reset();
 }
 
-WilsonType& OperatorState::ready() {
+DiracOperator& OperatorState::ready() {
   if (!options_applied_) {
-    const WilsonParameters parameters = wilson_parameters(options_);
+    const ActionParameters parameters = action_parameters(options_);
     use_smearing(smearing_of(options_));
-    dirac_->set_parameters(parameters);
+    std::visit([&](const auto& own) { configure(*dirac_, own); }, parameters);
     options_applied_ = true;
   }
   gauge_->links();
+  refuse_doubled_phases();
   if (smeared_ && smeared_from_ != gauge_->version()) {
     smear(*smeared_, *gauge_, smearing_);
     smeared_from_ = gauge_->version();

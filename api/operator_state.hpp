@@ -19,31 +19,35 @@ class OperatorState {
 
   /// Before any smearing.
   const GaugeField& gauge() const { return *gauge_; }
-  /// Links for the clover term alone, which are not smeared. Null if it has none of its own.
-  const GaugeField* clover_links() const { return clover_links_.get(); }
-  void set_clover_links(std::shared_ptr<const GaugeField> gauge);
+  /// The one role that other links can have in this action. Empty if there is none.
+  std::string_view role() const;
+  /// The links in that role, which are not smeared. Null if it has none of its own.
+  const GaugeField* role_links() const { return role_links_.get(); }
+  void set_role_links(std::shared_ptr<const GaugeField> gauge);
 
-  FieldShape shape(Precision precision, Sites sites, int sources) const {
-    return dirac_->shape(precision, sites, sources);
-  }
+  /// Needs no links, and no parameter but ls.
+  FieldShape shape(Precision precision, Sites sites, int sources) const;
   Workspace& workspace() { return workspace_; }
 
   /// Refuses if a physical parameter or the links are missing. Collective.
-  WilsonType& ready();
+  DiracOperator& ready();
 
  private:
   void build_on(const std::shared_ptr<const GaugeField>& links);
   void use_smearing(const Smearing& smearing);
+  void refuse_doubled_phases();
 
-  std::shared_ptr<const GaugeField> gauge_, clover_links_;
+  std::shared_ptr<const GaugeField> gauge_, role_links_;
   Options options_;
   bool options_applied_ = false;
-  std::unique_ptr<WilsonType> dirac_;
+  std::unique_ptr<DiracOperator> dirac_;
   Smearing smearing_;
   /// Null without smearing.
   std::shared_ptr<GaugeField> smeared_;
   /// The version of the gauge field that it was made from.
   std::optional<std::uint64_t> smeared_from_;
+  /// The version of the gauge field that was last found to hold no staggered phases.
+  std::optional<std::uint64_t> without_phases_;
   Workspace workspace_;
 };
 

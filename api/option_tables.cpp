@@ -1,5 +1,6 @@
 #include "api/option_tables.hpp"
 
+#include "kernels/abi/algebra.hpp"
 #include "lattice/field.hpp"
 
 namespace ql::options {
@@ -61,7 +62,7 @@ constexpr OptionSpec layout_specs[] = {
     {"separate", subset, "none",
      "Indices that have an array for each value, passed as a list of pointers. They add to the preset's, which "
      "none removes.",
-     "none|directions|parities|fields"},
+     "none|directions|parities|fields|s"},
     {"spinor_order", order, "field,site,spin,colour", "The indices of spinors, the slowest first.",
      "site|field|spin|colour"},
     {"field_stride", integer, "",
@@ -69,6 +70,9 @@ constexpr OptionSpec layout_specs[] = {
     {"site_stride", integer, "", "Bytes from one site of a spinor to the next.", "", 1, most_stride},
     {"spin_stride", integer, "", "Bytes from one spin to the next.", "", 1, most_stride},
     {"colour_stride", integer, "", "Bytes from one colour to the next.", "", 1, most_stride},
+    {"s_order", choice, "inner",
+     "Of domain walls: whether s is the next faster index than the site, or the next slower.", "inner|outer"},
+    {"s_stride", integer, "", "Bytes from one s to the next.", "", 1, most_stride},
     {"basis", choice, "degrand-rossi", "The gamma matrices, unless ql_layout_set_gammas gives them.",
      "degrand-rossi|tmlqcd|ukqcd|dirac-pauli|duerr"},
     {"projector", choice, "minus", "Whether the host's forward hop has 1 - gamma or 1 + gamma.", "minus|plus"},
@@ -140,7 +144,7 @@ constexpr OptionSpec smearing_specs[] = {
 };
 
 constexpr OptionSpec dirac_specs[] = {
-    {"action", choice, "", "The fermion action.", "wilson|clover|brillouin"},
+    {"action", choice, "", "The fermion action.", "wilson|clover|brillouin|mobius|staggered"},
     {"mass", real, "", "The bare mass: for wilson and clover, M = 4 + mass - (csw / 2) C - H / 2."},
     {"kappa", real, "", "In place of mass: M is then 2 kappa times that of the mass 1 / (2 kappa) - 4."},
     {"csw", real, "", "The clover coefficient, without kappa or u0. Optional with brillouin."},
@@ -149,7 +153,20 @@ constexpr OptionSpec dirac_specs[] = {
      "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
     {"nu", real, "1", "The bare speed of light."},
     {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."},
-    {"convention", choice, "plain", "Whose meaning the parameters have. tmlqcd and openqcd set gamma5=-1.",
+    {"ls", integer, "", "Of mobius: the extent in s.", "", 2, max_depth},
+    {"m5", real, "", "Of mobius: the height of the wall. M = D_W (b + c S) + 1 - S, with D_W at the mass -m5.",
+     "", 0, 4},
+    {"b", real, "", "Of mobius. Shamir's operator has b=1 c=0.", "", 1e-6},
+    {"c", real, "", "Of mobius, between -b and b."},
+    {"c1", real, "1", "Of staggered: the weight of the one-link term. Naik's is 9/8."},
+    {"c3", real, "",
+     "Of staggered: that of the three-link term. Naik's is -1/24. By default 0, or 1 with long links."},
+    {"phases", choice, "plain",
+     "Of staggered: the phases to apply, with x first or t first, or none if the links hold them.",
+     "plain|milc|included"},
+    {"convention", choice, "plain",
+     "Whose meaning the parameters have. tmlqcd and openqcd set gamma5=-1; milc doubles the staggered operator "
+     "and sets phases=milc.",
      hosts},
     {"gamma5", integer, "1", "The sign of g5 against gx gy gz gt.", "1|-1"},
     {"boundary", four_reals, "1,1,1,-1", "The sign of psi(x + L) / psi(x) on each axis.", "1|-1"},
@@ -157,7 +174,7 @@ constexpr OptionSpec dirac_specs[] = {
     {"parity", choice, "odd", "The sites of the Schur operator.", "odd|even"},
     {"schur", choice, "asymmetric", "M_oo - M_oe M_ee^-1 M_eo, or that with M_oo^-1 in front.",
      "asymmetric|symmetric"},
-    {"compression", choice, "auto", "Store 12 reals of a link wherever they give the other 6 exactly.",
+    {"compression", choice, "auto", "Store two rows of a link wherever they give the third exactly.",
      "auto|off"},
     smearing_specs[0],
     smearing_specs[1],
@@ -182,8 +199,10 @@ constexpr OptionSpec solver_specs[] = {
      "The most sources to solve for at once; with block-cg, up to 32. By default the fastest that fits in "
      "memory.",
      "", 1, abi::max_idle},
-    {"system", choice, "full", "The matrix: M, M^dagger M, the Schur operator S, or S^dagger S.",
-     "full|normal|schur|schur-normal"},
+    {"system", choice, "full",
+     "The matrix: M, M^dagger M, the Schur operator S, S^dagger S, the staggered M^dagger M on one parity, or "
+     "M between four-dimensional quarks.",
+     "full|normal|schur|schur-normal|parity-normal|physical"},
     {"dagger", choice, "off", "Put M^dagger for M, or S^dagger for S.", "on|off"},
     {"guess", choice, "zero", "Whether x holds a guess on entry.", "zero|given"},
 };
@@ -193,6 +212,7 @@ constexpr OptionSpec field_specs[] = {
     {"precision", integer, "64", "Bits in its real numbers. 16 means fixed point, with a scale for each site.",
      "64|32|16"},
     {"count", integer, "1", "Spinors in it.", "", 1, max_sources},
+    {"physical", choice, "off", "Of mobius: whether it holds four-dimensional quarks.", "on|off"},
 };
 
 }  // namespace

@@ -7,24 +7,33 @@ namespace ql::api {
 Part::Part(OperatorState& op, int code)
     : op_(op),
       dirac_(op.ready()),
-      kind_(code & ~QL_DAGGER),
+      kind_(code & ~(QL_DAGGER | QL_PAULI_VILLARS)),
       dagger_((code & QL_DAGGER) != 0 ? Dagger::yes : Dagger::no),
+      pauli_villars_((code & QL_PAULI_VILLARS) != 0),
       schur_(schur_choice(op.options())) {
-  if (code < QL_M || code > QL_SCHUR_NORMAL + QL_DAGGER) refuse("{} is not a part of an operator", code);
+  if (kind_ < QL_M || kind_ > QL_MIDPOINT_QUARKS || (on_walls() && dagger_ == Dagger::yes))
+    refuse("{} is not a part of an operator", code);
+  if ((on_walls() || pauli_villars_) && dirac_.wall_parts() == nullptr)
+    fail(Status::unsupported, "the walls and the Pauli-Villars operator belong to action=mobius");
+  if (kind_ == QL_PARITY_NORMAL && dirac_.skew_parts() == nullptr) refuse_parity_normal();
   if (output_sites() != Sites::all && !dirac_.has_even_odd()) refuse_even_odd();
 }
 
 FieldShape Part::output(Precision precision, int sources) const {
-  return dirac_.shape(precision, output_sites(), sources);
+  const FieldShape shape = dirac_.shape(precision, output_sites(), sources);
+  return on_walls() && kind_ != QL_WALL_SOURCE ? shape.flat() : shape;
 }
 
 FieldShape Part::input(Precision precision, int sources) const {
   const bool hops = kind_ == QL_HOP_EO || kind_ == QL_HOP_OE;
-  return dirac_.shape(precision, hops ? opposite(output_sites()) : output_sites(), sources);
+  const FieldShape shape = dirac_.shape(precision, hops ? opposite(output_sites()) : output_sites(), sources);
+  return kind_ == QL_WALL_SOURCE ? shape.flat() : shape;
 }
 
 void Part::apply(FieldSpan out, FieldView in) const {
   const LinearOperator matrix{dirac_, output_sites(), schur_.form, dagger_};
+  std::optional<PauliVillars> heavy;
+  if (pauli_villars_) heavy.emplace(dynamic_cast<MobiusOperator&>(dirac_));
   switch (kind_) {
     case QL_HOP_EO:
     case QL_HOP_OE: dirac_.even_odd().hop(out, in, dagger_); break;
@@ -33,15 +42,21 @@ void Part::apply(FieldSpan out, FieldView in) const {
     case QL_SITE_INVERSE_EE:
     case QL_SITE_INVERSE_OO: dirac_.even_odd().site_inverse(out, in, dagger_); break;
     case QL_NORMAL:
-    case QL_SCHUR_NORMAL: {
-      const LinearOperator root{dirac_, output_sites(), schur_.form, Dagger::no};
-      const auto half_way = op_.workspace().borrow(in.shape());
-      root.apply(half_way, in);
-      root.adjoint().apply(out, half_way);
-      break;
-    }
+    case QL_SCHUR_NORMAL: apply_square(out, {{dirac_, output_sites(), schur_.form, Dagger::no}, 0}, in); break;
+    case QL_PARITY_NORMAL: apply_square(out, parity_normal(matrix), in); break;
+    case QL_WALL_SOURCE: dirac_.wall_parts()->wall_source(out, in); break;
+    case QL_WALL_QUARKS: dirac_.wall_parts()->wall_quarks(out, in); break;
+    case QL_MIDPOINT_QUARKS: dirac_.wall_parts()->midpoint_quarks(out, in); break;
     default: matrix.apply(out, in);
   }
+}
+
+void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const {
+  const auto half_way = op_.workspace().borrow(in.shape());
+  square.root.apply(half_way, in);
+  Algebra add_shift;
+  if (square.shift != 0) add_shift.set(out, {{1.0, out}, {square.shift, in}});
+  square.root.adjoint().apply(out, half_way, {.then = add_shift});
 }
 
 void Part::stand_in(Precision precision, int sources) const {
@@ -51,6 +66,7 @@ void Part::stand_in(Precision precision, int sources) const {
 }
 
 Sites Part::output_sites() const {
+  if (on_walls()) return Sites::all;
   switch (kind_) {
     case QL_M:
     case QL_NORMAL: return Sites::all;

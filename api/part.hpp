@@ -25,12 +25,15 @@ class Part {
   void stand_in(Precision precision, int sources) const;
 
  private:
+  bool on_walls() const { return kind_ >= QL_WALL_SOURCE; }
   Sites output_sites() const;
+  void apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const;
 
   OperatorState& op_;
   DiracOperator& dirac_;
   int kind_;
   Dagger dagger_;
+  bool pauli_villars_;
   SchurChoice schur_;
 };
 

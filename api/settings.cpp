@@ -138,51 +138,10 @@ Smearing smearing_of(const Options& smearing) {
   return chosen;
 }
 
-void check_consistent(const Options& dirac) {
-  if (dirac.is("action", "brillouin") && (dirac.real("xi0") != 1 || dirac.real("nu") != 1))
-    refuse("action=brillouin is isotropic: xi0 and nu must be 1");
-  if (dirac.has("mass") && dirac.has("kappa")) refuse("give mass or kappa, not both");
-  for (const char* key : {"csw", "csw_temporal"})
-    if (dirac.is("action", "wilson") && dirac.has(key) && dirac.real(key) != 0)
-      refuse("action=wilson has no clover term: use action=clover with {}={}", key, dirac.real(key));
-}
-
-double gamma5_sign(const Options& dirac) {
-  const bool time_first = dirac.is("convention", "tmlqcd") || dirac.is("convention", "openqcd");
-  return time_first && !dirac.given("gamma5") ? -1 : dirac.real("gamma5");
-}
-
-double diagonal_shift(const Options& dirac) {
-  return dirac.is("action", "brillouin") ? 2 * (BrillouinOperator::massless_diagonal - 4)
-                                         : 6 * (dirac.real("nu") / dirac.real("xi0") - 1);
-}
-
-WilsonParameters wilson_parameters(const Options& dirac) {
-  check_consistent(dirac);
-  if (!dirac.has("mass") && !dirac.has("kappa"))
-    refuse("the operator needs mass or kappa, which have no default");
-  const double csw = dirac.is("action", "clover") || dirac.has("csw") ? dirac.real("csw") : 0;
-  // The form with kappa is 2 kappa times that with mass.
-  const double hopping = dirac.has("mass") ? 0.5 : dirac.real("kappa");
-  return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + hopping * diagonal_shift(dirac),
-          .hopping = hopping,
-          .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
-          .boundary = boundary_phases(dirac.four_reals("boundary"), dirac.four_reals("twist")),
-          .twist = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
-          .spatial_weight = dirac.real("nu") / dirac.real("xi0")};
-}
-
-Compression compression_of(const Options& dirac) {
-  return dirac.pick<Compression>("compression", {"auto", "off"});
-}
-
-SchurChoice schur_choice(const Options& dirac) {
-  return {sites_of(dirac.text("parity")), dirac.pick<SchurForm>("schur", {"asymmetric", "symmetric"})};
-}
-
 SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   SolverSettings settings;
-  settings.system = solver.pick<System>("system", {"full", "normal", "schur", "schur-normal"});
+  settings.system =
+      solver.pick<System>("system", {"full", "normal", "schur", "schur-normal", "parity-normal", "physical"});
   settings.schur = schur_choice(dirac);
   settings.dagger = solver.pick<Dagger>("dagger", {"off", "on"});
   settings.guess = solver.pick<Guess>("guess", {"zero", "given"});
@@ -201,6 +160,9 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   if (settings.method == Method::block_cg && settings.batch && *settings.batch > abi::max_mixed)
     refuse("batch is {}, but method=block-cg takes at most {} sources at once", *settings.batch,
            abi::max_mixed);
+  if (settings.system == System::parity_normal && !dirac.is("action", "staggered")) refuse_parity_normal();
+  if (settings.system == System::physical && (settings.guess == Guess::given || settings.dagger == Dagger::yes))
+    refuse("system=physical takes neither a guess nor a dagger");
   if (dirac.is("action", "brillouin")) {
     if (settings.sites() != Sites::all) refuse_even_odd();
     if (settings.precision) BrillouinOperator::require(*settings.precision);

@@ -1,6 +1,7 @@
 // From options to the typed settings of the layers below.
 #pragma once
 
+#include "api/action_settings.hpp"
 #include "api/option_tables.hpp"
 #include "gauge/gauge_field.hpp"
 #include "gauge/heat_bath.hpp"
@@ -10,8 +11,6 @@
 #include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
 #include "lattice/spin_basis.hpp"
-#include "operators/stencil_links.hpp"
-#include "operators/wilson_type.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
@@ -34,16 +33,6 @@ HeatBathSettings heat_bath_settings(const Options& heat_bath);
 /// From any options with the keys of smearing. Refuses steps without their weight, and the reverse.
 Smearing smearing_of(const Options& smearing);
 
-/// Refuses operator options that contradict one another. Some may still be missing.
-void check_consistent(const Options& dirac);
-/// Of the host's gamma5, against gx gy gz gt.
-double gamma5_sign(const Options& dirac);
-/// What the action adds to the diagonal of the isotropic Wilson operator, in units of the hopping parameter.
-double diagonal_shift(const Options& dirac);
-/// Refuses if a physical parameter is missing.
-WilsonParameters wilson_parameters(const Options& dirac);
-Compression compression_of(const Options& dirac);
-SchurChoice schur_choice(const Options& dirac);
 /// Refuses what this operator cannot be solved with.
 SolverSettings solver_settings(const Options& solver, const Options& dirac);
 

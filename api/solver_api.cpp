@@ -20,7 +20,7 @@ struct Start {
       : lattice(*handle.lattice),
         settings(solver_settings(handle.options, handle.op->options())),
         dirac(handle.op->ready()),
-        shape(dirac.shape(Precision::f64, settings.sites(), 1)) {
+        shape(column_shape(dirac, settings, 1)) {
     handle.report.reset();
   }
 
@@ -110,6 +110,7 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
                     const double* tolerances, void* x, const void* b) {
   return call(__func__, [&] {
     Start start(required(solver, "solver"));
+    if (start.settings.system == System::physical) refuse("system=physical has no shifts");
     std::vector<double> goals;
     start.lattice.comm().together([&] {
       require_count(count);
@@ -143,7 +144,7 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
     const Start start(required(solver, "solver"));
     start.lattice.comm().together([&] {
       const int sources = sibling(start.lattice, b, "b").field.shape().sources;
-      const FieldShape shape = start.dirac.shape(Precision::f64, start.settings.sites(), sources);
+      const FieldShape shape = start.shape.with_sources(sources);
       require_shape(b->field, shape, "b");
       require_shape(sibling(start.lattice, x, "x").field, shape, "x");
       if (x == b) refuse("x and b must be different fields");

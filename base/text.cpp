@@ -47,7 +47,12 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::optional<double> parse_real(std::string_view text) {
   std::string spelling = lowered(text);
   std::ranges::replace(spelling, 'd', 'e');
-  const auto value = parse_whole<double>(spelling);
+  const std::size_t bar = spelling.find('/');
+  auto value = parse_whole<double>(std::string_view(spelling).substr(0, bar));
+  if (value && bar != std::string::npos) {
+    const double below = parse_whole<double>(std::string_view(spelling).substr(bar + 1)).value_or(0);
+    value = std::isnormal(below) ? std::optional(*value / below) : std::nullopt;
+  }
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 

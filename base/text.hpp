@@ -21,7 +21,7 @@ std::string lowered(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
-/// The whole text as a finite number. Fortran's 1d-10 is one.
+/// The whole text as a finite number. Fortran's 1d-10 is one, and so is a fraction such as 9/8.
 std::optional<double> parse_real(std::string_view text);
 
 /// The whole text as an integer.

@@ -15,15 +15,17 @@ constexpr OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
      "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
      "host's costs; strong and weak scaling; or the tables of a paper.",
-     "kernel|survey|host|scaling|latency|xeon-phi|threading|multi-source"},
+     "kernel|survey|host|scaling|latency|xeon-phi|threading|multi-source|usqcd"},
     {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},
-    {"action", choice, "wilson", "The fermion action.", "wilson|clover|brillouin"},
+    {"action", choice, "wilson", "The fermion action. staggered is improved, with fat links of 18 reals.",
+     "wilson|clover|brillouin|mobius|staggered"},
+    {"ls", integer, "16", "The extent in s, of mobius.", "", 2, max_depth},
     {"lattice", four_integers, "16x16x16x32", "The extents; for weak scaling, those on each rank.", "", 2,
      max_extent},
     {"precision", integer, "64", "Bits in which fields are stored.", "64|32|16"},
     {"count", integer, "1", "Sources in one application.", "", 1, max_sources},
-    {"compression", choice, "auto", "12-real links, or 18-real ones.", "auto|off"},
+    {"compression", choice, "auto", "Two rows of each unitary link, or all three.", "auto|off"},
     {"gauge", path, "", "For the host suite, links at beta = 6.0 to repeat over the lattice."},
     seconds_spec,
 };
@@ -69,6 +71,9 @@ BenchSetup bench_setup(const Invocation& invocation) {
     setup.workload.hops = Hops::brillouin;
     if (setup.workload.solve != Solve::none) setup.workload.kernel = Kernel::full;
   }
+  if (given.is("action", "mobius")) setup.workload.hops = Hops::mobius;
+  if (given.is("action", "staggered")) setup.workload.hops = Hops::staggered;
+  setup.workload.ls = static_cast<int>(given.integer("ls"));
   setup.workload.precision = precision_of(given.integer("precision"));
   setup.workload.sources = static_cast<int>(given.integer("count"));
   setup.workload.compression = compression_of(given);
@@ -104,6 +109,7 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   if (!invocation.gives(bench_flags, "lattice")) vary(bench_flags, "lattice", std::array{"8x8x8x8"});
   const auto does_not_exist = [&](const Invocation& one) {
     const Options given = one.options(bench_flags);
+    if (given.is("action", "mobius")) return given.is("kernel", "bicgstab");
     return given.is("action", "brillouin") &&
            (given.is("kernel", "hop") || given.is("kernel", "schur") || given.integer("precision") == 16 ||
             (given.is("compression", "off") && !invocation.gives(bench_flags, "compression")));
@@ -116,7 +122,8 @@ std::vector<Invocation> survey(const Invocation& invocation) {
 Json run_bench(const Invocation& invocation) {
   const std::map<std::string, decltype(&bench_kernel)> suites{
       {"host", bench_host},         {"scaling", bench_scaling},     {"latency", bench_latency},
-      {"xeon-phi", bench_xeon_phi}, {"threading", bench_threading}, {"multi-source", bench_multi_source}};
+      {"xeon-phi", bench_xeon_phi}, {"threading", bench_threading}, {"multi-source", bench_multi_source},
+      {"usqcd", bench_usqcd}};
   const std::string suite = invocation.options(bench_flags).text("suite");
   Json results = Json::array();
   if (suites.contains(suite)) {
@@ -129,10 +136,11 @@ Json run_bench(const Invocation& invocation) {
       append(results, bench_kernel(bench_setup(one)),
              {{"kernel", kernel_name(one)},
               {"action", given.text("action")},
-              {"link_reals",
-               2 * abi::colours *
-                   (given.is("compression", "off") || given.is("action", "brillouin") ? abi::colours
-                                                                                      : abi::fewest_rows)}});
+              {"link_reals", 2 * abi::colours *
+                                 (given.is("compression", "off") || given.is("action", "brillouin") ||
+                                          given.is("action", "staggered")
+                                      ? abi::colours
+                                      : abi::fewest_rows)}});
     }
   }
   return {{"suite", suite}, {"results", results}};

@@ -8,7 +8,7 @@
 namespace ql::cli {
 namespace {
 
-Json run(const Invocation& invocation) {
+Json run_convert(const Invocation& invocation) {
   const std::string& out = invocation.files[1];
   const Options output = invocation.options(options::gauge_output);
   require_writable(*invocation.comm, out);
@@ -40,7 +40,7 @@ Command convert_command() {
           "Write a gauge file in another format, by default in its own precision",
           {{&options::gauge_output}, {&size_flags}, {&options::file}, {&options::gauge}, {&options::lattice}},
           {{"in", "The gauge file to read"}, {"out", "The file to write, which may be the same"}},
-          run,
+          run_convert,
           print_pairs};
 }
 

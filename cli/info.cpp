@@ -19,7 +19,7 @@ std::string ranges_text(const std::vector<int>& numbers) {
   return fmt::format("{}", fmt::join(runs, ","));
 }
 
-Json run(const Invocation& invocation) {
+Json run_info(const Invocation& invocation) {
   Communicator& comm = *invocation.comm;
   const LatticeSettings settings = invocation.lattice_settings();
   const Placement placement = place_rank(comm, settings.placement);
@@ -57,7 +57,7 @@ Json run(const Invocation& invocation) {
           {"warnings", warning.empty() ? Json::array() : Json::array({warning})}};
 }
 
-void print(const Json& info) {
+void print_info(const Json& info) {
   Json head = info;
   head.erase("placement");
   head.erase("warnings");
@@ -70,8 +70,12 @@ void print(const Json& info) {
 }  // namespace
 
 Command info_command() {
-  return {"info", "Show the back ends, and the placement of threads and memory", {{&options::lattice}}, {}, run,
-          print};
+  return {"info",
+          "Show the back ends, and the placement of threads and memory",
+          {{&options::lattice}},
+          {},
+          run_info,
+          print_info};
 }
 
 }  // namespace ql::cli

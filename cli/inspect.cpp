@@ -6,7 +6,7 @@
 namespace ql::cli {
 namespace {
 
-Json run(const Invocation& invocation) {
+Json run_inspect(const Invocation& invocation) {
   const Links links = read_links(invocation, invocation.files[0]);
   const std::array<int, axes>& dims = links.header.dims;
   return {{"format", links.header.format},
@@ -25,7 +25,7 @@ Command inspect_command() {
           "Check a gauge file and show its format, size and plaquette",
           {{&size_flags}, {&options::file}, {&options::lattice}},
           {{"file", "A gauge file"}},
-          run,
+          run_inspect,
           print_pairs};
 }
 

@@ -6,7 +6,7 @@
 namespace ql::cli {
 namespace {
 
-Json run(const Invocation& /*invocation*/) {
+Json run_options(const Invocation& /*invocation*/) {
   Json tables;
   for (const OptionTable* table : options::all)
     for (const OptionSpec& spec : table->specs)
@@ -17,7 +17,7 @@ Json run(const Invocation& /*invocation*/) {
   return tables;
 }
 
-void print(const Json& tables) {
+void print_options(const Json& tables) {
   fmt::print(
       "# Options\n\n"
       "This page is the output of `quarkline options`. In the C API options are `key=value` words; on the "
@@ -33,6 +33,8 @@ void print(const Json& tables) {
 
 }  // namespace
 
-Command options_command() { return {"options", "List the library's options", {}, {}, run, print}; }
+Command options_command() {
+  return {"options", "List the library's options", {}, {}, run_options, print_options};
+}
 
 }  // namespace ql::cli

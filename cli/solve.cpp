@@ -51,11 +51,13 @@ Links links_of(const Invocation& invocation) {
   return read_links(invocation, invocation.options(input_flags).text("gauge"));
 }
 
-Json run(const Invocation& invocation) {
+Json run_solve(const Invocation& invocation) {
   // Bad flags are refused before any links are read or made.
   const Options dirac_options = invocation.options(options::dirac);
-  const BoundaryPhases boundary = wilson_parameters(dirac_options).boundary;
+  action_parameters(dirac_options);
   const SourceSettings source_choice = source_settings(invocation);
+  if (dirac_options.is("action", "staggered") && source_choice.kind == SourceSettings::Kind::gaussian)
+    refuse("a Gaussian source would mix the tastes of action=staggered: use a point, a wall or noise");
   smearing_of(dirac_options);
   const SolverSettings settings = solver_settings(invocation.options(options::solver), dirac_options);
   const std::string out = output_path(invocation);
@@ -63,10 +65,13 @@ Json run(const Invocation& invocation) {
 
   const Links links = links_of(invocation);
   const Lattice& lattice = *links.lattice;
-  QuarkSource quark_source(*links.gauge, boundary, source_choice);
+  QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
   api::OperatorState op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
-  if (!out.empty()) file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator, abi::spinor_size);
+  const FieldShape quark = op.shape(Precision::f64, Sites::all, 1).flat();
+  if (!out.empty())
+    file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator,
+                 quark.with_sources(quark.components));
   const PionMeasurement pion =
       measure_pion(op.ready(), settings, quark_source, [&](FieldView column, FieldView source) {
         if (file) file->append(column, source);
@@ -80,20 +85,25 @@ Json run(const Invocation& invocation) {
   }
   const std::array<int, axes>& dims = lattice.geometry().global;
   const std::array<int, axes>& ranks = lattice.grid().ranks();
-  return {{"dims", dims},
-          {"plaquette", plaquette(links.gauge->links())},
-          {"pion", pion.correlator},
-          {"effective_mass", masses},
-          {"iterations", pion.report.iterations},
-          {"residual", pion.report.largest_residual()},
-          {"seconds", pion.report.seconds},
-          {"gflops", pion.report.gflops()},
-          {"backend", lattice.backend().name},
-          {"ranks", ranks},
-          {"threads", lattice.team().threads()}};
+  Json result{{"dims", dims},
+              {"plaquette", plaquette(links.gauge->links())},
+              {"pion", pion.correlator},
+              {"effective_mass", masses},
+              {"iterations", pion.report.iterations},
+              {"residual", pion.report.largest_residual()},
+              {"seconds", pion.report.seconds},
+              {"gflops", pion.report.gflops()},
+              {"backend", lattice.backend().name},
+              {"ranks", ranks},
+              {"threads", lattice.team().threads()}};
+  for (std::size_t t = 0; t < pion.midpoint.size(); ++t) {
+    result["midpoint"].push_back(pion.midpoint[t]);
+    result["residual_mass"].push_back(pion.midpoint[t] / pion.correlator[t]);
+  }
+  return result;
 }
 
-void print(const Json& result) {
+void print_solve(const Json& result) {
   print_pairs({{"lattice", result["dims"]}, {"plaquette", result["plaquette"]}});
   Json rows = Json::array();
   for (std::size_t t = 0; t < result["pion"].size(); ++t) {
@@ -101,6 +111,8 @@ void print(const Json& result) {
     rows.push_back({{"t", t},
                     {"pion", fmt::format("{:.10e}", result["pion"][t].get<double>())},
                     {"effective_mass", mass.is_null() ? "-" : fmt::format("{:.5f}", mass.get<double>())}});
+    if (result.contains("residual_mass"))
+      rows.back()["residual_mass"] = fmt::format("{:.5e}", result["residual_mass"][t].get<double>());
   }
   fmt::print("\n");
   print_table(rows, 0);
@@ -132,8 +144,8 @@ Command solve_command() {
            {&options::heat_bath},
            {&options::lattice}},
           {},
-          run,
-          print};
+          run_solve,
+          print_solve};
 }
 
 }  // namespace ql::cli

@@ -14,6 +14,7 @@ target_link_libraries(quarkline_command PRIVATE quarkline_internal CLI11::CLI11 
 # Nothing in the command is timed, and its two libraries are slow to optimise.
 target_compile_options(quarkline_command PRIVATE -O0)
 set_target_properties(quarkline_command PROPERTIES OUTPUT_NAME quarkline)
+quarkline_join_folders(quarkline_internal quarkline_command)
 
 if(QUARKLINE_MPI)
   add_executable(quarkline-overlap perf/overlap_bench.cpp)

@@ -44,9 +44,9 @@ FieldSpan GaugeField::stored() const {
   return *links_;
 }
 
-bool GaugeField::compressible(Precision precision) const {
+double compression_tolerance(Precision precision) {
   // A few times what rounding leaves in links that were made unitary in that precision.
-  return compression_error_ <= std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
+  return std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
 }
 
 void GaugeField::assign(LinkAt link_at) {
@@ -58,16 +58,18 @@ void GaugeField::assign(LinkAt link_at) {
     for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
   });
   compression_error_ = error;
+  removed_ = {};
   ++version_;
   evolutions_ = 0;
 }
 
-void GaugeField::import_links(LinkAt link_at) {
+void GaugeField::import_links(LinkAt link_at, const RemovedPhases& removed) {
   const auto projected = [&](const Site& site, int mu) {
     const ColourMatrix u = link_at(site, mu);
     return is_finite(u) ? reunitarised(u) : u;
   };
   assign(reunitarise_ == Reunitarise::on ? LinkAt(projected) : link_at);
+  removed_ = removed;
 }
 
 void GaugeField::adopt(Field links) {
@@ -77,6 +79,7 @@ void GaugeField::adopt(Field links) {
         check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
   }
   links_ = std::move(links);
+  removed_ = {};
   ++version_;
   evolutions_ = 0;
 }

@@ -7,6 +7,7 @@
 #include "base/function_ref.hpp"
 #include "gauge/colour_matrix.hpp"
 #include "lattice/field.hpp"
+#include "lattice/phases.hpp"
 
 namespace ql {
 
@@ -20,6 +21,15 @@ constexpr FieldShape matrix_shape(int matrices, Sites sites = Sites::all) {
 }
 
 enum class Reunitarise { off, on };
+
+/// The largest error of a link's third row with which this precision stores only two.
+double compression_tolerance(Precision precision);
+
+/// What an import has divided out of a host's links, taking each for one step.
+struct RemovedPhases {
+  /// From those of the last slice, and from all.
+  BoundaryPhases boundary = periodic, spread = periodic;
+};
 
 /// Every function that changes the links is collective.
 class GaugeField {
@@ -37,13 +47,16 @@ class GaugeField {
   std::uint64_t version() const { return version_; }
 
   /// Whether two rows of every link, and of its adjoint, give the third to within this precision's rounding.
-  bool compressible(Precision precision) const;
+  bool compressible(Precision precision) const {
+    return compression_error_ <= compression_tolerance(precision);
+  }
   double compression_error() const { return compression_error_; }
 
   /// Gives U_mu at a site. It is called in parallel, and more than once.
   using LinkAt = FunctionRef<ColourMatrix(const Site& site, int mu)>;
   /// Refuses links that are not finite, and then keeps the earlier ones.
-  void import_links(LinkAt link_at);
+  void import_links(LinkAt link_at, const RemovedPhases& removed = {});
+  const RemovedPhases& removed_phases() const { return removed_; }
   /// The same, for a field that is given up and never reunitarised.
   void adopt(Field links);
   void set_unit();
@@ -64,6 +77,7 @@ class GaugeField {
   std::optional<Field> links_;
   std::uint64_t version_ = 0, evolutions_ = 0;
   double compression_error_ = 0;
+  RemovedPhases removed_;
 };
 
 }  // namespace ql

@@ -53,8 +53,13 @@ void HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) cons
 }
 
 void HostLinks::import_to(GaugeField& gauge) const {
+  RemovedPhases removed;
+  for (int mu = 0; mu < axes; ++mu) {
+    removed.boundary[mu] = outer_phases_[mu] * std::conj(inner_phases_[mu]);
+    removed.spread[mu] = inner_phases_[mu];
+  }
   if (sites_ == Sites::all) {
-    gauge.import_links([&](const Site& site, int mu) { return link(site, mu, End::leaving); });
+    gauge.import_links([&](const Site& site, int mu) { return link(site, mu, End::leaving); }, removed);
     return;
   }
   const Field leaving(gauge.lattice(), matrix_shape(axes));
@@ -69,9 +74,12 @@ void HostLinks::import_to(GaugeField& gauge) const {
     shift_matrices(leaving, arriving, 1);
   }
   const HostAccess<const double> shifted(leaving);
-  gauge.import_links([&](const Site& site, int mu) {
-    return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving) : matrix_from(shifted(site), mu);
-  });
+  gauge.import_links(
+      [&](const Site& site, int mu) {
+        return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving)
+                                                  : matrix_from(shifted(site), mu);
+      },
+      removed);
 }
 
 void HostLinks::export_from(FieldView links) const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "kernels/abi/links.hpp"
 #include "lattice/field.hpp"
 
 namespace ql {

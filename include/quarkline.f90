@@ -27,6 +27,11 @@ module quarkline
   integer(c_int), parameter, public :: QL_SCHUR = 14
   integer(c_int), parameter, public :: QL_NORMAL = 16
   integer(c_int), parameter, public :: QL_SCHUR_NORMAL = 18
+  integer(c_int), parameter, public :: QL_PARITY_NORMAL = 20
+  integer(c_int), parameter, public :: QL_WALL_SOURCE = 22
+  integer(c_int), parameter, public :: QL_WALL_QUARKS = 24
+  integer(c_int), parameter, public :: QL_MIDPOINT_QUARKS = 26
+  integer(c_int), parameter, public :: QL_PAULI_VILLARS = 256
   integer(c_int), parameter, public :: QL_LOG_WARNING = 1
   integer(c_int), parameter, public :: QL_LOG_INFO = 2
   integer(c_int), parameter, public :: QL_LOG_PROGRESS = 3

@@ -12,9 +12,12 @@
  *   given mass:   M = (4 + mass) + i mu g5 - (csw / 2) C - H / 2
  *   given kappa:  M = 1 + 2 i kappa mu g5 - kappa csw C - kappa H
  *
+ * docs/operators.md gives the other actions.
+ *
  * A NULL layout is the plain one: complex doubles in C order, links [t][z][y][x][mu][row][col] and spinors
- * [t][z][y][x][spin][colour]. An array of one parity holds that parity's sites in the same order. Several
- * fields follow one another.
+ * [t][z][y][x][spin][colour]. Domain-wall spinors are [t][z][y][x][s][spin][colour], and staggered ones
+ * [t][z][y][x][colour]. An array of one parity holds that parity's sites in the same order. Several fields
+ * follow one another.
  *
  * Under MPI each rank holds its own block of the lattice. A call marked "collective" is made by every rank of
  * the lattice, in the same order.
@@ -56,9 +59,15 @@ enum {
   QL_SITE_OO = 8,
   QL_SITE_INVERSE_EE = 10,
   QL_SITE_INVERSE_OO = 12,
-  QL_SCHUR = 14,       /* S = M_oo - M_oe M_ee^-1 M_eo, or as the options "parity" and "schur" say */
-  QL_NORMAL = 16,      /* M^dagger M */
-  QL_SCHUR_NORMAL = 18 /* S^dagger S */
+  QL_SCHUR = 14,         /* S = M_oo - M_oe M_ee^-1 M_eo, or as the options "parity" and "schur" say */
+  QL_NORMAL = 16,        /* M^dagger M */
+  QL_SCHUR_NORMAL = 18,  /* S^dagger S */
+  QL_PARITY_NORMAL = 20, /* staggered: M^dagger M on the sites of "parity" */
+  /* mobius: between its fields and four-dimensional quarks, on all sites, and with no adjoint */
+  QL_WALL_SOURCE = 22,     /* from a source of quarks to the right-hand side of M */
+  QL_WALL_QUARKS = 24,     /* from a solution to its quarks */
+  QL_MIDPOINT_QUARKS = 26, /* to the like half way between the walls */
+  QL_PAULI_VILLARS = 256   /* mobius: added to a part, puts 1 for the mass */
 };
 
 /* Levels of log messages. */
@@ -161,7 +170,8 @@ QL_API int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* op
  * Collective. */
 QL_API int ql_operator_set(ql_operator* op, const char* key, double value);
 
-/* Takes the links for one role from another gauge field. The only role is "clover". Collective. */
+/* Takes the links for one role from another gauge field. The roles are "clover", and "long" for the
+ * three-link term of a staggered operator, whose own links are then the fat ones. Collective. */
 QL_API int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge);
 
 /* out = part in, in 64 bits, for `count` fields. The part decides whether an array holds all sites or one
@@ -188,7 +198,8 @@ QL_API int ql_solver_set(ql_solver* solver, const char* key, double value);
 QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b);
 
 /* Solves (A^dagger A + shifts[i]) x_i = b for one source and `count` shifts, none negative, in any order. A is
- * M for the systems "full" and "normal", and S for "schur" and "schur-normal". `tolerances` has one entry per
+ * M for the systems "full" and "normal", and S for "schur" and "schur-normal". With "parity-normal",
+ * A^dagger A is M^dagger M on one parity. `tolerances` has one entry per
  * shift; NULL means the solver's own. x must not overlap b. Collective. */
 QL_API int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                            const double* tolerances, void* x, const void* b);

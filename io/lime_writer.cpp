@@ -69,7 +69,9 @@ std::string scidac_file_records(const Coord& dims, std::string_view user_xml) {
 }
 
 Frame scidac_spinor_frame(const Body& body, const ChecksumWords& checksum, std::string_view user_xml) {
-  return field_frame(body, checksum, {"USQCD", "DiracFermion", 4, 1}, user_xml, "", "scidac-binary-data");
+  const Datum datum = body.site_reals == 2 * abi::colours ? Datum{"USQCD", "ColorVector", 1, 1}
+                                                          : Datum{"USQCD", "DiracFermion", 4, 1};
+  return field_frame(body, checksum, datum, user_xml, "", "scidac-binary-data");
 }
 
 Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {

@@ -9,21 +9,26 @@ namespace ql {
 namespace {
 
 /// Version 1.0 of NumPy's format.
-std::string npy_header(const io::Body& body, int count) {
+std::string npy_header(const io::Body& body, const FieldShape& shape) {
   using namespace std::string_literals;
   const Coord& dims = body.dims;
+  const std::string inner = (shape.depth > 1 ? fmt::format("{}, ", shape.depth) : "") +
+                            (shape.components == abi::spinor_size ? "4, " : "");
   std::string text =
-      fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, 4, {}), }}",
-                  2 * body.real_bytes, count, dims[3], dims[2], dims[1], dims[0], abi::colours);
+      fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, {}{}), }}",
+                  2 * body.real_bytes, shape.sources, dims[3], dims[2], dims[1], dims[0], inner, abi::colours);
   const std::string magic = "\x93NUMPY\x01\x00"s;
   // With the two bytes of its length and its newline, the header fills a multiple of 64 bytes.
   text.append(63 - (magic.size() + 2 + text.size()) % 64, ' ').push_back('\n');
   return magic + io::encoded(static_cast<std::uint16_t>(text.size()), std::endian::little) + text;
 }
 
-io::Body body_of(const Coord& dims, const SpinorFileSettings& settings) {
+io::Body body_of(const Coord& dims, const SpinorFileSettings& settings, const FieldShape& shape) {
   const bool npy = settings.format == SpinorFormat::npy;
-  return {dims, 2 * abi::spinor_size, settings.bits / 8, npy ? std::endian::little : std::endian::big,
+  if (!npy && shape.depth > 1)
+    fail(Status::unsupported, "five-dimensional fields are written as npy, not scidac");
+  return {dims, 2 * shape.depth * shape.components, settings.bits / 8,
+          npy ? std::endian::little : std::endian::big,
           npy ? io::ChecksumKind::none : io::ChecksumKind::scidac};
 }
 
@@ -43,28 +48,30 @@ std::vector<std::complex<double>> plain_array(FieldView field) {
 }  // namespace
 
 SpinorFile::SpinorFile(const Lattice& lattice, const std::string& path, const SpinorFileSettings& settings,
-                       Content content, int count)
+                       Content content, const FieldShape& shape)
     : format_(settings.format),
-      content_(content),
-      body_(body_of(lattice.geometry().global, settings)),
+      content_(shape.components == abi::spinor_size ? content : Content::spinors),
+      body_(body_of(lattice.geometry().global, settings, shape)),
       writer_(lattice.comm(), lattice.geometry(), path),
-      count_(count) {
+      count_(shape.sources) {
   const std::string info = io::xml_element("info", settings.label.value_or(""));
   const std::string user_xml =
-      content == Content::spinors
+      content_ == Content::spinors
           ? info
           : fmt::format(
                 "<usqcdPropFile><version>1.0</version><type>USQCD_DiracFermion_Source_Sink_Pairs</type>"
                 "{}</usqcdPropFile>",
                 info);
-  writer_.append(format_ == SpinorFormat::npy ? npy_header(body_, count)
+  writer_.append(format_ == SpinorFormat::npy ? npy_header(body_, shape)
                                               : io::scidac_file_records(body_.dims, user_xml));
 }
 
 void SpinorFile::append(FieldView spinors, const std::optional<FieldView>& sources) {
-  ensure(sources.has_value() == (content_ == Content::propagator), "a propagator alone has sources");
+  ensure(sources || content_ == Content::spinors, "a propagator has sources");
   const auto solutions = plain_array(spinors);
-  const auto pairs = sources && format_ == SpinorFormat::scidac ? plain_array(*sources) : decltype(solutions){};
+  const auto pairs = sources && content_ == Content::propagator && format_ == SpinorFormat::scidac
+                         ? plain_array(*sources)
+                         : decltype(solutions){};
   const std::size_t size = solutions.size() / spinors.shape().sources;
   for (std::size_t first = 0; first < solutions.size(); first += size, ++written_) {
     if (!pairs.empty()) append_one({&pairs[first], size}, "usqcdSourceInfo");

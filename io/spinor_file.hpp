@@ -24,9 +24,10 @@ class SpinorFile {
   /// In SciDAC a propagator is USQCD's, where each solution follows its source.
   enum class Content { spinors, propagator };
 
-  /// For `count` spinors, sources apart.
+  /// For as many fields as the shape has sources, a propagator's sources apart. SciDAC takes none with an s,
+  /// and a staggered propagator without its sources.
   SpinorFile(const Lattice& lattice, const std::string& path, const SpinorFileSettings& settings,
-             Content content, int count);
+             Content content, const FieldShape& shape);
 
   /// Fields on all sites, in any precision. A propagator needs as many sources as spinors.
   void append(FieldView spinors, const std::optional<FieldView>& sources);

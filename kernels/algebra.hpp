@@ -2,7 +2,7 @@
 // first-level cache, so each field crosses the memory bus once, however the list uses it.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/algebra.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {
@@ -12,48 +12,50 @@ inline QL_INLINE bool is_idle(abi::Idle idle, int source) {
   return idle != 0 && source < abi::max_idle && (idle >> source & 1) != 0;
 }
 
-template <class F, class C = typename F::C>
+template <class F, int n, class C = typename F::C>
 inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
-  Spinor<C> sum;
+  Values<C, n> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int i = 0; i < update.terms; ++i) {
     const double* const parts = update.term[i].coefficients + 2 * source;
     if (parts[0] == 0 && parts[1] == 0) continue;
-    const auto term = Spinors<F>::view(update.term[i].field, block);
+    const auto term = Blocks<F, n>::view(update.term[i].field, block);
     const C coefficient = scaled(term.scale(), C::splat(parts[0], parts[1]));
     const auto x = term.unscaled();
     if (parts[1] == 0) {
-      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
     } else {
-      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
     }
   }
-  Spinors<F>::write(update.out, block, sum);
+  Blocks<F, n>::write(update.out, block, sum);
 }
 
-template <class F, class C = typename F::C>
+template <class F, int n, class C = typename F::C>
 inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block) {
-  const auto left = Spinors<F>::view(product.left, block);
-  const auto right = Spinors<F>::view(product.right, block);
+  const auto left = Blocks<F, n>::view(product.left, block);
+  const auto right = Blocks<F, n>::view(product.right, block);
   const auto a = left.unscaled();
   const auto b = right.unscaled();
-  // One chain of multiply-adds per spin hides their latency.
-  C sum[abi::spins];
-  QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) {
-    C& chain = sum[k % abi::spins];
-    chain = k < abi::spins ? conj_mul(a[k], b[k]) : conj_madd(a[k], b[k], chain);
+  // Several chains of multiply-adds hide their latency.
+  constexpr int chains = n < abi::spins ? n : abi::spins;
+  C sum[chains];
+  QL_UNROLL for (int k = 0; k < n; ++k) {
+    C& chain = sum[k % chains];
+    chain = k < chains ? conj_mul(a[k], b[k]) : conj_madd(a[k], b[k], chain);
   }
-  return scaled(left.scale(), scaled(right.scale(), (sum[0] + sum[1]) + (sum[2] + sum[3])));
+  QL_UNROLL for (int k = 2; k < chains; ++k) sum[k % 2] = sum[k % 2] + sum[k];
+  return scaled(left.scale(), scaled(right.scale(), sum[0] + sum[1]));
 }
 
-/// Runs the algebra on one of a vector's blocks.
-template <class F>
+/// Runs the algebra on one of a vector's blocks, which have n numbers.
+template <class F, int n = abi::spinor_size>
 QL_NOINLINE void run_on_block(const abi::Algebra& algebra, std::int64_t vector, int source,
                               std::int64_t block) {
-  for (int i = 0; i < algebra.update_count; ++i) update_block<F>(algebra.updates[i], source, block);
+  for (int i = 0; i < algebra.update_count; ++i) update_block<F, n>(algebra.updates[i], source, block);
   for (int i = 0; i < algebra.product_count; ++i)
     add_to_sum(algebra.sums, vector, source * algebra.product_count + i,
-               block_product<F>(algebra.products[i], block));
+               block_product<F, n>(algebra.products[i], block));
 }
 
 /// The distinct fields that a sweep reads or writes block by block.
@@ -93,11 +95,12 @@ class Operands {
 
 template <class F>
 void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
+  const auto run = algebra.components == abi::colours ? run_on_block<F, abi::colours> : run_on_block<F>;
   std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int source = 0; source < algebra.sources; ++source)
       for (int s = 0; s < algebra.depth; ++s, ++block)
-        if (!is_idle(algebra.idle, source)) run_on_block<F>(algebra, vector, source, block);
+        if (!is_idle(algebra.idle, source)) run(algebra, vector, source, block);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 // difference, which halves the spin algebra. The sums grow in `out`, so a link serves all sources in turn.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/brillouin.hpp"
 #include "kernels/finish.hpp"
 #include "kernels/links.hpp"
 #include "kernels/neighbour.hpp"

@@ -1,7 +1,7 @@
 // Building the packed clover term from its leaves, and inverting it.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/clover.hpp"
 #include "kernels/links.hpp"
 #include "kernels/site_term.hpp"
 #include "kernels/spin.hpp"

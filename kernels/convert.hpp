@@ -1,7 +1,7 @@
 // Changes of precision. The 64-bit lane group is the first half of the narrower one, so no table is needed.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/algebra.hpp"
 #include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"
 

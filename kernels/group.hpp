@@ -3,7 +3,7 @@
 // Each lane takes as many steps as it needs itself, so that a site's result does not depend on its company.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/links.hpp"
 #include "kernels/links.hpp"
 #include "kernels/storage.hpp"
 

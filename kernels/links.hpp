@@ -1,7 +1,7 @@
 // Kernels on fields of colour matrices. Loops, staples and clover leaves are all sums of path products.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/links.hpp"
 #include "kernels/neighbour.hpp"
 #include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"

@@ -1,7 +1,7 @@
 // What a Wilson sweep prefetches during eight legs, for the step or block that follows.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/wilson.hpp"
 #include "kernels/algebra.hpp"
 #include "kernels/prefetch.hpp"
 #include "kernels/storage.hpp"

@@ -74,11 +74,10 @@ inline QL_INLINE void pack_face(const abi::Pack& args, abi::Range records, const
 }
 
 /// Packs blocks of n numbers as they stand.
-template <class C, int n>
+template <class F, int n>
 void pack_whole(const abi::Pack& args, abi::Range records) {
-  pack_face<Floating<C>, n>(args, records, [&](std::int64_t block) QL_INLINE {
-    return Blocks<Floating<C>, n>::read(args.field, block);
-  });
+  pack_face<F, n>(args, records,
+                  [&](std::int64_t block) QL_INLINE { return Blocks<F, n>::read(args.field, block); });
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 // inverse.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/wilson.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {

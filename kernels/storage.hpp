@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/algebra.hpp"
 #include "kernels/unroll.hpp"
 
 namespace ql::kernels {

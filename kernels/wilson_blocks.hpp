@@ -1,30 +1,11 @@
-// The Wilson hop on several blocks at a site. Each link is unpacked and reconstructed once, onto the stack, and
-// then serves all of them.
+// The Wilson hop on several blocks at a site.
 #pragma once
 
+#include "kernels/site_links.hpp"
 #include "kernels/wilson_hop.hpp"
 
 namespace ql::kernels {
 namespace {
-
-template <class F, int rows>
-QL_NOINLINE void expand_links(void* whole, const abi::WilsonHop& hop, std::int64_t vector) {
-  using C = typename F::C;
-  const auto stored = SiteLinks<F, rows>::view(hop.links, vector);
-  QL_NO_UNROLL for (int direction = 0; direction < abi::directions; ++direction)
-      Matrices<C>::write(whole, direction, Link<F, rows>(stored, direction).whole());
-}
-
-/// A site's links, however many rows they have.
-template <class F>
-struct StoredLinks {
-  QL_INLINE StoredLinks(const abi::WilsonHop& hop, std::int64_t vector)
-      : words(F::words(abi::directions * hop.link_rows * abi::colours) * F::C::lanes),
-        view{static_cast<const typename F::Word*>(hop.links) + vector * words} {}
-
-  std::ptrdiff_t words;
-  typename F::View view;
-};
 
 /// Prefetches the next block's spinors, and spreads the next step's links and clover term over all blocks. It
 /// does nothing until it is started.
@@ -40,7 +21,7 @@ class BlockLookahead {
     const auto site_of = [&](const void* field) QL_INLINE {
       return Trickle(field != nullptr ? Clovers<F>::address(field, vector) : nullptr, Clovers<F>::bytes, turns);
     };
-    coefficients_[0] = Trickle(links.view.data, links.words * sizeof(typename F::Word), turns);
+    coefficients_[0] = Trickle(links.view.data, links.bytes(), turns);
     coefficients_[1] = site_of(term.clover);
     coefficients_[2] = site_of(term.twisted_clover);
   }
@@ -83,25 +64,22 @@ inline QL_INLINE void finish_plainly(const abi::WilsonHop& hop, std::int64_t blo
 template <class F>
 void block_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   using C = typename F::C;
-  using Whole = SiteLinks<Floating<C>, abi::colours>;
   Operands operands = operands_of(hop);
   // On all sites, a neighbouring step has just read it.
   operands.remove(hop.in);
   const bool plain = term_with_clover(hop).clover == nullptr && hop.on_hop.twist == 0 && hop.on_x.twist == 0 &&
                      hop.then == nullptr;
-  const auto expand =
-      hop.link_rows == abi::colours ? expand_links<F, abi::colours> : expand_links<F, abi::fewest_rows>;
   BlockLookahead<F> ahead;
-  alignas(64) typename C::Real whole[Whole::words];
+  ExpandedLinks<F> links;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t vector = hop.plan.vectors[step];
-    expand(whole, hop, vector);
+    links.load(hop, vector);
     if (hop.hints.prefetch) ahead.start_step(hop, step + 1);
     for (Position at = Position::first(hop, step); at.step == step; at = at.next(hop)) {
       if (hop.hints.prefetch) ahead.start_block(hop, at.next(hop), operands);
       ComputedRows<C> unused;
       const Spinor<C> legs =
-          gather<F, abi::colours, Floating<C>>(hop, at, all_directions, Whole::view(whole, 0), unused, ahead);
+          gather<F, abi::colours, Floating<C>>(hop, at, all_directions, links.view(), unused, ahead);
       if (F::is_floating && plain) {
         finish_plainly(hop, vector * hop.blocks + at.block, legs);
         continue;

@@ -21,8 +21,8 @@ Reals Sums::real(int product) const {
 
 void Algebra::admit(FieldView field) {
   if (!like_) like_ = field;
-  ensure(field.shape() == like_->shape() && field.shape().components == abi::spinor_size,
-         "linear algebra is done on spinors of one shape");
+  ensure(field.shape() == like_->shape() && holds_quarks(field.shape()),
+         "linear algebra is done on quark fields of one shape");
 }
 
 Algebra& Algebra::set(FieldSpan out, std::initializer_list<Term> terms) {
@@ -72,11 +72,13 @@ Algebra::Launch::Launch(const Algebra& algebra, FieldView like, abi::Idle idle)
       shape_(like.shape()),
       idle_(idle),
       reduction_(like, shape_.sources * static_cast<int>(algebra.products_.size())) {
-  ensure(!algebra.like_ || algebra.like_->shape() == shape_, "linear algebra has the shape of its sweep");
+  ensure(!algebra.like_ || algebra.like_->shape() == shape_ || relabelled(*algebra.like_).shape() == shape_,
+         "linear algebra has the shape of its sweep, on either parity");
 }
 
 abi::Algebra Algebra::Launch::arguments(int part) const {
-  return {.sources = shape_.sources,
+  return {.components = shape_.components,
+          .sources = shape_.sources,
           .depth = shape_.depth,
           .update_count = static_cast<int>(algebra_.updates_.size()),
           .product_count = static_cast<int>(algebra_.products_.size()),

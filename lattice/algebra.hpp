@@ -1,4 +1,4 @@
-// Linear algebra on spinor fields, with a coefficient and a sum for each source.
+// Linear algebra on quark fields, with a coefficient and a sum for each source.
 //
 // An Algebra lists updates and inner products. It runs in one pass over memory with one reduction, by itself or
 // inside an operator's sweeps:
@@ -12,6 +12,7 @@
 #include <valarray>
 #include <vector>
 
+#include "kernels/abi/algebra.hpp"
 #include "lattice/field.hpp"
 #include "lattice/reduction.hpp"
 

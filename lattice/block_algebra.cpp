@@ -7,9 +7,9 @@ namespace ql {
 void BlockAlgebra::admit(FieldView field) {
   if (!like_) like_ = field;
   const FieldShape& shape = field.shape();
-  ensure(shape == like_->shape() && shape.components == abi::spinor_size && shape.sources <= abi::max_mixed &&
+  ensure(shape == like_->shape() && holds_quarks(shape) && shape.sources <= abi::max_mixed &&
              shape.precision != Precision::i16,
-         "sources are mixed in a few floating-point spinors of one shape");
+         "sources are mixed in a few floating-point quark fields of one shape");
 }
 
 BlockAlgebra& BlockAlgebra::set(FieldSpan out, const std::optional<FieldView>& base, FieldView in,
@@ -46,7 +46,7 @@ std::vector<std::complex<double>> BlockAlgebra::sweep(FieldView like, const abi:
   const Reduction reduction(like, gram.left != nullptr ? shape.sources * shape.sources : 0);
   const auto kernel = like.lattice().backend().algebra->run_block[slot(shape.precision)];
   for_each_range(like, [&](int part, Range vectors) {
-    kernel({shape.sources, shape.depth, static_cast<int>(mixes_.size()), mixes_.data(), gram,
+    kernel({shape.components, shape.sources, shape.depth, static_cast<int>(mixes_.size()), mixes_.data(), gram,
             reduction.sums(part)},
            vectors);
   });

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/abi/algebra.hpp"
 #include "lattice/field.hpp"
 
 namespace ql {

@@ -1,4 +1,5 @@
 #include "lattice/field.hpp"
+#include "kernels/abi/algebra.hpp"
 
 #include <utility>
 

@@ -26,11 +26,20 @@ struct FieldShape {
   FieldShape on(Sites other) const { return {precision, other, components, sources, depth}; }
   FieldShape in(Precision other) const { return {other, sites, components, sources, depth}; }
   FieldShape with_sources(int count) const { return {precision, sites, components, count, depth}; }
+  /// With one block per source, as the quarks on a domain wall have.
+  FieldShape flat() const { return {precision, sites, components, sources, 1}; }
   bool operator==(const FieldShape&) const = default;
 };
 
+/// Whether its blocks are spinors, or the colour vectors of staggered quarks.
+constexpr bool holds_quarks(const FieldShape& shape) {
+  return shape.components == abi::spinor_size || shape.components == abi::colours;
+}
+
 /// The most sources in one field.
 constexpr int max_sources = 4096;
+/// The largest extent in s.
+constexpr int max_depth = 1024;
 
 /// A field, or one parity of it, to read. Like std::span it owns nothing and is passed by value.
 class FieldView {
@@ -96,6 +105,14 @@ void zero(FieldSpan field);
 
 /// Copies `count` sources between two fields that differ at most in how many they have.
 void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count);
+
+/// The same numbers, taken for those of the other parity.
+inline FieldView relabelled(FieldView field) {
+  return {field.lattice(), field.shape().on(opposite(field.shape().sites)), field.data()};
+}
+inline FieldSpan relabelled(FieldSpan field) {
+  return {field.lattice(), field.shape().on(opposite(field.shape().sites)), field.data()};
+}
 
 /// out = in, converting the precision. If they differ in precision, out may have fewer components: of each of
 /// `runs` equal runs of them, the first.

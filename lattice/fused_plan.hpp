@@ -10,6 +10,7 @@
 // A solver's updates of the input run just ahead of the sweep, one vector to a step.
 #pragma once
 
+#include "kernels/abi/wilson.hpp"
 #include "lattice/plan.hpp"
 
 namespace ql {

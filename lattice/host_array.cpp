@@ -42,18 +42,22 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
     parity_blocks_[(layout.sites.kind == SiteOrder::Kind::odd_first ? 0 : 1) ^ parity_of(geometry.origin)] = 1;
     reach = std::max(reach, SitePositions(geometry, layout.sites, Sites::odd).reach());
   }
-  const std::array<std::int64_t, ArrayLayout::indices> counts{reach, layout.separate_slots ? 1 : shape.slots,
-                                                              shape.rows, abi::colours};
+  constexpr int s = ArrayLayout::indices;
+  const bool separate_s = layout.separate_s && shape.depth > 1;
+  const std::array<std::int64_t, s + 1> counts{reach, shape.slots, shape.rows, abi::colours, shape.depth};
+  std::vector<int> order(layout.order.rbegin(), layout.order.rend());
+  order.insert(std::ranges::find(order, ArrayLayout::site) + (layout.s_outside ? 1 : 0), s);
 
   const std::int64_t size = number_bytes(precision_);
   std::int64_t next = size;
-  for (int place = ArrayLayout::indices - 1; place >= 0; --place) {
-    const int index = layout.order[place];
-    if (index == ArrayLayout::slot && layout.separate_slots) {
+  for (const int index : order) {
+    if ((index == ArrayLayout::slot && layout.separate_slots) ||
+        (index == s && (separate_s || shape.depth == 1))) {
       runs_[index] = {0, 1};
       continue;
     }
-    const std::int64_t stride = layout.strides[index] != 0 ? layout.strides[index] : next;
+    const std::int64_t given = index == s ? layout.s_stride : layout.strides[index];
+    const std::int64_t stride = given != 0 ? given : next;
     const std::int64_t length = counts[index] + (index == ArrayLayout::site ? layout.sites.padding : 0);
     if (stride % (size / 2) != 0)
       refuse("the layout's stride of {} bytes is not a whole number of {}-bit reals", stride, 4 * size);
@@ -64,6 +68,7 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
   }
   site_stride_ = runs_[ArrayLayout::site].stride;
   slot_stride_ = runs_[ArrayLayout::slot].stride;
+  s_stride_ = runs_[s].stride;
   for (int k = 0; k < shape.rows * abi::colours; ++k)
     offsets_.push_back(k / abi::colours * runs_[ArrayLayout::row].stride +
                        k % abi::colours * runs_[ArrayLayout::column].stride);
@@ -79,9 +84,11 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
   }
 
   const std::size_t parity_count = two_parities ? 2 : 1;
-  blocks_per_slot_ = layout.separate_slots ? parity_count : 0;
-  take_blocks(data, parity_count * (layout.separate_slots ? shape.slots : 1),
-              two_parities || layout.separate_slots);
+  const std::size_t per_slot = parity_count * (separate_s ? shape.depth : 1);
+  blocks_per_s_ = separate_s ? parity_count : 0;
+  blocks_per_slot_ = layout.separate_slots ? per_slot : 0;
+  take_blocks(data, per_slot * (layout.separate_slots ? shape.slots : 1),
+              two_parities || separate_s || layout.separate_slots);
 }
 
 void HostArray::take_blocks(const void* data, std::size_t count, bool separate) {

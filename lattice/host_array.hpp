@@ -14,7 +14,7 @@
 namespace ql {
 
 /// An array of complex numbers has four indices: the site; the slot, which is the field or the direction; the
-/// row, which is the spin of a spinor; and the column, which is its colour.
+/// row, which is the spin of a spinor; and the column, which is its colour. Domain walls add s.
 struct ArrayLayout {
   static constexpr int site = 0, slot = 1, row = 2, column = 3, indices = 4;
 
@@ -26,6 +26,12 @@ struct ArrayLayout {
   std::array<std::int64_t, indices> strides{};
   /// Whether the host passes a list of pointers: one for each slot, or parity, or both with parity fastest.
   bool separate_slots = false, separate_parities = false;
+
+  /// Whether s is the next slower index than the site, or the next faster.
+  bool s_outside = false;
+  std::int64_t s_stride = 0;
+  /// Whether each s has its pointers too, between the slot and the parity.
+  bool separate_s = false;
 };
 
 /// The rows and columns of one slot at one site.
@@ -50,6 +56,7 @@ class HostArray {
   struct Shape {
     Sites sites;
     int slots, rows;
+    int depth = 1;
   };
 
   /// Refuses a null pointer, and strides that would put two numbers in one place. Errors call it `name`.
@@ -59,14 +66,14 @@ class HostArray {
   abi::Precision precision() const { return precision_; }
 
   template <class Real>
-  HostNumbers<Real> numbers(const Coord& x, int slot) const {
-    return {address(x, slot), offsets_.data()};
+  HostNumbers<Real> numbers(const Coord& x, int slot, int s = 0) const {
+    return {address(x, slot, s), offsets_.data()};
   }
 
   /// The order of a field's vectors jumps about in the array, which the hardware cannot foresee.
   // Unless it is inlined, GCC drops a call that only prefetches.
-  [[gnu::always_inline]] void prefetch(const Coord& x, int slot) const {
-    const std::byte* const first = address(x, slot);
+  [[gnu::always_inline]] void prefetch(const Coord& x, int slot, int s = 0) const {
+    const std::byte* const first = address(x, slot, s);
     for (const std::ptrdiff_t offset : lines_) __builtin_prefetch(first + offset);
   }
 
@@ -83,9 +90,9 @@ class HostArray {
     std::int64_t stride, count;
   };
 
-  std::byte* address(const Coord& x, int slot) const {
-    return blocks_[slot * blocks_per_slot_ + parity_blocks_[parity_of(x)]] + positions_(x) * site_stride_ +
-           slot * slot_stride_;
+  std::byte* address(const Coord& x, int slot, int s) const {
+    return blocks_[slot * blocks_per_slot_ + s * blocks_per_s_ + parity_blocks_[parity_of(x)]] +
+           positions_(x) * site_stride_ + slot * slot_stride_ + s * s_stride_;
   }
   void take_blocks(const void* data, std::size_t count, bool separate);
   bool blocks_overlap(const std::byte* mine, const HostArray& other, const std::byte* theirs) const;
@@ -95,12 +102,12 @@ class HostArray {
   SitePositions positions_;
   /// What each of the host's pointers points to.
   std::vector<std::byte*> blocks_;
-  std::size_t blocks_per_slot_ = 0;
+  std::size_t blocks_per_slot_ = 0, blocks_per_s_ = 0;
   /// By the parity of local coordinates.
   std::array<std::size_t, 2> parity_blocks_{};
-  std::int64_t site_stride_ = 0, slot_stride_ = 0;
+  std::int64_t site_stride_ = 0, slot_stride_ = 0, s_stride_ = 0;
   /// The widest first.
-  std::array<Run, ArrayLayout::indices> runs_{};
+  std::array<Run, ArrayLayout::indices + 1> runs_{};
   std::int64_t block_bytes_ = 0;
   /// Of a slot's numbers, and of one byte in each cache line that they can touch.
   std::vector<std::ptrdiff_t> offsets_, lines_;

@@ -33,11 +33,10 @@ class Rotation {
     for (int axis = 0; axis < axes; ++axis)
       if (!phases_[axis].empty()) phase *= phases_[axis][x[axis]];
     for (int k = 0; k < count; k += abi::colours) {
-      const int first = k - k % abi::spinor_size;
       std::array<Complex, abi::colours> sum{};
-      for (const Entry& entry : rows_[(k - first) / abi::colours]) {
+      for (const Entry& entry : rows_[k / abi::colours]) {
         const Complex factor = phase * entry.value;
-        for (int c = 0; c < abi::colours; ++c) sum[c] += factor * from[first + entry.column * abi::colours + c];
+        for (int c = 0; c < abi::colours; ++c) sum[c] += factor * from[entry.column * abi::colours + c];
       }
       for (int c = 0; c < abi::colours; ++c) to.set(k + c, sum[c]);
     }
@@ -54,7 +53,7 @@ class Rotation {
   std::array<std::vector<Complex>, axes> phases_;
 };
 
-/// Calls move(a site's lane, the host's numbers for it, their count, the site) for every site and source.
+/// Calls move(a site's lane, the host's numbers for it, their count, the site) for every block.
 template <class Span, class Move>
 void transfer(Span field, const HostArray& array, Batch batch, const Move& move) {
   const FieldShape shape = field.shape();
@@ -63,10 +62,12 @@ void transfer(Span field, const HostArray& array, Batch batch, const Move& move)
     with_real_type(array.precision(), [&]<class Host>(Host) {
       for_each_site(field, [&](const Site& site) {
         for (int source = 0; source < batch.count; ++source) {
-          array.prefetch(site.next, batch.first + source);
           access.prefetch_next(site, source);
-          move(access(site, source), array.numbers<Host>(site.x, batch.first + source),
-               shape.depth * shape.components, site.x);
+          for (int s = 0; s < shape.depth; ++s) {
+            array.prefetch(site.next, batch.first + source, s);
+            move(access(site, source, s), array.numbers<Host>(site.x, batch.first + source, s),
+                 shape.components, site.x);
+          }
         }
       });
     });
@@ -78,8 +79,8 @@ void transfer(Span field, const HostArray& array, Batch batch, const Move& move)
 HostSpinors::HostSpinors(const Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
                          const void* data, std::string_view name)
     : array_(lattice.geometry(), layout.array,
-             {shape.sites, shape.sources, shape.depth * shape.components / abi::colours}, data, name),
-      basis_(layout.basis),
+             {shape.sites, shape.sources, shape.components / abi::colours, shape.depth}, data, name),
+      basis_(shape.components == abi::spinor_size ? layout.basis : spin_identity),
       spread_(layout.spread) {}
 
 void HostSpinors::import_to(FieldSpan field, Batch batch) const {

@@ -13,7 +13,8 @@ namespace ql {
 /// By default the plain layout, [source][t][z][y][x][s][component], which suits a field of any kind.
 struct SpinorLayout {
   ArrayLayout array{};
-  /// Our spinor at x is exp(i pi spread . x / L) times this matrix times the host's.
+  /// Our spinor at x is exp(i pi spread . x / L) times this matrix times the host's. A colour vector gets the
+  /// phase alone.
   SpinMatrix basis = spin_identity;
   std::array<double, axes> spread{};
 };

@@ -98,9 +98,10 @@ Buffer Lattice::allocate(std::size_t bytes) const {
   return buffer;
 }
 
-Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<Coord>& offsets) {
-  return made_once(*comm_, stencils_[{arithmetic(precision), target, offsets}], *this, arithmetic(precision),
-                   target, offsets);
+Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
+                          const OwnTiles& tiles) {
+  return made_once(*comm_, stencils_[{arithmetic(precision), target, offsets, tiles}], *this,
+                   arithmetic(precision), target, offsets, tiles);
 }
 
 FusedStencil& Lattice::fused_stencil(Precision precision, Sites target) {

@@ -18,7 +18,7 @@
 #include "comm/rank_grid.hpp"
 #include "comm/team.hpp"
 #include "lattice/geometry.hpp"
-#include "lattice/tiling.hpp"
+#include "lattice/plan.hpp"
 #include "lattice/tuning_file.hpp"
 
 namespace ql {
@@ -77,7 +77,8 @@ class Lattice {
   Buffer allocate(std::size_t bytes) const;
 
   /// Made on first use, and kept.
-  Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets);
+  Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
+                   const OwnTiles& tiles = {});
   /// For two nearest-neighbour hops that end on this parity.
   FusedStencil& fused_stencil(Precision precision, Sites target);
 
@@ -100,7 +101,7 @@ class Lattice {
   Blocking blocking_;
   std::optional<RowOrder> order_;
   std::vector<Tiling> tilings_;
-  std::map<std::tuple<Precision, Sites, std::vector<Coord>>, std::unique_ptr<Stencil>> stencils_;
+  std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles>, std::unique_ptr<Stencil>> stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
   SweepTimes sweep_times_;
   std::vector<double> sum_space_;

@@ -14,7 +14,7 @@ Fit least_squares(FieldSpan target, const std::vector<FieldSpan>& terms) {
   const double target_norm2 = norm2(target)[0];
   Fit fit;
   for (const FieldSpan& term : terms) fit.sizes.push_back(std::sqrt(norm2(term)[0] / target_norm2));
-  std::vector shares(count, std::vector<double>(count + 1));
+  std::vector shares(fields.size(), std::vector<double>(fields.size()));
   for (std::size_t i = 0; i < count; ++i) {
     const double left = norm2(fields[i])[0];
     if (left <= 1e-20 * fit.sizes[i] * fit.sizes[i] * target_norm2) continue;

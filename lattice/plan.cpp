@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -41,7 +42,7 @@ bool has_lane(std::uint32_t mask, int lane) { return (mask >> lane & 1) != 0; }
 class PlanBuilder {
  public:
   PlanBuilder(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-              const std::vector<Coord>& offsets)
+              const std::vector<Coord>& offsets, const OwnTiles& tiles = {})
       : geometry_(geometry),
         tiling_(tiling),
         offsets_(offsets),
@@ -50,8 +51,12 @@ class PlanBuilder {
     edge_of({});
     plan_.vectors.reserve(tiling.vectors(target) + 1);
     plan_.legs.reserve((tiling.vectors(target) + 1) * offsets.size());
-    for (int part = 0; part < team.parts(); ++part) add_part(team.share(tiling.vectors(), part));
-    mark_cold(plan_.legs, offsets.size());
+    for (int part = 0; part < team.parts(); ++part)
+      add_part(in_order(team.share(tiling.vectors(), part), tiles));
+    // A vector is last read two slices of its tile after it was first.
+    mark_cold(
+        plan_.legs, offsets.size(),
+        tiles ? (*tiles)[0] * (*tiles)[1] * (*tiles)[2] * (target == Sites::all ? 2 : 1) : steps_until_cold);
     plan_.vectors.push_back(plan_.vectors.back());
     plan_.legs.resize(plan_.legs.size() + offsets.size(), abi::Leg{});
   }
@@ -87,12 +92,23 @@ class PlanBuilder {
                                                                                  : vector);
   }
 
-  void add_part(Range vectors) {
+  std::vector<std::int64_t> in_order(Range vectors, const OwnTiles& tiles) const {
+    std::vector<std::int64_t> order(vectors.end - vectors.begin);
+    std::iota(order.begin(), order.end(), vectors.begin);
+    if (tiles)
+      std::ranges::sort(order, {}, [&](std::int64_t vector) {
+        const Coord x = tiling_.first_site(Sites::even, vector);
+        return std::array{x[2] / (*tiles)[2], x[1] / (*tiles)[1], x[0] / (*tiles)[0], x[3], x[2], x[1], x[0]};
+      });
+    return order;
+  }
+
+  void add_part(const std::vector<std::int64_t>& vectors) {
     const std::int64_t start = std::ssize(plan_.vectors);
     std::vector<std::int32_t> boundary_vectors;
     std::vector<abi::Leg> boundary_legs;
     std::vector<abi::Leg> legs(offsets_.size());
-    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (const std::int64_t vector : vectors)
       for (const Sites parity : parities) {
         if (target_ != Sites::all && target_ != parity) continue;
         const Coord first = tiling_.first_site(parity, vector);
@@ -209,13 +225,13 @@ class PlanBuilder {
 
 }  // namespace
 
-void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step) {
+void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step, std::int64_t warm_steps) {
   if (legs.empty()) return;
   std::vector<std::int64_t> last_read(std::ranges::max(legs, {}, &abi::Leg::vector).vector + 1,
-                                      -steps_until_cold - 1);
+                                      -warm_steps - 1);
   for (std::size_t i = 0; i < legs.size(); ++i) {
     const auto step = static_cast<std::int64_t>(i / legs_per_step);
-    legs[i].cold = step - std::exchange(last_read[legs[i].vector], step) > steps_until_cold;
+    legs[i].cold = step - std::exchange(last_read[legs[i].vector], step) > warm_steps;
   }
 }
 
@@ -225,8 +241,8 @@ Sites source_sites(Sites target, const std::vector<Coord>& offsets) {
 }
 
 Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-               const std::vector<Coord>& offsets) {
-  PlanBuilder builder(geometry, tiling, team, target, offsets);
+               const std::vector<Coord>& offsets, const OwnTiles& tiles) {
+  PlanBuilder builder(geometry, tiling, team, target, offsets, tiles);
   // Across an odd extent a neighbour's origin has the other parity, so it needs what this rank would need for
   // the opposite sites.
   const bool odd_extent = std::ranges::any_of(geometry.local, [](int extent) { return extent % 2 != 0; });

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -40,17 +41,21 @@ struct Plan {
   std::vector<abi::FaceRecord> records;
 };
 
+/// The extents in x, y and z of tiles that a plan sweeps along t, one after another. They count the sites of
+/// lane 0. Without them it visits the vectors as they lie in memory, in tiles that suit one spinor to a site.
+using OwnTiles = std::optional<std::array<int, 3>>;
+
 /// A vector that no step has used for this long has probably left the nearer caches.
 constexpr std::int64_t steps_until_cold = 48;
 
 /// Sets Leg::cold in consecutive steps.
-void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step);
+void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step, std::int64_t warm_steps = steps_until_cold);
 
 /// What a stencil reads: the other parity if that is all its offsets reach, and otherwise all sites.
 Sites source_sites(Sites target, const std::vector<Coord>& offsets);
 
 /// Involves no other rank: what a neighbour needs follows from the symmetry of the grid.
 Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-               const std::vector<Coord>& offsets);
+               const std::vector<Coord>& offsets, const OwnTiles& tiles = {});
 
 }  // namespace ql

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/abi/algebra.hpp"
 #include "lattice/field.hpp"
 
 namespace ql {

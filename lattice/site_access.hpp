@@ -108,9 +108,11 @@ class HostAccess {
       if (!staging_.empty()) memory().copy(field_.data(), staging_.data(), field_.bytes());
   }
 
-  /// One source's numbers at a site, [s][component].
-  LaneValues<Real> operator()(const Site& site, int source = 0) const {
-    return {data_ + (site.vector * field_.shape().sources + source) * source_reals_, format_, site.lane};
+  /// One source's numbers at a site, [s][component], from this s on.
+  LaneValues<Real> operator()(const Site& site, int source = 0, int s = 0) const {
+    return {data_ + (site.vector * field_.shape().sources + source) * source_reals_ +
+                s * field_.shape().components * format_.reals(),
+            format_, site.lane};
   }
 
   /// Asks for a lane's share of the vector that follows, since the first lane would wait for all of it.

@@ -24,12 +24,13 @@ const std::vector<Coord>& nearest_neighbours() {
   return offsets;
 }
 
-Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets)
+Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
+                 const OwnTiles& tiles)
     : lattice_(lattice),
       precision_(precision),
       source_(source_sites(target, offsets)),
       legs_per_step_(static_cast<int>(offsets.size())),
-      plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets)),
+      plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets, tiles)),
       vectors_(*lattice.backend().memory, plan_.vectors),
       legs_(*lattice.backend().memory, plan_.legs),
       selections_(*lattice.backend().memory, plan_.selections),

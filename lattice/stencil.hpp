@@ -33,7 +33,8 @@ const std::vector<Coord>& nearest_neighbours();
 class Stencil {
  public:
   /// Serves every precision with this arithmetic.
-  Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets);
+  Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
+          const OwnTiles& tiles);
 
   const Plan& plan() const { return plan_; }
   /// The share of steps that need no halo.

@@ -45,6 +45,8 @@ class Tiling {
   std::int64_t vectors() const { return vectors_; }
   std::int64_t vectors(Sites sites) const { return sites == Sites::all ? 2 * vectors_ : vectors_; }
 
+  /// The extents in which lane 0 moves.
+  Coord reach() const { return group_->cell() + (halves_ > 1 ? group_->shift(live_lanes_) : Coord{}); }
   /// The local coordinates of lane 0.
   Coord first_site(Sites parity, std::int64_t vector) const;
   /// Those of any lane, given lane 0's.

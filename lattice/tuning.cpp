@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace ql {
 namespace {
@@ -53,6 +54,38 @@ Blocking choose_blocking(Tuning& tuning, const Placement& placement, int parts, 
   const int z = even_cut(cell[2], std::clamp(static_cast<int>(rows / y), 1, thread_planes));
   return {tuning.block_y.emplace(tuning.block_y.value_or(y)),
           tuning.block_z.emplace(tuning.block_z.value_or(z)), tuning.slabs.emplace(slabs)};
+}
+
+OwnTiles choose_tiles(std::size_t cache_bytes, const Tiling& tiling, std::size_t vector_bytes) {
+  if (const char* e = std::getenv("TILE")) {
+    std::array<int, 3> t{};
+    std::sscanf(e, "%d,%d,%d", &t[0], &t[1], &t[2]);
+    return t;
+  }
+  const Coord reach = tiling.reach();
+  std::array<int, 3> tile{reach[0], reach[1], reach[2]};
+  // A vector's neighbours in other tiles, each of which is fetched again.
+  const auto surface = [&] {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) sum += tile[axis] < reach[axis] ? 2.0 / tile[axis] : 0;
+    return sum;
+  };
+  const auto vectors = [&] { return tile[0] * tile[1] * tile[2] / 2.0; };
+  // The cache holds three slices of the input, the surface of one, and one of another field.
+  const auto fits = [&] {
+    return (4 + surface()) * vectors() * static_cast<double>(vector_bytes) <= static_cast<double>(cache_bytes);
+  };
+  std::array<int, 3> best{2, 1, 1};
+  double least = std::numeric_limits<double>::infinity();
+  for (tile[0] = 2; tile[0] <= reach[0]; tile[0] += 2)
+    for (tile[1] = 1; tile[1] <= reach[1]; ++tile[1])
+      for (tile[2] = 1; tile[2] <= reach[2] && (fits() || tile[2] == 1); ++tile[2])
+        if (fits() && surface() < least) {
+          least = surface();
+          best = tile;
+        }
+  for (int axis = 1; axis < 3; ++axis) best[axis] = even_cut(reach[axis], best[axis]);
+  return best;
 }
 
 abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes,

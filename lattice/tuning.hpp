@@ -10,7 +10,7 @@
 #include "base/options.hpp"
 #include "comm/placement.hpp"
 #include "kernels/abi.hpp"
-#include "lattice/tiling.hpp"
+#include "lattice/plan.hpp"
 
 namespace ql {
 
@@ -52,6 +52,9 @@ SweepTuning sweep_tuning(const Options& options);
 
 /// Also writes what it has chosen into `tuning`.
 Blocking choose_blocking(Tuning& tuning, const Placement& placement, int parts, const LaneGroup& group);
+
+/// For a hop on fields whose vectors are this large, by a thread with this much cache.
+OwnTiles choose_tiles(std::size_t cache_bytes, const Tiling& tiling, std::size_t vector_bytes);
 
 /// For repeated sweeps through links and spinor fields of these sizes.
 abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes,

@@ -11,46 +11,63 @@ namespace ql {
 namespace {
 
 /// Adds |psi|^2 to each time slice. The sums are exact, so they add no dependence on ranks or threads.
-void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi) {
+void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi, int sources) {
   const Lattice& lattice = psi.lattice();
   const Geometry& geometry = lattice.geometry();
   std::vector parts(lattice.team().parts(), std::vector<ExactSum>(geometry.local[3]));
   const HostAccess<const double> access(psi);
   for_each_site(psi, [&](const Site& site) {
-    double sum = 0;
-    for (int k = 0; k < psi.shape().components; ++k) sum += std::norm(access(site)[k]);
-    parts[site.part][site.x[3]].add(sum);
+    for (int source = 0; source < sources; ++source) {
+      double sum = 0;
+      for (int k = 0; k < psi.shape().components; ++k) sum += std::norm(access(site, source)[k]);
+      parts[site.part][site.x[3]].add(sum);
+    }
   });
   for (const auto& part : parts)
     for (int t = 0; t < geometry.local[3]; ++t) slices[geometry.origin[3] + t].merge(part[t]);
 }
 
+/// By the distance from the source. Collective.
+std::vector<double> correlator_of(Communicator& comm, std::vector<ExactSum>& slices, int source_time) {
+  ExactSum::sum_over_ranks(comm, slices);
+  std::ranges::rotate(slices, slices.begin() + source_time);
+  std::vector<double> correlator;
+  std::ranges::transform(slices, std::back_inserter(correlator), &ExactSum::value);
+  return correlator;
+}
+
 }  // namespace
 
-PionMeasurement measure_pion(DiracOperator& dirac, const SolverSettings& settings, QuarkSource& source,
+PionMeasurement measure_pion(DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
                              ColumnVisitor visit) {
   Lattice& lattice = dirac.lattice();
   Solver solver(lattice);
+  settings.system = System::physical;
+  const int columns = column_shape(dirac, settings, 1).components;
   std::vector<ExactSum> slices(lattice.geometry().global[3]);
+  std::vector<ExactSum> midpoint = slices;
   const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
-    lattice.log()(LogLevel::progress, "solving from column {} of {}", batch.first + 1, abi::spinor_size);
+    lattice.log()(LogLevel::progress, "solving from column {} of {}", batch.first + 1, columns);
     source.fill(b, batch);
   };
   const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
     report.require_converged();
+    add_slice_norms(slices, x, batch.count);
     const auto one_x = solver.workspace().borrow(x.shape().with_sources(1));
     const auto one_b = solver.workspace().borrow(one_x.shape());
     for (int i = 0; i < batch.count; ++i) {
       copy_sources(one_x, 0, x, i, 1);
       copy_sources(one_b, 0, b, i, 1);
-      add_slice_norms(slices, one_x);
       visit(one_x, one_b);
     }
   };
-  PionMeasurement result{{}, solve_in_batches(solver, dirac, settings, {abi::spinor_size, load, store})};
-  ExactSum::sum_over_ranks(lattice.comm(), slices);
-  std::ranges::rotate(slices, slices.begin() + source.time());
-  std::ranges::transform(slices, std::back_inserter(result.correlator), &ExactSum::value);
+  const auto store_midpoint = [&](Batch batch, FieldView quarks) {
+    add_slice_norms(midpoint, quarks, batch.count);
+  };
+  PionMeasurement result{.report =
+                             solve_in_batches(solver, dirac, settings, {columns, load, store, store_midpoint})};
+  result.correlator = correlator_of(lattice.comm(), slices, source.time());
+  if (dirac.wall_parts() != nullptr) result.midpoint = correlator_of(lattice.comm(), midpoint, source.time());
   return result;
 }
 

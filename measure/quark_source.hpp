@@ -1,4 +1,4 @@
-// The sources of a propagator: one column for each spin and colour, all on one time slice.
+// The sources of a propagator: one column for each component of a quark, all on one time slice.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gauge/paths.hpp"
+#include "kernels/abi/brillouin.hpp"
 #include "lattice/stencil.hpp"
 
 namespace ql {

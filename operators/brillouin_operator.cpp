@@ -1,4 +1,5 @@
 #include "operators/brillouin_operator.hpp"
+#include "kernels/abi/brillouin.hpp"
 
 #include <utility>
 

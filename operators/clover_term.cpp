@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gauge/paths.hpp"
+#include "kernels/abi/clover.hpp"
 #include "lattice/algebra.hpp"
 
 namespace ql {

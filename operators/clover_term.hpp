@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "gauge/gauge_field.hpp"
+#include "kernels/abi/wilson.hpp"
 #include "operators/derived_field.hpp"
 #include "operators/dirac_operator.hpp"
 

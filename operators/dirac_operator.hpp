@@ -28,8 +28,8 @@ enum class Method { cg, bicgstab, block_cg };
 /// The parts whose cost is quoted.
 enum class Kernel { hop, schur, full };
 
-/// Per output site and source. Flops are the nominal ones of the literature; bytes are the least that any
-/// known method must move if no field is cached.
+/// Per output site and source, for all s. Flops are the nominal ones of the literature; bytes are the least
+/// that any known method must move if no field is cached.
 struct Cost {
   double flops, bytes;
 };
@@ -53,6 +53,29 @@ class EvenOddParts {
   virtual void eliminate(FieldSpan out, FieldView b, Dagger dagger) = 0;
   /// Completes x from its `known` parity: if that is odd, x_e = M_ee^-1 (b_e - M_eo x_o).
   virtual void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) = 0;
+};
+
+/// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. Then M^dagger M is
+/// diagonal^2 + K^dagger K on each parity by itself, and the Schur operator is that over the diagonal.
+class SkewParts {
+ public:
+  virtual ~SkewParts() = default;
+
+  virtual double diagonal() const = 0;
+  /// out = factor K in
+  virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& algebra) = 0;
+};
+
+/// The four-dimensional quarks of an operator in five. Their fields are flat, on all sites, and not in 16 bits.
+class WallParts {
+ public:
+  virtual ~WallParts() = default;
+
+  /// The right-hand side of M for a source of quarks.
+  virtual void wall_source(FieldSpan out, FieldView quarks) = 0;
+  /// The quarks on the walls of a solution, and the like half way between them.
+  virtual void wall_quarks(FieldSpan quarks, FieldView in) = 0;
+  virtual void midpoint_quarks(FieldSpan quarks, FieldView in) = 0;
 };
 
 [[noreturn]] inline void refuse_even_odd() {
@@ -82,10 +105,18 @@ class DiracOperator {
   virtual bool has_even_odd() const { return false; }
   /// Refuses if there are none.
   virtual EvenOddParts& even_odd() { refuse_even_odd(); }
+  /// These are null if it has none.
+  virtual SkewParts* skew_parts() { return nullptr; }
+  virtual WallParts* wall_parts() { return nullptr; }
 };
 
-/// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, or an
-/// adjoint.
+/// What the 32-bit Schur operator moves on this rank.
+double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
+/// The fastest precision of an operator that waits for memory once it has left the caches. Collective.
+Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape);
+
+/// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, a multiple
+/// of K, or an adjoint.
 struct LinearOperator {
   DiracOperator& dirac;
   Sites sites;
@@ -93,17 +124,40 @@ struct LinearOperator {
   Dagger dagger;
   /// If not null, grows by the nominal flops of each application over all ranks.
   double* flops = nullptr;
+  /// If not 0, A is this multiple of K from `sites`. Its results lie on the other parity, but are held in
+  /// fields of the same shape, since only its adjoint gives them a meaning.
+  double skew = 0;
 
-  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), flops}; }
+  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), flops, skew}; }
+  LinearOperator skew_part(double factor) const { return {dirac, sites, form, Dagger::no, flops, factor}; }
 
   Sums apply(FieldSpan out, FieldView in, const Fused& algebra = {}) const {
+    const Kernel kernel = skew != 0 ? Kernel::hop : sites == Sites::all ? Kernel::full : Kernel::schur;
     if (flops != nullptr)
-      *flops += dirac.cost(sites == Sites::all ? Kernel::full : Kernel::schur, in.shape()).flops *
-                (in.shape().sources - std::popcount(algebra.idle)) *
+      *flops += dirac.cost(kernel, in.shape()).flops * (in.shape().sources - std::popcount(algebra.idle)) *
                 static_cast<double>(volume(dirac.lattice().geometry().global)) / (sites == Sites::all ? 1 : 2);
-    return sites == Sites::all ? dirac.full(out, in, dagger, algebra)
-                               : dirac.even_odd().schur(out, in, form, dagger, algebra);
+    if (kernel == Kernel::full) return dirac.full(out, in, dagger, algebra);
+    if (kernel == Kernel::schur) return dirac.even_odd().schur(out, in, form, dagger, algebra);
+    return dagger == Dagger::no ? dirac.skew_parts()->skew(relabelled(out), in, skew, algebra)
+                                : dirac.skew_parts()->skew(out, relabelled(in), -skew, algebra);
   }
 };
+
+/// A^dagger A + shift
+struct ShiftedSquare {
+  LinearOperator root;
+  double shift;
+};
+
+[[noreturn]] inline void refuse_parity_normal() {
+  fail(Status::unsupported, "M^dagger M keeps to one parity only with action=staggered");
+}
+
+/// M^dagger M on the sites of `like`.
+inline ShiftedSquare parity_normal(const LinearOperator& like) {
+  const SkewParts* const parts = like.dirac.skew_parts();
+  if (parts == nullptr) refuse_parity_normal();
+  return {like.skew_part(1), parts->diagonal() * parts->diagonal()};
+}
 
 }  // namespace ql

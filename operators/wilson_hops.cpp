@@ -4,11 +4,23 @@
 
 namespace ql {
 
+void SliceScratch::reserve(const Lattice& lattice, const FieldShape& shape) {
+  const Precision precision = arithmetic(shape.precision);
+  const std::size_t bytes =
+      block_bytes(precision, abi::spinor_size) * lattice.tiling(precision).lanes() * shape.depth;
+  if (bytes <= part_bytes_) return;
+  // Whole pages, so that no thread's prefetcher strays into another's part.
+  constexpr std::size_t page = 4096;
+  const std::size_t padded = (bytes / page + 2) * page;
+  buffer_ = lattice.allocate(padded * lattice.team().parts());
+  part_bytes_ = padded;
+}
+
 /// One hop, as a stencil and the kernels take it.
 class WilsonHops::Sweep {
  public:
   Sweep(WilsonHops& hops, const Hop& hop, Dagger dagger, const Algebra& then, abi::Idle idle)
-      : neighbours_(hops.neighbours_of(hop.out.shape())), in_(hop.in) {
+      : neighbours_(hops.neighbours_of(hop.out)), in_(hop.in), fifth_(hop.fifth) {
     const FieldShape& shape = hop.out.shape();
     ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
     ensure(hop.out.data() != in_.data() && !then.writes(in_), "a hop does not write its input");
@@ -42,7 +54,12 @@ class WilsonHops::Sweep {
   void operator()(abi::Pack& args, const Coord& displacement, Range records) const {
     const auto direction = std::ranges::find(nearest_neighbours(), displacement) - nearest_neighbours().begin();
     args.projector = static_cast<int>(direction) ^ (arguments_.dagger ? 1 : 0);
-    in_.lattice().backend().wilson->pack[slot(in_.shape().precision)](args, records);
+    const abi::Backend& backend = in_.lattice().backend();
+    if (fifth_) {
+      backend.mobius->pack[slot(in_.shape().precision)]({args, fifth_->s, fifth_->on_in}, records);
+    } else {
+      backend.wilson->pack[slot(in_.shape().precision)](args, records);
+    }
   }
 
   abi::WilsonHop arguments(const abi::Plan& plan, const abi::Algebra* then = nullptr) const {
@@ -60,6 +77,7 @@ class WilsonHops::Sweep {
  private:
   const Neighbours& neighbours_;
   FieldView in_;
+  std::optional<abi::FifthTerms> fifth_;
   abi::WilsonHop arguments_{};
 };
 
@@ -68,10 +86,17 @@ void WilsonHops::set_boundary(const BoundaryPhases& boundary) {
   boundary_ = boundary;
 }
 
-const WilsonHops::Neighbours& WilsonHops::neighbours_of(const FieldShape& target) {
-  const std::pair key{arithmetic(target.precision), target.sites};
+const WilsonHops::Neighbours& WilsonHops::neighbours_of(FieldView target) {
+  const FieldShape& shape = target.shape();
+  const std::tuple key{shape.precision, shape.sites, shape.blocks()};
   if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
-  Stencil& stencil = lattice_.stencil(target.precision, target.sites, nearest_neighbours());
+  OwnTiles tiles;
+  // Making a plan is collective, so all ranks must want the same.
+  if (shape.depth > 1)
+    tiles = choose_tiles(static_cast<std::size_t>(-lattice_.comm().maximum_of(
+                             -static_cast<double>(lattice_.placement().cache_per_thread))),
+                         target.tiling(), target.vector_bytes());
+  Stencil& stencil = lattice_.stencil(shape.precision, shape.sites, nearest_neighbours(), tiles);
   return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(boundary_)}).first->second;
 }
 
@@ -81,7 +106,8 @@ const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
 
   Fusion made;
   // The order in which legs are added depends on where the threads' and ranks' shares end.
-  if (lattice_.backend().wilson->schur[slot(shape.precision)] != nullptr && !lattice_.settings().reproducible) {
+  if (lattice_.backend().wilson->schur[slot(shape.precision)] != nullptr && shape.depth == 1 &&
+      !lattice_.settings().reproducible) {
     FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
     const bool pays = choose_fusion(lattice_.tuning()[shape.precision], lattice_.placement(),
                                     links_[shape.precision].bytes(), shape.blocks(), stencil.seam_share());
@@ -96,11 +122,17 @@ const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
 Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Fused& algebra) {
   algebra.before.run(algebra.idle);
   const Sweep sweep(*this, hop, dagger, algebra.then, algebra.idle);
-  const auto kernel = lattice_.backend().wilson->hop[slot(hop.out.shape().precision)];
+  const int precision = slot(hop.out.shape().precision);
+  if (hop.fifth) scratch_.reserve(lattice_, hop.out.shape());
   const Algebra::Launch launch(algebra.then, hop.out, algebra.idle);
   sweep.stencil().sweep(sweep.edges(), sweep.faces(), [&](const abi::Plan& plan, int part, Range steps) {
     const abi::Algebra then = launch.arguments(part);
-    kernel(sweep.arguments(plan, unless_empty(then)), steps);
+    const abi::WilsonHop arguments = sweep.arguments(plan, unless_empty(then));
+    if (hop.fifth) {
+      lattice_.backend().mobius->hop[precision]({arguments, *hop.fifth, scratch_[part]}, steps);
+    } else {
+      lattice_.backend().wilson->hop[precision](arguments, steps);
+    }
   });
   return launch.finish();
 }

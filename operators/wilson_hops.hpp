@@ -5,11 +5,24 @@
 #include <memory>
 #include <tuple>
 
+#include "kernels/abi/mobius.hpp"
 #include "lattice/fused_stencil.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/stencil_links.hpp"
 
 namespace ql {
+
+/// Room for each part of a team to hold the slices of one site.
+class SliceScratch {
+ public:
+  /// For fields of this shape. Collective.
+  void reserve(const Lattice& lattice, const FieldShape& shape);
+  abi::Scratch operator[](int part) const { return buffer_.data() + part * part_bytes_; }
+
+ private:
+  Buffer buffer_;
+  std::size_t part_bytes_ = 0;
+};
 
 /// out = on_hop H in + on_x x
 struct Hop {
@@ -18,9 +31,11 @@ struct Hop {
   FieldView in;
   abi::SiteTerm on_x{};
   const void* x = nullptr;
+  /// Those of domain walls, in place of the site terms.
+  std::optional<abi::FifthTerms> fifth{};
 };
 
-/// All but link_rows is collective.
+/// All but link_bytes is collective.
 class WilsonHops {
  public:
   WilsonHops(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
@@ -28,8 +43,14 @@ class WilsonHops {
 
   void set_boundary(const BoundaryPhases& boundary);
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
-  int link_rows(Precision precision) const { return links_.rows(precision); }
   void prepare(Precision precision) { links_[precision]; }
+
+  /// The bytes that a hop reads of one site's links.
+  double link_bytes(Precision precision) const {
+    return static_cast<double>(block_bytes(precision, abi::directions * links_.rows(precision) * abi::colours));
+  }
+  /// Per site and block. With three colours, 1320.
+  static constexpr double flops = 128 * abi::matrix_size + 56 * abi::colours;
 
   Sums apply(const Hop& hop, Dagger dagger, const Fused& algebra = {});
   /// The second reads the output of the first, which has no x, and which is left with arbitrary contents. It
@@ -47,15 +68,16 @@ class WilsonHops {
   };
   class Sweep;
 
-  const Neighbours& neighbours_of(const FieldShape& target);
+  const Neighbours& neighbours_of(FieldView target);
   const Fusion& fusion(const FieldShape& shape);
 
   Lattice& lattice_;
   StencilLinks links_;
   BoundaryPhases boundary_ = periodic;
   double spatial_weight_ = 1;
-  /// By the precision of the arithmetic, and the target sites.
-  std::map<std::pair<Precision, Sites>, Neighbours> neighbours_;
+  /// By the precision, the target sites and the blocks.
+  std::map<std::tuple<Precision, Sites, int>, Neighbours> neighbours_;
+  SliceScratch scratch_;
   /// By precision, sites and blocks.
   std::map<std::tuple<Precision, Sites, int>, Fusion> fusions_;
 };

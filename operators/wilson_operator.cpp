@@ -9,28 +9,18 @@ WilsonHops& WilsonOperator::hops() {
 }
 
 Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
-  // With three colours, 1320 and 48.
-  constexpr double hop_flops = 128 * abi::matrix_size + 56 * abi::colours;
+  constexpr double hop_flops = WilsonHops::flops;
   constexpr double axpy_flops = 4 * abi::spinor_size;
-  const auto bytes = [&](int numbers) { return static_cast<double>(block_bytes(shape.precision, numbers)); };
-  const double spinor = bytes(abi::spinor_size);
-  const double links = bytes(abi::directions * hops_.link_rows(shape.precision) * abi::colours) / shape.sources;
+  const auto spinor = static_cast<double>(block_bytes(shape.precision, abi::spinor_size));
+  const double links = hops_.link_bytes(shape.precision) / shape.sources;
   const Cost clover = clover_cost(shape);
   if (kernel == Kernel::hop) return {hop_flops, links + 2 * spinor};
   if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover.flops, links + clover.bytes + 2 * spinor};
   return {2 * (hop_flops + clover.flops) + axpy_flops, links + 2 * clover.bytes + 2 * spinor};
 }
 
-double WilsonOperator::schur_bytes(const FieldShape& shape) const {
-  return cost(Kernel::schur, shape.in(Precision::f32)).bytes * shape.sources *
-         static_cast<double>(volume(lattice().geometry().local)) / 2;
-}
-
 Precision WilsonOperator::fastest_precision(const FieldShape& shape) const {
-  // The choice must not depend on the ranks or threads.
-  if (lattice().settings().reproducible) return Precision::f32;
-  const bool narrow = sixteen_bits_pay(lattice().backend(), lattice().placement(), schur_bytes(shape));
-  return lattice().comm().maximum_of(narrow ? 0 : 1) == 0 ? Precision::i16 : Precision::f32;
+  return narrow_if_it_pays(*this, shape);
 }
 
 int WilsonOperator::fastest_batch(const FieldShape& shape) const {
@@ -39,7 +29,7 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
   const abi::Backend& backend = lattice().backend();
   if (clover_cost(shape).flops > 0) return clover_batches_pay(backend) ? most : 1;
   if (lattice().settings().reproducible) return 1;
-  return wilson_batches_pay(backend, lattice().placement(), schur_bytes(shape)) ? most : 1;
+  return wilson_batches_pay(backend, lattice().placement(), schur_bytes(*this, shape)) ? most : 1;
 }
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {

@@ -31,8 +31,6 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  /// What the 32-bit Schur operator moves on this rank.
-  double schur_bytes(const FieldShape& shape) const;
   /// With the present parameters.
   WilsonHops& hops();
 

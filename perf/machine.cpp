@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/abi/probes.hpp"
 #include "lattice/field.hpp"
 #include "perf/timing.hpp"
 
@@ -28,10 +29,13 @@ double peak_gflops(const Lattice& lattice, Precision precision) {
 }
 
 double bandwidth_gbs(const Lattice& lattice) {
+  return bandwidth_gbs(lattice, 3 * std::max<std::size_t>(4 * lattice.placement().cache_per_rank, 32 << 20));
+}
+
+double bandwidth_gbs(const Lattice& lattice, std::size_t total_bytes) {
   const abi::Backend& backend = choose_backend("auto");
   const std::size_t vector_bytes = block_bytes(Precision::f64, 1) * backend.lanes[slot(Precision::f64)];
-  const auto vectors = static_cast<std::int64_t>(
-      std::max<std::size_t>(4 * lattice.placement().cache_per_rank, 32 << 20) / vector_bytes);
+  const auto vectors = static_cast<std::int64_t>(total_bytes / 3 / vector_bytes);
   const std::size_t bytes = vectors * vector_bytes;
   const std::array arrays{lattice.allocate(bytes), lattice.allocate(bytes), lattice.allocate(bytes)};
   const Team team(lattice.team().threads());

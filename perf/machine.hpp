@@ -10,5 +10,7 @@ double peak_gflops(const Lattice& lattice, Precision precision);
 
 /// GB/s of a = b + 1.5 c with streaming stores, on arrays far larger than the caches.
 double bandwidth_gbs(const Lattice& lattice);
+/// The same on arrays that together have this many bytes on each rank.
+double bandwidth_gbs(const Lattice& lattice, std::size_t total_bytes);
 
 }  // namespace ql

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "kernels/abi/brillouin.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 

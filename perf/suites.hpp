@@ -53,6 +53,11 @@ std::vector<BenchRow> bench_threading(const BenchSetup& setup);
 /// Dürr's figures. A lattice that is given also bounds the volumes.
 std::vector<BenchRow> bench_multi_source(const BenchSetup& setup);
 
+/// The tables of P. Boyle's USQCD benchmark: the bandwidths of memory and of halos, batched matrix products,
+/// and the 32-bit Wilson, domain-wall and staggered hops, for local volumes from 8^4 to 32^4. A lattice that is
+/// given bounds the volumes.
+std::vector<BenchRow> bench_usqcd(const BenchSetup& setup);
+
 /// A grid for a lattice that grows with its ranks: factors go to t, z, y and x in turn.
 Coord growing_grid(int ranks);
 

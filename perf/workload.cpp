@@ -2,19 +2,48 @@
 
 #include <cmath>
 
+#include "gauge/paths.hpp"
 #include "lattice/random.hpp"
 #include "operators/brillouin_operator.hpp"
+#include "operators/mobius_operator.hpp"
+#include "operators/staggered_operator.hpp"
 #include "perf/timing.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
 namespace {
 
+/// Each link plus a share of its staples.
+std::shared_ptr<GaugeField> fattened(const GaugeField& thin) {
+  std::vector<PathSum> sums(axes);
+  for (int mu = 0; mu < axes; ++mu) {
+    sums[mu] = {Path{{forward(mu)}}};
+    for (int side = 0; side < abi::directions; ++side)
+      if (side / 2 != mu) sums[mu].push_back({.steps = {side, forward(mu), side ^ 1}, .weight = 1.0 / 16});
+  }
+  Field links(thin.lattice(), matrix_shape(axes));
+  sum_paths(links, thin.links(), sums);
+  auto fat = std::make_shared<GaugeField>(thin.lattice());
+  fat->adopt(std::move(links));
+  return fat;
+}
+
 std::unique_ptr<DiracOperator> on_random_links(Lattice& lattice, const WorkloadSettings& settings) {
   auto gauge = std::make_shared<GaugeField>(lattice);
   gauge->set_random(1);
+  constexpr BoundaryPhases boundary{1, 1, 1, -1};
+  if (settings.hops == Hops::mobius)
+    return std::make_unique<MobiusOperator>(gauge, MobiusParameters{0.01, 1.8, 1.5, 0.5, settings.ls, boundary},
+                                            settings.compression);
+  if (settings.hops == Hops::staggered) {
+    auto dirac = std::make_unique<StaggeredOperator>(fattened(*gauge),
+                                                     StaggeredParameters{0.1, 0.5, 1, -1.0 / 24, boundary},
+                                                     StaggeredPhases::plain, settings.compression);
+    dirac->set_long_links(gauge);
+    return dirac;
+  }
   // Light enough, on random links, for CG to need about a hundred iterations.
-  auto parameters = WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, {1, 1, 1, -1});
+  auto parameters = WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, boundary);
   if (settings.hops == Hops::wilson)
     return std::make_unique<WilsonOperator>(gauge, parameters, settings.compression);
   if (settings.kernel != Kernel::full) refuse_even_odd();
@@ -71,6 +100,7 @@ KernelRate Workload::measure_solve(double budget) {
   const bool whole = settings_.kernel == Kernel::full;
   settings.system =
       shifted ? (whole ? System::normal : System::schur_normal) : (whole ? System::full : System::schur);
+  if (shifted && dirac_->skew_parts() != nullptr) settings.system = System::parity_normal;
   settings.method = settings_.solve == Solve::bicgstab ? Method::bicgstab : Method::cg;
   settings.precision = settings_.precision;
   const Field b(lattice(), dirac_->shape(Precision::f64, settings.sites(), shifted ? 1 : settings_.sources));

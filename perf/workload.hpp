@@ -11,7 +11,8 @@ namespace ql {
 /// everything.
 enum class Solve { none, cg, bicgstab, multishift };
 
-enum class Hops { wilson, brillouin };
+/// Staggered ones are improved, with fat links that cannot be compressed.
+enum class Hops { wilson, brillouin, mobius, staggered };
 
 struct WorkloadSettings {
   Kernel kernel = Kernel::hop;
@@ -20,6 +21,7 @@ struct WorkloadSettings {
   int sources = 1;
   Hops hops = Hops::wilson;
   double csw = 0;
+  int ls = 16;
   Compression compression = Compression::where_exact;
 };
 

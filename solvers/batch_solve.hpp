@@ -13,7 +13,12 @@ struct Columns {
   FunctionRef<void(Batch batch, FieldSpan x, FieldSpan b)> load;
   /// The report is of all batches so far.
   FunctionRef<void(Batch batch, FieldView x, FieldView b, const SolveReport& report)> store;
+  /// With System::physical on a domain wall, it also sees the quarks of the midpoint, before `store` is called.
+  std::optional<FunctionRef<void(Batch batch, FieldView quarks)>> store_midpoint{};
 };
+
+/// Of the x and b that a caller holds.
+FieldShape column_shape(DiracOperator& dirac, const SolverSettings& settings, int count);
 
 /// The most sources to solve for at once. The same on all ranks. Collective.
 int batch_limit(DiracOperator& dirac, const SolverSettings& settings);

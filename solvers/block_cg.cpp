@@ -54,7 +54,7 @@ Reals column_squares(const SourceMatrix& matrix) {
 }  // namespace
 
 void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
-  ensure(problem.shift.value_or(0) == 0, "block CG is not given a shift");
+  const double shift = problem.shift.value_or(0);
   const FieldShape shape = problem.x.shape().in(attempt.precision);
   const int sources = shape.sources;
   const auto x = workspace.borrow(shape);
@@ -73,8 +73,11 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
   SourceMatrix overlap = SourceMatrix::Identity(sources, sources);
   while (true) {
     problem.matrix.apply(w, d);
-    const Factors energy = factor(BlockAlgebra().gram(w, w), attempt.precision);
-    problem.matrix.adjoint().apply(z, w);
+    Algebra add_shift;
+    if (shift != 0) add_shift.set(z, {{1.0, z}, {shift, d}});
+    problem.matrix.adjoint().apply(z, w, {.then = add_shift});
+    const Factors energy =
+        factor(shift != 0 ? BlockAlgebra().gram(d, z) : BlockAlgebra().gram(w, w), attempt.precision);
     const SourceMatrix inverse_energy = energy.inverse * energy.inverse.adjoint();
     const SourceMatrix alpha = inverse_energy * overlap;
     const Factors s = factor(BlockAlgebra().set(q, q, z, -alpha).gram(q, q), attempt.precision);

@@ -16,8 +16,8 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
 /// BiCGStab for A x = b. It restarts on a breakdown.
 void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
 
-/// Conjugate gradient in which the sources share their search directions. In 64 or 32 bits, without a shift,
-/// and for at most abi::max_mixed sources.
+/// Conjugate gradient in which the sources share their search directions. In 64 or 32 bits, and for at most
+/// abi::max_mixed sources.
 void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
 
 }  // namespace ql

@@ -12,7 +12,7 @@ namespace ql {
 /// A x = b, or (A^dagger A + shift) x = b, for each source of two 64-bit fields.
 struct Problem {
   LinearOperator matrix;
-  /// Present for the normal system.
+  /// Present for a shifted square.
   std::optional<double> shift;
   FieldSpan x;
   FieldView b;

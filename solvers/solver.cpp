@@ -50,6 +50,25 @@ LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, S
   return {dirac, settings.sites(), settings.schur.form, settings.dagger, &report.flops};
 }
 
+/// The normal matrix of the settings' system.
+ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings) {
+  return settings.system == System::parity_normal ? parity_normal(matrix) : ShiftedSquare{matrix, 0};
+}
+
+/// A Schur operator that is a shifted square is posed as one. Conjugate gradient then need not square it again.
+Problem posed(const LinearOperator& matrix, const SolverSettings& settings, FieldSpan x, FieldView b) {
+  if (settings.is_normal()) {
+    const ShiftedSquare square = square_of(matrix, settings);
+    return {square.root, square.shift, x, b};
+  }
+  const SkewParts* const parts = matrix.dirac.skew_parts();
+  if (matrix.sites == Sites::all || parts == nullptr || !(parts->diagonal() > 0) ||
+      settings.method == Method::bicgstab)
+    return {matrix, {}, x, b};
+  if (matrix.form == SchurForm::symmetric) return {matrix.skew_part(1 / parts->diagonal()), 1, x, b};
+  return {matrix.skew_part(1 / std::sqrt(parts->diagonal())), parts->diagonal(), x, b};
+}
+
 Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
   Reals targets = settings.tolerance * scale.norms();
   for (int i = 0; i < std::ssize(targets); ++i)
@@ -131,8 +150,9 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
   full.dirac.even_odd().eliminate(b, problem.b, full.dagger);
   // With the other parity solved exactly, the residual of the asymmetric Schur system is that of the full one.
-  iterate({{full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, {}, problem.x[kept], b},
-          settings, targets, state);
+  iterate(
+      posed({full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, settings, problem.x[kept], b),
+      settings, targets, state);
   full.dirac.even_odd().back_substitute(problem.x, kept, problem.b, full.dagger);
   if ((state.residuals <= targets).min()) return;
 
@@ -200,8 +220,7 @@ SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& settings, 
     zero(x);
   }
   SolveReport report;
-  const Problem problem{matrix_of(dirac, settings, report),
-                        settings.is_normal() ? std::optional(0.0) : std::nullopt, x, scale.b()};
+  const Problem problem = posed(matrix_of(dirac, settings, report), settings, x, scale.b());
   SolveState state{settings.guess == Guess::zero, std::vector<int>(sources), Reals(sources)};
   report.outcomes = complete(problem, settings, scale, state);
   for (const int iterations : state.iterations) report.iterations += iterations;
@@ -214,7 +233,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const Stopwatch stopwatch;
   const SourceScale scale(b, workspace_);
   SolveReport report;
-  const LinearOperator matrix = matrix_of(dirac, settings, report);
+  const auto [matrix, base] = square_of(matrix_of(dirac, settings, report), settings);
   const auto settings_of = [&](const Shift& shift) {
     SolverSettings own = settings;
     own.tolerance = shift.tolerance;
@@ -224,7 +243,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
 
   std::vector<ShiftedSystem> systems;
   for (const Shift& shift : shifts)
-    systems.push_back({shift.shift, targets_of(settings_of(shift), scale)[0], shift.x});
+    systems.push_back({base + shift.shift, targets_of(settings_of(shift), scale)[0], shift.x});
   // The shifted residuals cannot be replaced as a single one can, so 16 bits would leave most of the work
   // undone.
   multishift_cg(matrix, systems, scale.b(), arithmetic(settings.precision.value_or(Precision::f32)),
@@ -235,7 +254,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   for (std::size_t i = 0; i < shifts.size(); ++i) {
     SolveState state{false, {systems[i].iterations}, Reals(1)};
     report.outcomes.push_back(
-        complete({matrix, shifts[i].shift, shifts[i].x, scale.b()}, settings_of(shifts[i]), scale, state)[0]);
+        complete({matrix, systems[i].shift, shifts[i].x, scale.b()}, settings_of(shifts[i]), scale, state)[0]);
     report.iterations += state.iterations[0] - systems[i].iterations;
   }
   report.seconds = stopwatch.seconds();

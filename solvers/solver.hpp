@@ -11,7 +11,16 @@
 
 namespace ql {
 
-enum class System { full, normal, schur, schur_normal };
+enum class System {
+  full,
+  normal,
+  schur,
+  schur_normal,
+  /// M^dagger M on one parity.
+  parity_normal,
+  /// M, from a source of four-dimensional quarks to the like. Only solve_in_batches tells it from `full`.
+  physical,
+};
 enum class Guess { zero, given };
 
 struct SolverSettings {
@@ -31,9 +40,14 @@ struct SolverSettings {
   /// The precision in which the caller will keep x, and for which residuals are computed.
   Precision returned = Precision::f64;
 
-  bool is_normal() const { return system == System::normal || system == System::schur_normal; }
+  bool is_normal() const {
+    return system == System::normal || system == System::schur_normal || system == System::parity_normal;
+  }
   /// Of x and b.
-  Sites sites() const { return system == System::full || system == System::normal ? Sites::all : schur.parity; }
+  Sites sites() const {
+    return system == System::full || system == System::normal || system == System::physical ? Sites::all
+                                                                                            : schur.parity;
+  }
 };
 
 struct SolveReport {

@@ -3,11 +3,15 @@ find_package(Catch2 REQUIRED)
 find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
+# clang-tidy looks for its settings beside the unit that it reads.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 # The array helpers do the tests' arithmetic and are optimised. The rest is not worth the build time.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC quarkline_internal Catch2::Catch2WithMain)
 target_compile_options(test_support INTERFACE -O0)
+quarkline_join_folders(test_support)
 
 # Threads and ranks outnumber cores here, so none may spin.
 set(environment OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1
@@ -47,13 +51,15 @@ list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE test_support)
+quarkline_join_folders(unit_tests)
 foreach(folder IN LISTS folders)
   quarkline_test(${folder} unit_tests [${folder}])
 endforeach()
 
 quarkline_test(colours unit_tests [colours])
 quarkline_test(chroma unit_tests [chroma])
-set_tests_properties(chroma PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+quarkline_test(asqtad unit_tests [asqtad])
+set_tests_properties(chroma asqtad PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
 foreach(target IN LISTS quarkline_flagged_targets)
   add_dependencies(unit_tests quarkline_${target}_unoptimised)

@@ -13,8 +13,11 @@ constinit const abi::Backend backend{
     .algebra = &algebra,
     .wilson = &wilson,
     .brillouin = &brillouin,
+    .mobius = &mobius,
+    .staggered = &staggered,
     .clover = &clover,
     .links = &links,
+    .matrices = &matrices,
     .probes = &probes,
 };
 

@@ -7,8 +7,8 @@ using namespace kernels;
 
 constinit const abi::BrillouinKernels brillouin{
     .hop = {brillouin_hop<Complex64>, brillouin_hop<Complex32>},
-    .pack_spinors = {pack_whole<Complex64, abi::spinor_size>, pack_whole<Complex32, abi::spinor_size>},
-    .pack_links = {pack_whole<Complex64, abi::matrix_size>, pack_whole<Complex32, abi::matrix_size>},
+    .pack_spinors = {pack_whole<Format64, abi::spinor_size>, pack_whole<Format32, abi::spinor_size>},
+    .pack_links = {pack_whole<Format64, abi::matrix_size>, pack_whole<Format32, abi::matrix_size>},
 };
 
 }  // namespace ql::arch::QL_TARGET

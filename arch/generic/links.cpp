@@ -10,7 +10,7 @@ constinit const abi::LinkKernels links{
     .path_sum = path_sum<Complex64>,
     .rotate = rotate_links<Complex64>,
     .trace = trace<Complex64>,
-    .pack = pack_whole<Complex64, abi::matrix_size>,
+    .pack = pack_whole<Format64, abi::matrix_size>,
 };
 
 }  // namespace ql::arch::QL_TARGET

@@ -1,5 +1,6 @@
 #include "kernels/probes.hpp"
 #include "arch/generic/target.hpp"
+#include "kernels/abi/probes.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -19,8 +19,11 @@ using Format16 = kernels::FixedPoint<kernels::Complex32>;
 extern const abi::AlgebraKernels algebra;
 extern const abi::WilsonKernels wilson;
 extern const abi::BrillouinKernels brillouin;
+extern const abi::MobiusKernels mobius;
+extern const abi::StaggeredKernels staggered;
 extern const abi::CloverKernels clover;
 extern const abi::LinkKernels links;
+extern const abi::MatrixKernels matrices;
 extern const abi::ProbeKernels probes;
 extern const abi::Backend backend;
 

@@ -3,21 +3,17 @@
 
 #include "arch/generic/target.hpp"
 #include "arch/scalar/reference.hpp"
+#include "kernels/abi/brillouin.hpp"
 
 namespace ql::arch::scalar {
 namespace {
 
-/// One of the `blocks` tables at the end of a leg, with the boundary's phase.
+/// One of the `blocks` tables at the end of a leg.
 template <class Real, int rows>
 Table<rows, colours> fetch(const abi::Plan& plan, const void* field, const abi::Leg& leg, int block,
                            int blocks) {
-  const abi::Edge& edge = plan.edges[leg.edge];
-  const std::int64_t site = edge.owners > 0 ? plan.halo_sites[leg.halo] : leg.vector;
-  auto table = read<Real, rows, colours>(edge.owners > 0 ? plan.halo : field, site, block, blocks);
-  if (edge.phased)
-    for (auto& row : table)
-      for (Complex& entry : row) entry *= number<Real>(plan.phases, leg.edge, 1, 0);
-  return table;
+  return neighbour<Real, rows>(plan, leg, block, blocks,
+                               [&](std::int64_t index) { return read<Real, rows, colours>(field, index); });
 }
 
 /// sum += (1 + slope gamma . offset) psi

@@ -3,6 +3,7 @@
 
 #include "arch/generic/target.hpp"
 #include "arch/scalar/reference.hpp"
+#include "kernels/abi/clover.hpp"
 #include "kernels/links.hpp"
 
 namespace ql::arch::scalar {

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/wilson.hpp"
 
 namespace ql::arch::scalar {
 
@@ -84,6 +84,65 @@ void write(void* field, std::int64_t block, const std::array<std::array<Complex,
   }
 }
 
+template <class Stored>
+Spinor read_spinor(const void* field, std::int64_t block) {
+  return read<Stored, abi::spins, colours>(field, block);
+}
+
+/// The third row is a factor times the conjugate of the cross product of these two.
+inline ColourMatrix completed(const Table<2, colours>& rows, Complex factor = 1) {
+  const auto& [a, b] = rows;
+  ColourMatrix u{a, b};
+  for (int c = 0; c < colours; ++c) {
+    const int next = (c + 1) % colours;
+    const int last = (c + 2) % colours;
+    u.back()[c] = factor * std::conj(a[next] * b[last] - a[last] * b[next]);
+  }
+  return u;
+}
+
+/// u times each row.
+template <std::size_t rows>
+auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colours>, rows>& table) {
+  Table<rows, colours> result{};
+  for (std::size_t s = 0; s < rows; ++s)
+    for (int a = 0; a < colours; ++a)
+      for (int b = 0; b < colours; ++b) result[s][a] += u[a][b] * table[s][b];
+  return result;
+}
+
+/// What a leg reaches, with the boundary's phase: from the halo, or else local(index of the block).
+template <class Stored, int rows, class Local>
+Table<rows, colours> neighbour(const abi::Plan& plan, const abi::Leg& leg, int block, int blocks,
+                               const Local& local) {
+  const abi::Edge& edge = plan.edges[leg.edge];
+  Table<rows, colours> table;
+  if (edge.owners > 0) {
+    const std::int64_t index = std::int64_t{plan.halo_sites[leg.halo]} * blocks + block;
+    table = plan.float_halo ? read<float, rows, colours>(plan.halo, index)
+                            : read<Stored, rows, colours>(plan.halo, index);
+  } else {
+    // It is rounded as one from a halo is, so that a rank boundary changes no bit.
+    std::array<std::complex<Arithmetic<Stored>>, std::size_t{rows} * colours> stored;
+    write<Arithmetic<Stored>>(stored.data(), 0, local(std::int64_t{leg.vector} * blocks + block));
+    table = read<Arithmetic<Stored>, rows, colours>(stored.data(), 0);
+  }
+  if (edge.phased)
+    for (auto& row : table)
+      for (Complex& entry : row) entry *= number<Arithmetic<Stored>>(plan.phases, leg.edge, 1, 0);
+  return table;
+}
+
+template <class Stored, class Numbers>
+void write_to_message(const abi::Pack& args, const abi::FaceRecord& record, int block, const Numbers& table) {
+  const std::int64_t index = std::int64_t{record.sites_before} * args.blocks + block;
+  if (args.float_halo) {
+    write<float>(args.message, index, table);
+  } else {
+    write<Stored>(args.message, index, table);
+  }
+}
+
 /// block += factor times one chirality of a packed field.
 template <class Stored>
 void add_packed(CloverBlock& block, Complex factor, const void* field, std::int64_t site, int chirality) {
@@ -133,22 +192,29 @@ void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, co
 
 extern const abi::AlgebraKernels algebra;
 
+/// A sweep's algebra, on one site.
+template <class Stored>
+void run_algebra_at(const abi::Algebra* then, std::int64_t site) {
+  constexpr int precision = std::is_same_v<Stored, double> ? 0 : std::is_same_v<Stored, float> ? 1 : 2;
+  if (then != nullptr) algebra.run[precision](*then, {site, site + 1});
+}
+
+inline bool idles(abi::Idle idle, int source) { return source < abi::max_idle && (idle >> source & 1) != 0; }
+
 /// out = on_hop hop_at + on_x x, and then the algebra.
 template <class Stored, auto hop_at, class Hop>
 void sweep(const Hop& args, abi::Range steps) {
-  constexpr int precision = std::is_same_v<Stored, double> ? 0 : std::is_same_v<Stored, float> ? 1 : 2;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t site = args.plan.vectors[step];
     for (int block = 0; block < args.blocks; ++block) {
-      if (block < 64 && (args.idle >> block & 1) != 0) continue;
+      if (idles(args.idle, block)) continue;
       const std::int64_t index = site * args.blocks + block;
       Spinor result{};
       add_site_term<Stored>(result, args.on_hop, site, hop_at(args, step, block));
-      if (args.x != nullptr)
-        add_site_term<Stored>(result, args.on_x, site, read<Stored, abi::spins, colours>(args.x, index));
+      if (args.x != nullptr) add_site_term<Stored>(result, args.on_x, site, read_spinor<Stored>(args.x, index));
       write<Stored>(args.out, index, result);
     }
-    if (args.then != nullptr) algebra.run[precision](*args.then, {site, site + 1});
+    run_algebra_at<Stored>(args.then, site);
   }
 }
 

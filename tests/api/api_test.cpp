@@ -10,6 +10,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace api_test {
 namespace {
 
 constexpr Coord dims{4, 2, 4, 4};
@@ -127,7 +128,7 @@ TEST_CASE("bad arguments get a status and a message, and leave the handles as th
   const std::vector<std::pair<std::string, std::function<int()>>> cases{
       {"ql_apply: op is NULL", [&] { return ql_apply(nullptr, QL_M, nullptr, 1, x.data(), b.data()); }},
       {"in is NULL", [&] { return ql_apply(op, QL_M, nullptr, 1, x.data(), nullptr); }},
-      {"20 is not a part", [&] { return ql_apply(op, 20, nullptr, 1, x.data(), b.data()); }},
+      {"20 is not a part", [&] { return ql_apply(op, 28, nullptr, 1, x.data(), b.data()); }},
       {"count is 0", [&] { return ql_apply(op, QL_M, nullptr, 0, x.data(), b.data()); }},
       {"overlaps", [&] { return ql_apply(op, QL_M, nullptr, 1, x.data(), &x[5]); }},
       {"layout belongs to another lattice",
@@ -213,3 +214,5 @@ TEST_CASE("the inner product of 32-bit fields has the range of doubles", "[api]"
   ok(ql_field_dot(field.get(), field.get(), product.data()));
   CHECK(std::abs(product[0] / dot(psi, psi).real() - 1) < 1e-7);
 }
+
+}  // namespace api_test

@@ -6,6 +6,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace convention_check_test {
 namespace {
 
 constexpr Coord dims{4, 4, 2, 6};
@@ -106,3 +107,5 @@ TEST_CASE("the convention check finds a factor, rounding and the faults of a sin
                         hops.spinors(Sites::odd).data(), nullptr),
       {"projector=minus", "boundary sign in t", "-0.12 times ours"});
 }
+
+}  // namespace convention_check_test

@@ -10,6 +10,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace layout_test {
 namespace {
 
 constexpr Coord dims{4, 2, 6, 4};
@@ -311,3 +312,5 @@ TEST_CASE("BQCD's padding follows its fastest axis", "[api]") {
   CHECK(padding("t,z,y,x") == 4 * 4 * 8 * 6 - sites / 2);
   CHECK(padding("t,y,x,z") == 6 * 4 * 5 * 6 - sites / 2);
 }
+
+}  // namespace layout_test

@@ -54,6 +54,18 @@ class Command(unittest.TestCase):
         for words in ("", "--batch 5", "--method block-cg"):
             assert_close(result(f"{solve} {words}")["pion"], expected, 1e-8)
 
+    def test_a_longer_fifth_dimension_has_a_smaller_residual_mass(self):
+        wall = f"{SMALL} --action mobius --mass 0.1 --m5 1.8 --b 1.5 --c 0.5 --ls"
+        short, long = result(f"{wall} 4"), result(f"{wall} 8")
+        assert_close(short["residual_mass"], [a / b for a, b in zip(short["midpoint"], short["pion"], strict=True)], 1e-14)
+        assert 0 < long["residual_mass"][2] < short["residual_mass"][2] / 2
+        assert f"{short['residual_mass'][2]:.5e}" in run(f"{wall} 4").stdout
+
+    def test_the_staggered_pion_does_not_depend_on_the_order_of_the_phases(self):
+        naik = f"{SMALL} --action staggered --mass 0.1 --c1 9/8 --c3 -1/24"
+        assert_close([4 * value for value in result(f"{naik} --convention milc")["pion"]], result(naik)["pion"], 1e-8)
+        assert "tastes" in error(f"{naik} --source gaussian --source-width 1 --source-steps 2")
+
     def test_errors_are_one_line_that_names_the_cause(self):
         for words, cause in [
             ("", "a command is needed"),
@@ -87,6 +99,13 @@ class Command(unittest.TestCase):
         words = "--lattice 4x4x4x4 --kernel schur --action clover --compression off --backend scalar --threads 1"
         rows = csv.DictReader(run(f"bench --suite survey --seconds 0 --csv {words}").stdout.splitlines())
         assert [(row["precision"], row["link_reals"]) for row in rows] == [(bits, "18") for bits in ("64", "32", "16")]
+
+    def test_the_usqcd_suite_gives_its_tables_as_csv(self):
+        rows = list(csv.DictReader(run("bench --suite usqcd --lattice 8x8x8x8 --seconds 0 --csv").stdout.splitlines()))
+        tables = ["memory", "halo", "matrix-product", "wilson", "domain-wall", "staggered"]
+        assert list(dict.fromkeys(row["table"] for row in rows)) == tables
+        assert all(float(row["gflops"] or row["gbs"]) > 0 for row in rows)
+        assert rows[0]["bytes"] == "6291456"
 
     def test_the_suites_cover_their_cases(self):
         rows = result("bench --suite xeon-phi --lattice 4x4x4x4 --seconds 0")["results"]

@@ -34,6 +34,20 @@ PIONS = [
         "--action wilson --kappa 0.15",
         [15.9321461646, 1.46402263255, 0.478659547368, 1.45351961861],
     ),
+    (
+        "milc_be_f32_4x4x4x8.milc",
+        "--action mobius --mass 0.04 --m5 1.8 --b 1.5 --c 0.5 --ls 8",
+        [
+            0.670661241239,
+            0.378677752699,
+            0.252585707903,
+            0.178537540178,
+            0.135616567038,
+            0.118162412051,
+            0.169705480318,
+            0.348684704891,
+        ],
+    ),
 ]
 
 
@@ -132,6 +146,11 @@ class RealFiles(unittest.TestCase):
                     assert solved["backend"] == backend
                     assert solved["residual"] <= 1e-10
                     assert_close(solved["pion"], pion, 1e-8)
+
+    @unittest.skipUnless("QUARKLINE_MPIRUN" in os.environ, "built without MPI")
+    def test_the_domain_wall_pion_holds_across_ranks(self):
+        name, words, pion = PIONS[-1]
+        assert_close(result(f"solve --gauge {path(name)} {words} --threads 1", prefix=mpirun(2))["pion"], pion, 1e-8)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,19 @@ class WrittenFiles(unittest.TestCase):
         labels = [(record.values()["spin"], record.values()["color"]) for record in records[7::8]]
         assert labels == [(spin, colour) for spin in "0123" for colour in "012"]
 
+    def test_staggered_and_domain_wall_propagators_are_those_of_the_physical_quarks(self):
+        for action, shape in [("mobius --m5 1.8 --b 1 --c 0 --ls 4", (12, 8, 6, 2, 4, 4, 3)), ("staggered", (3, 8, 6, 2, 4, 3))]:
+            solve = SOLVE.replace("wilson", action)
+            pion = result(f"{solve} --out '{self.folder}/p.npy'")["pion"]
+            propagator = np.load(self.folder / "p.npy")
+            assert propagator.shape == shape
+            assert_close((abs(propagator) ** 2).reshape(shape[0], 8, -1).sum(axis=(0, 2)), pion, 1e-13)
+
+        result(f"{solve} --out '{self.folder}/p'")
+        records = lime.records(self.folder / "p")
+        assert (records[2].values()["datatype"], records[2].values()["typesize"]) == ("USQCD_D3_ColorVector", "48")
+        assert np.array_equal([np.frombuffer(record.payload, ">c16") for record in records[4::4]], propagator.reshape(3, -1))
+
     def test_convert_keeps_the_precision_and_may_replace_its_input(self):
         for name, bits in [("milc", 32), ("nersc", 32), ("ildg", 32), ("openqcd", 64), ("nersc", 64)]:
             assert result(f"convert '{self.unit}' '{self.unit}' --format {name}")["precision"] == bits

@@ -1,14 +1,15 @@
 // The correlators of two of Chroma's regression tests, on its own gauge file from the folder
 // QUARKLINE_TEST_DATA.
 #include <cstdlib>
-#include <iostream>
 
+#include "tests/support/asqtad.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
 using namespace ql;
 using namespace ql::test;
 
+namespace chroma_test {
 namespace {
 
 constexpr Coord dims{4, 4, 4, 8};
@@ -49,11 +50,8 @@ constexpr Regression regressions[] = {
 }  // namespace
 
 TEST_CASE("every back end gives Chroma's anisotropic correlators", "[chroma]") {
+  if (!has_test_data()) return;
   const char* const folder = std::getenv("QUARKLINE_TEST_DATA");
-  if (folder == nullptr) {
-    std::cout << "skipped: there is no QUARKLINE_TEST_DATA\n";
-    return;
-  }
   for (const std::string& backend : backend_names())
     for (const Regression& regression : regressions) {
       CAPTURE(backend, regression.options);
@@ -81,3 +79,5 @@ TEST_CASE("every back end gives Chroma's anisotropic correlators", "[chroma]") {
       }
     }
 }
+
+}  // namespace chroma_test

@@ -12,6 +12,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace pion_test {
 namespace {
 
 constexpr Coord dims{4, 2, 2, 6};
@@ -62,3 +63,5 @@ TEST_CASE("the effective mass of a cosh is its mass, on both sides of the middle
   for (int t = 0; t < extent; ++t) CHECK(std::abs(effective_mass(correlator, t).value_or(0) - mass) < 1e-10);
   CHECK_FALSE(effective_mass({1, 2, 3, 2}, 0));
 }
+
+}  // namespace pion_test

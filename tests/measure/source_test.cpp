@@ -12,6 +12,7 @@ using namespace ql;
 using namespace ql::test;
 using enum SourceSettings::Kind;
 
+namespace source_test {
 namespace {
 
 constexpr Coord dims{6, 4, 4, 2};
@@ -93,3 +94,5 @@ TEST_CASE("a Gaussian source uses smeared links if it is asked to", "[measure]")
   source.smearing = {Smearing::Kind::ape, 2, 0.5, 3};
   CHECK(source_on(formula_links(dims), source) == expected);
 }
+
+}  // namespace source_test

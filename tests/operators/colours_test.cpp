@@ -10,6 +10,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace colours_test {
 namespace {
 
 constexpr Coord dims{4, 2, 6, 4};
@@ -61,6 +62,15 @@ TEST_CASE("every operator matches its reference value", "[colours]") {
   }
 }
 
+TEST_CASE("the domain-wall and staggered operators agree with scalar, and are gauge covariant", "[colours]") {
+  constexpr Coord box{4, 2, 2, 2};
+  const auto [options, blocks] = GENERATE(table<std::string, int>(
+      {{"action=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 ls=2", 8}, {"action=staggered mass=0.4 c3=0.1", 1}}));
+  const Array psi = formula(2, volume(box) * blocks * abi::colours);
+  check_parts_against_scalar(box, options, psi);
+  check_covariance(Host(box, "", options), psi);
+}
+
 TEST_CASE("every method solves every operator", "[colours]") {
   const std::string action = GENERATE(from_range(actions));
   const std::string tuning = GENERATE("fuse=on", "partition=1,0,0,1 fuse=off");
@@ -92,3 +102,5 @@ TEST_CASE("gauge files say that they need three colours", "[colours]") {
   const std::string outcome = error_of([&] { ok(ql_gauge_write(host.gauge.get(), file.path(), nullptr)); });
   CHECK((outcome.find("gauge files hold SU(3) links") != std::string::npos) == (abi::colours != 3));
 }
+
+}  // namespace colours_test

@@ -17,30 +17,13 @@ constexpr const char* phased_clover =
 /// What can be added to it.
 constexpr std::array extras{"", " mu=0.2", " xi0=2.1 nu=0.9 csw_temporal=0.8", " csw=0 mu=-0.3 xi0=1.5"};
 
-struct PartCase {
-  int part;
-  Sites to, from;
-};
-constexpr PartCase every_part[] = {
-    {QL_M, all, all},
-    {QL_HOP_EO, even, odd},
-    {QL_HOP_OE, odd, even},
-    {QL_SITE_EE, even, even},
-    {QL_SITE_OO, odd, odd},
-    {QL_SITE_INVERSE_EE, even, even},
-    {QL_SITE_INVERSE_OO, odd, odd},
-    {QL_SCHUR, odd, odd},
-    {QL_NORMAL, all, all},
-    {QL_SCHUR_NORMAL, odd, odd},
-};
-
 }  // namespace
 
 TEST_CASE("every back end matches the reference values", "[operators]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const std::string compression = GENERATE("auto", "off");
-  const Array in = formula_spinor(2, reference_dims);
   for (const ReferenceCase& reference : reference_applications) {
+    const Array in = reference.input();
     CAPTURE(backend, compression, reference.options);
     const Host host(reference_dims, "backend=" + backend,
                     std::string(reference.options) + " compression=" + compression);
@@ -53,25 +36,7 @@ TEST_CASE("every part agrees with scalar on any even shape, threads and partitio
   const Coord dims = GENERATE(from_range(test_shapes(6)));
   const std::string options = std::string(phased_clover) + GENERATE(from_range(extras)) +
                               (dims[0] % 4 == 0 ? " compression=off" : " schur=symmetric");
-  const Host reference(dims, "backend=scalar", options);
-  std::vector<Host> hosts;
-  for (const std::string& backend : backend_names())
-    hosts.emplace_back(dims, random_tuning(dims, backend), options);
-
-  const Array whole = formula_spinor(2, dims);
-  for (const PartCase& which : every_part)
-    for (const int dagger : {0, 1}) {
-      const auto [to, from] = dagger == 0 ? std::pair{which.to, which.from} : std::pair{which.from, which.to};
-      const Array in = part_of(whole, dims, from);
-      const Array expected = reference.apply(which.part + dagger, in);
-      for (std::size_t i = 0; i < hosts.size(); ++i)
-        for (const int bits : {64, 32, 16}) {
-          CAPTURE(extents_text(dims), options, random_tuning(dims, backend_names()[i]), which.part, dagger,
-                  bits);
-          CHECK(distance(hosts[i].apply_resident(which.part + dagger, in, to, from, bits), expected) <
-                tolerance_of(bits));
-        }
-    }
+  check_parts_against_scalar(dims, options, formula_spinor(2, dims));
 }
 
 TEST_CASE("the clover operator is gauge covariant and gamma5-hermitian", "[operators]") {
@@ -102,30 +67,14 @@ TEST_CASE("free plane waves see the Wilson symbol, with the momenta that the bou
 
 TEST_CASE("the parts compose as their formulas say, and each dagger is the adjoint", "[operators]") {
   constexpr Coord dims{4, 4, 2, 6};
-  const bool on_even = GENERATE(false, true);
-  const bool symmetric = GENERATE(false, true);
-  const Host host(dims, "",
-                  fmt::format("{}{} parity={} schur={}", phased_clover, GENERATE(from_range(extras)),
-                              on_even ? "even" : "odd", symmetric ? "symmetric" : "asymmetric"));
-  const Sites own = on_even ? even : odd;
-  const auto [to_own, to_other, site, inverse, other_inverse] =
-      on_even ? std::array{QL_HOP_EO, QL_HOP_OE, QL_SITE_EE, QL_SITE_INVERSE_EE, QL_SITE_INVERSE_OO}
-              : std::array{QL_HOP_OE, QL_HOP_EO, QL_SITE_OO, QL_SITE_INVERSE_OO, QL_SITE_INVERSE_EE};
+  const std::string options = std::string(phased_clover) + GENERATE(from_range(extras));
   const Array whole = formula_spinor(2, dims);
-  const Array psi = part_of(whole, dims, own);
-  const Array rest = part_of(whole, dims, opposite(own));
-
-  CHECK(distance(part_of(host.apply(QL_M, whole), dims, own),
-                 host.apply(site, psi) + -0.13 * host.apply(to_own, rest)) < 1e-14);
-  CHECK(distance(host.apply(inverse, host.apply(site, psi)), psi) < 1e-14);
-  const Array schur = host.apply(site, psi) +
-                      -0.13 * 0.13 * host.apply(to_own, host.apply(other_inverse, host.apply(to_other, psi)));
-  CHECK(distance(host.apply(QL_SCHUR, psi), symmetric ? host.apply(inverse, schur) : schur) < 1e-14);
-  CHECK(distance(host.apply(QL_SCHUR_NORMAL, psi),
-                 host.apply(QL_SCHUR + QL_DAGGER, host.apply(QL_SCHUR, psi))) < 1e-14);
-  for (const int part : {+to_own, +to_other, +site, +inverse, +QL_SCHUR})
-    CHECK(std::abs(dot(rest, host.apply(part, psi)) - dot(host.apply(part + QL_DAGGER, rest), psi)) <
-          1e-13 * length(psi));
+  check_composition(dims, options, whole);
+  const Host host(dims, "", options);
+  for (const auto& [to, site, hop] : {std::tuple{even, QL_SITE_EE, QL_HOP_EO}, {odd, QL_SITE_OO, QL_HOP_OE}})
+    CHECK(distance(part_of(host.apply(QL_M, whole), dims, to),
+                   host.apply(site, part_of(whole, dims, to)) +
+                       -0.13 * host.apply(hop, part_of(whole, dims, opposite(to)))) < 1e-14);
 }
 
 TEST_CASE("several sources in one field are each treated as one is", "[operators]") {

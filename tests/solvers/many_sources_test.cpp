@@ -8,6 +8,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace many_sources_test {
 namespace {
 
 constexpr Coord dims{4, 4, 2, 4};
@@ -168,3 +169,5 @@ TEST_CASE("block CG says when it cannot go on", "[solvers]") {
   const Host singular(serial_lattice(dims), dims, unit_links(dims), "action=wilson mass=0 boundary=1,1,1,1");
   CHECK(singular.solve("method=block-cg", b, {}, 3).status == QL_NOT_CONVERGED);
 }
+
+}  // namespace many_sources_test

@@ -6,6 +6,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace mixed_precision_test {
 namespace {
 
 constexpr Coord dims{4, 4, 4, 8};
@@ -57,3 +58,5 @@ TEST_CASE("a solve that 32 bits cannot finish moves up to 64 by itself", "[solve
   CHECK(solution.status == QL_OK);
   CHECK(distance(host.apply(QL_M, solution.x), b) <= 1e-7);
 }
+
+}  // namespace mixed_precision_test

@@ -8,6 +8,7 @@
 using namespace ql;
 using namespace ql::test;
 
+namespace solver_test {
 namespace {
 
 constexpr Coord dims{4, 4, 6, 4};
@@ -238,3 +239,5 @@ TEST_CASE("past the critical mass the default soon leaves BiCGStab, and above it
   ok(ql_operator_set(host.op.get(), "mass", 0.02));
   CHECK(host.solve("precision=32", b).x == host.solve("precision=32 method=bicgstab", b).x);
 }
+
+}  // namespace solver_test

@@ -109,6 +109,15 @@ Array part_of(const Array& field, const Coord& dims, Sites sites) {
   return part_of(field, dims, sites, {}, dims);
 }
 
+Array spread_over(const Array& half, const Coord& dims, Sites sites) {
+  const std::ptrdiff_t size = 2 * std::ssize(half) / volume(dims);
+  Array whole(2 * half.size());
+  for (std::int64_t i = 0; i < volume(dims); ++i)
+    if (sites == parities[parity_of(lexical_coord(i, dims))])
+      std::copy_n(half.begin() + i / 2 * size, size, whole.begin() + i * size);
+  return whole;
+}
+
 std::vector<std::string> backend_names() {
   const auto names = usable_backends();
   return {names.begin(), names.end()};

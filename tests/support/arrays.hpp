@@ -37,6 +37,9 @@ Array joined(const std::vector<Array>& fields);
 Array part_of(const Array& field, const Coord& dims, Sites sites, const Coord& origin, const Coord& extent);
 Array part_of(const Array& field, const Coord& dims, Sites sites);
 
+/// The whole field that has these numbers on one parity, and zero on the other.
+Array spread_over(const Array& half, const Coord& dims, Sites sites);
+
 /// Those usable on this CPU.
 std::vector<std::string> backend_names();
 

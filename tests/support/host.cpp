@@ -46,6 +46,18 @@ Array Host::apply(int part, const Array& in, int count) const {
   return out;
 }
 
+Array Host::apply_into(std::size_t size, int part, const Array& in) const {
+  Array out(size);
+  ok(ql_apply(op.get(), part, nullptr, 1, out.data(), in.data()));
+  return out;
+}
+
+void Host::set_links(const char* role, const Array& links, const ql_layout* layout) const {
+  const auto other = make(ql_gauge_create, ql_gauge_destroy, lattice.get(), nullptr);
+  ok(ql_gauge_import(other.get(), layout, local(links).data()));
+  ok(ql_operator_set_links(op.get(), role, other.get()));
+}
+
 Array Host::apply_resident(int part, const Array& in, Sites to, Sites from, int bits, int count) const {
   const auto on = [&](Sites sites) {
     return field(fmt::format("sites={} precision={} count={}", sites_name(sites), bits, count));

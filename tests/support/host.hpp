@@ -46,8 +46,13 @@ class Host {
   Handle<ql_field> field(const std::string& options) const;
   Handle<ql_solver> solver(const std::string& options) const;
 
+  /// Gives the operator the links of a whole lattice in this role.
+  void set_links(const char* role, const Array& links, const ql_layout* layout = nullptr) const;
+
   /// By ql_apply.
   Array apply(int part, const Array& in, int count = 1) const;
+  /// The same for one field, whose result has another size.
+  Array apply_into(std::size_t size, int part, const Array& in) const;
   /// By ql_field_apply, between fields on these sites.
   Array apply_resident(int part, const Array& in, Sites to, Sites from, int bits, int count = 1) const;
   Solution solve(const std::string& options, const Array& b, const Array& guess = {}, int count = 1) const;

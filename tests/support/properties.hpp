@@ -22,8 +22,18 @@ Array rotated(const Array& g, const Array& psi);
 /// g(x) U_mu(x) g(x + mu)^dagger
 Array rotated_links(const Array& g, const Array& links, const Coord& dims);
 
-/// Checks gamma5-hermiticity and gauge covariance on the formula links, and leaves the host with rotated ones.
+/// Checks M on the formula links, and leaves the host with rotated ones.
+void check_covariance(const Host& host, const Array& psi);
+/// Checks gamma5-hermiticity too.
 void check_symmetries(const Host& host, const Coord& dims);
+
+/// Checks every part and its adjoint on a whole field, in every precision, with each back end and a random
+/// tuning.
+void check_parts_against_scalar(const Coord& dims, const std::string& options, const Array& whole);
+
+/// Checks that the Schur operators of both parities and forms are made of the blocks of M, and that each dagger
+/// is the adjoint.
+void check_composition(const Coord& dims, const std::string& options, const Array& whole);
 
 using Momentum = std::array<double, axes>;
 /// scalar + i gamma . vector

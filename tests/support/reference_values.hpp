@@ -17,6 +17,10 @@ struct ReferenceCase {
   double norm2;
   /// formula(3)^dagger result, and the result's first and last numbers.
   Complex probe, first, last;
+  /// Numbers at a site of the input.
+  int site_size = 12;
+
+  Array input() const { return formula(2, volume(reference_dims) * site_size); }
 
   /// The worst of the four errors, each relative to the size that its number typically has.
   double error(const Array& result) const {
@@ -27,7 +31,7 @@ struct ReferenceCase {
   }
 };
 
-constexpr std::array<ReferenceCase, 8> reference_applications{{
+constexpr std::array<ReferenceCase, 13> reference_applications{{
     {"action=wilson mass=0.1 boundary=1,1,1,1",
      QL_M,
      385467.46263773344,
@@ -58,6 +62,41 @@ constexpr std::array<ReferenceCase, 8> reference_applications{{
      {-637.0965412958446, -6.370849780010057},
      {-3.139253409529957, 3.937629322770027},
      {1.1934670424810703, -2.9466858013295}},
+    {"action=mobius mass=0.04 m5=1.8 ls=6 b=1 c=0",
+     QL_M,
+     1664113.5775747225,
+     {436.36394075295084, 375.38773368302776},
+     {-2.86184225588103, -1.031659602662382},
+     {-4.147807088524135, -0.2549973478929121},
+     72},
+    {"action=mobius mass=0.04 m5=1.8 ls=6 b=1.5 c=0.5",
+     QL_M,
+     3130255.2988118604,
+     {958.8775926783651, 695.9220236689257},
+     {-4.466758849673124, -1.7131934630777903},
+     {-6.42211046962687, -0.054403141554605405},
+     72},
+    {"action=mobius mass=0.04 m5=1.8 ls=6 b=1.5 c=0.5",
+     QL_M + QL_DAGGER,
+     3131110.333270069,
+     {552.2151592009077, 373.9470985510259},
+     {-2.1706414606225843, -1.261756673479009},
+     {-3.9308572650027047, -2.2839690088291995},
+     72},
+    {"action=staggered mass=0.1 boundary=1,1,1,1",
+     QL_M,
+     9205.009667167278,
+     {45.905644612206565, -44.11938445962634},
+     {-0.7571288842446178, -2.0085834819396178},
+     {0.7041599660962692, 0.11990743281720159},
+     3},
+    {"action=staggered mass=0.1 c1=9/8 c3=-1/24 boundary=1,1,1,1",
+     QL_M,
+     11733.58379475314,
+     {53.599961033332875, -45.667835563098684},
+     {-0.8311174237493761, -2.260019720861244},
+     {0.7705778967121569, 0.16580797782870046},
+     3},
     // The rest are from an independent implementation in NumPy.
     {"action=clover mass=0.1 csw=1.769 mu=0.05",
      QL_M,
@@ -94,5 +133,13 @@ constexpr ReferenceCase reference_inverse{"action=clover mass=0.1 csw=1.769",
                                           {-18.690121352080094, 2.6856970173512975},
                                           {-0.12520489520839012, -0.25244093033769494},
                                           {-0.00035080307745639916, -0.3543648029912171}};
+
+/// From a source of quarks to quarks, solved to 1e-14.
+constexpr ReferenceCase reference_propagator{"action=mobius mass=0.04 m5=1.8 ls=6 b=1.5 c=0.5",
+                                             QL_M,
+                                             1933.8208013225612,
+                                             {-4.260109940267707, 17.314146787367417},
+                                             {-0.209707346803434, -0.17791904450429225},
+                                             {-0.15993539596302228, 0.14048504484843843}};
 
 }  // namespace ql::test

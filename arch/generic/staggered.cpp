@@ -1,0 +1,14 @@
+#include "arch/generic/target.hpp"
+#include "kernels/staggered_hop.hpp"
+
+namespace ql::arch::QL_TARGET {
+
+using namespace kernels;
+
+constinit const abi::StaggeredKernels staggered{
+    .hop = {staggered_hop<Format64>, staggered_hop<Format32>, staggered_hop<Format16>},
+    .pack = {pack_whole<Format64, abi::colours>, pack_whole<Format32, abi::colours>,
+             pack_whole<Format16, abi::colours>},
+};
+
+}  // namespace ql::arch::QL_TARGET

@@ -1,0 +1,62 @@
+// The reference staggered operator, one leg at a time.
+#include "kernels/abi/staggered.hpp"
+#include "arch/generic/target.hpp"
+#include "arch/scalar/reference.hpp"
+
+namespace ql::arch::scalar {
+namespace {
+
+using ColourVector = Table<1, colours>;
+
+template <class Stored>
+ColourMatrix link_of(const abi::StaggeredTerm& term, std::int64_t site, int direction) {
+  if (!term.compressed) return read<Stored, colours, colours>(term.links, site, direction, abi::directions);
+  const auto entry = [&](int k) {
+    return number<Stored>(term.links, site, abi::compressed_staggered_links, k);
+  };
+  Table<2, colours> rows;
+  for (int k = 0; k < 2 * colours; ++k) rows[k / colours][k % colours] = entry(2 * colours * direction + k);
+  return completed(rows, entry(2 * colours * abi::directions + direction));
+}
+
+template <class Stored>
+void hop_sweep(const abi::StaggeredHop& hop, abi::Range steps) {
+  const auto local = [&](std::int64_t index) { return read<Stored, 1, colours>(hop.in, index); };
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    const std::int64_t site = hop.plan.vectors[step];
+    for (int block = 0; block < hop.blocks; ++block) {
+      if (idles(hop.idle, block)) continue;
+      ColourVector sum{};
+      const auto add = [&](double factor, const ColourVector& v) {
+        for (int c = 0; c < colours; ++c) sum[0][c] += factor * v[0][c];
+      };
+      for (int i = 0; i < hop.plan.legs_per_step; ++i) {
+        const abi::StaggeredTerm& term = hop.terms[i / abi::directions];
+        const abi::Leg& leg = hop.plan.legs[step * hop.plan.legs_per_step + i];
+        add(term.weight, link_of<Stored>(term, site, i % abi::directions) *
+                             neighbour<Stored, 1>(hop.plan, leg, block, hop.blocks, local));
+      }
+      if (hop.x != nullptr) add(hop.on_x, read<Stored, 1, colours>(hop.x, site * hop.blocks + block));
+      write<Stored>(hop.out, site * hop.blocks + block, sum);
+    }
+    run_algebra_at<Stored>(hop.then, site);
+  }
+}
+
+template <class Stored>
+void pack(const abi::Pack& args, abi::Range records) {
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    for (int block = 0; block < args.blocks; ++block)
+      write_to_message<Stored>(
+          args, args.records[i], block,
+          read<Stored, 1, colours>(args.field, std::int64_t{args.records[i].vector} * args.blocks + block));
+}
+
+}  // namespace
+
+constinit const abi::StaggeredKernels staggered{
+    .hop = {hop_sweep<double>, hop_sweep<float>, hop_sweep<Fixed>},
+    .pack = {pack<double>, pack<float>, pack<Fixed>},
+};
+
+}  // namespace ql::arch::scalar

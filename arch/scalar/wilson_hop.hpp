@@ -1,0 +1,69 @@
+// The reference Wilson hop, straight from its formula. With one lane, a vector is a site.
+#pragma once
+
+#include "arch/scalar/reference.hpp"
+
+namespace ql::arch::scalar {
+
+using HalfSpinor = Table<2, colours>;
+
+inline double sign_of(int projector) { return projector % 2 == 0 ? -1 : 1; }
+
+/// The upper spins of (1 + sign gamma_mu) psi.
+inline HalfSpinor upper_half(int mu, double sign, const Spinor& psi) {
+  HalfSpinor half{psi[0], psi[1]};
+  for (int s = 0; s < 2; ++s)
+    for (int r = 2; r < abi::spins; ++r)
+      if (gamma[mu][s][r] != 0.0)
+        for (int c = 0; c < colours; ++c) half[s][c] += sign * gamma[mu][s][r] * psi[r][c];
+  return half;
+}
+
+/// Adds the spinor with these upper spins that sign gamma_mu leaves unchanged.
+inline void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) {
+  for (int s = 0; s < 2; ++s) {
+    for (int c = 0; c < colours; ++c) sum[s][c] += half[s][c];
+    for (int r = 2; r < abi::spins; ++r)
+      if (gamma[mu][r][s] != 0.0)
+        for (int c = 0; c < colours; ++c) sum[r][c] += sign * gamma[mu][r][s] * half[s][c];
+  }
+}
+
+template <class Stored>
+ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t site, int direction) {
+  if (args.link_rows == colours)
+    return read<Stored, colours, colours>(args.links, site, direction, abi::directions);
+  return completed(read<Stored, 2, colours>(args.links, site, direction, abi::directions));
+}
+
+/// input(index) is the block of the field that H acts on.
+template <class Stored, class Input>
+Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block, const Input& input) {
+  const abi::Plan& plan = args.plan;
+  Spinor sum{};
+  for (int direction = 0; direction < abi::directions; ++direction) {
+    const int mu = direction / 2;
+    const double sign = args.dagger ? -sign_of(direction) : sign_of(direction);
+    const abi::Leg& leg = plan.legs[step * abi::directions + direction];
+    HalfSpinor half = neighbour<Stored, 2>(
+        plan, leg, block, args.blocks, [&](std::int64_t index) { return upper_half(mu, sign, input(index)); });
+    if (mu < 3)
+      for (auto& spin : half)
+        for (Complex& entry : spin) entry *= args.spatial_weight;
+    add_whole(sum, mu, sign, read_link<Stored>(args, plan.vectors[step], direction) * half);
+  }
+  return sum;
+}
+
+template <class Stored, class Input>
+void pack_halves(const abi::Pack& args, abi::Range records, const Input& input) {
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    for (int block = 0; block < args.blocks; ++block) {
+      const abi::FaceRecord& record = args.records[i];
+      const Spinor psi = input(std::int64_t{record.vector} * args.blocks + block);
+      const HalfSpinor half = upper_half(args.projector / 2, sign_of(args.projector), psi);
+      write_to_message<Stored>(args, record, block, half);
+    }
+}
+
+}  // namespace ql::arch::scalar

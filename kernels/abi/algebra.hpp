@@ -1,0 +1,90 @@
+// Linear algebra on quark fields.
+#pragma once
+
+#include "kernels/abi.hpp"
+
+namespace ql::abi {
+
+/// One bit for each of the first max_idle sources that a kernel need not compute, though it may. At least one
+/// source is not idle.
+using Idle = std::uint64_t;
+constexpr int max_idle = 64;
+
+constexpr int max_terms = 3;
+
+struct Term {
+  const void* field;
+  const double* coefficients;  ///< (re, im) per source. A term is not read where this is zero.
+};
+
+/// out = the sum of the terms, any of which may be out itself.
+struct Update {
+  void* out;
+  int terms;
+  Term term[max_terms];
+};
+
+/// left^dagger right
+struct Product {
+  const void* left;
+  const void* right;
+};
+
+/// Where sums go: each is a complex vector of doubles, to which the kernel adds lane by lane.
+struct Sums {
+  double* lanes;  ///< [source][product]
+  /// Doubles from one vector's sums to the next's: 0 to add all up, or enough to keep every site apart.
+  std::int64_t stride;
+};
+
+/// Updates in their order, then products, all made on one vector before the next is touched.
+struct Algebra {
+  int components;  ///< Of a block: a spinor or a colour vector.
+  int sources, depth;
+  int update_count, product_count;
+  const Update* updates;
+  const Product* products;
+  Sums sums;
+  Idle idle;
+};
+
+/// Copies into another precision. A block is some runs of numbers, and `out` gets the start of each.
+struct Convert {
+  void* out;
+  const void* in;
+  int blocks, runs, out_run, in_run;
+  /// 64-bit vectors per narrower one. If 2, they hold its first and its second half.
+  int split;
+};
+
+/// The most sources that are mixed with one another.
+constexpr int max_mixed = 32;
+
+/// out_j = base_j + the sum over sources i of in_i matrix_ij. Any of the fields may be the same.
+struct Mix {
+  void* out;
+  const void* base;  ///< May be null.
+  const void* in;
+  const void* matrix;  ///< [j][i] (re, im), in the precision of the fields.
+};
+
+/// Mixes in their order, then products, all made on one vector before the next is touched.
+struct BlockAlgebra {
+  int components;
+  int sources, depth;
+  int mix_count;
+  const Mix* mixes;
+  /// Unless it is null, sum [j][i] gets left_i^dagger right_j: of a field with itself, only for i <= j.
+  Product gram;
+  Sums sums;
+};
+
+struct AlgebraKernels {
+  void (*run[precisions])(const Algebra&, Range vectors);
+  /// In 64 and 32 bits.
+  void (*run_block[precisions])(const BlockAlgebra&, Range vectors);
+  /// [to][from], for different precisions. The range counts the narrower field's vectors.
+  void (*convert[precisions][precisions])(const Convert&, Range vectors);
+};
+
+}  // namespace ql::abi

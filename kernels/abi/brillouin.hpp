@@ -1,0 +1,48 @@
+// Brillouin fermions, in 64 and 32 bits.
+#pragma once
+
+#include "kernels/abi/wilson.hpp"
+
+namespace ql::abi {
+
+/// One for each pair of opposite neighbours in the 3^4 hypercube.
+constexpr int brillouin_links = 40;
+
+/// Where each link leads. Successive ones differ in x, so that they read nearly the same vectors.
+constexpr struct BrillouinOffsets {
+  int along[brillouin_links][4];
+} brillouin_offsets = [] {
+  BrillouinOffsets all{};
+  for (int link = 0; link < brillouin_links; ++link)
+    for (int mu = 0, digits = brillouin_links + 1 + link; mu < 4; ++mu, digits /= 3)
+      all.along[link][mu] = digits % 3 - 1;
+  return all;
+}();
+
+/// In H a leg along d has the spin matrix 1 - slope gamma . d. This is the slope if d has four steps, and it
+/// doubles with each one fewer.
+constexpr double brillouin_slope = 8.0 / 27;
+
+/// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
+struct BrillouinHop {
+  Plan plan;       ///< Leg 2 i goes along link i, and 2 i + 1 the opposite way. Its halo holds whole spinors.
+  Plan link_plan;  ///< The same without phases, and with a halo of whole sites of links.
+  void* out;
+  const void* in;
+  const void* x;      ///< May be null.
+  const void* links;  ///< [vector][link][row][column], with their weights in H.
+  int blocks;
+  Idle idle;
+  bool dagger;
+  SiteTerm on_hop, on_x;
+  const Algebra* then;  ///< May be null.
+  CacheHints hints;     ///< Only prefetch may be set.
+};
+
+struct BrillouinKernels {
+  void (*hop[precisions])(const BrillouinHop&, Range steps);
+  void (*pack_spinors[precisions])(const Pack&, Range records);
+  void (*pack_links[precisions])(const Pack&, Range records);
+};
+
+}  // namespace ql::abi

@@ -1,0 +1,24 @@
+// The clover term, in 64 bits.
+#pragma once
+
+#include "kernels/abi/links.hpp"
+#include "kernels/abi/wilson.hpp"
+
+namespace ql::abi {
+
+/// term^-1 = out + i gamma5 twisted_out, by a method that is stable for indefinite blocks too.
+struct CloverInvert {
+  void* out;
+  void* twisted_out;  ///< Null if the term has no twist.
+  SiteTerm term;      ///< Without a twisted_clover.
+  int live_lanes;
+};
+
+struct CloverKernels {
+  /// The paths give the leaves Q of each plane, and out gets the sum over mu < nu of
+  /// gamma_mu gamma_nu (Q - Q^dagger) / 8.
+  void (*assemble)(const PathSum&, Range steps);
+  void (*invert)(const CloverInvert&, Range vectors);
+};
+
+}  // namespace ql::abi

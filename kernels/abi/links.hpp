@@ -1,0 +1,67 @@
+// Colour matrices, in 64 bits.
+#pragma once
+
+#include "kernels/abi/algebra.hpp"
+
+namespace ql::abi {
+
+struct Factor {
+  int leg;
+  int matrix;  ///< Which of that site's matrices.
+  bool adjoint;
+};
+
+constexpr int max_factors = 6;
+
+struct Path {
+  int output;  ///< The paths of one output follow one another.
+  double weight;
+  int length;
+  Factor factor[max_factors];
+};
+
+/// Each output matrix is a weighted sum of products of matrices from nearby sites.
+struct PathSum {
+  Plan plan;  ///< Its halo holds whole sites.
+  void* out;
+  const void* in;
+  int outputs, inputs;  ///< Matrices per site.
+  int output_rows;      ///< The rest are not stored.
+  int path_count;
+  const Path* paths;
+};
+
+/// Sums the traces of all the matrices.
+struct Trace {
+  const void* in;
+  int matrices;
+  Sums sums;
+};
+
+/// How any matrix X is turned into one of SU(N).
+enum class ToGroup {
+  /// The exponential of the traceless part of (X - X^dagger) / 2.
+  exponential,
+  /// X (X^dagger X)^(-1/2), over the principal N-th root of its determinant. Not finite if X is singular.
+  projection,
+};
+
+/// Multiplies each site's first links from the left by what becomes of offset + its matrix in `sums`.
+struct Rotate {
+  void* links;
+  const void* sums;
+  int links_per_site, sums_per_site;
+  double offset;
+  ToGroup map;
+  int live_lanes;
+};
+
+/// No multiply-add is fused, so that links evolve to the same bits on every back end.
+struct LinkKernels {
+  void (*path_sum)(const PathSum&, Range steps);
+  void (*rotate)(const Rotate&, Range vectors);
+  void (*trace)(const Trace&, Range vectors);
+  void (*pack)(const Pack&, Range records);
+};
+
+}  // namespace ql::abi

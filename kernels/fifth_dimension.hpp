@@ -1,0 +1,130 @@
+// The terms of domain-wall fermions that act on s alone. Each moves one chirality up and the other down.
+#pragma once
+
+#include "kernels/abi/mobius.hpp"
+#include "kernels/lookahead.hpp"
+#include "kernels/spin.hpp"
+
+namespace ql::kernels {
+namespace {
+
+inline QL_INLINE bool rises(const abi::FifthHop& hop, int chirality) {
+  return hop.upper_rises == (chirality == 0);
+}
+
+/// One chirality of S psi at s is `factor` times that of psi at s + `step`.
+struct Behind {
+  QL_INLINE Behind(const abi::FifthHop& hop, int s, int chirality) : step(rises(hop, chirality) ? -1 : 1) {
+    if (s + step >= 0 && s + step < hop.depth) return;
+    step *= 1 - hop.depth;
+    factor = -hop.mass;
+  }
+
+  int step;
+  double factor = 1;
+};
+
+/// (1 + weight S) psi at one s, which is never stored: the projector takes its three parts as they lie.
+template <class F>
+struct MixedView {
+  typename F::View own, behind[2];
+  const typename F::C::Real* factors;
+};
+
+/// Makes that of the view of psi at s.
+template <class F>
+class MixedInput {
+ public:
+  QL_INLINE MixedInput(const abi::FifthHop& hop, double weight, int s) {
+    QL_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+      const Behind behind(hop, s, chirality);
+      offsets_[chirality] = behind.step * Spinors<F>::words;
+      factors_[chirality] = static_cast<Real>(weight * behind.factor);
+    }
+  }
+
+  QL_INLINE MixedView<F> operator()(typename F::View own) const {
+    return {own, {{own.data + offsets_[0]}, {own.data + offsets_[1]}}, factors_};
+  }
+
+ private:
+  using Real = typename F::C::Real;
+
+  std::ptrdiff_t offsets_[2];
+  Real factors_[2];
+};
+
+template <int projector, int spin, class C, class F>
+inline QL_INLINE Colours<C> project_spin(const MixedView<F>& spinor) {
+  constexpr SpinEntry entry = signed_gamma(projector, spin);
+  const auto factor = [&](int chirality) QL_INLINE {
+    return scaled(spinor.behind[chirality].scale(), C::splat(opaque(spinor.factors)[chirality]));
+  };
+  Colours<C> v = project_spin<projector, spin, C>(spinor.own);
+  const auto upper = spinor.behind[0].unscaled(spin * abi::colours);
+  const C upper_factor = factor(0);
+  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] = real_madd(upper_factor, upper[c], v[c]);
+  const auto lower = spinor.behind[1].unscaled(entry.column * abi::colours);
+  const C lower_factor = factor(1);
+  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] =
+      as_stored(real_madd(lower_factor, rotated<entry.power>(lower[c]), v[c]));
+  return v;
+}
+
+inline QL_INLINE bool joins_slices(const abi::FifthTerm& term) {
+  return term.factor.hop != 0 || term.ratio != 0;
+}
+
+/// Applies a term in place to one slot for each s.
+///
+/// With u = (1 - ratio S)^-1 psi, each slice of u follows from the one behind it. The ring is closed by a first
+/// pass, which sums the geometric series for the last slice.
+template <class F>
+QL_NOINLINE void apply_fifth_term(void* slots, const abi::FifthHop& hop, const abi::FifthTerm& term) {
+  using C = typename F::C;
+  using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
+  constexpr int n = abi::half_spinor_size;
+  double round_trip = hop.mass;
+  for (int s = 0; s < hop.depth; ++s) round_trip *= term.ratio;
+  const C closing = C::splat(-hop.mass / (1 + round_trip));
+  const C ratio = C::splat(term.ratio);
+  const C own = C::splat(term.factor.diagonal);
+  const C carried = C::splat(term.factor.diagonal * term.ratio + term.factor.hop);
+
+  QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+    const bool up = rises(hop, chirality);
+    const auto half_at = [&](int place)
+                             QL_INLINE { return 2 * (up ? place : hop.depth - 1 - place) + chirality; };
+    // S u
+    HalfSpinor<C> behind;
+    QL_UNROLL for (C& component : behind.at) component = C::splat(0);
+    QL_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.depth - 1; place < hop.depth; ++place) {
+      const auto psi = Halves::view(slots, half_at(place));
+      QL_UNROLL for (int k = 0; k < n; ++k) behind[k] = real_madd(ratio, behind[k], psi[k]);
+    }
+    QL_UNROLL for (C& component : behind.at) component = real_mul(closing, component);
+    QL_NO_UNROLL for (int place = 0; place < hop.depth; ++place) {
+      auto* const half = Halves::address(slots, half_at(place));
+      QL_UNROLL for (int k = 0; k < n; ++k) {
+        const C psi = held(C::load(half + k * Vectors<C>::words));
+        store(half + k * Vectors<C>::words, real_madd(carried, behind[k], real_mul(own, psi)));
+        behind[k] = real_madd(ratio, behind[k], psi);
+      }
+    }
+  }
+}
+
+template <class F>
+void mobius_site(const abi::MobiusSite& args, abi::Range vectors) {
+  const int depth = args.s.depth;
+  for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row) {
+    for (int s = 0; s < depth; ++s)
+      Slots<F>::write(args.scratch, s, Spinors<F>::read(args.in, row * depth + s));
+    apply_fifth_term<F>(args.scratch, args.s, args.term);
+    for (int s = 0; s < depth; ++s)
+      Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(args.scratch, s));
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels

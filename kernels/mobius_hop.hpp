@@ -1,0 +1,145 @@
+// The domain-wall hop, with the terms in s on both sides of it and the linear algebra in the same sweep.
+//
+// A term that joins the slices needs all of a site's sums. They wait in the scratch slots, and are written out
+// one by one as the next site's take their places, so that the stores are spread among the arithmetic.
+#pragma once
+
+#include "kernels/fifth_dimension.hpp"
+#include "kernels/site_links.hpp"
+#include "kernels/wilson_hop.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// All slices of one source at one step.
+struct Row {
+  std::int64_t step;
+  int source;
+
+  static QL_INLINE Row first(const abi::MobiusHop& args, std::int64_t step) {
+    return {step, __builtin_ctzll(~args.wilson.idle)};
+  }
+  QL_INLINE Row next(const abi::MobiusHop& args) const {
+    for (int later = source + 1; later * args.terms.s.depth < args.wilson.blocks; ++later)
+      if (!is_idle(args.wilson.idle, later)) return {step, later};
+    return first(args, step + 1);
+  }
+
+  QL_INLINE std::int64_t vector(const abi::MobiusHop& args) const { return args.wilson.plan.vectors[step]; }
+  /// Of its first slice, at any vector.
+  QL_INLINE std::int64_t block(const abi::MobiusHop& args, std::int64_t at) const {
+    return at * args.wilson.blocks + std::int64_t{source} * args.terms.s.depth;
+  }
+};
+
+/// Prefetches a whole row ahead, each slice during the same slice of this one. It does nothing until it is
+/// started.
+template <class F>
+class RowLookahead {
+ public:
+  QL_INLINE void start(const abi::MobiusHop& args, Row gathered, Row finished, const Operands& operands) {
+    const abi::WilsonHop& hop = args.wilson;
+    const abi::Leg* const legs = hop.plan.legs + gathered.step * abi::directions;
+    prefetch_table<abi::directions>(legs);
+    const StoredLinks<F> links(hop, gathered.vector(args));
+    links_ = Trickle(links.view.data, links.bytes(), args.terms.s.depth);
+    spinors_.clear();
+    for (int d = 0; d < abi::directions; ++d)
+      spinors_.add_if(legs[d].cold, Spinors<F>::address(hop.in, gathered.block(args, legs[d].vector)));
+    for (const void* field : operands)
+      spinors_.add_if(true, Spinors<F>::address(field, finished.block(args, finished.vector(args))));
+  }
+
+  QL_INLINE void start_slice(int s) {
+    first_share_ = s * abi::directions;
+    links_.take_turn();
+  }
+  QL_INLINE void prefetch_share(int share, bool /*with_links*/) const {
+    spinors_.template prefetch_share<Reuse::soon, abi::directions>(first_share_ + share);
+  }
+
+ private:
+  Trickle links_;
+  int first_share_ = 0;
+  Wanted<Spinors<F>::bytes, abi::directions + Operands::capacity> spinors_;
+};
+
+/// out = factor slot + on_x x at one slice, and then the algebra.
+template <class F>
+QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot) {
+  using C = typename F::C;
+  constexpr int n = abi::half_spinor_size;
+  const abi::WilsonHop& hop = args.wilson;
+  const std::int64_t vector = row.vector(args);
+  const std::int64_t block = row.block(args, vector) + s;
+  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
+    auto sum = read_chirality<Floating<C>>(slot, 0, chirality);
+    QL_UNROLL for (C& component : sum.at) component = real_mul(C::splat(factor), component);
+    const auto add = [&](double weight, std::int64_t from) QL_INLINE {
+      if (weight == 0) return;
+      const auto x = Spinors<F>::view(hop.x, from);
+      const auto half = x.unscaled(chirality * n);
+      const C coefficient = scaled(x.scale(), C::splat(weight));
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, half[k], sum[k]);
+    };
+    if (hop.x != nullptr) {
+      const Behind behind(args.terms.s, s, chirality);
+      add(args.terms.on_x.diagonal, block);
+      add(args.terms.on_x.hop * behind.factor, block + behind.step);
+    }
+    return sum;
+  });
+  if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, row.source, block);
+}
+
+template <class F, bool mixed>
+void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
+  using C = typename F::C;
+  const abi::WilsonHop& hop = args.wilson;
+  const abi::FifthTerms& terms = args.terms;
+  const int depth = terms.s.depth;
+  const bool waits = joins_slices(terms.on_hop);
+  const Operands operands = operands_of(hop);
+  const auto slot = [&](int s) QL_INLINE { return Slots<F>::address(args.scratch, s); };
+  RowLookahead<F> ahead;
+  ExpandedLinks<F> links;
+  Row last{-1, 0};
+  for (Row row = Row::first(args, steps.begin); row.step < steps.end; last = row, row = row.next(args)) {
+    if (row.step != last.step) links.load(hop, row.vector(args));
+    if (hop.hints.prefetch) ahead.start(args, row.next(args), waits ? row : row.next(args), operands);
+    const auto stored = StoredLinks<F>(hop, row.vector(args)).view;
+    for (int s = 0; s < depth; ++s) {
+      ahead.start_slice(s);
+      if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s));
+      const auto input = [&]() QL_INLINE {
+        if constexpr (mixed) return MixedInput<F>(terms.s, terms.on_in, s);
+        if constexpr (!mixed) return AsStored{};
+      }();
+      ComputedRows<C> unused;
+      const Spinor<C> legs = gather<F, abi::colours, Floating<C>>(
+          hop, {row.step, row.source * depth + s}, all_directions, links.view(), unused, ahead, input);
+      put_scaled<F>(slot(waits ? s : 0), legs, stored.scale());
+      if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0));
+    }
+    if (waits) apply_fifth_term<F>(args.scratch, terms.s, terms.on_hop);
+  }
+  for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s));
+  if (hop.hints.stream_stores) C::end_streaming();
+}
+
+template <class F>
+void mobius_hop(const abi::MobiusHop& args, abi::Range steps) {
+  (args.terms.on_in != 0 ? mobius_sweep<F, true> : mobius_sweep<F, false>)(args, steps);
+}
+
+template <class F>
+void mobius_pack(const abi::MobiusPack& args, abi::Range records) {
+  if (args.on_in == 0) return wilson_pack<F>(args.face, records);
+  pack_face<F, abi::half_spinor_size>(args.face, records, [&](std::int64_t block) QL_INLINE {
+    const MixedInput<F> input(args.s, args.on_in, static_cast<int>(block % args.s.depth));
+    return project<typename F::C>(args.face.projector, input(Spinors<F>::view(args.face.field, block)));
+  });
+}
+
+}  // namespace
+}  // namespace ql::kernels
