@@ -44,8 +44,9 @@ inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block
     C& chain = sum[k % chains];
     chain = k < chains ? conj_mul(a[k], b[k]) : conj_madd(a[k], b[k], chain);
   }
-  QL_UNROLL for (int k = 2; k < chains; ++k) sum[k % 2] = sum[k % 2] + sum[k];
-  return scaled(left.scale(), scaled(right.scale(), sum[0] + sum[1]));
+  QL_UNROLL for (int gap = 1; gap < chains; gap *= 2) QL_UNROLL for (int k = 0; k + gap < chains; k += 2 * gap)
+      sum[k] = sum[k] + sum[k + gap];
+  return scaled(left.scale(), scaled(right.scale(), sum[0]));
 }
 
 /// Runs the algebra on one of a vector's blocks, which have n numbers.

@@ -24,11 +24,21 @@ struct Behind {
   double factor = 1;
 };
 
-/// (1 + weight S) psi at one s, which is never stored: the projector takes its three parts as they lie.
+/// (1 + weight S) psi at one s, which is never stored: its numbers are made as a projector asks for them.
 template <class F>
 struct MixedView {
+  using C = typename F::C;
+
+  QL_INLINE C operator[](int k) const {
+    const int chirality = k / abi::half_spinor_size;
+    const C factor = scaled(behind[chirality].scale(), C::splat(factors[chirality]));
+    return real_madd(factor, behind[chirality].unscaled_at(k), own[k]);
+  }
+  QL_INLINE MixedView unscaled() const { return *this; }
+  QL_INLINE Unit scale() const { return {}; }
+
   typename F::View own, behind[2];
-  const typename F::C::Real* factors;
+  const typename C::Real* factors;
 };
 
 /// Makes that of the view of psi at s.
@@ -44,7 +54,7 @@ class MixedInput {
   }
 
   QL_INLINE MixedView<F> operator()(typename F::View own) const {
-    return {own, {{own.data + offsets_[0]}, {own.data + offsets_[1]}}, factors_};
+    return {own, {{opaque(own.data + offsets_[0])}, {opaque(own.data + offsets_[1])}}, opaque(+factors_)};
   }
 
  private:
@@ -53,23 +63,6 @@ class MixedInput {
   std::ptrdiff_t offsets_[2];
   Real factors_[2];
 };
-
-template <int projector, int spin, class C, class F>
-inline QL_INLINE Colours<C> project_spin(const MixedView<F>& spinor) {
-  constexpr SpinEntry entry = signed_gamma(projector, spin);
-  const auto factor = [&](int chirality) QL_INLINE {
-    return scaled(spinor.behind[chirality].scale(), C::splat(opaque(spinor.factors)[chirality]));
-  };
-  Colours<C> v = project_spin<projector, spin, C>(spinor.own);
-  const auto upper = spinor.behind[0].unscaled(spin * abi::colours);
-  const C upper_factor = factor(0);
-  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] = real_madd(upper_factor, upper[c], v[c]);
-  const auto lower = spinor.behind[1].unscaled(entry.column * abi::colours);
-  const C lower_factor = factor(1);
-  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] =
-      as_stored(real_madd(lower_factor, rotated<entry.power>(lower[c]), v[c]));
-  return v;
-}
 
 inline QL_INLINE bool joins_slices(const abi::FifthTerm& term) {
   return term.factor.hop != 0 || term.ratio != 0;

@@ -80,7 +80,8 @@ struct FixedPoint {
 
   struct View {
     const Word* data;
-    QL_INLINE C operator[](int k) const { return scaled(scale(), Unscaled{data + C::lanes}[k]); }
+    QL_INLINE C operator[](int k) const { return scaled(scale(), unscaled_at(k)); }
+    QL_INLINE C unscaled_at(int k) const { return Unscaled{data + C::lanes}[k]; }
     QL_INLINE Unscaled unscaled(std::ptrdiff_t first = 0) const {
       return {opaque(data + words(first) * C::lanes)};
     }

@@ -4,9 +4,9 @@
 // one by one as the next site's take their places, so that the stores are spread among the arithmetic.
 #pragma once
 
+#include "kernels/block_gather.hpp"
 #include "kernels/fifth_dimension.hpp"
-#include "kernels/site_links.hpp"
-#include "kernels/wilson_hop.hpp"
+#include "kernels/outbox.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -54,7 +54,7 @@ class RowLookahead {
     first_share_ = s * abi::directions;
     links_.take_turn();
   }
-  QL_INLINE void prefetch_share(int share, bool /*with_links*/) const {
+  QL_INLINE void prefetch_share(int share) const {
     spinors_.template prefetch_share<Reuse::soon, abi::directions>(first_share_ + share);
   }
 
@@ -66,13 +66,17 @@ class RowLookahead {
 
 /// out = factor slot + on_x x at one slice, and then the algebra.
 template <class F>
-QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot) {
+QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot,
+                              Outbox<typename F::C>& outbox) {
   using C = typename F::C;
   constexpr int n = abi::half_spinor_size;
   const abi::WilsonHop& hop = args.wilson;
   const std::int64_t vector = row.vector(args);
   const std::int64_t block = row.block(args, vector) + s;
-  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
+  auto* to = Spinors<F>::address(hop.out, block);
+  if constexpr (F::is_floating)
+    if (hop.hints.stream_stores) to = outbox.take(to);
+  write_by_chirality<F>(to, 0, false, [&](int chirality) QL_INLINE {
     auto sum = read_chirality<Floating<C>>(slot, 0, chirality);
     QL_UNROLL for (C& component : sum.at) component = real_mul(C::splat(factor), component);
     const auto add = [&](double weight, std::int64_t from) QL_INLINE {
@@ -102,28 +106,30 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   const Operands operands = operands_of(hop);
   const auto slot = [&](int s) QL_INLINE { return Slots<F>::address(args.scratch, s); };
   RowLookahead<F> ahead;
-  ExpandedLinks<F> links;
+  BlockGather<F> gather;
+  Outbox<C> outbox;
+  const auto between = [&](int share) QL_INLINE {
+    ahead.prefetch_share(share);
+    if constexpr (F::is_floating) outbox.send_share(share);
+  };
   Row last{-1, 0};
   for (Row row = Row::first(args, steps.begin); row.step < steps.end; last = row, row = row.next(args)) {
-    if (row.step != last.step) links.load(hop, row.vector(args));
+    if (row.step != last.step) gather.start(hop, row.step);
     if (hop.hints.prefetch) ahead.start(args, row.next(args), waits ? row : row.next(args), operands);
-    const auto stored = StoredLinks<F>(hop, row.vector(args)).view;
     for (int s = 0; s < depth; ++s) {
       ahead.start_slice(s);
-      if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s));
+      if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s), outbox);
       const auto input = [&]() QL_INLINE {
         if constexpr (mixed) return MixedInput<F>(terms.s, terms.on_in, s);
         if constexpr (!mixed) return AsStored{};
       }();
-      ComputedRows<C> unused;
-      const Spinor<C> legs = gather<F, abi::colours, Floating<C>>(
-          hop, {row.step, row.source * depth + s}, all_directions, links.view(), unused, ahead, input);
-      put_scaled<F>(slot(waits ? s : 0), legs, stored.scale());
-      if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0));
+      gather.sum_into(slot(waits ? s : 0), hop, row.source * depth + s, input, between);
+      if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
     }
     if (waits) apply_fifth_term<F>(args.scratch, terms.s, terms.on_hop);
   }
-  for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s));
+  for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s), outbox);
+  outbox.flush();
   if (hop.hints.stream_stores) C::end_streaming();
 }
 
@@ -134,10 +140,11 @@ void mobius_hop(const abi::MobiusHop& args, abi::Range steps) {
 
 template <class F>
 void mobius_pack(const abi::MobiusPack& args, abi::Range records) {
-  if (args.on_in == 0) return wilson_pack<F>(args.face, records);
-  pack_face<F, abi::half_spinor_size>(args.face, records, [&](std::int64_t block) QL_INLINE {
-    const MixedInput<F> input(args.s, args.on_in, static_cast<int>(block % args.s.depth));
-    return project<typename F::C>(args.face.projector, input(Spinors<F>::view(args.face.field, block)));
+  const abi::Pack& face = args.face;
+  pack_face<F, abi::half_spinor_size>(face, records, [&](std::int64_t block) QL_INLINE {
+    if (args.on_in == 0) return project_input<F>(face.field, block, face.projector, AsStored{});
+    return project_input<F>(face.field, block, face.projector,
+                            MixedInput<F>(args.s, args.on_in, static_cast<int>(block % args.s.depth)));
   });
 }
 

@@ -60,6 +60,7 @@ struct Floating {
     QL_INLINE C operator[](int k) const { return C::load(data + words(k) * C::lanes); }
     /// A linear function of the numbers can take them unscaled, and scale its fewer results.
     QL_INLINE View unscaled(std::ptrdiff_t first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
+    QL_INLINE C unscaled_at(int k) const { return (*this)[k]; }
     QL_INLINE Unit scale() const { return {}; }
   };
 

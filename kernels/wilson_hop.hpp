@@ -19,20 +19,11 @@ inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
   return projector ^ (hop.dagger ? 1 : 0);
 }
 
-/// Turns the view of a neighbour's block into what is projected. Domain walls have another.
-struct AsStored {
-  template <class View>
-  QL_INLINE View operator()(View block) const {
-    return block;
-  }
-};
-
 /// The projected neighbour beyond a boundary of the rank or the lattice. Few legs need it, so all share a copy.
-template <class F, class C, class Input>
+template <class F, class C>
 QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, const abi::Leg& leg, int block,
-                              int projector, Input input) {
-  auto values =
-      project<C>(projector, input(Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block)));
+                              int projector) {
+  auto values = project<C>(projector, Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block));
   cross_edge<F>(values, hop.plan, leg, {block, hop.blocks});
   half = values;
 }
@@ -46,12 +37,10 @@ using ComputedRows = Colours<C>[abi::directions];
 
 /// The sum of the legs in these directions, without the scale of their links.
 ///
-/// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds. The
-/// links have the format L.
-template <class F, int rows, class L = F, class Ahead, class Input = AsStored, class C = typename F::C>
+/// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
+template <class F, int rows, class Ahead, class C = typename F::C>
 inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
-                                  typename L::View links, ComputedRows<C>& computed, Ahead& ahead,
-                                  const Input& input = {}) {
+                                  typename F::View links, ComputedRows<C>& computed, Ahead& ahead) {
   constexpr int n = abi::colours;
   const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
   const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
@@ -79,11 +68,11 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
       edge = hop.plan.edges + leg.edge;
       across = edge->owners > 0 || edge->phased;
       if (across) [[unlikely]]
-        fetch_across<F>(beyond, hop, leg, at.block, projector, input);
+        fetch_across<F>(beyond, hop, leg, at.block, projector);
     }
 
-    const auto psi = input(typename F::View{in[leg.vector]});
-    const Link<L, rows> link(links, direction);
+    const typename F::View psi{in[leg.vector]};
+    const Link<F, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
     for_each<2>([&](auto spin) QL_INLINE {
       Colours<C> v = project_spin<projector, spin, C>(psi);

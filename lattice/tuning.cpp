@@ -57,34 +57,23 @@ Blocking choose_blocking(Tuning& tuning, const Placement& placement, int parts, 
 }
 
 OwnTiles choose_tiles(std::size_t cache_bytes, const Tiling& tiling, std::size_t vector_bytes) {
-  if (const char* e = std::getenv("TILE")) {
-    std::array<int, 3> t{};
-    std::sscanf(e, "%d,%d,%d", &t[0], &t[1], &t[2]);
-    return t;
-  }
+  // The rest of the cache goes to what is prefetched, and to what has not yet been evicted.
+  const double room = 0.625 * static_cast<double>(cache_bytes) / static_cast<double>(vector_bytes);
   const Coord reach = tiling.reach();
-  std::array<int, 3> tile{reach[0], reach[1], reach[2]};
-  // A vector's neighbours in other tiles, each of which is fetched again.
-  const auto surface = [&] {
-    double sum = 0;
-    for (int axis = 0; axis < 3; ++axis) sum += tile[axis] < reach[axis] ? 2.0 / tile[axis] : 0;
-    return sum;
-  };
-  const auto vectors = [&] { return tile[0] * tile[1] * tile[2] / 2.0; };
-  // The cache holds three slices of the input, the surface of one, and one of another field.
-  const auto fits = [&] {
-    return (4 + surface()) * vectors() * static_cast<double>(vector_bytes) <= static_cast<double>(cache_bytes);
-  };
   std::array<int, 3> best{2, 1, 1};
   double least = std::numeric_limits<double>::infinity();
-  for (tile[0] = 2; tile[0] <= reach[0]; tile[0] += 2)
-    for (tile[1] = 1; tile[1] <= reach[1]; ++tile[1])
-      for (tile[2] = 1; tile[2] <= reach[2] && (fits() || tile[2] == 1); ++tile[2])
-        if (fits() && surface() < least) {
-          least = surface();
-          best = tile;
-        }
-  for (int axis = 1; axis < 3; ++axis) best[axis] = even_cut(reach[axis], best[axis]);
+  for (int x = 2; x <= reach[0]; x += 2)
+    for (int y = 1; y <= reach[1]; ++y)
+      for (int z = 1; z <= reach[2] && x * y * z <= room; ++z) {
+        const std::array tile{x, even_cut(reach[1], y), even_cut(reach[2], z)};
+        // A vector's neighbours in other tiles, each of which is fetched again.
+        double surface = 0;
+        for (int axis = 0; axis < 3; ++axis) surface += tile[axis] < reach[axis] ? 2.0 / tile[axis] : 0;
+        // The cache holds three slices of the input, the surface of one, and one slice of another field.
+        if (surface > least || (4 + surface) * tile[0] * tile[1] * tile[2] / 2 > room) continue;
+        least = surface;
+        best = tile;
+      }
   return best;
 }
 

@@ -19,8 +19,8 @@ void SliceScratch::reserve(const Lattice& lattice, const FieldShape& shape) {
 /// One hop, as a stencil and the kernels take it.
 class WilsonHops::Sweep {
  public:
-  Sweep(WilsonHops& hops, const Hop& hop, Dagger dagger, const Algebra& then, abi::Idle idle)
-      : neighbours_(hops.neighbours_of(hop.out)), in_(hop.in), fifth_(hop.fifth) {
+  Sweep(WilsonHops& hops, const Hop& hop, Order order, Dagger dagger, const Algebra& then, abi::Idle idle)
+      : neighbours_(hops.neighbours_of(hop.out, order)), in_(hop.in), fifth_(hop.fifth) {
     const FieldShape& shape = hop.out.shape();
     ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
     ensure(hop.out.data() != in_.data() && !then.writes(in_), "a hop does not write its input");
@@ -86,16 +86,17 @@ void WilsonHops::set_boundary(const BoundaryPhases& boundary) {
   boundary_ = boundary;
 }
 
-const WilsonHops::Neighbours& WilsonHops::neighbours_of(FieldView target) {
+const WilsonHops::Neighbours& WilsonHops::neighbours_of(FieldView target, Order order) {
   const FieldShape& shape = target.shape();
-  const std::tuple key{shape.precision, shape.sites, shape.blocks()};
+  const bool own_tiles = order == Order::fastest && shape.blocks() > 2;
+  const std::tuple key{shape.precision, shape.sites, own_tiles ? shape.blocks() : 1};
   if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
   OwnTiles tiles;
   // Making a plan is collective, so all ranks must want the same.
-  if (shape.depth > 1)
+  if (own_tiles)
     tiles = choose_tiles(static_cast<std::size_t>(-lattice_.comm().maximum_of(
                              -static_cast<double>(lattice_.placement().cache_per_thread))),
-                         target.tiling(), target.vector_bytes());
+                         target.tiling(), target.vector_bytes() * (shape.sites == Sites::all ? 2 : 1));
   Stencil& stencil = lattice_.stencil(shape.precision, shape.sites, nearest_neighbours(), tiles);
   return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(boundary_)}).first->second;
 }
@@ -121,7 +122,7 @@ const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
 
 Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Fused& algebra) {
   algebra.before.run(algebra.idle);
-  const Sweep sweep(*this, hop, dagger, algebra.then, algebra.idle);
+  const Sweep sweep(*this, hop, Order::fastest, dagger, algebra.then, algebra.idle);
   const int precision = slot(hop.out.shape().precision);
   if (hop.fifth) scratch_.reserve(lattice_, hop.out.shape());
   const Algebra::Launch launch(algebra.then, hop.out, algebra.idle);
@@ -146,8 +147,8 @@ Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const
     return apply(second, dagger, {.then = algebra.then, .idle = algebra.idle});
   }
 
-  const Sweep there(*this, first, dagger, {}, algebra.idle);
-  Sweep back(*this, second, dagger, algebra.then, algebra.idle);
+  const Sweep there(*this, first, Order::of_memory, dagger, {}, algebra.idle);
+  Sweep back(*this, second, Order::of_memory, dagger, algebra.then, algebra.idle);
   back.collect_in(fused.slots, fused.stencil->partials());
   const abi::Backend& backend = lattice_.backend();
   const Algebra::Launch updates(algebra.before, first.in, algebra.idle);

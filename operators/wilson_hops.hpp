@@ -67,8 +67,10 @@ class WilsonHops {
     Buffer slots;
   };
   class Sweep;
+  /// In which a sweep visits the vectors. A fused one has that of memory.
+  enum class Order { of_memory, fastest };
 
-  const Neighbours& neighbours_of(FieldView target);
+  const Neighbours& neighbours_of(FieldView target, Order order);
   const Fusion& fusion(const FieldShape& shape);
 
   Lattice& lattice_;

@@ -16,7 +16,14 @@ namespace {
 using Array = std::vector<Complex>;
 
 /// A quark of about the strange mass on quenched links at beta = 6.0.
-constexpr const char* clover_quark = "action=clover kappa=0.1342 csw=1.769";
+/// A light quark at beta = 6.0.
+std::string light_quark(const WorkloadSettings& workload) {
+  if (workload.hops == Hops::brillouin) refuse_even_odd();
+  if (workload.hops == Hops::mobius)
+    return fmt::format("action=mobius mass=0.01 m5=1.8 b=1.5 c=0.5 ls={}", workload.ls);
+  if (workload.hops == Hops::staggered) return "action=staggered mass=0.01 c1=9/8 c3=-1/24";
+  return "action=clover kappa=0.1342 csw=1.769";
+}
 
 void check(int status) {
   if (status != QL_OK) fail(static_cast<Status>(status), "{}", ql_last_error());
@@ -65,8 +72,8 @@ Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   return links;
 }
 
-Array gaussian_source(Lattice& lattice) {
-  const Field noise(lattice, {});
+Array gaussian_source(Lattice& lattice, const FieldShape& shape) {
+  const Field noise(lattice, shape);
   fill_gaussian(noise, 1);
   return exported(noise);
 }
@@ -83,14 +90,15 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   Communicator& comm = *setup.comm;
   ql_lattice lattice{std::make_shared<Lattice>(setup.dims, setup.lattice, setup.comm)};
   const Geometry& geometry = lattice.lattice->geometry();
-  const Array b = gaussian_source(*lattice.lattice);
+  const auto gauge = create(ql_gauge_create, ql_gauge_destroy, &lattice, "");
+  const auto op =
+      create(ql_operator_create, ql_operator_destroy, gauge.get(), light_quark(setup.workload).c_str());
+  const Array b = gaussian_source(*lattice.lattice, op->state->shape(Precision::f64, Sites::all, 1));
   Array x(b.size());
   Array links;
   comm.together([&] { links = repeated_links(setup, geometry); });
   const double host_bytes = peak_resident_bytes();
 
-  const auto gauge = create(ql_gauge_create, ql_gauge_destroy, &lattice, "");
-  const auto op = create(ql_operator_create, ql_operator_destroy, gauge.get(), clover_quark);
   const auto solver = create(ql_solver_create, ql_solver_destroy, op.get(), "");
   const auto import = [&] { check(ql_gauge_import(gauge.get(), nullptr, links.data())); };
   import();

@@ -37,8 +37,8 @@ std::vector<BenchRow> bench_kernel(const BenchSetup& setup);
 /// shares of peak that Vranas et al. reached on Blue Gene/L.
 std::vector<BenchRow> bench_latency(const BenchSetup& setup);
 
-/// What a host pays through the C API: a default clover solve, its memory, a hop on the host's own arrays, and
-/// new links.
+/// What a host pays through the C API: a default solve (clover in place of Wilson), its memory, a hop on the
+/// host's own arrays, and new links.
 std::vector<BenchRow> bench_host(const BenchSetup& setup);
 
 /// The hop and CG with compression, prefetch and streaming stores each on and off, and multi-shift CG, beside

@@ -128,7 +128,7 @@ TEST_CASE("bad arguments get a status and a message, and leave the handles as th
   const std::vector<std::pair<std::string, std::function<int()>>> cases{
       {"ql_apply: op is NULL", [&] { return ql_apply(nullptr, QL_M, nullptr, 1, x.data(), b.data()); }},
       {"in is NULL", [&] { return ql_apply(op, QL_M, nullptr, 1, x.data(), nullptr); }},
-      {"20 is not a part", [&] { return ql_apply(op, 28, nullptr, 1, x.data(), b.data()); }},
+      {"28 is not a part", [&] { return ql_apply(op, 28, nullptr, 1, x.data(), b.data()); }},
       {"count is 0", [&] { return ql_apply(op, QL_M, nullptr, 0, x.data(), b.data()); }},
       {"overlaps", [&] { return ql_apply(op, QL_M, nullptr, 1, x.data(), &x[5]); }},
       {"layout belongs to another lattice",

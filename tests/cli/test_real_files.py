@@ -140,7 +140,9 @@ class RealFiles(unittest.TestCase):
 
     def test_every_back_end_gives_the_reference_pions(self):
         for backend in result("info")["backends"]:
-            for name, words, pion in PIONS:
+            # The two large cases take these back ends minutes.
+            slow = backend in ("scalar", "qpx") and "QUARKLINE_TEST_ALL" not in os.environ
+            for name, words, pion in PIONS[1:2] if slow else PIONS:
                 with self.subTest(backend=backend, file=name):
                     solved = result(f"solve --gauge {path(name)} {words} --backend {backend}")
                     assert solved["backend"] == backend
