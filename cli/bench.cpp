@@ -107,6 +107,8 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   for (int count = 1; count < 2 * most; count *= 2) threads.push_back(std::min(count, most));
   vary(options::lattice, "threads", threads);
   if (!invocation.gives(bench_flags, "lattice")) vary(bench_flags, "lattice", std::array{"8x8x8x8"});
+  // The slow back ends would take hours over more slices.
+  vary(bench_flags, "ls", std::array{4});
   const auto does_not_exist = [&](const Invocation& one) {
     const Options given = one.options(bench_flags);
     if (given.is("action", "mobius")) return given.is("kernel", "bicgstab");

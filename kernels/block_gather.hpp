@@ -110,16 +110,13 @@ class BlockGather {
         upper = Spins::read(slot, spin);
         lower = Spins::read(slot, lower_spin);
       }
-      for_each<2>([&](auto later) QL_INLINE {
-        constexpr int forward = 2 * (first_axis + later);
-        between(2 * pass + later);
-        const Colours<C> there = carry<forward, spin>(offset, input, nullptr);
-        const Colours<C> both = carry<forward + 1, spin>(offset, input, &there);
+      for_each<4>([&](auto later) QL_INLINE {
+        constexpr int projector = 2 * first_axis + later;
+        if constexpr (later % 2 == 0) between(2 * pass + later / 2);
+        const Colours<C> leg = carry<projector, spin>(offset, input);
         QL_UNROLL for (int c = 0; c < n; ++c) {
-          upper[c] = first_axis + later == 0 ? both[c] : upper[c] + both[c];
-          // The lower spin has the difference of the two legs.
-          const C difference = real_madd(C::splat(-2), there[c], both[c]);
-          lower[c] = add_rotated<signed_gamma(forward + 1, lower_spin).power>(lower[c], difference);
+          upper[c] = projector == 0 ? leg[c] : upper[c] + leg[c];
+          lower[c] = add_rotated<signed_gamma(projector, lower_spin).power>(lower[c], leg[c]);
         }
       });
       Spins::write(slot, spin, upper);
@@ -148,9 +145,9 @@ class BlockGather {
     }
   }
 
-  /// One spin of a projected neighbour times its link, plus `base` unless that is null.
+  /// One spin of a projected neighbour times its link.
   template <int projector, int spin, class Input>
-  QL_INLINE Colours<C> carry(std::ptrdiff_t offset, const Input& input, const Colours<C>* base) const {
+  QL_INLINE Colours<C> carry(std::ptrdiff_t offset, const Input& input) const {
     const Way& way = ways_[projector];
     Colours<C> v = project_spin<projector, spin, C>(input(typename F::View{way.data + offset}));
     if (way.from != nullptr) [[unlikely]] {
@@ -162,9 +159,7 @@ class BlockGather {
     Colours<C> sum;
     QL_UNROLL for (int column = 0; column < n; ++column) QL_UNROLL for (int row = 0; row < n; ++row) {
       const C entry = u[row * n + column];
-      sum[row] = column > 0        ? madd(entry, v[column], sum[row])
-                 : base != nullptr ? madd(entry, v[0], (*base)[row])
-                                   : entry * v[0];
+      sum[row] = column > 0 ? madd(entry, v[column], sum[row]) : entry * v[0];
     }
     return sum;
   }

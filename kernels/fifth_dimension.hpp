@@ -68,12 +68,13 @@ inline QL_INLINE bool joins_slices(const abi::FifthTerm& term) {
   return term.factor.hop != 0 || term.ratio != 0;
 }
 
-/// Applies a term in place to one slot for each s.
+/// Sets one slot for each s to a term times these slices, which may be the slots themselves.
 ///
 /// With u = (1 - ratio S)^-1 psi, each slice of u follows from the one behind it. The ring is closed by a first
 /// pass, which sums the geometric series for the last slice.
 template <class F>
-QL_NOINLINE void apply_fifth_term(void* slots, const abi::FifthHop& hop, const abi::FifthTerm& term) {
+QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::FifthHop& hop,
+                                  const abi::FifthTerm& term) {
   using C = typename F::C;
   using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
   constexpr int n = abi::half_spinor_size;
@@ -86,20 +87,22 @@ QL_NOINLINE void apply_fifth_term(void* slots, const abi::FifthHop& hop, const a
 
   QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const bool up = rises(hop, chirality);
-    const auto half_at = [&](int place)
-                             QL_INLINE { return 2 * (up ? place : hop.depth - 1 - place) + chirality; };
+    const auto s_at = [&](int place) QL_INLINE { return up ? place : hop.depth - 1 - place; };
     // S u
     HalfSpinor<C> behind;
     QL_UNROLL for (C& component : behind.at) component = C::splat(0);
     QL_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.depth - 1; place < hop.depth; ++place) {
-      const auto psi = Halves::view(slots, half_at(place));
+      const auto psi = read_chirality<F>(slices, s_at(place), chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) behind[k] = real_madd(ratio, behind[k], psi[k]);
     }
     QL_UNROLL for (C& component : behind.at) component = real_mul(closing, component);
     QL_NO_UNROLL for (int place = 0; place < hop.depth; ++place) {
-      auto* const half = Halves::address(slots, half_at(place));
+      const auto from = Spinors<F>::view(slices, s_at(place));
+      const auto numbers = from.unscaled(chirality * n);
+      const auto scale = from.scale();
+      auto* const half = Halves::address(slots, 2 * s_at(place) + chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) {
-        const C psi = held(C::load(half + k * Vectors<C>::words));
+        const C psi = held(scaled(scale, numbers[k]));
         store(half + k * Vectors<C>::words, real_madd(carried, behind[k], real_mul(own, psi)));
         behind[k] = real_madd(ratio, behind[k], psi);
       }
@@ -111,9 +114,7 @@ template <class F>
 void mobius_site(const abi::MobiusSite& args, abi::Range vectors) {
   const int depth = args.s.depth;
   for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row) {
-    for (int s = 0; s < depth; ++s)
-      Slots<F>::write(args.scratch, s, Spinors<F>::read(args.in, row * depth + s));
-    apply_fifth_term<F>(args.scratch, args.s, args.term);
+    apply_fifth_term<F>(args.scratch, Spinors<F>::address(args.in, row * depth), args.s, args.term);
     for (int s = 0; s < depth; ++s)
       Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(args.scratch, s));
   }

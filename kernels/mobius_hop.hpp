@@ -73,6 +73,11 @@ QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double
   const abi::WilsonHop& hop = args.wilson;
   const std::int64_t vector = row.vector(args);
   const std::int64_t block = row.block(args, vector) + s;
+  // A term with an inverse is applied to all of x at the first slice.
+  const abi::FifthTerm& on_x = args.terms.on_x;
+  auto* const x_slots = Slots<F>::address(args.scratch, args.terms.s.depth);
+  if (on_x.ratio != 0 && s == 0)
+    apply_fifth_term<F>(x_slots, Spinors<F>::address(hop.x, block), args.terms.s, on_x);
   auto* to = Spinors<F>::address(hop.out, block);
   if constexpr (F::is_floating)
     if (hop.hints.stream_stores) to = outbox.take(to);
@@ -86,10 +91,13 @@ QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double
       const C coefficient = scaled(x.scale(), C::splat(weight));
       QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, half[k], sum[k]);
     };
-    if (hop.x != nullptr) {
+    if (on_x.ratio != 0) {
+      const auto x = read_chirality<Floating<C>>(x_slots, s, chirality);
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = sum[k] + x[k];
+    } else if (hop.x != nullptr) {
       const Behind behind(args.terms.s, s, chirality);
-      add(args.terms.on_x.diagonal, block);
-      add(args.terms.on_x.hop * behind.factor, block + behind.step);
+      add(on_x.factor.diagonal, block);
+      add(on_x.factor.hop * behind.factor, block + behind.step);
     }
     return sum;
   });
@@ -126,7 +134,7 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
       gather.sum_into(slot(waits ? s : 0), hop, row.source * depth + s, input, between);
       if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
     }
-    if (waits) apply_fifth_term<F>(args.scratch, terms.s, terms.on_hop);
+    if (waits) apply_fifth_term<Floating<C>>(args.scratch, args.scratch, terms.s, terms.on_hop);
   }
   for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s), outbox);
   outbox.flush();

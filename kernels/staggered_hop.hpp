@@ -35,77 +35,108 @@ inline QL_INLINE Colours<C> neighbour_colours(const abi::StaggeredHop& hop, cons
   return v;
 }
 
-/// Adds one term's legs at a step. The first source of each step also asks for the next step's links.
-template <class F, int rows, class C>
-inline QL_INLINE void add_term(Colours<C>& total, const abi::StaggeredHop& hop, int term, std::int64_t step,
-                               int block) {
+/// Sources that go through a link while it is in the registers.
+struct SourceGroup {
+  static constexpr int capacity = 16;
+
+  /// Those from `first` on that are not idle.
+  QL_INLINE SourceGroup(const abi::StaggeredHop& hop, int first) {
+    for (int source = first; source < hop.blocks && source < first + capacity; ++source)
+      if (!is_idle(hop.idle, source)) sources[count++] = source;
+  }
+
+  int count = 0;
+  int sources[capacity];
+};
+
+/// The same for a field of one source, whose sum can stay in the registers too.
+struct OnlySource {
+  static constexpr int capacity = 1;
+  static constexpr int count = 1;
+  static constexpr int sources[capacity] = {0};
+};
+
+/// Adds one term's legs at a step to a sum for each source, and asks for the next step's links and neighbours.
+template <class F, int rows, class Group, class C>
+inline QL_INLINE void add_term(Colours<C>* sums, const abi::StaggeredHop& hop, int term, std::int64_t step,
+                               const Group& group) {
   constexpr int n = abi::colours;
   constexpr bool compressed = rows < n;
   using Links = Blocks<F, compressed ? abi::compressed_staggered_links : abi::whole_staggered_links>;
   const abi::Leg* const legs = hop.plan.legs + step * hop.plan.legs_per_step + term * abi::directions;
   const auto links = Links::view(hop.terms[term].links, hop.plan.vectors[step]);
   const void* const next_links = Links::address(hop.terms[term].links, hop.plan.vectors[step + 1]);
-  const bool leads = block == __builtin_ctzll(~hop.idle);
+  const C weight = scaled(links.scale(), C::splat(hop.terms[term].weight));
 
-  Colours<C> sum;
-  QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   QL_NO_UNROLL for (int direction = 0; direction < abi::directions; ++direction) {
     if (hop.hints.prefetch) {
-      if (leads && hop.hints.stream_links)
-        prefetch<Reuse::none, Links::bytes, abi::directions>(next_links, direction);
-      if (leads && !hop.hints.stream_links)
-        prefetch<Reuse::soon, Links::bytes, abi::directions>(next_links, direction);
-      if (const abi::Leg& coming = legs[hop.plan.legs_per_step + direction]; coming.cold)
-        prefetch<Reuse::soon, ColourVectors<F>::bytes>(
-            ColourVectors<F>::address(hop.in, std::int64_t{coming.vector} * hop.blocks + block));
+      if (hop.hints.stream_links) prefetch<Reuse::none, Links::bytes, abi::directions>(next_links, direction);
+      if (!hop.hints.stream_links) prefetch<Reuse::soon, Links::bytes, abi::directions>(next_links, direction);
     }
-    const Colours<C> v = neighbour_colours<F>(hop, legs[direction], block);
+    const abi::Leg& coming = legs[hop.plan.legs_per_step + direction];
     const Link<F, rows> link(links, direction);
-    QL_UNROLL for (int c = 0; c < rows; ++c) sum[c] = sum[c] + link.template times<false>(v, c);
-    if constexpr (compressed)
-      sum[n - 1] =
-          madd(links[abi::directions * rows * n + direction], link.template times<false>(v, n - 1), sum[n - 1]);
+    C last_weight = weight;
+    if constexpr (compressed) last_weight = real_mul(weight, links[abi::directions * rows * n + direction]);
+    for (int i = 0; i < group.count; ++i) {
+      if (hop.hints.prefetch && coming.cold)
+        prefetch<Reuse::soon, ColourVectors<F>::bytes>(
+            ColourVectors<F>::address(hop.in, std::int64_t{coming.vector} * hop.blocks + group.sources[i]));
+      const Colours<C> v = neighbour_colours<F>(hop, legs[direction], group.sources[i]);
+      Colours<C>& sum = sums[i];
+      QL_UNROLL for (int c = 0; c < n; ++c) {
+        const C product = link.template times<false>(v, c);
+        sum[c] = c < rows ? real_madd(weight, product, sum[c]) : madd(last_weight, product, sum[c]);
+      }
+    }
   }
-  const C weight = scaled(links.scale(), C::splat(hop.terms[term].weight));
-  QL_UNROLL for (int c = 0; c < n; ++c) total[c] = real_madd(weight, sum[c], total[c]);
+}
+
+template <class F, class Group, class C = typename F::C>
+inline QL_INLINE void staggered_step(const abi::StaggeredHop& hop, std::int64_t step, const Group& group,
+                                     const Operands& operands) {
+  const std::int64_t vector = hop.plan.vectors[step];
+  Colours<C> sums[Group::capacity];
+  for (int i = 0; i < group.count; ++i) {
+    Colours<C>& start = sums[i];
+    QL_UNROLL for (C& component : start.at) component = C::splat(0);
+    if (hop.x != nullptr) {
+      start = ColourVectors<F>::read(hop.x, vector * hop.blocks + group.sources[i]);
+      QL_UNROLL for (C& component : start.at) component = real_mul(C::splat(hop.on_x), component);
+    }
+    if (!hop.hints.prefetch) continue;
+    for (const void* field : operands)
+      prefetch<Reuse::soon, ColourVectors<F>::bytes>(ColourVectors<F>::address(
+          field, std::int64_t{hop.plan.vectors[step + 1]} * hop.blocks + group.sources[i]));
+  }
+  QL_NO_UNROLL for (int term = 0; term < hop.term_count; ++term) {
+    if (hop.terms[term].compressed) {
+      add_term<F, abi::fewest_rows>(sums, hop, term, step, group);
+    } else {
+      add_term<F, abi::colours>(sums, hop, term, step, group);
+    }
+  }
+  for (int i = 0; i < group.count; ++i) {
+    const std::int64_t block = vector * hop.blocks + group.sources[i];
+    ColourVectors<F>::write(hop.out, block, sums[i]);
+    if (hop.then != nullptr) run_on_block<F, abi::colours>(*hop.then, vector, group.sources[i], block);
+  }
 }
 
 template <class F>
 void staggered_hop(const abi::StaggeredHop& hop, abi::Range steps) {
-  using C = typename F::C;
   Operands operands;
   operands.add(hop.x);
   operands.add(hop.out);
   if (hop.then != nullptr) operands.add(*hop.then);
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t vector = hop.plan.vectors[step];
     if (hop.hints.prefetch)
       prefetch_table<abi::max_staggered_terms * abi::directions>(hop.plan.legs + step * hop.plan.legs_per_step);
-    for (int source = 0; source < hop.blocks; ++source) {
-      if (is_idle(hop.idle, source)) continue;
-      const std::int64_t block = vector * hop.blocks + source;
-      if (hop.hints.prefetch)
-        for (const void* field : operands)
-          prefetch<Reuse::soon, ColourVectors<F>::bytes>(
-              ColourVectors<F>::address(field, std::int64_t{hop.plan.vectors[step + 1]} * hop.blocks + source));
-
-      Colours<C> total;
-      QL_UNROLL for (C& component : total.at) component = C::splat(0);
-      QL_NO_UNROLL for (int term = 0; term < hop.term_count; ++term) {
-        if (hop.terms[term].compressed) {
-          add_term<F, abi::fewest_rows>(total, hop, term, step, source);
-        } else {
-          add_term<F, abi::colours>(total, hop, term, step, source);
-        }
-      }
-      if (hop.x != nullptr) {
-        const Colours<C> x = ColourVectors<F>::read(hop.x, block);
-        QL_UNROLL for (int c = 0; c < abi::colours; ++c) total[c] =
-            real_madd(C::splat(hop.on_x), x[c], total[c]);
-      }
-      ColourVectors<F>::write(hop.out, block, total);
-      if (hop.then != nullptr) run_on_block<F, abi::colours>(*hop.then, vector, source, block);
+    if (hop.blocks == 1) {
+      staggered_step<F>(hop, step, OnlySource{}, operands);
+      continue;
     }
+    for (int first = 0; first < hop.blocks; first += SourceGroup::capacity)
+      staggered_step<F>(hop, step, SourceGroup(hop, first), operands);
   }
 }
 

@@ -15,6 +15,8 @@ constexpr Dagger flipped(Dagger dagger) { return dagger == Dagger::no ? Dagger::
 enum class SchurForm {
   asymmetric,  ///< M_oo - M_oe M_ee^-1 M_eo
   symmetric,   ///< 1 - M_oo^-1 M_oe M_ee^-1 M_eo
+  /// The asymmetric one times R^-1, for a site term R with which an action's solves converge faster.
+  balanced,
 };
 
 /// Which Schur complement a caller means.
@@ -53,6 +55,12 @@ class EvenOddParts {
   virtual void eliminate(FieldSpan out, FieldView b, Dagger dagger) = 0;
   /// Completes x from its `known` parity: if that is odd, x_e = M_ee^-1 (b_e - M_eo x_o).
   virtual void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) = 0;
+
+  /// Whether it has the balanced form.
+  virtual bool balances() const { return false; }
+  /// x = R x, and the reverse.
+  virtual void balance(FieldSpan /*x*/) {}
+  virtual void unbalance(FieldSpan /*x*/) {}
 };
 
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. Then M^dagger M is
@@ -112,8 +120,9 @@ class DiracOperator {
 
 /// What the 32-bit Schur operator moves on this rank.
 double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
-/// The fastest precision of an operator that waits for memory once it has left the caches. Collective.
-Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape);
+/// The fastest precision of an operator that waits for memory once it has left the caches, and moves `passes`
+/// times the least bytes. Collective.
+Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape, double passes = 1);
 
 /// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, a multiple
 /// of K, or an adjoint.

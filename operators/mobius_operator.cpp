@@ -52,8 +52,8 @@ abi::FifthFactor MobiusOperator::a() const {
   return {wilson.diagonal + 1, wilson.hop - 1};
 }
 
-abi::FifthTerm MobiusOperator::over_a(abi::FifthFactor factor) const {
-  const auto [diagonal, hop] = a();
+abi::FifthTerm MobiusOperator::quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const {
+  const auto [diagonal, hop] = divisor;
   const double ratio = -hop / diagonal;
   if (std::abs(1 + parameters_.mass * std::pow(ratio, parameters_.ls)) < 1e-14)
     fail(Status::singular, "the site term of the domain wall is singular at mass={}", parameters_.mass);
@@ -61,8 +61,8 @@ abi::FifthTerm MobiusOperator::over_a(abi::FifthFactor factor) const {
 }
 
 abi::FifthTerms MobiusOperator::off_diagonal(double times, Dagger dagger, abi::FifthFactor on_x) const {
-  if (dagger == Dagger::yes) return {s_hop(dagger), 0, {b(times), 0}, on_x};
-  return {s_hop(dagger), parameters_.c / parameters_.b, {{times * parameters_.b, 0}, 0}, on_x};
+  if (dagger == Dagger::yes) return {s_hop(dagger), 0, {b(times), 0}, {on_x, 0}};
+  return {s_hop(dagger), parameters_.c / parameters_.b, {{times * parameters_.b, 0}, 0}, {on_x, 0}};
 }
 
 void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger) {
@@ -80,13 +80,20 @@ Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fuse
 
 Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
   ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
-  // In A - H B A^-1 H B / 4, the B between the hops goes with the first. That leaves one on the outside.
+  // In A - H B A^-1 H B / 4, the B between the hops goes with the first. That leaves one on the outside, unless
+  // the form is balanced.
   const bool symmetric = form == SchurForm::symmetric;
-  abi::FifthTerms there = off_diagonal(1, dagger, {});
-  there.on_hop = over_a(b(dagger == Dagger::no ? parameters_.b : 1));
-  abi::FifthTerms back{s_hop(dagger), 0, {{-0.25, 0}, 0}, symmetric ? abi::FifthFactor{1, 0} : a()};
-  if (dagger == Dagger::yes) back.on_hop.factor = b(-0.25);
-  if (dagger == Dagger::no && symmetric) back.on_hop = over_a(back.on_hop.factor);
+  abi::FifthTerms there{s_hop(dagger), 0, quotient(b(1), a()), {}};
+  abi::FifthTerms back{s_hop(dagger), 0, {{-0.25, 0}, 0}, {symmetric ? abi::FifthFactor{1, 0} : a(), 0}};
+  if (form == SchurForm::balanced) {
+    back.on_x = quotient(a(), b(1));
+  } else if (dagger == Dagger::yes) {
+    back.on_hop.factor = b(-0.25);
+  } else {
+    there.on_in = parameters_.c / parameters_.b;
+    there.on_hop = quotient(b(parameters_.b), a());
+    if (symmetric) back.on_hop = quotient(back.on_hop.factor, a());
+  }
 
   const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
   const Hop second = with_slices(out, between, back, in.data());
@@ -115,6 +122,12 @@ void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagg
   site_inverse(x[rest], x[rest], dagger);
 }
 
+bool MobiusOperator::balances() const {
+  // As |c| nears b, or the mass grows past 1, B becomes singular.
+  return parameters_.c != 0 && std::abs(parameters_.c) <= 0.8 * parameters_.b &&
+         std::abs(parameters_.mass) <= 1;
+}
+
 void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
   const auto walls = workspace_.borrow(out.shape());
   zero(walls);
@@ -123,7 +136,7 @@ void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
   copy_chirality(walls, parameters_.ls - 1, quarks, 0, 1 - rising);
   // 1 - c D_W
   const double c = parameters_.c;
-  const abi::FifthTerms terms{s_hop(Dagger::no), 0, {{c / 2, 0}, 0}, {1 - c * (4 - parameters_.m5), 0}};
+  const abi::FifthTerms terms{s_hop(Dagger::no), 0, {{c / 2, 0}, 0}, {{1 - c * (4 - parameters_.m5), 0}, 0}};
   hops_.apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
 }
 

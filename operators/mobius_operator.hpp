@@ -34,8 +34,9 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   }
   /// The spectrum surrounds zero, which BiCGStab cannot cope with.
   Method default_method() const override { return Method::cg; }
+  /// There are two sweeps, and their tiles are so small that each fetches its input about three times.
   Precision fastest_precision(const FieldShape& shape) const override {
-    return narrow_if_it_pays(*this, shape);
+    return narrow_if_it_pays(*this, shape, 4);
   }
   /// The slices already share the links.
   int fastest_batch(const FieldShape&) const override { return 1; }
@@ -50,10 +51,14 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
   void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply_in_s(out, {a(), 0}, in, dagger); }
   void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override {
-    apply_in_s(out, over_a({1, 0}), in, dagger);
+    apply_in_s(out, quotient({1, 0}, a()), in, dagger);
   }
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
+  /// With R = B, the Schur operator is Wilson's with the site term A B^-1.
+  bool balances() const override;
+  void balance(FieldSpan x) override { apply_in_s(x, {b(1), 0}, x, Dagger::no); }
+  void unbalance(FieldSpan x) override { apply_in_s(x, quotient({1, 0}, b(1)), x, Dagger::no); }
 
   void wall_source(FieldSpan out, FieldView quarks) override;
   void wall_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, 0); }
@@ -65,8 +70,8 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
-  /// factor A^-1. Fails if A is singular.
-  abi::FifthTerm over_a(abi::FifthFactor factor) const;
+  /// Fails if the divisor is singular.
+  abi::FifthTerm quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const;
   /// The terms of times H B, or of its adjoint, plus on_x x.
   abi::FifthTerms off_diagonal(double times, Dagger dagger, abi::FifthFactor on_x) const;
 

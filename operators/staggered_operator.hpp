@@ -42,7 +42,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
     return narrow_if_it_pays(*this, shape);
   }
   /// The links are most of what it reads, and sources share them.
-  int fastest_batch(const FieldShape&) const override { return 6; }
+  int fastest_batch(const FieldShape&) const override { return 12; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override {
     return sweep(out, hopping(dagger), in, parameters_.diagonal, in.data(), algebra);

@@ -7,7 +7,7 @@ namespace ql {
 void SliceScratch::reserve(const Lattice& lattice, const FieldShape& shape) {
   const Precision precision = arithmetic(shape.precision);
   const std::size_t bytes =
-      block_bytes(precision, abi::spinor_size) * lattice.tiling(precision).lanes() * shape.depth;
+      block_bytes(precision, abi::spinor_size) * lattice.tiling(precision).lanes() * 2 * shape.depth;
   if (bytes <= part_bytes_) return;
   // Whole pages, so that no thread's prefetcher strays into another's part.
   constexpr std::size_t page = 4096;

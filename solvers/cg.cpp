@@ -27,16 +27,19 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
   Complexes beta(sources);
   while (reliable.running()) {
     // p^dagger A^dagger A p is |A p|^2, which is known in time to update r inside the second sweep.
-    const Sums energy = problem.matrix.apply(t, p, {step, Algebra().dot(t, t).dot(p, p), reliable.idle()});
+    Algebra squares;
+    squares.dot(t, t);
+    if (shift != 0) squares.dot(p, p);
+    const Sums energy = problem.matrix.apply(t, p, {step, squares, reliable.idle()});
     for (int i = 0; i < sources; ++i) {
-      const double curvature = energy(0, i).real() + shift * energy(1, i).real();
+      const double curvature = energy(0, i).real() + (shift != 0 ? shift * energy(1, i).real() : 0);
       alpha[i] = reliable.active(i) && std::isnormal(curvature) ? r2[i] / curvature : 0;
       if (!std::isnormal(curvature)) reliable.report_breakdown(i);
     }
-    const Sums after = problem.matrix.adjoint().apply(
-        w, t,
-        {.then = Algebra().set(w, {{1.0, w}, {shift, p}}).set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w),
-         .idle = reliable.idle()});
+    Algebra descend;
+    if (shift != 0) descend.set(w, {{1.0, w}, {shift, p}});
+    descend.set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w);
+    const Sums after = problem.matrix.adjoint().apply(w, t, {.then = descend, .idle = reliable.idle()});
 
     step.clear().set(x, {{1.0, x}, {alpha, p}});
     if (!reliable.due_after_iteration(after.real(0))) {

@@ -119,6 +119,21 @@ void SolveReport::require_converged() const {
 
 void Solver::iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                      SolveState& state) {
+  const LinearOperator& matrix = problem.matrix;
+  const bool plain_schur = !problem.shift && matrix.sites != Sites::all &&
+                           matrix.form == SchurForm::asymmetric && matrix.dagger == Dagger::no;
+  if (!plain_schur || settings.method == Method::bicgstab || !matrix.dirac.even_odd().balances())
+    return climb(problem, settings, targets, state);
+  // A change of the unknown leaves every residual as it is.
+  Problem balanced = problem;
+  balanced.matrix.form = SchurForm::balanced;
+  matrix.dirac.even_odd().balance(problem.x);
+  climb(balanced, settings, targets, state);
+  matrix.dirac.even_odd().unbalance(problem.x);
+}
+
+void Solver::climb(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                   SolveState& state) {
   const std::vector<Rung> rungs = ladder(problem, settings);
   for (const Rung& rung : rungs) {
     const Krylov& method = methods[static_cast<int>(rung.method)];

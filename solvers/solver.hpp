@@ -93,6 +93,8 @@ class Solver {
   Workspace& workspace() { return workspace_; }
 
  private:
+  /// Tries one method and precision after another.
+  void climb(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                         SolveState& state);

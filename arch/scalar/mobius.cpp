@@ -25,22 +25,12 @@ Spinor shifted(const abi::FifthHop& hop, int power, int s, const Slice& slice) {
   return result;
 }
 
-/// A factor times a field, at the block with this index.
+/// A term times the slices that start at this block, at s. Since S^depth = -mass, it is a polynomial of lower
+/// degree.
 template <class Stored>
-Spinor factor_at(const abi::FifthHop& hop, const abi::FifthFactor& factor, const void* field,
-                 std::int64_t index) {
-  const int s = static_cast<int>(index % hop.depth);
-  const auto slice = [&](int other) { return read_spinor<Stored>(field, index - s + other); };
-  Spinor sum{};
-  add(sum, factor.diagonal, slice(s));
-  if (factor.hop != 0) add(sum, factor.hop, shifted(hop, 1, s, slice));
-  return sum;
-}
-
-/// A term times the slices in the scratch, at s. Since S^depth = -mass, it is a polynomial of lower degree.
-template <class Stored>
-Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void* scratch, int s) {
-  const auto slice = [&](int other) { return read_spinor<Arithmetic<Stored>>(scratch, other); };
+Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void* field, std::int64_t first,
+               int s) {
+  const auto slice = [&](int other) { return read_spinor<Stored>(field, first + other); };
   double power = 1;
   for (int k = 1; k < hop.depth; ++k) power *= term.ratio;
   const double norm = 1 + hop.mass * power * term.ratio;
@@ -52,14 +42,20 @@ Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void*
   return sum;
 }
 
+/// (1 + weight S) times a field, at the block with this index.
+template <class Stored>
+Spinor mixed_at(const abi::FifthHop& hop, double weight, const void* field, std::int64_t index) {
+  if (weight == 0) return read_spinor<Stored>(field, index);
+  const int s = static_cast<int>(index % hop.depth);
+  return term_at<Stored>(hop, {{1, weight}, 0}, field, index - s, s);
+}
+
 template <class Stored>
 void hop_sweep(const abi::MobiusHop& args, abi::Range steps) {
   const abi::WilsonHop& hop = args.wilson;
   const abi::FifthTerms& terms = args.terms;
   const int depth = terms.s.depth;
-  const auto input = [&](std::int64_t index) {
-    return factor_at<Stored>(terms.s, {1, terms.on_in}, hop.in, index);
-  };
+  const auto input = [&](std::int64_t index) { return mixed_at<Stored>(terms.s, terms.on_in, hop.in, index); };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t site = hop.plan.vectors[step];
     for (int first = 0; first < hop.blocks; first += depth) {
@@ -68,8 +64,8 @@ void hop_sweep(const abi::MobiusHop& args, abi::Range steps) {
         write<Arithmetic<Stored>>(args.scratch, s, hop_at<Stored>(hop, step, first + s, input));
       for (int s = 0; s < depth; ++s) {
         const std::int64_t index = site * hop.blocks + first + s;
-        Spinor result = term_at<Stored>(terms.s, terms.on_hop, args.scratch, s);
-        if (hop.x != nullptr) add(result, 1, factor_at<Stored>(terms.s, terms.on_x, hop.x, index));
+        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_hop, args.scratch, 0, s);
+        if (hop.x != nullptr) add(result, 1, term_at<Stored>(terms.s, terms.on_x, hop.x, index - s, s));
         write<Stored>(hop.out, index, result);
       }
     }
@@ -84,14 +80,15 @@ void site_sweep(const abi::MobiusSite& args, abi::Range sites) {
     for (int s = 0; s < depth; ++s)
       write<Arithmetic<Stored>>(args.scratch, s, read_spinor<Stored>(args.in, row * depth + s));
     for (int s = 0; s < depth; ++s)
-      write<Stored>(args.out, row * depth + s, term_at<Stored>(args.s, args.term, args.scratch, s));
+      write<Stored>(args.out, row * depth + s,
+                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch, 0, s));
   }
 }
 
 template <class Stored>
 void pack(const abi::MobiusPack& args, abi::Range records) {
   pack_halves<Stored>(args.face, records, [&](std::int64_t index) {
-    return factor_at<Stored>(args.s, {1, args.on_in}, args.face.field, index);
+    return mixed_at<Stored>(args.s, args.on_in, args.face.field, index);
   });
 }
 

@@ -28,15 +28,14 @@ struct FifthTerm {
 struct FifthTerms {
   FifthHop s;
   double on_in;
-  FifthTerm on_hop;
-  FifthFactor on_x;
+  FifthTerm on_hop, on_x;
 };
 
-/// Per call at once: spinors in the precision of the arithmetic, one for each s.
+/// Per call at once: spinors in the precision of the arithmetic, two for each s.
 using Scratch = void*;
 
 struct MobiusHop {
-  /// Without site terms or partials. `idle` counts sources, and x must not be out.
+  /// Without site terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.
   WilsonHop wilson;
   FifthTerms terms;
   Scratch scratch;

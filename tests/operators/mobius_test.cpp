@@ -124,6 +124,21 @@ TEST_CASE("every method solves every Möbius system, for several sources", "[ope
   CHECK(distance(host.apply(part, solution.x, 3), b) <= 1e-10);
 }
 
+TEST_CASE("the balanced Schur operator saves iterations on every back end", "[operators]") {
+  constexpr Coord dims{2, 2, 2, 4};
+  const Host host(dims, "backend=" + GENERATE(from_range(backend_names())),
+                  "action=mobius mass=0.1 m5=1.8 b=3 c=2 ls=4");
+  const Array b = formula_spinor(2, dims, 4);
+  for (const std::string options : {"precision=64", "precision=16"}) {
+    const Solution balanced = host.solve(options, b);
+    CHECK(distance(host.apply(QL_M, balanced.x), b) <= 1e-10);
+    // The adjoint has the same singular values, and is not balanced.
+    CHECK(balanced.iterations < 0.8 * host.solve(options + " dagger=on", b).iterations);
+    CHECK(host.solve(options + " guess=given tolerance=1e-11", b, balanced.x).iterations <
+          balanced.iterations / 3);
+  }
+}
+
 TEST_CASE("the physical system is M between the walls, also on resident fields", "[operators]") {
   constexpr Coord dims{4, 2, 2, 4};
   constexpr int ls = 4;

@@ -68,6 +68,15 @@ TEST_CASE("the staggered parts compose as their formulas say, and the operator i
   check_covariance(host, whole);
 }
 
+TEST_CASE("many staggered sources in one field are each treated as one is", "[operators]") {
+  constexpr Coord dims{4, 2, 2, 4};
+  const Host host(dims, random_tuning(dims, GENERATE(from_range(backend_names()))), phased_naik);
+  constexpr int count = 19;
+  const Array in = formula_colours(dims, count);
+  const Array together = host.apply_resident(QL_M, in, all, all, 64, count);
+  for (int i = 0; i < count; ++i) CHECK(column(together, i, count) == host.apply(QL_M, column(in, i, count)));
+}
+
 TEST_CASE("free staggered waves see the sines of one and of three steps, also where those wrap",
           "[operators]") {
   const Coord dims = GENERATE(from_range(test_shapes(1)));
