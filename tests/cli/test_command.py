@@ -57,7 +57,9 @@ class Command(unittest.TestCase):
     def test_a_longer_fifth_dimension_has_a_smaller_residual_mass(self):
         wall = f"{SMALL} --action mobius --mass 0.1 --m5 1.8 --b 1.5 --c 0.5 --ls"
         short, long = result(f"{wall} 4"), result(f"{wall} 8")
-        assert_close(short["residual_mass"], [a / b for a, b in zip(short["midpoint"], short["pion"], strict=True)], 1e-14)
+        assert_close(
+            short["residual_mass"], [a / b for a, b in zip(short["midpoint"], short["pion"], strict=True)], 1e-14
+        )
         assert 0 < long["residual_mass"][2] < short["residual_mass"][2] / 2
         assert f"{short['residual_mass'][2]:.5e}" in run(f"{wall} 4").stdout
 

@@ -37,7 +37,10 @@ class WrittenFiles(unittest.TestCase):
         assert labels == [(spin, colour) for spin in "0123" for colour in "012"]
 
     def test_staggered_and_domain_wall_propagators_are_those_of_the_physical_quarks(self):
-        for action, shape in [("mobius --m5 1.8 --b 1 --c 0 --ls 4", (12, 8, 6, 2, 4, 4, 3)), ("staggered", (3, 8, 6, 2, 4, 3))]:
+        for action, shape in [
+            ("mobius --m5 1.8 --b 1 --c 0 --ls 4", (12, 8, 6, 2, 4, 4, 3)),
+            ("staggered", (3, 8, 6, 2, 4, 3)),
+        ]:
             solve = SOLVE.replace("wilson", action)
             pion = result(f"{solve} --out '{self.folder}/p.npy'")["pion"]
             propagator = np.load(self.folder / "p.npy")
@@ -47,7 +50,9 @@ class WrittenFiles(unittest.TestCase):
         result(f"{solve} --out '{self.folder}/p'")
         records = lime.records(self.folder / "p")
         assert (records[2].values()["datatype"], records[2].values()["typesize"]) == ("USQCD_D3_ColorVector", "48")
-        assert np.array_equal([np.frombuffer(record.payload, ">c16") for record in records[4::4]], propagator.reshape(3, -1))
+        assert np.array_equal(
+            [np.frombuffer(record.payload, ">c16") for record in records[4::4]], propagator.reshape(3, -1)
+        )
 
     def test_convert_keeps_the_precision_and_may_replace_its_input(self):
         for name, bits in [("milc", 32), ("nersc", 32), ("ildg", 32), ("openqcd", 64), ("nersc", 64)]:
