@@ -75,8 +75,7 @@ inline QL_INLINE void add_term(Colours<C>* sums, const abi::StaggeredHop& hop, i
     }
     const abi::Leg& coming = legs[hop.plan.legs_per_step + direction];
     const Link<F, rows> link(links, direction);
-    C last_weight = weight;
-    if constexpr (compressed) last_weight = real_mul(weight, links[abi::directions * rows * n + direction]);
+    const C last_weight = compressed ? real_mul(weight, links[abi::directions * rows * n + direction]) : weight;
     for (int i = 0; i < group.count; ++i) {
       if (hop.hints.prefetch && coming.cold)
         prefetch<Reuse::soon, ColourVectors<F>::bytes>(

@@ -118,10 +118,10 @@ TEST_CASE("a host's fat and long links give the same operator with and without p
       CHECK(distance(host.apply_resident(QL_M, psi, all, all, bits), expected) < tolerance_of(bits));
   };
   check(thin, "", "phases=milc");
-  const Array phased = times(thin, dims, milc_phase);
-  check(phased, "", "phases=included");
+  const Array with_phases = times(thin, dims, milc_phase);
+  check(with_phases, "", "phases=included");
   const Array folded =
-      times(phased, dims, [&](const Coord& x, int mu) { return mu == 3 && x[3] == dims[3] - 1 ? -1 : 1; });
+      times(with_phases, dims, [&](const Coord& x, int mu) { return mu == 3 && x[3] == dims[3] - 1 ? -1 : 1; });
   check(folded, "", "phases=included boundary=1,1,1,1");
   check(folded, "link_boundary=1,1,1,-1", "phases=included");
 }

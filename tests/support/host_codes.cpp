@@ -9,24 +9,24 @@ using Link = HostCode::Link;
 using Component = HostCode::Component;
 using enum HostCode::Boundary;
 
-constexpr Complex i{0, 1};
-constexpr Complex j{0, -1};
+constexpr Complex I{0, 1};
+constexpr Complex J{0, -1};
 
 constexpr std::array<Spin, axes> degrand_rossi{{
-    {0, 0, 0, i, 0, 0, i, 0, 0, j, 0, 0, j, 0, 0, 0},
+    {0, 0, 0, I, 0, 0, I, 0, 0, J, 0, 0, J, 0, 0, 0},
     {0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0},
-    {0, 0, i, 0, 0, 0, 0, j, j, 0, 0, 0, 0, i, 0, 0},
+    {0, 0, I, 0, 0, 0, 0, J, J, 0, 0, 0, 0, I, 0, 0},
     {0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0},
 }};
 constexpr std::array<Spin, axes> ukqcd{{
-    {0, 0, 0, i, 0, 0, i, 0, 0, j, 0, 0, j, 0, 0, 0},
+    {0, 0, 0, I, 0, 0, I, 0, 0, J, 0, 0, J, 0, 0, 0},
     {0, 0, 0, 1, 0, 0, -1, 0, 0, -1, 0, 0, 1, 0, 0, 0},
-    {0, 0, i, 0, 0, 0, 0, j, j, 0, 0, 0, 0, i, 0, 0},
+    {0, 0, I, 0, 0, 0, 0, J, J, 0, 0, 0, 0, I, 0, 0},
     {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1},
 }};
-constexpr Spin chiral_x{0, 0, 0, j, 0, 0, j, 0, 0, i, 0, 0, i, 0, 0, 0};
+constexpr Spin chiral_x{0, 0, 0, J, 0, 0, J, 0, 0, I, 0, 0, I, 0, 0, 0};
 constexpr Spin chiral_y{0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0};
-constexpr Spin chiral_z{0, 0, j, 0, 0, 0, 0, i, i, 0, 0, 0, 0, j, 0, 0};
+constexpr Spin chiral_z{0, 0, J, 0, 0, 0, 0, I, I, 0, 0, 0, 0, J, 0, 0};
 constexpr Spin chiral_t{0, 0, -1, 0, 0, 0, 0, -1, -1, 0, 0, 0, 0, -1, 0, 0};
 
 std::int64_t odd(const Block& b, const Coord& x) { return parity_of(b.origin + x); }
