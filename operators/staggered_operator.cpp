@@ -25,7 +25,8 @@ void StaggeredOperator::set_long_links(const std::shared_ptr<const GaugeField>& 
 
 double StaggeredOperator::inverse() const {
   if (parameters_.diagonal == 0)
-    fail(Status::singular, "the staggered site term is zero at mass=0: use system=parity-normal");
+    fail(Status::singular,
+         "the staggered site term is zero at mass=0, so M has no Schur operator to be solved by");
   return 1 / parameters_.diagonal;
 }
 
