@@ -161,6 +161,32 @@ QL_API void ql_solve_shifts_(ql_solver* const* solver, ql_layout* const* layout,
       unless_negative(tolerances), x, b); });
 }
 
+QL_API void ql_solver_setup_(ql_solver* const* solver, int* status) {
+  *status = guarded(__func__, [&] { return ql_solver_setup(*solver); });
+}
+
+QL_API void ql_solver_write_setup_(ql_solver* const* solver, const char* path, int* status,
+    std::size_t path_length) {
+  *status = guarded(__func__, [&] { return ql_solver_write_setup(*solver, trimmed_text(path, path_length).c_str());
+      });
+}
+
+QL_API void ql_solver_read_setup_(ql_solver* const* solver, const char* path, int* status,
+    std::size_t path_length) {
+  *status = guarded(__func__, [&] { return ql_solver_read_setup(*solver, trimmed_text(path, path_length).c_str());
+      });
+}
+
+QL_API void ql_eigensolve_(ql_solver* const* solver, ql_layout* const* layout, const int* count, double* values,
+    void* vectors, int* status) {
+  *status = guarded(__func__, [&] { return ql_eigensolve(*solver, *layout, *count, values, vectors); });
+}
+
+QL_API void ql_solver_deflate_(ql_solver* const* solver, ql_layout* const* layout, const int* count,
+    const void* vectors, int* status) {
+  *status = guarded(__func__, [&] { return ql_solver_deflate(*solver, *layout, *count, vectors); });
+}
+
 QL_API void ql_solver_get_(ql_solver* const* solver, const char* key, double* value, int* status,
     std::size_t key_length) {
   *status = guarded(__func__, [&] { return ql_solver_get(*solver, trimmed_text(key, key_length).c_str(), value); });

@@ -2,6 +2,7 @@
 
 #include "kernels/abi/algebra.hpp"
 #include "lattice/field.hpp"
+#include "solvers/multigrid/settings.hpp"
 
 namespace ql::options {
 namespace {
@@ -186,17 +187,18 @@ constexpr OptionSpec dirac_specs[] = {
 constexpr OptionSpec solver_specs[] = {
     {"method", choice, "auto",
      "auto is the fastest for the action, with CG to fall back on. In block-cg, sources share their search "
-     "directions.",
-     "auto|cg|bicgstab|block-cg"},
+     "directions. multigrid pays for a set-up with many light solves.",
+     "auto|cg|bicgstab|block-cg|multigrid"},
     {"precision", choice, "auto",
      "Bits in which to iterate; the result is 64-bit either way. auto is 16 or 32, whichever is faster, with "
-     "more to fall back on.",
+     "more to fall back on. With multigrid, those of the smoother.",
      "auto|64|32|16"},
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0},
     {"absolute_tolerance", real, "0", "A residual norm that is also good enough.", "", 0},
     {"max_iterations", integer, "10000", "Per source.", "", 0, 1e9},
     {"batch", integer, "",
-     "The most sources to solve for at once; with block-cg, up to 32. By default the fastest that fits in "
+     "The most sources to solve for at once; with block-cg or multigrid, up to 32. By default the fastest that "
+     "fits in "
      "memory.",
      "", 1, abi::max_idle},
     {"system", choice, "full",
@@ -205,6 +207,36 @@ constexpr OptionSpec solver_specs[] = {
      "full|normal|schur|schur-normal|parity-normal|physical"},
     {"dagger", choice, "off", "Put M^dagger for M, or S^dagger for S.", "on|off"},
     {"guess", choice, "zero", "Whether x holds a guess on entry.", "zero|given"},
+    {"deflate", integer, "0", "Low modes for CG to find once by Lanczos, and to take out of every solve.", "",
+     0, max_sources},
+    {"mg_block", four_integers, "",
+     "Of multigrid: the extents of an aggregate. By default the possible ones nearest to 4.", "", 1,
+     max_extent},
+    {"mg_vectors", integer, "", "Near-null vectors. By default 24, or 32 for a normal matrix.", "", 1,
+     max_multigrid_vectors},
+    {"mg_setup", choice, "auto", "How they are found. auto is adaptive, or chebyshev for a normal matrix.",
+     "auto|chebyshev|rational|lanczos|adaptive"},
+    {"mg_rounds", integer, "", "Rounds of a filter or of adaptation. By default 3, or 4 for a normal matrix.",
+     "", 0, 100},
+    {"mg_smoother", choice, "auto", "auto is mr, or chebyshev for a normal matrix.", "auto|chebyshev|cg|mr"},
+    {"mg_steps", integer, "", "Of the smoother. By default 8, or 3 for a normal matrix.", "", 1, 1000},
+    {"mg_edge", real, "",
+     "The lower end of its polynomial, or the shift of its CG, over the largest eigenvalue. By default 0.15 / "
+     "mg_steps.",
+     "", 1e-6, 0.9},
+    {"mg_coarse", choice, "auto",
+     "The coarse solver. auto is gcr; for a normal matrix it is dense up to dimension 8192, and then "
+     "chebyshev, or cg under flexible-cg.",
+     "auto|dense|cg|chebyshev|gcr"},
+    {"mg_coarse_tolerance", real, "", "Its relative residual. By default 0.1, or 0.04 for a normal matrix.", "",
+     1e-6, 0.9},
+    {"mg_coarse_modes", integer, "",
+     "Coarse eigenvectors that cg and chebyshev deflate. By default three for each vector.", "", 1,
+     max_sources},
+    {"mg_outer", choice, "auto",
+     "The method that multigrid preconditions. auto is gcr; for a normal matrix it is block-cg, or flexible-cg "
+     "with a cg inside.",
+     "auto|flexible-cg|block-cg|gcr"},
 };
 
 constexpr OptionSpec field_specs[] = {

@@ -18,6 +18,34 @@ std::optional<std::string> text_if_given(const Options& options, std::string_vie
   return options.has(key) ? std::optional(options.text(key)) : std::nullopt;
 }
 
+std::optional<double> real_if_given(const Options& options, std::string_view key) {
+  return options.has(key) ? std::optional(options.real(key)) : std::nullopt;
+}
+
+template <class Method>
+std::optional<Method> unless_auto(const Options& options, std::string_view key,
+                                  std::span<const std::string_view> names) {
+  return options.is(key, "auto") ? std::nullopt
+                                 : std::optional(static_cast<Method>(options.place_among(key, names)));
+}
+
+MultigridChoices multigrid_choices(const Options& solver) {
+  for (const OptionSpec& spec : options::solver.specs)
+    if (spec.key.starts_with("mg_") && solver.given(spec.key) && !solver.is("method", "multigrid"))
+      refuse("{} does nothing without method=multigrid", spec.key);
+  return {.block = solver.has("mg_block") ? std::optional(solver.four_integers("mg_block")) : std::nullopt,
+          .vectors = if_given(solver, "mg_vectors"),
+          .rounds = if_given(solver, "mg_rounds"),
+          .steps = if_given(solver, "mg_steps"),
+          .coarse_modes = if_given(solver, "mg_coarse_modes"),
+          .edge = real_if_given(solver, "mg_edge"),
+          .coarse_tolerance = real_if_given(solver, "mg_coarse_tolerance"),
+          .setup = unless_auto<SetupMethod>(solver, "mg_setup", setup_names),
+          .smoother = unless_auto<SmootherMethod>(solver, "mg_smoother", smoother_names),
+          .coarse = unless_auto<CoarseMethod>(solver, "mg_coarse", coarse_names),
+          .outer = unless_auto<OuterMethod>(solver, "mg_outer", outer_names)};
+}
+
 std::string extension_of(const std::string& path) { return lowered(path.substr(path.rfind('.') + 1)); }
 
 /// With format=auto, the one that the extension spells, or else the usual one.
@@ -149,7 +177,7 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
   if (!solver.is("method", "auto"))
-    settings.method = solver.pick<Method>("method", {"cg", "bicgstab", "block-cg"});
+    settings.method = solver.pick<Method>("method", {"cg", "bicgstab", "block-cg", "multigrid"});
   if (!solver.is("precision", "auto"))
     settings.precision = solver.pick<Precision>("precision", {"64", "32", "16"});
   if (settings.method == Method::bicgstab && settings.is_normal())
@@ -157,9 +185,18 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   settings.batch = if_given(solver, "batch");
   if (settings.method == Method::block_cg && settings.precision == Precision::i16)
     refuse("method=block-cg iterates in 64 or 32 bits: 16 cannot keep its directions orthogonal");
-  if (settings.method == Method::block_cg && settings.batch && *settings.batch > abi::max_mixed)
-    refuse("batch is {}, but method=block-cg takes at most {} sources at once", *settings.batch,
-           abi::max_mixed);
+  settings.multigrid = multigrid_choices(solver);
+  if ((settings.method == Method::block_cg || settings.method == Method::multigrid) && settings.batch &&
+      *settings.batch > abi::max_mixed)
+    refuse("batch is {}, but method={} takes at most {} sources at once", *settings.batch,
+           solver.text("method"), abi::max_mixed);
+  if (settings.method == Method::multigrid &&
+      (dirac.is("action", "staggered") || dirac.is("action", "brillouin")))
+    refuse_multigrid();
+  if (settings.method == Method::multigrid && settings.precision == Precision::f64)
+    refuse("method=multigrid smooths in 32 or 16 bits; its result has 64 all the same");
+  settings.deflate = static_cast<int>(solver.integer("deflate"));
+  if (settings.deflate > 0) require_deflatable(settings);
   if (settings.system == System::parity_normal && !dirac.is("action", "staggered")) refuse_parity_normal();
   if (settings.system == System::physical && (settings.guess == Guess::given || settings.dagger == Dagger::yes))
     refuse("system=physical takes neither a guess nor a dagger");

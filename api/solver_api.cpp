@@ -6,8 +6,10 @@
 #include <span>
 
 #include "api/call.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "solvers/batch_solve.hpp"
+#include "solvers/eigensolve.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -48,6 +50,14 @@ struct Start {
   DiracOperator& dirac;
   FieldShape shape;
 };
+
+/// Work on what the solver keeps, which its report then gives the time of.
+void set_up(ql_solver& solver, FunctionRef<void(Preparation&, const Start&)> work) {
+  const Start start(solver);
+  const Stopwatch stopwatch;
+  work(solver.solver.preparation(), start);
+  solver.report.emplace().setup_seconds = stopwatch.seconds();
+}
 
 const SolveReport& latest(ql_solver* solver) {
   const auto& report = required(solver, "solver").report;
@@ -155,12 +165,82 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
   });
 }
 
+int ql_solver_setup(ql_solver* solver) {
+  return call(__func__, [&] {
+    set_up(required(solver, "solver"),
+           [](Preparation& kept, const Start& start) { kept.prepare(start.dirac, start.settings); });
+  });
+}
+
+int ql_solver_write_setup(ql_solver* solver, const char* path) {
+  return call(__func__, [&] {
+    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
+      kept.write_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
+    });
+  });
+}
+
+int ql_solver_read_setup(ql_solver* solver, const char* path) {
+  return call(__func__, [&] {
+    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
+      kept.read_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
+    });
+  });
+}
+
+int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double* values, void* vectors) {
+  return call(__func__, [&] {
+    const Start start(required(solver, "solver"));
+    std::optional<HostSpinors> host;
+    start.lattice.comm().together([&] {
+      require_count(count);
+      if (count > max_sources)
+        refuse("count is {}, but there can be at most {} eigenvectors", count, max_sources);
+      required(values, "values");
+      if (vectors == nullptr) return;
+      host.emplace(host_spinors(start.lattice, layout, start.shape.with_sources(count), vectors, "vectors"))
+          .array()
+          .require_distinct();
+    });
+    start.lattice.comm().require_same("count", std::to_string(count));
+    const auto [pairs, report] = eigensolve(start.dirac, start.settings, count);
+    std::ranges::copy(pairs.values, values);
+    for (int i = 0; i < count && host; ++i) host->export_from(pairs.vectors[i], {i, 1});
+    solver->report.emplace(report).require_converged();
+  });
+}
+
+int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, const void* vectors) {
+  return call(__func__, [&] {
+    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
+      start.lattice.comm().require_same("count", std::to_string(count));
+      const FieldShape shape = Preparation::mode_shape(start.dirac, start.settings);
+      const std::int64_t most = std::min<std::int64_t>(max_sources, dimension_of(start.lattice, shape));
+      if (count < 0 || count > most) refuse("count is {}, but must be from 0 to {}", count, most);
+      VectorSet modes(start.lattice, shape);
+      if (count > 0) {
+        const HostSpinors host = agreed(start.lattice, [&] {
+          return host_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
+        });
+        modes.resize(count);
+        for (int i = 0; i < count; ++i) {
+          host.import_to(modes[i], {i, 1});
+          if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} holds numbers that are not finite", i);
+        }
+      }
+      kept.deflate(std::move(modes), start.dirac, start.settings);
+    });
+  });
+}
+
 int ql_solver_get(ql_solver* solver, const char* key, double* value) {
   return call(__func__, [&] {
     const SolveReport& report = latest(solver);
     const std::map<std::string, double> values{{"iterations", static_cast<double>(report.iterations)},
                                                {"residual", report.largest_residual()},
+                                               {"applications", static_cast<double>(report.work.applications)},
                                                {"seconds", report.seconds},
+                                               {"setup_seconds", report.setup_seconds},
                                                {"gflops", report.gflops()}};
     required(value, "value") = look_up(values, key);
   });

@@ -14,8 +14,8 @@ constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each
 constexpr OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
      "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
-     "host's costs; strong and weak scaling; or the tables of a paper.",
-     "kernel|survey|host|scaling|latency|xeon-phi|threading|multi-source|usqcd"},
+     "host's costs; strong and weak scaling; the matrix products of multigrid; or the tables of a paper.",
+     "kernel|survey|host|scaling|coarse|latency|xeon-phi|threading|multi-source|usqcd"},
     {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},
     {"action", choice, "wilson", "The fermion action. staggered is improved, with fat links of 18 reals.",
@@ -125,7 +125,7 @@ Json run_bench(const Invocation& invocation) {
   const std::map<std::string, decltype(&bench_kernel)> suites{
       {"host", bench_host},         {"scaling", bench_scaling},     {"latency", bench_latency},
       {"xeon-phi", bench_xeon_phi}, {"threading", bench_threading}, {"multi-source", bench_multi_source},
-      {"usqcd", bench_usqcd}};
+      {"usqcd", bench_usqcd},       {"coarse", bench_coarse}};
   const std::string suite = invocation.options(bench_flags).text("suite");
   Json results = Json::array();
   if (suites.contains(suite)) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "api/operator_state.hpp"
+#include "base/stopwatch.hpp"
 #include "cli/links.hpp"
 #include "cli/source_flags.hpp"
 #include "cli/tables.hpp"
@@ -23,18 +24,21 @@ constexpr OptionSpec output_specs[] = {
 };
 constexpr OptionTable output_flags{"output", output_specs};
 
+constexpr OptionSpec setup_specs[] = {
+    {"setup_in", OptionType::path, "", "A set-up of multigrid to read, for the same links."},
+    {"setup_out", OptionType::path, "", "A file for that set-up."},
+};
+constexpr OptionTable setup_flags{"set-up", setup_specs};
+
 /// The path, checked before the long work. Empty if nothing is to be written.
-std::string output_path(const Invocation& invocation) {
-  if (!invocation.gives(output_flags)) {
-    if (invocation.gives(options::field_output)) refuse("the flags that begin with --out- need --out FILE");
-    return "";
-  }
-  std::string path = invocation.options(output_flags).text("out");
+std::string output_path(const Invocation& invocation, const OptionTable& table, const std::string& key) {
+  if (!invocation.gives(table, key)) return "";
+  std::string path = invocation.options(table).text(key);
   invocation.comm->together([&] {
     std::error_code absent;
     if (invocation.gives(input_flags) &&
         std::filesystem::equivalent(path, invocation.options(input_flags).text("gauge"), absent))
-      refuse("--out names the gauge file, which it would replace");
+      refuse("--{} names the gauge file, which it would replace", key);
   });
   require_writable(*invocation.comm, path);
   return path;
@@ -60,11 +64,16 @@ Json run_solve(const Invocation& invocation) {
     refuse("a Gaussian source would mix the tastes of action=staggered: use a point, a wall or noise");
   smearing_of(dirac_options);
   const SolverSettings settings = solver_settings(invocation.options(options::solver), dirac_options);
-  const std::string out = output_path(invocation);
+  if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
+    refuse("the flags that begin with --out- need --out FILE");
+  if (invocation.gives(setup_flags) && settings.method != Method::multigrid)
+    refuse("the flags that begin with --setup- need --method multigrid");
+  const std::string out = output_path(invocation, output_flags, "out");
+  const std::string setup_out = output_path(invocation, setup_flags, "setup_out");
   const SpinorFileSettings out_settings = spinor_file_settings(invocation.options(options::field_output), out);
 
   const Links links = links_of(invocation);
-  const Lattice& lattice = *links.lattice;
+  Lattice& lattice = *links.lattice;
   QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
   api::OperatorState op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
@@ -72,8 +81,14 @@ Json run_solve(const Invocation& invocation) {
   if (!out.empty())
     file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator,
                  quark.with_sources(quark.components));
+  Solver solver(lattice);
+  const Stopwatch setup;
+  if (invocation.gives(setup_flags, "setup_in"))
+    solver.preparation().read_setup(invocation.options(setup_flags).text("setup_in"), op.ready(), settings);
+  if (!setup_out.empty()) solver.preparation().write_setup(setup_out, op.ready(), settings);
+  const double file_seconds = invocation.gives(setup_flags) ? setup.seconds() : 0;
   const PionMeasurement pion =
-      measure_pion(op.ready(), settings, quark_source, [&](FieldView column, FieldView source) {
+      measure_pion(solver, op.ready(), settings, quark_source, [&](FieldView column, FieldView source) {
         if (file) file->append(column, source);
       });
   if (file) file->commit();
@@ -91,7 +106,9 @@ Json run_solve(const Invocation& invocation) {
               {"effective_mass", masses},
               {"iterations", pion.report.iterations},
               {"residual", pion.report.largest_residual()},
+              {"applications", pion.report.work.applications},
               {"seconds", pion.report.seconds},
+              {"setup_seconds", file_seconds + pion.report.setup_seconds},
               {"gflops", pion.report.gflops()},
               {"backend", lattice.backend().name},
               {"ranks", ranks},
@@ -117,9 +134,12 @@ void print_solve(const Json& result) {
   fmt::print("\n");
   print_table(rows, 0);
   fmt::print("\n");
+  const double setup = result["setup_seconds"];
   print_pairs({{"iterations", fmt::format("{} in all columns", result["iterations"].dump())},
                {"true_residual", fmt::format("{:.2e} at most", result["residual"].get<double>())},
-               {"seconds", fmt::format("{:.3f}", result["seconds"].get<double>())},
+               {"applications", result["applications"]},
+               {"seconds", fmt::format("{:.3f}{}", result["seconds"].get<double>(),
+                                       setup > 0 ? fmt::format(", after {:.3f} of set-up", setup) : "")},
                {"GFLOP/s", fmt::format("{:.1f}", result["gflops"].get<double>())},
                {"back_end", result["backend"]},
                {"rank_grid", result["ranks"]},
@@ -135,6 +155,7 @@ Command solve_command() {
            {&size_flags},
            {&options::dirac, {"schur"}},
            {&options::solver, {"system", "dagger", "guess"}},
+           {&setup_flags},
            {&source_kind_flags},
            {&source_flags, {}, "source_"},
            {&output_flags},

@@ -31,6 +31,10 @@ class Communicator {
   virtual void maximum(std::span<double> values) = 0;
   virtual void exclusive_or(std::span<std::uint32_t> values) = 0;
   virtual void broadcast(std::string& text, int root) = 0;
+  /// These two move less than 2 GiB from a rank.
+  virtual void broadcast(std::span<std::byte> bytes, int root) = 0;
+  /// Fills equal shares, one for each rank, of which this rank's is already there.
+  virtual void share_around(std::span<std::byte> shares) = 0;
 
   enum class Among { all, node };
   /// Each rank's list, by rank or by node rank.

@@ -36,6 +36,8 @@ class SerialCommunicator final : public Communicator {
   void maximum(std::span<double> /*values*/) override {}
   void exclusive_or(std::span<std::uint32_t> /*values*/) override {}
   void broadcast(std::string& /*text*/, int /*root*/) override {}
+  void broadcast(std::span<std::byte> /*bytes*/, int /*root*/) override {}
+  void share_around(std::span<std::byte> /*shares*/) override {}
   std::vector<std::vector<int>> gather(std::span<const int> mine, Among /*among*/) override {
     return {{mine.begin(), mine.end()}};
   }

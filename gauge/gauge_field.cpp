@@ -1,8 +1,11 @@
 #include "gauge/gauge_field.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <limits>
 
+#include "io/body.hpp"
 #include "lattice/random.hpp"
 
 namespace ql {
@@ -11,6 +14,7 @@ namespace {
 /// What one part of a team has found, on a cache line of its own.
 struct alignas(64) Findings {
   double compression_error = 0;
+  std::int64_t checksum = 0;
   std::int64_t first_bad_link = std::numeric_limits<std::int64_t>::max();
 };
 
@@ -47,6 +51,31 @@ FieldSpan GaugeField::stored() const {
 double compression_tolerance(Precision precision) {
   // A few times what rounding leaves in links that were made unitary in that precision.
   return std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
+}
+
+std::int64_t GaugeField::checksum() const {
+  const HostAccess<const double> access(links());
+  if (summed_version_ == version_) return checksum_;
+  std::vector<Findings> parts(lattice_.team().parts());
+  for_each_site(links(), [&](const Site& site) {
+    constexpr int numbers = axes * abi::matrix_size;
+    std::array<Bytef, 8 * (numbers + 1)> bytes{};
+    io::encode(bytes.data(), lattice_.geometry().global_index(site.x), std::endian::little);
+    for (int k = 0; k < numbers; ++k) {
+      const std::complex<float> entry(access(site)[k]);
+      // Adding zero takes the sign from a zero.
+      io::encode(&bytes[8 * k + 8], entry.real() + 0.F, std::endian::little);
+      io::encode(&bytes[8 * k + 12], entry.imag() + 0.F, std::endian::little);
+    }
+    parts[site.part].checksum += static_cast<std::int64_t>(crc32(0, bytes.data(), bytes.size()));
+  });
+  checksum_ = 0;
+  for (const Findings& part : parts) checksum_ += part.checksum;
+  lattice_.comm().sum(std::span(&checksum_, 1));
+  // So that a double holds it.
+  checksum_ %= std::int64_t{1} << 52;
+  summed_version_ = version_;
+  return checksum_;
 }
 
 void GaugeField::assign(LinkAt link_at) {

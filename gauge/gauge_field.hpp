@@ -45,6 +45,8 @@ class GaugeField {
 
   /// Grows with every change, so that what is derived from the links can tell that it is stale.
   std::uint64_t version() const { return version_; }
+  /// Of the links rounded to 32 bits, and the same for any ranks. Collective.
+  std::int64_t checksum() const;
 
   /// Whether two rows of every link, and of its adjoint, give the third to within this precision's rounding.
   bool compressible(Precision precision) const {
@@ -78,6 +80,9 @@ class GaugeField {
   std::uint64_t version_ = 0, evolutions_ = 0;
   double compression_error_ = 0;
   RemovedPhases removed_;
+  /// The version that the checksum was last found for.
+  mutable std::uint64_t summed_version_ = 0;
+  mutable std::int64_t checksum_ = 0;
 };
 
 }  // namespace ql

@@ -65,7 +65,8 @@ module quarkline
       ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, ql_gauge_read, &
       ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
       ql_operator_set_links, ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solve, &
-      ql_solve_shifts, ql_solver_get, ql_solver_get_at, ql_field_create, ql_field_import, ql_field_export, &
+      ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, &
+      ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_field_create, ql_field_import, ql_field_export, &
       ql_field_write, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, &
       ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, &
       ql_solver_destroy
@@ -657,6 +658,84 @@ contains
       end function
     end interface
     status = c_solve_shifts(solver%pointer, layout%pointer, count, shifts, tolerances, x, b)
+  end function
+
+  function ql_solver_setup(solver) result(status)
+    type(ql_solver), intent(in) :: solver
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_solver_setup(solver) bind(C, name="ql_solver_setup")
+        import
+        type(c_ptr), value :: solver
+      end function
+    end interface
+    status = c_solver_setup(solver%pointer)
+  end function
+
+  function ql_solver_write_setup(solver, path) result(status)
+    type(ql_solver), intent(in) :: solver
+    character(*), intent(in) :: path
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_solver_write_setup(solver, path) bind(C, name="ql_solver_write_setup")
+        import
+        type(c_ptr), value :: solver
+        character(kind=c_char), intent(in) :: path(*)
+      end function
+    end interface
+    status = c_solver_write_setup(solver%pointer, to_c(path))
+  end function
+
+  function ql_solver_read_setup(solver, path) result(status)
+    type(ql_solver), intent(in) :: solver
+    character(*), intent(in) :: path
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_solver_read_setup(solver, path) bind(C, name="ql_solver_read_setup")
+        import
+        type(c_ptr), value :: solver
+        character(kind=c_char), intent(in) :: path(*)
+      end function
+    end interface
+    status = c_solver_read_setup(solver%pointer, to_c(path))
+  end function
+
+  function ql_eigensolve(solver, layout, count, values, vectors) result(status)
+    type(ql_solver), intent(in) :: solver
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    real(c_double), intent(out) :: values(*)
+    type(*), intent(inout) :: vectors(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_eigensolve(solver, layout, count, values, vectors) bind(C, name="ql_eigensolve")
+        import
+        type(c_ptr), value :: solver
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        real(c_double), intent(out) :: values(*)
+        type(*), intent(inout) :: vectors(*)
+      end function
+    end interface
+    status = c_eigensolve(solver%pointer, layout%pointer, count, values, vectors)
+  end function
+
+  function ql_solver_deflate(solver, layout, count, vectors) result(status)
+    type(ql_solver), intent(in) :: solver
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    type(*), intent(in) :: vectors(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_solver_deflate(solver, layout, count, vectors) bind(C, name="ql_solver_deflate")
+        import
+        type(c_ptr), value :: solver
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        type(*), intent(in) :: vectors(*)
+      end function
+    end interface
+    status = c_solver_deflate(solver%pointer, layout%pointer, count, vectors)
   end function
 
   function ql_solver_get(solver, key, value) result(status)

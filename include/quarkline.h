@@ -45,7 +45,7 @@ enum {
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
   QL_SINGULAR = 6,    /* the site term has no inverse */
   QL_INTERNAL_ERROR = 7,
-  QL_MISMATCH = 8 /* the host's operator is not ours */
+  QL_MISMATCH = 8 /* the host's operator is not ours, or a set-up is another operator's */
 };
 
 /* Parts of an operator. Adding QL_DAGGER gives the adjoint, which for a hop also exchanges the parities of
@@ -204,11 +204,33 @@ QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void*
 QL_API int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                            const double* tolerances, void* x, const void* b);
 
-/* Of the latest solve: "iterations" (summed over sources; with shifts, all that were made), "residual" (the
- * largest true relative residual), "seconds" or "gflops". */
+/* Makes now what the next solve would make first: the set-up of method=multigrid, or the modes of "deflate".
+ * Solves keep it, and bring it up to date when the operator has changed. Collective. */
+QL_API int ql_solver_setup(ql_solver* solver);
+
+/* Writes the set-up of method=multigrid, making it if need be, as safely as ql_gauge_write. Collective. */
+QL_API int ql_solver_write_setup(ql_solver* solver, const char* path);
+
+/* Reads one, which any ranks, back end and mass may have written. If it is for other links or another matrix,
+ * the status is QL_MISMATCH. A file that is refused leaves the old set-up. Collective. */
+QL_API int ql_solver_read_setup(ql_solver* solver, const char* path);
+
+/* The `count` lowest eigenvalues of A^dagger A, rising and each as often as it occurs, and orthonormal
+ * eigenvectors. A is as in ql_solve_shifts. Each |A^dagger A v - value v| is at most "tolerance" times the
+ * largest eigenvalue, before v is rounded to the layout's precision. `vectors` may be NULL. Collective. */
+QL_API int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double* values, void* vectors);
+
+/* Copies in `count` low modes, which later solves deflate; 0 drops them. They are those of A^dagger A, but for
+ * "full" and "physical" with an even-odd action those of the asymmetric S^dagger S, on one parity. Poor ones
+ * cost time and no accuracy. Collective. */
+QL_API int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, const void* vectors);
+
+/* Of the latest solve, set-up or eigensolve: "iterations" (summed over sources; with shifts, all that were
+ * made), "residual" (the largest true relative residual), "applications" (of M or S, to one source each),
+ * "seconds", "gflops", and "setup_seconds", which the others leave out. */
 QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
 
-/* "iterations" or "residual" of one source or shift, counted from 0. */
+/* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. */
 QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
 
 /* ---- Resident fields: spinors kept in the library's own order, so that calls convert nothing ---- */

@@ -96,7 +96,9 @@ class Operands {
 
 template <class F>
 void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
-  const auto run = algebra.components == abi::colours ? run_on_block<F, abi::colours> : run_on_block<F>;
+  const auto run = algebra.components == 1              ? run_on_block<F, 1>
+                   : algebra.components == abi::colours ? run_on_block<F, abi::colours>
+                                                        : run_on_block<F>;
   std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int source = 0; source < algebra.sources; ++source)

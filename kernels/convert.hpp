@@ -32,17 +32,19 @@ void convert(const abi::Convert& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin * parted; vector < vectors.end * parted; ++vector)
     for (int block = 0; block < args.blocks; ++block) {
       const auto* const first = static_cast<const typename From::Word*>(args.in) +
-                                (vector / parted * joined * args.blocks + block) * in_words;
+                                (vector / parted * joined * args.in_blocks + block) * in_words;
       const int first_lane = static_cast<int>(vector % parted) * Out::lanes;
-      auto* const out = static_cast<typename To::Word*>(args.out) + (vector * args.blocks + block) * out_words;
+      auto* const out =
+          static_cast<typename To::Word*>(args.out) + (vector * args.out_blocks + block) * out_words;
+      const std::ptrdiff_t next_out = (block + 1 < args.blocks ? 1 : args.out_blocks - block) * out_words;
       const auto number = [&](int k) QL_INLINE {
-        prefetch<Reuse::soon, Vectors<Out>::bytes>(out + out_words + To::words(k) * Out::lanes);
+        prefetch<Reuse::soon, Vectors<Out>::bytes>(out + next_out + To::words(k) * Out::lanes);
         if (args.in_run != args.out_run) k += k / args.out_run * (args.in_run - args.out_run);
         alignas(Out) typename Out::Real to[2 * Out::lanes] = {};
         for (int half = 0; half < joined; ++half) {
           alignas(In) typename In::Real from[2 * In::lanes];
-          const auto* const in = first + half * args.blocks * in_words;
-          prefetch<Reuse::soon, Vectors<In>::bytes>(in + joined * args.blocks * in_words +
+          const auto* const in = first + half * args.in_blocks * in_words;
+          prefetch<Reuse::soon, Vectors<In>::bytes>(in + joined * args.in_blocks * in_words +
                                                     From::words(k) * In::lanes);
           store(from, typename From::View{in}[k]);
           convert_lanes<Out, In>(to, half * In::lanes, from, first_lane);

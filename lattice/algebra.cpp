@@ -21,8 +21,8 @@ Reals Sums::real(int product) const {
 
 void Algebra::admit(FieldView field) {
   if (!like_) like_ = field;
-  ensure(field.shape() == like_->shape() && holds_quarks(field.shape()),
-         "linear algebra is done on quark fields of one shape");
+  ensure(field.shape() == like_->shape() && (holds_quarks(field.shape()) || field.shape().components == 1),
+         "linear algebra is done on quark fields or coarse ones, of one shape");
 }
 
 Algebra& Algebra::set(FieldSpan out, std::initializer_list<Term> terms) {

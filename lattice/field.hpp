@@ -22,10 +22,13 @@ struct FieldShape {
   /// Blocks of components per source: the extent in s, or the matrices of a link field.
   int depth = 1;
 
+  /// Of a coarse field of multigrid, the vectors in a parity: one to an aggregate. Otherwise 0.
+  int aggregates = 0;
+
   int blocks() const { return sources * depth; }
-  FieldShape on(Sites other) const { return {precision, other, components, sources, depth}; }
-  FieldShape in(Precision other) const { return {other, sites, components, sources, depth}; }
-  FieldShape with_sources(int count) const { return {precision, sites, components, count, depth}; }
+  FieldShape on(Sites other) const { return {precision, other, components, sources, depth, aggregates}; }
+  FieldShape in(Precision other) const { return {other, sites, components, sources, depth, aggregates}; }
+  FieldShape with_sources(int count) const { return {precision, sites, components, count, depth, aggregates}; }
   /// With one block per source, as the quarks on a domain wall have.
   FieldShape flat() const { return {precision, sites, components, sources, 1}; }
   bool operator==(const FieldShape&) const = default;
@@ -34,6 +37,12 @@ struct FieldShape {
 /// Whether its blocks are spinors, or the colour vectors of staggered quarks.
 constexpr bool holds_quarks(const FieldShape& shape) {
   return shape.components == abi::spinor_size || shape.components == abi::colours;
+}
+
+/// The complex numbers of one source, on all ranks.
+inline std::int64_t dimension_of(const Lattice& lattice, const FieldShape& shape) {
+  return volume(lattice.geometry().global) / (shape.sites == Sites::all ? 1 : 2) * shape.depth *
+         shape.components;
 }
 
 /// The most sources in one field.
@@ -55,7 +64,12 @@ class FieldView {
   std::size_t vector_bytes() const {
     return block_bytes(shape_.precision, shape_.components) * tiling().lanes() * shape_.blocks();
   }
-  std::size_t bytes() const { return vector_bytes() * tiling().vectors(shape_.sites); }
+  std::size_t bytes() const { return vector_bytes() * vectors(); }
+  std::int64_t vectors_per_parity() const {
+    return shape_.aggregates > 0 ? shape_.aggregates : tiling().vectors();
+  }
+  std::int64_t vectors() const { return vectors_per_parity() * (shape_.sites == Sites::all ? 2 : 1); }
+  int live_lanes() const { return shape_.aggregates > 0 ? tiling().lanes() : tiling().live_lanes(); }
 
   FieldView operator[](Sites sites) const { return {*lattice_, shape_.on(sites), data_ + offset_of(sites)}; }
 
@@ -103,7 +117,7 @@ void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> 
 
 void zero(FieldSpan field);
 
-/// Copies `count` sources between two fields that differ at most in how many they have.
+/// Copies `count` sources between two fields that differ at most in how many they have, and in precision.
 void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count);
 
 /// The same numbers, taken for those of the other parity.

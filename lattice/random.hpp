@@ -10,7 +10,13 @@
 namespace ql {
 
 /// What numbers are for. Different uses of one seed are independent.
-enum class RandomUse : std::uint64_t { gaussian_field = 1, random_links = 2, heat_bath = 3, noise_source = 4 };
+enum class RandomUse : std::uint64_t {
+  gaussian_field = 1,
+  random_links = 2,
+  heat_bath = 3,
+  noise_source = 4,
+  start_vector = 5
+};
 
 /// One of a site's independent streams, from the counter-based generator Philox.
 class SiteRandom {
@@ -30,6 +36,6 @@ class SiteRandom {
   std::array<std::uint64_t, 4> words_{};
 };
 
-void fill_gaussian(FieldSpan field, std::uint64_t seed);
+void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field);
 
 }  // namespace ql

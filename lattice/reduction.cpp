@@ -15,7 +15,7 @@ constexpr int padding = 16;
 template <class Add>
 void for_each_term(FieldView like, const double* sums, int count, const Add& add) {
   const VectorFormat format(like.lattice().backend(), like.shape().precision);
-  for (int lane = 0; lane < like.tiling().live_lanes(); ++lane) {
+  for (int lane = 0; lane < like.live_lanes(); ++lane) {
     const LaneValues<const double> terms(sums, format, lane);
     for (int i = 0; i < count; ++i) {
       add(2 * i, terms[i].real());
@@ -37,7 +37,7 @@ Reduction::Reduction(FieldView like, int count, Exact exact)
   if (!exact_) {
     space.assign(stride_ * lattice.team().parts(), 0);
   } else {
-    const auto size = static_cast<std::size_t>(stride_ * like.tiling().vectors(like.shape().sites));
+    const auto size = static_cast<std::size_t>(stride_ * like.vectors());
     if (space.size() < size) {
       std::vector<double> larger;
       lattice.comm().together([&] { larger.resize(size); });

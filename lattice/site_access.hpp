@@ -92,7 +92,7 @@ class HostAccess {
       : field_(field),
         format_(field.lattice().backend(), field.shape().precision),
         source_reals_(format_.reals() * field.shape().depth * field.shape().components),
-        last_vector_(field.tiling().vectors(field.shape().sites) - 1),
+        last_vector_(field.vectors() - 1),
         data_(reinterpret_cast<Real*>(field.data())) {
     ensure(8 * sizeof(Real) == bits(field.shape().precision), "a field is accessed in its own precision");
     memory().fence();

@@ -38,10 +38,9 @@ std::vector<double> correlator_of(Communicator& comm, std::vector<ExactSum>& sli
 
 }  // namespace
 
-PionMeasurement measure_pion(DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
+PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
                              ColumnVisitor visit) {
   Lattice& lattice = dirac.lattice();
-  Solver solver(lattice);
   settings.system = System::physical;
   const int columns = column_shape(dirac, settings, 1).components;
   std::vector<ExactSum> slices(lattice.geometry().global[3]);

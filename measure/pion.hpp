@@ -23,7 +23,7 @@ using ColumnVisitor = FunctionRef<void(FieldView column, FieldView source)>;
 /// Of the physical quarks, whatever the system of the settings. Fails if a column misses its tolerance.
 /// Collective.
 PionMeasurement measure_pion(
-    DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
+    Solver& solver, DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
     ColumnVisitor visit = [](FieldView, FieldView) {});
 
 /// The mass m for which C(t) / C(t + 1) is that of cosh(m (t - T / 2)), if there is one.

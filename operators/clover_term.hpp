@@ -27,6 +27,7 @@ class CloverTerm {
   explicit CloverTerm(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
 
   void set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights);
+  const GaugeField& gauge() const { return *gauge_; }
   bool has_blocks() const { return factor_ != 0; }
 
   /// Collective.

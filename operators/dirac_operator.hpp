@@ -2,6 +2,8 @@
 #pragma once
 
 #include <bit>
+#include <optional>
+#include <vector>
 
 #include "lattice/algebra.hpp"
 #include "lattice/field.hpp"
@@ -25,7 +27,7 @@ struct SchurChoice {
   SchurForm form = SchurForm::asymmetric;
 };
 
-enum class Method { cg, bicgstab, block_cg };
+enum class Method { cg, bicgstab, block_cg, multigrid };
 
 /// The parts whose cost is quoted.
 enum class Kernel { hop, schur, full };
@@ -86,6 +88,29 @@ class WallParts {
   virtual void midpoint_quarks(FieldSpan quarks, FieldView in) = 0;
 };
 
+/// M = diagonal + i twist gamma5 + hopping K, where K is gamma5-hermitian and reaches the nearest neighbours.
+struct MassTerms {
+  double diagonal, twist, hopping;
+
+  bool operator==(const MassTerms&) const = default;
+};
+
+/// What multigrid must know of an operator, to coarsen it and to tell how it has changed since.
+struct Identity {
+  /// The checksum of those that it hops with.
+  std::int64_t links;
+  /// All else that it depends on, apart from the mass terms.
+  std::vector<double> parameters;
+  /// If it has this form, M itself can be coarsened. If not, only a normal matrix can.
+  std::optional<MassTerms> mass_terms;
+
+  bool operator==(const Identity&) const = default;
+};
+
+[[noreturn]] inline void refuse_multigrid() {
+  fail(Status::unsupported, "method=multigrid is for the actions wilson, clover and mobius");
+}
+
 [[noreturn]] inline void refuse_even_odd() {
   fail(Status::unsupported,
        "this action joins sites of one parity, so it has no even-odd parts or Schur system: use M or M^dagger "
@@ -116,6 +141,8 @@ class DiracOperator {
   /// These are null if it has none.
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
+  /// Refuses if multigrid does not suit it. Collective.
+  virtual Identity identity() const { refuse_multigrid(); }
 };
 
 /// What the 32-bit Schur operator moves on this rank.
@@ -124,6 +151,12 @@ double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
 /// times the least bytes. Collective.
 Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape, double passes = 1);
 
+/// The work of a matrix, over all ranks and sources.
+struct Tally {
+  double flops = 0;
+  std::int64_t applications = 0;
+};
+
 /// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, a multiple
 /// of K, or an adjoint.
 struct LinearOperator {
@@ -131,20 +164,24 @@ struct LinearOperator {
   Sites sites;
   SchurForm form;
   Dagger dagger;
-  /// If not null, grows by the nominal flops of each application over all ranks.
-  double* flops = nullptr;
+  /// If not null, grows with each application.
+  Tally* tally = nullptr;
   /// If not 0, A is this multiple of K from `sites`. Its results lie on the other parity, but are held in
   /// fields of the same shape, since only its adjoint gives them a meaning.
   double skew = 0;
 
-  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), flops, skew}; }
-  LinearOperator skew_part(double factor) const { return {dirac, sites, form, Dagger::no, flops, factor}; }
+  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), tally, skew}; }
+  LinearOperator skew_part(double factor) const { return {dirac, sites, form, Dagger::no, tally, factor}; }
 
   Sums apply(FieldSpan out, FieldView in, const Fused& algebra = {}) const {
     const Kernel kernel = skew != 0 ? Kernel::hop : sites == Sites::all ? Kernel::full : Kernel::schur;
-    if (flops != nullptr)
-      *flops += dirac.cost(kernel, in.shape()).flops * (in.shape().sources - std::popcount(algebra.idle)) *
-                static_cast<double>(volume(dirac.lattice().geometry().global)) / (sites == Sites::all ? 1 : 2);
+    if (tally != nullptr) {
+      const int sources = in.shape().sources - std::popcount(algebra.idle);
+      tally->applications += sources;
+      tally->flops += dirac.cost(kernel, in.shape()).flops * sources *
+                      static_cast<double>(volume(dirac.lattice().geometry().global)) /
+                      (sites == Sites::all ? 1 : 2);
+    }
     if (kernel == Kernel::full) return dirac.full(out, in, dagger, algebra);
     if (kernel == Kernel::schur) return dirac.even_odd().schur(out, in, form, dagger, algebra);
     return dagger == Dagger::no ? dirac.skew_parts()->skew(relabelled(out), in, skew, algebra)

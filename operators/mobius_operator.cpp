@@ -43,6 +43,11 @@ Cost MobiusOperator::cost(Kernel kernel, const FieldShape& shape) const {
               2.0 * shape.depth * static_cast<double>(block_bytes(shape.precision, abi::spinor_size))};
 }
 
+Identity MobiusOperator::identity() const {
+  const MobiusParameters& own = parameters_;
+  return hops_.identity(own.boundary, {own.mass, own.m5, own.b, own.c, own.gamma5});
+}
+
 abi::FifthHop MobiusOperator::s_hop(Dagger dagger) const {
   return {parameters_.ls, parameters_.mass, (parameters_.gamma5 > 0) == (dagger == Dagger::no)};
 }

@@ -45,6 +45,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   WallParts* wall_parts() override { return this; }
+  Identity identity() const override;
 
   void prepare(const FieldShape& shape, SchurForm) override { hops_.prepare(shape.precision); }
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;

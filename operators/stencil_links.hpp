@@ -20,6 +20,8 @@ class StencilLinks {
   StencilLinks(std::shared_ptr<const GaugeField> gauge, Compression compression)
       : gauge_(std::move(gauge)), compression_(compression) {}
 
+  const GaugeField& gauge() const { return *gauge_; }
+
   int rows(Precision precision) const {
     return compression_ == Compression::where_exact && gauge_->compressible(precision) ? abi::fewest_rows
                                                                                        : abi::colours;

@@ -81,6 +81,11 @@ class WilsonHops::Sweep {
   abi::WilsonHop arguments_{};
 };
 
+Identity WilsonHops::identity(const BoundaryPhases& boundary, std::vector<double> parameters) const {
+  for (const Complex phase : boundary) parameters.insert(parameters.end(), {phase.real(), phase.imag()});
+  return {links_.gauge().checksum(), std::move(parameters), {}};
+}
+
 void WilsonHops::set_boundary(const BoundaryPhases& boundary) {
   if (boundary != boundary_) neighbours_.clear();
   boundary_ = boundary;

@@ -44,6 +44,8 @@ class WilsonHops {
   void set_boundary(const BoundaryPhases& boundary);
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
   void prepare(Precision precision) { links_[precision]; }
+  /// Of an operator with these hops, a boundary and other parameters.
+  Identity identity(const BoundaryPhases& boundary, std::vector<double> parameters) const;
 
   /// The bytes that a hop reads of one site's links.
   double link_bytes(Precision precision) const {

@@ -32,6 +32,14 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
   return wilson_batches_pay(backend, lattice().placement(), schur_bytes(*this, shape)) ? most : 1;
 }
 
+Identity WilsonOperator::identity() const {
+  const WilsonParameters& own = parameters();
+  Identity result = hops_.identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
+                                                  static_cast<double>(clover_links().checksum())});
+  result.mass_terms = {own.diagonal, own.twist, own.hopping};
+  return result;
+}
+
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   hops_.prepare(shape.precision);
   const FieldView like(lattice(), shape, nullptr);

@@ -21,6 +21,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
+  Identity identity() const override;
 
   void prepare(const FieldShape& shape, SchurForm form) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;

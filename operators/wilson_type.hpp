@@ -51,6 +51,7 @@ class WilsonType : public DiracOperator {
   abi::SiteTerm inverse_on(FieldView field, Dagger dagger) {
     return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
   }
+  const GaugeField& clover_links() const { return clover_.gauge(); }
   /// Of one application of the clover term, if there is one.
   Cost clover_cost(const FieldShape& shape) const;
 

@@ -122,7 +122,7 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
     dirac.even_odd().prepare(shape.in(narrow), SchurForm::symmetric);
   };
 
-  const double gflops = report.flops / seconds / 1e9;
+  const double gflops = report.work.flops / seconds / 1e9;
   const Cost cost = dirac.cost(Kernel::schur, shape.in(narrow));
   return {{{"lattice", extents_text(setup.dims)},
            {"seconds", seconds},

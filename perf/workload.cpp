@@ -121,7 +121,7 @@ KernelRate Workload::measure_solve(double budget) {
   });
   report.require_converged();
   const Cost cost = dirac_->cost(settings_.kernel, b.shape().in(settings_.precision));
-  const double gflops = report.flops / seconds / 1e9;
+  const double gflops = report.work.flops / seconds / 1e9;
   return {seconds, gflops, gflops * cost.bytes / cost.flops};
 }
 

@@ -18,6 +18,7 @@ NOTICE = "Generated from quarkline.h by scripts/generate_fortran.py."
 # What a C type does not tell, by the name of the parameter.
 MAY_BE_NULL = {"ranks", "coords", "extent", "origin", "tolerances", "difference", "options", "function"}
 COMPLEX = {"gammas", "a", "b", "result"}
+ARRAYS = COMPLEX | {"values"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -58,7 +59,7 @@ def numbers(c_type: str, name: str, length: str) -> Parameter:
         dummy = f"{kind}, intent(in) :: {name}"
         return Parameter(name, dummy, f"{kind}, value :: {name}", name, f"const {c_type}* {name}", f"*{name}")
     is_input = c_type.startswith("const")
-    shape = f"({length})" if length else "(*)" if is_input or name in COMPLEX else ""
+    shape = f"({length})" if length else "(*)" if is_input or name in ARRAYS else ""
     attributes = ["complex(c_double_complex)" if name in COMPLEX else kind, f"intent({'in' if is_input else 'out'})"]
     declaration = f"{', '.join(attributes + ['optional'] * (name in MAY_BE_NULL))} :: {name}{shape}"
     passed = f"unless_negative({name})" if is_input and name in MAY_BE_NULL else name

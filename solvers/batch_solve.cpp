@@ -45,7 +45,9 @@ int batch_limit(DiracOperator& dirac, const SolverSettings& settings) {
   if (settings.batch) return *settings.batch;
   Lattice& lattice = dirac.lattice();
   const FieldView one(lattice, dirac.shape(Precision::f64, Sites::all, 1), nullptr);
-  const int fastest = settings.method == Method::block_cg ? abi::max_mixed : dirac.fastest_batch(one.shape());
+  const int fastest = settings.method == Method::block_cg    ? abi::max_mixed
+                      : settings.method == Method::multigrid ? multigrid_batch
+                                                             : dirac.fastest_batch(one.shape());
   // Sources that share a batch share its updates, and so its size reaches the last bits.
   if (lattice.settings().reproducible) return fastest;
   const double room = share_of_memory * static_cast<double>(lattice.placement().memory_per_rank) /

@@ -5,6 +5,7 @@
 
 #include "lattice/block_algebra.hpp"
 #include "solvers/krylov.hpp"
+#include "solvers/linear_map.hpp"
 #include "solvers/reliable_updates.hpp"
 
 namespace ql {
@@ -67,17 +68,37 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
                            state, workspace, x, q, ReliableUpdates::Sources::coupled);
   if (!reliable.running()) return reliable.finish();
 
-  SourceMatrix c = orthonormalise(q);
-  copy(d, q);
-  // d^dagger q, which only a new residual moves away from one.
-  SourceMatrix overlap = SourceMatrix::Identity(sources, sources);
+  Preconditioner* const preconditioner = attempt.preconditioner;
+  const auto matrix = FineMatrix{problem.matrix, true, workspace}.by_source();
+  const auto preconditioned = [&]() -> FieldView {
+    if (preconditioner == nullptr) return q;
+    preconditioner->apply(w, q);
+    return w;
+  };
+  SourceMatrix c;
+  // d^dagger q, which only a new residual or a preconditioner moves away from one.
+  SourceMatrix overlap;
+  const auto start = [&] {
+    if (preconditioner != nullptr) preconditioner->start(x, q);
+    c = orthonormalise(q);
+    copy(d, preconditioned());
+    overlap = preconditioner != nullptr ? BlockAlgebra().gram(d, q) : SourceMatrix::Identity(sources, sources);
+  };
+
+  start();
   while (true) {
-    problem.matrix.apply(w, d);
     Algebra add_shift;
     if (shift != 0) add_shift.set(z, {{1.0, z}, {shift, d}});
-    problem.matrix.adjoint().apply(z, w, {.then = add_shift});
+    // |A d|^2 is half the work of the product with z, but A d is not there if the sources go one by one.
+    const bool has_root = shift == 0 && !FineMatrix::is_faster_by_source(shape);
+    if (has_root) {
+      problem.matrix.apply(w, d);
+      problem.matrix.adjoint().apply(z, w);
+    } else {
+      matrix(z, d, {.then = add_shift});
+    }
     const Factors energy =
-        factor(shift != 0 ? BlockAlgebra().gram(d, z) : BlockAlgebra().gram(w, w), attempt.precision);
+        factor(has_root ? BlockAlgebra().gram(w, w) : BlockAlgebra().gram(d, z), attempt.precision);
     const SourceMatrix inverse_energy = energy.inverse * energy.inverse.adjoint();
     const SourceMatrix alpha = inverse_energy * overlap;
     const Factors s = factor(BlockAlgebra().set(q, q, z, -alpha).gram(q, q), attempt.precision);
@@ -86,26 +107,27 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
     BlockAlgebra step;
     step.set(x, x, d, alpha * c);
     c = s.root * c;
-    if (!reliable.due_after_iteration(column_squares(c))) {
+    if (reliable.due_after_iteration(column_squares(c))) {
+      step.run();
+      const Reals rescale = reliable.update();
+      if (!reliable.running()) return reliable.finish();
+      if (reliable.must_restart(rescale)) {
+        start();
+        continue;
+      }
+      c = orthonormalise(q);
+    } else if (preconditioner == nullptr) {
       step.set(q, {}, q, s.inverse).set(d, q, d, s.root.adjoint()).run();
       overlap.setIdentity();
       continue;
-    }
-
-    step.run();
-    const Reals rescale = reliable.update();
-    if (!reliable.running()) return reliable.finish();
-    c = orthonormalise(q);
-    bool afresh = false;
-    for (int i = 0; i < sources; ++i) afresh = afresh || (reliable.active(i) && rescale[i] == 0);
-    if (afresh) {
-      copy(d, q);
-      overlap.setIdentity();
     } else {
-      // The new directions are made conjugate to the last ones explicitly.
-      const SourceMatrix beta = -inverse_energy * BlockAlgebra().gram(z, q);
-      overlap = BlockAlgebra().set(d, q, d, beta).gram(d, q);
+      step.set(q, {}, q, s.inverse).run();
     }
+    // The new directions are made conjugate to the last ones explicitly, which forgives a preconditioner's
+    // flaws.
+    const FieldView t = preconditioned();
+    const SourceMatrix beta = -inverse_energy * BlockAlgebra().gram(z, t);
+    overlap = BlockAlgebra().set(d, t, d, beta).gram(d, q);
   }
 }
 

@@ -17,7 +17,12 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
 void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
 
 /// Conjugate gradient in which the sources share their search directions. In 64 or 32 bits, and for at most
-/// abi::max_mixed sources.
+/// abi::max_mixed sources. It takes a preconditioner.
 void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
+
+/// These two need a preconditioner, which may differ from one iteration to the next. The first has the matrix
+/// of CG.
+void flexible_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
+void gcr(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace);
 
 }  // namespace ql

@@ -21,6 +21,16 @@ struct Problem {
 /// Sets r to b less the problem's matrix times x, and returns its norms. Collective.
 Reals compute_residual(const Problem& problem, FieldSpan r, Workspace& workspace);
 
+/// An approximate inverse of the matrix that a method iterates with, on 32-bit fields. Collective.
+class Preconditioner {
+ public:
+  virtual ~Preconditioner() = default;
+
+  /// Improves a solution and its residual as it needs to, before each fresh start.
+  virtual void start(FieldSpan /*x*/, FieldSpan /*r*/) {}
+  virtual void apply(FieldSpan z, FieldView r) = 0;
+};
+
 /// One run of one method in one precision.
 struct Attempt {
   Precision precision;
@@ -29,6 +39,9 @@ struct Attempt {
   int max_iterations;
   /// Whether to give up on slow progress, because something else can be tried.
   bool impatient;
+  /// Of the residual, between reliable updates.
+  double fall = 0.1;
+  Preconditioner* preconditioner = nullptr;
 };
 
 /// How far a solve has come. Attempts go on from it and add to it.

@@ -6,9 +6,8 @@
 namespace ql {
 namespace {
 
-constexpr double fall_between_updates = 0.1;
-/// One source that is far ahead must not run out of 16 bits.
-constexpr double most_fall_between_updates = 0.01;
+/// One source that is this far ahead of the rest must not run out of bits.
+constexpr double most_lead = 0.1;
 /// Bounds the drift of a residual that is not falling.
 constexpr int most_iterations_between_updates = 250;
 /// A recomputed residual this much above the iterated one shows that rounding has taken over.
@@ -56,7 +55,7 @@ abi::Idle ReliableUpdates::inactive() const {
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
   idle_ = inactive();
-  // Of the sources that are short of their goals: positive if they have fallen less than tenfold on average.
+  // Of the sources that are short of their goals: positive if they have fallen too little on average.
   double lag = 0;
   for (int i = 0; i < std::ssize(sources_); ++i) {
     if (!active(i)) continue;
@@ -66,8 +65,8 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
     due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
     if (due || source.now <= source.goal) continue;
-    due = source.now <= most_fall_between_updates * source.peak;
-    lag += std::log(source.now / (fall_between_updates * source.peak));
+    due = source.now <= most_lead * attempt_.fall * source.peak;
+    lag += std::log(source.now / (attempt_.fall * source.peak));
   }
   if (due || lag <= 0) return true;
   if (coupling_ == Sources::independent)
@@ -153,6 +152,12 @@ Reals ReliableUpdates::renew(bool first) {
   copy(r_, residual);
   zero(correction_);
   return rescale;
+}
+
+bool ReliableUpdates::must_restart(const Reals& rescale) const {
+  for (int i = 0; i < std::ssize(sources_); ++i)
+    if (active(i) && rescale[i] == 0) return true;
+  return false;
 }
 
 void ReliableUpdates::finish() { copy(problem_.x, best_); }

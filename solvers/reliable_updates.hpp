@@ -1,10 +1,10 @@
 // Reliable updates, which let a Krylov method iterate in any precision and still reach a 64-bit residual.
 //
-// The method works on a correction to x and on its residual. Whenever that has fallen tenfold, the correction
-// is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a recomputed
-// residual counts as converged, and the size of the source never reaches the narrow fields.
+// The method works on a correction to x and on its residual. Whenever that has fallen far enough, the
+// correction is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a
+// recomputed residual counts as converged, and the size of the source never reaches the narrow fields.
 //
-// Several sources are updated together, when they have fallen tenfold on average.
+// Several sources are updated together, when they have fallen so far on average.
 #pragma once
 
 #include <vector>
@@ -52,6 +52,8 @@ class ReliableUpdates {
   /// Returns the factors that bring the method's other vectors to the scale of the new residual: 0 for a source
   /// that must forget them.
   Reals update();
+  /// Whether those factors tell a source that goes on to forget.
+  bool must_restart(const Reals& rescale) const;
 
   /// Leaves in x the best solution that each source has had.
   void finish();

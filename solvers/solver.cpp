@@ -20,14 +20,16 @@ struct Krylov {
   const char* name;
   decltype(&conjugate_gradient) run;
 };
-/// By Method.
-constexpr std::array<Krylov, 3> methods{
-    {{"CG", conjugate_gradient}, {"BiCGStab", bicgstab}, {"block CG", block_cg}}};
+/// By Method, and those outside multigrid by OuterMethod.
+constexpr std::array<Krylov, 4> methods{
+    {{"CG", conjugate_gradient}, {"BiCGStab", bicgstab}, {"block CG", block_cg}, {"multigrid", nullptr}}};
+constexpr std::array outer_methods{flexible_cg, block_cg, gcr};
 
-/// What to try, each where the one before has stalled.
+/// What to try, each where the one before has stalled. The precision of multigrid is that of its smoother.
 std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
   DiracOperator& dirac = problem.matrix.dirac;
-  const Method method = settings.method.value_or(problem.shift ? Method::cg : dirac.default_method());
+  const bool normal = problem.shift || settings.low_modes != LowModes::none;
+  const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
   const bool falls_back = !settings.method && method != Method::cg;
   if (settings.precision) {
     std::vector<Rung> rungs{{method, *settings.precision}};
@@ -37,6 +39,10 @@ std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings)
   std::vector<Rung> rungs;
   if (method != Method::block_cg && dirac.fastest_precision(problem.x.shape()) == Precision::i16)
     rungs.push_back({method, Precision::i16});
+  if (method == Method::multigrid) {
+    rungs.push_back({method, Precision::f32});
+    return rungs;
+  }
   // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
   if (falls_back) rungs.push_back({method, Precision::f32});
   for (const Precision precision : {Precision::f32, Precision::f64})
@@ -46,27 +52,8 @@ std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings)
   return rungs;
 }
 
-LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, SolveReport& report) {
-  return {dirac, settings.sites(), settings.schur.form, settings.dagger, &report.flops};
-}
-
-/// The normal matrix of the settings' system.
-ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings) {
-  return settings.system == System::parity_normal ? parity_normal(matrix) : ShiftedSquare{matrix, 0};
-}
-
-/// A Schur operator that is a shifted square is posed as one. Conjugate gradient then need not square it again.
-Problem posed(const LinearOperator& matrix, const SolverSettings& settings, FieldSpan x, FieldView b) {
-  if (settings.is_normal()) {
-    const ShiftedSquare square = square_of(matrix, settings);
-    return {square.root, square.shift, x, b};
-  }
-  const SkewParts* const parts = matrix.dirac.skew_parts();
-  if (matrix.sites == Sites::all || parts == nullptr || !(parts->diagonal() > 0) ||
-      settings.method == Method::bicgstab)
-    return {matrix, {}, x, b};
-  if (matrix.form == SchurForm::symmetric) return {matrix.skew_part(1 / parts->diagonal()), 1, x, b};
-  return {matrix.skew_part(1 / std::sqrt(parts->diagonal())), parts->diagonal(), x, b};
+Problem problem_of(const Posed& system, FieldSpan x, FieldView b) {
+  return {system.matrix, system.shift, x, b};
 }
 
 Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
@@ -107,7 +94,9 @@ void SolveReport::append(const SolveReport& later) {
   outcomes.insert(outcomes.end(), later.outcomes.begin(), later.outcomes.end());
   iterations += later.iterations;
   seconds += later.seconds;
-  flops += later.flops;
+  setup_seconds += later.setup_seconds;
+  work.flops += later.work.flops;
+  work.applications += later.work.applications;
 }
 
 void SolveReport::require_converged() const {
@@ -120,10 +109,7 @@ void SolveReport::require_converged() const {
 void Solver::iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                      SolveState& state) {
   const LinearOperator& matrix = problem.matrix;
-  const bool plain_schur = !problem.shift && matrix.sites != Sites::all &&
-                           matrix.form == SchurForm::asymmetric && matrix.dagger == Dagger::no;
-  if (!plain_schur || settings.method == Method::bicgstab || !matrix.dirac.even_odd().balances())
-    return climb(problem, settings, targets, state);
+  if (!is_balanced({matrix, problem.shift}, settings)) return climb(problem, settings, targets, state);
   // A change of the unknown leaves every residual as it is.
   Problem balanced = problem;
   balanced.matrix.form = SchurForm::balanced;
@@ -140,10 +126,25 @@ void Solver::climb(const Problem& problem, const SolverSettings& settings, const
     if (&rung != &rungs.front())
       problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on with {} in {} bits",
                                 method.name, bits(rung.precision));
-    // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out.
-    const Attempt attempt{rung.precision, targets, settings.max_iterations,
-                          rung.method == Method::bicgstab && &rung != &rungs.back()};
-    method.run(problem, attempt, state, workspace_);
+    if (settings.low_modes != LowModes::none) {
+      preparation_.improve(problem, workspace_);
+      state.x_is_zero = false;
+    }
+    if (rung.method == Method::multigrid) {
+      // An iteration gains so much that a new residual after every tenfold fall would be a large part of the
+      // work.
+      constexpr double fall = 1e-4;
+      const auto cycle = preparation_.cycle(problem, rung.precision, workspace_);
+      const OuterMethod outer = preparation_.outer();
+      outer_methods[static_cast<int>(outer)](
+          problem,
+          {Precision::f32, targets, settings.max_iterations, outer == OuterMethod::gcr, fall, cycle.get()},
+          state, workspace_);
+    } else {
+      // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out.
+      const bool impatient = rung.method == Method::bicgstab && &rung != &rungs.back();
+      method.run(problem, {rung.precision, targets, settings.max_iterations, impatient}, state, workspace_);
+    }
     if (!can_go_on(state, targets, settings)) return;
   }
 }
@@ -165,9 +166,7 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
   full.dirac.even_odd().eliminate(b, problem.b, full.dagger);
   // With the other parity solved exactly, the residual of the asymmetric Schur system is that of the full one.
-  iterate(
-      posed({full.dirac, kept, SchurForm::asymmetric, full.dagger, full.flops}, settings, problem.x[kept], b),
-      settings, targets, state);
+  iterate(problem_of(reduced({full, {}}, settings), problem.x[kept], b), settings, targets, state);
   full.dirac.even_odd().back_substitute(problem.x, kept, problem.b, full.dagger);
   if ((state.residuals <= targets).min()) return;
 
@@ -189,7 +188,7 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
   Reals aims = targets;
   Reals residuals;
   for (int pass = 0; pass < most_passes; ++pass, aims /= 4) {
-    if (!problem.shift && problem.matrix.sites == Sites::all && problem.matrix.dirac.has_even_odd()) {
+    if (is_reduced({problem.matrix, problem.shift})) {
       iterate_even_odd(problem, settings, aims, state);
     } else {
       iterate(problem, settings, aims, state);
@@ -225,21 +224,25 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
   return outcomes;
 }
 
-SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& settings, FieldSpan x, FieldView b) {
+SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& asked, FieldSpan x, FieldView b) {
   const Stopwatch stopwatch;
   const int sources = b.shape().sources;
   const SourceScale scale(b, workspace_);
-  if (settings.guess == Guess::given) {
+  if (asked.guess == Guess::given) {
     start_from_guess(x, scale);
   } else {
     zero(x);
   }
   SolveReport report;
-  const Problem problem = posed(matrix_of(dirac, settings, report), settings, x, scale.b());
+  const Stopwatch preparing;
+  const SolverSettings settings = preparation_.prepare(dirac, asked);
+  if (settings.is_prepared()) report.setup_seconds = preparing.seconds();
+
+  const Problem problem = problem_of(posed(matrix_of(dirac, settings, &report.work), settings), x, scale.b());
   SolveState state{settings.guess == Guess::zero, std::vector<int>(sources), Reals(sources)};
   report.outcomes = complete(problem, settings, scale, state);
   for (const int iterations : state.iterations) report.iterations += iterations;
-  report.seconds = stopwatch.seconds();
+  report.seconds = stopwatch.seconds() - report.setup_seconds;
   return report;
 }
 
@@ -248,7 +251,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const Stopwatch stopwatch;
   const SourceScale scale(b, workspace_);
   SolveReport report;
-  const auto [matrix, base] = square_of(matrix_of(dirac, settings, report), settings);
+  const auto [matrix, base] = square_of(matrix_of(dirac, settings, &report.work), settings);
   const auto settings_of = [&](const Shift& shift) {
     SolverSettings own = settings;
     own.tolerance = shift.tolerance;

@@ -52,13 +52,24 @@ class MpiCommunicator final : public Communicator {
   void exclusive_or(std::span<std::uint32_t> values) override { reduce(values, MPI_UINT32_T, MPI_BXOR); }
 
   void broadcast(std::string& text, int root) override {
-    if (alone()) return;
-    int length = static_cast<int>(text.size());
-    complete("MPI_Ibcast",
-             [&](MPI_Request* request) { return MPI_Ibcast(&length, 1, MPI_INT, root, all_, request); });
+    std::size_t length = text.size();
+    broadcast(std::as_writable_bytes(std::span(&length, 1)), root);
     text.resize(length);
+    broadcast(std::as_writable_bytes(std::span(text)), root);
+  }
+
+  void broadcast(std::span<std::byte> bytes, int root) override {
+    if (alone()) return;
     complete("MPI_Ibcast", [&](MPI_Request* request) {
-      return MPI_Ibcast(text.data(), length, MPI_CHAR, root, all_, request);
+      return MPI_Ibcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, root, all_, request);
+    });
+  }
+
+  void share_around(std::span<std::byte> shares) override {
+    if (alone()) return;
+    complete("MPI_Iallgather", [&](MPI_Request* request) {
+      return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, shares.data(),
+                            static_cast<int>(shares.size() / size()), MPI_BYTE, all_, request);
     });
   }
 

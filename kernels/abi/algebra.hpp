@@ -39,7 +39,7 @@ struct Sums {
 
 /// Updates in their order, then products, all made on one vector before the next is touched.
 struct Algebra {
-  int components;  ///< Of a block: a spinor or a colour vector.
+  int components;  ///< Of a block: a spinor, a colour vector, or 1.
   int sources, depth;
   int update_count, product_count;
   const Update* updates;
@@ -53,6 +53,8 @@ struct Convert {
   void* out;
   const void* in;
   int blocks, runs, out_run, in_run;
+  /// Per vector of each field, of which the first `blocks` are copied.
+  int out_blocks, in_blocks;
   /// 64-bit vectors per narrower one. If 2, they hold its first and its second half.
   int split;
 };

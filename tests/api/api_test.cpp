@@ -158,7 +158,7 @@ TEST_CASE("bad arguments get a status and a message, and leave the handles as th
   x.resize(b.size());
   ok(ql_solve(solver.get(), nullptr, 1, x.data(), b.data()));
   CHECK(x == before);
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "the choices are gflops, iterations",
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "the choices are applications, gflops, iterations",
                 ok(ql_solver_get(solver.get(), "flops", &value)));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "out of range", ok(ql_solver_get_at(solver.get(), "residual", 1, &value)));
 }

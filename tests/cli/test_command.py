@@ -54,6 +54,20 @@ class Command(unittest.TestCase):
         for words in ("", "--batch 5", "--method block-cg"):
             assert_close(result(f"{solve} {words}")["pion"], expected, 1e-8)
 
+    def test_multigrid_gives_the_pion_and_keeps_its_set_up(self):
+        solve = f"{SMALL} --action clover --kappa 0.13 --csw 1.5"
+        expected = result(solve)
+        assert expected["setup_seconds"] == 0
+        assert expected["applications"] >= 2 * expected["iterations"]
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "my set-up")
+            for flag in ("--setup-out", "--setup-in"):
+                solved = result(f"{solve} --method multigrid {flag} '{path}'")
+                assert_close(solved["pion"], expected["pion"], 1e-8)
+                assert solved["setup_seconds"] > 0
+            assert "other links" in error(f"{solve} --seed 2 --method multigrid --setup-in '{path}'")
+            assert "--method multigrid" in error(f"{solve} --setup-in '{path}'")
+
     def test_a_longer_fifth_dimension_has_a_smaller_residual_mass(self):
         wall = f"{SMALL} --action mobius --mass 0.1 --m5 1.8 --b 1.5 --c 0.5 --ls"
         short, long = result(f"{wall} 4"), result(f"{wall} 8")
@@ -116,6 +130,8 @@ class Command(unittest.TestCase):
         measured = [row["table"] for row in rows if row["gflops"] is not None]
         assert measured == ["threads"] * 4 + ["sources"] * 4 + ["colours"]
         assert (rows[0]["paper_knl"], rows[0]["paper_i7"]) == (5.2, 23.6)
+        rows = result("bench --suite coarse --lattice 4x4x4x8 --count 3 --seconds 0")["results"]
+        assert [(row["m"], row["k"], row["batch"]) for row in rows] == [(24, 768, 4), (768, 24, 4), (48, 48, 4)]
         (row,) = result("bench --suite host --lattice 8x8x8x8 --seconds 0")["results"]
         assert 0 < row["residual"] <= 1e-10
 

@@ -23,7 +23,8 @@ std::vector<double> pion_on(const LatticeSettings& settings) {
   HostLinks(lattice, {}, formula_links(dims).data()).import_to(*gauge);
   WilsonOperator dirac(gauge, WilsonParameters::from_kappa(0.1, 1, {1, 1, 1, -1}));
   QuarkSource source(*gauge, periodic, {});
-  return measure_pion(dirac, {}, source).correlator;
+  Solver solver(lattice);
+  return measure_pion(solver, dirac, {}, source).correlator;
 }
 
 }  // namespace

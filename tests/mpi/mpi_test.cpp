@@ -8,7 +8,7 @@
 #include <numeric>
 #include <span>
 
-#include "quarkline_mpi.h"
+#include "tests/mpi/world.hpp"
 #include "tests/support/asqtad.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host_run.hpp"
@@ -24,31 +24,6 @@ constexpr const char* phased_clover =
     "action=clover kappa=0.11 csw=1.3 xi0=1.1 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1";
 
 int reductions = 0;
-
-/// A legacy host's plain MPI_Init, and a lattice that outlives MPI_Finalize.
-struct Session {
-  Session() {
-    MPI_Init(nullptr, nullptr);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-  }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { MPI_Finalize(); }
-
-  int rank = 0, size = 0;
-  std::vector<Host> survivors;
-};
-
-Session& world() {
-  static Session session;
-  return session;
-}
-
-Handle<ql_lattice> lattice_on(MPI_Comm comm, const Coord& dims, const std::string& options,
-                              const int* ranks = nullptr, const int* coords = nullptr) {
-  return make(ql_lattice_create_mpi, ql_lattice_destroy, dims.data(), comm, ranks, coords, options.c_str());
-}
 
 Host parallel_host(const Coord& dims, const std::string& options) {
   world();

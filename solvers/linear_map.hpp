@@ -1,0 +1,54 @@
+// Matrices for the methods that serve fine and coarse fields alike.
+#pragma once
+
+#include <optional>
+
+#include "lattice/workspace.hpp"
+#include "operators/dirac_operator.hpp"
+
+namespace ql {
+
+/// out = A in, with algebra before and after. Collective.
+using LinearMap = FunctionRef<Sums(FieldSpan out, FieldView in, const Fused& algebra)>;
+
+/// For a matrix that takes no algebra into its sweeps.
+inline Sums unfused(const Fused& algebra, FunctionRef<void()> apply) {
+  algebra.before.run();
+  apply();
+  return algebra.then.run();
+}
+
+/// A or A^dagger A, as a LinearMap.
+struct FineMatrix {
+  LinearOperator root;
+  bool squared;
+  Workspace& workspace;
+
+  Sums operator()(FieldSpan out, FieldView in, const Fused& algebra = {}) const;
+  FieldShape shape(Precision precision, int sources = 1) const {
+    return root.dirac.shape(precision, root.sites, sources);
+  }
+
+  std::int64_t dimension() const { return dimension_of(root.dirac.lattice(), shape(Precision::f64)); }
+
+  /// Calls work(out, in) on copies in this precision: of one source at a time, if the operator is faster so.
+  /// What it leaves in the copy of `in` goes to `rest`.
+  void on_copies(Precision precision, FieldSpan out, FieldView in, FunctionRef<void(FieldSpan, FieldSpan)> work,
+                 const std::optional<FieldSpan>& rest = {}) const;
+
+  /// The same matrix, for many sources of an operator that is faster on one at a time.
+  auto by_source() const {
+    return [matrix = *this](FieldSpan out, FieldView in, const Fused& algebra = {}) {
+      if (!is_faster_by_source(in.shape())) return matrix(out, in, algebra);
+      return unfused(algebra, [&] {
+        matrix.on_copies(in.shape().precision, out, in,
+                         [&](FieldSpan to, FieldSpan from) { matrix(to, from); });
+      });
+    };
+  }
+
+  /// Slices in s already share the links, and more sources only crowd the caches.
+  static bool is_faster_by_source(const FieldShape& shape) { return shape.sources > 1 && shape.depth > 1; }
+};
+
+}  // namespace ql

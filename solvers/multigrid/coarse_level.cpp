@@ -1,0 +1,92 @@
+#include "solvers/multigrid/coarse_level.hpp"
+
+#include "solvers/spectrum.hpp"
+
+namespace ql {
+namespace {
+
+/// As the sources of one field. Those of a Schur operator get the other parity that M would give them.
+Field joined(const FineMatrix& matrix, VectorSet& vectors) {
+  const Sites sites = matrix.root.sites;
+  const FieldShape shape = vectors.shape().on(matrix.squared ? sites : Sites::all);
+  Field all(vectors.lattice(), shape.with_sources(vectors.size()));
+  const Field one(vectors.lattice(), shape);
+  const Field zeros(vectors.lattice(), shape);
+  for (int i = vectors.size() - 1; i >= 0; vectors.resize(i--)) {
+    copy(one[sites], vectors[i]);
+    if (!matrix.squared) matrix.root.dirac.even_odd().back_substitute(one, sites, zeros, matrix.root.dagger);
+    copy_sources(all, i, one, 0, 1);
+  }
+  return all;
+}
+
+/// Whether the coarse operator of one gives that of the other.
+bool differ_only_in_mass(const Identity& old, const Identity& now) {
+  return old.links == now.links && old.parameters == now.parameters && old.mass_terms &&
+         old.mass_terms->hopping != 0;
+}
+
+MassTerms mass_terms_of(const Identity& identity, Dagger dagger) {
+  MassTerms terms = identity.mass_terms.value_or(MassTerms{});
+  if (dagger == Dagger::yes) terms.twist = -terms.twist;
+  return terms;
+}
+
+}  // namespace
+
+CoarseLevel::CoarseLevel(const FineMatrix& matrix, VectorSet vectors, const Coord& block)
+    : sites_(matrix.root.sites),
+      prolongator_(Aggregates(vectors.lattice(), block), joined(matrix, vectors),
+                   matrix.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
+      workspace_(vectors.lattice()) {}
+
+VectorSet CoarseLevel::vectors() {
+  VectorSet given(prolongator_.aggregates().lattice(), prolongator_.fine_shape(1).on(sites_));
+  given.resize(prolongator_.vectors());
+  for (int i = 0; i < given.size(); ++i) prolongator_.recall(given[i], i);
+  return given;
+}
+
+void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& settings) {
+  const Identity now = matrix.root.dirac.identity();
+  if (solver_ && now == solved_ && settings == settings_) return;
+  solver_.reset();
+  if (!coarse_ || (now != coarsened_ && (matrix.squared || !differ_only_in_mass(coarsened_, now)))) {
+    coarse_.reset();
+    // Its fields of many sources go when this is done.
+    Workspace passing(matrix.root.dirac.lattice());
+    FineMatrix coarsened{matrix.root, matrix.squared, passing};
+    if (matrix.squared) {
+      const auto noise = passing.borrow(matrix.shape(Precision::f32));
+      start_noise(noise, 0);
+      bound_ = SpectrumEstimate(coarsened, noise, passing).bound();
+      noise.lattice().log()(LogLevel::info, "multigrid: the spectrum ends below {:.4g}", bound_);
+    } else {
+      coarsened.root.sites = Sites::all;
+    }
+    coarse_ = std::make_unique<CoarseOperator>(prolongator_, coarsened.by_source(), coarsened_reach(matrix));
+    coarsened_ = now;
+  }
+  const Dagger dagger = matrix.root.dagger;
+  switch (settings.method) {
+    case CoarseMethod::dense: solver_ = dense_solver(*coarse_); break;
+    case CoarseMethod::cg:
+    case CoarseMethod::chebyshev: solver_ = deflated_solver(*coarse_, prolongator_, settings); break;
+    case CoarseMethod::gcr:
+      solver_ = even_odd_solver(*coarse_, mass_terms_of(coarsened_, dagger), mass_terms_of(now, dagger),
+                                settings.tolerance);
+      break;
+  }
+  solved_ = now;
+  settings_ = settings;
+}
+
+void CoarseLevel::correct(FieldSpan x, FieldView r, Prolongator::Result result) {
+  const auto b = workspace_.borrow(prolongator_.coarse_shape(r.shape().sources));
+  const auto e = workspace_.borrow(b.shape());
+  prolongator_.project(b, r);
+  solver_->solve(e, b);
+  prolongator_.promote(x, e, result);
+}
+
+}  // namespace ql

@@ -1,0 +1,77 @@
+#include "solvers/multigrid/coarse_operator.hpp"
+
+#include <Eigen/LU>
+
+#include "lattice/batches.hpp"
+#include "lattice/phases.hpp"
+#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/settings.hpp"
+
+namespace ql {
+
+CoarseOperator::CoarseOperator(Prolongator& prolongator, LinearMap fine, Reach reach)
+    : aggregates_(prolongator.aggregates()),
+      rows_(prolongator.rows()),
+      offsets_(aggregates_.offsets(reach)),
+      matrices_(aggregates_.lattice(), prolongator.coarse_shape(rows_ * static_cast<int>(offsets_.size()))),
+      stencil_(aggregates_, offsets_, rows_) {
+  // A plane wave in one row of every aggregate gives a sum over the offsets, each with a known phase. As many
+  // waves as offsets tell them apart.
+  probe(prolongator, fine);
+  unmix();
+}
+
+Complex CoarseOperator::wave(const Coord& offset, const Coord& x) const {
+  double turns = 0;
+  for (int axis = 0; axis < axes; ++axis) {
+    // A third of a turn from one aggregate to the next keeps the waves furthest apart.
+    const int extent = aggregates_.geometry().global[axis];
+    turns += static_cast<double>(offset[axis] * std::max(1, (extent + 1) / 3) * x[axis] % extent) / extent;
+  }
+  return half_turns(2 * turns);
+}
+
+void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
+  Lattice& lattice = aggregates_.lattice();
+  const int columns = matrices_.shape().sources;
+  const std::vector<Batch> batches = even_batches(columns, multigrid_batch);
+  const Field coarse(lattice, prolongator.coarse_shape(batches.front().count));
+  const Field in(lattice, prolongator.fine_shape(batches.front().count));
+  const Field out(lattice, in.shape());
+  const CoarseAccess<float> access(coarse, rows_);
+  for (const Batch batch : batches) {
+    lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", batch.first + 1,
+                  columns);
+    aggregates_.for_each([&](const Coord& aggregate, int slot) {
+      Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(rows_, batch.count);
+      for (int j = 0, column = batch.first; j < batch.count; ++j, ++column)
+        waves(column % rows_, j) = wave(offsets_[column / rows_], aggregate + aggregates_.geometry().origin);
+      access.write(slot, 0, waves);
+    });
+    prolongator.promote(in, coarse);
+    fine(out, in, {});
+    prolongator.project(coarse, out);
+    copy_sources(matrices_, batch.first, coarse, 0, batch.count);
+  }
+}
+
+void CoarseOperator::unmix() {
+  const auto legs = static_cast<int>(offsets_.size());
+  Eigen::MatrixXcd phases(legs, legs);
+  for (int leg = 0; leg < legs; ++leg)
+    for (int k = 0; k < legs; ++k) phases(leg, k) = wave(offsets_[k], offsets_[leg]);
+  const Eigen::MatrixXcd inverse = phases.inverse();
+  const CoarseAccess<float> access(matrices_, rows_);
+  aggregates_.for_each([&](const Coord& aggregate, int slot) {
+    // With a column for each leg.
+    Eigen::MatrixXcd sums = access.read(slot, 0, legs * rows_);
+    sums.resize(rows_ * rows_, legs);
+    for (int k = 0; k < legs; ++k)
+      sums.col(k) *= std::conj(wave(offsets_[k], aggregate + aggregates_.geometry().origin));
+    sums = sums * inverse;
+    sums.resize(rows_, legs * rows_);
+    access.write(slot, 0, sums);
+  });
+}
+
+}  // namespace ql

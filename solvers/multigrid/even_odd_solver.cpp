@@ -1,0 +1,103 @@
+#include <Eigen/LU>
+
+#include "solvers/descent.hpp"
+#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/coarse_solver.hpp"
+
+namespace ql {
+namespace {
+
+/// With the inverse of the site matrix in front, the system is (1 - Y) x = b, and Y only hops. Where an odd
+/// extent lets it join aggregates of one parity, that is solved as it stands.
+class EvenOddSolver final : public CoarseSolver {
+ public:
+  EvenOddSolver(const CoarseOperator& coarse, const MassTerms& built, const MassTerms& wanted, double tolerance)
+      : lattice_(coarse.aggregates().lattice()),
+        rows_(coarse.rows()),
+        tolerance_(tolerance),
+        site_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
+        site_(coarse.aggregates(), {Coord{}}, rows_),
+        workspace_(lattice_) {
+    // P^dagger P is one, and gamma5 stays diagonal. So other mass terms need no fine operator.
+    const double ratio = wanted.hopping == built.hopping ? 1 : wanted.hopping / built.hopping;
+    invert_site_matrices(coarse, ratio,
+                         {wanted.diagonal - ratio * built.diagonal, wanted.twist - ratio * built.twist});
+    const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
+    if (hops.empty()) return;
+    const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));
+    copy_sources(plain, 0, coarse.matrices(), rows_, plain.shape().sources);
+    Algebra().set(plain, {{-ratio, plain}}).run();
+    site_.apply(hops_.emplace(lattice_, plain.shape()), site_inverse_, plain);
+    for (const Sites target :
+         coarse.aggregates().is_bipartite() ? std::vector{Sites::even, Sites::odd} : std::vector{Sites::all})
+      stencils_.try_emplace(target, coarse.aggregates(), hops, rows_, target);
+  }
+
+  void solve(FieldSpan x, FieldSpan b) override {
+    site_.apply(x, site_inverse_, b);
+    if (!hops_) return;
+    copy(b, x);
+    const auto hop = [&](FieldSpan out, FieldView in) {
+      stencils_.at(out.shape().sites).apply(out, *hops_, in);
+    };
+    if (stencils_.contains(Sites::all)) return solve_one_minus(hop, x, b);
+
+    const FieldSpan even = x[Sites::even];
+    const FieldSpan odd = x[Sites::odd];
+    hop(odd, b[Sites::even]);
+    Algebra().set(b[Sites::odd], {{1.0, b[Sites::odd]}, {1.0, odd}}).run();
+    const auto twice = [&](FieldSpan out, FieldView in) {
+      hop(even, in);
+      hop(out, even);
+    };
+    solve_one_minus(twice, odd, b[Sites::odd]);
+    hop(even, odd);
+    Algebra().set(even, {{1.0, even}, {1.0, b[Sites::even]}}).run();
+  }
+
+ private:
+  /// Of ratio times the old ones, plus a number on the upper chirality and its conjugate on the lower.
+  void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
+    const CoarseAccess<const float> old(coarse.matrices(), rows_);
+    const CoarseAccess<float> inverses(site_inverse_, rows_);
+    coarse.aggregates().for_each([&](const Coord&, int slot) {
+      Eigen::MatrixXcd matrix = ratio * old.read(slot, 0, rows_);
+      for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
+      inverses.write(slot, 0, matrix.inverse());
+    });
+    if (!std::isfinite(norm2(site_inverse_).sum()))
+      fail(Status::singular, "the coarse operator of multigrid is singular");
+  }
+
+  void solve_one_minus(FunctionRef<void(FieldSpan, FieldView)> hops, FieldSpan x, FieldSpan b) {
+    constexpr int kept = 8;
+    constexpr int most_steps = 200;
+    const auto matrix = [&](FieldSpan out, FieldView in, const Fused& algebra) {
+      return unfused(algebra, [&] {
+        hops(out, in);
+        Algebra().set(out, {{1.0, in}, {-1.0, out}}).run();
+      });
+    };
+    zero(x);
+    Descent(matrix, {Descent::Norm::residual, kept}, x, b, workspace_).solve(tolerance_, most_steps);
+  }
+
+  Lattice& lattice_;
+  int rows_;
+  double tolerance_;
+  Field site_inverse_;
+  CoarseStencil site_;
+  /// Y, unless there is only one aggregate.
+  std::optional<Field> hops_;
+  std::map<Sites, CoarseStencil> stencils_;
+  Workspace workspace_;
+};
+
+}  // namespace
+
+std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassTerms& built,
+                                              const MassTerms& wanted, double tolerance) {
+  return std::make_unique<EvenOddSolver>(coarse, built, wanted, tolerance);
+}
+
+}  // namespace ql

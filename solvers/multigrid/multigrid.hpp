@@ -1,0 +1,47 @@
+// A multigrid set-up, which follows the changes of its operator with as little work as it can.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "solvers/multigrid/settings.hpp"
+#include "solvers/problem.hpp"
+
+namespace ql {
+
+class CoarseLevel;
+class VectorSet;
+
+/// The matrix is a normal one, or the Schur operator of an M with mass terms. All is collective.
+class Multigrid {
+ public:
+  Multigrid();
+  Multigrid(Multigrid&&) noexcept;
+  ~Multigrid();
+
+  /// Does nothing if nothing has changed. Other parameters keep the vectors, and nearby links refresh them.
+  void prepare(const FineMatrix& matrix, const MultigridChoices& choices);
+  /// The same, with the vectors of a file. If that is refused, the old set-up stays.
+  void read(const std::string& path, const FineMatrix& matrix, const MultigridChoices& choices);
+
+  // These need a set-up that is prepared.
+  void write(const std::string& path);
+  OuterMethod outer() const { return settings_.outer; }
+  /// With its smoother in this precision.
+  std::unique_ptr<Preconditioner> cycle(const FineMatrix& matrix, Precision precision);
+
+ private:
+  void adopt(VectorSet vectors, const FineMatrix& matrix, const MultigridSettings& settings);
+
+  std::unique_ptr<CoarseLevel> level_;
+  MultigridSettings settings_{};
+  /// Of the vectors, when they were made.
+  std::string matrix_name_;
+  FieldShape shape_;
+  std::int64_t links_ = 0;
+  double roughness_ = 0;
+  /// The count of a file's vectors, which stands in for the default.
+  std::optional<int> vectors_read_;
+};
+
+}  // namespace ql

@@ -1,0 +1,83 @@
+#include "solvers/multigrid/settings.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace ql {
+namespace {
+
+/// A dense inverse takes 8 dimension^2 bytes, and 8 dimension^3 flops to make.
+constexpr std::int64_t most_dense_by_default = 8192, most_dense = 32768;
+
+/// `usual` is for a normal matrix.
+template <class Method, std::size_t n>
+Method method_for(const FineMatrix& matrix, std::string_view key, const std::array<std::string_view, n>& names,
+                  const std::optional<Method>& given, Method usual) {
+  const auto direct = static_cast<Method>(n - 1);
+  const Method method = given.value_or(matrix.squared ? usual : direct);
+  const std::string_view name = names[static_cast<int>(method)];
+  if (matrix.squared && method == direct)
+    refuse("{}={} does not suit the normal matrix that multigrid has here: the choices are {}", key, name,
+           fmt::join(names.begin(), names.end() - 1, ", "));
+  if (!matrix.squared && method != direct)
+    refuse("{}={} needs a normal matrix, but multigrid coarsens M itself here: the choice is {}", key, name,
+           names.back());
+  return method;
+}
+
+}  // namespace
+
+Reach coarsened_reach(const FineMatrix& matrix) {
+  if (!matrix.squared) return wilson_reach;
+  return matrix.root.sites == Sites::all ? Reach{2, true} : schur_normal_reach;
+}
+
+MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix) {
+  const Geometry& geometry = matrix.root.dirac.lattice().geometry();
+  const bool normal = matrix.squared;
+  const Coord block = choose_block(geometry, coarsened_reach(matrix), choices.block);
+  // One parity or one chirality is half of a block. The vectors of M follow from one parity, so both halve it.
+  const FieldShape shape = matrix.shape(Precision::f32);
+  const std::int64_t room =
+      volume(block) / (shape.sites == Sites::all ? 1 : 2) * shape.depth * shape.components / (normal ? 1 : 2);
+  const int vectors = choices.vectors.value_or(static_cast<int>(
+      std::clamp<std::int64_t>(room / 4, 1, normal ? usual_normal_vectors : usual_wilson_vectors)));
+  if (2 * vectors > room)
+    refuse("mg_block={} has room for {} vectors, but mg_vectors is {}", extents_text(block), room / 2, vectors);
+
+  const std::int64_t dimension = vectors * (volume(geometry.global) / volume(block));
+  // Block CG needs a preconditioner that is one linear map.
+  const bool varies = choices.smoother == SmootherMethod::cg || choices.coarse == CoarseMethod::cg;
+  const OuterMethod outer = method_for(matrix, "mg_outer", outer_names, choices.outer,
+                                       varies ? OuterMethod::flexible_cg : OuterMethod::block_cg);
+  const int steps = choices.steps.value_or(normal ? 3 : 8);
+  const CoarseMethod iterative = outer == OuterMethod::block_cg ? CoarseMethod::chebyshev : CoarseMethod::cg;
+  const CoarseMethod coarse = method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
+                                         dimension <= most_dense_by_default ? CoarseMethod::dense : iterative);
+  if (coarse == CoarseMethod::dense && dimension > most_dense)
+    refuse("mg_coarse=dense takes a coarse matrix of dimension up to {}, but this one has {}", most_dense,
+           dimension);
+  // The basis vectors themselves make as many very low modes.
+  const auto modes = static_cast<int>(std::clamp<std::int64_t>(dimension / 4, 1, 3 * vectors));
+  return {.basis = {block, vectors,
+                    method_for(matrix, "mg_setup", setup_names, choices.setup, SetupMethod::chebyshev),
+                    choices.rounds.value_or(normal ? 4 : 3)},
+          .coarse = {coarse, choices.coarse_tolerance.value_or(normal ? 0.04 : 0.1),
+                     choices.coarse_modes.value_or(modes)},
+          .smoother = {method_for(matrix, "mg_smoother", smoother_names, choices.smoother,
+                                  SmootherMethod::chebyshev),
+                       steps, choices.edge.value_or(0.15 / steps)},
+          .outer = outer};
+}
+
+std::string describe(const MultigridSettings& settings) {
+  const auto name = [](const auto& names, auto method) { return names[static_cast<int>(method)]; };
+  return fmt::format(
+      "mg_block={} mg_vectors={} mg_setup={} mg_rounds={} mg_smoother={} mg_steps={} mg_coarse={} mg_outer={}",
+      extents_text(settings.basis.block), settings.basis.vectors, name(setup_names, settings.basis.method),
+      settings.basis.rounds, name(smoother_names, settings.smoother.method), settings.smoother.steps,
+      name(coarse_names, settings.coarse.method), name(outer_names, settings.outer));
+}
+
+}  // namespace ql

@@ -1,0 +1,80 @@
+// The choices of a multigrid solve: those that a caller has made, and all of them.
+#pragma once
+
+#include <optional>
+
+#include "solvers/linear_map.hpp"
+#include "solvers/multigrid/aggregates.hpp"
+
+namespace ql {
+
+// The last of each is for M itself, and the others for a normal matrix.
+enum class SetupMethod { chebyshev, rational, lanczos, adaptive };
+enum class SmootherMethod { chebyshev, cg, minimal_residual };
+enum class CoarseMethod { dense, cg, chebyshev, gcr };
+enum class OuterMethod { flexible_cg, block_cg, gcr };
+
+/// As the options spell them.
+inline constexpr std::array<std::string_view, 4> setup_names{"chebyshev", "rational", "lanczos", "adaptive"};
+inline constexpr std::array<std::string_view, 3> smoother_names{"chebyshev", "cg", "mr"};
+inline constexpr std::array<std::string_view, 4> coarse_names{"dense", "cg", "chebyshev", "gcr"};
+inline constexpr std::array<std::string_view, 3> outer_names{"flexible-cg", "block-cg", "gcr"};
+
+constexpr Reach wilson_reach{1, false}, schur_normal_reach{4, true};
+constexpr int usual_wilson_vectors = 24, usual_normal_vectors = 32, max_multigrid_vectors = 128;
+/// As many sources make the transfers and the coarse solve wait for arithmetic rather than memory.
+constexpr int multigrid_batch = 12;
+
+struct MultigridChoices {
+  std::optional<Coord> block{};
+  std::optional<int> vectors{}, rounds{}, steps{}, coarse_modes{};
+  std::optional<double> edge{}, coarse_tolerance{};
+  std::optional<SetupMethod> setup{};
+  std::optional<SmootherMethod> smoother{};
+  std::optional<CoarseMethod> coarse{};
+  std::optional<OuterMethod> outer{};
+};
+
+struct BasisSettings {
+  Coord block;
+  int vectors;
+  SetupMethod method;
+  int rounds;
+
+  bool operator==(const BasisSettings&) const = default;
+};
+
+struct CoarseSettings {
+  CoarseMethod method;
+  double tolerance;
+  /// To deflate.
+  int modes;
+
+  bool operator==(const CoarseSettings&) const = default;
+};
+
+struct SmootherSettings {
+  SmootherMethod method;
+  /// Applications of the matrix.
+  int steps;
+  /// The polynomial's lower end or the shift of CG, over the largest eigenvalue.
+  double edge;
+};
+
+struct MultigridSettings {
+  BasisSettings basis;
+  CoarseSettings coarse;
+  SmootherSettings smoother;
+  OuterMethod outer;
+};
+
+/// Of what is coarsened: the matrix if it is squared, and otherwise the M behind it.
+Reach coarsened_reach(const FineMatrix& matrix);
+
+/// Chooses the rest. Refuses a choice that is not possible for this matrix and lattice.
+MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix);
+
+/// For the log.
+std::string describe(const MultigridSettings& settings);
+
+}  // namespace ql

@@ -1,0 +1,44 @@
+// What a solver keeps from one solve to the next, if it is asked to: a multigrid set-up, or low modes.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "solvers/multigrid/multigrid.hpp"
+#include "solvers/system.hpp"
+
+namespace ql {
+
+class Deflation;
+
+/// All is collective.
+class Preparation {
+ public:
+  Preparation();
+  Preparation(Preparation&&) noexcept;
+  ~Preparation();
+
+  /// Makes what these settings need and brings it up to date. Returns them with `low_modes` filled in.
+  SolverSettings prepare(DiracOperator& dirac, SolverSettings settings);
+
+  /// Of method=multigrid.
+  void read_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
+  void write_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
+
+  /// Of one of the vectors that `deflate` takes.
+  static FieldShape mode_shape(DiracOperator& dirac, const SolverSettings& settings);
+  /// Later solves start from the best combination of these vectors. With none they no longer do.
+  void deflate(VectorSet vectors, DiracOperator& dirac, const SolverSettings& settings);
+
+  // For a solve that is prepared.
+  OuterMethod outer() const { return multigrid_.outer(); }
+  std::unique_ptr<Preconditioner> cycle(const Problem& problem, Precision precision, Workspace& workspace);
+  void improve(const Problem& problem, Workspace& workspace) const;
+
+ private:
+  Multigrid multigrid_;
+  std::unique_ptr<Deflation> deflation_;
+  LowModes low_modes_ = LowModes::none;
+};
+
+}  // namespace ql

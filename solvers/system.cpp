@@ -1,0 +1,56 @@
+#include "solvers/system.hpp"
+
+#include <cmath>
+
+namespace ql {
+
+void require_deflatable(const SolverSettings& settings) {
+  if (settings.method == Method::bicgstab || settings.method == Method::multigrid)
+    refuse("low modes are deflated with method=cg or block-cg");
+}
+
+LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, Tally* tally) {
+  return {dirac, settings.sites(), settings.schur.form, settings.dagger, tally};
+}
+
+ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings) {
+  return settings.system == System::parity_normal ? parity_normal(matrix) : ShiftedSquare{matrix, 0};
+}
+
+Posed posed(const LinearOperator& matrix, const SolverSettings& settings) {
+  if (settings.is_normal()) {
+    const ShiftedSquare square = square_of(matrix, settings);
+    return {square.root, square.shift};
+  }
+  const SkewParts* const parts = matrix.dirac.skew_parts();
+  if (matrix.sites == Sites::all || parts == nullptr || !(parts->diagonal() > 0) ||
+      settings.method == Method::bicgstab)
+    return {matrix, {}};
+  if (matrix.form == SchurForm::symmetric) return {matrix.skew_part(1 / parts->diagonal()), 1};
+  return {matrix.skew_part(1 / std::sqrt(parts->diagonal())), parts->diagonal()};
+}
+
+bool is_reduced(const Posed& system) {
+  return !system.shift && system.matrix.sites == Sites::all && system.matrix.dirac.has_even_odd();
+}
+
+Posed reduced(const Posed& system, const SolverSettings& settings) {
+  const LinearOperator& full = system.matrix;
+  return posed({full.dirac, settings.schur.parity, SchurForm::asymmetric, full.dagger, full.tally}, settings);
+}
+
+bool is_balanced(const Posed& system, const SolverSettings& settings) {
+  const LinearOperator& matrix = system.matrix;
+  return !system.shift && matrix.sites != Sites::all && matrix.form == SchurForm::asymmetric &&
+         matrix.dagger == Dagger::no && settings.method != Method::bicgstab &&
+         settings.low_modes != LowModes::given && matrix.dirac.even_odd().balances();
+}
+
+Posed iterated(DiracOperator& dirac, const SolverSettings& settings) {
+  const Posed named = posed(matrix_of(dirac, settings), settings);
+  Posed system = is_reduced(named) ? reduced(named, settings) : named;
+  if (is_balanced(system, settings)) system.matrix.form = SchurForm::balanced;
+  return system;
+}
+
+}  // namespace ql

@@ -1,0 +1,69 @@
+#include "comm/mpi/mpi_communicator.hpp"
+#include "tests/mpi/world.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/coarse_checks.hpp"
+#include "tests/support/kept_solver.hpp"
+#include "tests/support/temporary_file.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to a rank") {
+  const int size = world().size;
+  // These make many reductions, which are slow with far more ranks than cores.
+  if (size > 6) return;
+  for (const int aggregates : {1, 2, 3}) {
+    CAPTURE(aggregates);
+    LatticeSettings settings;
+    settings.ranks = size % 2 == 0 && aggregates != 2 ? Coord{2, 1, 1, size / 2} : Coord{1, 1, 1, size};
+    settings.transport = aggregates == 1 ? Transport::messages : Transport::shared;
+    settings.placement.threads = 1;
+    Lattice lattice(*settings.ranks * Coord{2, 2, 2, 4 * aggregates}, settings,
+                    mpi_communicator(MPI_COMM_WORLD));
+    check_coarse_clover(lattice, {2, 2, 2, 4}, 3);
+    check_coarse_clover(lattice, {1, 1, 2, 4}, 3);
+    check_coarse_mobius(lattice, {2, 2, 2, 4}, 2);
+  }
+}
+
+TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes between rank grids") {
+  if (world().size > 4) return;
+  const Coord dims{4, 2, 2, 4 * world().size};
+  for (const int depth : {1, 2}) {
+    const char* const action =
+        depth == 1 ? "action=clover kappa=0.15 csw=1 mu=0.1" : "action=mobius ls=2 m5=1.8 b=1.5 c=0.5 mass=0.1";
+    CAPTURE(action);
+    const Host serial(dims, "threads=1", action);
+    const Host host(lattice_on(MPI_COMM_WORLD, dims, fmt::format("threads=1 ranks=1,1,1,{}", world().size)),
+                    dims, formula_links(dims), action);
+    const Array b = formula_spinor(2, dims, depth);
+    KeptSolver solver(host, "method=multigrid mg_vectors=4 mg_rounds=1");
+    CHECK(distance(solver.solve(host.local(b)), host.local(serial.solve("method=cg", b).x)) < 1e-8);
+    const double iterations = solver["iterations"];
+
+    const TemporaryFile own("");
+    std::string path = own.path();
+    mpi_communicator(MPI_COMM_WORLD)->broadcast(path, 0);
+    ok(ql_solver_write_setup(solver.get(), path.c_str()));
+    KeptSolver alone(serial, "method=multigrid");
+    ok(ql_solver_read_setup(alone.get(), path.c_str()));
+    alone.solve(b);
+    CHECK(std::abs(alone["iterations"] - iterations) <= 1);
+    ok(ql_solver_read_setup(solver.get(), path.c_str()));
+    solver.solve(host.local(b));
+    CHECK(std::abs(solver["iterations"] - iterations) <= 1);
+  }
+}
+
+TEST_CASE("reproducible eigenvalues have the serial bits") {
+  if (world().size > 3) return;
+  const Coord dims{2, 2, 2, 2 * world().size};
+  const auto lowest = [&](Handle<ql_lattice> lattice) {
+    std::vector<double> values(2);
+    const Host host(std::move(lattice), dims, formula_links(dims), "action=wilson mass=-1");
+    ok(ql_eigensolve(host.solver("tolerance=1e-6").get(), nullptr, 2, values.data(), nullptr));
+    return values;
+  };
+  CHECK(lowest(lattice_on(MPI_COMM_WORLD, dims, "reproducible=on")) ==
+        lowest(serial_lattice(dims, "reproducible=on")));
+}

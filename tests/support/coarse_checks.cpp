@@ -1,0 +1,157 @@
+#include "tests/support/coarse_checks.hpp"
+
+#include "gauge/host_links.hpp"
+#include "operators/mobius_operator.hpp"
+#include "operators/wilson_operator.hpp"
+#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/vector_set.hpp"
+#include "tests/support/catch.hpp"
+
+namespace ql::test {
+namespace {
+
+/// Of a few thousand terms in 32 bits.
+constexpr double coarse_rounding = 2e-5;
+/// One of each width that the kernels have, but for the widest.
+constexpr int coarse_sources = 7;
+
+std::shared_ptr<GaugeField> formula_gauge(Lattice& lattice) {
+  const Geometry& geometry = lattice.geometry();
+  const Array links =
+      part_of(formula_links(geometry.global), geometry.global, Sites::all, geometry.origin, geometry.local);
+  auto gauge = std::make_shared<GaugeField>(lattice);
+  HostLinks(lattice, {}, links.data()).import_to(*gauge);
+  return gauge;
+}
+
+Field noise_like(Lattice& lattice, const FieldShape& shape, int seed) {
+  Field field(lattice, shape);
+  fill_gaussian(field, seed);
+  return field;
+}
+
+/// The largest over the sources, or NaN.
+double field_distance(FieldView a, FieldView b) {
+  const Field difference(a.lattice(), a.shape());
+  const Reals ratios =
+      Algebra().set(difference, {{1.0, a}, {-1.0, b}}).dot(difference, difference).run().real(0) / norm2(b);
+  return std::isnan(ratios.sum()) ? ratios.sum() : std::sqrt(ratios.max());
+}
+
+class CoarseBench {
+ public:
+  CoarseBench(const FineMatrix& fine, const Coord& block, int vectors)
+      : lattice(fine.root.dirac.lattice()),
+        matrix(fine),
+        prolongator(Aggregates(lattice, block), noise_like(lattice, fine.shape(Precision::f32, vectors), 1),
+                    fine.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
+        coarse(prolongator, fine, coarsened_reach(fine)),
+        a(projected(noise_like(lattice, prolongator.fine_shape(coarse_sources), 2))),
+        b(projected(noise_like(lattice, prolongator.fine_shape(coarse_sources), 3))) {
+    CHECK(field_distance(projected(promoted(a)), a) < coarse_rounding);
+    const Field given = noise_like(lattice, prolongator.fine_shape(vectors), 1);
+    CHECK(field_distance(promoted(projected(given)), given) < coarse_rounding);
+    const Field recalled(lattice, prolongator.fine_shape(1));
+    const Field last(lattice, recalled.shape());
+    prolongator.recall(recalled, vectors - 1);
+    copy_sources(last, 0, given, vectors - 1, 1);
+    CHECK(field_distance(recalled, last) < coarse_rounding);
+    CHECK(field_distance(applied(a), galerkin(a)) < coarse_rounding);
+  }
+
+  Field projected(FieldView fine) {
+    Field result(lattice, prolongator.coarse_shape(fine.shape().sources));
+    prolongator.project(result, fine);
+    return result;
+  }
+  Field promoted(FieldView c) {
+    Field result(lattice, prolongator.fine_shape(c.shape().sources));
+    prolongator.promote(result, c);
+    return result;
+  }
+  Field applied(FieldView c) {
+    Field result(lattice, c.shape());
+    coarse.apply(result, c);
+    return result;
+  }
+  Field galerkin(FieldView c) {
+    const Field image(lattice, prolongator.fine_shape(c.shape().sources));
+    matrix(image, promoted(c));
+    return projected(image);
+  }
+  Field solved(CoarseSolver& solver, FieldView c) {
+    const Field source(lattice, c.shape());
+    copy(source, c);
+    Field result(lattice, c.shape());
+    solver.solve(result, source);
+    return result;
+  }
+
+  /// Of a^dagger (A b) and (A a)^dagger b, given A a and A b.
+  void check_hermitian(FieldView image_of_a, FieldView image_of_b) const {
+    const Sums sums =
+        Algebra().dot(a, image_of_b).dot(image_of_a, b).dot(a, a).dot(image_of_b, image_of_b).run();
+    for (int i = 0; i < coarse_sources; ++i)
+      CHECK(std::abs(sums(0, i) - sums(1, i)) < coarse_rounding * std::sqrt(std::abs(sums(2, i) * sums(3, i))));
+  }
+
+  Lattice& lattice;
+  FineMatrix matrix;
+  Prolongator prolongator;
+  CoarseOperator coarse;
+  Field a, b;
+};
+
+}  // namespace
+
+void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
+  WilsonParameters parameters =
+      WilsonParameters::from_kappa(0.12, 1.2, boundary_phases({1, -1, 1, -1}, {0.3, 0, 0, 0}));
+  WilsonOperator dirac(formula_gauge(lattice), parameters);
+  Workspace workspace(lattice);
+  CoarseBench bench({{dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, false, workspace}, block, vectors);
+
+  const auto gamma5_applied = [&](FieldView c) {
+    Field image = bench.applied(c);
+    const CoarseAccess<float> access(image, 2 * vectors);
+    bench.coarse.aggregates().for_each([&](const Coord&, int slot) {
+      Eigen::MatrixXcd columns = access.read(slot, 0, coarse_sources);
+      columns.bottomRows(vectors) *= -1;
+      access.write(slot, 0, columns);
+    });
+    return image;
+  };
+  bench.check_hermitian(gamma5_applied(bench.a), gamma5_applied(bench.b));
+
+  // The solver has only the old coarse operator, and the Galerkin product only the new fine one.
+  const MassTerms built{parameters.diagonal, parameters.twist, parameters.hopping};
+  const MassTerms wanted{4.5, 0.7, 0.5};
+  parameters.diagonal = wanted.diagonal;
+  parameters.twist = wanted.twist;
+  parameters.hopping = wanted.hopping;
+  dirac.set_parameters(parameters);
+  const auto solver = even_odd_solver(bench.coarse, built, wanted, 1e-6);
+  CHECK(field_distance(bench.galerkin(bench.solved(*solver, bench.a)), bench.a) < coarse_rounding);
+}
+
+void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors) {
+  MobiusOperator dirac(formula_gauge(lattice),
+                       {.mass = 0.1, .m5 = 1.8, .b = 1.5, .c = 0.5, .ls = 2, .boundary = {1, 1, 1, -1}});
+  Workspace workspace(lattice);
+  CoarseBench bench({{dirac, Sites::odd, SchurForm::balanced, Dagger::no}, true, workspace}, block, vectors);
+  bench.check_hermitian(bench.applied(bench.a), bench.applied(bench.b));
+  CHECK(field_distance(bench.applied(bench.solved(*dense_solver(bench.coarse), bench.a)), bench.a) <
+        coarse_rounding);
+  if (bench.coarse.dimension() < 8) return;
+
+  constexpr double tolerance = 1e-3;
+  for (const CoarseMethod method : {CoarseMethod::cg, CoarseMethod::chebyshev}) {
+    const auto solver = deflated_solver(bench.coarse, bench.prolongator, {method, tolerance, 2});
+    const Field x = bench.solved(*solver, bench.a);
+    CHECK(field_distance(bench.applied(x), bench.a) < tolerance + coarse_rounding);
+    if (method == CoarseMethod::chebyshev) bench.check_hermitian(x, bench.solved(*solver, bench.b));
+  }
+}
+
+}  // namespace ql::test

@@ -1,0 +1,13 @@
+// What must hold of a coarse level, on any ranks.
+#pragma once
+
+#include "lattice/lattice.hpp"
+
+namespace ql::test {
+
+/// Each checks the prolongator, the Galerkin identity, the operator's symmetry and its solvers, on formula
+/// links and a few vectors of noise.
+void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors);
+void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors);
+
+}  // namespace ql::test
