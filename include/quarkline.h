@@ -43,7 +43,7 @@ enum {
   QL_OUT_OF_MEMORY = 3,
   QL_BAD_FILE = 4,    /* cannot be read or written, of unknown format, truncated or corrupt */
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
-  QL_SINGULAR = 6,    /* the site term has no inverse */
+  QL_SINGULAR = 6,    /* the site term has no inverse, or a set-up has met a singular matrix */
   QL_INTERNAL_ERROR = 7,
   QL_MISMATCH = 8 /* the host's operator is not ours, or a set-up is another operator's */
 };
