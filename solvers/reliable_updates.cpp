@@ -75,6 +75,9 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
 }
 
 Reals ReliableUpdates::update() {
+  // A matrix that is so ill-conditioned can take many times as many iterations in 16 bits as in 32.
+  outgrown_ = attempt_.impatient && attempt_.precision == Precision::i16 &&
+              iterations_ - last_update_ >= most_iterations_between_updates;
   last_update_ = iterations_;
   Complexes scales(sources_.size());
   for (std::size_t i = 0; i < sources_.size(); ++i) scales[i] = sources_[i].active ? sources_[i].scale : 0;
@@ -98,7 +101,7 @@ bool ReliableUpdates::judge(int i, double residual, bool first) {
   const bool slow = attempt_.impatient && iterations_ - source.milestone_iteration >
                                               std::max(least_patience, source.milestone_iteration);
   if (residual > 0) source.goal = attempt_.targets[i] / residual;
-  source.active = std::isfinite(residual) && residual > attempt_.targets[i] && !slow &&
+  source.active = std::isfinite(residual) && residual > attempt_.targets[i] && !slow && !outgrown_ &&
                   !is_indefinite(source) && source.setbacks < most_setbacks &&
                   state_.iterations[i] < attempt_.max_iterations;
   return best;

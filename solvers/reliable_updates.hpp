@@ -90,6 +90,8 @@ class ReliableUpdates {
   std::vector<Source> sources_;
   abi::Idle idle_ = 0;
   int iterations_ = 0, last_update_ = 0;
+  /// Whether the problem is too hard for the precision.
+  bool outgrown_ = false;
 };
 
 }  // namespace ql

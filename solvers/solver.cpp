@@ -141,8 +141,9 @@ void Solver::climb(const Problem& problem, const SolverSettings& settings, const
           {Precision::f32, targets, settings.max_iterations, outer == OuterMethod::gcr, fall, cycle.get()},
           state, workspace_);
     } else {
-      // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out.
-      const bool impatient = rung.method == Method::bicgstab && &rung != &rungs.back();
+      // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out, except in 16 bits.
+      const bool impatient =
+          (rung.method == Method::bicgstab || rung.precision == Precision::i16) && &rung != &rungs.back();
       method.run(problem, {rung.precision, targets, settings.max_iterations, impatient}, state, workspace_);
     }
     if (!can_go_on(state, targets, settings)) return;

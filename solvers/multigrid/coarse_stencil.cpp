@@ -88,9 +88,11 @@ void CoarseStencil::plan() {
   const Team& team = aggregates_.lattice().team();
   for (int part = 0; part < team.parts(); ++part) {
     const Range mine = team.share(std::ssize(targets), part);
-    const auto split =
-        std::stable_partition(targets.begin() + mine.begin, targets.begin() + mine.end, is_interior) -
-        targets.begin();
+    const auto first = targets.begin() + mine.begin;
+    const std::vector<Coord> share(first, targets.begin() + mine.end);
+    const std::int64_t interior = std::ranges::count_if(share, is_interior);
+    std::ranges::partition_copy(share, first, first + interior, is_interior);
+    const std::int64_t split = mine.begin + interior;
     parts_.push_back({{mine.begin, split}, {split, mine.end}});
   }
   for (const Coord& aggregate : targets) {

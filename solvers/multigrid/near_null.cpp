@@ -43,6 +43,7 @@ void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldV
   const auto b = matrix.workspace.borrow(wide);
   std::vector<Workspace::Loan> solutions;
   std::vector<ShiftedSystem> systems;
+  systems.reserve(weights.size());
   for (std::size_t j = 0; j < weights.size(); ++j)
     systems.push_back({low / 9 * static_cast<double>(3 + j), tolerance,
                        solutions.emplace_back(matrix.workspace.borrow(wide))});

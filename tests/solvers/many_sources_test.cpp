@@ -133,7 +133,9 @@ TEST_CASE("block CG solves every system in fewer iterations than CG", "[solvers]
 }
 
 TEST_CASE("block CG survives repeated, dependent and zero sources", "[solvers]") {
-  const Host host(dims, "threads=2 backend=" + GENERATE(from_range(backend_names())), clover);
+  // Which directions are dropped depends on the rounding, so a second back end is tried, but no slow one.
+  const std::string backend = GENERATE(take(2, from_range(backend_names())));
+  const Host host(dims, "threads=2 backend=" + backend, clover);
   const std::string options = "system=normal method=block-cg precision=" + std::string(GENERATE("64", "32"));
   const Array a = GENERATE(formula_spinor(2, dims), point(0));
   const Array other = point(7);

@@ -1,5 +1,8 @@
 #include <cmath>
 
+#include "api/handles.hpp"
+#include "lattice/random.hpp"
+#include "solvers/krylov.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
@@ -57,6 +60,26 @@ TEST_CASE("a solve that 32 bits cannot finish moves up to 64 by itself", "[solve
   const Solution solution = host.solve("tolerance=1e-7", b);
   CHECK(solution.status == QL_OK);
   CHECK(distance(host.apply(QL_M, solution.x), b) <= 1e-7);
+}
+
+TEST_CASE("16 bits are given up when a tenfold fall takes long, if there are more to go on with", "[solvers]") {
+  // On random links and past the critical kappa, the spectrum is dense around zero.
+  const Host host(dims, "threads=1", "action=wilson kappa=0.3");
+  host.gauge->gauge->set_random(1);
+  DiracOperator& dirac = host.op->state->ready();
+  const Field x(dirac.lattice(), dirac.shape(Precision::f64, Sites::odd, 1));
+  const Field b(dirac.lattice(), x.shape());
+  fill_gaussian(b, 1);
+  Workspace workspace(dirac.lattice());
+  const auto iterations = [&](bool impatient) {
+    zero(x);
+    SolveState state{true, {0}, Reals(1)};
+    conjugate_gradient({{dirac, Sites::odd, SchurForm::asymmetric, Dagger::no}, {}, x, b},
+                       {Precision::i16, {1e-10}, 1500, impatient}, state, workspace);
+    return state.iterations[0];
+  };
+  CHECK(iterations(false) == 1500);
+  CHECK(iterations(true) < 400);
 }
 
 }  // namespace mixed_precision_test
