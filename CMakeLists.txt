@@ -47,7 +47,7 @@ function(quarkline_join_folders)
   endforeach()
 endfunction()
 
-quarkline_sources(library_sources base arch comm lattice io gauge operators solvers solvers/multigrid measure api)
+quarkline_sources(library_sources base arch comm lattice io gauge operators solvers solvers/multigrid measure hmc api)
 list(REMOVE_ITEM library_sources api/mpi_api.cpp comm/world.cpp)
 add_library(quarkline_objects OBJECT ${library_sources})
 target_link_libraries(quarkline_objects PUBLIC quarkline_flags quarkline_dependencies)

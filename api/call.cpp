@@ -54,6 +54,19 @@ void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_pla
   if (out.array().overlaps(in.array())) refuse("the output overlaps the input");
 }
 
+HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links, LinkArray use) {
+  LinkLayout chosen;
+  HostLinks host = agreed(lattice, [&] {
+    if (layout != nullptr) chosen = sibling(lattice, layout, "layout").state.links();
+    if (use == LinkArray::force) chosen = {chosen.array, chosen.direction_order, chosen.sites};
+    HostLinks checked(lattice, chosen, links, use == LinkArray::force ? "force" : "links");
+    if (use != LinkArray::input) checked.array().require_distinct();
+    return checked;
+  });
+  lattice.comm().require_same("the layout's link_sites", sites_name(chosen.sites));
+  return host;
+}
+
 std::string agreed_path(const Lattice& lattice, const char* path) {
   lattice.comm().together([&] {
     if (required(path, "path") == '\0') refuse("path is empty");

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "api/handles.hpp"
+#include "gauge/host_links.hpp"
 
 namespace ql::api {
 
@@ -52,6 +53,11 @@ auto agreed(const Lattice& lattice, const Make& make) {
   lattice.comm().together([&] { made.emplace(make()); });
   return std::move(made).value();  // NOLINT(bugprone-unchecked-optional-access): together has filled it.
 }
+
+/// A force has the places of the links, but not their phases.
+enum class LinkArray { input, output, force };
+/// Checks the array and its layout on every rank.
+HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links, LinkArray use);
 
 /// A path that must be the same on every rank.
 std::string agreed_path(const Lattice& lattice, const char* path);

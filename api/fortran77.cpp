@@ -198,6 +198,16 @@ QL_API void ql_solver_get_at_(ql_solver* const* solver, const char* key, const i
       value); });
 }
 
+QL_API void ql_force_(ql_operator* const* op, const int* part, ql_layout* const* layout, const int* count,
+    const double* weights, void* force, const void* y, const void* x, int* status) {
+  *status = guarded(__func__, [&] { return ql_force(*op, *part, *layout, *count, weights, force, y, x); });
+}
+
+QL_API void ql_site_log_det_(ql_operator* const* op, const int* part, ql_layout* const* layout, double* value,
+    void* force, int* status) {
+  *status = guarded(__func__, [&] { return ql_site_log_det(*op, *part, *layout, value, force); });
+}
+
 QL_API void ql_field_create_(ql_field** out, ql_operator* const* op, const char* options, int* status,
     std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_field_create(out, *op, trimmed_text(options, options_length).c_str());

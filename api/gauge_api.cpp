@@ -2,28 +2,12 @@
 #include <algorithm>
 
 #include "api/call.hpp"
-#include "gauge/host_links.hpp"
 #include "gauge/load.hpp"
 #include "gauge/observables.hpp"
 #include "gauge/save.hpp"
 
 using namespace ql;
 using namespace ql::api;
-
-namespace {
-
-/// Checks the array and its layout on every rank.
-HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links) {
-  LinkLayout chosen;
-  HostLinks host = agreed(lattice, [&] {
-    if (layout != nullptr) chosen = sibling(lattice, layout, "layout").state.links();
-    return HostLinks(lattice, chosen, links);
-  });
-  lattice.comm().require_same("the layout's link_sites", sites_name(chosen.sites));
-  return host;
-}
-
-}  // namespace
 
 int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
   clear(out);
@@ -36,15 +20,14 @@ int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
 
 int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links) {
   return call(__func__, [&] {
-    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links);
+    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links, LinkArray::input);
     host.import_to(*gauge->gauge);
   });
 }
 
 int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links) {
   return call(__func__, [&] {
-    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links);
-    gauge->lattice->comm().together([&] { host.array().require_distinct(); });
+    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links, LinkArray::output);
     host.export_from(gauge->gauge->links());
   });
 }

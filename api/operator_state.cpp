@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gauge/observables.hpp"
+#include "gauge/stout_map.hpp"
 #include "operators/brillouin_operator.hpp"
 #include "operators/wilson_operator.hpp"
 
@@ -106,6 +107,21 @@ DiracOperator& OperatorState::ready() {
     smeared_from_ = gauge_->version();
   }
   return *dirac_;
+}
+
+void OperatorState::require_force() const {
+  if (options_.is("action", "staggered") || options_.is("action", "brillouin")) refuse_force();
+  if (role_links_)
+    fail(Status::unsupported, "a force is on one gauge field, but the clover term has links of its own");
+  require_differentiable(smearing_);
+}
+
+Workspace::Loan OperatorState::finished(QuarkForce& sum) {
+  auto force = workspace_.borrow(matrix_shape(axes));
+  StoutMap smearing(gauge_->lattice(), smearing_, StoutMap::Order::at_once);
+  sum.finish(force, smearing.apply(gauge_->links()));
+  smearing.pull_back(force);
+  return force;
 }
 
 }  // namespace ql::api

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "api/settings.hpp"
+#include "operators/quark_force.hpp"
 
 namespace ql::api {
 
@@ -31,6 +32,11 @@ class OperatorState {
 
   /// Refuses if a physical parameter or the links are missing. Collective.
   DiracOperator& ready();
+
+  /// Of an operator that is ready: refuses one that has no force on its gauge field.
+  void require_force() const;
+  /// The sum, as a force on the links before any smearing. Collective.
+  Workspace::Loan finished(QuarkForce& sum);
 
  private:
   void build_on(const std::shared_ptr<const GaugeField>& links);

@@ -130,9 +130,11 @@ constexpr OptionSpec field_output_specs[] = {
 };
 
 constexpr OptionSpec heat_bath_specs[] = {
-    {"beta", real, "", "The coupling of the Wilson gauge action.", "", 0, 1e6},
-    {"updates", integer, "50", "Heat-bath sweeps.", "", 0, 1e9},
-    {"overrelaxation", integer, "4", "Overrelaxation sweeps after each.", "", 0, 1000},
+    {"gauge_action", choice, "wilson", "The weight of its rectangles is 0, -1/12, -0.331 or -1.4067.",
+     "wilson|symanzik|iwasaki|dbw2"},
+    {"beta", real, "", "Its coupling.", "", 0, 1e6},
+    {"updates", integer, "50", "Heat-bath sweeps, or the trajectories of HMC.", "", 0, 1e9},
+    {"overrelaxation", integer, "4", "Overrelaxation sweeps after each heat-bath sweep.", "", 0, 1000},
     {"seed", integer, "1", "Of the random numbers.", "", 0, most_seed},
 };
 
@@ -255,7 +257,7 @@ constinit const OptionTable gauge{"gauge", gauge_specs};
 constinit const OptionTable file{"file", file_specs};
 constinit const OptionTable gauge_output{"gauge output", gauge_output_specs};
 constinit const OptionTable field_output{"field output", field_output_specs};
-constinit const OptionTable heat_bath{"heat-bath", heat_bath_specs};
+constinit const OptionTable heat_bath{"gauge update", heat_bath_specs};
 constinit const OptionTable smearing{"smearing", smearing_specs};
 constinit const OptionTable dirac{"operator", dirac_specs};
 constinit const OptionTable solver{"solver", solver_specs};

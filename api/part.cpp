@@ -51,6 +51,14 @@ void Part::apply(FieldSpan out, FieldView in) const {
   }
 }
 
+void Part::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
+  if (kind_ != QL_M && kind_ != QL_SCHUR)
+    refuse("a force is that of QL_M or QL_SCHUR, not of the part {}", kind_);
+  std::optional<PauliVillars> heavy;
+  if (pauli_villars_) heavy.emplace(dynamic_cast<MobiusOperator&>(dirac_));
+  force.add(weight, y, {dirac_, output_sites(), schur_.form, dagger_}, x);
+}
+
 void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const {
   const auto half_way = op_.workspace().borrow(in.shape());
   square.root.apply(half_way, in);

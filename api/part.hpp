@@ -19,6 +19,9 @@ class Part {
   /// Collective.
   void apply(FieldSpan out, FieldView in) const;
 
+  /// That of weight Re y^dagger part x. Refuses any part but M and the Schur operator. Collective.
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const;
+
   /// Takes part in the halo exchanges of an application whose own arguments were bad. It sends NaN, so that no
   /// neighbour is left waiting or with a plausible wrong result.
   /// Its fields are allocated by this rank alone, since the others allocate none.

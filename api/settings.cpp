@@ -146,7 +146,9 @@ SpinorFileSettings spinor_file_settings(const Options& field_output, const std::
 }
 
 HeatBathSettings heat_bath_settings(const Options& heat_bath) {
-  return {.beta = heat_bath.real("beta"),
+  constexpr std::array rectangle_weights{0.0, GaugeAction::symanzik, GaugeAction::iwasaki, GaugeAction::dbw2};
+  const int action = heat_bath.pick<int>("gauge_action", {"wilson", "symanzik", "iwasaki", "dbw2"});
+  return {.action = {heat_bath.real("beta"), rectangle_weights[action]},
           .updates = static_cast<int>(heat_bath.integer("updates")),
           .overrelaxation = static_cast<int>(heat_bath.integer("overrelaxation")),
           .seed = static_cast<std::uint64_t>(heat_bath.integer("seed"))};

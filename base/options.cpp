@@ -16,7 +16,10 @@ constexpr std::size_t longest_text = 255;
 
 bool is_list(OptionType type) { return type == OptionType::order || type == OptionType::subset; }
 bool has_four(OptionType type) { return type == OptionType::four_integers || type == OptionType::four_reals; }
-bool is_whole(OptionType type) { return type == OptionType::integer || type == OptionType::four_integers; }
+bool has_several(OptionType type) { return type == OptionType::integers || type == OptionType::reals; }
+bool is_whole(OptionType type) {
+  return type == OptionType::integer || type == OptionType::four_integers || type == OptionType::integers;
+}
 
 std::string normal_key(std::string_view key) {
   std::string result = lowered(trimmed(key));
@@ -42,6 +45,19 @@ bool accepts_list(const OptionSpec& spec, const std::vector<std::string_view>& w
 
 [[noreturn]] void refuse_value(const OptionSpec& spec, std::string_view text) {
   refuse("{}={} is not valid: expected {}", spec.key, printable(text), accepted_values(spec));
+}
+
+std::vector<double> numbers_in(const OptionSpec& spec, std::string_view text) {
+  const auto pieces = split(text, spec.type == OptionType::four_integers ? ",xX" : ",");
+  if (has_several(spec.type) ? pieces.size() > most_in_list : pieces.size() != (has_four(spec.type) ? axes : 1))
+    refuse_value(spec, text);
+  std::vector<double> numbers;
+  for (const std::string_view piece : pieces) {
+    const auto number = parse_real(piece);
+    if (!number || !accepts(spec, *number)) refuse_value(spec, text);
+    numbers.push_back(*number);
+  }
+  return numbers;
 }
 
 void skip_blanks(std::string_view& words) {
@@ -87,9 +103,20 @@ std::string accepted_values(const OptionSpec& spec) {
   const std::string_view noun = is_whole(spec.type) ? "integer" : "number";
   std::string words = has_four(spec.type) ? fmt::format("four {}s", noun)
                                           : fmt::format("{} {}", is_whole(spec.type) ? "an" : "a", noun);
+  if (has_several(spec.type)) words = fmt::format("up to {} {}s", most_in_list, noun);
   if (spec.least > std::numeric_limits<double>::lowest()) words += fmt::format(" from {}", spec.least);
   if (spec.most < std::numeric_limits<double>::max()) words += fmt::format(" to {}", spec.most);
   return words;
+}
+
+void for_each_word(std::string_view words, FunctionRef<void(const std::string&, const std::string&)> visit) {
+  for (skip_blanks(words); !words.empty(); skip_blanks(words)) {
+    const std::string_view key = take_until(words, "= \t\r\n");
+    skip_blanks(words);
+    if (!words.starts_with('=')) refuse("'{}' has no value: options are key=value words", printable(key));
+    words.remove_prefix(1);
+    visit(normal_key(key), take_value(words, key));
+  }
 }
 
 Options::Options(const OptionTable& table, std::string_view words)
@@ -112,13 +139,7 @@ Options Options::with_defaults(std::string_view words) const {
 }
 
 void Options::parse(std::string_view words) {
-  for (skip_blanks(words); !words.empty(); skip_blanks(words)) {
-    const std::string_view key = take_until(words, "= \t\r\n");
-    skip_blanks(words);
-    if (!words.starts_with('=')) refuse("'{}' has no value: options are key=value words", printable(key));
-    words.remove_prefix(1);
-    set(key, take_value(words, key));
-  }
+  for_each_word(words, [&](const std::string& key, const std::string& text) { set(key, text); });
 }
 
 void Options::set(std::string_view key, std::string_view text) {
@@ -143,12 +164,11 @@ void Options::set(std::string_view key, std::string_view text) {
     value.text = lowered(trimmed(text));
     if (std::ranges::count(split(spec.choices, "|"), value.text) == 0) refuse_value(spec, text);
   } else {
-    const auto pieces = split(text, spec.type == OptionType::four_integers ? ",xX" : ",");
-    if (pieces.size() != (has_four(spec.type) ? axes : 1)) refuse_value(spec, text);
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      const auto number = parse_real(pieces[i]);
-      if (!number || !accepts(spec, *number)) refuse_value(spec, text);
-      value.numbers[i] = *number;
+    const std::vector<double> numbers = numbers_in(spec, text);
+    if (has_several(spec.type)) {
+      value.text = fmt::format("{}", fmt::join(numbers, ","));
+    } else {
+      std::ranges::copy(numbers, value.numbers.begin());
     }
   }
   values_[at] = std::move(value);
@@ -197,6 +217,21 @@ Coord Options::four_integers(std::string_view key) const {
   Coord result{};
   std::ranges::transform(four_reals(key), result.begin(), [](double n) { return static_cast<int>(n); });
   return result;
+}
+
+std::vector<double> Options::list(std::string_view key) const {
+  return numbers_in(table_.specs[index(key)], text(key));
+}
+
+std::string Options::spelling(std::string_view key) const {
+  const OptionType type = table_.specs[index(key)].type;
+  if (has_four(type)) return fmt::format("{}", fmt::join(four_reals(key), ","));
+  return type == OptionType::integer || type == OptionType::real ? fmt::format("{}", real(key)) : text(key);
+}
+
+bool Options::is_default(std::string_view key) const {
+  const Options defaults(table_);
+  return defaults.has(key) && defaults.spelling(key) == spelling(key);
 }
 
 std::string Options::canonical() const {

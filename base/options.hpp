@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/coord.hpp"
+#include "base/function_ref.hpp"
 
 namespace ql {
 
@@ -20,11 +21,15 @@ enum class OptionType {
   real,
   four_integers,  // 1,1,2,2 or 16x16x16x32
   four_reals,
+  integers,  // Up to most_in_list, with commas between them.
+  reals,
   order,   // All the choices, with commas between them.
   subset,  // Some of them.
   path,
   text,
 };
+
+constexpr int most_in_list = 16;
 
 struct OptionSpec {
   std::string_view key;
@@ -44,6 +49,10 @@ struct OptionTable {
 
 /// What a spec accepts, in words: "one of on, off".
 std::string accepted_values(const OptionSpec& spec);
+
+/// Calls `visit` on each "key=value" word, with the key in lower case and with _ for -.
+void for_each_word(std::string_view words,
+                   FunctionRef<void(const std::string& key, const std::string& value)> visit);
 
 /// Values for the keys of a table. Setters refuse an unknown key or a bad value, naming what is valid.
 class Options {
@@ -78,7 +87,11 @@ class Options {
   std::int64_t integer(std::string_view key) const { return static_cast<std::int64_t>(real(key)); }
   const std::array<double, axes>& four_reals(std::string_view key) const { return value(key).numbers; }
   Coord four_integers(std::string_view key) const;
+  std::vector<double> list(std::string_view key) const;
 
+  /// A value in the one spelling that all ways to give it share.
+  std::string spelling(std::string_view key) const;
+  bool is_default(std::string_view key) const;
   /// Every value in one spelling, so that two sets of options can be compared.
   std::string canonical() const;
 

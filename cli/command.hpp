@@ -26,7 +26,8 @@ struct FlagGroup {
 struct Invocation {
   std::shared_ptr<Communicator> comm;
   /// What was typed, by table and key.
-  std::map<const OptionTable*, std::map<std::string, std::string>> flags;
+  using Flags = std::map<const OptionTable*, std::map<std::string, std::string>>;
+  Flags flags;
   /// The positional arguments.
   std::vector<std::string> files;
   Log log;
@@ -53,12 +54,16 @@ struct Command {
   void (*print)(const Json&);
   /// Whether its `results` are rows, which --csv prints.
   bool has_rows = false;
+  /// Whether --config gives its flags in a file.
+  bool takes_config = false;
 };
 
 Command info_command();
 Command inspect_command();
 Command convert_command();
 Command solve_command();
+Command generate_command();
+Command measure_command();
 Command bench_command();
 Command tune_command();
 Command options_command();

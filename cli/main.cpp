@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "cli/command.hpp"
+#include "cli/config_file.hpp"
 #include "cli/tables.hpp"
 #include "comm/world.hpp"
 
@@ -60,19 +61,24 @@ void run(int argc, char** argv, const World& world, Console& console) {
   if (speaks)
     invocation.log = Log([&](LogLevel level, const std::string& message) { console.show(level, message); });
 
-  const std::vector commands{info_command(),  inspect_command(), convert_command(), solve_command(),
-                             bench_command(), tune_command(),    options_command()};
+  const std::vector commands{info_command(),  inspect_command(),  convert_command(),
+                             solve_command(), generate_command(), measure_command(),
+                             bench_command(), tune_command(),     options_command()};
   CLI::App app("Lattice QCD Dirac kernels and solvers", "quarkline");
   app.set_version_flag("--version", ql_version());
   app.require_subcommand(0, 1);
   bool json = false;
   bool csv = false;
+  std::optional<std::string> config;
   const std::string json_help = "Print one JSON object";
   app.add_flag("--json", json, json_help);
   for (const Command& command : commands) {
     CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
     sub.add_flag("--json", json, json_help);
     if (command.has_rows) sub.add_flag("--csv", csv, "Print comma-separated values")->excludes("--json");
+    if (command.takes_config)
+      sub.add_option("--config", config, "A file of key=value words, for the flags that are not given here")
+          ->type_name("FILE");
     for (const FileArgument& file : command.files)
       sub.add_option_function<std::string>(
              file.name, [&](const std::string& path) { invocation.files.push_back(path); }, file.help)
@@ -92,7 +98,10 @@ void run(int argc, char** argv, const World& world, Console& console) {
   const auto command =
       std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(std::string(c.name)); });
   if (command == commands.end())
-    refuse("a command is needed: info, inspect, convert, solve, bench, tune or options; see quarkline --help");
+    refuse(
+        "a command is needed: info, inspect, convert, solve, generate, measure, bench, tune or options; see "
+        "quarkline --help");
+  if (config) read_config(invocation, *command, *config);
   // Every value is checked before any work begins.
   world.comm()->together([&] {
     for (const FlagGroup& group : command->flags) invocation.options(*group.table);

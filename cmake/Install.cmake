@@ -6,6 +6,7 @@ set(programs)
 if(QUARKLINE_COMMAND)
   set(programs quarkline_command)
   install(TARGETS quarkline_command)
+  install(PROGRAMS scripts/plot_history.py TYPE BIN RENAME quarkline-plot)
 endif()
 # On a cluster, MPI and the compiler's run-time lie outside the loader's paths.
 set_target_properties(quarkline ${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

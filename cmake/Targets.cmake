@@ -18,17 +18,11 @@ function(quarkline_add_target name)
   # so in the qpx hop at -O2, with wrong results. Its note on passing aligned structs concerns GCC 4.6.
   set(kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psabi>")
 
-  # The second library is for a test: unoptimised code shows every inline function that could leak.
   add_library(quarkline_${name} OBJECT ${sources})
-  add_library(quarkline_${name}_unoptimised OBJECT EXCLUDE_FROM_ALL ${sources})
-  foreach(library quarkline_${name} quarkline_${name}_unoptimised)
-    target_link_libraries(${library} PRIVATE quarkline_flags)
-    target_compile_options(${library} PRIVATE ${target_FLAGS} ${kernel_flags})
-    target_compile_definitions(${library} PRIVATE
-      QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
-  endforeach()
-  target_compile_options(quarkline_${name}_unoptimised PRIVATE -O0)
-  set_target_properties(quarkline_${name}_unoptimised PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(quarkline_${name} PRIVATE quarkline_flags)
+  target_compile_options(quarkline_${name} PRIVATE ${target_FLAGS} ${kernel_flags})
+  target_compile_definitions(quarkline_${name} PRIVATE
+    QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
   if(target_TUNED AND NOT QUARKLINE_SANITIZE)
     target_compile_definitions(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:QL_TUNED>)
     target_compile_options(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

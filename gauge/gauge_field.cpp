@@ -41,6 +41,11 @@ double check_links(FieldView like, GaugeField::LinkAt link_at) {
   return lattice.comm().maximum_of(std::ranges::max(parts, {}, &Findings::compression_error).compression_error);
 }
 
+double check_links(FieldView links) {
+  const HostAccess<const double> access(links);
+  return check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
+}
+
 }  // namespace
 
 FieldSpan GaugeField::stored() const {
@@ -86,10 +91,7 @@ void GaugeField::assign(LinkAt link_at) {
     links.prefetch_next(site);
     for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
   });
-  compression_error_ = error;
-  removed_ = {};
-  ++version_;
-  evolutions_ = 0;
+  note_new_links(error);
 }
 
 void GaugeField::import_links(LinkAt link_at, const RemovedPhases& removed) {
@@ -102,12 +104,19 @@ void GaugeField::import_links(LinkAt link_at, const RemovedPhases& removed) {
 }
 
 void GaugeField::adopt(Field links) {
-  {
-    const HostAccess<const double> access(links);
-    compression_error_ =
-        check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
-  }
+  const double error = check_links(links);
   links_ = std::move(links);
+  note_new_links(error);
+}
+
+void GaugeField::copy_from(FieldView links) {
+  const double error = check_links(links);
+  copy(links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes)), links);
+  note_new_links(error);
+}
+
+void GaugeField::note_new_links(double compression_error) {
+  compression_error_ = compression_error;
   removed_ = {};
   ++version_;
   evolutions_ = 0;

@@ -6,19 +6,10 @@
 
 #include "base/function_ref.hpp"
 #include "gauge/colour_matrix.hpp"
-#include "lattice/field.hpp"
+#include "gauge/matrix_field.hpp"
 #include "lattice/phases.hpp"
 
 namespace ql {
-
-/// A field of `matrices` colour matrices per site.
-constexpr FieldShape matrix_shape(int matrices, Sites sites = Sites::all) {
-  return {.precision = Precision::f64,
-          .sites = sites,
-          .components = abi::matrix_size,
-          .sources = 1,
-          .depth = matrices};
-}
 
 enum class Reunitarise { off, on };
 
@@ -59,8 +50,9 @@ class GaugeField {
   /// Refuses links that are not finite, and then keeps the earlier ones.
   void import_links(LinkAt link_at, const RemovedPhases& removed = {});
   const RemovedPhases& removed_phases() const { return removed_; }
-  /// The same, for a field that is given up and never reunitarised.
+  /// The same, for a field that is given up or copied, and never reunitarised.
   void adopt(Field links);
+  void copy_from(FieldView links);
   void set_unit();
   /// Drawn from the Haar measure.
   void set_random(std::uint64_t seed);
@@ -73,6 +65,7 @@ class GaugeField {
  private:
   FieldSpan stored() const;
   void assign(LinkAt link_at);
+  void note_new_links(double compression_error);
 
   Lattice& lattice_;
   Reunitarise reunitarise_;

@@ -1,5 +1,6 @@
 #include "gauge/heat_bath.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -70,47 +71,74 @@ void update_link(ColourMatrix& u, const ColourMatrix& staple, const Rotation& ro
     }
 }
 
-/// Calls update(link, its staples, site, mu) on every link. Those of one direction and parity share no staple.
+constexpr int rectangle_classes = 4;
+
+/// Links along mu on sites of one parity share no rectangle if their sites have the same class.
+int class_of(const Geometry& geometry, const Coord& local_site, int mu) {
+  int sum = 0;
+  for (int nu = 0; nu < axes; ++nu) {
+    // Round the axis, numbers that differ one and two sites apart: runs of four, and then perhaps two of three.
+    const int x = local_site[nu] + geometry.origin[nu];
+    const int in_fours = geometry.global[nu] - (geometry.global[nu] % 4 == 0 ? 0 : 6);
+    if (nu != mu) sum += x < in_fours ? x % 4 : (x - in_fours) % 3;
+  }
+  return sum % rectangle_classes;
+}
+
+/// Calls update(link, its staples, site, mu) on every link, and at once only on those that share no loop.
 template <class Update>
-void sweep(FieldSpan links, const Update& update) {
+void sweep(FieldSpan links, const GaugeAction& action, const Update& update) {
   const Field all_staples(links.lattice(), matrix_shape(1));
+  const int classes = action.c1 != 0 ? rectangle_classes : 1;
   for (int mu = 0; mu < axes; ++mu)
-    for (const Sites parity : parities) {
-      sum_paths(all_staples[parity], links, {staples(mu)});
-      const HostAccess<double> link(links[parity]);
-      const HostAccess<const double> staple(all_staples[parity]);
-      for_each_site(links[parity], [&](const Site& site) {
-        ColourMatrix u = matrix_from(link(site), mu);
-        update(u, matrix_from(staple(site), 0), site, mu);
-        set_matrix(link(site), mu, u);
-      });
-    }
+    for (const Sites parity : parities)
+      for (int turn = 0; turn < classes; ++turn) {
+        sum_paths(all_staples[parity], links, {action.staples_of(mu)});
+        const HostAccess<double> link(links[parity]);
+        const HostAccess<const double> staple(all_staples[parity]);
+        for_each_site(links[parity], [&](const Site& site) {
+          if (classes > 1 && class_of(links.lattice().geometry(), site.x, mu) != turn) return;
+          ColourMatrix u = matrix_from(link(site), mu);
+          update(u, matrix_from(staple(site), 0), site, mu);
+          set_matrix(link(site), mu, u);
+        });
+      }
 }
 
 }  // namespace
 
-void overrelax(FieldSpan links) {
-  sweep(links, [](ColourMatrix& u, const ColourMatrix& staple, const Site&, int) {
+void require_local_updates(const GaugeAction& action, const Coord& dims) {
+  if (action.c1 != 0 && std::ranges::min(dims) < 4)
+    refuse("the heat-bath of an action with rectangles needs extents of at least 4, not {}",
+           extents_text(dims));
+}
+
+void overrelax(FieldSpan links, const GaugeAction& action) {
+  sweep(links, action, [](ColourMatrix& u, const ColourMatrix& staple, const Site&, int) {
     update_link(u, staple, [](const Su2& v, double) { return v.adjoint() * v.adjoint(); });
   });
 }
 
+void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::uint64_t earlier) {
+  const Geometry& geometry = gauge.lattice().geometry();
+  gauge.evolve([&](FieldSpan links) {
+    sweep(links, settings.action, [&](ColourMatrix& u, const ColourMatrix& staple, const Site& site, int mu) {
+      SiteRandom random(settings.seed, RandomUse::heat_bath, geometry.global_index(site.x),
+                        earlier * axes + mu);
+      update_link(u, staple, [&](const Su2& v, double k) {
+        return draw_su2(2 * settings.action.beta * k / abi::colours, random) * v.adjoint();
+      });
+    });
+    for (int i = 0; i < settings.overrelaxation; ++i) overrelax(links, settings.action);
+  });
+}
+
 void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings) {
-  const Lattice& lattice = gauge.lattice();
+  require_local_updates(settings.action, gauge.lattice().geometry().global);
   if (!gauge.has_links()) gauge.set_unit();
   for (int update = 1; update <= settings.updates; ++update) {
-    const std::uint64_t earlier = gauge.evolutions();
-    gauge.evolve([&](FieldSpan links) {
-      sweep(links, [&](ColourMatrix& u, const ColourMatrix& staple, const Site& site, int mu) {
-        SiteRandom random(settings.seed, RandomUse::heat_bath, lattice.geometry().global_index(site.x),
-                          earlier * axes + mu);
-        update_link(u, staple, [&](const Su2& v, double k) {
-          return draw_su2(2 * settings.beta * k / abi::colours, random) * v.adjoint();
-        });
-      });
-      for (int i = 0; i < settings.overrelaxation; ++i) overrelax(links);
-    });
-    lattice.log()(LogLevel::progress, "heat-bath update {} of {}", update, settings.updates);
+    heat_bath_update(gauge, settings, gauge.evolutions());
+    gauge.lattice().log()(LogLevel::progress, "heat-bath update {} of {}", update, settings.updates);
   }
 }
 

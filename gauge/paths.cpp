@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gauge/matrix_field.hpp"
 #include "lattice/stencil.hpp"
 
 namespace ql {
@@ -24,7 +25,7 @@ struct Program {
     Coord here = path.start;
     for (const int direction : path.steps) {
       const bool against = direction == backward(direction / 2);
-      const Coord next = here + step_of(direction);
+      const Coord next = direction < site_matrix(0) ? here + step_of(direction) : here;
       compiled.factor[compiled.length++] = {leg_to(against ? next : here), direction / 2, against};
       here = next;
     }
@@ -65,6 +66,65 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums,
                 });
   // The edges are about to be freed.
   lattice.backend().memory->fence();
+}
+
+void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
+  ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
+         "each sum has its matrix");
+  sum_paths(out, links, sums, out.lattice().backend().forces->add_antihermitian);
+}
+
+PathSum scaled(PathSum sum, double factor) {
+  for (Path& path : sum) path.weight *= factor;
+  return sum;
+}
+
+std::vector<PathSum> loops_by_link(const PathSum& loops) {
+  std::vector<PathSum> sums(axes);
+  for (const Path& loop : loops) {
+    std::vector<int> steps = loop.steps;
+    // The real part of a trace is also that of the loop taken backwards.
+    for (int way = 0; way < 2; ++way) {
+      for (std::size_t turn = 0; turn < steps.size(); ++turn) {
+        if (steps[0] < site_matrix(0) && steps[0] == forward(steps[0] / 2))
+          sums[steps[0] / 2].push_back({steps, {}, loop.weight});
+        std::ranges::rotate(steps, steps.begin() + 1);
+      }
+      std::ranges::reverse(steps);
+      for (int& step : steps) step ^= 1;
+    }
+  }
+  return sums;
+}
+
+void add_loop_force(FieldSpan force, FieldView links, const PathSum& loops, Sites with_matrix) {
+  const std::vector<PathSum> sums = loops_by_link(scaled(loops, -0.5));
+  if (with_matrix == Sites::all) return add_antihermitian(force, links, sums);
+  for (const Sites parity : parities) {
+    std::vector<PathSum> counted = sums;
+    for (PathSum& sum : counted)
+      std::erase_if(sum, [&](const Path& loop) {
+        const auto matrix = std::ranges::find_if(loop.steps, [](int step) { return step >= site_matrix(0); });
+        return ((matrix - loop.steps.begin()) % 2 == 0) != (parity == with_matrix);
+      });
+    add_antihermitian(force[parity], links, counted);
+  }
+}
+
+PathSum plaquette_loops() {
+  PathSum loops;
+  for (int mu = 0; mu < axes; ++mu)
+    for (int nu = mu + 1; nu < axes; ++nu) loops.push_back(clover_leaves(mu, nu).front());
+  return loops;
+}
+
+PathSum rectangle_loops() {
+  PathSum loops;
+  for (int mu = 0; mu < axes; ++mu)
+    for (int nu = 0; nu < axes; ++nu)
+      if (nu != mu)
+        loops.push_back({{forward(mu), forward(mu), forward(nu), backward(mu), backward(mu), backward(nu)}});
+  return loops;
 }
 
 PathSum staples(int mu) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gauge/gauge_field.hpp"
+#include "gauge/paths.hpp"
 
 namespace ql {
 
@@ -24,6 +25,9 @@ struct Smearing {
 
   bool operator==(const Smearing&) const = default;
 };
+
+/// The W of each direction of these links, times a weight.
+std::vector<PathSum> plaquettes_on(const LinkSubset& links, int dimensions, double weight);
 
 /// `out` may be `in`, and keeps its links if a smeared one is not finite. The result is the same to the bit on
 /// every back end. Collective.

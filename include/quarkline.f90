@@ -66,10 +66,10 @@ module quarkline
       ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
       ql_operator_set_links, ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solve, &
       ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, &
-      ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_field_create, ql_field_import, ql_field_export, &
-      ql_field_write, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, &
-      ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, &
-      ql_solver_destroy
+      ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_force, ql_site_log_det, ql_field_create, &
+      ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, &
+      ql_field_solve, ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, &
+      ql_operator_destroy, ql_solver_destroy
 
   ! The layout that C calls NULL.
   type(ql_layout), parameter, public :: QL_PLAIN = ql_layout(c_null_ptr)
@@ -770,6 +770,52 @@ contains
       end function
     end interface
     status = c_solver_get_at(solver%pointer, to_c(key), index, value)
+  end function
+
+  function ql_force(op, part, layout, count, weights, force, y, x) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: part
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    real(c_double), intent(in) :: weights(*)
+    type(*), intent(inout) :: force(*)
+    type(*), intent(in) :: y(*)
+    type(*), intent(in) :: x(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_force(op, part, layout, count, weights, force, y, x) bind(C, name="ql_force")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: part
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        real(c_double), intent(in) :: weights(*)
+        type(*), intent(inout) :: force(*)
+        type(*), intent(in) :: y(*)
+        type(*), intent(in) :: x(*)
+      end function
+    end interface
+    status = c_force(op%pointer, part, layout%pointer, count, weights, force, y, x)
+  end function
+
+  function ql_site_log_det(op, part, layout, value, force) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: part
+    type(ql_layout), intent(in) :: layout
+    real(c_double), intent(out) :: value
+    type(*), intent(inout) :: force(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_site_log_det(op, part, layout, value, force) bind(C, name="ql_site_log_det")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: part
+        type(c_ptr), value :: layout
+        real(c_double), intent(out) :: value
+        type(*), intent(inout) :: force(*)
+      end function
+    end interface
+    status = c_site_log_det(op%pointer, part, layout%pointer, value, force)
   end function
 
   function ql_field_create(out, op, options) result(status)

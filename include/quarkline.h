@@ -149,7 +149,7 @@ QL_API int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options)
  * whole. Collective. */
 QL_API int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options);
 
-/* Runs heat-bath updates of the Wilson gauge action, each followed by overrelaxation. A gauge field with no
+/* Runs heat-bath updates of a gauge action, each followed by overrelaxation. A gauge field with no
  * links starts from unit ones. The random numbers depend on the seed, the site and the number of updates made
  * since the links were last imported. Collective. */
 QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
@@ -232,6 +232,25 @@ QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
 
 /* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. */
 QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
+
+/* ---- Forces, for a host's own HMC with the actions wilson, clover and mobius ----
+ *
+ * The force of a function S of the links is the traceless anti-Hermitian F with
+ *
+ *   d/dt S(exp(t X) U) = -2 sum_{x, mu} tr(X_mu(x) F_mu(x))
+ *
+ * for all such X. So dU/dt = P U and dP/dt = -F conserve S - sum tr P^2. It is written as the layout's links
+ * are, without their boundary phases, and is on the links before the operator's stout smearing. */
+
+/* The force of sum_i weights[i] Re y_i^dagger A x_i at fixed y and x, for `count` pairs. A is QL_M or QL_SCHUR,
+ * to which QL_DAGGER and QL_PAULI_VILLARS may be added. For S = phi^dagger (A^dagger A + shift)^-1 phi, x is
+ * that solution, y = A x, and the weight is -2. y and x may be the same. Collective. */
+QL_API int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, const double* weights,
+                    void* force, const void* y, const void* x);
+
+/* The sum of ln |det| of QL_SITE_EE or QL_SITE_OO over its sites, and the force of that. Two clover flavours
+ * have -2 times it in their action. `force` may be NULL. Not for mobius, where it is constant. Collective. */
+QL_API int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* value, void* force);
 
 /* ---- Resident fields: spinors kept in the library's own order, so that calls convert nothing ---- */
 

@@ -135,6 +135,7 @@ struct MobiusKernels;
 struct StaggeredKernels;
 struct CloverKernels;
 struct LinkKernels;
+struct ForceKernels;
 struct MatrixKernels;
 struct ProbeKernels;
 
@@ -152,6 +153,7 @@ struct Backend {
   const StaggeredKernels* staggered;
   const CloverKernels* clover;
   const LinkKernels* links;
+  const ForceKernels* forces;
   const MatrixKernels* matrices;
   const ProbeKernels* probes;
 };

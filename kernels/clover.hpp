@@ -11,6 +11,7 @@ namespace ql::kernels {
 namespace {
 
 constexpr int block_rows = abi::half_spinor_size;
+constexpr int plane_axes[abi::planes][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
 
 /// In 64 bits each chirality can be taken as a block of its own.
 template <class C>
@@ -30,11 +31,6 @@ inline QL_INLINE DenseBlock<C> diagonal_block(C diagonal) {
   return block;
 }
 
-template <class C>
-inline QL_INLINE C real_part(C a) {
-  return real_mul(a, C::splat(1));
-}
-
 /// Stores the upper triangle of a Hermitian block.
 template <class C>
 inline QL_INLINE void write_block(void* field, std::int64_t index, const DenseBlock<C>& block) {
@@ -51,7 +47,6 @@ inline QL_INLINE void write_block(void* field, std::int64_t index, const DenseBl
 template <class C>
 void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   constexpr int n = abi::colours;
-  constexpr int plane_axes[abi::planes][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t vector = args.plan.vectors[step];
     Matrix<C> leaves[abi::planes];
@@ -77,15 +72,16 @@ void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   }
 }
 
-/// Solves a x = b in place of b, by Givens rotations and back substitution. Without any pivoting, so that
-/// all lanes do the same work, an indefinite block loses no accuracy.
+/// Lost in any pivot that is not zero. A zero one gets a harmless rotation, or at worst a huge inverse.
+constexpr double tiny_pivot = 1e-140;
+
+/// Applies to a and b the Givens rotations that make a upper triangular. Without any pivoting, so that all
+/// lanes do the same work, an indefinite block loses no accuracy.
 template <class C>
-inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
-  // Lost in any pivot that is not zero. A zero one gets a harmless rotation, or at worst a huge inverse.
-  const C tiny = C::splat(1e-140);
+inline void make_triangular(DenseBlock<C>& a, DenseBlock<C>& b) {
   for (int k = 0; k < block_rows; ++k)
     for (int row = k + 1; row < block_rows; ++row) {
-      const C pivot = a.at[k][k] + tiny;
+      const C pivot = a.at[k][k] + C::splat(tiny_pivot);
       const C scale = inverse_sqrt(conj_madd(pivot, pivot, conj_mul(a.at[row][k], a.at[row][k])));
       const C cosine = real_mul(scale, pivot);
       const C sine = real_mul(scale, a.at[row][k]);
@@ -97,8 +93,14 @@ inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
       for (int column = k; column < block_rows; ++column) rotate(a.at[k][column], a.at[row][column]);
       for (int column = 0; column < block_rows; ++column) rotate(b.at[k][column], b.at[row][column]);
     }
+}
+
+/// Solves a x = b in place of b.
+template <class C>
+inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
+  make_triangular(a, b);
   for (int row = block_rows - 1; row >= 0; --row) {
-    const C pivot = a.at[row][row] + tiny;
+    const C pivot = a.at[row][row] + C::splat(tiny_pivot);
     const C scale = inverse_sqrt(conj_mul(pivot, pivot));
     const C inverse = real_mul(scale, real_mul(scale, conj(pivot)));
     for (int column = 0; column < block_rows; ++column) {
@@ -158,14 +160,21 @@ inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t
   return block;
 }
 
+template <class C>
+inline DenseBlock<C> read_twisted_term(const abi::SiteTerm& term, std::int64_t index) {
+  DenseBlock<C> block = read_term<C>(term, index);
+  const C twist = C::splat(0, index % 2 == 0 ? term.twist : -term.twist);
+  for (int k = 0; k < block_rows; ++k) block.at[k][k] = block.at[k][k] + twist;
+  return block;
+}
+
 /// With a twist the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
 template <class C>
 void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     const double gamma5 = index % 2 == 0 ? 1 : -1;
-    DenseBlock<C> term = read_term<C>(args.term, index);
-    for (int k = 0; k < block_rows; ++k) term.at[k][k] = term.at[k][k] + C::splat(0, gamma5 * args.term.twist);
+    DenseBlock<C> term = read_twisted_term<C>(args.term, index);
     DenseBlock<C> inverse = diagonal_block(select(live, C::splat(1), C::splat(0)));
     solve_block(term, inverse);
     DenseBlock<C> twisted;

@@ -17,7 +17,7 @@ struct Behind {
   QL_INLINE Behind(const abi::FifthHop& hop, int s, int chirality) : step(rises(hop, chirality) ? -1 : 1) {
     if (s + step >= 0 && s + step < hop.depth) return;
     step *= 1 - hop.depth;
-    factor = -hop.mass;
+    factor = -hop.mass[chirality];
   }
 
   int step;
@@ -78,14 +78,14 @@ QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::Fi
   using C = typename F::C;
   using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
   constexpr int n = abi::half_spinor_size;
-  double round_trip = hop.mass;
+  double round_trip = 1;
   for (int s = 0; s < hop.depth; ++s) round_trip *= term.ratio;
-  const C closing = C::splat(-hop.mass / (1 + round_trip));
   const C ratio = C::splat(term.ratio);
   const C own = C::splat(term.factor.diagonal);
   const C carried = C::splat(term.factor.diagonal * term.ratio + term.factor.hop);
 
   QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+    const C closing = C::splat(-hop.mass[chirality] / (1 + hop.mass[chirality] * round_trip));
     const bool up = rises(hop, chirality);
     const auto s_at = [&](int place) QL_INLINE { return up ? place : hop.depth - 1 - place; };
     // S u

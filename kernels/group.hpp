@@ -118,7 +118,7 @@ void rotate_links(const abi::Rotate& args, abi::Range vectors) {
       const std::int64_t link = vector * args.links_per_site + i;
       prefetch<Reuse::soon, Matrices<C>::bytes>(Matrices<C>::address(args.links, link));
       const Matrix<C> x =
-          affine(offset, C::splat(1), Matrices<C>::read(args.sums, vector * args.sums_per_site + i));
+          affine(offset, C::splat(args.scale), Matrices<C>::read(args.sums, vector * args.sums_per_site + i));
       const Matrix<C> rotation = args.map == abi::ToGroup::exponential ? exponential(traceless_antihermitian(x))
                                                                        : without_determinant(unitary_factor(x));
       Matrices<C>::write(args.links, link, product(rotation, Matrices<C>::read(args.links, link)));

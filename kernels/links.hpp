@@ -17,6 +17,25 @@ inline QL_INLINE Matrix<C> adjoint(const Matrix<C>& a) {
   return result;
 }
 
+template <class C>
+inline QL_INLINE C real_part(C a) {
+  return real_mul(a, C::splat(1));
+}
+
+/// ln |a|, as a real part.
+template <class C>
+inline C log_modulus(C a) {
+  alignas(C) double parts[2 * C::lanes];
+  store(parts, a);
+  for (int lane = 0; lane < C::lanes; ++lane) {
+    double& real = parts[position<C>(lane, 0)];
+    double& imaginary = parts[position<C>(lane, 1)];
+    real = __builtin_log(__builtin_hypot(real, imaginary));
+    imaginary = 0;
+  }
+  return C::load(parts);
+}
+
 template <class C, class Entries>
 inline QL_INLINE C trace_of(const Entries& matrix) {
   C sum = matrix[0];

@@ -67,6 +67,15 @@ Sums Algebra::run(abi::Idle idle) const {
   return launch.finish();
 }
 
+void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower) {
+  const FieldShape& shape = spinors.shape();
+  const FieldSpan halves(spinors.lattice(), {shape.precision, shape.sites, abi::colours, 2 * shape.blocks(), 2},
+                         spinors.data());
+  Complexes factors(upper, halves.shape().sources);
+  factors[std::slice(1, shape.blocks(), 2)] = lower;
+  Algebra().set(halves, {{factors, halves}}).run();
+}
+
 Algebra::Launch::Launch(const Algebra& algebra, FieldView like, abi::Idle idle)
     : algebra_(algebra),
       shape_(like.shape()),

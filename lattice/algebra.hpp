@@ -110,6 +110,9 @@ struct Fused {
   abi::Idle idle = 0;
 };
 
+/// Multiplies the upper two spins and the lower two by their own factors. Not in 16 bits.
+void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower);
+
 /// |x|^2 of each source. Collective.
 inline Reals norm2(FieldView x) { return Algebra().dot(x, x).run().real(0); }
 

@@ -23,13 +23,13 @@ std::complex<double> SiteRandom::gaussian() {
   return std::polar(radius, 2 * std::numbers::pi * uniform());
 }
 
-void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use) {
+void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use, std::uint64_t first_stream) {
   const FieldShape& shape = field.shape();
   with_real_type(shape.precision, [&]<class Real>(Real) {
     const HostAccess<Real> access(field);
     for_each_site(field, [&](const Site& site) {
       for (int source = 0; source < shape.sources; ++source) {
-        SiteRandom random(seed, use, field.lattice().geometry().global_index(site.x), source);
+        SiteRandom random(seed, use, field.lattice().geometry().global_index(site.x), first_stream + source);
         for (int k = 0; k < shape.depth * shape.components; ++k) access(site, source).set(k, random.gaussian());
       }
     });

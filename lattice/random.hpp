@@ -15,7 +15,10 @@ enum class RandomUse : std::uint64_t {
   random_links = 2,
   heat_bath = 3,
   noise_source = 4,
-  start_vector = 5
+  start_vector = 5,
+  trajectory = 6,
+  acceptance = 7,
+  condensate = 8
 };
 
 /// One of a site's independent streams, from the counter-based generator Philox.
@@ -36,6 +39,8 @@ class SiteRandom {
   std::array<std::uint64_t, 4> words_{};
 };
 
-void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field);
+/// Each source takes one stream.
+void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field,
+                   std::uint64_t first_stream = 0);
 
 }  // namespace ql

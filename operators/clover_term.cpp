@@ -4,7 +4,7 @@
 
 #include "gauge/paths.hpp"
 #include "kernels/abi/clover.hpp"
-#include "lattice/algebra.hpp"
+#include "operators/quark_force.hpp"
 
 namespace ql {
 namespace {
@@ -96,6 +96,37 @@ abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagg
     fail(Status::singular, "the site term is zero at this mass, and has no inverse");
   const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twist_);
   return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
+}
+
+double CloverTerm::log_det(Sites parity) {
+  Lattice& lattice = gauge_->lattice();
+  // This fails where the determinant is zero.
+  inverse(Precision::f64, parity, Dagger::no);
+  if (!has_blocks())
+    return static_cast<double>(dimension_of(lattice, {.sites = parity})) *
+           std::log(std::hypot(diagonal_, twist_));
+  const FieldView like = blocks(Precision::f64)[parity];
+  const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);
+  const Reduction reduction(like, 1);
+  for_each_range(like, [&](int part, Range vectors) {
+    lattice.backend().forces->log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
+  });
+  return reduction.finish()[0].real();
+}
+
+void CloverTerm::add_log_det_force(QuarkForce& force, double weight, Sites parity) {
+  // C changes by a Hermitian matrix, so only the Hermitian part of the inverse counts.
+  if (has_blocks()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
+}
+
+void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const {
+  const double spatial = weight * factor_ * weights_.spatial / 8;
+  const double temporal = weight * factor_ * weights_.temporal / 8;
+  const abi::LeafFactors args{force.leaf_factors(x.shape().sites),
+                              x.data(),
+                              y,
+                              {spatial, spatial, temporal, spatial, temporal, temporal}};
+  for_each_range(x, [&](int, Range vectors) { x.lattice().backend().forces->leaf_factors(args, vectors); });
 }
 
 }  // namespace ql

@@ -35,7 +35,16 @@ class CloverTerm {
   /// On one parity. Fails if the term is singular at any of its sites. Collective.
   abi::SiteTerm inverse(Precision precision, Sites parity, Dagger dagger);
 
+  /// The sum of ln |det| over the sites of one parity. Collective.
+  double log_det(Sites parity);
+  /// These add the forces of weight times that, and of weight Re y^dagger term x. Collective.
+  void add_log_det_force(QuarkForce& force, double weight, Sites parity);
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
+    if (has_blocks()) add_leaf_factors(force, weight, y.data(), x);
+  }
+
  private:
+  void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
   FieldView blocks(Precision precision);
   FieldView inverse_blocks(Precision precision, Sites parity);
 

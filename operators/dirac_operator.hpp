@@ -10,6 +10,8 @@
 
 namespace ql {
 
+class QuarkForce;
+
 enum class Dagger { no, yes };
 constexpr Dagger flipped(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
 
@@ -111,6 +113,10 @@ struct Identity {
   fail(Status::unsupported, "method=multigrid is for the actions wilson, clover and mobius");
 }
 
+[[noreturn]] inline void refuse_force() {
+  fail(Status::unsupported, "forces are for the actions wilson, clover and mobius");
+}
+
 [[noreturn]] inline void refuse_even_odd() {
   fail(Status::unsupported,
        "this action joins sites of one parity, so it has no even-odd parts or Schur system: use M or M^dagger "
@@ -143,6 +149,10 @@ class DiracOperator {
   virtual WallParts* wall_parts() { return nullptr; }
   /// Refuses if multigrid does not suit it. Collective.
   virtual Identity identity() const { refuse_multigrid(); }
+  /// Adds the force of weight Re y^dagger M x, or refuses. Collective.
+  virtual void add_force(QuarkForce& /*force*/, double /*weight*/, FieldView /*y*/, FieldView /*x*/) {
+    refuse_force();
+  }
 };
 
 /// What the 32-bit Schur operator moves on this rank.

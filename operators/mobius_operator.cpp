@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "operators/quark_force.hpp"
+
 namespace ql {
 namespace {
 
@@ -45,11 +47,11 @@ Cost MobiusOperator::cost(Kernel kernel, const FieldShape& shape) const {
 
 Identity MobiusOperator::identity() const {
   const MobiusParameters& own = parameters_;
-  return hops_.identity(own.boundary, {own.mass, own.m5, own.b, own.c, own.gamma5});
+  return hops_.identity(own.boundary, {mass_of(0), mass_of(1), own.m5, own.b, own.c, own.gamma5});
 }
 
 abi::FifthHop MobiusOperator::s_hop(Dagger dagger) const {
-  return {parameters_.ls, parameters_.mass, (parameters_.gamma5 > 0) == (dagger == Dagger::no)};
+  return {parameters_.ls, {mass_of(0), mass_of(1)}, (parameters_.gamma5 > 0) == (dagger == Dagger::no)};
 }
 
 abi::FifthFactor MobiusOperator::a() const {
@@ -60,8 +62,9 @@ abi::FifthFactor MobiusOperator::a() const {
 abi::FifthTerm MobiusOperator::quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const {
   const auto [diagonal, hop] = divisor;
   const double ratio = -hop / diagonal;
-  if (std::abs(1 + parameters_.mass * std::pow(ratio, parameters_.ls)) < 1e-14)
-    fail(Status::singular, "the site term of the domain wall is singular at mass={}", parameters_.mass);
+  for (const double mass : {mass_of(0), mass_of(1)})
+    if (std::abs(1 + mass * std::pow(ratio, parameters_.ls)) < 1e-14)
+      fail(Status::singular, "the site term of the domain wall is singular at mass={}", mass);
   return {{factor.diagonal / diagonal, factor.hop / diagonal}, ratio};
 }
 
@@ -130,15 +133,40 @@ void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagg
 bool MobiusOperator::balances() const {
   // As |c| nears b, or the mass grows past 1, B becomes singular.
   return parameters_.c != 0 && std::abs(parameters_.c) <= 0.8 * parameters_.b &&
-         std::abs(parameters_.mass) <= 1;
+         std::max(std::abs(mass_of(0)), std::abs(mass_of(1))) <= 1;
+}
+
+void MobiusOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
+  const auto mixed = force.workspace().borrow(x.shape());
+  apply_in_s(mixed, {b(1), 0}, x, Dagger::no);
+  hops_.add_force(force.direct(), -weight / 2, y, mixed);
+}
+
+void MobiusOperator::add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) {
+  // With chi = B x + c (q on the walls), the change is -chi^dagger gamma5 R dD_W chi / (b + c). R reflects s.
+  // That needs no second solve, because gamma5 R M B^-1 is Hermitian.
+  const auto chi = force.workspace().borrow(x.shape());
+  const auto reflected = force.workspace().borrow(x.shape());
+  apply_in_s(chi, {b(1), 0}, x, Dagger::no);
+  put_on_walls(reflected, q);
+  Algebra().set(chi, {{1.0, chi}, {parameters_.c, reflected}}).run();
+  for (int s = 0; s < parameters_.ls; ++s)
+    for (int chirality = 0; chirality < 2; ++chirality)
+      copy_chirality(reflected, s, chi, parameters_.ls - 1 - s, chirality);
+  scale_chiralities(reflected, 1, -1);
+  hops_.add_force(force.direct(), weight / (2 * (parameters_.b + parameters_.c)), reflected, chi);
+}
+
+void MobiusOperator::put_on_walls(FieldSpan out, FieldView quarks) const {
+  zero(out);
+  const int rising = parameters_.gamma5 > 0 ? 0 : 1;
+  copy_chirality(out, 0, quarks, 0, rising);
+  copy_chirality(out, parameters_.ls - 1, quarks, 0, 1 - rising);
 }
 
 void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
   const auto walls = workspace_.borrow(out.shape());
-  zero(walls);
-  const int rising = parameters_.gamma5 > 0 ? 0 : 1;
-  copy_chirality(walls, 0, quarks, 0, rising);
-  copy_chirality(walls, parameters_.ls - 1, quarks, 0, 1 - rising);
+  put_on_walls(walls, quarks);
   // 1 - c D_W
   const double c = parameters_.c;
   const abi::FifthTerms terms{s_hop(Dagger::no), 0, {{c / 2, 0}, 0}, {{1 - c * (4 - parameters_.m5), 0}, 0}};

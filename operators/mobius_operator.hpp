@@ -3,6 +3,7 @@
 // That is A - H B / 2, where A and B = b + c S act on s alone and commute.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <utility>
 
@@ -18,6 +19,8 @@ struct MobiusParameters {
   BoundaryPhases boundary;
   /// The sign of the gamma5 in S against gx gy gz gt.
   double gamma5 = 1;
+  /// What the upper chirality and the lower have on top of the mass.
+  std::array<double, 2> extra_mass{};
 };
 
 class MobiusOperator final : public DiracOperator, public EvenOddParts, public WallParts {
@@ -46,6 +49,9 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   EvenOddParts& even_odd() override { return *this; }
   WallParts* wall_parts() override { return this; }
   Identity identity() const override;
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
+  /// The same for weight q^dagger gamma5 G q, with G the propagator of the quarks. M x is the wall source of q.
+  void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x);
 
   void prepare(const FieldShape& shape, SchurForm) override { hops_.prepare(shape.precision); }
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
@@ -68,6 +74,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
  private:
   friend class PauliVillars;
 
+  double mass_of(int chirality) const { return parameters_.mass + parameters_.extra_mass[chirality]; }
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
@@ -78,6 +85,8 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
 
   /// It may work in place.
   void apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger);
+  /// Zero but for each chirality of the quarks, on the wall where it enters.
+  void put_on_walls(FieldSpan out, FieldView quarks) const;
   /// Each chirality as it is about to cross the cut below this slice.
   void take_across(FieldSpan quarks, FieldView in, int slice) const;
 

@@ -2,7 +2,18 @@
 
 #include <algorithm>
 
+#include "kernels/abi/forces.hpp"
+
 namespace ql {
+namespace {
+
+/// Of the leg along which a face is read, if `opposite` with the other sign.
+int projector_towards(const Coord& displacement, bool opposite) {
+  const auto direction = std::ranges::find(nearest_neighbours(), displacement) - nearest_neighbours().begin();
+  return static_cast<int>(direction) ^ (opposite ? 1 : 0);
+}
+
+}  // namespace
 
 void SliceScratch::reserve(const Lattice& lattice, const FieldShape& shape) {
   const Precision precision = arithmetic(shape.precision);
@@ -52,8 +63,7 @@ class WilsonHops::Sweep {
 
   /// Packs a face.
   void operator()(abi::Pack& args, const Coord& displacement, Range records) const {
-    const auto direction = std::ranges::find(nearest_neighbours(), displacement) - nearest_neighbours().begin();
-    args.projector = static_cast<int>(direction) ^ (arguments_.dagger ? 1 : 0);
+    args.projector = projector_towards(displacement, arguments_.dagger);
     const abi::Backend& backend = in_.lattice().backend();
     if (fifth_) {
       backend.mobius->pack[slot(in_.shape().precision)]({args, fifth_->s, fifth_->on_in}, records);
@@ -178,6 +188,34 @@ Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const
         backend.wilson->hop[slot(shape.precision)](back.arguments(plan, unless_empty(then)), steps);
       });
   return launch.finish();
+}
+
+void WilsonHops::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
+  const abi::ForceKernels& kernels = *lattice_.backend().forces;
+  const Neighbours& neighbours = neighbours_of(x, Order::fastest);
+  const FieldView links = links_.gauge().links();
+  const double spatial = -spatial_weight_ * weight / 2;
+  // The backward hop is the adjoint of a forward one with 1 + gamma, from y to x.
+  for (const bool plus : {false, true}) {
+    const FieldView far = plus ? y : x;
+    const auto pack = [&](abi::Pack& args, const Coord& displacement, Range records) {
+      args.projector = projector_towards(displacement, plus);
+      kernels.pack(args, records);
+    };
+    neighbours.stencil.sweep(neighbours.edges,
+                             {far, abi::half_spinor_size, lattice_.settings().transport, pack},
+                             [&](const abi::Plan& plan, int, Range steps) {
+                               kernels.hop({.plan = plan,
+                                            .force = force.data(),
+                                            .links = links.data(),
+                                            .far = far.data(),
+                                            .near = (plus ? x : y).data(),
+                                            .blocks = x.shape().blocks(),
+                                            .plus = plus,
+                                            .weight = {spatial, spatial, spatial, -weight / 2}},
+                                           steps);
+                             });
+  }
 }
 
 }  // namespace ql

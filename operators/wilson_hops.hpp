@@ -59,6 +59,9 @@ class WilsonHops {
   /// may write the first's input.
   Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra);
 
+  /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
+  void add_force(FieldSpan force, double weight, FieldView y, FieldView x);
+
  private:
   struct Neighbours {
     Stencil& stencil;

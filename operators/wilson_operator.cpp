@@ -1,5 +1,7 @@
 #include "operators/wilson_operator.hpp"
 
+#include "operators/quark_force.hpp"
+
 namespace ql {
 
 WilsonHops& WilsonOperator::hops() {
@@ -38,6 +40,11 @@ Identity WilsonOperator::identity() const {
                                                   static_cast<double>(clover_links().checksum())});
   result.mass_terms = {own.diagonal, own.twist, own.hopping};
   return result;
+}
+
+void WilsonOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
+  hops().add_force(force.direct(), -parameters().hopping * weight, y, x);
+  clover_term().add_force(force, weight, y, x);
 }
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {

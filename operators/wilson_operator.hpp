@@ -22,6 +22,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   Identity identity() const override;
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
   void prepare(const FieldShape& shape, SchurForm form) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;

@@ -38,6 +38,7 @@ class WilsonType : public DiracOperator {
 
   /// M without H. It may work in place.
   void apply_site_term(FieldSpan out, FieldView in, Dagger dagger) { apply(out, term_on(in, dagger), in); }
+  CloverTerm& clover_term() { return clover_; }
 
  protected:
   WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters);

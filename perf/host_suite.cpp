@@ -59,7 +59,7 @@ Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   if (file) {
     load_links(gauge, *file);
   } else {
-    run_heat_bath(gauge, {.beta = 6, .updates = 30, .overrelaxation = 2, .seed = 1});
+    run_heat_bath(gauge, {.action = {6}, .updates = 30, .overrelaxation = 2, .seed = 1});
   }
 
   constexpr std::int64_t size = std::int64_t{axes} * abi::matrix_size;

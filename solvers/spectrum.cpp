@@ -8,6 +8,7 @@ namespace {
 
 /// After these, the chance that the top Ritz value is 7% short is below 1e-3 even in 1e10 dimensions.
 constexpr int first_steps = 40;
+constexpr int most_estimate_steps = 1280;
 
 }  // namespace
 
@@ -53,13 +54,22 @@ SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
 
 double SpectrumEstimate::quantile(double share) {
   // The weight below a node lies between the sums that leave out its own and that include it.
-  constexpr int most_steps = 1280;
   for (int steps = first_steps;; steps *= 2) {
     const Quadrature rule = after(steps);
     std::size_t node = 0;
     for (double below = 0; node + 1 < rule.nodes.size() && below < share; ++node) below += rule.weights[node];
     const bool resolved = node > 1 && rule.nodes[node] < 1.5 * rule.nodes[node - 2];
-    if (resolved || steps >= most_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
+    if (resolved || steps >= most_estimate_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
+  }
+}
+
+double SpectrumEstimate::lowest() {
+  // Until it is resolved, twice the steps give a quarter of the value.
+  double before = after(first_steps).nodes.front();
+  for (int steps = 2 * first_steps;; steps *= 2) {
+    const double now = after(steps).nodes.front();
+    if (now > 0.8 * before || steps >= most_estimate_steps) return now;
+    before = now;
   }
 }
 

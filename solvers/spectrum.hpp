@@ -19,6 +19,8 @@ class SpectrumEstimate {
   /// A value with about this share of the eigenvalues below it. It errs upwards, but for the noise's own
   /// scatter.
   double quantile(double share);
+  /// The lowest eigenvalue, from above. It can be well off if that stands alone below the rest.
+  double lowest();
 
  private:
   /// Gauss's rule for the spectrum as the noise sees it: rising nodes, and weights that add up to one.

@@ -38,6 +38,12 @@ function(quarkline_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
+# A Debug build shows every inline function that could leak.
+foreach(target IN LISTS quarkline_flagged_targets)
+  quarkline_test(objects_${target} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/arch/check_objects.py ${target}
+    "$<TARGET_OBJECTS:quarkline_${target}>")
+endforeach()
+
 # All other tests hold reference values or files of SU(3).
 if(NOT QUARKLINE_COLOURS EQUAL 3)
   add_executable(colour_tests operators/colours_test.cpp)
@@ -46,7 +52,7 @@ if(NOT QUARKLINE_COLOURS EQUAL 3)
   return()
 endif()
 
-set(folders base arch comm lattice io gauge operators solvers measure api)
+set(folders base arch comm lattice io gauge operators solvers measure hmc api)
 list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_executable(unit_tests ${sources})
@@ -61,13 +67,7 @@ quarkline_test(chroma unit_tests [chroma])
 quarkline_test(asqtad unit_tests [asqtad])
 set_tests_properties(chroma asqtad PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
-foreach(target IN LISTS quarkline_flagged_targets)
-  add_dependencies(unit_tests quarkline_${target}_unoptimised)
-  quarkline_test(objects_${target} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/arch/check_objects.py ${target}
-    "$<TARGET_OBJECTS:quarkline_${target}>" "$<TARGET_OBJECTS:quarkline_${target}_unoptimised>")
-endforeach()
-
-foreach(script command written_files real_files older_cpus)
+foreach(script command generate written_files real_files older_cpus)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
 
@@ -92,7 +92,7 @@ quarkline_test(fortran_77 plain_test)
 quarkline_test(fortran_is_current Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/generate_fortran.py --check)
 
 if(QUARKLINE_MPI)
-  add_executable(mpi_tests mpi/mpi_test.cpp mpi/multigrid_test.cpp)
+  add_executable(mpi_tests mpi/mpi_test.cpp mpi/multigrid_test.cpp mpi/hmc_test.cpp)
   quarkline_join_folders(mpi_tests)
   target_link_libraries(mpi_tests PRIVATE test_support quarkline_mpi)
   foreach(ranks IN LISTS rank_counts)

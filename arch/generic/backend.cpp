@@ -17,6 +17,7 @@ constinit const abi::Backend backend{
     .staggered = &staggered,
     .clover = &clover,
     .links = &links,
+    .forces = &forces,
     .matrices = &matrices,
     .probes = &probes,
 };

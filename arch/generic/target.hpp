@@ -23,6 +23,7 @@ extern const abi::MobiusKernels mobius;
 extern const abi::StaggeredKernels staggered;
 extern const abi::CloverKernels clover;
 extern const abi::LinkKernels links;
+extern const abi::ForceKernels forces;
 extern const abi::MatrixKernels matrices;
 extern const abi::ProbeKernels probes;
 extern const abi::Backend backend;

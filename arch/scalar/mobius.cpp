@@ -11,17 +11,15 @@ void add(Spinor& sum, double factor, const Spinor& psi) {
     for (int c = 0; c < colours; ++c) sum[spin][c] += factor * psi[spin][c];
 }
 
-/// S^power psi at s, for a power below the depth. slice(s) gives psi.
+/// One chirality of S^power psi at s, for a power below the depth. slice(s) gives psi.
 template <class Slice>
-Spinor shifted(const abi::FifthHop& hop, int power, int s, const Slice& slice) {
+Spinor shifted(const abi::FifthHop& hop, int chirality, int power, int s, const Slice& slice) {
+  const int from = hop.upper_rises == (chirality == 0) ? s - power : s + power;
+  const double factor = from < 0 || from >= hop.depth ? -hop.mass[chirality] : 1;
+  const Spinor psi = slice((from + hop.depth) % hop.depth);
   Spinor result{};
-  for (int chirality = 0; chirality < 2; ++chirality) {
-    const int from = hop.upper_rises == (chirality == 0) ? s - power : s + power;
-    const double factor = from < 0 || from >= hop.depth ? -hop.mass : 1;
-    const Spinor psi = slice((from + hop.depth) % hop.depth);
-    for (int spin = 2 * chirality; spin < 2 * chirality + 2; ++spin)
-      for (int c = 0; c < colours; ++c) result[spin][c] = factor * psi[spin][c];
-  }
+  for (int spin = 2 * chirality; spin < 2 * chirality + 2; ++spin)
+    for (int c = 0; c < colours; ++c) result[spin][c] = factor * psi[spin][c];
   return result;
 }
 
@@ -33,12 +31,16 @@ Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void*
   const auto slice = [&](int other) { return read_spinor<Stored>(field, first + other); };
   double power = 1;
   for (int k = 1; k < hop.depth; ++k) power *= term.ratio;
-  const double norm = 1 + hop.mass * power * term.ratio;
   Spinor sum{};
-  add(sum, (term.factor.diagonal - hop.mass * term.factor.hop * power) / norm, slice(s));
-  double weight = (term.factor.diagonal * term.ratio + term.factor.hop) / norm;
-  for (int k = 1; k < hop.depth && weight != 0; ++k, weight *= term.ratio)
-    add(sum, weight, shifted(hop, k, s, slice));
+  for (int chirality = 0; chirality < 2; ++chirality) {
+    const double mass = hop.mass[chirality];
+    const double norm = 1 + mass * power * term.ratio;
+    add(sum, (term.factor.diagonal - mass * term.factor.hop * power) / norm,
+        shifted(hop, chirality, 0, s, slice));
+    double weight = (term.factor.diagonal * term.ratio + term.factor.hop) / norm;
+    for (int k = 1; k < hop.depth && weight != 0; ++k, weight *= term.ratio)
+      add(sum, weight, shifted(hop, chirality, k, s, slice));
+  }
   return sum;
 }
 

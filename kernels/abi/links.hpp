@@ -46,12 +46,13 @@ enum class ToGroup {
   projection,
 };
 
-/// Multiplies each site's first links from the left by what becomes of offset + its matrix in `sums`.
+/// Multiplies each site's first links from the left by what becomes of offset + scale times its matrix in
+/// `sums`.
 struct Rotate {
   void* links;
   const void* sums;
   int links_per_site, sums_per_site;
-  double offset;
+  double offset, scale;
   ToGroup map;
   int live_lanes;
 };

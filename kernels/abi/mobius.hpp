@@ -13,7 +13,8 @@ struct FifthFactor {
 /// S is a shift in s, one way for each chirality.
 struct FifthHop {
   int depth;
-  double mass;
+  /// Of the upper chirality and of the lower.
+  double mass[2];
   /// Whether the upper chirality at s comes from s - 1, and so the lower from s + 1.
   bool upper_rises;
 };

@@ -53,10 +53,10 @@ Array heat_bath(const std::string& lattice_options, const std::vector<const char
 double mean_plaquette(double beta, int measurements) {
   Lattice lattice({4, 4, 4, 4});
   GaugeField gauge(lattice);
-  run_heat_bath(gauge, {.beta = beta, .updates = 30, .overrelaxation = 2, .seed = 7});
+  run_heat_bath(gauge, {.action = {beta}, .updates = 30, .overrelaxation = 2, .seed = 7});
   double sum = 0;
   for (int i = 0; i < measurements; ++i) {
-    run_heat_bath(gauge, {.beta = beta, .updates = 1, .overrelaxation = 2, .seed = 7});
+    run_heat_bath(gauge, {.action = {beta}, .updates = 1, .overrelaxation = 2, .seed = 7});
     sum += plaquette(gauge.links());
   }
   return sum / measurements;
@@ -114,7 +114,7 @@ TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge]") {
   HostLinks(lattice, {}, formula_links({4, 4, 2, 6}).data()).import_to(gauge);
   const double action = plaquette(gauge.links());
   const double trace = link_trace(gauge.links());
-  gauge.evolve([](FieldSpan links) { overrelax(links); });
+  gauge.evolve([](FieldSpan links) { overrelax(links, {}); });
   CHECK(std::abs(plaquette(gauge.links()) - action) < 1e-13);
   CHECK(std::abs(link_trace(gauge.links()) - trace) > 1e-3);
 }

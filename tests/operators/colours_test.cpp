@@ -3,6 +3,7 @@
 
 #include "kernels/abi.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/forces.hpp"
 #include "tests/support/host.hpp"
 #include "tests/support/properties.hpp"
 #include "tests/support/temporary_file.hpp"
@@ -101,6 +102,15 @@ TEST_CASE("gauge files say that they need three colours", "[colours]") {
   const TemporaryFile file("");
   const std::string outcome = error_of([&] { ok(ql_gauge_write(host.gauge.get(), file.path(), nullptr)); });
   CHECK((outcome.find("gauge files hold SU(3) links") != std::string::npos) == (abi::colours != 3));
+}
+
+TEST_CASE("forces match finite differences in any group", "[colours]") {
+  Lattice lattice({2, 2, 2, 2}, lattice_with("threads=1"));
+  const Smearing one_step{.steps = 1, .weight = 0.1};
+  CHECK(force_error(lattice, {.gauge = {2, GaugeAction::iwasaki},
+                              .transformation = one_step,
+                              .smearing = one_step,
+                              .pair = {clover_quarks(0.05, 0.1)}}) < 1e-7);
 }
 
 }  // namespace colours_test

@@ -6,8 +6,6 @@ project(FetchingHost LANGUAGES Fortran)
 include(FetchContent)
 FetchContent_Declare(Quarkline GIT_REPOSITORY ${URL} GIT_TAG ${TAG})
 FetchContent_MakeAvailable(Quarkline)
-# This only saves time.
-target_compile_options(quarkline_objects PRIVATE -O0)
 
 add_executable(host ${quarkline_SOURCE_DIR}/tests/fortran/module_test.f90)
 target_link_libraries(host PRIVATE Quarkline::fortran)

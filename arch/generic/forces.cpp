@@ -1,0 +1,20 @@
+#include "arch/generic/target.hpp"
+#include "kernels/quark_force.hpp"
+#include "kernels/stout.hpp"
+#include "kernels/wilson_hop.hpp"
+
+namespace ql::arch::QL_TARGET {
+
+using namespace kernels;
+
+constinit const abi::ForceKernels forces{
+    .add_antihermitian = add_antihermitian<Complex64>,
+    .hop = hop_force<Complex64>,
+    .pack = wilson_pack<Format64>,
+    .leaf_factors = leaf_factors<Complex64>,
+    .log_det = site_log_det<Complex64>,
+    .pull_back = pull_back<Complex64>,
+    .log_jacobian = log_jacobian<Complex64>,
+};
+
+}  // namespace ql::arch::QL_TARGET

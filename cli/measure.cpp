@@ -1,0 +1,134 @@
+// quarkline measure: the observables of a gauge file, or the averages of a run's log.
+#include "api/operator_state.hpp"
+#include "cli/averages.hpp"
+#include "cli/links.hpp"
+#include "cli/run_flags.hpp"
+#include "cli/tables.hpp"
+#include "io/formats.hpp"
+#include "measure/condensate.hpp"
+#include "measure/statistics.hpp"
+
+namespace ql::cli {
+namespace {
+
+constexpr OptionSpec history_specs[] = {
+    {"discard", OptionType::integer, "", "The updates at the start of a log to leave out. By default a tenth.",
+     "", 0, 1e9},
+};
+constexpr OptionTable history_flags{"log", history_specs};
+
+constexpr OptionSpec noise_specs[] = {
+    {"seed", OptionType::integer, "1", "Of the condensate's noise.", "", 0, options::most_seed},
+};
+constexpr OptionTable noise_flags{"noise", noise_specs};
+
+/// Absent if the file is not a log. Collective.
+std::optional<History> history_in(Communicator& comm, const std::string& path) {
+  std::optional<History> history;
+  io::naming(path, [&] {
+    comm.together([&] {
+      const std::unique_ptr<ParallelFile> file = open_alone(path, FileAccess::read);
+      if (History::begins(io::read_bytes(*file, 0, 64)))
+        history = History::from_csv(io::read_bytes(*file, 0, file->size()));
+    });
+  });
+  return history;
+}
+
+Json measure_history(const Invocation& invocation, const History& history) {
+  for (const auto& [table, flags] : invocation.flags)
+    if (table != &history_flags && table != &options::lattice)
+      refuse("{} is for a gauge file, and this is a run's log", flags.begin()->first);
+  const int discarded = invocation.gives(history_flags)
+                            ? static_cast<int>(invocation.options(history_flags).integer("discard"))
+                            : usually_discarded(history);
+  if (discarded >= history.size())
+    refuse("the log has {} updates, so none is left after {}", history.size(), discarded);
+  return averages_of(history, discarded);
+}
+
+Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+Json measure_flow(FieldView links, const FlowSettings& settings) {
+  const std::vector<FlowPoint> curve = flow_curve(links, settings);
+  Json points = Json::array();
+  for (const auto& [time, strength] : curve)
+    points.push_back({{"time", time}, {"energy", strength.energy}, {"topological_charge", strength.charge}});
+  return {{"flow_time", curve.back().time},
+          {"flowed_energy", curve.back().strength.energy},
+          {"topological_charge", curve.back().strength.charge},
+          {"t0", number_or_null(scale_t0(curve))},
+          {"w0", number_or_null(scale_w0(curve))},
+          {"flow", points}};
+}
+
+Json measure_condensate(const Invocation& invocation, const Links& links, const SolverSettings& settings) {
+  api::OperatorState op(links.gauge, invocation.options(options::dirac));
+  Solver solver(*links.lattice);
+  // Other links get other noise, so that its error averages out over an ensemble.
+  const CondensateNoise noise{
+      static_cast<int>(
+          invocation.options(measurement_flags).with_defaults("noise_vectors=8").integer("noise_vectors")),
+      static_cast<std::uint64_t>(invocation.options(noise_flags).integer("seed")),
+      static_cast<std::uint64_t>(links.gauge->checksum())};
+  const Estimate found = estimate_independent(condensate_samples(solver, op.ready(), settings, noise));
+  return {{"condensate", found.mean}, {"condensate_error", found.error}};
+}
+
+Json measure_links(const Invocation& invocation) {
+  if (invocation.gives(history_flags))
+    refuse("discard is for a run's log, and {} is not one", invocation.files[0]);
+  std::optional<SolverSettings> solves;
+  if (invocation.gives(options::dirac) || invocation.gives(options::solver) || invocation.gives(noise_flags) ||
+      invocation.gives(measurement_flags, "noise_vectors")) {
+    const Options dirac = invocation.options(options::dirac);
+    action_parameters(dirac);
+    solves = solver_settings(invocation.options(options::solver), dirac);
+  }
+  const Links links = read_links(invocation, invocation.files[0]);
+  const FieldView field = links.gauge->links();
+  const std::array<int, axes>& dims = links.header.dims;
+  const Complex line = polyakov_loop(field);
+  Json result{{"dims", dims},
+              {"plaquette", plaquette(field)},
+              {"rectangle", rectangle(field)},
+              {"polyakov_real", line.real()},
+              {"polyakov_imaginary", line.imag()},
+              {"polyakov_modulus", std::abs(line)}};
+  if (solves) result.update(measure_condensate(invocation, links, *solves));
+  result.update(measure_flow(field, flow_settings(invocation.options(measurement_flags))));
+  return result;
+}
+
+Json run_measure(const Invocation& invocation) {
+  const std::optional<History> history = history_in(*invocation.comm, invocation.files[0]);
+  return history ? measure_history(invocation, *history) : measure_links(invocation);
+}
+
+void print_measure(const Json& result) {
+  if (result.contains("averages")) return print_averages(result);
+  Json pairs = result;
+  pairs.erase("flow");
+  print_pairs(pairs);
+}
+
+}  // namespace
+
+Command measure_command() {
+  return {"measure",
+          "Measure a gauge file, with its condensate if quarks are given, or average the log of a run",
+          {{&measurement_flags},
+           {&options::dirac, {"schur"}},
+           {&noise_flags},
+           {&options::solver, {"system", "dagger", "guess"}},
+           {&history_flags},
+           {&size_flags},
+           {&options::file},
+           {&options::gauge},
+           {&options::lattice}},
+          {{"file", "A gauge file, or a log of quarkline generate"}},
+          run_measure,
+          print_measure};
+}
+
+}  // namespace ql::cli

@@ -1,0 +1,52 @@
+// Molecular dynamics: dU/dt = P U and dP/dt = -F, which conserve S - sum tr P^2.
+#pragma once
+
+#include <vector>
+
+#include "hmc/action.hpp"
+
+namespace ql {
+
+enum class Integrator {
+  leapfrog,
+  /// The second-order one of least error.
+  omelyan,
+  /// Of fourth order, with Yin and Mawhinney's displaced force for the gradient.
+  force_gradient,
+};
+
+struct TrajectorySettings {
+  Integrator integrator = Integrator::omelyan;
+  double length = 1;
+  /// Of the outermost level in a trajectory, and of each other in every move of the level outside it.
+  std::vector<int> steps;
+};
+
+/// All is collective.
+class Dynamics {
+ public:
+  /// The action must outlive this.
+  Dynamics(Action& action, TrajectorySettings settings);
+
+  FieldSpan momenta() const { return momenta_; }
+  /// Draws the momenta and the pseudofermions. Both return the energy.
+  double refresh(TrajectoryNoise& noise);
+  double energy() { return kinetic_energy() + action_.value(); }
+
+  /// Moves the momenta and the action's links along one trajectory.
+  void integrate();
+
+ private:
+  double kinetic_energy() const { return real_product(momenta_, momenta_); }
+  void evolve(int level, double time);
+  void kick_with_gradient(int level, double step);
+  void settle_kicks();
+
+  Action& action_;
+  TrajectorySettings settings_;
+  Field momenta_, force_, saved_links_;
+  /// The time for which each level's force is yet to act. Kicks wait until the links move, and so merge.
+  std::vector<double> owed_;
+};
+
+}  // namespace ql

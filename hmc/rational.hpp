@@ -1,0 +1,24 @@
+// Zolotarev's best rational approximation to the inverse square root.
+#pragma once
+
+#include <vector>
+
+namespace ql {
+
+/// R(x) = scale times the product of (x + zeros[l]) / (x + poles[l]).
+struct InverseRoot {
+  /// With the fewest poles for which |sqrt(x) R(x) - 1| is at most `accuracy` from `least` to `most`.
+  InverseRoot(double least, double most, double accuracy);
+
+  double operator()(double x) const;
+  /// R(x) = scale + the sum of these over x + poles[l].
+  std::vector<double> residues() const;
+
+  double least, most, scale = 1;
+  std::vector<double> zeros, poles;
+};
+
+/// The r in: product of (x + above[l]) / (x + below[l]) = 1 + sum of r[l] / (x + below[l]).
+std::vector<double> partial_fractions(const std::vector<double>& above, const std::vector<double>& below);
+
+}  // namespace ql

@@ -1,0 +1,42 @@
+// What the library's own files share: a text header that gives a version, and fields with their checksums.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/options.hpp"
+#include "io/lattice_writer.hpp"
+
+namespace ql::io {
+
+constexpr std::int64_t own_header_bytes = 256;
+
+struct OwnFormat {
+  std::string_view magic;
+  int version;
+  /// What errors call such a file.
+  std::string_view noun;
+  std::span<const OptionSpec> keys;
+
+  /// From a key=value line for each key.
+  std::string header(std::string_view lines) const;
+  /// Rejects another format or version, and a header that lacks a key.
+  Options read_header(ParallelFile& file) const;
+  /// Fails with Status::mismatch unless the two are the same.
+  void require(std::string_view what, const std::string& stored, const std::string& needed) const;
+};
+
+void require_size(const ParallelFile& file, std::int64_t expected);
+
+/// A field in the plain layout with this many complex numbers to a site, little-endian.
+Body own_body(const Coord& dims, int numbers, int real_bytes, Sites sites);
+/// With the two checksums that follow it.
+inline std::int64_t checked_bytes(const Body& body) { return body.bytes() + 8; }
+
+/// Each takes this rank's sites. Collective.
+void append_checked(LatticeWriter& writer, const Body& body, std::span<const std::complex<double>> block);
+std::vector<std::complex<double>> read_checked(Communicator& comm, ParallelFile& file, std::int64_t offset,
+                                               const Body& body, const Geometry& geometry,
+                                               std::string_view what);
+
+}  // namespace ql::io

@@ -1,0 +1,79 @@
+// Derivatives with respect to the links, in 64 bits.
+//
+// A force F is traceless and anti-Hermitian, and S(exp(t X) U) grows as -2 t tr(X F). TA(W) is that part of W.
+#pragma once
+
+#include "kernels/abi/links.hpp"
+#include "kernels/abi/wilson.hpp"
+
+namespace ql::abi {
+
+/// Some consecutive matrices of each site.
+struct SomeMatrices {
+  void* first;
+  int per_site;
+};
+
+/// Adds weight[mu] TA(U_mu(x) tr_spin[(1 -+ gamma_mu) far(x + mu) near(x)^dagger]), summed over the blocks.
+struct HopForce {
+  Plan plan;  ///< That of a hop.
+  void* force;
+  const void* links;
+  const void* far;
+  const void* near;
+  int blocks;
+  bool plus;
+  double weight[directions / 2];
+};
+
+/// Adds weight[plane] (L - L^dagger), where L = tr_spin[gamma_mu gamma_nu B].
+struct LeafFactors {
+  SomeMatrices out;
+  /// B is x y^dagger, or if y is null the packed clover term x.
+  const void* x;
+  const void* y;
+  double weight[planes];
+};
+
+/// Sums ln |det| of a site term.
+struct SiteLogDet {
+  SiteTerm term;
+  int live_lanes;
+  Sums sums;
+};
+
+/// A stout step on `count` links of each site: U' = exp(Z) U, with Z = -rho TA(Omega).
+struct StoutStep {
+  const void* plaquettes;  ///< Omega^dagger of each.
+  int count;
+  double rho;
+  int terms;  ///< Of the series in ad Z.
+};
+
+/// Turns the force on U' into that on U at fixed Z. The rest is that of Re tr(Gamma Omega) at fixed Gamma.
+struct PullBack {
+  StoutStep step;
+  SomeMatrices force, gamma;
+  /// Whether the action also has -ln det of the step's Jacobian. No staple may then be smeared.
+  bool jacobian;
+};
+
+/// Sums that ln det.
+struct LogJacobian {
+  StoutStep step;
+  Sums sums;
+};
+
+struct ForceKernels {
+  /// Adds TA of each sum to the output.
+  void (*add_antihermitian)(const PathSum&, Range steps);
+  void (*hop)(const HopForce&, Range steps);
+  /// Half spinors, for that.
+  void (*pack)(const Pack&, Range records);
+  void (*leaf_factors)(const LeafFactors&, Range vectors);
+  void (*log_det)(const SiteLogDet&, Range vectors);
+  void (*pull_back)(const PullBack&, Range vectors);
+  void (*log_jacobian)(const LogJacobian&, Range vectors);
+};
+
+}  // namespace ql::abi

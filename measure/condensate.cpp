@@ -1,0 +1,37 @@
+#include "measure/condensate.hpp"
+
+#include <numbers>
+
+#include "lattice/random.hpp"
+#include "lattice/site_access.hpp"
+#include "solvers/batch_solve.hpp"
+
+namespace ql {
+
+std::vector<double> condensate_samples(Solver& solver, DiracOperator& dirac, SolverSettings settings,
+                                       const CondensateNoise& noise) {
+  settings.system = System::physical;
+  const Lattice& lattice = dirac.lattice();
+  const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
+    const HostAccess<double> access(b);
+    for_each_site(b, [&](const Site& site) {
+      for (int i = 0; i < batch.count; ++i) {
+        SiteRandom random(noise.seed, RandomUse::condensate, lattice.geometry().global_index(site.x),
+                          noise.measurement * max_sources + batch.first + i);
+        for (int k = 0; k < b.shape().components; ++k)
+          access(site, i).set(k, std::polar(1.0, 2 * std::numbers::pi * random.uniform()));
+      }
+    });
+  };
+  std::vector<double> samples;
+  const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
+    report.require_converged();
+    const Reals traces = Algebra().dot(b, x).run().real(0);
+    for (int i = 0; i < batch.count; ++i)
+      samples.push_back(traces[i] / static_cast<double>(dimension_of(lattice, b.shape())));
+  };
+  solve_in_batches(solver, dirac, settings, {noise.vectors, load, store});
+  return samples;
+}
+
+}  // namespace ql

@@ -1,0 +1,31 @@
+// Means of correlated measurements, with their errors.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "measure/history.hpp"
+
+namespace ql {
+
+/// An error that the samples cannot give is NaN.
+struct Estimate {
+  double mean, error;
+  /// The integrated autocorrelation time, which is 1/2 for independent samples.
+  double tau, tau_error;
+};
+
+/// By Wolff's method: the autocorrelation is summed up to the lag at which its noise outgrows its tail.
+Estimate estimate(std::span<const double> samples);
+Estimate estimate_independent(std::span<const double> samples);
+
+struct NamedEstimate {
+  std::string name;
+  Estimate estimate;
+};
+
+/// Of every column but the update's number, and of exp(-delta_h), without the first rows. Some must be left.
+std::vector<NamedEstimate> summarise(const History& history, int discarded);
+
+}  // namespace ql

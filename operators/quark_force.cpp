@@ -1,0 +1,57 @@
+#include "operators/quark_force.hpp"
+
+#include "gauge/paths.hpp"
+
+namespace ql {
+
+void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, FieldView x) {
+  if (matrix.dagger == Dagger::yes) return add(weight, x, matrix.adjoint(), y);
+  DiracOperator& dirac = matrix.dirac;
+  const Sites kept = matrix.sites;
+  if (kept == Sites::all) return dirac.add_force(*this, weight, y, x);
+
+  // A Schur operator changes as M does, between fields that M and its adjoint take to zero on the other parity.
+  EvenOddParts& parts = dirac.even_odd();
+  const auto left = workspace_.borrow(x.shape().on(Sites::all));
+  const auto right = workspace_.borrow(left.shape());
+  const auto nothing = workspace_.borrow(left.shape());
+  zero(nothing);
+  copy(left[kept], y);
+  copy(right[kept], x);
+  if (matrix.form == SchurForm::balanced) parts.unbalance(right[kept]);
+  if (matrix.form == SchurForm::symmetric) parts.site_inverse(left[kept], left[kept], Dagger::yes);
+  parts.back_substitute(left, kept, nothing, Dagger::yes);
+  parts.back_substitute(right, kept, nothing, Dagger::no);
+  dirac.add_force(*this, weight, left, right);
+  if (matrix.form != SchurForm::symmetric) return;
+
+  // The inverse site term in front changes too.
+  matrix.apply(right[kept], x);
+  zero(left[opposite(kept)]);
+  zero(right[opposite(kept)]);
+  dirac.add_force(*this, -weight, left, right);
+}
+
+abi::SomeMatrices QuarkForce::leaf_factors(Sites sites) {
+  if (!leaves_) zero(leaves_.emplace(workspace_.borrow(matrix_shape(axes + abi::planes))));
+  return matrices_from((*leaves_)[sites], axes);
+}
+
+void QuarkForce::finish(FieldSpan out, FieldView links) {
+  if (leaves_) {
+    PathSum loops;
+    for (int mu = 0, plane = 0; mu < axes; ++mu)
+      for (int nu = mu + 1; nu < axes; ++nu, ++plane)
+        for (Path leaf : clover_leaves(mu, nu)) {
+          leaf.steps.push_back(site_matrix(plane));
+          loops.push_back(leaf);
+        }
+    copy_matrices(*leaves_, 0, links, {});
+    add_loop_force(force_, *leaves_, loops);
+    leaves_.reset();
+  }
+  copy(out, force_);
+  zero(force_);
+}
+
+}  // namespace ql

@@ -1,0 +1,37 @@
+// The force of sums of terms Re y^dagger M x, on the links that M is made of.
+#pragma once
+
+#include <optional>
+
+#include "gauge/matrix_field.hpp"
+#include "lattice/workspace.hpp"
+#include "operators/dirac_operator.hpp"
+
+namespace ql {
+
+/// A sum that starts at zero. Its fields have 64 bits and one source. All is collective.
+class QuarkForce {
+ public:
+  explicit QuarkForce(Lattice& lattice) : force_(lattice, matrix_shape(axes)), workspace_(lattice) {}
+
+  /// Adds the force of weight Re y^dagger A x at fixed y and x, where A is M or a Schur operator.
+  void add(double weight, FieldView y, const LinearOperator& matrix, FieldView x);
+
+  /// Puts the sum in `out`, and starts again.
+  void finish(FieldSpan out, FieldView links);
+
+  // For operators.
+
+  FieldSpan direct() const { return force_; }
+  /// Each plane's Gamma in Re tr(Gamma times its clover leaves). Their force is found once for the whole sum.
+  abi::SomeMatrices leaf_factors(Sites sites);
+  Workspace& workspace() { return workspace_; }
+
+ private:
+  Field force_;
+  Workspace workspace_;
+  /// Room for the links, and then those factors.
+  std::optional<Workspace::Loan> leaves_;
+};
+
+}  // namespace ql

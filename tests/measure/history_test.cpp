@@ -1,0 +1,66 @@
+#include <cmath>
+#include <numbers>
+
+#include "measure/condensate.hpp"
+#include "measure/statistics.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/forces.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+TEST_CASE("errors allow for a known autocorrelation", "[measure]") {
+  const double memory = GENERATE(0.0, 0.5, 0.9);
+  SiteRandom random(1, RandomUse::gaussian_field, 0, 0);
+  std::vector<double> samples{0};
+  while (samples.size() < 40000) samples.push_back(memory * samples.back() + random.gaussian().real());
+  const Estimate found = estimate(samples);
+  const double tau = (1 + memory) / (2 * (1 - memory));
+  CHECK(found.tau_error < 0.1 * tau);
+  CHECK(std::abs(found.tau - tau) < 3 * found.tau_error);
+  CHECK(std::abs(found.error / std::sqrt(tau / (1 - memory * memory) / 40000) - 1) < 0.1);
+
+  CHECK(estimate(std::vector(7, 0.1)).error == 0);
+  CHECK(std::isnan(estimate(std::vector{0.1}).error));
+}
+
+TEST_CASE("a log keeps every digit, and is read as a spreadsheet or a killed job leaves it", "[measure]") {
+  History history;
+  history.append({{"update", 1}, {"plaquette", 1.0 / 3}});
+  history.append({{"plaquette", -2e-300}, {"update", 2}});
+  const std::string text = history.csv();
+  CHECK(text == "update,plaquette\n1,0.3333333333333333\n2,-2e-300\n");
+  for (const std::string& form :
+       {text, text + "\n\n", text + "3",
+        std::string("\xEF\xBB\xBF\"update\", \"plaquette\"\r\n1,0.3333333333333333\r\n\"2\",-2E-300")}) {
+    CHECK(History::begins(form));
+    CHECK(History::from_csv(form).csv() == text);
+  }
+  REQUIRE_ERROR(QL_BAD_FILE, "line 4 has 1 values", History::from_csv(text + "3\n4,1\n"));
+  REQUIRE_ERROR(QL_BAD_FILE, "'high' for plaquette", History::from_csv(text + "3,high\n"));
+}
+
+TEST_CASE("the condensate of free quarks is the sum over momenta", "[measure]") {
+  constexpr Coord dims{4, 4, 4, 4};
+  constexpr double mass = 0.3;
+  double expected = 0;
+  for (std::int64_t mode = 0; mode < volume(dims); ++mode) {
+    double even = mass;
+    double odd = 0;
+    for (int mu = 0; mu < axes; ++mu) {
+      const double p =
+          std::numbers::pi * (2 * lexical_coord(mode, dims)[mu] + (mu == time_axis ? 1 : 0)) / dims[mu];
+      even += 1 - std::cos(p);
+      odd += std::pow(std::sin(p), 2);
+    }
+    expected += even / (even * even + odd) / static_cast<double>(volume(dims));
+  }
+  Lattice lattice(dims);
+  const auto gauge = std::make_shared<GaugeField>(lattice);
+  gauge->set_unit();
+  WilsonOperator dirac(gauge, {4 + mass, 0.5, {}, {1, 1, 1, -1}});
+  Solver solver(lattice);
+  const Estimate found = estimate_independent(condensate_samples(solver, dirac, {}, {30, 1, 0}));
+  CHECK(found.error < 0.003 * expected);
+  CHECK(std::abs(found.mean - expected) < 3.5 * found.error);
+}

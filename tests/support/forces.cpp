@@ -1,0 +1,84 @@
+#include "tests/support/forces.hpp"
+
+#include <cmath>
+
+#include "api/settings.hpp"
+#include "hmc/dynamics.hpp"
+#include "lattice/host_spinors.hpp"
+
+namespace ql::test {
+
+LatticeSettings lattice_with(const std::string& options) {
+  return lattice_settings(Options(options::lattice, options), 0);
+}
+
+void set_formula_links(FieldSpan links) {
+  const Geometry& geometry = links.lattice().geometry();
+  import_plain(links, part_of(formula_links(geometry.global), geometry.global, Sites::all, geometry.origin,
+                              geometry.local)
+                          .data());
+}
+
+Field random_direction(Lattice& lattice) {
+  Action nothing(lattice, {});
+  Dynamics dynamics(nothing, {});
+  TrajectoryNoise noise(11, 0);
+  dynamics.refresh(noise);
+  Field direction(lattice, matrix_shape(axes));
+  copy(direction, dynamics.momenta());
+  return direction;
+}
+
+double slope_of(FunctionRef<double(FieldView)> action, FieldView links, FieldView direction) {
+  constexpr double step = 1e-3;
+  const Field moved(links.lattice(), links.shape());
+  const auto at = [&](double t) {
+    copy(moved, links);
+    exponentiate_onto(moved, direction, t);
+    return action(moved);
+  };
+  return (8 * (at(step) - at(-step)) - (at(2 * step) - at(-2 * step))) / (12 * step);
+}
+
+double slope_error(FunctionRef<double(FieldView)> action, FieldView links, FieldView force) {
+  const Field direction = random_direction(links.lattice());
+  // Against the size that the slope typically has, since this one may be small by chance.
+  const double error = std::abs(slope_of(action, links, direction) - 2 * real_product(direction, force)) /
+                       std::sqrt(2 * real_product(force, force));
+  return std::isfinite(error) ? error : 1;
+}
+
+double force_error(Lattice& lattice, ActionSettings settings) {
+  settings.solves = {1e-13, 1e-12};
+  settings.pair_levels.resize(settings.pair.size());
+  Action action(lattice, settings);
+  const Field links(lattice, matrix_shape(axes));
+  set_formula_links(links);
+  copy(action.changed_links(), links);
+  TrajectoryNoise noise(3, 0);
+  const double drawn = action.refresh(noise);
+  const double refresh_error = std::abs(action.value() / drawn - 1);
+  const Field force(lattice, links.shape());
+  const Field part(lattice, links.shape());
+  for (int level = 0; level <= settings.gauge_level; ++level) {
+    action.force(part, level);
+    combine(force, 1, 1, part);
+  }
+  const auto value = [&](FieldView moved) {
+    copy(action.changed_links(), moved);
+    return action.value();
+  };
+  return std::max(refresh_error, slope_error(value, links, force));
+}
+
+WilsonParameters clover_quarks(double kappa, double twist) {
+  WilsonParameters quarks = WilsonParameters::from_kappa(kappa, 1.3, {half_turns(0.3), 1, 1, -1});
+  quarks.twist = twist;
+  return quarks;
+}
+
+MobiusParameters mobius_quarks(double mass, int ls) {
+  return {mass, 1.8, 1.5, 0.5, ls, {half_turns(0.3), 1, 1, -1}};
+}
+
+}  // namespace ql::test

@@ -1,0 +1,29 @@
+// Forces against finite differences.
+#pragma once
+
+#include "hmc/action.hpp"
+#include "tests/support/arrays.hpp"
+
+namespace ql::test {
+
+LatticeSettings lattice_with(const std::string& options);
+
+/// This rank's part of the formula links.
+void set_formula_links(FieldSpan links);
+/// A random element of the algebra on every link.
+Field random_direction(Lattice& lattice);
+
+/// The derivative of S(exp(t direction) links), to fourth order in the step.
+double slope_of(FunctionRef<double(FieldView links)> action, FieldView links, FieldView direction);
+/// The relative difference between that and what the force gives.
+double slope_error(FunctionRef<double(FieldView links)> action, FieldView links, FieldView force);
+
+/// The larger of that for this action at the formula links, and of the relative difference between its value
+/// and what its refresh has returned.
+double force_error(Lattice& lattice, ActionSettings settings);
+
+/// With phases on two axes.
+WilsonParameters clover_quarks(double kappa, double twist = 0);
+MobiusParameters mobius_quarks(double mass, int ls = 2);
+
+}  // namespace ql::test
