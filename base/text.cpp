@@ -67,4 +67,11 @@ std::string printable(std::string_view text) {
   return text.size() > longest ? result + "..." : result;
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (const std::string_view line : split(without_byte_order_mark(text), "\n"))
+    for (const std::string_view piece : split(line, "\r")) lines.push_back(piece);
+  return lines;
+}
+
 }  // namespace ql

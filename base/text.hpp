@@ -26,6 +26,9 @@ std::string lowered(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// The trimmed lines of a file, with any of the three line ends.
+std::vector<std::string_view> lines_of(std::string_view text);
+
 /// The whole text as a finite number. Fortran's 1d-10 is one, and so is a fraction such as 9/8.
 std::optional<double> parse_real(std::string_view text);
 

@@ -49,7 +49,7 @@ void read_config(Invocation& invocation, const Command& command, const std::stri
         io::reject("a configuration file has at most {} bytes", longest_config);
       const std::string text = io::read_bytes(*file, 0, file->size());
       int number = 0;
-      for (const std::string_view line : split(without_byte_order_mark(text), "\n"))
+      for (const std::string_view line : lines_of(text))
         io::naming(fmt::format("line {}", ++number), [&] {
           for_each_word(without_comment(line), [&](const std::string& key, const std::string& value) {
             add_word(flags, command, key, value);

@@ -107,7 +107,7 @@ QuarkParameters single_of(Options dirac, const Options& sea) {
   dirac.set(key, sea.real("strange_" + key));
   const QuarkParameters single = quark_parameters(dirac);
   if (const auto* const mobius = std::get_if<MobiusParameters>(&single)) {
-    if (!(mobius->mass > 0 && mobius->mass < 1))
+    if (mobius->mass <= 0 || mobius->mass >= 1)
       refuse("strange_mass is {}, but must lie between 0 and 1", mobius->mass);
     if (mobius->ls % 2 != 0) refuse("a single flavour needs an even ls, not {}", mobius->ls);
   }

@@ -12,7 +12,9 @@ namespace ql {
 namespace {
 
 std::vector<std::string_view> cells_of(std::string_view line) {
-  std::vector<std::string_view> cells = split(line, ",");
+  std::vector<std::string_view> cells = split(line, ",;\t");
+  // Spreadsheets pad their rows.
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
   for (std::string_view& cell : cells)
     if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"')) cell = cell.substr(1, cell.size() - 2);
   return cells;
@@ -20,17 +22,20 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 
 }  // namespace
 
-bool History::begins(std::string_view start) { return cells_of(without_byte_order_mark(start))[0] == "update"; }
+bool History::begins(std::string_view start) {
+  const std::vector<std::string_view> names = cells_of(lines_of(start)[0]);
+  return !names.empty() && lowered(names[0]) == "update";
+}
 
 History History::from_csv(std::string_view text) {
-  const std::vector<std::string_view> lines = split(without_byte_order_mark(text), "\n");
+  const std::vector<std::string_view> lines = lines_of(text);
   History history;
   if (lines[0].empty()) return history;
-  for (const std::string_view name : cells_of(lines[0])) history.names_.push_back(printable(name));
+  for (const std::string_view name : cells_of(lines[0])) history.names_.push_back(printable(lowered(name)));
   history.columns_.resize(history.names_.size());
   for (std::size_t line = 1; line < lines.size(); ++line) {
     const std::vector<std::string_view> cells = cells_of(lines[line]);
-    if (lines[line].empty() || (line + 1 == lines.size() && cells.size() < history.names_.size())) continue;
+    if (cells.empty() || (line + 1 == lines.size() && cells.size() < history.names_.size())) continue;
     if (cells.size() != history.names_.size())
       io::reject("line {} has {} values, but the first names {}", line + 1, cells.size(),
                  history.names_.size());

@@ -87,7 +87,7 @@ class Generate(unittest.TestCase):
     def test_a_configuration_file_is_read_as_people_type_it(self):
         config = self.folder / "run.conf"
         config.write_text(
-            "\ufeff# Vranas's action\r\nLattice = 2x2x2x4   threads=1\r\n\r\nbeta=3 # too strong\r\n"
+            "\ufeff# Vranas's action\r\nLattice = 2x2x2x4   threads=1\r\n\r\nbeta=3 # too strong\r"
             f"Gauge-Action = Iwasaki\r\nalgorithm=hmc steps = 4\r\nupdates=2\r\nout='{self.folder}/a #1.ildg'",
             encoding="utf-8",
         )

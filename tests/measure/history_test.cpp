@@ -32,7 +32,8 @@ TEST_CASE("a log keeps every digit, and is read as a spreadsheet or a killed job
   CHECK(text == "update,plaquette\n1,0.3333333333333333\n2,-2e-300\n");
   for (const std::string& form :
        {text, text + "\n\n", text + "3",
-        std::string("\xEF\xBB\xBF\"update\", \"plaquette\"\r\n1,0.3333333333333333\r\n\"2\",-2E-300")}) {
+        std::string("\xEF\xBB\xBF\"update\", \"plaquette\"\r\n1,0.3333333333333333\r\n\"2\",-2E-300"),
+        std::string("Update;Plaquette;\r1;0.3333333333333333;\r;;\r2;-2e-300;\r")}) {
     CHECK(History::begins(form));
     CHECK(History::from_csv(form).csv() == text);
   }
