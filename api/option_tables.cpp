@@ -13,7 +13,7 @@ constexpr std::string_view hosts = "plain|milc|chroma|tmlqcd|openqcd|cps|bqcd|do
 
 constexpr OptionSpec lattice_specs[] = {
     {"backend", choice, "auto", "The kernels. auto is the fastest that the CPU can run.",
-     "auto|avx512|avx2|scalar|qpx"},
+     "auto|avx512|avx2|neon|scalar|qpx|cuda"},
     {"threads", integer, "",
      "Threads per rank. By default OMP_NUM_THREADS, or else the rank's share of the cores.", "", 1, 4096},
     {"ranks", four_integers, "", "The rank grid. By default the one with the smallest faces.", "", 1,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "arch/cuda/backend.hpp"
 #include "base/error.hpp"
 
 namespace ql {
@@ -10,6 +11,7 @@ namespace ql {
 // clang-format off
 namespace arch::avx512 { extern const abi::Backend backend; }
 namespace arch::avx2 { extern const abi::Backend backend; }
+namespace arch::neon { extern const abi::Backend backend; }
 namespace arch::scalar { extern const abi::Backend backend; }
 namespace arch::qpx { extern const abi::Backend backend; }
 // clang-format on
@@ -23,30 +25,62 @@ std::span<const Target> targets() {
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     list.push_back({&arch::avx512::backend, avx2 && __builtin_cpu_supports("avx512f"), "AVX-512F"});
     list.push_back({&arch::avx2::backend, avx2, "AVX2 and FMA"});
+#elif defined(__aarch64__)
+    list.push_back({&arch::neon::backend, true, {}});
 #endif
     list.push_back({&arch::scalar::backend, true, {}});
     list.push_back({&arch::qpx::backend, true, {}});
+    if (arch::cuda::built != nullptr) list.push_back({arch::cuda::built, true, {}});
     return list;
   }();
   return all;
 }
 
+namespace {
+
+/// Asking starts the device's driver, which takes a while.
+const char* missing_device(const Target& target) {
+  const abi::Device* const device = target.backend->memory->device;
+  return device != nullptr ? device->missing() : nullptr;
+}
+
+template <class Kernels>
+const Kernels& family(const abi::Backend& backend, const Kernels* kernels, std::string_view purpose) {
+  if (kernels == nullptr) fail(Status::unsupported, "backend={} has no kernels for {}", backend.name, purpose);
+  return *kernels;
+}
+
+}  // namespace
+
 std::vector<std::string_view> usable_backends() {
   std::vector<std::string_view> names;
   for (const Target& target : targets())
-    if (target.usable) names.emplace_back(target.backend->name);
+    if (target.usable && missing_device(target) == nullptr) names.emplace_back(target.backend->name);
   return names;
 }
 
 const abi::Backend& choose_backend(std::string_view name) {
+  std::string obstacle = "is not in this build";
   for (const Target& target : targets()) {
-    if (target.usable && (name == "auto" || name == target.backend->name)) return *target.backend;
-    if (name == target.backend->name)
-      fail(Status::unsupported, "backend={} needs {}, which this CPU lacks; usable here: {}", name,
-           target.needs, fmt::join(usable_backends(), ", "));
+    if (name != target.backend->name && !(name == "auto" && target.usable)) continue;
+    if (!target.usable) {
+      obstacle = fmt::format("needs {}, which this CPU lacks", target.needs);
+    } else if (const char* const reason = missing_device(target)) {
+      obstacle = fmt::format("finds no GPU to use ({})", reason);
+    } else {
+      return *target.backend;
+    }
   }
-  fail(Status::unsupported, "backend={} is not in this build; usable here: {}", name,
+  fail(Status::unsupported, "backend={} {}; usable here: {}", name, obstacle,
        fmt::join(usable_backends(), ", "));
+}
+
+const abi::ForceKernels& force_kernels(const abi::Backend& backend) {
+  return family(backend, backend.forces, "forces, HMC, the site term's determinant or the Wilson flow");
+}
+
+const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend) {
+  return family(backend, backend.matrices, "method=multigrid or other products of dense matrices");
 }
 
 bool non_temporal_prefetch_pays() {

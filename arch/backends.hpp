@@ -31,11 +31,15 @@ struct Target {
 /// used by name.
 std::span<const Target> targets();
 
-/// The names of those usable on this CPU.
+/// The names of those usable on this machine.
 std::vector<std::string_view> usable_backends();
 
-/// The back end of that name, or for "auto" the fastest usable one. Fails if this CPU or build lacks it.
+/// The back end of that name, or for "auto" the fastest usable one. Fails if this machine or build lacks it.
 const abi::Backend& choose_backend(std::string_view name);
+
+/// These fail, with the name of what is missing, if the back end has no such family.
+const abi::ForceKernels& force_kernels(const abi::Backend& backend);
+const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend);
 
 /// Whether this CPU gains by fetching links with the non-temporal hint.
 bool non_temporal_prefetch_pays();

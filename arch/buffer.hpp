@@ -18,8 +18,8 @@ class Buffer {
   Buffer(const abi::Memory& memory, std::size_t bytes)
       : data_(static_cast<std::byte*>(memory.allocate(bytes)), Release{&memory, bytes}) {
     if (!data_)
-      fail(Status::out_of_memory, "out of memory: cannot allocate {:.1f} MiB",
-           static_cast<double>(bytes) / (1 << 20));
+      fail(Status::out_of_memory, "out of {}memory: cannot allocate {:.1f} MiB",
+           memory.device != nullptr ? "device " : "", static_cast<double>(bytes) / (1 << 20));
   }
 
   /// A copy of host data.

@@ -53,16 +53,22 @@ void release(void* data, std::size_t bytes) {
   }
 }
 
+void copy_rows(const abi::Rows& args, abi::Range rows) {
+  for (std::int64_t row = rows.begin; row < rows.end; ++row)
+    std::memcpy(static_cast<char*>(args.to) + row * args.to_step,
+                static_cast<const char*>(args.from) + row * args.from_step, args.bytes);
+}
+
 }  // namespace
 
 constinit const abi::Memory host_memory{
     .allocate = allocate,
     .release = release,
     .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },
+    .copy_rows = copy_rows,
     .zero = [](void* data, std::size_t bytes) { std::memset(data, 0, bytes); },
     .fence = [] {},
-    .host_accessible = true,
-    .host_threads = true,
+    .device = nullptr,
 };
 
 }  // namespace ql::arch

@@ -10,12 +10,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(quarkline_warnings INTERFACE)
-target_compile_options(quarkline_warnings INTERFACE -Wall -Wextra "$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>"
-  $<$<BOOL:${QUARKLINE_WERROR}>:-Werror>)
+target_compile_options(quarkline_warnings INTERFACE "$<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-Wall;-Wextra>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>" $<$<AND:$<BOOL:${QUARKLINE_WERROR}>,$<NOT:$<COMPILE_LANGUAGE:CUDA>>>:-Werror>)
 # In Fortran this warns of every constant of an include file.
 target_compile_options(quarkline_warnings INTERFACE $<$<COMPILE_LANGUAGE:Fortran>:-Wno-unused-parameter>)
 if(QUARKLINE_SANITIZE)
-  target_compile_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE} -fno-sanitize-recover=all)
+  target_compile_options(quarkline_warnings INTERFACE
+    "$<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-fsanitize=${QUARKLINE_SANITIZE};-fno-sanitize-recover=all>")
   target_link_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE})
 endif()
 
@@ -24,11 +25,11 @@ target_link_libraries(quarkline_flags INTERFACE quarkline_warnings)
 target_include_directories(quarkline_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(quarkline_flags INTERFACE QL_COLOURS=${QUARKLINE_COLOURS})
 # A host project with no build type still wants a fast solver.
-target_compile_options(quarkline_flags INTERFACE -ffp-contract=off $<$<CONFIG:>:-O2>)
+target_compile_options(quarkline_flags INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off> $<$<CONFIG:>:-O2>)
 
 # A complex product is four real ones, with no library call to rescue infinities.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-fcx-fortran-rules QUARKLINE_HAS_FORTRAN_RULES)
 if(QUARKLINE_HAS_FORTRAN_RULES)
-  target_compile_options(quarkline_flags INTERFACE -fcx-fortran-rules)
+  target_compile_options(quarkline_flags INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-fcx-fortran-rules>)
 endif()

@@ -3,8 +3,9 @@ quarkline_sources(perf_sources perf)
 list(REMOVE_ITEM perf_sources perf/overlap_bench.cpp)
 add_library(quarkline_world OBJECT comm/world.cpp)
 target_link_libraries(quarkline_world PRIVATE quarkline_flags quarkline_dependencies quarkline_mpi)
-add_library(quarkline_internal STATIC ${objects} ${perf_sources} $<TARGET_OBJECTS:quarkline_world>)
-target_link_libraries(quarkline_internal PUBLIC quarkline_flags quarkline_dependencies INTERFACE $<LINK_ONLY:quarkline_mpi>)
+add_library(quarkline_internal STATIC ${objects} ${cuda_objects} ${perf_sources} $<TARGET_OBJECTS:quarkline_world>)
+target_link_libraries(quarkline_internal PUBLIC quarkline_flags quarkline_dependencies INTERFACE $<LINK_ONLY:quarkline_mpi>
+  ${cuda_libraries})
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -20,3 +21,7 @@ if(QUARKLINE_MPI)
   add_executable(quarkline-overlap perf/overlap_bench.cpp)
   target_link_libraries(quarkline-overlap PRIVATE quarkline_internal quarkline_mpi)
 endif()
+
+# It needs no test library, and so can be cross-compiled.
+add_executable(compare_kernels EXCLUDE_FROM_ALL tests/arch/compare_kernels.cpp)
+target_link_libraries(compare_kernels PRIVATE quarkline_internal)

@@ -1,3 +1,7 @@
+# GCC can give two live arrays one stack slot when it has hoisted their addresses out of a loop. Version 12 does
+# so in the qpx hop at -O2, with wrong results. Its note on passing aligned structs concerns GCC 4.6.
+set(quarkline_kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psabi>")
+
 # quarkline_add_target(<name> [TUNED] [FLAGS ...]) builds the back end in arch/<name>.
 #
 # Each file of arch/generic is compiled for it, unless arch/<name> has one of the same name. Only these objects get
@@ -14,13 +18,9 @@ function(quarkline_add_target name)
     endif()
   endforeach()
 
-  # GCC can give two live arrays one stack slot when it has hoisted their addresses out of a loop. Version 12 does
-  # so in the qpx hop at -O2, with wrong results. Its note on passing aligned structs concerns GCC 4.6.
-  set(kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psabi>")
-
   add_library(quarkline_${name} OBJECT ${sources})
   target_link_libraries(quarkline_${name} PRIVATE quarkline_flags)
-  target_compile_options(quarkline_${name} PRIVATE ${target_FLAGS} ${kernel_flags})
+  target_compile_options(quarkline_${name} PRIVATE ${target_FLAGS} ${quarkline_kernel_flags})
   target_compile_definitions(quarkline_${name} PRIVATE
     QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
   if(target_TUNED AND NOT QUARKLINE_SANITIZE)

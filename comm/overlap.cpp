@@ -79,7 +79,7 @@ void run_overlapped(const Team& team, HaloExchange& exchange, const Sweep& sweep
 
     member.for_each_part([&](int part) {
       Range rest = sweep.parts[part].interior;
-      while (member.leader && rest.begin < rest.end && !traffic.poll()) {
+      while (member.leader && !sweep.queued && rest.begin < rest.end && !traffic.poll()) {
         const std::int64_t stop = std::min(rest.begin + steps_between_polls, rest.end);
         sweep.compute(part, {std::exchange(rest.begin, stop), stop});
       }

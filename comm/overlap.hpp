@@ -21,6 +21,8 @@ struct Sweep {
   /// Writes this part's share of every message.
   FunctionRef<void(int part)> pack;
   FunctionRef<void(int part, Range steps)> compute;
+  /// Whether that only queues its work, and so leaves the thread free for the messages.
+  bool queued = false;
 };
 
 /// Seconds that the calling thread has spent in each phase.

@@ -64,14 +64,12 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums,
                           .paths = program.paths.data()},
                          steps);
                 });
-  // The edges are about to be freed.
-  lattice.backend().memory->fence();
 }
 
 void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
-  sum_paths(out, links, sums, out.lattice().backend().forces->add_antihermitian);
+  sum_paths(out, links, sums, force_kernels(out.lattice().backend()).add_antihermitian);
 }
 
 PathSum scaled(PathSum sum, double factor) {

@@ -70,8 +70,9 @@ void StoutMap::pull_back(FieldSpan force, Jacobian jacobian) {
   walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work) {
     const abi::PullBack args{step, matrices_from(force[layer.sites], layer.first),
                              matrices_from(work[layer.sites], axes), jacobian == Jacobian::included};
-    for_each_range(force[layer.sites],
-                   [&](int, Range vectors) { force.lattice().backend().forces->pull_back(args, vectors); });
+    for_each_range(force[layer.sites], [&](int, Range vectors) {
+      force_kernels(force.lattice().backend()).pull_back(args, vectors);
+    });
     PathSum loops;
     const std::vector<PathSum> plaquettes = plaquettes_on(layer, smearing_.dimensions, 1);
     for (int i = 0; i < layer.directions; ++i)
@@ -89,7 +90,7 @@ double StoutMap::log_jacobian() {
   walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work) {
     const Reduction reduction(work[layer.sites], 1);
     for_each_range(work[layer.sites], [&](int part, Range vectors) {
-      work.lattice().backend().forces->log_jacobian({step, reduction.sums(part)}, vectors);
+      force_kernels(work.lattice().backend()).log_jacobian({step, reduction.sums(part)}, vectors);
     });
     sum += reduction.finish()[0].real();
   });

@@ -1,8 +1,8 @@
 // The kernel ABI: the table that every back end fills, and the plain structs that all its families share.
 //
 // A kernel does a range of steps or vectors on the calling thread, or queues them on its device. It knows
-// nothing of threads or ranks, allocates nothing and cannot fail. Fields, plans and halos are in the back end's
-// own memory; argument structs, coefficients and sums are in the host's.
+// nothing of threads or ranks, allocates nothing and reports no error. Fields, plans, halos and sums are in the
+// back end's own memory; argument structs, lists and coefficients are in the host's.
 //
 // A field is an array [vector][source][s][component] of complex vectors, whose lanes are lattice sites.
 //
@@ -113,18 +113,48 @@ struct Pack {
 
 // ---- A back end ----
 
+/// Pieces of whole vectors, at even steps in two fields.
+struct Rows {
+  void* to;
+  const void* from;
+  std::size_t to_step, from_step, bytes;
+};
+
+struct Device;
+
+/// Each of these takes its turn among the kernels.
 struct Memory {
   /// Aligned for any vector, and untouched. Null if there is no room.
   void* (*allocate)(std::size_t bytes);
   void (*release)(void* data, std::size_t bytes);
-  /// Either side may be host memory.
+  /// Either side may be host memory, and is free again when this returns.
   void (*copy)(void* to, const void* from, std::size_t bytes);
+  void (*copy_rows)(const Rows&, Range rows);
   void (*zero)(void* data, std::size_t bytes);
-  /// Waits for the kernels that this thread has queued.
+  /// Waits for all that is queued, and throws if anything has failed. No result is to be trusted before that.
   void (*fence)();
-  bool host_accessible;
-  /// Whether host threads share out each range. If not, one thread passes it whole.
-  bool host_threads;
+  /// Null for the host's own memory.
+  const Device* device;
+};
+
+/// What a back end adds if the host cannot touch its memory. One thread passes it each range whole.
+struct Device {
+  /// Why there is none to use, or null.
+  const char* (*missing)();
+  struct Share {
+    std::size_t memory, cache;
+  };
+  /// Before anything else. The first call takes a device for this process, by its place on the node. It throws
+  /// if that fails.
+  Share (*open)(int node_rank, int node_ranks);
+
+  /// Host memory for copy_aside, which runs beside the kernels and does not wait for them.
+  const Memory* staging;
+  void (*copy_aside)(void* to, const void* from, std::size_t bytes);
+  bool (*copied_aside)();
+
+  /// Adds the copies of some sums to the first, in a fixed order.
+  void (*add_copies)(double* first, int copies, std::int64_t stride);
 };
 
 // Each family of kernels has its header in kernels/abi.
@@ -153,8 +183,8 @@ struct Backend {
   const StaggeredKernels* staggered;
   const CloverKernels* clover;
   const LinkKernels* links;
-  const ForceKernels* forces;
-  const MatrixKernels* matrices;
+  const ForceKernels* forces;     ///< May be null.
+  const MatrixKernels* matrices;  ///< May be null.
   const ProbeKernels* probes;
 };
 

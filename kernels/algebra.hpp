@@ -86,8 +86,8 @@ class Operands {
       if (fields_[i] == field) fields_[i] = fields_[--count_];
   }
 
-  const void* const* begin() const { return fields_; }
-  const void* const* end() const { return fields_ + count_; }
+  QL_DEVICE const void* const* begin() const { return fields_; }
+  QL_DEVICE const void* const* end() const { return fields_ + count_; }
 
  private:
   const void* fields_[capacity] = {};

@@ -22,10 +22,10 @@ struct Sources {
 template <class C, int n, int pieces>
 inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) {
   using Pieces = Blocks<Floating<C>, n>;
-  const auto piece_of = [&](int source) QL_INLINE { return pieces * blocks[source] + piece; };
+  const auto piece_of = [&](int source) QL_LAMBDA { return pieces * blocks[source] + piece; };
   const std::int64_t ahead = std::int64_t{pieces} * blocks.count * blocks.stride;
   const auto* entry = static_cast<const typename C::Real*>(mix.matrix);
-  alignas(64) typename C::Real results[abi::max_mixed * Pieces::words];
+  Values<C, n> results[abi::max_mixed];
   for (int j = 0; j < blocks.count; ++j) {
     prefetch<Reuse::soon, Pieces::bytes>(Pieces::address(mix.in, piece_of(j) + ahead));
     Values<C, n> sum;
@@ -39,9 +39,9 @@ inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) 
       const auto x = Pieces::view(mix.in, piece_of(i));
       QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(factor, held(x[k]), sum[k]);
     }
-    Pieces::write(results, j, sum);
+    QL_UNROLL for (int k = 0; k < n; ++k) results[j][k] = sum[k];
   }
-  for (int j = 0; j < blocks.count; ++j) Pieces::write(mix.out, piece_of(j), Pieces::read(results, j));
+  for (int j = 0; j < blocks.count; ++j) Pieces::write(mix.out, piece_of(j), results[j]);
 }
 
 template <class C, int n>
@@ -61,22 +61,23 @@ inline QL_INLINE void add_to_gram(const abi::BlockAlgebra& algebra, std::int64_t
   }
 }
 
-template <class C, int n, int pieces>
-void block_algebra_sweep(const abi::BlockAlgebra& algebra, abi::Range vectors) {
-  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int s = 0; s < algebra.depth; ++s) {
-      const Sources blocks{vector * algebra.sources * algebra.depth + s, algebra.sources, algebra.depth};
-      for (int i = 0; i < algebra.mix_count; ++i)
-        for (int piece = 0; piece < pieces; ++piece)
-          mix_piece<C, n / pieces, pieces>(algebra.mixes[i], blocks, piece);
-      if (algebra.gram.left != nullptr) add_to_gram<C, n>(algebra, vector, blocks);
-    }
+/// At one vector and one s, on blocks of n numbers.
+template <class C, int n>
+QL_NOINLINE void block_algebra_at(const abi::BlockAlgebra& algebra, std::int64_t vector, int s) {
+  constexpr int pieces = n == abi::spinor_size ? 2 : 1;
+  const Sources blocks{vector * algebra.sources * algebra.depth + s, algebra.sources, algebra.depth};
+  for (int i = 0; i < algebra.mix_count; ++i)
+    for (int piece = 0; piece < pieces; ++piece)
+      mix_piece<C, n / pieces, pieces>(algebra.mixes[i], blocks, piece);
+  if (algebra.gram.left != nullptr) add_to_gram<C, n>(algebra, vector, blocks);
 }
 
 template <class C>
 void run_block_algebra(const abi::BlockAlgebra& algebra, abi::Range vectors) {
-  (algebra.components == abi::colours ? block_algebra_sweep<C, abi::colours, 1>
-                                      : block_algebra_sweep<C, abi::spinor_size, 2>)(algebra, vectors);
+  const auto run = algebra.components == abi::colours ? block_algebra_at<C, abi::colours>
+                                                      : block_algebra_at<C, abi::spinor_size>;
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (int s = 0; s < algebra.depth; ++s) run(algebra, vector, s);
 }
 
 }  // namespace

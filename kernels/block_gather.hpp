@@ -26,14 +26,6 @@ struct StoredLinks {
   typename F::View view;
 };
 
-/// Turns the view of a neighbour's block into what is projected. Domain walls have another.
-struct AsStored {
-  template <class View>
-  QL_INLINE View operator()(View block) const {
-    return block;
-  }
-};
-
 template <class F, class Input>
 QL_NOINLINE void read_input(void* slot, const void* field, std::int64_t block, const Input& input) {
   const auto psi = input(Spinors<F>::view(field, block)).unscaled();
@@ -98,7 +90,7 @@ class BlockGather {
     if (across_ != 0) [[unlikely]]
       fetch_across(hop, block, input);
     const std::ptrdiff_t offset = block * Spinors<F>::words;
-    for_each<4>([&](auto pass) QL_INLINE {
+    for_each<4>([&](auto pass) QL_LAMBDA {
       constexpr int spin = pass % 2;
       constexpr int first_axis = pass / 2 * 2;
       constexpr int lower_spin = gamma_entries[first_axis][spin].column;
@@ -110,7 +102,7 @@ class BlockGather {
         upper = Spins::read(slot, spin);
         lower = Spins::read(slot, lower_spin);
       }
-      for_each<4>([&](auto later) QL_INLINE {
+      for_each<4>([&](auto later) QL_LAMBDA {
         constexpr int projector = 2 * first_axis + later;
         if constexpr (later % 2 == 0) between(2 * pass + later / 2);
         const Colours<C> leg = carry<projector, spin>(offset, input);

@@ -1,43 +1,15 @@
-// The Brillouin hop. Opposite legs are taken together: the Laplacian needs their sum and the derivative their
-// difference, which halves the spin algebra. The sums grow in `out`, so a link serves all sources in turn.
+// The Brillouin hop. The sums grow in `out`, so a link serves all sources in turn.
 #pragma once
 
-#include "kernels/abi/brillouin.hpp"
+#include "kernels/brillouin_spin.hpp"
 #include "kernels/finish.hpp"
 #include "kernels/links.hpp"
 #include "kernels/neighbour.hpp"
 #include "kernels/prefetch.hpp"
-#include "kernels/spin.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {
 namespace {
-
-/// The factors of gamma_mu in a forward leg.
-template <class Real>
-struct Slope {
-  Real along[4];
-  unsigned axes;  ///< One bit for each that is not zero.
-};
-template <class Real>
-struct Slopes {
-  Slope<Real> of[2][abi::brillouin_links];  ///< For H, and for its adjoint.
-};
-template <class Real>
-constexpr Slopes<Real> slopes = [] {
-  Slopes<Real> all{};
-  for (int dagger = 0; dagger < 2; ++dagger)
-    for (int link = 0; link < abi::brillouin_links; ++link) {
-      const auto& offset = abi::brillouin_offsets.along[link];
-      double size = dagger == 0 ? -abi::brillouin_slope : abi::brillouin_slope;
-      for (const int step : offset) size *= step == 0 ? 2 : 1;
-      for (int mu = 0; mu < 4; ++mu) {
-        all.of[dagger][link].along[mu] = static_cast<Real>(size * offset[mu]);
-        all.of[dagger][link].axes |= offset[mu] != 0 ? 1U << mu : 0;
-      }
-    }
-  return all;
-}();
 
 enum class Way { forward, backward };
 
@@ -122,29 +94,6 @@ class PreparedLeg {
   alignas(64) Real own_link_[Matrices<C>::words];
 };
 
-/// One colour of out = before + (1 + slope . gamma) ahead + (1 - slope . gamma) behind.
-template <class C, class Real>
-inline QL_INLINE void add_pair(Real* out, const Real* before, const Values<C, abi::spins>& ahead,
-                               const Values<C, abi::spins>& behind, const Slope<Real>& slope) {
-  constexpr int n = abi::colours;
-  const typename Floating<C>::View earlier{before};
-  Values<C, abi::spins> sum;
-  Values<C, abi::spins> difference;
-  QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
-    sum[s] = earlier[s * n] + (ahead[s] + behind[s]);
-    difference[s] = ahead[s] - behind[s];
-  }
-  for_each<4>([&](auto mu) QL_INLINE {
-    if ((slope.axes >> mu & 1) == 0) return;
-    const C factor = C::splat(slope.along[mu]);
-    for_each<abi::spins>([&](auto s) QL_INLINE {
-      constexpr SpinEntry entry = gamma_entries[mu][s];
-      sum[s] = real_madd(factor, rotated<entry.power>(difference[entry.column]), sum[s]);
-    });
-  });
-  QL_UNROLL for (int s = 0; s < abi::spins; ++s) store(out + s * n * Vectors<C>::words, sum[s]);
-}
-
 /// Both legs of one link of one step, and what they prefetch for a later link.
 template <class C>
 class PreparedLink {
@@ -194,8 +143,11 @@ class PreparedLink {
         prefetch<Reuse::at_once, Spinors<F>::bytes, n>(next.legs_[way].stored_spinor(next_block), row);
         products[way] = legs_[way].times(spinors[way], row);
       }
-      add_pair(Vectors<C>::address(out, row), Vectors<C>::address(before, row), products[0], products[1],
-               slope);
+      const auto earlier = Vectors<C>::view(before, row);
+      const auto sum =
+          with_pair([&](int s) QL_LAMBDA { return earlier[s * n]; }, products[0], products[1], slope);
+      Real* const to = Vectors<C>::address(out, row);
+      QL_UNROLL for (int s = 0; s < abi::spins; ++s) store(to + s * n * Vectors<C>::words, sum[s]);
     }
   }
 

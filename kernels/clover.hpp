@@ -45,22 +45,22 @@ inline QL_INLINE void write_block(void* field, std::int64_t index, const DenseBl
 }
 
 template <class C>
-void assemble_clover(const abi::PathSum& args, abi::Range steps) {
+QL_DEVICE void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   constexpr int n = abi::colours;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t vector = args.plan.vectors[step];
     Matrix<C> leaves[abi::planes];
-    sum_paths_at<C, Rounding::fastest>(args, step, [&](int plane, const Matrix<C>& sum) QL_INLINE {
+    sum_paths_at<C, Rounding::fastest>(args, step, [&](int plane, const Matrix<C>& sum) QL_LAMBDA {
       prefetch<Reuse::soon, Clovers<Floating<C>>::bytes, abi::planes>(
           CloverBlocks<C>::address(args.out, 2 * vector), plane);
       leaves[plane] = sum;
     });
     DenseBlock<C> blocks[2] = {diagonal_block(C::splat(0)), diagonal_block(C::splat(0))};
-    for_each<abi::planes>([&](auto plane) QL_INLINE {
+    for_each<abi::planes>([&](auto plane) QL_LAMBDA {
       const Matrix<C>& q = leaves[plane];
       QL_UNROLL for (int a = 0; a < n; ++a) QL_UNROLL for (int b = 0; b < n; ++b) {
         const C strength = real_mul(C::splat(0.125), q[a * n + b] - conj(q[b * n + a]));
-        for_each<abi::spins>([&](auto spin) QL_INLINE {
+        for_each<abi::spins>([&](auto spin) QL_LAMBDA {
           constexpr SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
           C& sum = blocks[spin / 2].at[spin % 2 * n + a][entry.column % 2 * n + b];
           sum = add_rotated<entry.power>(sum, strength);
@@ -78,14 +78,14 @@ constexpr double tiny_pivot = 1e-140;
 /// Applies to a and b the Givens rotations that make a upper triangular. Without any pivoting, so that all
 /// lanes do the same work, an indefinite block loses no accuracy.
 template <class C>
-inline void make_triangular(DenseBlock<C>& a, DenseBlock<C>& b) {
+inline QL_DEVICE void make_triangular(DenseBlock<C>& a, DenseBlock<C>& b) {
   for (int k = 0; k < block_rows; ++k)
     for (int row = k + 1; row < block_rows; ++row) {
       const C pivot = a.at[k][k] + C::splat(tiny_pivot);
       const C scale = inverse_sqrt(conj_madd(pivot, pivot, conj_mul(a.at[row][k], a.at[row][k])));
       const C cosine = real_mul(scale, pivot);
       const C sine = real_mul(scale, a.at[row][k]);
-      const auto rotate = [&](C& upper, C& lower) QL_INLINE {
+      const auto rotate = [&](C& upper, C& lower) QL_LAMBDA {
         const C top = conj_madd(cosine, upper, conj_mul(sine, lower));
         lower = nmadd(sine, upper, cosine * lower);
         upper = top;
@@ -97,7 +97,7 @@ inline void make_triangular(DenseBlock<C>& a, DenseBlock<C>& b) {
 
 /// Solves a x = b in place of b.
 template <class C>
-inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
+inline QL_DEVICE void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
   make_triangular(a, b);
   for (int row = block_rows - 1; row >= 0; --row) {
     const C pivot = a.at[row][row] + C::splat(tiny_pivot);
@@ -115,7 +115,7 @@ inline void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
 /// errs along its smallest eigenvector, where the residual hardly sees it. The mean keeps the error there; one
 /// triangle alone would spread it over all directions.
 template <class C>
-inline void make_hermitian(DenseBlock<C>& a) {
+inline QL_DEVICE void make_hermitian(DenseBlock<C>& a) {
   for (int row = 0; row < block_rows; ++row)
     for (int column = row + 1; column < block_rows; ++column)
       a.at[row][column] = real_mul(C::splat(0.5), a.at[row][column] + conj(a.at[column][row]));
@@ -161,7 +161,7 @@ inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t
 }
 
 template <class C>
-inline DenseBlock<C> read_twisted_term(const abi::SiteTerm& term, std::int64_t index) {
+inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::SiteTerm& term, std::int64_t index) {
   DenseBlock<C> block = read_term<C>(term, index);
   const C twist = C::splat(0, index % 2 == 0 ? term.twist : -term.twist);
   for (int k = 0; k < block_rows; ++k) block.at[k][k] = block.at[k][k] + twist;
@@ -170,7 +170,7 @@ inline DenseBlock<C> read_twisted_term(const abi::SiteTerm& term, std::int64_t i
 
 /// With a twist the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
 template <class C>
-void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
+QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     const double gamma5 = index % 2 == 0 ? 1 : -1;
@@ -190,7 +190,7 @@ void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
 
 /// The choice of method is made lane by lane, so that a site's result does not depend on its company.
 template <class C>
-void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range vectors) {
+QL_DEVICE void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;
   const double least_pivot = 1e-3 * (__builtin_fabs(args.term.diagonal) + __builtin_fabs(args.term.factor));
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {

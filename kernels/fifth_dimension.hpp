@@ -64,9 +64,17 @@ class MixedInput {
   Real factors_[2];
 };
 
-inline QL_INLINE bool joins_slices(const abi::FifthTerm& term) {
-  return term.factor.hop != 0 || term.ratio != 0;
+/// What a hop projects at slice s. It is `mixed` if on_in is not zero.
+template <class F, bool mixed>
+inline QL_INLINE auto input_of(const abi::FifthTerms& terms, int s) {
+  if constexpr (mixed) {
+    return MixedInput<F>(terms.s, terms.on_in, s);
+  } else {
+    return AsStored{};
+  }
 }
+
+constexpr bool joins_slices(const abi::FifthTerm& term) { return term.factor.hop != 0 || term.ratio != 0; }
 
 /// Sets one slot for each s to a term times these slices, which may be the slots themselves.
 ///
@@ -87,7 +95,7 @@ QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::Fi
   QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const C closing = C::splat(-hop.mass[chirality] / (1 + hop.mass[chirality] * round_trip));
     const bool up = rises(hop, chirality);
-    const auto s_at = [&](int place) QL_INLINE { return up ? place : hop.depth - 1 - place; };
+    const auto s_at = [&](int place) QL_LAMBDA { return up ? place : hop.depth - 1 - place; };
     // S u
     HalfSpinor<C> behind;
     QL_UNROLL for (C& component : behind.at) component = C::splat(0);
@@ -110,14 +118,18 @@ QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::Fi
   }
 }
 
+/// On the slices of one source at one vector.
+template <class F>
+inline QL_INLINE void site_term_in_s(const abi::MobiusSite& args, std::int64_t row, void* slots) {
+  const int depth = args.s.depth;
+  apply_fifth_term<F>(slots, Spinors<F>::address(args.in, row * depth), args.s, args.term);
+  for (int s = 0; s < depth; ++s) Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(slots, s));
+}
+
 template <class F>
 void mobius_site(const abi::MobiusSite& args, abi::Range vectors) {
-  const int depth = args.s.depth;
-  for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row) {
-    apply_fifth_term<F>(args.scratch, Spinors<F>::address(args.in, row * depth), args.s, args.term);
-    for (int s = 0; s < depth; ++s)
-      Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(args.scratch, s));
-  }
+  for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row)
+    site_term_in_s<F>(args, row, args.scratch.slots);
 }
 
 }  // namespace

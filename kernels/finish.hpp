@@ -9,12 +9,17 @@
 namespace ql::kernels {
 namespace {
 
-/// The sum of the legs is in `slot`, which may be the block of `out`. One copy serves every sweep.
-template <class F, bool twisted, class Hop>
-QL_NOINLINE void finish_block_as(const Hop& hop, std::int64_t vector, int which, const void* slot) {
+template <class Hop>
+inline QL_INLINE bool is_twisted(const Hop& hop) {
+  return hop.on_hop.twist != 0 || hop.on_x.twist != 0;
+}
+
+/// legs(chirality) gives their sum.
+template <class F, bool twisted, class Hop, class Legs>
+inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which, const Legs& legs) {
   const std::int64_t block = vector * hop.blocks + which;
-  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_INLINE {
-    auto sum = read_chirality<Floating<typename F::C>>(slot, 0, chirality);
+  write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_LAMBDA {
+    auto sum = legs(chirality);
     if (!is_one(hop.on_hop)) sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, sum);
     if (hop.x != nullptr) {
       auto local = read_chirality<F>(hop.x, block, chirality);
@@ -26,10 +31,17 @@ QL_NOINLINE void finish_block_as(const Hop& hop, std::int64_t vector, int which,
   if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, which / hop.then->depth, block);
 }
 
+template <class F, bool twisted, class Hop>
+QL_NOINLINE void finish_block_as(const Hop& hop, std::int64_t vector, int which, const void* slot) {
+  finish_from<F, twisted>(hop, vector, which, [&](int chirality) QL_LAMBDA {
+    return read_chirality<Floating<typename F::C>>(slot, 0, chirality);
+  });
+}
+
+/// The sum of the legs is in `slot`, which may be the block of `out`. One copy serves every sweep.
 template <class F, class Hop>
 inline QL_INLINE void finish_block(const Hop& hop, std::int64_t vector, int which, const void* slot) {
-  const bool twisted = hop.on_hop.twist != 0 || hop.on_x.twist != 0;
-  (twisted ? finish_block_as<F, true, Hop> : finish_block_as<F, false, Hop>)(hop, vector, which, slot);
+  (is_twisted(hop) ? finish_block_as<F, true, Hop> : finish_block_as<F, false, Hop>)(hop, vector, which, slot);
 }
 
 }  // namespace

@@ -22,19 +22,37 @@ struct FixedPoint {
 
  private:
   using Floats = typename C::Parts;
-  using Words = Lanes<Word, C::lanes>;
-  using Integers = Lanes<std::int32_t, C::lanes>;
+  using Words = Lanes<Word, (Threaded<C> ? 1 : C::lanes)>;
+  using Integers = Lanes<std::int32_t, (Threaded<C> ? 1 : C::lanes)>;
 
   static QL_INLINE Words load(const Word* from) {
-    Words words;
-    __builtin_memcpy(&words, from, sizeof words);
-    return words;
+    if constexpr (Threaded<C>) {
+      return from[C::Target::lane()];
+    } else {
+      Words words;
+      __builtin_memcpy(&words, from, sizeof words);
+      return words;
+    }
   }
-  static QL_INLINE void store(Word* to, Words words) { __builtin_memcpy(to, &words, sizeof words); }
+  static QL_INLINE void store(Word* to, Words words) {
+    if constexpr (Threaded<C>) {
+      to[C::Target::lane()] = words;
+    } else {
+      __builtin_memcpy(to, &words, sizeof words);
+    }
+  }
+  static QL_INLINE Words lane_numbers() {
+    if constexpr (Threaded<C>) {
+      return C::Target::lane();
+    } else {
+      constexpr Word numbers[abi::max_lanes] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+      return load(numbers);
+    }
+  }
 
   static QL_INLINE C number(Words word) {
-    return C::from_parts(__builtin_convertvector(__builtin_bit_cast(Integers, word), Floats),
-                         __builtin_convertvector(__builtin_bit_cast(Integers, word << 16), Floats));
+    return C::from_parts(converted<Floats>(__builtin_bit_cast(Integers, word)),
+                         converted<Floats>(__builtin_bit_cast(Integers, word << 16)));
   }
   static QL_INLINE C scale_of(Words word) { return C::from_parts(__builtin_bit_cast(Floats, word), Floats{}); }
 
@@ -43,7 +61,7 @@ struct FixedPoint {
    public:
     /// Magnitudes are compared by their bits, among which NaN is the largest, so that it reaches the scale.
     QL_INLINE void include(C a) {
-      const auto magnitude = [](Floats x) QL_INLINE { return __builtin_bit_cast(Words, x) & 0x7fffffffU; };
+      const auto magnitude = [](Floats x) QL_LAMBDA { return __builtin_bit_cast(Words, x) & 0x7fffffffU; };
       largest_ = larger(largest_, larger(magnitude(real_parts(a)), magnitude(imaginary_parts(a))));
     }
 
@@ -58,8 +76,8 @@ struct FixedPoint {
     }
 
     QL_INLINE Words word(C a) const {
-      const auto rounded = [&](Floats x) QL_INLINE {
-        return __builtin_bit_cast(Words, __builtin_convertvector(x * inverse_, Integers)) + 0x8000U;
+      const auto rounded = [&](Floats x) QL_LAMBDA {
+        return __builtin_bit_cast(Words, converted<Integers>(x * inverse_)) + 0x8000U;
       };
       const Words low = rounded(imaginary_parts(a)) >> 16;
       return ((rounded(real_parts(a)) - low) & 0xffff0000U) | low;
@@ -89,11 +107,11 @@ struct FixedPoint {
   };
 
   template <int n>
-  static QL_INLINE void write(Word* to, const Values<C, n>& values) {
+  static QL_INLINE void write(Word* to, const Values<C, n>& values, int stride = C::lanes) {
     Encoder encoder;
     QL_UNROLL for (int k = 0; k < n; ++k) encoder.include(values[k]);
     store(to, encoder.settle_scale());
-    QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, encoder.word(values[k]));
+    QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * stride, encoder.word(values[k]));
   }
   template <class Number>
   static QL_INLINE void write(Word* to, int n, const Number& number_at) {
@@ -106,23 +124,23 @@ struct FixedPoint {
   template <int n>
   static QL_INLINE Values<C, n> read_packed(const Word* from, int count) {
     // The lanes past `count` hold other words, which must not be taken for floats.
-    Words lane{};
-    QL_UNROLL for (int l = 0; l < C::lanes; ++l) lane[l] = l;
-    const C scale = scale_of(lane < static_cast<Word>(count) ? load(from) : Words{});
+    const C scale = scale_of(lane_numbers() < static_cast<Word>(count) ? load(from) : Words{});
     Values<C, n> values;
     QL_UNROLL for (int k = 0; k < n; ++k) values[k] = scaled(scale, number(load(from + words(k) * count)));
     return values;
   }
   template <int n>
   static QL_INLINE void write_packed(Word* to, const Values<C, n>& values, int count) {
-    if (count == C::lanes) {
+    if constexpr (Threaded<C>) {
+      if (C::Target::lane() < count) write(to, values, count);
+    } else if (count == C::lanes) {
       write(to, values);
-      return;
+    } else {
+      Word whole[words(n)][C::lanes];
+      write(whole[0], values);
+      for (std::ptrdiff_t k = 0; k < words(n); ++k)
+        __builtin_memcpy(to + k * count, whole[k], count * sizeof(Word));
     }
-    Word whole[words(n)][C::lanes];
-    write(whole[0], values);
-    for (std::ptrdiff_t k = 0; k < words(n); ++k)
-      __builtin_memcpy(to + k * count, whole[k], count * sizeof(Word));
   }
 };
 

@@ -45,7 +45,7 @@ inline QL_INLINE Matrix<C> traceless_antihermitian(const Matrix<C>& x) {
 
 /// By halving until the norm is at most 1/4, where twelve terms of the series leave 3e-18, and squaring back.
 template <class C>
-inline Matrix<C> exponential(Matrix<C> a) {
+inline QL_DEVICE Matrix<C> exponential(Matrix<C> a) {
   constexpr int terms = 12;
   constexpr int most_halvings = 64;
   const C zero = C::splat(0);
@@ -63,7 +63,7 @@ inline Matrix<C> exponential(Matrix<C> a) {
 /// X (X^dagger X)^(-1/2), by the iteration of Newton and Schulz, which takes singular values from (0, sqrt 3)
 /// to one. Small ones grow by half in each step.
 template <class C>
-inline Matrix<C> unitary_factor(Matrix<C> x) {
+inline QL_DEVICE Matrix<C> unitary_factor(Matrix<C> x) {
   constexpr int most_steps = 100;
   const C zero = C::splat(0);
   const C one = C::splat(1);
@@ -82,7 +82,7 @@ inline Matrix<C> unitary_factor(Matrix<C> x) {
 
 /// By the recurrence of Faddeev and LeVerrier, which needs no pivots and is stable for a unitary matrix.
 template <class C>
-inline C determinant(const Matrix<C>& u) {
+inline QL_DEVICE C determinant(const Matrix<C>& u) {
   Matrix<C> power = u;
   C coefficient = trace_of<C>(u);
   for (int k = 2; k <= abi::colours; ++k) {
@@ -93,23 +93,18 @@ inline C determinant(const Matrix<C>& u) {
 }
 
 template <class C>
-inline Matrix<C> without_determinant(Matrix<C> u) {
-  alignas(C) double parts[2 * C::lanes];
-  store(parts, determinant(u));
-  for (int lane = 0; lane < C::lanes; ++lane) {
-    double& real = parts[position<C>(lane, 0)];
-    double& imaginary = parts[position<C>(lane, 1)];
+inline QL_DEVICE Matrix<C> without_determinant(Matrix<C> u) {
+  const C phase = lane_by_lane(determinant(u), [](double& real, double& imaginary) {
     const double angle = __builtin_atan2(imaginary, real) / abi::colours;
     real = __builtin_cos(angle);
     imaginary = -__builtin_sin(angle);
-  }
-  const C phase = C::load(parts);
+  });
   QL_UNROLL for (C& entry : u.at) entry = unfused_mul(phase, entry);
   return u;
 }
 
 template <class C>
-void rotate_links(const abi::Rotate& args, abi::Range vectors) {
+QL_DEVICE void rotate_links(const abi::Rotate& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;
   // Spare lanes hold zeros, which have no projection.
   const C offset = select(live, C::splat(args.offset), C::splat(1));

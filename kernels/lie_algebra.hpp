@@ -46,7 +46,7 @@ inline QL_INLINE Matrix<C> commutator(const Matrix<C>& a, const Matrix<C>& b) {
 template <class C>
 using Coefficients = Values<C, generators>;
 
-constexpr double diagonal_norm(int k) { return __builtin_sqrt(2.0 / ((k + 1) * (k + 2))); }
+inline QL_INLINE double diagonal_norm(int k) { return __builtin_sqrt(2.0 / ((k + 1) * (k + 2))); }
 
 /// Those of TA(x).
 template <class C>
@@ -180,7 +180,7 @@ inline C invert_map(AlgebraMap<C>& map) {
 template <class C>
 void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
-    sum_paths_at<C, Rounding::fastest>(args, step, [&](int output, const Matrix<C>& sum) QL_INLINE {
+    sum_paths_at<C, Rounding::fastest>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
       accumulate(args.out, std::int64_t{args.plan.vectors[step]} * args.outputs + output, 1,
                  traceless_antihermitian(sum));
     });

@@ -25,15 +25,10 @@ inline QL_INLINE C real_part(C a) {
 /// ln |a|, as a real part.
 template <class C>
 inline C log_modulus(C a) {
-  alignas(C) double parts[2 * C::lanes];
-  store(parts, a);
-  for (int lane = 0; lane < C::lanes; ++lane) {
-    double& real = parts[position<C>(lane, 0)];
-    double& imaginary = parts[position<C>(lane, 1)];
+  return lane_by_lane(a, [](double& real, double& imaginary) {
     real = __builtin_log(__builtin_hypot(real, imaginary));
     imaginary = 0;
-  }
-  return C::load(parts);
+  });
 }
 
 template <class C, class Entries>
@@ -100,21 +95,21 @@ inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, 
 }
 
 template <class C>
-void path_sum(const abi::PathSum& args, abi::Range steps) {
+QL_DEVICE void path_sum(const abi::PathSum& args, abi::Range steps) {
   const int stored = args.output_rows * abi::colours;
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
-    sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_INLINE {
-      const auto place = [&](std::int64_t at) QL_INLINE {
+    sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
+      const auto place = [&](std::int64_t at) QL_LAMBDA {
         return Vectors<C>::address(args.out,
                                    (std::int64_t{args.plan.vectors[at]} * args.outputs + output) * stored);
       };
       prefetch<Reuse::soon, Matrices<C>::bytes>(place(step + 1));
-      Floating<C>::write(place(step), stored, [&](int k) QL_INLINE { return sum[k]; });
+      Floating<C>::write(place(step), stored, [&](int k) QL_LAMBDA { return sum[k]; });
     });
 }
 
 template <class C>
-void trace(const abi::Trace& args, abi::Range vectors) {
+QL_DEVICE void trace(const abi::Trace& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     C sum = C::splat(0);
     for (int i = 0; i < args.matrices; ++i)

@@ -90,7 +90,7 @@ template <class C>
 void multiply_matrices(const abi::MatrixProduct& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const auto matrix = [&](auto* data, int rows, int columns)
-                            QL_INLINE { return strided<C>(data, vector * rows * columns, columns, 1); };
+                            QL_LAMBDA { return strided<C>(data, vector * rows * columns, columns, 1); };
     LaneProduct<C, Left::plain>{matrix(args.out, args.rows, args.columns),
                                 matrix(args.left, args.rows, args.inner),
                                 matrix(args.right, args.inner, args.columns),

@@ -64,27 +64,23 @@ class RowLookahead {
   Wanted<Spinors<F>::bytes, abi::directions + Operands::capacity> spinors_;
 };
 
-/// out = factor slot + on_x x at one slice, and then the algebra.
-template <class F>
-QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot,
-                              Outbox<typename F::C>& outbox) {
+/// Writes factor legs(chirality) + on_x x at one slice, and then runs the algebra. If on_x has an inverse, the
+/// first slice applies it to all of x, in `x_slots`.
+template <class F, class Legs>
+inline QL_INLINE void write_slice(const abi::MobiusHop& args, Row row, int s, double factor, const Legs& legs,
+                                  void* to, void* x_slots) {
   using C = typename F::C;
   constexpr int n = abi::half_spinor_size;
   const abi::WilsonHop& hop = args.wilson;
   const std::int64_t vector = row.vector(args);
   const std::int64_t block = row.block(args, vector) + s;
-  // A term with an inverse is applied to all of x at the first slice.
   const abi::FifthTerm& on_x = args.terms.on_x;
-  auto* const x_slots = Slots<F>::address(args.scratch, args.terms.s.depth);
   if (on_x.ratio != 0 && s == 0)
     apply_fifth_term<F>(x_slots, Spinors<F>::address(hop.x, block), args.terms.s, on_x);
-  auto* to = Spinors<F>::address(hop.out, block);
-  if constexpr (F::is_floating)
-    if (hop.hints.stream_stores) to = outbox.take(to);
-  write_by_chirality<F>(to, 0, false, [&](int chirality) QL_INLINE {
-    auto sum = read_chirality<Floating<C>>(slot, 0, chirality);
+  write_by_chirality<F>(to, 0, false, [&](int chirality) QL_LAMBDA {
+    auto sum = legs(chirality);
     QL_UNROLL for (C& component : sum.at) component = real_mul(C::splat(factor), component);
-    const auto add = [&](double weight, std::int64_t from) QL_INLINE {
+    const auto add = [&](double weight, std::int64_t from) QL_LAMBDA {
       if (weight == 0) return;
       const auto x = Spinors<F>::view(hop.x, from);
       const auto half = x.unscaled(chirality * n);
@@ -104,6 +100,19 @@ QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double
   if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, row.source, block);
 }
 
+template <class F>
+QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot,
+                              Outbox<typename F::C>& outbox) {
+  using C = typename F::C;
+  auto* to = Spinors<F>::address(args.wilson.out, row.block(args, row.vector(args)) + s);
+  if constexpr (F::is_floating)
+    if (args.wilson.hints.stream_stores) to = outbox.take(to);
+  auto* const x_slots = Slots<F>::address(args.scratch.slots, args.terms.s.depth);
+  write_slice<F>(
+      args, row, s, factor,
+      [&](int chirality) QL_LAMBDA { return read_chirality<Floating<C>>(slot, 0, chirality); }, to, x_slots);
+}
+
 template <class F, bool mixed>
 void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   using C = typename F::C;
@@ -112,11 +121,11 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   const int depth = terms.s.depth;
   const bool waits = joins_slices(terms.on_hop);
   const Operands operands = operands_of(hop);
-  const auto slot = [&](int s) QL_INLINE { return Slots<F>::address(args.scratch, s); };
+  const auto slot = [&](int s) QL_LAMBDA { return Slots<F>::address(args.scratch.slots, s); };
   RowLookahead<F> ahead;
   BlockGather<F> gather;
   Outbox<C> outbox;
-  const auto between = [&](int share) QL_INLINE {
+  const auto between = [&](int share) QL_LAMBDA {
     ahead.prefetch_share(share);
     if constexpr (F::is_floating) outbox.send_share(share);
   };
@@ -127,14 +136,10 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
     for (int s = 0; s < depth; ++s) {
       ahead.start_slice(s);
       if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s), outbox);
-      const auto input = [&]() QL_INLINE {
-        if constexpr (mixed) return MixedInput<F>(terms.s, terms.on_in, s);
-        if constexpr (!mixed) return AsStored{};
-      }();
-      gather.sum_into(slot(waits ? s : 0), hop, row.source * depth + s, input, between);
+      gather.sum_into(slot(waits ? s : 0), hop, row.source * depth + s, input_of<F, mixed>(terms, s), between);
       if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
     }
-    if (waits) apply_fifth_term<Floating<C>>(args.scratch, args.scratch, terms.s, terms.on_hop);
+    if (waits) apply_fifth_term<Floating<C>>(slot(0), slot(0), terms.s, terms.on_hop);
   }
   for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s), outbox);
   outbox.flush();
@@ -149,7 +154,7 @@ void mobius_hop(const abi::MobiusHop& args, abi::Range steps) {
 template <class F>
 void mobius_pack(const abi::MobiusPack& args, abi::Range records) {
   const abi::Pack& face = args.face;
-  pack_face<F, abi::half_spinor_size>(face, records, [&](std::int64_t block) QL_INLINE {
+  pack_face<F, abi::half_spinor_size>(face, records, [&](std::int64_t block) QL_LAMBDA {
     if (args.on_in == 0) return project_input<F>(face.field, block, face.projector, AsStored{});
     return project_input<F>(face.field, block, face.projector,
                             MixedInput<F>(args.s, args.on_in, static_cast<int>(block % args.s.depth)));

@@ -45,7 +45,7 @@ inline QL_INLINE void cross_edge(Values<C, n>& values, const abi::Plan& plan, co
   if (edge.permutes) permute_all(values, edge.from);
   for (int owner = 0; owner < edge.owners; ++owner) {
     const abi::Selection& remote = plan.selections[edge.first_owner + owner];
-    auto packed = with_halo_format<F>(plan.float_halo, [&]<class Halo>(Halo) QL_INLINE {
+    auto packed = with_halo_format<F>(plan.float_halo, [&]<class Halo>(Halo) QL_LAMBDA {
       const auto offset = packed_offset<Halo, n>(plan.halo_sites[leg.halo + owner], remote.count, which);
       return Halo::template read_packed<n>(static_cast<const typename Halo::Word*>(plan.halo) + offset,
                                            remote.count);
@@ -65,7 +65,7 @@ inline QL_INLINE void pack_face(const abi::Pack& args, abi::Range records, const
     for (int block = 0; block < args.blocks; ++block) {
       Values<typename F::C, n> values = values_of(std::int64_t{record.vector} * args.blocks + block);
       permute_all(values, selection.index);
-      with_halo_format<F>(args.float_halo, [&]<class Halo>(Halo) QL_INLINE {
+      with_halo_format<F>(args.float_halo, [&]<class Halo>(Halo) QL_LAMBDA {
         const auto offset = packed_offset<Halo, n>(record.sites_before, selection.count, {block, args.blocks});
         Halo::write_packed(static_cast<typename Halo::Word*>(args.message) + offset, values, selection.count);
       });
@@ -75,9 +75,9 @@ inline QL_INLINE void pack_face(const abi::Pack& args, abi::Range records, const
 
 /// Packs blocks of n numbers as they stand.
 template <class F, int n>
-void pack_whole(const abi::Pack& args, abi::Range records) {
+QL_DEVICE void pack_whole(const abi::Pack& args, abi::Range records) {
   pack_face<F, n>(args, records,
-                  [&](std::int64_t block) QL_INLINE { return Blocks<F, n>::read(args.field, block); });
+                  [&](std::int64_t block) QL_LAMBDA { return Blocks<F, n>::read(args.field, block); });
 }
 
 }  // namespace

@@ -15,13 +15,20 @@ constexpr std::size_t cache_line = 64;
 /// The values are __builtin_prefetch's.
 enum class Reuse { none = 0, soon = 2, at_once = 3 };
 
+/// A GPU hides its latency behind other threads instead.
+template <Reuse reuse>
+inline QL_INLINE void prefetch_line([[maybe_unused]] const char* address) {
+#ifndef __CUDACC__
+  __builtin_prefetch(address, 0, static_cast<int>(reuse));
+#endif
+}
+
 /// Prefetches one of `parts` equal shares of an object.
 template <Reuse reuse, std::size_t bytes, int parts = 1>
 inline QL_INLINE void prefetch(const void* object, int part = 0) {
   constexpr std::size_t share = (bytes + parts - 1) / parts;
   const char* const start = opaque(static_cast<const char*>(object) + part * share);
-  QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line)
-      __builtin_prefetch(start + byte, 0, static_cast<int>(reuse));
+  QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line) prefetch_line<reuse>(start + byte);
 }
 
 /// The tables of a plan are read in order, but beside so many software requests the hardware falls behind on
@@ -30,8 +37,8 @@ template <int per_step = 1, class Entry>
 inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
   constexpr std::size_t bytes = per_step * sizeof(Entry);
   constexpr int steps_ahead = 4;
-  QL_UNROLL for (std::size_t byte = 0; byte < bytes; byte += cache_line)
-      __builtin_prefetch(reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
+  QL_UNROLL for (std::size_t byte = 0; byte < bytes; byte += cache_line) prefetch_line<Reuse::at_once>(
+      reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
 }
 
 /// Works through an object in a given number of turns.

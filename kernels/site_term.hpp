@@ -76,13 +76,18 @@ inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::i
 }
 
 template <class F, bool twisted>
+inline QL_INLINE void site_term_at(const abi::WilsonSite& args, std::int64_t vector, int which) {
+  const std::int64_t block = vector * args.blocks + which;
+  write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_LAMBDA {
+    return apply_site_term<F, twisted>(args.term, vector, chirality,
+                                       read_chirality<F>(args.in, block, chirality));
+  });
+}
+
+template <class F, bool twisted>
 void site_sweep(const abi::WilsonSite& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (std::int64_t block = vector * args.blocks; block < (vector + 1) * args.blocks; ++block)
-      write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_INLINE {
-        return apply_site_term<F, twisted>(args.term, vector, chirality,
-                                           read_chirality<F>(args.in, block, chirality));
-      });
+    for (int block = 0; block < args.blocks; ++block) site_term_at<F, twisted>(args, vector, block);
 }
 
 template <class F>

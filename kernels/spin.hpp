@@ -51,6 +51,14 @@ inline QL_INLINE C rotated(C a) {
   }
 }
 
+/// Turns the view of a neighbour's block into what is projected. Domain walls have another.
+struct AsStored {
+  template <class View>
+  QL_INLINE View operator()(View block) const {
+    return block;
+  }
+};
+
 /// One of the upper two spins of (1 -+ gamma_mu) psi, from which the lower two follow. It is rounded as a halo
 /// would round it, so that a rank boundary changes no bit.
 template <int projector, int spin, class C, class View>
@@ -67,9 +75,9 @@ inline QL_INLINE Colours<C> project_spin(const View& spinor) {
 /// Both of them.
 template <class C, class View>
 inline QL_INLINE HalfSpinor<C> project(int projector, const View& spinor) {
-  return with_direction(projector, [&](auto known) QL_INLINE {
+  return with_direction(projector, [&](auto known) QL_LAMBDA {
     HalfSpinor<C> half;
-    for_each<2>([&](auto spin) QL_INLINE {
+    for_each<2>([&](auto spin) QL_LAMBDA {
       const Colours<C> v = project_spin<known, spin, C>(spinor);
       QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] = v[c];
     });

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "kernels/unroll.hpp"
+#include "kernels/lanes.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -14,6 +14,7 @@ namespace {
 template <class Simd>
 struct SplitComplex {
   using C = SplitComplex;
+  using Target = Simd;
   using Real = typename Simd::Real;
   using Permutation = typename Simd::Permutation;
   static constexpr int lanes = Simd::lanes;
@@ -57,8 +58,8 @@ struct SplitComplex {
     Simd::store_first(to + count, a.im, count);
   }
 
-  /// The real or imaginary parts of all lanes.
-  using Parts = Lanes<Real, lanes>;
+  /// The real or imaginary parts of the lanes that this thread holds.
+  using Parts = Lanes<Real, (requires { Simd::lane(); } ? 1 : lanes)>;
   static QL_INLINE C from_parts(Parts real, Parts imaginary) {
     return {__builtin_bit_cast(Vector, real), __builtin_bit_cast(Vector, imaginary)};
   }

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/abi/algebra.hpp"
-#include "kernels/unroll.hpp"
+#include "kernels/lanes.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -26,12 +25,6 @@ template <class C>
 using Colours = Values<C, abi::colours>;
 template <class C>
 using Matrix = Values<C, abi::matrix_size>;
-
-/// Where the real (part 0) or imaginary (part 1) part of a lane lies in a stored complex vector.
-template <class C>
-constexpr int position(int lane, int part) {
-  return C::interleaved ? 2 * lane + part : part * C::lanes + lane;
-}
 
 /// The scale of a format that has none.
 struct Unit {};
@@ -161,26 +154,6 @@ inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool s
     }
   }
   if constexpr (!F::is_floating) Spinors<F>::write(field, block, whole);
-}
-
-/// One bit for each lane whose real part exceeds the bound.
-template <class C>
-inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
-  alignas(C) double parts[2 * C::lanes];
-  store(parts, a);
-  std::uint32_t mask = 0;
-  QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |= (parts[position<C>(lane, 0)] > bound ? 1U : 0U)
-                                                                << lane;
-  return mask;
-}
-
-/// Adds each lane, in 64 bits, to one of a vector's sums.
-template <class C>
-inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term) {
-  alignas(C) typename C::Real parts[2 * C::lanes];
-  store(parts, term);
-  double* const to = sums.lanes + vector * sums.stride + sum * 2 * C::lanes;
-  for (int i = 0; i < 2 * C::lanes; ++i) to[i] += parts[i];
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ inline QL_INLINE void for_each_piece(const abi::Transfer& args, abi::Range steps
       const int share = (rows * args.piece_size - 1) / product.tiles() + 1;
       int row = 0;
       int number = 0;
-      product.run([&]() QL_INLINE {
+      product.run([&]() QL_LAMBDA {
         for (int i = 0; i < share && row < rows; ++i) {
           prefetch<Reuse::soon, Vectors<C>::bytes>(row < args.sources ? next.field(row, number)
                                                                       : next.basis(row - args.sources, number));
@@ -59,7 +59,7 @@ template <class C>
 void project(const abi::Transfer& args, abi::Range steps) {
   const int weights = args.adds ? 0 : args.chiralities * args.basis_vectors * args.sources;
   for (int i = 0; i < weights; ++i) store(Vectors<C>::address(args.weights, i), C::splat(0));
-  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_INLINE {
+  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
     return LaneProduct<C, Left::conjugate>{
         at.weights, at.basis, transposed(at.field), args.basis_vectors, args.sources, args.piece_size, true};
   });
@@ -67,7 +67,7 @@ void project(const abi::Transfer& args, abi::Range steps) {
 
 template <class C>
 void promote(const abi::Transfer& args, abi::Range steps) {
-  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_INLINE {
+  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
     return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis, args.sources,
                                        args.piece_size, args.basis_vectors,     args.adds};
   });

@@ -18,7 +18,7 @@ class BlockLookahead {
     const int turns = (hop.blocks - __builtin_popcountll(hop.idle)) * abi::directions;
     const StoredLinks<F> links(hop, vector);
     const abi::SiteTerm& term = term_with_clover(hop);
-    const auto site_of = [&](const void* field) QL_INLINE {
+    const auto site_of = [&](const void* field) QL_LAMBDA {
       return Trickle(field != nullptr ? Clovers<F>::address(field, vector) : nullptr, Clovers<F>::bytes, turns);
     };
     coefficients_[0] = Trickle(links.view.data, links.bytes(), turns);
@@ -58,7 +58,7 @@ void block_sweep(const abi::WilsonHop& hop, abi::Range steps) {
     for (Position at = Position::first(hop, step); at.step == step; at = at.next(hop)) {
       if (hop.hints.prefetch) ahead.start_block(hop, at.next(hop), operands);
       alignas(64) typename F::C::Real sum[Slots<F>::words];
-      legs.sum_into(sum, hop, at.block, AsStored{}, [&](int share) QL_INLINE { ahead.prefetch_share(share); });
+      legs.sum_into(sum, hop, at.block, AsStored{}, [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
       finish_block<F>(hop, hop.plan.vectors[step], at.block, sum);
     }
   }

@@ -20,10 +20,11 @@ inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
 }
 
 /// The projected neighbour beyond a boundary of the rank or the lattice. Few legs need it, so all share a copy.
-template <class F, class C>
+template <class F, class C, class Input>
 QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, const abi::Leg& leg, int block,
-                              int projector) {
-  auto values = project<C>(projector, Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block));
+                              int projector, Input input) {
+  auto values =
+      project<C>(projector, input(Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block)));
   cross_edge<F>(values, hop.plan, leg, {block, hop.blocks});
   half = values;
 }
@@ -38,16 +39,17 @@ using ComputedRows = Colours<C>[abi::directions];
 /// The sum of the legs in these directions, without the scale of their links.
 ///
 /// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
-template <class F, int rows, class Ahead, class C = typename F::C>
+template <class F, int rows, class Ahead, class Input = AsStored, class C = typename F::C>
 inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
-                                  typename F::View links, ComputedRows<C>& computed, Ahead& ahead) {
+                                  typename F::View links, ComputedRows<C>& computed, Ahead& ahead,
+                                  const Input& input = {}) {
   constexpr int n = abi::colours;
   const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
   const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
   const std::ptrdiff_t flip = direction_of(hop, 0);
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
-  for_each<abi::directions>([&](auto projector) QL_INLINE {
+  for_each<abi::directions>([&](auto projector) QL_LAMBDA {
     // Weighting the sum, not the links, leaves them unitary and so compressible.
     if constexpr (projector == first_temporal) {
       if (hop.spatial_weight != 1) [[unlikely]] {
@@ -64,17 +66,19 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
     const abi::Edge* edge = nullptr;
     bool across = false;
     HalfSpinor<C> beyond;
+    // Were it set only on one branch, a GPU would keep registers for it through the whole kernel.
+    if constexpr (Threaded<C>) beyond = {};
     if (leg.edge != 0) [[unlikely]] {
       edge = hop.plan.edges + leg.edge;
       across = edge->owners > 0 || edge->phased;
       if (across) [[unlikely]]
-        fetch_across<F>(beyond, hop, leg, at.block, projector);
+        fetch_across<F>(beyond, hop, leg, at.block, projector, input);
     }
 
-    const typename F::View psi{in[leg.vector]};
+    const auto psi = input(typename F::View{in[leg.vector]});
     const Link<F, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
-    for_each<2>([&](auto spin) QL_INLINE {
+    for_each<2>([&](auto spin) QL_LAMBDA {
       Colours<C> v = project_spin<projector, spin, C>(psi);
       if (edge != nullptr) [[unlikely]] {
         permute_all(v, edge->from);
@@ -82,9 +86,9 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
           QL_UNROLL for (int c = 0; c < n; ++c) v[c] = beyond[spin * n + c];
         }
       }
-      for_each<n>([&](auto c) QL_INLINE {
+      for_each<n>([&](auto c) QL_LAMBDA {
         add_projected<projector, spin * n + c>(sum, link.template times<false>(v, c),
-                                               [&](int k, C total) QL_INLINE { sum[k] = total; });
+                                               [&](int k, C total) QL_LAMBDA { sum[k] = total; });
       });
     });
   });
@@ -151,8 +155,8 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
 }
 
 template <class F>
-void wilson_pack(const abi::Pack& args, abi::Range records) {
-  pack_face<F, abi::half_spinor_size>(args, records, [&](std::int64_t block) QL_INLINE {
+QL_DEVICE void wilson_pack(const abi::Pack& args, abi::Range records) {
+  pack_face<F, abi::half_spinor_size>(args, records, [&](std::int64_t block) QL_LAMBDA {
     return project<typename F::C>(args.projector, Spinors<F>::view(args.field, block));
   });
 }

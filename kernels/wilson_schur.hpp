@@ -13,7 +13,7 @@ QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int6
                             const Scale& scale, bool stores) {
   using Plain = Floating<typename F::C>;
   if (!is_one(first.on_hop))
-    write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_INLINE {
+    write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_LAMBDA {
       return apply_site_term<F, twisted>(first.on_hop, vector, chirality,
                                          read_chirality<Plain>(middle, 0, chirality));
     });
@@ -36,7 +36,7 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
     put_scaled<F>(weighted, Slots<F>::read(middle, 0), C::splat(second.spatial_weight));
     spatial = weighted;
   }
-  for_each<abi::directions>([&](auto outward) QL_INLINE {
+  for_each<abi::directions>([&](auto outward) QL_LAMBDA {
     ahead.prefetch_share(outward);
     const std::ptrdiff_t direction = outward ^ flip;
     const abi::Scatter leg = way_back.legs[direction];
@@ -45,9 +45,9 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
     constexpr int projector = outward ^ 1;
     auto* const slot = slots[leg.slot];
     const auto before = Slots<F>::view(way_back.legs[direction].first[flip] ? zeros : slot, 0);
-    const auto put = [&](int k, C total) QL_INLINE { store(slot + k * Vectors<C>::words, total); };
+    const auto put = [&](int k, C total) QL_LAMBDA { store(slot + k * Vectors<C>::words, total); };
     const Link<F, rows> link(links, direction, computed[outward]);
-    for_each<2>([&](auto spin) QL_INLINE {
+    for_each<2>([&](auto spin) QL_LAMBDA {
       const Colours<C> v =
           project_spin<projector, spin, C>(Slots<F>::view(outward < first_temporal ? spatial : middle, 0));
       Colours<C> product;
@@ -58,7 +58,7 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
         if (edge.phased) [[unlikely]]
           apply_phases(product, second.plan, leg.edge);
       }
-      for_each<n>([&](auto c) QL_INLINE { add_projected<projector, spin * n + c>(before, product[c], put); });
+      for_each<n>([&](auto c) QL_LAMBDA { add_projected<projector, spin * n + c>(before, product[c], put); });
     });
   });
 }

@@ -65,12 +65,9 @@ void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int 
   if (out.shape().precision != in.shape().precision)
     return convert_sources(out, out_first, in, in_first, count, 1);
   const std::size_t size = out.vector_bytes() / out.shape().sources;
-  for_each_range(out, [&](int, Range vectors) {
-    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-      out.lattice().backend().memory->copy(out.data() + vector * out.vector_bytes() + out_first * size,
-                                           in.data() + vector * in.vector_bytes() + in_first * size,
-                                           count * size);
-  });
+  const abi::Rows args{out.data() + out_first * size, in.data() + in_first * size, out.vector_bytes(),
+                       in.vector_bytes(), count * size};
+  for_each_range(out, [&](int, Range vectors) { out.lattice().backend().memory->copy_rows(args, vectors); });
 }
 
 void copy(FieldSpan out, FieldView in, int runs) {

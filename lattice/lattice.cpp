@@ -34,6 +34,22 @@ Geometry block_of(const Coord& dims, const RankGrid& grid, const std::array<bool
   return geometry;
 }
 
+/// A device takes the place of the threads, their caches and their memory.
+Placement placed(Communicator& comm, const LatticeSettings& settings, const abi::Backend& backend) {
+  PlacementRequest request = settings.placement;
+  const abi::Device* const device = backend.memory->device;
+  if (device == nullptr) return place_rank(comm, request);
+  request.threads = 1;
+  Placement placement = place_rank(comm, request);
+  comm.together([&] {
+    const abi::Device::Share own = device->open(comm.node_rank(), placement.node_ranks);
+    placement.memory_per_rank = own.memory;
+    placement.cache_per_rank = placement.cache_per_thread = own.cache;
+    if (settings.vet != nullptr) settings.vet(backend);
+  });
+  return placement;
+}
+
 /// Keeps it only once every rank has its own, so that all try again together after a failure.
 template <class T, class... Args>
 T& made_once(Communicator& comm, std::unique_ptr<T>& entry, Args&&... args) {
@@ -51,7 +67,10 @@ const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given
   if (comm.size() == 1 && given != nullptr) return *given;
   std::vector<double> declined;
   for (const Target& target : targets())
-    declined.push_back(target.usable && (given == nullptr || given == target.backend) ? 0 : 1);
+    declined.push_back((given != nullptr ? given == target.backend
+                                         : target.usable && target.backend->memory->device == nullptr)
+                           ? 0
+                           : 1);
   comm.maximum(declined);
   const auto first = std::ranges::find(declined, 0);
   if (first == declined.end())
@@ -65,8 +84,8 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       grid_(*comm_, checked(*comm_, dims, settings_), settings_.ranks, settings_.coords),
       geometry_(block_of(dims, grid_, settings_.partition)),
       backend_(agreed_backend(*comm_, settings_.backend)),
-      placement_(place_rank(*comm_, settings_.placement)),
-      team_(backend_.memory->host_threads ? placement_.threads : 1, settings_.progress),
+      placement_(placed(*comm_, settings_, backend_)),
+      team_(placement_.threads, settings_.progress),
       group_(geometry_.local, geometry_.partitioned, backend_.lanes[slot(Precision::f32)]),
       tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
       blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
@@ -93,7 +112,7 @@ Buffer Lattice::allocate(std::size_t bytes) const {
   Buffer buffer;
   comm_->together([&] {
     buffer = Buffer(*backend_.memory, bytes);
-    if (backend_.memory->host_accessible) place_memory(placement_, {buffer.data(), bytes});
+    if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
   });
   return buffer;
 }

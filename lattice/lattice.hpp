@@ -29,6 +29,8 @@ class Stencil;
 struct LatticeSettings {
   /// If null, the fastest that every rank can use.
   const abi::Backend* backend = nullptr;
+  /// Is shown a back end on a device before it is used, and throws to reject it.
+  void (*vet)(const abi::Backend&) = nullptr;
   std::optional<Coord> ranks, coords;
   /// Axes whose halos are sent even if one rank holds all of them.
   std::array<bool, axes> partition{};
@@ -43,7 +45,7 @@ struct LatticeSettings {
 };
 
 /// Halos are in a back end's own format, so ranks must agree on one. Each offers the one it was given, or if
-/// that is null all that it can use. Collective.
+/// that is null all that its CPU can run. Collective.
 const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given);
 
 /// Must outlive what is made from it. Construction, destruction, allocate and the stencils are collective.
@@ -59,6 +61,8 @@ class Lattice {
   const Geometry& geometry() const { return geometry_; }
   const RankGrid& grid() const { return grid_; }
   const abi::Backend& backend() const { return backend_; }
+  /// Null if the back end runs on the host.
+  const abi::Device* device() const { return backend_.memory->device; }
   const Placement& placement() const { return placement_; }
   const Team& team() const { return team_; }
   const LaneGroup& group() const { return group_; }
@@ -85,8 +89,12 @@ class Lattice {
   /// Of all sweeps that had halos.
   SweepTimes& sweep_times() { return sweep_times_; }
 
-  /// Host memory for the partial sums of the one reduction that can be under way.
-  std::vector<double>& sum_space() { return sum_space_; }
+  /// For the partial sums of the one reduction that can be under way.
+  struct SumSpace {
+    std::vector<double> host;
+    Buffer device;
+  };
+  SumSpace& sum_space() { return sum_space_; }
 
  private:
   std::shared_ptr<Communicator> comm_;
@@ -104,7 +112,7 @@ class Lattice {
   std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles>, std::unique_ptr<Stencil>> stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
   SweepTimes sweep_times_;
-  std::vector<double> sum_space_;
+  SumSpace sum_space_;
 };
 
 }  // namespace ql

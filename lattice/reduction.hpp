@@ -24,14 +24,21 @@ class Reduction {
   std::vector<std::complex<double>> finish() const;
 
  private:
+  void clear_on_host();
+  void clear_on_device();
+  void fetch_from_device() const;
+  std::size_t size() const { return stride_ * copies_; }
   std::vector<double> rounded_totals() const;
   std::vector<double> exact_totals() const;
 
   FieldView like_;
   int count_;
   bool exact_;
-  std::int64_t stride_;  ///< Between the sums of two parts, or if exact of two vectors.
+  /// Of the sums: one for each part, for each of a device's groups of threads, or if exact for each vector.
+  std::int64_t copies_;
+  std::int64_t stride_;
   double* space_ = nullptr;
+  double* on_device_ = nullptr;
 };
 
 }  // namespace ql

@@ -95,10 +95,10 @@ class HostAccess {
         last_vector_(field.vectors() - 1),
         data_(reinterpret_cast<Real*>(field.data())) {
     ensure(8 * sizeof(Real) == bits(field.shape().precision), "a field is accessed in its own precision");
-    memory().fence();
-    if (memory().host_accessible) return;
+    if (memory().device == nullptr) return;
     staging_.resize(field.bytes() / sizeof(Real));
     memory().copy(staging_.data(), field.data(), field.bytes());
+    memory().fence();
     data_ = staging_.data();
   }
   HostAccess(const HostAccess&) = delete;

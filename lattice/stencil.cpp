@@ -94,7 +94,6 @@ void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
                    .float_halo = sent_precision(faces) != faces.field.shape().precision};
     faces.pack(args, face.displacement, lattice_.team().share(face.records.end - face.records.begin, part));
   }
-  lattice_.backend().memory->fence();
 }
 
 Buffer Stencil::halo_of(const Faces& faces) {
@@ -146,7 +145,8 @@ void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<cons
   plan.halo = halos->halo();
   plan.float_halo = sent_precision(faces) != shape.precision;
   const auto pack_part = [&](int part) { pack(*halos, faces, part); };
-  run_overlapped(team, *halos, {parts, pack_part, compute}, lattice_.sweep_times());
+  run_overlapped(team, *halos, {parts, pack_part, compute, lattice_.device() != nullptr},
+                 lattice_.sweep_times());
 }
 
 }  // namespace ql

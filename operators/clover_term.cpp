@@ -109,7 +109,7 @@ double CloverTerm::log_det(Sites parity) {
   const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);
   const Reduction reduction(like, 1);
   for_each_range(like, [&](int part, Range vectors) {
-    lattice.backend().forces->log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
+    force_kernels(lattice.backend()).log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
   });
   return reduction.finish()[0].real();
 }
@@ -126,7 +126,8 @@ void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* 
                               x.data(),
                               y,
                               {spatial, spatial, temporal, spatial, temporal, temporal}};
-  for_each_range(x, [&](int, Range vectors) { x.lattice().backend().forces->leaf_factors(args, vectors); });
+  for_each_range(x,
+                 [&](int, Range vectors) { force_kernels(x.lattice().backend()).leaf_factors(args, vectors); });
 }
 
 }  // namespace ql

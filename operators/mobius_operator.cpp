@@ -17,11 +17,12 @@ void copy_chirality(FieldSpan out, int out_slice, FieldView in, int in_slice, in
     fail(Status::unsupported, "the quarks of a domain wall are taken in 64 or 32 bits");
   ensure(out.shape().flat() == in.shape().flat(), "quarks have the shape of a slice");
   const std::size_t half = in.vector_bytes() / in.shape().blocks() / 2;
+  const abi::Rows args{out.data() + (2 * out_slice + chirality) * half,
+                       in.data() + (2 * in_slice + chirality) * half, 2 * half * out.shape().depth,
+                       2 * half * in.shape().depth, half};
+  const int sources = in.shape().sources;
   for_each_range(out, [&](int, Range vectors) {
-    for (std::int64_t row = vectors.begin * in.shape().sources; row < vectors.end * in.shape().sources; ++row)
-      out.lattice().backend().memory->copy(
-          out.data() + (2 * (row * out.shape().depth + out_slice) + chirality) * half,
-          in.data() + (2 * (row * in.shape().depth + in_slice) + chirality) * half, half);
+    out.lattice().backend().memory->copy_rows(args, {vectors.begin * sources, vectors.end * sources});
   });
 }
 

@@ -15,10 +15,16 @@ int projector_towards(const Coord& displacement, bool opposite) {
 
 }  // namespace
 
-void SliceScratch::reserve(const Lattice& lattice, const FieldShape& shape) {
+void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
   const Precision precision = arithmetic(shape.precision);
-  const std::size_t bytes =
-      block_bytes(precision, abi::spinor_size) * lattice.tiling(precision).lanes() * 2 * shape.depth;
+  const Tiling& tiling = lattice.tiling(precision);
+  // Enough to keep a device busy, which goes through a larger field in turns.
+  constexpr std::int64_t most_rows = 8192;
+  const std::int64_t vectors = FieldView(lattice, shape, nullptr).vectors();
+  rows_ = lattice.device() != nullptr
+              ? shape.sources * static_cast<int>(std::min(vectors, most_rows / shape.sources))
+              : 1;
+  const std::size_t bytes = block_bytes(precision, abi::spinor_size) * tiling.lanes() * 2 * shape.depth * rows_;
   if (bytes <= part_bytes_) return;
   // Whole pages, so that no thread's prefetcher strays into another's part.
   constexpr std::size_t page = 4096;
@@ -191,7 +197,7 @@ Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const
 }
 
 void WilsonHops::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
-  const abi::ForceKernels& kernels = *lattice_.backend().forces;
+  const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
   const Neighbours& neighbours = neighbours_of(x, Order::fastest);
   const FieldView links = links_.gauge().links();
   const double spatial = -spatial_weight_ * weight / 2;

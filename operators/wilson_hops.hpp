@@ -12,16 +12,17 @@
 
 namespace ql {
 
-/// Room for each part of a team to hold the slices of one site.
+/// Room for each part of a team to hold the slices of one site, or for a device those of many.
 class SliceScratch {
  public:
   /// For fields of this shape. Collective.
-  void reserve(const Lattice& lattice, const FieldShape& shape);
-  abi::Scratch operator[](int part) const { return buffer_.data() + part * part_bytes_; }
+  void reserve(Lattice& lattice, const FieldShape& shape);
+  abi::Scratch operator[](int part) const { return {buffer_.data() + part * part_bytes_, rows_}; }
 
  private:
   Buffer buffer_;
   std::size_t part_bytes_ = 0;
+  int rows_ = 0;
 };
 
 /// out = on_hop H in + on_x x

@@ -40,8 +40,8 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   // Of `count` complex products, m by k times k by the sources.
   const auto add = [&](const char* name, std::int64_t m, std::int64_t k, std::int64_t count,
                        FunctionRef<void()> work) {
-    const double gflops = 8e-9 * static_cast<double>(m * k * sources * count) /
-                          seconds_per_call(lattice.comm(), setup.budget, work);
+    const double gflops =
+        8e-9 * static_cast<double>(m * k * sources * count) / seconds_per_call(lattice, setup.budget, work);
     table.push_back({{"product", name},
                      {"m", m},
                      {"n", std::int64_t{sources}},

@@ -103,7 +103,7 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const auto import = [&] { check(ql_gauge_import(gauge.get(), nullptr, links.data())); };
   import();
   const double seconds = seconds_per_call(
-      comm, setup.budget, [&] { check(ql_solve(solver.get(), nullptr, 1, x.data(), b.data())); });
+      *lattice.lattice, setup.budget, [&] { check(ql_solve(solver.get(), nullptr, 1, x.data(), b.data())); });
   const SolveReport report = solver->report.value_or(SolveReport{});
   const double own_bytes = comm.maximum_of(peak_resident_bytes() - host_bytes);
 
@@ -132,8 +132,8 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
            {"gbs", gflops * cost.bytes / cost.flops},
            {"fraction_of_peak", gflops / peak_gflops(*lattice.lattice, narrow)},
            {"bytes_per_site", own_bytes / static_cast<double>(volume(geometry.local))},
-           {"drop_in_hops", time_ratio(comm, setup.budget, drop_in, hop)},
-           {"new_links_hops", time_ratio(comm, setup.budget, new_links, hop)}}};
+           {"drop_in_hops", time_ratio(*lattice.lattice, setup.budget, drop_in, hop)},
+           {"new_links_hops", time_ratio(*lattice.lattice, setup.budget, new_links, hop)}}};
 }
 
 }  // namespace ql

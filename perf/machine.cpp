@@ -12,17 +12,22 @@ namespace {
 
 constexpr double probe_seconds = 0.1;
 
+/// The limits of a CPU are those of its fastest back end.
+const abi::Backend& probed(const Lattice& lattice) {
+  return lattice.device() != nullptr ? lattice.backend() : choose_backend("auto");
+}
+
 }  // namespace
 
 double peak_gflops(const Lattice& lattice, Precision precision) {
   constexpr std::int64_t rounds = 200000;
-  const auto kernel = choose_backend("auto").probes->multiply_adds[slot(precision)];
+  const auto kernel = probed(lattice).probes->multiply_adds[slot(precision)];
   // A thread that is given over to communication still has a core.
   const Team team(lattice.team().threads());
   // Other load only ever slows the probe, so a typical call would understate the peak and flatter every share
   // of it.
   const double seconds =
-      fastest_call(lattice.comm(), probe_seconds, [&] { team.for_each_part([&](int) { kernel(rounds); }); });
+      fastest_call(lattice, probe_seconds, [&] { team.for_each_part([&](int) { kernel(rounds); }); });
   std::array<double, 1> flops{kernel(1) * rounds * team.threads()};
   lattice.comm().sum(flops);
   return flops[0] / seconds / 1e9;
@@ -33,7 +38,7 @@ double bandwidth_gbs(const Lattice& lattice) {
 }
 
 double bandwidth_gbs(const Lattice& lattice, std::size_t total_bytes) {
-  const abi::Backend& backend = choose_backend("auto");
+  const abi::Backend& backend = probed(lattice);
   const std::size_t vector_bytes = block_bytes(Precision::f64, 1) * backend.lanes[slot(Precision::f64)];
   const auto vectors = static_cast<std::int64_t>(total_bytes / 3 / vector_bytes);
   const std::size_t bytes = vectors * vector_bytes;
@@ -44,7 +49,7 @@ double bandwidth_gbs(const Lattice& lattice, std::size_t total_bytes) {
     for (const Buffer& array : arrays)
       backend.memory->zero(array.data() + mine.begin * vector_bytes, (mine.end - mine.begin) * vector_bytes);
   });
-  const double seconds = seconds_per_call(lattice.comm(), probe_seconds, [&] {
+  const double seconds = seconds_per_call(lattice, probe_seconds, [&] {
     team.for_each_part([&](int part) {
       backend.probes->triad(arrays[0].data(), arrays[1].data(), arrays[2].data(), team.share(vectors, part));
     });

@@ -37,7 +37,7 @@ BenchRow scaling_row(const BenchSetup& setup, const std::shared_ptr<Communicator
           {"interior_us", phase(times.interior, 1)},
           {"wait_us", phase(times.wait, 0)},
           {"boundary_us", phase(times.boundary, 0)},
-          {"reduction_us", microseconds * seconds_per_call(*comm, 0, [&] { comm->sum(sum); })}};
+          {"reduction_us", microseconds * seconds_per_call(lattice, 0, [&] { comm->sum(sum); })}};
 }
 
 }  // namespace

@@ -10,10 +10,15 @@ namespace {
 
 constexpr std::size_t least_batches = 5;
 
+double seconds_since(const Stopwatch& stopwatch, const Lattice& lattice) {
+  lattice.backend().memory->fence();
+  return lattice.comm().maximum_of(stopwatch.seconds());
+}
+
 /// As many calls as take at least 10 ms.
 class TimedBatch {
  public:
-  TimedBatch(Communicator& comm, FunctionRef<void()> work) : comm_(comm), work_(work) {
+  TimedBatch(const Lattice& lattice, FunctionRef<void()> work) : lattice_(lattice), work_(work) {
     seconds();
     while (seconds() < 0.01) calls_ *= 2;
   }
@@ -27,12 +32,13 @@ class TimedBatch {
 
  private:
   double seconds() const {
+    lattice_.backend().memory->fence();
     const Stopwatch stopwatch;
     for (std::int64_t i = 0; i < calls_; ++i) work_();
-    return comm_.maximum_of(stopwatch.seconds());
+    return seconds_since(stopwatch, lattice_);
   }
 
-  Communicator& comm_;
+  const Lattice& lattice_;
   FunctionRef<void()> work_;
   std::int64_t calls_ = 1;
 };
@@ -50,26 +56,26 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-double seconds_per_call(Communicator& comm, double budget, FunctionRef<void()> work) {
-  const TimedBatch batch(comm, work);
+double seconds_per_call(const Lattice& lattice, double budget, FunctionRef<void()> work) {
+  const TimedBatch batch(lattice, work);
   return median_within(budget, [&](double& spent) { return batch.seconds_per_call(spent); });
 }
 
-double fastest_call(Communicator& comm, double budget, FunctionRef<void()> work) {
+double fastest_call(const Lattice& lattice, double budget, FunctionRef<void()> work) {
   double fastest = std::numeric_limits<double>::infinity();
   for (double spent = 0; spent < budget;) {
     const Stopwatch stopwatch;
     work();
-    const double seconds = comm.maximum_of(stopwatch.seconds());
+    const double seconds = seconds_since(stopwatch, lattice);
     fastest = std::min(fastest, seconds);
     spent += seconds;
   }
   return fastest;
 }
 
-double time_ratio(Communicator& comm, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {
-  const TimedBatch first(comm, a);
-  const TimedBatch second(comm, b);
+double time_ratio(const Lattice& lattice, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {
+  const TimedBatch first(lattice, a);
+  const TimedBatch second(lattice, b);
   return median_within(budget, [&](double& spent) {
     // An untimed call takes the caches back from the other.
     a();

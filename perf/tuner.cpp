@@ -75,7 +75,7 @@ class Search {
  private:
   double gain(Candidate& of, Candidate& over) const {
     return time_ratio(
-        *setup_.comm, setup_.budget, [&] { over.workload.apply(); }, [&] { of.workload.apply(); });
+        of.workload.lattice(), setup_.budget, [&] { over.workload.apply(); }, [&] { of.workload.apply(); });
   }
 
   bool adopt_if_faster(const Tuning& changed) {

@@ -34,7 +34,7 @@ double halo_gbs(Lattice& lattice, std::size_t bytes, int direction, double budge
       lattice.comm().connect({{route}, &memory, lattice.settings().transport});
   const Buffer face = lattice.allocate(bytes);
   memory.zero(face.data(), bytes);
-  const double seconds = seconds_per_call(lattice.comm(), budget, [&] {
+  const double seconds = seconds_per_call(lattice, budget, [&] {
     halos->open();
     lattice.team().for_each_part([&](int part) {
       const Range mine = lattice.team().share(static_cast<std::int64_t>(bytes), part);
@@ -67,6 +67,7 @@ std::vector<ProductSize> product_sizes() {
 template <class Real>
 double product_gflops(const Lattice& lattice, Precision precision, ProductSize size, double budget) {
   const abi::Backend& backend = lattice.backend();
+  const auto multiply = matrix_kernels(backend).multiply[slot(precision)];
   const VectorFormat format(backend, precision);
   const std::int64_t vectors = usqcd_batch / format.lanes;
   const auto matrices = [&](int entries) {
@@ -75,11 +76,8 @@ double product_gflops(const Lattice& lattice, Precision precision, ProductSize s
   const std::array arrays{matrices(size.m * size.n), matrices(size.m * size.k), matrices(size.k * size.n)};
   const abi::MatrixProduct product{arrays[0].data(), arrays[1].data(), arrays[2].data(),
                                    size.m,           size.n,           size.k};
-  const double seconds = seconds_per_call(lattice.comm(), budget, [&] {
-    lattice.team().for_each_part([&](int part) {
-      backend.matrices->multiply[slot(precision)](product, lattice.team().share(vectors, part));
-    });
-    backend.memory->fence();
+  const double seconds = seconds_per_call(lattice, budget, [&] {
+    lattice.team().for_each_part([&](int part) { multiply(product, lattice.team().share(vectors, part)); });
   });
   // Each term is (1 + i)^2.
   std::vector<Real> last(format.reals());

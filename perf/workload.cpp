@@ -87,7 +87,7 @@ void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
 
 KernelRate Workload::measure(double budget) {
   if (settings_.solve != Solve::none) return measure_solve(budget);
-  const double seconds = seconds_per_call(lattice().comm(), budget, [&] { apply(); });
+  const double seconds = seconds_per_call(lattice(), budget, [&] { apply(); });
   const Cost cost = dirac_->cost(settings_.kernel, out_.shape());
   const double outputs = static_cast<double>(volume(lattice().geometry().global)) * settings_.sources /
                          (settings_.kernel == Kernel::full ? 1 : 2);
@@ -115,7 +115,7 @@ KernelRate Workload::measure_solve(double budget) {
 
   Solver solver(lattice());
   SolveReport report;
-  const double seconds = seconds_per_call(lattice().comm(), budget, [&] {
+  const double seconds = seconds_per_call(lattice(), budget, [&] {
     report =
         shifted ? solver.solve_shifts(*dirac_, settings, shifts, b) : solver.solve(*dirac_, settings, x[0], b);
   });

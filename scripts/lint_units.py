@@ -1,23 +1,31 @@
 #!/usr/bin/env python3
-"""Copies a build's compilation database to another folder as clang-tidy needs it, and prints its files."""
+"""Joins the compilation databases of builds into one as clang-tidy needs it, and prints its files."""
 
+import argparse
 import json
 import pathlib
-import sys
 
 
 def main() -> None:
-    source, target = (pathlib.Path(folder, "compile_commands.json") for folder in sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=pathlib.Path)
+    parser.add_argument("builds", type=pathlib.Path, nargs="+", help="later ones add only what the first lacks")
+    args = parser.parse_args()
     units: dict[tuple[str, str], dict[str, str]] = {}
-    for entry in json.loads(source.read_text()):
-        # Clang does not know this flag of GCC's.
-        entry["command"] = entry["command"].replace(" -fstack-reuse=none", "")
-        # The kernels are the same text for every target, so each family is read for the last alone. The algebra is
-        # read for all, and with it each target's own vectors.
-        every_target = entry["file"].endswith("arch/generic/algebra.cpp")
-        units[entry["file"], entry["command"] if every_target else ""] = entry
-    target.write_text(json.dumps(list(units.values())))
-    print(*sorted({name for name, _ in units if name.endswith((".c", ".cpp", ".cxx"))}), sep="\n")
+    for build in reversed(args.builds):
+        for entry in json.loads((build / "compile_commands.json").read_text()):
+            # What nvcc compiles is read as the tests compile it for the host.
+            if "--generate-code" in entry["command"]:
+                continue
+            # Clang does not know this flag of GCC's.
+            entry["command"] = entry["command"].replace(" -fstack-reuse=none", "")
+            # The kernels are the same text for every target, so each family is read for the last alone. The probes are
+            # read for all, and with them each target's own vectors.
+            target = entry["command"].partition("QL_TARGET=")[2].split()[0] if entry["file"].endswith("probes.cpp") else ""
+            units[entry["file"].removeprefix(entry["directory"]), target] = entry
+    (args.out / "compile_commands.json").write_text(json.dumps(list(units.values())))
+    names = {entry["file"] for entry in units.values()}
+    print(*sorted(name for name in names if name.endswith((".c", ".cpp", ".cxx"))), sep="\n")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "arch/qpx/vector4double.hpp"
-#include "kernels/unroll.hpp"
+#include "kernels/lanes.hpp"
 
 namespace ql::kernels {
 namespace {

@@ -63,10 +63,10 @@ void hop_sweep(const abi::MobiusHop& args, abi::Range steps) {
     for (int first = 0; first < hop.blocks; first += depth) {
       if (idles(hop.idle, first / depth)) continue;
       for (int s = 0; s < depth; ++s)
-        write<Arithmetic<Stored>>(args.scratch, s, hop_at<Stored>(hop, step, first + s, input));
+        write<Arithmetic<Stored>>(args.scratch.slots, s, hop_at<Stored>(hop, step, first + s, input));
       for (int s = 0; s < depth; ++s) {
         const std::int64_t index = site * hop.blocks + first + s;
-        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_hop, args.scratch, 0, s);
+        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_hop, args.scratch.slots, 0, s);
         if (hop.x != nullptr) add(result, 1, term_at<Stored>(terms.s, terms.on_x, hop.x, index - s, s));
         write<Stored>(hop.out, index, result);
       }
@@ -80,10 +80,10 @@ void site_sweep(const abi::MobiusSite& args, abi::Range sites) {
   const int depth = args.s.depth;
   for (std::int64_t row = sites.begin * args.sources; row < sites.end * args.sources; ++row) {
     for (int s = 0; s < depth; ++s)
-      write<Arithmetic<Stored>>(args.scratch, s, read_spinor<Stored>(args.in, row * depth + s));
+      write<Arithmetic<Stored>>(args.scratch.slots, s, read_spinor<Stored>(args.in, row * depth + s));
     for (int s = 0; s < depth; ++s)
       write<Stored>(args.out, row * depth + s,
-                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch, 0, s));
+                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch.slots, 0, s));
   }
 }
 

@@ -7,6 +7,11 @@
 
 #include "arch/buffer.hpp"
 #include "comm/mpi/shared_window.hpp"
+#include "comm/staged_exchange.hpp"
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 namespace ql::mpi {
 namespace {
@@ -44,6 +49,17 @@ std::optional<int> on_node(MPI_Comm all, MPI_Comm node, int rank) {
   MPI_Group_free(&from);
   MPI_Group_free(&to);
   return translated == MPI_UNDEFINED ? std::nullopt : std::optional(translated);
+}
+
+/// MPI itself has no way to ask.
+bool is_cuda_aware() {
+  int aware = 0;
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  aware = MPIX_Query_cuda_support();
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  check(MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &aware), "MPIX_GPU_query_support");
+#endif
+  return aware != 0;
 }
 
 class Requests {
@@ -85,9 +101,9 @@ class Requests {
 class MpiExchange final : public HaloExchange {
  public:
   MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec)
-      : comm_(all) {
+      : comm_(all), memory_(*spec.memory) {
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
-    if (spec.transport == Transport::shared)
+    if (spec.transport == Transport::shared && memory_.device == nullptr)
       window_ = SharedWindow::create(ranks, node, head + spec.halo_bytes());
     // Being collective, this also publishes the offsets before any rank reads them.
     ranks.together([&] {
@@ -112,6 +128,8 @@ class MpiExchange final : public HaloExchange {
 
   void open() override {
     require_running();
+    // MPI does not wait for a device, which may still be reading the last halo or packing the faces.
+    memory_.fence();
     receives_.start();
     for (Mailbox* box : outgoing_) spin_wait([&] { return has_reached(box->consumed); });
     sync();
@@ -119,6 +137,7 @@ class MpiExchange final : public HaloExchange {
   }
 
   void send() override {
+    memory_.fence();
     sends_.start();
     sync();
     for (Mailbox* box : outgoing_) announce(box->delivered, use_);
@@ -181,6 +200,7 @@ class MpiExchange final : public HaloExchange {
   }
 
   MPI_Comm comm_;
+  const abi::Memory& memory_;
   std::unique_ptr<SharedWindow> window_;
   Buffer own_halo_;
   std::vector<Buffer> send_buffers_;
@@ -195,6 +215,8 @@ class MpiExchange final : public HaloExchange {
 
 std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
                                       const HaloSpec& spec) {
+  if (spec.memory->device != nullptr && ranks.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
+    return connect_through_host(ranks, spec);
   return std::make_unique<MpiExchange>(ranks, all, node, spec);
 }
 

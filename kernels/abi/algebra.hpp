@@ -35,6 +35,10 @@ struct Sums {
   double* lanes;  ///< [source][product]
   /// Doubles from one vector's sums to the next's: 0 to add all up, or enough to keep every site apart.
   std::int64_t stride;
+  /// Unless this is 0, a device adds them all up with at most this many groups of threads, each in its own
+  /// copy.
+  int groups;
+  std::int64_t group_stride;
 };
 
 /// Updates in their order, then products, all made on one vector before the next is touched.

@@ -32,8 +32,11 @@ struct FifthTerms {
   FifthTerm on_hop, on_x;
 };
 
-/// Per call at once: spinors in the precision of the arithmetic, two for each s.
-using Scratch = void*;
+/// For each call that runs at once.
+struct Scratch {
+  void* slots;  ///< [row] spinors in the precision of the arithmetic, two for each s.
+  int rows;     ///< One on the host. A device has at least one for each source.
+};
 
 struct MobiusHop {
   /// Without site terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.

@@ -23,8 +23,7 @@ void require_supported(const Lattice& lattice) {
     fail(Status::unsupported,
          "method=multigrid cannot be reproducible=on, since its blocks and sums depend on the ranks and "
          "threads");
-  if (!lattice.backend().memory->host_accessible)
-    fail(Status::unsupported, "method=multigrid does not run on backend={}", lattice.backend().name);
+  matrix_kernels(lattice.backend());
 }
 
 }  // namespace

@@ -125,7 +125,8 @@ TEST_CASE("the heat-bath gives the known plaquettes at strong and weak coupling"
   CHECK(std::abs(mean_plaquette(6, 200) - 0.596) < 0.005);
 }
 
-TEST_CASE("the heat-bath gives the same bits on any back end and threads, and in any instalments", "[gauge]") {
+TEST_CASE("the heat-bath gives the same bits on any back end and threads, and in any instalments",
+          "[gauge][gpu]") {
   const Array reference = heat_bath("backend=scalar threads=1", {"beta=5.7 updates=2 seed=3"});
   for (const std::string& backend : backend_names())
     CHECK(heat_bath("threads=3 partition=0,1,0,1 backend=" + backend,

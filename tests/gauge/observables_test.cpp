@@ -35,7 +35,7 @@ TEST_CASE("a field of constant flux has its exact loops, energy and charge, and 
   constexpr int length = 6;
   constexpr double flux = turn / (length * length);
   Lattice lattice({length, length, length, length},
-                  lattice_with("backend=" + GENERATE(from_range(backend_names()))));
+                  lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
   const Field links = abelian_links(lattice, [](const Coord& x, int mu) {
     return mu % 2 == 1 ? flux * x[mu - 1] : x[mu] == length - 1 ? -flux * length * x[mu + 1] : 0;
   });
@@ -129,7 +129,7 @@ TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "
 }
 
 TEST_CASE("masked steps have an inverse, and on unit links a known Jacobian", "[gauge]") {
-  Lattice lattice({2, 4, 2, 6}, lattice_with("backend=" + GENERATE(from_range(backend_names()))));
+  Lattice lattice({2, 4, 2, 6}, lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
   StoutMap map(lattice, {.steps = 2, .weight = 0.05}, StoutMap::Order::masked);
   const Field links = abelian_links(lattice, [](const Coord&, int) { return 0.0; });
   map.apply(links);

@@ -35,8 +35,12 @@ TEST_CASE("smearing matches its reference values, with the same bits on every ba
     CAPTURE(options);
     const Array links = smeared(Host(dims, "backend=scalar", clover), options);
     CHECK(std::abs(dot(formula(3, std::ssize(links)), links) - probe) < 1e-13 * length(links));
-    for (const std::string& backend : backend_names())
-      CHECK(smeared(Host(dims, "partition=1,0,1,1 threads=3 backend=" + backend, clover), options) == links);
+    for (const std::string& backend : backend_names()) {
+      const Array own = smeared(Host(dims, "partition=1,0,1,1 threads=3 backend=" + backend, clover), options);
+      // APE's projection takes an arc tangent, and a GPU has its own.
+      const bool other_library = backend == "cuda" && std::string_view(options).starts_with("ape");
+      CHECK((other_library ? distance(own, links) < 1e-14 : own == links));
+    }
   }
 }
 

@@ -35,7 +35,7 @@ void add_exact_force(QuarkForce& force, Sea& sea, const QuarkParameters& quarks,
 
 TEST_CASE("the forces of the gauge actions and of the Jacobian match finite differences", "[hmc]") {
   const std::string options =
-      "threads=2 backend=" + GENERATE(from_range(backend_names())) + GENERATE(" ", " partition=1,1,1,1");
+      "threads=2 backend=" + GENERATE(from_range(cpu_backend_names())) + GENERATE(" ", " partition=1,1,1,1");
   CAPTURE(options);
   Lattice lattice({2, 2, 4, 2}, lattice_with(options));
   CHECK(force_error(lattice, {.gauge = {5.7}}) < close);
@@ -46,7 +46,8 @@ TEST_CASE("the forces of the gauge actions and of the Jacobian match finite diff
 }
 
 TEST_CASE("the quarks' kernels give forces that match on every back end", "[hmc]") {
-  const std::string options = "threads=2 partition=1,0,0,1 backend=" + GENERATE(from_range(backend_names()));
+  const std::string options =
+      "threads=2 partition=1,0,0,1 backend=" + GENERATE(from_range(cpu_backend_names()));
   CAPTURE(options);
   Lattice lattice({2, 2, 2, 4}, lattice_with(options));
   CHECK(force_error(lattice, {.gauge = {},

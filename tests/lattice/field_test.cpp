@@ -30,7 +30,7 @@ Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
 
 }  // namespace
 
-TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, over all s", "[lattice]") {
+TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, over all s", "[lattice][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{4, 6, 2, 4});
   const Precision precision = GENERATE(from_range(all_precisions));
@@ -62,7 +62,7 @@ TEST_CASE("a field whose coefficient is zero is not read", "[lattice]") {
   CHECK(Algebra().set(out, {{0.0, poison}}).dot(out, out).run()(0, 0) == 0.0);
 }
 
-TEST_CASE("conversion keeps every site in its place", "[lattice]") {
+TEST_CASE("conversion keeps every site in its place", "[lattice][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{6, 2, 6, 2}, Coord{8, 4, 6, 4});
   CAPTURE(backend, extents_text(dims));

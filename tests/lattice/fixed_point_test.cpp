@@ -26,7 +26,7 @@ double largest_part(const Array& numbers) {
 
 }  // namespace
 
-TEST_CASE("16 bits round to the nearest step of each site's own scale", "[lattice]") {
+TEST_CASE("16 bits round to the nearest step of each site's own scale", "[lattice][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const int sites = static_cast<int>(volume(dims));
   Array numbers = formula_spinor(1, dims);
@@ -45,7 +45,7 @@ TEST_CASE("16 bits round to the nearest step of each site's own scale", "[lattic
   CHECK(column(errors, 0, sites) == Array(12));
 }
 
-TEST_CASE("16 bits keep a site that is not finite from passing for a number", "[lattice]") {
+TEST_CASE("16 bits keep a site that is not finite from passing for a number", "[lattice][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   Array numbers = formula_spinor(1, dims);
   numbers[5].imag(GENERATE(std::nan(""), HUGE_VAL));

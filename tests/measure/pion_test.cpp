@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "api/settings.hpp"
-#include "arch/host_memory.hpp"
 #include "gauge/host_links.hpp"
 #include "operators/wilson_operator.hpp"
 #include "tests/support/catch.hpp"
@@ -40,20 +39,6 @@ TEST_CASE("the pion is the sum of the squared propagator over each time slice", 
   }
   const std::vector<double> pion = pion_on({});
   for (int t = 0; t < dims[3]; ++t) CHECK(std::abs(pion[t] / expected[t] - 1.0) < 1e-12);
-}
-
-TEST_CASE("a back end whose memory the host may not touch gives the same pion", "[measure]") {
-  // The kernels are this CPU's, but every transfer is staged, and one thread passes whole ranges.
-  abi::Memory memory = arch::host_memory;
-  memory.host_accessible = memory.host_threads = false;
-  abi::Backend device = choose_backend("auto");
-  device.memory = &memory;
-  LatticeSettings settings;
-  settings.reproducible = true;
-  settings.partition = {true, false, false, true};
-  const std::vector<double> expected = pion_on(settings);
-  settings.backend = &device;
-  CHECK(pion_on(settings) == expected);
 }
 
 TEST_CASE("the effective mass of a cosh is its mass, on both sides of the middle", "[measure]") {

@@ -74,7 +74,7 @@ int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype d
   return PMPI_Iallreduce(sendbuf, recvbuf, count, datatype, op, comm, request);
 }
 
-TEST_CASE("operators give the serial result on any grid, by either transport, on every back end") {
+TEST_CASE("operators give the serial result on any grid, by either transport, on every back end", "[gpu]") {
   int turn = 0;
   for (const Split& split : splits()) {
     const Host serial(split.dims, "backend=scalar threads=1", phased_clover);
@@ -103,7 +103,7 @@ TEST_CASE("operators give the serial result on any grid, by either transport, on
   }
 }
 
-TEST_CASE("the smeared Brillouin operator gives the serial result for several sources on any grid") {
+TEST_CASE("the smeared Brillouin operator gives the serial result for several sources on any grid", "[gpu]") {
   const std::string options = "action=brillouin mass=0.1 csw=1 stout_steps=1 rho=0.1 twist=0.3,0.7,-0.2,0.1";
   const std::vector<std::string> backends = backend_names();
   std::size_t turn = world().size;
@@ -150,7 +150,8 @@ TEST_CASE("the reference domain-wall propagator and MILC's asqtad solutions hold
   if (has_test_data()) check_asqtad(lattice_on(MPI_COMM_WORLD, asqtad_dims, "threads=1"));
 }
 
-TEST_CASE("domain-wall and staggered operators give the serial result on any grid, even one site thick") {
+TEST_CASE("domain-wall and staggered operators give the serial result on any grid, even one site thick",
+          "[gpu]") {
   const std::vector<std::string> backends = backend_names();
   std::size_t turn = world().size;
   for (const Split& split : splits())

@@ -32,7 +32,7 @@ TEST_CASE("the Brillouin operator agrees with scalar on any even shape, threads 
   }
 }
 
-TEST_CASE("the smeared Brillouin operator is gauge covariant and gamma5-hermitian", "[operators]") {
+TEST_CASE("the smeared Brillouin operator is gauge covariant and gamma5-hermitian", "[operators][gpu]") {
   constexpr Coord dims{4, 2, 6, 4};
   const Host host(
       dims, random_tuning(dims, GENERATE(from_range(backend_names()))),

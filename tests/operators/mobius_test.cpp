@@ -26,7 +26,7 @@ Array reflected_in_s(const Array& psi, std::size_t ls) {
 
 }  // namespace
 
-TEST_CASE("every Möbius part agrees with scalar on any even shape, threads and partition", "[operators]") {
+TEST_CASE("every Möbius part agrees with scalar on any even shape, threads and partition", "[operators][gpu]") {
   const auto [dims, ls, more] =
       GENERATE(table<Coord, int, std::string>({{{2, 2, 2, 2}, 17, " schur=symmetric"},
                                                {{6, 6, 2, 2}, 2, " compression=off"},

@@ -47,7 +47,8 @@ Array tripled(const Array& links, const Coord& dims) {
 
 }  // namespace
 
-TEST_CASE("every staggered part agrees with scalar on any even shape, threads and partition", "[operators]") {
+TEST_CASE("every staggered part agrees with scalar on any even shape, threads and partition",
+          "[operators][gpu]") {
   const Coord dims = GENERATE(from_range(test_shapes(4)));
   check_parts_against_scalar(dims,
                              phased_naik + std::string(dims[0] % 4 == 0   ? " compression=off"
@@ -68,7 +69,7 @@ TEST_CASE("the staggered parts compose as their formulas say, and the operator i
   check_covariance(host, whole);
 }
 
-TEST_CASE("many staggered sources in one field are each treated as one is", "[operators]") {
+TEST_CASE("many staggered sources in one field are each treated as one is", "[operators][gpu]") {
   constexpr Coord dims{4, 2, 2, 4};
   const Host host(dims, random_tuning(dims, GENERATE(from_range(backend_names()))), phased_naik);
   constexpr int count = 19;
@@ -126,7 +127,7 @@ TEST_CASE("a host's fat and long links give the same operator with and without p
   check(folded, "link_boundary=1,1,1,-1", "phases=included");
 }
 
-TEST_CASE("links that are not unitary are used as given, and new ones are seen", "[operators]") {
+TEST_CASE("links that are not unitary are used as given, and new ones are seen", "[operators][gpu]") {
   constexpr Coord dims{4, 2, 2, 4};
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=staggered mass=0 c1=0");
   const Array psi = formula_colours(dims);

@@ -32,7 +32,7 @@ TEST_CASE("every back end matches the reference values", "[operators]") {
   }
 }
 
-TEST_CASE("every part agrees with scalar on any even shape, threads and partition", "[operators]") {
+TEST_CASE("every part agrees with scalar on any even shape, threads and partition", "[operators][gpu]") {
   const Coord dims = GENERATE(from_range(test_shapes(6)));
   const std::string options = std::string(phased_clover) + GENERATE(from_range(extras)) +
                               (dims[0] % 4 == 0 ? " compression=off" : " schur=symmetric");
@@ -77,7 +77,7 @@ TEST_CASE("the parts compose as their formulas say, and each dagger is the adjoi
                        -0.13 * host.apply(hop, part_of(whole, dims, opposite(to)))) < 1e-14);
 }
 
-TEST_CASE("several sources in one field are each treated as one is", "[operators]") {
+TEST_CASE("several sources in one field are each treated as one is", "[operators][gpu]") {
   constexpr Coord dims{4, 2, 6, 4};
   const std::string sweep = GENERATE("fuse=off partition=1,1,0,1", "fuse=on");
   const Host host(dims, sweep + " threads=2 prefetch=on backend=" + GENERATE(from_range(backend_names())),
@@ -103,7 +103,8 @@ TEST_CASE("any count of a host's spinors is applied, also in place", "[operators
     CHECK(distance(column(out, i, count), host.apply(QL_M, column(in, i, count))) < 1e-15);
 }
 
-TEST_CASE("an indefinite clover term is inverted accurately, and a singular one is an error", "[operators]") {
+TEST_CASE("an indefinite clover term is inverted accurately, and a singular one is an error",
+          "[operators][gpu]") {
   constexpr Coord dims{6, 2, 2, 2};
   const std::string backend = "backend=" + GENERATE(from_range(backend_names()));
   const Array psi = formula(2, volume(dims) / 2 * 12);
@@ -118,7 +119,7 @@ TEST_CASE("an indefinite clover term is inverted accurately, and a singular one 
                 Host(dims, backend, "action=wilson mass=-4").apply(QL_SCHUR, psi));
 }
 
-TEST_CASE("the clover inverse is accurate where only some sites are positive definite", "[operators]") {
+TEST_CASE("the clover inverse is accurate where only some sites are positive definite", "[operators][gpu]") {
   constexpr Coord dims{6, 4, 2, 4};
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=clover mass=0 csw=1");
   const Array psi = formula(2, volume(dims) / 2 * 12);
@@ -142,7 +143,7 @@ TEST_CASE("links with signs folded in are used as given", "[operators]") {
     CHECK(distance(folded.apply_resident(QL_M, psi, all, all, bits), expected) < tolerance_of(bits));
 }
 
-TEST_CASE("anisotropy weights the spatial hops and planes", "[operators]") {
+TEST_CASE("anisotropy weights the spatial hops and planes", "[operators][gpu]") {
   constexpr Coord dims{4, 2, 4, 6};
   const std::string backend = "backend=" + GENERATE(from_range(backend_names()));
   // Links scaled by w in space scale spatial hops by w, spatial planes by w^4 and temporal ones by w^2.
@@ -169,7 +170,8 @@ TEST_CASE("anisotropy weights the spatial hops and planes", "[operators]") {
   CHECK(distance(host.apply(QL_M, psi), 2 / 8.4 * expected) < 1e-14);
 }
 
-TEST_CASE("a twisted mass can come and go between calls, and makes any site term invertible", "[operators]") {
+TEST_CASE("a twisted mass can come and go between calls, and makes any site term invertible",
+          "[operators][gpu]") {
   constexpr Coord dims{6, 2, 2, 2};
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=clover mass=-4 csw=1");
   const Array psi = formula(2, volume(dims) / 2 * 12);

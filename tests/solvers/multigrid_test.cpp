@@ -134,7 +134,7 @@ TEST_CASE("a saved set-up serves another back end, block and mass, and no other 
   CHECK(bytes.starts_with("quarkline-multigrid 1\nlattice=4x4x4x8\nmatrix=odd-asymmetric\nnumbers=12\nlinks="));
   CHECK(std::ssize(bytes) == 256 + 6 * (volume(dims) / 2 * 96 + 8));
 
-  const Host host = thermal_host(clover, "threads=3 backend=" + backend_names()[1]);
+  const Host host = thermal_host(clover, "threads=3 backend=" + cpu_backend_names()[1]);
   KeptSolver same(host, "method=multigrid mg_block=2,2,4,4");
   ok(ql_solver_read_setup(same.get(), file.path()));
   CHECK_FALSE(same.logged("setting up"));

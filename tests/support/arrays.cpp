@@ -119,8 +119,16 @@ Array spread_over(const Array& half, const Coord& dims, Sites sites) {
 }
 
 std::vector<std::string> backend_names() {
+  if (const char* const only = std::getenv("QUARKLINE_TEST_BACKEND")) return {only};
   const auto names = usable_backends();
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string> cpu_backend_names() {
+  std::vector<std::string> names;
+  for (const std::string_view name : usable_backends())
+    if (choose_backend(name).memory->device == nullptr) names.emplace_back(name);
+  return names;
 }
 
 std::vector<Coord> test_shapes(int extra) {

@@ -40,8 +40,10 @@ Array part_of(const Array& field, const Coord& dims, Sites sites);
 /// The whole field that has these numbers on one parity, and zero on the other.
 Array spread_over(const Array& half, const Coord& dims, Sites sites);
 
-/// Those usable on this CPU.
+/// Those usable on this machine, or the one in QUARKLINE_TEST_BACKEND.
 std::vector<std::string> backend_names();
+/// Those that have every family of kernels.
+std::vector<std::string> cpu_backend_names();
 
 /// The awkward shapes, then `extra` seeded random ones.
 std::vector<Coord> test_shapes(int extra);

@@ -1,0 +1,8 @@
+// Stands in for the rest of this folder in a build without nvcc.
+#include "arch/cuda/backend.hpp"
+
+namespace ql::arch::cuda {
+
+constinit const abi::Backend* const built = nullptr;
+
+}  // namespace ql::arch::cuda

@@ -1,0 +1,99 @@
+#include "arch/cuda/backend.hpp"
+
+#include "arch/cuda/launch.hpp"
+#include "kernels/abi/probes.hpp"
+#include "kernels/probes.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+inline QL_INLINE void copy_row(const abi::Rows& args, std::int64_t row, int /*block*/) {
+  auto* const to = reinterpret_cast<std::uint32_t*>(static_cast<char*>(args.to) + row * args.to_step);
+  const auto* const from =
+      reinterpret_cast<const std::uint32_t*>(static_cast<const char*>(args.from) + row * args.from_step);
+  for (std::size_t k = ThreadLane<float>::lane(); k < args.bytes / sizeof(*to); k += threads_per_group)
+    to[k] = from[k];
+}
+
+/// Each of the first `kept` copies gets every one that is a multiple of that further on.
+struct Folding {
+  double* first;
+  std::int64_t stride;
+  int copies, kept;
+};
+
+inline QL_INLINE void fold(const Folding& args, std::int64_t copy, int piece) {
+  using Lane = ThreadLane<double>;
+  double* const column = args.first + piece * Lane::lanes;
+  double sum = 0;
+  for (std::int64_t other = copy; other < args.copies; other += args.kept)
+    sum += Lane::load(column + other * args.stride);
+  Lane::store(column + copy * args.stride, sum);
+}
+
+template <class C>
+inline QL_INLINE void multiply_adds_at(const std::int64_t& rounds, std::int64_t /*index*/, int /*block*/) {
+  multiply_adds<C>(rounds);
+}
+
+template <class C>
+double multiply_adds_everywhere(std::int64_t rounds) {
+  constexpr int groups = 1 << 15;
+  Queue queue;
+  launch<multiply_adds_at<C>>(queue, rounds, grid_of({0, groups}));
+  return flops_per_round<C> * groups * static_cast<double>(rounds);
+}
+
+struct Triad {
+  void* a;
+  const void *b, *c;
+};
+
+inline QL_INLINE void triad_on(const Triad& args, abi::Range vectors) {
+  triad<Complex64>(args.a, args.b, args.c, vectors);
+}
+
+}  // namespace
+
+void copy_rows(const abi::Rows& args, abi::Range rows) {
+  Queue queue;
+  launch<copy_row>(queue, args, grid_of(rows));
+}
+
+void add_copies(double* first, int copies, std::int64_t stride) {
+  Queue queue;
+  for (const int kept : {64, 1}) {
+    if (copies <= kept) continue;
+    launch<fold>(queue, Folding{first, stride, copies, kept},
+                 grid_of({0, kept}, static_cast<int>(stride / threads_per_group)));
+    copies = kept;
+  }
+}
+
+constinit const abi::ProbeKernels probes{
+    .multiply_adds = {multiply_adds_everywhere<Complex64>, multiply_adds_everywhere<Complex32>,
+                      multiply_adds_everywhere<Complex32>},
+    .triad = [](void* a, const void* b, const void* c,
+                abi::Range vectors) { spread<triad_on>(Triad{a, b, c}, vectors); },
+};
+
+constinit const abi::Backend backend{
+    .name = "cuda",
+    .lanes = {Complex64::lanes, Complex32::lanes, Complex32::lanes},
+    .interleaved = Complex64::interleaved,
+    .memory = &memory,
+    .algebra = &algebra,
+    .wilson = &wilson,
+    .brillouin = &brillouin,
+    .mobius = &mobius,
+    .staggered = &staggered,
+    .clover = &clover,
+    .links = &links,
+    .forces = nullptr,
+    .matrices = nullptr,
+    .probes = &probes,
+};
+
+constinit const abi::Backend* const built = &backend;
+
+}  // namespace ql::arch::cuda

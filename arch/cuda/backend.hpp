@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/abi.hpp"
+
+namespace ql::arch::cuda {
+
+/// Null in a build without nvcc.
+extern const abi::Backend* const built;
+
+}  // namespace ql::arch::cuda

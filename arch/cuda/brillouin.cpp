@@ -1,0 +1,63 @@
+// A thread has the registers for a whole sum, which a CPU must keep in its cache.
+#include "arch/cuda/legs.hpp"
+#include "kernels/brillouin_spin.hpp"
+#include "kernels/links.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+/// Each colour's four spins.
+template <class C>
+using ByColour = Values<Values<C, abi::spins>, abi::colours>;
+
+/// A neighbour times its link.
+template <class C, bool backward>
+inline QL_INLINE ByColour<C> carried(const abi::BrillouinHop& hop, Position at, int link) {
+  using F = Floating<C>;
+  constexpr int n = abi::colours;
+  const abi::Leg& leg = hop.plan.legs[(at.step * abi::brillouin_links + link) * 2 + (backward ? 1 : 0)];
+  const std::int64_t owner = backward ? leg.vector : hop.plan.vectors[at.step];
+  Matrix<C> u = Matrices<C>::read(hop.links, owner * abi::brillouin_links + link);
+  Spinor<C> psi = Spinors<F>::read(hop.in, std::int64_t{leg.vector} * hop.blocks + at.block);
+  if (leg.edge != 0) {
+    cross_edge<F>(psi, hop.plan, leg, {at.block, hop.blocks});
+    if (backward) cross_edge<F>(u, hop.link_plan, leg, {link, abi::brillouin_links});
+  }
+  if (backward) u = adjoint(u);
+  ByColour<C> sum;
+  QL_UNROLL for (int row = 0; row < n; ++row) QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
+    sum[row][s] = u[row * n] * psi[s * n];
+    QL_UNROLL for (int c = 1; c < n; ++c) sum[row][s] = madd(u[row * n + c], psi[s * n + c], sum[row][s]);
+  }
+  return sum;
+}
+
+template <class C>
+inline QL_INLINE void brillouin_at(const abi::BrillouinHop& hop, std::int64_t step, int block) {
+  constexpr int n = abi::colours;
+  if (is_idle(hop.idle, block)) return;
+  Spinor<C> sum;
+  QL_UNROLL for (C& component : sum.at) component = C::splat(0);
+  for (int link = 0; link < abi::brillouin_links; ++link) {
+    const ByColour<C> ahead = carried<C, false>(hop, {step, block}, link);
+    const ByColour<C> behind = carried<C, true>(hop, {step, block}, link);
+    const auto& slope = slopes<typename C::Real>.of[hop.dagger ? 1 : 0][link];
+    QL_UNROLL for (int c = 0; c < n; ++c) {
+      const auto spins = with_pair([&](int s) QL_LAMBDA { return sum[s * n + c]; }, ahead[c], behind[c], slope);
+      QL_UNROLL for (int s = 0; s < abi::spins; ++s) sum[s * n + c] = spins[s];
+    }
+  }
+  finish_spinor<Floating<C>>(hop, step, block, sum);
+}
+
+}  // namespace
+
+constinit const abi::BrillouinKernels brillouin{
+    .hop = {queue_hop<brillouin_at<Complex64>>, queue_hop<brillouin_at<Complex32>>},
+    .pack_spinors = {spread<pack_whole<Format64, abi::spinor_size>>,
+                     spread<pack_whole<Format32, abi::spinor_size>>},
+    .pack_links = {spread<pack_whole<Format64, abi::matrix_size>>,
+                   spread<pack_whole<Format32, abi::matrix_size>>},
+};
+
+}  // namespace ql::arch::cuda

@@ -1,0 +1,67 @@
+// What takes the place of a sweep: each block of each step or vector goes to a group of threads.
+#pragma once
+
+#include <algorithm>
+
+#include "arch/cuda/runtime.hpp"
+#include "arch/generic/target.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+using namespace kernels;
+
+/// An item is a run of blocks. Each takes hundreds of bytes, so 32 bits can count them.
+struct Grid {
+  std::int64_t first;
+  unsigned items, runs, run, groups;
+};
+
+/// Each source has `depth` blocks, which add to the same sums.
+inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int depth = 1) {
+  // Where each vector has its own sums, one group must make all the additions to each.
+  const unsigned run = sums.stride != 0 ? depth : 1;
+  const auto items = static_cast<unsigned>((range.end - range.begin) * (blocks / run));
+  return {range.begin, items, blocks / run, run,
+          sums.groups > 0 ? std::min<unsigned>(items, sums.groups) : items};
+}
+
+inline Grid grid_of(abi::Range range, int blocks, const abi::Algebra* then) {
+  return then != nullptr ? grid_of(range, blocks, then->sums, then->depth) : grid_of(range, blocks);
+}
+
+template <auto work, class Args>
+__global__ void __launch_bounds__(groups_per_block* threads_per_group)
+    on_grid(const __grid_constant__ Args args, const Grid grid) {
+  const unsigned group = ThreadLane<float>::group();
+  if (group >= grid.groups) return;
+  for (unsigned item = group; item < grid.items; item += grid.groups)
+    for (unsigned i = 0; i < grid.run; ++i)
+      work(args, grid.first + item / grid.runs, static_cast<int>(item % grid.runs * grid.run + i));
+}
+
+/// Queues work(args, step or vector, block).
+template <auto work, class Args>
+void launch(Queue& queue, const Args& args, const Grid& grid) {
+  if (grid.items == 0) return;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3((grid.groups + groups_per_block - 1) / groups_per_block);
+  config.blockDim = dim3(groups_per_block * threads_per_group);
+  config.stream = queue.stream();
+  queue.note(cudaLaunchKernelEx(&config, on_grid<work, Args>, args, grid));
+}
+
+template <auto sweep, class Args>
+inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*block*/) {
+  sweep(args, {index, index + 1});
+}
+
+/// A CPU's sweep as it stands, where that keeps nothing from one step or vector to the next.
+template <auto sweep, class Args>
+void spread(const Args& args, abi::Range range) {
+  Queue queue;
+  launch<sweep_of_one<sweep, Args>>(queue, args, grid_of(range));
+}
+
+}  // namespace
+}  // namespace ql::arch::cuda

@@ -1,0 +1,41 @@
+// Functions of the links alone, with the clover term.
+#include "arch/cuda/launch.hpp"
+#include "kernels/clover.hpp"
+#include "kernels/group.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+template <auto sweep>
+void queue_paths(const abi::PathSum& args, abi::Range steps) {
+  Queue queue;
+  abi::PathSum own = args;
+  own.paths = queue.upload(args.paths, args.path_count);
+  launch<sweep_of_one<sweep, abi::PathSum>>(queue, own, grid_of(steps));
+}
+
+void queue_trace(const abi::Trace& args, abi::Range vectors) {
+  Queue queue;
+  launch<sweep_of_one<trace<Complex64>, abi::Trace>>(queue, args, grid_of(vectors, 1, args.sums));
+}
+
+void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
+  if (args.twisted_out != nullptr) return spread<invert_twisted_clover<Complex64>>(args, vectors);
+  spread<invert_hermitian_clover<Complex64>>(args, vectors);
+}
+
+}  // namespace
+
+constinit const abi::LinkKernels links{
+    .path_sum = queue_paths<path_sum<Complex64>>,
+    .rotate = spread<rotate_links<Complex64>>,
+    .trace = queue_trace,
+    .pack = spread<pack_whole<Format64, abi::matrix_size>>,
+};
+
+constinit const abi::CloverKernels clover{
+    .assemble = queue_paths<assemble_clover<Complex64>>,
+    .invert = queue_inversion,
+};
+
+}  // namespace ql::arch::cuda

@@ -1,0 +1,27 @@
+#include "arch/cuda/legs.hpp"
+#include "kernels/staggered_hop.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+struct OneSource {
+  static constexpr int capacity = 1;
+  static constexpr int count = 1;
+  int sources[capacity];
+};
+
+template <class F>
+inline QL_INLINE void staggered_at(const abi::StaggeredHop& hop, std::int64_t step, int source) {
+  if (!is_idle(hop.idle, source)) staggered_step<F>(hop, step, OneSource{{source}}, Operands{});
+}
+
+}  // namespace
+
+constinit const abi::StaggeredKernels staggered{
+    .hop = {queue_hop<staggered_at<Format64>>, queue_hop<staggered_at<Format32>>,
+            queue_hop<staggered_at<Format16>>},
+    .pack = {spread<pack_whole<Format64, abi::colours>>, spread<pack_whole<Format32, abi::colours>>,
+             spread<pack_whole<Format16, abi::colours>>},
+};
+
+}  // namespace ql::arch::cuda

@@ -1,0 +1,35 @@
+#include "arch/cuda/legs.hpp"
+
+namespace ql::arch::cuda {
+namespace {
+
+template <class F, int rows>
+inline QL_INLINE void wilson_at(const abi::WilsonHop& hop, std::int64_t step, int block) {
+  if (!is_idle(hop.idle, block))
+    finish_spinor<F>(hop, step, block, wilson_legs<F, rows>(hop, {step, block}, AsStored{}));
+}
+
+template <class F>
+void queue_wilson(const abi::WilsonHop& hop, abi::Range steps) {
+  if (hop.link_rows == abi::colours) return queue_hop<wilson_at<F, abi::colours>>(hop, steps);
+  queue_hop<wilson_at<F, abi::fewest_rows>>(hop, steps);
+}
+
+template <class F>
+void queue_site_term(const abi::WilsonSite& args, abi::Range vectors) {
+  Queue queue;
+  if (args.term.twist != 0) return launch<site_term_at<F, true>>(queue, args, grid_of(vectors, args.blocks));
+  launch<site_term_at<F, false>>(queue, args, grid_of(vectors, args.blocks));
+}
+
+}  // namespace
+
+constinit const abi::WilsonKernels wilson{
+    .hop = {queue_wilson<Format64>, queue_wilson<Format32>, queue_wilson<Format16>},
+    // The fused sweep adds to neighbours in the order of the steps.
+    .schur = {},
+    .site = {queue_site_term<Format64>, queue_site_term<Format32>, queue_site_term<Format16>},
+    .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
+};
+
+}  // namespace ql::arch::cuda

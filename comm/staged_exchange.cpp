@@ -1,0 +1,64 @@
+#include "comm/staged_exchange.hpp"
+
+#include "arch/buffer.hpp"
+
+namespace ql {
+namespace {
+
+class StagedExchange final : public HaloExchange {
+ public:
+  StagedExchange(Communicator& comm, const HaloSpec& spec)
+      : spec_(spec),
+        device_(*spec.memory->device),
+        on_host_(comm.connect({spec.routes, device_.staging, Transport::messages})) {
+    comm.together([&] {
+      halo_ = Buffer(*spec.memory, spec.halo_bytes());
+      for (const Route& route : spec.routes) messages_.emplace_back(*spec.memory, route.send_bytes);
+    });
+  }
+
+  void* message(std::size_t route) const override { return messages_[route].data(); }
+  const void* halo() const override { return halo_.data(); }
+
+  void open() override { on_host_->open(); }
+
+  void send() override {
+    // The faces are then packed, and the last halo has been read.
+    spec_.memory->fence();
+    for (std::size_t i = 0; i < messages_.size(); ++i)
+      device_.copy_aside(on_host_->message(i), message(i), messages_[i].bytes());
+    stage_ = Stage::leaving;
+  }
+
+  bool test() override {
+    if (stage_ == Stage::leaving && device_.copied_aside()) {
+      on_host_->send();
+      stage_ = Stage::travelling;
+    }
+    if (stage_ == Stage::travelling && on_host_->test()) {
+      device_.copy_aside(halo_.data(), on_host_->halo(), halo_.bytes());
+      stage_ = Stage::arriving;
+    }
+    return stage_ == Stage::arriving && device_.copied_aside();
+  }
+
+  void close() override { on_host_->close(); }
+
+ private:
+  enum class Stage { leaving, travelling, arriving };
+
+  HaloSpec spec_;
+  const abi::Device& device_;
+  std::unique_ptr<HaloExchange> on_host_;
+  Buffer halo_;
+  std::vector<Buffer> messages_;
+  Stage stage_ = Stage::leaving;
+};
+
+}  // namespace
+
+std::unique_ptr<HaloExchange> connect_through_host(Communicator& comm, const HaloSpec& spec) {
+  return std::make_unique<StagedExchange>(comm, spec);
+}
+
+}  // namespace ql

@@ -1,0 +1,24 @@
+// Holds the back end that is chosen automatically against scalar. It needs no test library, so that it can be
+// cross-compiled. Its argument is the name that the back end must have.
+#include <fmt/core.h>
+
+#include "api/backend_check.hpp"
+#include "api/settings.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace ql;
+  const abi::Backend& chosen = choose_backend("auto");
+  if (argc != 2 || std::string_view(argv[1]) != chosen.name) refuse("the back end is {}", chosen.name);
+  for (const auto& [dims, words] : {std::pair{Coord{2, 2, 2, 2}, "threads=1"},
+                                    std::pair{Coord{4, 2, 2, 6}, "threads=2 prefetch=on stream_stores=on"},
+                                    std::pair{Coord{2, 6, 2, 4}, "threads=1 partition=1,1,1,1"}}) {
+    LatticeSettings settings = lattice_settings(Options(options::lattice, words), 0);
+    settings.backend = &chosen;
+    check_against_scalar(dims, settings);
+    fmt::print("{} agrees with scalar on {} with {}\n", chosen.name, extents_text(dims), words);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,26 @@
+# The cuda back end, compiled for the host. A program that lists these objects takes them in place of the library's.
+find_package(Boost REQUIRED COMPONENTS context)
+list(TRANSFORM cuda_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE sources)
+add_library(emulated_gpu OBJECT ${sources} emulation/device.cpp emulation/threads.cpp)
+target_include_directories(emulated_gpu PUBLIC emulation)
+target_link_libraries(emulated_gpu PUBLIC quarkline_flags fmt::fmt Boost::context)
+target_compile_definitions(emulated_gpu PRIVATE ${cuda_definitions})
+target_compile_options(emulated_gpu PRIVATE -O1 ${quarkline_kernel_flags})
+set_target_properties(emulated_gpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+function(quarkline_emulated_test name)
+  quarkline_test(${name} ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QUARKLINE_TEST_BACKEND=cuda)
+endfunction()
+
+add_executable(emulated_gpu_tests emulated_test.cpp)
+target_link_libraries(emulated_gpu_tests PRIVATE emulated_gpu unit_test_objects test_support)
+quarkline_emulated_test(emulated_gpu emulated_gpu_tests [gpu])
+quarkline_emulated_test(emulated_gpu_choice emulated_gpu_tests [gpu_choice])
+quarkline_emulated_test(emulated_gpu_failure emulated_gpu_tests [gpu_failure])
+
+if(QUARKLINE_MPI)
+  add_executable(emulated_gpu_mpi_tests)
+  target_link_libraries(emulated_gpu_mpi_tests PRIVATE emulated_gpu mpi_test_objects test_support quarkline_mpi)
+  quarkline_emulated_test(emulated_gpu_mpi ${mpirun} 2 $<TARGET_FILE:emulated_gpu_mpi_tests> [gpu])
+endif()

@@ -1,0 +1,91 @@
+// As much of CUDA as the cuda back end uses, so that it compiles for the host and runs there lane by lane.
+//
+// It is as unforgiving as the documentation allows. Work waits in its stream until the host waits for it, fresh
+// memory holds NaN, and the host faults if it touches the device's memory.
+#pragma once
+
+#include <math.h>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#define __global__
+#define __grid_constant__
+#define __launch_bounds__(threads)
+
+struct dim3 {
+  dim3(unsigned size = 1) : x(size) {}
+  unsigned x;
+};
+inline thread_local dim3 threadIdx, blockIdx;
+
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorMemoryAllocation,
+  cudaErrorNotReady,
+  cudaErrorInvalidValue,
+  cudaErrorLaunchFailure
+};
+enum { cudaStreamNonBlocking = 1, cudaMemcpyDefault, cudaDevAttrL2CacheSize };
+using cudaStream_t = struct EmulatedStream*;
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  cudaStream_t stream;
+};
+
+namespace ql::test::gpu {
+
+/// The one that this thread has chosen.
+int current_device();
+/// Makes the next kernel fail, and with it all that follows.
+void break_down();
+
+cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread);
+/// Waits for the other threads of a half warp, which `members` must name. Returns the values of all.
+const std::uint64_t* meet(unsigned members, std::uint64_t value);
+
+}  // namespace ql::test::gpu
+
+template <class... Args>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Args...), const Args&... args) {
+  return ql::test::gpu::launch(*config, [=] { kernel(args...); });
+}
+
+template <class Real>
+Real __shfl_sync(unsigned members, Real value, int from, int width) {
+  return static_cast<Real>(std::bit_cast<double>(
+      ql::test::gpu::meet(members, std::bit_cast<std::uint64_t>(double{value}))[from % width]));
+}
+unsigned __ballot_sync(unsigned members, bool holds);
+
+template <class Real>
+void __stcs(Real* to, Real value) {
+  *to = value;
+}
+
+const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaGetLastError();
+cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaSetDevice(int number);
+cudaError_t cudaDeviceGetAttribute(int* value, int attribute, int number);
+cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes);
+
+cudaError_t cudaMalloc(void** data, std::size_t bytes);
+cudaError_t cudaMallocHost(void** data, std::size_t bytes);
+inline cudaError_t cudaMalloc(std::byte** data, std::size_t bytes) {
+  return cudaMalloc(reinterpret_cast<void**>(data), bytes);
+}
+inline cudaError_t cudaMallocHost(std::byte** data, std::size_t bytes) {
+  return cudaMallocHost(reinterpret_cast<void**>(data), bytes);
+}
+cudaError_t cudaFree(void* data);
+cudaError_t cudaFreeHost(void* data);
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, int kind, cudaStream_t stream);
+cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream);

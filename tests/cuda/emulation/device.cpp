@@ -1,0 +1,151 @@
+// The memory and streams of an emulated GPU. The back end's own lock keeps host threads apart.
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "tests/cuda/emulation/threads.hpp"
+
+struct EmulatedStream {
+  std::vector<std::function<void()>> waiting;
+  bool asked = false;
+};
+
+namespace {
+
+constexpr std::size_t capacity = std::size_t{1} << 30;
+constexpr std::size_t alignment = 256;
+constexpr int nan_byte = 0xff;
+
+struct Emulated {
+  char* memory = static_cast<char*>(
+      mmap(nullptr, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  /// The start and end of each allocation.
+  std::map<char*, char*> allocations;
+  std::deque<EmulatedStream> streams;
+  bool doomed = false;
+  cudaError_t failure = cudaSuccess;
+};
+
+/// It outlives all that is static.
+Emulated& emulated() {
+  static auto* const device = new Emulated;
+  return *device;
+}
+
+thread_local int chosen_device = 0;
+
+void on_device(const std::function<void()>& work) {
+  const Emulated& device = emulated();
+  const std::size_t used = device.allocations.empty() ? 0 : device.allocations.rbegin()->second - device.memory;
+  mprotect(device.memory, used + alignment, PROT_READ | PROT_WRITE);
+  work();
+  mprotect(device.memory, used + alignment, PROT_NONE);
+}
+
+}  // namespace
+
+namespace ql::test::gpu {
+
+int current_device() { return chosen_device; }
+void break_down() { emulated().doomed = true; }
+
+cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread) {
+  if (config.gridDim.x == 0) return cudaErrorInvalidValue;
+  config.stream->waiting.emplace_back([config, thread = std::move(thread)] {
+    if (emulated().doomed || !run_threads(config, thread)) emulated().failure = cudaErrorLaunchFailure;
+  });
+  return cudaSuccess;
+}
+
+}  // namespace ql::test::gpu
+
+const char* cudaGetErrorString(cudaError_t status) {
+  return status == cudaErrorLaunchFailure ? "an emulated kernel failed" : "an emulated call failed";
+}
+
+cudaError_t cudaGetLastError() { return emulated().failure; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 2;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int number) {
+  chosen_device = number;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, int /*attribute*/, int /*number*/) {
+  *value = 1 << 20;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes) {
+  *unused = *bytes = capacity;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** data, std::size_t bytes) {
+  Emulated& device = emulated();
+  // A gap of NaN follows each.
+  const std::size_t room = (bytes / alignment + 2) * alignment;
+  char* start = device.memory;
+  for (const auto& [next, end] : device.allocations) {
+    if (static_cast<std::size_t>(next - start) >= room) break;
+    start = end;
+  }
+  if (room + alignment > capacity - (start - device.memory)) return cudaErrorMemoryAllocation;
+  device.allocations[start] = start + room;
+  on_device([&] { std::memset(start, nan_byte, room); });
+  *data = start;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* data) {
+  return emulated().allocations.erase(static_cast<char*>(data)) == 1 ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaMallocHost(void** data, std::size_t bytes) {
+  *data = std::malloc(bytes);
+  return *data != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+cudaError_t cudaFreeHost(void* data) {
+  std::free(data);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  *stream = &emulated().streams.emplace_back();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (!stream->waiting.empty())
+    on_device([&] {
+      for (const auto& work : stream->waiting) work();
+    });
+  stream->waiting.clear();
+  stream->asked = false;
+  return emulated().failure;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  if (stream->waiting.empty() || stream->asked) return cudaStreamSynchronize(stream);
+  stream->asked = true;
+  return cudaErrorNotReady;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, int /*kind*/, cudaStream_t stream) {
+  stream->waiting.emplace_back([=] { std::memcpy(to, from, bytes); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream) {
+  stream->waiting.emplace_back([=] { std::memset(data, value, bytes); });
+  return cudaSuccess;
+}
