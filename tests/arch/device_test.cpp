@@ -72,15 +72,20 @@ TEST_CASE("a GPU's solves agree with the CPU's, and give the same bits each time
 TEST_CASE("a GPU finds low modes and physical quarks, with bits that need not depend on the halos",
           "[arch][gpu]") {
   if (!has_gpu()) return;
-  constexpr Coord box{2, 2, 2, 4};
+  constexpr Coord box{4, 2, 2, 4};
   const Array b = formula_spinor(2, box);
-  for (const auto& [action, solver] : {std::pair{"action=wilson kappa=0.08", "deflate=1"},
-                                       {"action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2", "system=physical"}}) {
+  const auto solve = [&](const char* action, const char* solver) {
     CAPTURE(action);
-    const Array x = Host(box, "backend=cuda reproducible=on", action).solve(solver, b).x;
-    CHECK(distance(x, Host(box, "backend=scalar", action).solve(solver, b).x) < 1e-8);
-    CHECK(Host(box, "backend=cuda reproducible=on partition=0,0,0,1", action).solve(solver, b).x == x);
-  }
+    Solution solution = Host(box, "backend=cuda reproducible=on", action).solve(solver, b);
+    CHECK(Host(box, "backend=cuda reproducible=on partition=0,0,0,1", action).solve(solver, b).x == solution.x);
+    return solution;
+  };
+  const Solution deflated = solve(clover, "deflate=1 tolerance=1e-4");
+  CHECK(std::abs(distance(Host(box, "backend=scalar", clover).apply(QL_M, deflated.x), b) / deflated.residual -
+                 1) < 1e-8);
+  const char* const mobius = "action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2";
+  CHECK(distance(solve(mobius, "system=physical").x,
+                 Host(box, "backend=scalar", mobius).solve("system=physical", b).x) < 1e-8);
 }
 
 TEST_CASE("a GPU goes through more sites than it has groups of threads or scratch for", "[arch][gpu]") {
