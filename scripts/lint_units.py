@@ -21,7 +21,9 @@ def main() -> None:
             entry["command"] = entry["command"].replace(" -fstack-reuse=none", "")
             # The kernels are the same text for every target, so each family is read for the last alone. The probes are
             # read for all, and with them each target's own vectors.
-            target = entry["command"].partition("QL_TARGET=")[2].split()[0] if entry["file"].endswith("probes.cpp") else ""
+            target = (
+                entry["command"].partition("QL_TARGET=")[2].split()[0] if entry["file"].endswith("probes.cpp") else ""
+            )
             units[entry["file"].removeprefix(entry["directory"]), target] = entry
     (args.out / "compile_commands.json").write_text(json.dumps(list(units.values())))
     names = {entry["file"] for entry in units.values()}

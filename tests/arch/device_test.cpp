@@ -50,7 +50,7 @@ TEST_CASE("a GPU names what it has no kernels or no room for, and goes on workin
   double value = 0;
   REQUIRE_ERROR(QL_UNSUPPORTED, "no kernels for forces",
                 ok(ql_site_log_det(host.op.get(), QL_SITE_EE, nullptr, &value, nullptr)));
-  const Host deep(dims, "backend=cuda", "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=1024");
+  const Host deep({8, 8, 8, 8}, "backend=cuda", "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=1024");
   REQUIRE_ERROR(QL_OUT_OF_MEMORY, "out of device memory", deep.field("count=4096"));
   CHECK(distance(host.apply(QL_M, host.solve("tolerance=1e-12", b).x), b) < 1e-12);
 }

@@ -33,7 +33,9 @@ class Generate(unittest.TestCase):
 
     def test_each_algorithm_writes_the_links_that_it_has_measured(self):
         for algorithm in ("heatbath", "hmc", "fthmc"):
-            words = f"--gauge-action iwasaki --beta 2.6 --algorithm {algorithm} --flow-time 0.1 --updates 2 --save-every 1"
+            words = (
+                f"--gauge-action iwasaki --beta 2.6 --algorithm {algorithm} --flow-time 0.1 --updates 2 --save-every 1"
+            )
             made = result(f"generate --lattice 4x4x4x4 {words} {self.files(algorithm)}")
             assert len(made["plaquettes"]) == 2
             last = rows_of(self.folder / f"{algorithm}.csv")[-1]
@@ -47,7 +49,10 @@ class Generate(unittest.TestCase):
         moments = random.Random(1)
         for name, words in (
             ("local", f"{SMALL} --updates 150 --checkpoint-every 7"),
-            ("quarks", f"{SMALL} --algorithm fthmc {CLOVER} --strange-kappa 0.1 --steps 3,1 --thermalise 2 --updates 12"),
+            (
+                "quarks",
+                f"{SMALL} --algorithm fthmc {CLOVER} --strange-kappa 0.1 --steps 3,1 --thermalise 2 --updates 12",
+            ),
         ):
             expected = result(f"{words} --save-every 3 {self.files(name)}")
             command = [COMMAND, *shlex.split(f"{words} --save-every 3 {self.files('killed-' + name)}")]
@@ -66,7 +71,8 @@ class Generate(unittest.TestCase):
                 assert file.read_bytes() == (self.folder / f"killed-{file.name}").read_bytes()
 
     def test_a_failed_solve_stops_the_run_and_leaves_its_checkpoint(self):
-        words = f"{SMALL} {MOBIUS} --mass 0.1 --strange-mass 0.3 --hasenbusch 0.4 --levels 0,1 --steps 2,1,2 --noise-vectors 1"
+        quarks = f"{MOBIUS} --mass 0.1 --strange-mass 0.3 --hasenbusch 0.4"
+        words = f"{SMALL} {quarks} --levels 0,1 --steps 2,1,2 --noise-vectors 1"
         result(f"{words} --updates 1 {self.files('run')}")
         before = (self.folder / "run.state").read_bytes()
         assert "update 2: not converged" in error(f"{words} --updates 2 --max-iterations 3 {self.files('run')}")
