@@ -6,6 +6,7 @@ option(QUARKLINE_CUDA "Build the cuda back end if nvcc is found" ON)
 option(QUARKLINE_COMMAND "Build the command and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(QUARKLINE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(QUARKLINE_WERROR "Treat warnings as errors" OFF)
+option(QUARKLINE_FUZZ "Build the targets of libFuzzer, which needs Clang" OFF)
 set(QUARKLINE_COLOURS 3 CACHE STRING "The N of SU(N), from 2 to 6")
 set(QUARKLINE_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
 

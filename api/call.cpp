@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstdio>
 
 namespace ql::api {
@@ -30,7 +31,13 @@ int call(const char* name, FunctionRef<void()> body) noexcept {
 }
 
 void require_count(int count) {
-  if (count < 1) refuse("count is {}, but must be at least 1", count);
+  if (count < 1 || count > max_sources) refuse("count is {}, but must be from 1 to {}", count, max_sources);
+}
+
+void require_finite(const double* numbers, int count, std::string_view name) {
+  required(numbers, name);
+  for (int i = 0; i < count; ++i)
+    if (!std::isfinite(numbers[i])) refuse("{}[{}] is not finite", name, i);
 }
 
 void require_shape(FieldView field, const FieldShape& needed, std::string_view name) {
@@ -42,10 +49,17 @@ void require_shape(FieldView field, const FieldShape& needed, std::string_view n
   if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));
 }
 
-HostSpinors host_spinors(const Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
-                         const void* data, std::string_view name) {
+HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
+                         std::string_view name) {
   if (layout == nullptr) return {lattice, {}, shape, data, name};
   return {lattice, sibling(lattice, layout, "layout").state.spinors(), shape, data, name};
+}
+
+HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
+                          std::string_view name) {
+  HostSpinors host = host_spinors(lattice, layout, shape, data, name);
+  host.require_finite();
+  return host;
 }
 
 void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place) {

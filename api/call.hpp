@@ -35,12 +35,17 @@ void clear(Handle** out) {
   if (out != nullptr) *out = nullptr;
 }
 
+/// Of the spinors, shifts or eigenvectors of one call.
 void require_count(int count);
+void require_finite(const double* numbers, int count, std::string_view name);
 void require_shape(FieldView field, const FieldShape& needed, std::string_view name);
 
 /// A host's array of `shape.sources` spinors. A NULL layout is the plain one.
-HostSpinors host_spinors(const Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
-                         const void* data, std::string_view name);
+HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
+                         std::string_view name);
+/// One that is read, and so must be finite.
+HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
+                          std::string_view name);
 
 enum class InPlace { allowed, refused };
 /// Refuses an output that overlaps itself or the input.

@@ -275,8 +275,8 @@ Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout
   HostSpinors(source.lattice(), layout.spinors(), theirs.shape(), result).import_to(theirs);
   part.apply(own, source);
   const double size = norm2(own)[0];
-  if (!std::isnormal(size)) refuse("in must be finite and give a result that is not zero: use random numbers");
-  if (!std::isnormal(norm2(theirs)[0])) refuse("result is zero, or not finite");
+  if (!std::isnormal(size)) refuse("in gives a result that is zero or too large: use random numbers");
+  if (!std::isnormal(norm2(theirs)[0])) refuse("result is zero or too large");
   const double difference =
       std::sqrt(Algebra().set(own, {{1.0, own}, {-1.0, theirs}}).dot(own, own).run().real(0)[0] / size);
   const double tolerance = layout.spinors().array.precision == Precision::f64 ? 1e-11 : float_rounding;
@@ -295,9 +295,8 @@ Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout
   if (causes.empty())
     causes.emplace_back(
         "none of the usual causes explains it: check the layout's precision, the order of sites, directions, "
-        "spins and colours, the "
-        "gamma matrices and their order, the phases, a factor g5, and for a Schur operator its parity and "
-        "form");
+        "spins and colours, the gamma matrices and their order, the phases, a factor g5, and for a Schur "
+        "operator its parity and form");
   return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
 }
 

@@ -42,16 +42,16 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
 
 int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) {
   return call(__func__, [&] {
-    const Lattice& lattice = *required(field, "field").lattice;
+    Lattice& lattice = *required(field, "field").lattice;
     agreed(lattice, [&] {
-      return host_spinors(lattice, layout, field->field.shape(), data, "data");
+      return input_spinors(lattice, layout, field->field.shape(), data, "data");
     }).import_to(field->field);
   });
 }
 
 int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
   return call(__func__, [&] {
-    const Lattice& lattice = *required(field, "field").lattice;
+    Lattice& lattice = *required(field, "field").lattice;
     agreed(lattice, [&] {
       HostSpinors host = host_spinors(lattice, layout, field->field.shape(), data, "data");
       host.array().require_distinct();
@@ -103,8 +103,8 @@ int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const doub
     const Lattice& lattice = *required(out, "out").lattice;
     const FieldShape& shape = out->field.shape();
     const auto check = [&] {
-      required(a, "a");
-      required(b, "b");
+      require_finite(a, 2 * shape.sources, "a");
+      require_finite(b, 2 * shape.sources, "b");
       require_shape(sibling(lattice, x, "x").field, shape, "x");
       require_shape(sibling(lattice, y, "y").field, shape, "y");
     };

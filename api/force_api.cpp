@@ -1,9 +1,6 @@
 // Forces, for hosts with their own molecular dynamics.
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "api/call.hpp"
 #include "api/part.hpp"
 #include "operators/wilson_operator.hpp"
@@ -21,11 +18,9 @@ int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, cons
     op->state->require_force();
     const FieldShape shape = chosen.input(Precision::f64, 1);
     const auto [left, right] = agreed(lattice, [&] {
-      if (!std::all_of(&required(weights, "weights"), weights + count,
-                       [](double weight) { return std::isfinite(weight); }))
-        refuse("a weight is not finite");
-      return std::pair{host_spinors(lattice, layout, shape.with_sources(count), y, "y"),
-                       host_spinors(lattice, layout, shape.with_sources(count), x, "x")};
+      require_finite(weights, count, "weights");
+      return std::pair{input_spinors(lattice, layout, shape.with_sources(count), y, "y"),
+                       input_spinors(lattice, layout, shape.with_sources(count), x, "x")};
     });
     lattice.comm().require_same("the weights", fmt::format("{}", fmt::join(weights, weights + count, " ")));
     const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);

@@ -113,8 +113,7 @@ const LinkLayout& LayoutState::links() const {
   if (preset_of(options_).folds_signs && !given_.given("link_boundary"))
     refuse(
         "preset={} needs link_boundary: 1,1,1,-1 if the links already hold the antiperiodic sign, and 1,1,1,1 "
-        "if "
-        "they hold none",
+        "if they hold none",
         options_.text("preset"));
   return links_;
 }

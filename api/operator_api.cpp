@@ -43,7 +43,7 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
 
 int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in) {
   return call(__func__, [&] {
-    const Lattice& lattice = *required(op, "op").lattice;
+    Lattice& lattice = *required(op, "op").lattice;
     const Part chosen(*op->state, part);
     require_count(count);
     // More at once would share the links little better, and cost memory.
@@ -63,23 +63,26 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
       for (std::size_t i = 0; i < batches.size(); ++i) chosen.stand_in(Precision::f64, size);
     });
 
+    // A pass of its own to check the numbers would slow every application.
+    bool finite = true;
     for (const Batch batch : batches) {
-      hosts[1].import_to(source, batch);
+      finite = hosts[1].import_to(source, batch) && finite;
       chosen.apply(result, source);
-      hosts[0].export_from(result, batch);
+      if (finite) hosts[0].export_from(result, batch);
     }
+    if (!finite) check_alone(lattice, [&] { hosts[1].refuse_numbers(); }, [] {});
   });
 }
 
 int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result, const void* in,
                       double* difference) {
   return call(__func__, [&] {
-    const Lattice& lattice = *required(op, "op").lattice;
+    Lattice& lattice = *required(op, "op").lattice;
     lattice.comm().require_same("part", std::to_string(part));
     const Part chosen(*op->state, part);
     const LayoutState state = agreed(lattice, [&] {
-      host_spinors(lattice, layout, chosen.output(Precision::f64, 1), result, "result");
-      host_spinors(lattice, layout, chosen.input(Precision::f64, 1), in, "in");
+      input_spinors(lattice, layout, chosen.output(Precision::f64, 1), result, "result");
+      input_spinors(lattice, layout, chosen.input(Precision::f64, 1), in, "in");
       return layout != nullptr ? layout->state : LayoutState(lattice.geometry(), Options(options::layout));
     });
     lattice.comm().require_same("the layout", state.options().canonical());

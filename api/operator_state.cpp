@@ -77,8 +77,7 @@ void OperatorState::refuse_doubled_phases() {
   if (const double mean = plaquette(gauge_->links()); mean < least)
     refuse(
         "the links seem to hold staggered phases, since their plaquette is {:.3f}: give phases=included, or "
-        "else "
-        "name the phases to apply",
+        "else name the phases to apply",
         mean);
   without_phases_ = gauge_->version();
 }

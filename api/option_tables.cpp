@@ -200,8 +200,7 @@ constexpr OptionSpec solver_specs[] = {
     {"max_iterations", integer, "10000", "Per source.", "", 0, 1e9},
     {"batch", integer, "",
      "The most sources to solve for at once; with block-cg or multigrid, up to 32. By default the fastest that "
-     "fits in "
-     "memory.",
+     "fits in memory.",
      "", 1, abi::max_idle},
     {"system", choice, "full",
      "The matrix: M, M^dagger M, the Schur operator S, S^dagger S, the staggered M^dagger M on one parity, or "

@@ -37,6 +37,7 @@ struct Start {
       Arrays both{host_spinors(lattice, layout, shape.with_sources(count), x, "x"),
                   host_spinors(lattice, layout, shape.with_sources(sources), b, "b")};
       require_apart(both.x, both.b, in_place);
+      both.b.require_finite();
       return both;
     });
     settings.returned = host.x.array().precision();
@@ -96,7 +97,10 @@ int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
 int ql_solver_set(ql_solver* solver, const char* key, double value) {
   return call(__func__, [&] {
     required(solver, "solver");
-    solver->options = with_number(*solver->lattice, solver->options, key, value);
+    Options changed = with_number(*solver->lattice, solver->options, key, value);
+    // No call unsets an option, so one that does not suit the others would spoil the handle.
+    solver_settings(changed, solver->op->options());
+    solver->options = std::move(changed);
   });
 }
 
@@ -104,6 +108,7 @@ int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, con
   return call(__func__, [&] {
     Start start(required(solver, "solver"));
     const Start::Arrays host = start.arrays(layout, count, x, count, b, InPlace::allowed);
+    if (start.settings.guess == Guess::given) start.lattice.comm().together([&] { host.x.require_finite(); });
     const auto load = [&](Batch batch, FieldSpan guesses, FieldSpan sources) {
       host.b.import_to(sources, batch);
       if (start.settings.guess == Guess::given) host.x.import_to(guesses, batch);
@@ -124,7 +129,6 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
     std::vector<double> goals;
     start.lattice.comm().together([&] {
       require_count(count);
-      if (count > max_sources) refuse("count is {}, but there can be at most {} shifts", count, max_sources);
       require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
       goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
                                     : std::vector(count, start.settings.tolerance);
@@ -194,8 +198,6 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
     std::optional<HostSpinors> host;
     start.lattice.comm().together([&] {
       require_count(count);
-      if (count > max_sources)
-        refuse("count is {}, but there can be at most {} eigenvectors", count, max_sources);
       required(values, "values");
       if (vectors == nullptr) return;
       host.emplace(host_spinors(start.lattice, layout, start.shape.with_sources(count), vectors, "vectors"))
@@ -220,12 +222,12 @@ int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, con
       VectorSet modes(start.lattice, shape);
       if (count > 0) {
         const HostSpinors host = agreed(start.lattice, [&] {
-          return host_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
+          return input_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
         });
         modes.resize(count);
         for (int i = 0; i < count; ++i) {
           host.import_to(modes[i], {i, 1});
-          if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} holds numbers that are not finite", i);
+          if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} is too large to normalise", i);
         }
       }
       kept.deflate(std::move(modes), start.dirac, start.settings);

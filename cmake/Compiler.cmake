@@ -16,8 +16,13 @@ target_compile_options(quarkline_warnings INTERFACE "$<$<NOT:$<COMPILE_LANGUAGE:
 target_compile_options(quarkline_warnings INTERFACE $<$<COMPILE_LANGUAGE:Fortran>:-Wno-unused-parameter>)
 if(QUARKLINE_SANITIZE)
   target_compile_options(quarkline_warnings INTERFACE
-    "$<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-fsanitize=${QUARKLINE_SANITIZE};-fno-sanitize-recover=all>")
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${QUARKLINE_SANITIZE};-fno-sanitize-recover=all>")
   target_link_options(quarkline_warnings INTERFACE -fsanitize=${QUARKLINE_SANITIZE})
+endif()
+if(QUARKLINE_FUZZ)
+  # Input does not steer the kernels, and tracing them is slow.
+  set(is_kernel "$<BOOL:$<TARGET_PROPERTY:QUARKLINE_KERNELS>>")
+  target_compile_options(quarkline_warnings INTERFACE "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${is_kernel}>>:-fsanitize=fuzzer-no-link>")
 endif()
 
 add_library(quarkline_flags INTERFACE)

@@ -19,6 +19,7 @@ function(quarkline_add_target name)
   endforeach()
 
   add_library(quarkline_${name} OBJECT ${sources})
+  set_target_properties(quarkline_${name} PROPERTIES QUARKLINE_KERNELS ON)
   target_link_libraries(quarkline_${name} PRIVATE quarkline_flags)
   target_compile_options(quarkline_${name} PRIVATE ${target_FLAGS} ${quarkline_kernel_flags})
   target_compile_definitions(quarkline_${name} PRIVATE

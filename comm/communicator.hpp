@@ -31,7 +31,7 @@ class Communicator {
   virtual void maximum(std::span<double> values) = 0;
   virtual void exclusive_or(std::span<std::uint32_t> values) = 0;
   virtual void broadcast(std::string& text, int root) = 0;
-  /// These two move less than 2 GiB from a rank.
+  /// These two refuse 2 GiB or more from a rank.
   virtual void broadcast(std::span<std::byte> bytes, int root) = 0;
   /// Fills equal shares, one for each rank, of which this rank's is already there.
   virtual void share_around(std::span<std::byte> shares) = 0;

@@ -2,6 +2,9 @@
 
 #include <omp.h>
 
+#include <atomic>
+#include <exception>
+
 namespace ql {
 
 void Team::parallel(FunctionRef<void(const Member&)> work) const {
@@ -20,6 +23,19 @@ void Team::parallel(FunctionRef<void(const Member&)> work) const {
       work({thread == 0, thread == 0 ? parts_ : thread - 1, granted - 1, parts_});
     }
   }
+}
+
+void Team::for_each_part(FunctionRef<void(int part)> work) const {
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  parallel([&](const Member& member) {
+    try {
+      member.for_each_part(work);
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace ql

@@ -47,10 +47,8 @@ class Team {
   /// Calls `work`, which must not throw, on every thread.
   void parallel(FunctionRef<void(const Member&)> work) const;
 
-  /// Calls `work`, which must not throw, for every part. A part always goes to the same thread.
-  void for_each_part(FunctionRef<void(int part)> work) const {
-    parallel([&](const Member& member) { member.for_each_part(work); });
-  }
+  /// Calls `work` for every part. If some throw, one of their exceptions is thrown once all threads are done.
+  void for_each_part(FunctionRef<void(int part)> work) const;
 
  private:
   int threads_, parts_;

@@ -57,9 +57,9 @@ int main(int argc, char** argv) {
   ql_lattice* lattice;
   ql_gauge* gauge;
   ql_operator* op;
-  int rank, extent[4];
+  int provided, rank, extent[4];
 
-  MPI_Init(&argc, &argv);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   check(ql_lattice_create_mpi(&lattice, dims, MPI_COMM_WORLD, NULL, NULL, NULL));
   check(ql_lattice_local(lattice, extent, NULL));

@@ -13,9 +13,9 @@ program solve_mpi
   ! The plain layout in Fortran's order: colour, spin, x, y, z, t, column.
   complex(real64), allocatable :: source(:, :, :, :, :, :, :), propagator(:, :, :, :, :, :, :)
   real(real64) :: pion(dims(4))
-  integer :: n(4), origin(4), colour, spin, t
+  integer :: n(4), origin(4), colour, spin, t, provided
 
-  call MPI_Init()
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, provided)
   call check(ql_lattice_create_mpi(lattice, dims, MPI_COMM_WORLD))
   call check(ql_lattice_local(lattice, n, origin))
   call check(ql_gauge_create(gauge, lattice))

@@ -2,7 +2,8 @@
  *
  * Every int result is a status: QL_OK, or an error that this thread's ql_last_error explains. A call that
  * fails leaves its handles usable. Handles are opaque, any number can be alive, and they can be destroyed in
- * any order. One thread at a time may use a lattice and the handles made from it.
+ * any order. One thread at a time may use a lattice and the handles made from it. Numbers that are passed in
+ * must be finite, and a `count` is at most 4096.
  *
  * Options are "key=value" words, and NULL means none; docs/options.md lists them.
  *

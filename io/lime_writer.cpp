@@ -91,8 +91,8 @@ Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
       (settings.provenance.sequence ? xml_element("sequence", std::to_string(*settings.provenance.sequence))
                                     : "");
   const std::string usqcd = fmt::format(
-      "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info></"
-      "usqcdInfo>",
+      "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info>"
+      "</usqcdInfo>",
       header.plaquette.value_or(0), header.link_trace.value_or(0), info);
   Frame frame = field_frame(header.body(), header.checksum, {"QDP", "ColorMatrix", 1, axes}, usqcd, ildg,
                             "ildg-binary-data");

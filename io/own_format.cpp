@@ -1,5 +1,7 @@
 #include "io/own_format.hpp"
 
+#include <cmath>
+
 #include "base/text.hpp"
 #include "io/checksum.hpp"
 #include "io/formats.hpp"
@@ -74,6 +76,8 @@ std::vector<std::complex<double>> read_checked(Communicator& comm, ParallelFile&
   comm.together([&] {
     if (read_bytes(file, offset + body.bytes(), std::ssize(found)) != found)
       reject("checksum mismatch in {}", what);
+    if (!std::ranges::all_of(block, [](auto z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }))
+      reject("a number in {} is not finite", what);
   });
   return block;
 }

@@ -24,10 +24,13 @@ using Lanes = typename VectorOf<T, n>::Type;
 /// Between those of floats and of integers.
 template <class To, class From>
 inline QL_INLINE To converted(From lanes) {
-  if constexpr (sizeof(From) == sizeof(float)) {
-    return static_cast<To>(lanes);
-  } else {
+  if constexpr (sizeof(From) > sizeof(float)) {
     return __builtin_convertvector(lanes, To);
+  } else if constexpr (To(0.5) == 0) {
+    // A vector instruction gives some integer for NaN, where a cast is undefined.
+    return lanes >= -0x1p31F && lanes < 0x1p31F ? static_cast<To>(lanes) : 0;
+  } else {
+    return static_cast<To>(lanes);
   }
 }
 

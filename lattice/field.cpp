@@ -1,7 +1,8 @@
 #include "lattice/field.hpp"
-#include "kernels/abi/algebra.hpp"
 
 #include <utility>
+
+#include "kernels/abi/algebra.hpp"
 
 namespace ql {
 namespace {

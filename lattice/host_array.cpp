@@ -20,7 +20,7 @@ bool splits_parities(const ArrayLayout& layout, Sites sites) {
   return layout.separate_parities && sites == Sites::all;
 }
 
-std::vector<std::ptrdiff_t> lines_of(std::vector<std::ptrdiff_t> offsets, std::ptrdiff_t size) {
+std::vector<std::ptrdiff_t> cache_lines_of(std::vector<std::ptrdiff_t> offsets, std::ptrdiff_t size) {
   std::ranges::sort(offsets);
   std::vector<std::ptrdiff_t> lines;
   for (const std::ptrdiff_t offset : offsets)
@@ -72,7 +72,7 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
   for (int k = 0; k < shape.rows * abi::colours; ++k)
     offsets_.push_back(k / abi::colours * runs_[ArrayLayout::row].stride +
                        k % abi::colours * runs_[ArrayLayout::column].stride);
-  lines_ = lines_of(offsets_, size);
+  lines_ = cache_lines_of(offsets_, size);
 
   std::ranges::sort(runs_, std::greater(), [](const Run& run) { return std::pair(run.stride, run.count); });
   block_bytes_ = size;

@@ -63,6 +63,7 @@ class HostArray {
   HostArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
             std::string_view name);
 
+  const std::string& name() const { return name_; }
   abi::Precision precision() const { return precision_; }
 
   template <class Real>

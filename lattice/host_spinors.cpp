@@ -1,5 +1,9 @@
 #include "lattice/host_spinors.hpp"
 
+#include <atomic>
+#include <cmath>
+#include <limits>
+
 #include "lattice/algebra.hpp"
 #include "lattice/phases.hpp"
 #include "lattice/site_access.hpp"
@@ -53,6 +57,27 @@ class Rotation {
   std::array<std::vector<Complex>, axes> phases_;
 };
 
+/// Whether all the numbers that it is shown, by any threads, are finite in one precision.
+class FiniteCheck {
+ public:
+  explicit FiniteCheck(Precision precision)
+      : largest_(precision == Precision::f64 ? std::numeric_limits<double>::max()
+                                             : std::numeric_limits<float>::max()) {}
+
+  template <class Numbers>
+  void show(const Numbers& numbers, int count) {
+    // This comparison raises no floating-point exception for a host to trap.
+    const auto fits = [&](double real) { return std::islessequal(std::abs(real), largest_); };
+    for (int k = 0; k < count; ++k)
+      if (!fits(numbers[k].real()) || !fits(numbers[k].imag())) passed_.store(false, std::memory_order_relaxed);
+  }
+  bool passed() const { return passed_; }
+
+ private:
+  double largest_;
+  std::atomic<bool> passed_ = true;
+};
+
 /// Calls move(a site's lane, the host's numbers for it, their count, the site) for every block.
 template <class Span, class Move>
 void transfer(Span field, const HostArray& array, Batch batch, const Move& move) {
@@ -76,23 +101,48 @@ void transfer(Span field, const HostArray& array, Batch batch, const Move& move)
 
 }  // namespace
 
-HostSpinors::HostSpinors(const Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
+HostSpinors::HostSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
                          const void* data, std::string_view name)
-    : array_(lattice.geometry(), layout.array,
+    : like_(lattice, shape, nullptr),
+      array_(lattice.geometry(), layout.array,
              {shape.sites, shape.sources, shape.components / abi::colours, shape.depth}, data, name),
       basis_(shape.components == abi::spinor_size ? layout.basis : spin_identity),
       spread_(layout.spread) {}
 
-void HostSpinors::import_to(FieldSpan field, Batch batch) const {
+void HostSpinors::require_finite() const {
+  const FieldShape& shape = like_.shape();
+  FiniteCheck check(shape.precision);
+  with_real_type(array_.precision(), [&]<class Host>(Host) {
+    for_each_site(like_, [&](const Site& site) {
+      for (int source = 0; source < shape.sources; ++source)
+        for (int s = 0; s < shape.depth; ++s) {
+          array_.prefetch(site.next, source, s);
+          check.show(array_.numbers<Host>(site.x, source, s), shape.components);
+        }
+    });
+  });
+  if (!check.passed()) refuse_numbers();
+}
+
+void HostSpinors::refuse_numbers() const {
+  refuse("{} holds numbers that are not finite{}", array_.name(),
+         like_.shape().precision == Precision::f64 ? "" : " in 32 bits");
+}
+
+bool HostSpinors::import_to(FieldSpan field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
-    import_to(floats, batch);
+    const bool finite = import_to(floats, batch);
     copy(field, floats);
-    return;
+    return finite;
   }
   const Rotation rotation(field.lattice().geometry(), basis_, spread_, 1);
-  transfer(field, array_, batch,
-           [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(lane, host, count, x); });
+  FiniteCheck check(field.shape().precision);
+  transfer(field, array_, batch, [&](auto lane, auto host, int count, const Coord& x) {
+    check.show(host, count);
+    rotation.apply(lane, host, count, x);
+  });
+  return check.passed();
 }
 
 void HostSpinors::export_from(FieldView field, Batch batch) const {

@@ -22,18 +22,24 @@ struct SpinorLayout {
 /// As many fields as the shape has sources.
 class HostSpinors {
  public:
-  HostSpinors(const Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape, const void* data,
+  HostSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape, const void* data,
               std::string_view name = "the array");
 
   const HostArray& array() const { return array_; }
 
-  /// The field's first sources are this batch of the host's.
-  void import_to(FieldSpan field, Batch batch) const;
+  /// Refuses numbers that are not finite in the shape's precision.
+  void require_finite() const;
+  [[noreturn]] void refuse_numbers() const;
+
+  /// The field's first sources are this batch of the host's. False if `require_finite` would refuse the batch.
+  bool import_to(FieldSpan field, Batch batch) const;
   void export_from(FieldView field, Batch batch) const;
   void import_to(FieldSpan field) const { import_to(field, {0, field.shape().sources}); }
   void export_from(FieldView field) const { export_from(field, {0, field.shape().sources}); }
 
  private:
+  /// Has no data.
+  FieldView like_;
   HostArray array_;
   SpinMatrix basis_;
   std::array<double, axes> spread_;

@@ -60,7 +60,7 @@ struct Site {
   Coord next{};  ///< The same lane's site in the vector that follows, for prefetching.
 };
 
-/// Calls `work`, which must not throw, in parallel on every site of a field.
+/// Calls `work` in parallel on every site of a field.
 template <class Work>
 void for_each_site(FieldView field, const Work& work) {
   const Tiling& tiling = field.tiling();

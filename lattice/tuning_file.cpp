@@ -51,8 +51,7 @@ std::string read_text(const std::string& file_path) {
 }
 
 Tuning parse(std::string_view text, const TuningSubject& subject) {
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark)) text.remove_prefix(mark.size());
-  std::vector<std::string_view> lines = split(text, "\r\n");
+  std::vector<std::string_view> lines = lines_of(text);
   std::erase(lines, "");
   if (lines.empty() || !lowered(lines[0]).starts_with("quarkline_tuning=")) refuse("it is not a tuning file");
   // Another format may have other keys.

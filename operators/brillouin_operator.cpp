@@ -1,7 +1,6 @@
 #include "operators/brillouin_operator.hpp"
-#include "kernels/abi/brillouin.hpp"
 
-#include <utility>
+#include "kernels/abi/brillouin.hpp"
 
 namespace ql {
 
@@ -22,15 +21,6 @@ Cost BrillouinOperator::cost(Kernel kernel, const FieldShape& shape) const {
                                     2 * bytes(abi::spinor_size)};
 }
 
-const BrillouinOperator::Neighbours& BrillouinOperator::neighbours(Precision precision) {
-  if (std::exchange(boundary_, parameters().boundary) != parameters().boundary) neighbours_.clear();
-  if (const auto known = neighbours_.find(precision); known != neighbours_.end()) return known->second;
-  Stencil& stencil = lattice().stencil(precision, Sites::all, hypercube_neighbours());
-  return neighbours_
-      .emplace(precision, Neighbours{stencil, stencil.edges_for(boundary_), stencil.edges_for(periodic)})
-      .first->second;
-}
-
 Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
   const FieldShape& shape = in.shape();
   require(shape.precision);
@@ -40,10 +30,15 @@ Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const F
   algebra.before.run(algebra.idle);
 
   const abi::BrillouinKernels& kernels = *lattice().backend().brillouin;
-  const Neighbours& around = neighbours(shape.precision);
+  const Neighbourhoods::Key key{shape.precision, Sites::all, 0};
+  const auto hypercube = [&]() -> Stencil& {
+    return lattice().stencil(shape.precision, Sites::all, hypercube_neighbours());
+  };
+  of_spinors_.set_boundary(parameters().boundary);
+  const Neighbourhood& around = of_spinors_.get(key, hypercube);
   const BrillouinLinks::WithHalo links = links_[shape.precision];
   abi::BrillouinHop common{.plan = {},
-                           .link_plan = around.stencil.tables(around.for_links),
+                           .link_plan = around.stencil.tables(of_links_.get(key, hypercube).edges),
                            .out = out.data(),
                            .in = in.data(),
                            .x = in.data(),
@@ -62,7 +57,7 @@ Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const F
     kernels.pack_spinors[slot(shape.precision)](args, records);
   };
   const Algebra::Launch launch(algebra.then, out, algebra.idle);
-  around.stencil.sweep(around.for_spinors, {in, abi::spinor_size, lattice().settings().transport, pack},
+  around.stencil.sweep(around.edges, {in, abi::spinor_size, lattice().settings().transport, pack},
                        [&](const abi::Plan& plan, int part, Range steps) {
                          const abi::Algebra then = launch.arguments(part);
                          abi::BrillouinHop args = common;

@@ -2,11 +2,10 @@
 // without a clover term and a twisted mass.
 #pragma once
 
-#include <map>
 #include <memory>
 
-#include "lattice/stencil.hpp"
 #include "operators/brillouin_links.hpp"
+#include "operators/neighbourhoods.hpp"
 #include "operators/wilson_type.hpp"
 
 namespace ql {
@@ -29,15 +28,9 @@ class BrillouinOperator final : public WilsonType {
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
 
  private:
-  struct Neighbours {
-    Stencil& stencil;
-    PhasedEdges for_spinors, for_links;
-  };
-  const Neighbours& neighbours(Precision precision);
-
   BrillouinLinks links_;
-  BoundaryPhases boundary_ = periodic;
-  std::map<Precision, Neighbours> neighbours_;
+  /// Links are periodic, whatever the boundary of the spinors.
+  Neighbourhoods of_spinors_, of_links_;
 };
 
 }  // namespace ql

@@ -6,15 +6,16 @@ StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& ga
                                      const StaggeredParameters& parameters, StaggeredPhases phases,
                                      Compression compression)
     : lattice_(gauge->lattice()),
-      parameters_(parameters),
       phases_(phases),
       compression_(compression),
       links_{{{gauge, StaggeredReach::one_link, phases, compression},
               {gauge, StaggeredReach::three_links, phases, compression}}},
-      workspace_(lattice_) {}
+      workspace_(lattice_) {
+  set_parameters(parameters);
+}
 
 void StaggeredOperator::set_parameters(const StaggeredParameters& parameters) {
-  if (parameters.boundary != parameters_.boundary) neighbours_.clear();
+  neighbours_.set_boundary(parameters.boundary);
   parameters_ = parameters;
 }
 
@@ -43,14 +44,13 @@ Cost StaggeredOperator::cost(Kernel kernel, const FieldShape& shape) const {
               2.0 * static_cast<double>(block_bytes(shape.precision, abi::colours))};
 }
 
-const StaggeredOperator::Neighbours& StaggeredOperator::neighbours_of(const FieldShape& target) {
-  const std::tuple key{arithmetic(target.precision), target.sites, terms()};
-  if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
-  std::vector<Coord> offsets = nearest_neighbours();
-  if (terms() > 1)
-    for (const Coord& step : nearest_neighbours()) offsets.push_back(step + step + step);
-  Stencil& stencil = lattice_.stencil(target.precision, target.sites, offsets);
-  return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(parameters_.boundary)}).first->second;
+const Neighbourhood& StaggeredOperator::neighbours_of(const FieldShape& target) {
+  return neighbours_.get({arithmetic(target.precision), target.sites, terms()}, [&]() -> Stencil& {
+    std::vector<Coord> offsets = nearest_neighbours();
+    if (terms() > 1)
+      for (const Coord& step : nearest_neighbours()) offsets.push_back(step + step + step);
+    return lattice_.stencil(target.precision, target.sites, offsets);
+  });
 }
 
 Sums StaggeredOperator::sweep(FieldSpan out, double on_hop, FieldView in, double on_x, const void* x,
@@ -75,7 +75,7 @@ Sums StaggeredOperator::sweep(FieldSpan out, double on_hop, FieldView in, double
   hop.hints = choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
                            link_bytes(shape.precision) * volume(lattice_.geometry().local), out.bytes());
 
-  const Neighbours& neighbours = neighbours_of(shape);
+  const Neighbourhood& neighbours = neighbours_of(shape);
   const abi::StaggeredKernels& kernels = *lattice_.backend().staggered;
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
     kernels.pack[slot(shape.precision)](args, records);

@@ -1,14 +1,12 @@
 // The staggered operator, naive or improved, on one colour vector to a site.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
-#include <tuple>
 
-#include "lattice/stencil.hpp"
 #include "lattice/workspace.hpp"
 #include "operators/dirac_operator.hpp"
+#include "operators/neighbourhoods.hpp"
 #include "operators/staggered_links.hpp"
 
 namespace ql {
@@ -71,11 +69,6 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   }
 
  private:
-  struct Neighbours {
-    Stencil& stencil;
-    PhasedEdges edges;
-  };
-
   double c3() const { return parameters_.c3.value_or(has_long_links_ ? 1 : 0); }
   int terms() const { return c3() != 0 ? 2 : 1; }
   double hopping(Dagger dagger) const {
@@ -85,7 +78,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   double inverse() const;
   /// Of one site's links.
   std::size_t link_bytes(Precision precision) const;
-  const Neighbours& neighbours_of(const FieldShape& target);
+  const Neighbourhood& neighbours_of(const FieldShape& target);
   /// out = on_hop H in + on_x x
   Sums sweep(FieldSpan out, double on_hop, FieldView in, double on_x = 0, const void* x = nullptr,
              const Fused& algebra = {});
@@ -96,8 +89,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   Compression compression_;
   std::array<StaggeredLinks, abi::max_staggered_terms> links_;
   bool has_long_links_ = false;
-  /// By the precision of the arithmetic, the target sites and the terms.
-  std::map<std::tuple<Precision, Sites, int>, Neighbours> neighbours_;
+  Neighbourhoods neighbours_;
   Workspace workspace_;
 };
 

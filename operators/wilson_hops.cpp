@@ -91,7 +91,7 @@ class WilsonHops::Sweep {
   }
 
  private:
-  const Neighbours& neighbours_;
+  const Neighbourhood& neighbours_;
   FieldView in_;
   std::optional<abi::FifthTerms> fifth_;
   abi::WilsonHop arguments_{};
@@ -102,24 +102,18 @@ Identity WilsonHops::identity(const BoundaryPhases& boundary, std::vector<double
   return {links_.gauge().checksum(), std::move(parameters), {}};
 }
 
-void WilsonHops::set_boundary(const BoundaryPhases& boundary) {
-  if (boundary != boundary_) neighbours_.clear();
-  boundary_ = boundary;
-}
-
-const WilsonHops::Neighbours& WilsonHops::neighbours_of(FieldView target, Order order) {
+const Neighbourhood& WilsonHops::neighbours_of(FieldView target, Order order) {
   const FieldShape& shape = target.shape();
   const bool own_tiles = order == Order::fastest && shape.blocks() > 2;
-  const std::tuple key{shape.precision, shape.sites, own_tiles ? shape.blocks() : 1};
-  if (const auto known = neighbours_.find(key); known != neighbours_.end()) return known->second;
-  OwnTiles tiles;
-  // Making a plan is collective, so all ranks must want the same.
-  if (own_tiles)
-    tiles = choose_tiles(static_cast<std::size_t>(-lattice_.comm().maximum_of(
-                             -static_cast<double>(lattice_.placement().cache_per_thread))),
-                         target.tiling(), target.vector_bytes() * (shape.sites == Sites::all ? 2 : 1));
-  Stencil& stencil = lattice_.stencil(shape.precision, shape.sites, nearest_neighbours(), tiles);
-  return neighbours_.emplace(key, Neighbours{stencil, stencil.edges_for(boundary_)}).first->second;
+  return neighbours_.get({shape.precision, shape.sites, own_tiles ? shape.blocks() : 1}, [&]() -> Stencil& {
+    OwnTiles tiles;
+    // Making a plan is collective, so all ranks must want the same.
+    if (own_tiles)
+      tiles = choose_tiles(static_cast<std::size_t>(-lattice_.comm().maximum_of(
+                               -static_cast<double>(lattice_.placement().cache_per_thread))),
+                           target.tiling(), target.vector_bytes() * (shape.sites == Sites::all ? 2 : 1));
+    return lattice_.stencil(shape.precision, shape.sites, nearest_neighbours(), tiles);
+  });
 }
 
 const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
@@ -198,7 +192,7 @@ Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const
 
 void WilsonHops::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
   const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
-  const Neighbours& neighbours = neighbours_of(x, Order::fastest);
+  const Neighbourhood& neighbours = neighbours_of(x, Order::fastest);
   const FieldView links = links_.gauge().links();
   const double spatial = -spatial_weight_ * weight / 2;
   // The backward hop is the adjoint of a forward one with 1 + gamma, from y to x.

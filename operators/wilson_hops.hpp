@@ -8,6 +8,7 @@
 #include "kernels/abi/mobius.hpp"
 #include "lattice/fused_stencil.hpp"
 #include "operators/dirac_operator.hpp"
+#include "operators/neighbourhoods.hpp"
 #include "operators/stencil_links.hpp"
 
 namespace ql {
@@ -42,7 +43,7 @@ class WilsonHops {
   WilsonHops(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
       : lattice_(gauge->lattice()), links_(gauge, compression) {}
 
-  void set_boundary(const BoundaryPhases& boundary);
+  void set_boundary(const BoundaryPhases& boundary) { neighbours_.set_boundary(boundary); }
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
   void prepare(Precision precision) { links_[precision]; }
   /// Of an operator with these hops, a boundary and other parameters.
@@ -64,10 +65,6 @@ class WilsonHops {
   void add_force(FieldSpan force, double weight, FieldView y, FieldView x);
 
  private:
-  struct Neighbours {
-    Stencil& stencil;
-    PhasedEdges edges;
-  };
   struct Fusion {
     FusedStencil* stencil = nullptr;
     Buffer slots;
@@ -76,15 +73,13 @@ class WilsonHops {
   /// In which a sweep visits the vectors. A fused one has that of memory.
   enum class Order { of_memory, fastest };
 
-  const Neighbours& neighbours_of(FieldView target, Order order);
+  const Neighbourhood& neighbours_of(FieldView target, Order order);
   const Fusion& fusion(const FieldShape& shape);
 
   Lattice& lattice_;
   StencilLinks links_;
-  BoundaryPhases boundary_ = periodic;
   double spatial_weight_ = 1;
-  /// By the precision, the target sites and the blocks.
-  std::map<std::tuple<Precision, Sites, int>, Neighbours> neighbours_;
+  Neighbourhoods neighbours_;
   SliceScratch scratch_;
   /// By precision, sites and blocks.
   std::map<std::tuple<Precision, Sites, int>, Fusion> fusions_;

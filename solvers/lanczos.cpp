@@ -153,8 +153,10 @@ class Lanczos {
 Eigenpairs lowest_modes(LinearMap matrix, Lattice& lattice, const FieldShape& shape,
                         const LanczosSettings& settings, Noise noise) {
   if (settings.count > std::min(settings.dimension / 2, settings.dimension - 4))
-    refuse("{} eigenvectors are too many for a matrix of dimension {}: Lanczos finds at most half",
-           settings.count, settings.dimension);
+    refuse(
+        "{} eigenvectors are too many for a matrix of dimension {}: Lanczos finds at most half, and leaves at "
+        "least four",
+        settings.count, settings.dimension);
   return Lanczos(matrix, lattice, shape, settings, noise).run();
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 using mpi::check;
 using mpi::complete;
+using mpi::count_of;
 
 void require_started() {
   int initialized = 0;
@@ -61,7 +62,7 @@ class MpiCommunicator final : public Communicator {
   void broadcast(std::span<std::byte> bytes, int root) override {
     if (alone()) return;
     complete("MPI_Ibcast", [&](MPI_Request* request) {
-      return MPI_Ibcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, root, all_, request);
+      return MPI_Ibcast(bytes.data(), count_of(bytes.size(), "a broadcast"), MPI_BYTE, root, all_, request);
     });
   }
 
@@ -69,7 +70,7 @@ class MpiCommunicator final : public Communicator {
     if (alone()) return;
     complete("MPI_Iallgather", [&](MPI_Request* request) {
       return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, shares.data(),
-                            static_cast<int>(shares.size() / size()), MPI_BYTE, all_, request);
+                            count_of(shares.size() / size(), "a rank's share"), MPI_BYTE, all_, request);
     });
   }
 
@@ -127,8 +128,8 @@ class MpiCommunicator final : public Communicator {
   void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
     if (alone()) return;
     complete("MPI_Iallreduce", [&](MPI_Request* request) {
-      return MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation, all_,
-                            request);
+      return MPI_Iallreduce(MPI_IN_PLACE, values.data(), count_of(values.size(), "a sum"), type, operation,
+                            all_, request);
     });
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 #include <optional>
 
 #include "arch/buffer.hpp"
@@ -31,12 +30,7 @@ void announce(std::uint64_t& counter, std::uint64_t use) {
 }
 
 /// Messages are counted in floats, the smallest thing in them, which lets an int count reach 8 GiB.
-int words_in(std::size_t bytes) {
-  if (bytes / sizeof(float) > std::numeric_limits<int>::max())
-    fail(Status::unsupported, "a face of {} bytes is more than one MPI message can hold; use more ranks",
-         bytes);
-  return static_cast<int>(bytes / sizeof(float));
-}
+int words_in(std::size_t bytes) { return count_of(bytes / sizeof(float), "a face of 8 GiB"); }
 
 /// The node rank of a rank, if it is on this node.
 std::optional<int> on_node(MPI_Comm all, MPI_Comm node, int rank) {
@@ -178,7 +172,8 @@ class MpiExchange final : public HaloExchange {
 
   void add_route(const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec, std::size_t i) {
     const Route& route = spec.routes[i];
-    // There are at most a few hundred routes, and MPI promises tags up to 32767.
+    // MPI promises no higher tag. A stencil has at most a few hundred routes.
+    ensure(i <= 32767, "every route has a tag");
     const int tag = static_cast<int>(i);
     if (window_ && on_node(all, node, route.from_rank)) {
       incoming_.push_back(&mailbox(node.rank(), i));

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
 #include "comm/spin_wait.hpp"
@@ -22,6 +23,13 @@ inline std::string error_text(int code) {
 
 inline void check(int code, const char* call) {
   if (code != MPI_SUCCESS) fail(Status::internal_error, "{} failed: {}", call, error_text(code));
+}
+
+/// MPI 3 counts in ints.
+inline int count_of(std::size_t count, const char* what) {
+  if (!std::in_range<int>(count))
+    fail(Status::unsupported, "{} is more than one MPI message can hold; use more ranks", what);
+  return static_cast<int>(count);
 }
 
 inline bool finalized() {

@@ -37,7 +37,7 @@ class Aggregates {
   /// On the rank with this geometry.
   int slot_of(const Coord& aggregate, const Geometry& rank) const;
   int slot_of_site(const Coord& site) const;
-  /// Calls `work`, which must not throw, in parallel on this rank's aggregates.
+  /// Calls `work` in parallel on this rank's aggregates.
   void for_each(FunctionRef<void(const Coord& aggregate, int slot)> work) const;
 
   /// Where a matrix of this reach leads, with zero first. Steps that meet round a short axis count once.

@@ -22,6 +22,10 @@ class OlderCpus(unittest.TestCase):
     def test_nehalem(self):
         self.check("Nehalem", ["scalar"], "avx2")
 
+    def test_without_numa_only_first_touch_is_offered(self):
+        # qemu does not pass on the calls for memory policies.
+        assert "no NUMA policies" in error(f"{SOLVE} --numa local", prefix=["qemu-x86_64"])
+
     def test_haswell(self):
         self.check("Haswell", ["avx2", "scalar"], "avx512")
 

@@ -15,6 +15,9 @@ class Ranks(unittest.TestCase):
         for ranks in (n for n in TOGETHER if n <= MOST):
             alone = [[ranks if axis == split else 1 for axis in range(4)] for split in range(4)]
             for turn, grid in enumerate([*alone, [int(n) for n in TOGETHER[ranks].split(",")]]):
+                # Many ranks are slow to start, and the tests of the operators split every axis.
+                if ranks > 4 and turn not in (ranks % 3, 4) and "QUARKLINE_TEST_ALL" not in os.environ:
+                    continue
                 # Where it can be, the local extent of a split axis other than x is odd.
                 dims = [
                     2 if n == 1 else 2 * n if axis == 0 or n % 2 else n if n > 4 else 3 * n

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "lattice/host_spinors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
@@ -11,10 +12,12 @@ namespace {
 constexpr Coord dims{4, 6, 2, 4};
 
 Array through_16_bits(const std::string& backend, Array numbers) {
-  const Host host(dims, "backend=" + backend, "action=wilson");
-  const auto field = host.field("precision=16");
-  ok(ql_field_import(field.get(), nullptr, numbers.data()));
-  ok(ql_field_export(field.get(), nullptr, numbers.data()));
+  LatticeSettings settings;
+  settings.backend = &choose_backend(backend);
+  Lattice lattice(dims, settings);
+  const Field field(lattice, {Precision::i16});
+  import_plain(field, numbers.data());
+  export_plain(field, numbers.data());
   return numbers;
 }
 

@@ -101,7 +101,7 @@ TEST_CASE("low modes, found or given, cut CG's iterations and follow the operato
   CHECK(distance(host.apply(QL_M, solver.solve(b, 2), 2), b) <= 1e-10);
   CHECK(solver.logged("Lanczos") == !given);
   if (!given) return;
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "vector 0 holds numbers that are not finite",
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "vectors holds numbers that are not finite",
                 ok(ql_solver_deflate(solver.get(), nullptr, 1, (NAN * b).data())));
   ok(ql_solver_deflate(solver.get(), nullptr, 0, nullptr));
   CHECK(solver.solve(b, 2) == host.solve("", b, {}, 2).x);
