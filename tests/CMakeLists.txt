@@ -7,11 +7,16 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # The array helpers do the tests' arithmetic and are optimised. The rest is not worth the build time.
-file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC quarkline_internal Catch2::Catch2WithMain)
+# Those that need no Catch2 are apart, since libFuzzer has a main of its own.
+file(GLOB support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} support/*.cpp)
+set(checks support/asqtad.cpp support/coarse_checks.cpp support/properties.cpp)
+list(REMOVE_ITEM support ${checks})
+add_library(test_hosts STATIC ${support})
+target_link_libraries(test_hosts PUBLIC quarkline_internal)
+add_library(test_support STATIC ${checks})
+target_link_libraries(test_support PUBLIC test_hosts Catch2::Catch2WithMain)
 target_compile_options(test_support INTERFACE -O0)
-quarkline_join_folders(test_support)
+quarkline_join_folders(test_hosts test_support)
 
 # Threads and ranks outnumber cores here, so none may spin.
 set(environment OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1

@@ -1,11 +1,12 @@
 find_package(nlohmann_json REQUIRED)
 add_library(fuzz_targets OBJECT entry.cpp gauge_files.cpp option_words.cpp other_files.cpp targets.cpp
   ${PROJECT_SOURCE_DIR}/cli/config_file.cpp)
-target_link_libraries(fuzz_targets PUBLIC test_support nlohmann_json::nlohmann_json)
+target_link_libraries(fuzz_targets PUBLIC test_hosts nlohmann_json::nlohmann_json)
+target_compile_options(fuzz_targets PRIVATE -O0)
 set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ON)
 
 add_executable(fuzz_tests fuzz_test.cpp)
-target_link_libraries(fuzz_tests PRIVATE fuzz_targets)
+target_link_libraries(fuzz_tests PRIVATE fuzz_targets test_support)
 quarkline_test(fuzz fuzz_tests)
 
 if(QUARKLINE_FUZZ)

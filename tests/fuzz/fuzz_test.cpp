@@ -1,4 +1,5 @@
 // The targets without libFuzzer: their seeds, a few changes of those, and what it has found.
+#include <cctype>
 #include <random>
 
 #include "tests/fuzz/targets.hpp"
@@ -23,4 +24,18 @@ TEST_CASE("every target takes its seeds, and survives changes to them", "[fuzz]"
     }
     CHECK(refused > 10);
   }
+}
+
+TEST_CASE("an extreme number for any option is refused, or leads to a solve that ends", "[fuzz]") {
+  int taken = 0;
+  for (const std::string& seed : option_words.seeds())
+    for (std::size_t at = 1; at < seed.size(); ++at) {
+      if (seed[at - 1] != '=' || std::isdigit(seed[at]) == 0) continue;
+      for (const char* number : {"0", "-4", "1e-310", "1e-30", "1e30", "-1e300"}) {
+        const std::string input = std::string(seed).replace(at, seed.find_first_of(", \n", at) - at, number);
+        CAPTURE(input);
+        taken += option_words.run(input) ? 1 : 0;
+      }
+    }
+  CHECK(taken > 50);
 }
