@@ -32,9 +32,10 @@ struct Start {
   /// Checks the host's arrays on every rank.
   Arrays arrays(const ql_layout* layout, int count, const void* x, int sources, const void* b,
                 InPlace in_place) {
+    const char* const x_name = settings.guess == Guess::given ? "the guess x" : "x";
     Arrays host = agreed(lattice, [&] {
       require_count(count);
-      Arrays both{host_spinors(lattice, layout, shape.with_sources(count), x, "x"),
+      Arrays both{host_spinors(lattice, layout, shape.with_sources(count), x, x_name),
                   host_spinors(lattice, layout, shape.with_sources(sources), b, "b")};
       require_apart(both.x, both.b, in_place);
       both.b.require_finite();
