@@ -29,7 +29,9 @@ std::string normal_key(std::string_view key) {
 
 bool accepts(const OptionSpec& spec, double number) {
   if (std::isnan(number) || number < spec.least || number > spec.most) return false;
-  if (is_whole(spec.type) && number != std::trunc(number)) return false;
+  // Whatever the spec's own bounds, it must fit the type that it is read as.
+  const double largest = spec.type == OptionType::integer ? 0x1p53 : std::numeric_limits<int>::max();
+  if (is_whole(spec.type) && (number != std::trunc(number) || std::abs(number) > largest)) return false;
   return spec.choices.empty() || std::ranges::any_of(split(spec.choices, "|"), [&](std::string_view choice) {
            return parse_real(choice) == number;
          });

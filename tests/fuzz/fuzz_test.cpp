@@ -2,6 +2,7 @@
 #include <cctype>
 #include <random>
 
+#include "solvers/multigrid/setup_file.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"
 
@@ -38,4 +39,12 @@ TEST_CASE("an extreme number for any option is refused, or leads to a solve that
       }
     }
   CHECK(taken > 50);
+}
+
+TEST_CASE("a number in a header that no integer can hold is called corrupt", "[fuzz]") {
+  const std::string header =
+      "quarkline-multigrid 1\nlattice=2x2x2x3e77\nmatrix=odd\nnumbers=12\nlinks=1\nvectors=1\n";
+  ql::Lattice lattice({2, 2, 2, 2});
+  REQUIRE_ERROR(QL_BAD_FILE, "the header is corrupt: lattice=2x2x2x3e77",
+                ql::read_setup(file_holding(header), {"odd", 1}, lattice, {}));
 }
