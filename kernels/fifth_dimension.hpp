@@ -29,16 +29,20 @@ template <class F>
 struct MixedView {
   using C = typename F::C;
 
-  QL_INLINE C operator[](int k) const {
+  QL_INLINE C operator[](int index) const {
+    const int k = first + index;
     const int chirality = k / abi::half_spinor_size;
     const C factor = scaled(behind[chirality].scale(), C::splat(factors[chirality]));
     return real_madd(factor, behind[chirality].unscaled_at(k), own[k]);
   }
-  QL_INLINE MixedView unscaled() const { return *this; }
+  QL_INLINE MixedView unscaled(int later = 0) const {
+    return {own, {behind[0], behind[1]}, factors, first + later};
+  }
   QL_INLINE Unit scale() const { return {}; }
 
   typename F::View own, behind[2];
   const typename C::Real* factors;
+  int first = 0;
 };
 
 /// Makes that of the view of psi at s.

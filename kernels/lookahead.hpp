@@ -13,6 +13,9 @@ namespace {
 template <class F>
 using Slots = Blocks<Floating<typename F::C>, abi::spinor_size>;
 
+template <class C>
+alignas(64) constexpr typename C::Real zero_slot[Spinors<Floating<C>>::words] = {};
+
 constexpr std::uint32_t all_directions = (1U << abi::directions) - 1;
 
 /// A place in a sweep.

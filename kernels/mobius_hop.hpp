@@ -123,7 +123,7 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   const Operands operands = operands_of(hop);
   const auto slot = [&](int s) QL_LAMBDA { return Slots<F>::address(args.scratch.slots, s); };
   RowLookahead<F> ahead;
-  BlockGather<F> gather;
+  SiteLegs<F> legs;
   Outbox<C> outbox;
   const auto between = [&](int share) QL_LAMBDA {
     ahead.prefetch_share(share);
@@ -131,12 +131,13 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   };
   Row last{-1, 0};
   for (Row row = Row::first(args, steps.begin); row.step < steps.end; last = row, row = row.next(args)) {
-    if (row.step != last.step) gather.start(hop, row.step);
+    if (row.step != last.step) legs.start_seldom(hop, row.step);
     if (hop.hints.prefetch) ahead.start(args, row.next(args), waits ? row : row.next(args), operands);
     for (int s = 0; s < depth; ++s) {
       ahead.start_slice(s);
       if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s), outbox);
-      gather.sum_into(slot(waits ? s : 0), hop, row.source * depth + s, input_of<F, mixed>(terms, s), between);
+      gather_block(slot(waits ? s : 0), legs, hop, row.source * depth + s, input_of<F, mixed>(terms, s),
+                   between);
       if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
     }
     if (waits) apply_fifth_term<Floating<C>>(slot(0), slot(0), terms.s, terms.on_hop);

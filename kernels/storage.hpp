@@ -130,6 +130,8 @@ using Clovers = Blocks<F, abi::clover_size>;
 template <class C>
 using Vectors = Blocks<Floating<C>, 1>;
 template <class C>
+using Spins = Blocks<Floating<C>, abi::colours>;
+template <class C>
 using Matrices = Blocks<Floating<C>, abi::matrix_size>;
 
 template <class F>

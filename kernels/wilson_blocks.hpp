@@ -51,14 +51,15 @@ void block_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   // On all sites, a neighbouring step has just read it.
   operands.remove(hop.in);
   BlockLookahead<F> ahead;
-  BlockGather<F> legs;
+  SiteLegs<F> legs;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    legs.start(hop, step);
+    legs.start_seldom(hop, step);
     if (hop.hints.prefetch) ahead.start_step(hop, step + 1);
     for (Position at = Position::first(hop, step); at.step == step; at = at.next(hop)) {
       if (hop.hints.prefetch) ahead.start_block(hop, at.next(hop), operands);
       alignas(64) typename F::C::Real sum[Slots<F>::words];
-      legs.sum_into(sum, hop, at.block, AsStored{}, [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
+      gather_block(sum, legs, hop, at.block, AsStored{},
+                   [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
       finish_block<F>(hop, hop.plan.vectors[step], at.block, sum);
     }
   }

@@ -7,17 +7,13 @@
 #include "kernels/finish.hpp"
 #include "kernels/lookahead.hpp"
 #include "kernels/neighbour.hpp"
+#include "kernels/paired_legs.hpp"
 #include "kernels/site_term.hpp"
 #include "kernels/spin.hpp"
 #include "kernels/storage.hpp"
 
 namespace ql::kernels {
 namespace {
-
-/// The adjoint pairs each projector with the opposite direction, at no cost.
-inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
-  return projector ^ (hop.dagger ? 1 : 0);
-}
 
 /// The projected neighbour beyond a boundary of the rank or the lattice. Few legs need it, so all share a copy.
 template <class F, class C, class Input>
@@ -28,9 +24,6 @@ QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, co
   cross_edge<F>(values, hop.plan, leg, {block, hop.blocks});
   half = values;
 }
-
-/// The projectors before this one belong to x, y and z.
-constexpr int first_temporal = abi::directions - 2;
 
 /// Of each projector's link.
 template <class C>
@@ -111,6 +104,23 @@ inline QL_INLINE abi::Partial partial_of(const abi::WilsonHop& hop, std::int64_t
   return hop.partials != nullptr ? hop.partials[step] : abi::Partial{-1, all_directions};
 }
 
+/// One step of a target with few registers.
+template <class F, int rows, class Ahead>
+inline QL_INLINE void hop_in_pairs(const abi::WilsonHop& hop, Position at, bool bare, const Ahead& ahead) {
+  const std::int64_t vector = hop.plan.vectors[at.step];
+  alignas(64) typename F::C::Real sum[Slots<F>::words];
+  LoneLegs<F, rows> legs;
+  legs.start(hop, at.step);
+  legs.start_block(hop, at.block, AsStored{});
+  sum_in_pairs<Turns::unrolled>(sum, legs, at.block, AsStored{},
+                                [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
+  if constexpr (F::is_floating)
+    if (bare)
+      return F::write(Spinors<F>::address(hop.out, vector * hop.blocks + at.block), Slots<F>::read(sum, 0),
+                      hop.hints.stream_stores);
+  finish_block<F>(hop, vector, at.block, sum);
+}
+
 template <class F, int rows>
 void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   using C = typename F::C;
@@ -131,6 +141,13 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
       if (partial.slot >= 0) ahead.add_slot(slot_of<F>(hop, partial.slot, next.block));
     }
 
+    if constexpr (FewRegisters<C>) {
+      // A seam has few legs left, and only `gather` can skip the others.
+      if (hop.partials == nullptr) {
+        hop_in_pairs<F, rows>(hop, at, bare, ahead);
+        continue;
+      }
+    }
     const std::int64_t vector = hop.plan.vectors[at.step];
     const abi::Partial partial = partial_of(hop, at.step);
     const auto links = Links::view(hop.links, vector);

@@ -2,6 +2,7 @@
 // and scatter back through the same eight links. lattice/fused_plan.hpp says where the legs are collected.
 #pragma once
 
+#include "kernels/paired_legs.hpp"
 #include "kernels/wilson_hop.hpp"
 
 namespace ql::kernels {
@@ -18,7 +19,7 @@ QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int6
                                          read_chirality<Plain>(middle, 0, chirality));
     });
   if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
-  if constexpr (!F::is_floating) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
+  if constexpr (!__is_same(Scale, Unit)) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
 }
 
 /// Adds the legs that lead back from a site to its neighbours' slots.
@@ -27,7 +28,6 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
                               const void* middle, typename F::View links, const ComputedRows<C>& computed,
                               const Ahead& ahead) {
   constexpr int n = abi::colours;
-  alignas(64) static constexpr typename C::Real zeros[Slots<F>::words] = {};
   const Column<Slots<F>, typename C::Real> slots(second.slots, block, second.blocks);
   const std::ptrdiff_t flip = direction_of(second, 0);
   alignas(64) typename C::Real weighted[Slots<F>::words];
@@ -44,7 +44,7 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
       return;
     constexpr int projector = outward ^ 1;
     auto* const slot = slots[leg.slot];
-    const auto before = Slots<F>::view(way_back.legs[direction].first[flip] ? zeros : slot, 0);
+    const auto before = Slots<F>::view(way_back.legs[direction].first[flip] ? zero_slot<C> : slot, 0);
     const auto put = [&](int k, C total) QL_LAMBDA { store(slot + k * Vectors<C>::words, total); };
     const Link<F, rows> link(links, direction, computed[outward]);
     for_each<2>([&](auto spin) QL_LAMBDA {
@@ -102,16 +102,30 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
     if (args.before != nullptr && way_back.updated >= 0)
       run_on_block<F>(*args.before, way_back.updated, at.block / args.before->depth,
                       std::int64_t{way_back.updated} * first.blocks + at.block);
-    const auto links = Links::view(first.links, vector);
-    ComputedRows<C> computed;
     alignas(64) typename C::Real middle[Slots<F>::words];
-    put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, there), links.scale());
-    if (first.on_hop.twist != 0) [[unlikely]] {
-      turn_round<F, true>(middle, first, vector, at.block, links.scale(), way_back.stores);
+    const auto turn_back = [&](const auto& scale) QL_LAMBDA {
+      if (first.on_hop.twist != 0) [[unlikely]] {
+        turn_round<F, true>(middle, first, vector, at.block, scale, way_back.stores);
+      } else {
+        turn_round<F, false>(middle, first, vector, at.block, scale, way_back.stores);
+      }
+    };
+    if constexpr (FewRegisters<C>) {
+      LoneLegs<F, rows> legs;
+      legs.start(first, at.step);
+      legs.start_block(first, at.block, AsStored{});
+      sum_in_pairs<Turns::rolled>(middle, legs, at.block, AsStored{},
+                                  [&](int share) QL_LAMBDA { there.prefetch_share(share); });
+      turn_back(Unit{});
+      scatter_in_pairs(second, way_back, at.block, middle, legs,
+                       [&](int share) QL_LAMBDA { back.prefetch_share(share); });
     } else {
-      turn_round<F, false>(middle, first, vector, at.block, links.scale(), way_back.stores);
+      const auto links = Links::view(first.links, vector);
+      ComputedRows<C> computed;
+      put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, there), links.scale());
+      turn_back(links.scale());
+      scatter<F, rows>(second, way_back, at.block, middle, links, computed, back);
     }
-    scatter<F, rows>(second, way_back, at.block, middle, links, computed, back);
     if (way_back.finished >= 0)
       finish_block<F>(second, way_back.finished, at.block, slot_of<F>(second, way_back.slot, at.block));
   }

@@ -31,6 +31,7 @@ struct Doubles {
   using Vector = __m256d;
   using Permutation = __m256i;
   static constexpr int lanes = 4;
+  static constexpr bool few_registers = true;
 
   static QL_INLINE Vector splat(Real a) { return _mm256_set1_pd(a); }
   static QL_INLINE Vector load(const Real* from) { return _mm256_load_pd(from); }
@@ -64,6 +65,7 @@ struct Floats {
   using Vector = __m256;
   using Permutation = __m256i;
   static constexpr int lanes = 8;
+  static constexpr bool few_registers = true;
 
   static QL_INLINE Vector splat(Real a) { return _mm256_set1_ps(a); }
   static QL_INLINE Vector load(const Real* from) { return _mm256_load_ps(from); }
