@@ -42,8 +42,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # Needed by the static library.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, libhwloc-dev, libnuma-dev, zlib1g-dev")
+  # The last is needed by quarkline-plot, and the others by the static library.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, libfmt-dev, libhwloc-dev, libnuma-dev, zlib1g-dev, python3-matplotlib")
   set(CPACK_STRIP_FILES ON)
   include(CPack)
 endif()

@@ -60,7 +60,11 @@ class Manual(unittest.TestCase):
         }.items():
             (cls.home / name).write_text(f"#!/bin/sh\n{line}\n")
             (cls.home / name).chmod(0o755)
-        for host, source in {"c": "examples/solve.c", "f": "examples/doi.f", "f90": "tests/fortran/module_test.f90"}.items():
+        for host, source in {
+            "c": "examples/solve.c",
+            "f": "examples/doi.f",
+            "f90": "tests/fortran/module_test.f90",
+        }.items():
             shutil.copy(ROOT / source, cls.home / f"host.{host}")
         for name in ("FILE", "my.milc", "in.milc"):
             result(f"generate --lattice 4x4x4x4 --beta 6 --updates 10 --out {cls.home / name}")
@@ -75,7 +79,12 @@ class Manual(unittest.TestCase):
             "LD_LIBRARY_PATH": cls.home / "quarkline/lib",
         }
         done = subprocess.run(
-            ["bash", "-ec", script], cwd=cls.home, env=os.environ | settings, capture_output=True, text=True, check=False
+            ["bash", "-ec", script],
+            cwd=cls.home,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         assert done.returncode == 0, f"{script}\n{done.stdout}{done.stderr}"
         return done.stdout
@@ -83,7 +92,9 @@ class Manual(unittest.TestCase):
     def test_every_block_is_an_example_of_a_known_kind_or_holds_no_command(self):
         assert {language for _, language, _ in BLOCKS} == {"sh", "ini", "c", "cpp", "fortran", "cmake"}
         for page in PAGES:
-            assert not re.search(r"^    (scripts/|build/|quarkline |cmake |mpirun )", FENCED.sub("", page.read_text()), re.M)
+            assert not re.search(
+                r"^    (scripts/|build/|quarkline |cmake |mpirun )", FENCED.sub("", page.read_text()), re.M
+            )
 
     def test_the_commands_run(self):
         ((_, config),) = examples("ini")
@@ -123,8 +134,8 @@ class Manual(unittest.TestCase):
                 (self.home / f"example.{language}").write_text(program.replace("enum { L =", macros + "enum { L ="))
                 mpi = "-DWITH_MPI -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX" if "create_mpi" in text else ""
                 self.shell(
-                    f"{CACHE['MPI_C_COMPILER']} -Werror {mpi} example.{language} $(pkg-config --cflags --libs quarkline)"
-                    f" -lstdc++; {'mpirun -n 1' if mpi else ''} ./a.out"
+                    f"{CACHE['MPI_C_COMPILER']} -Werror {mpi} example.{language} "
+                    f"$(pkg-config --cflags --libs quarkline) -lstdc++; {'mpirun -n 1' if mpi else ''} ./a.out"
                 )
 
     def test_the_fortran_runs(self):
@@ -155,7 +166,10 @@ class Manual(unittest.TestCase):
                 assert target.exists(), (page, path)
                 if anchor:
                     headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-                    assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (page, anchor)
+                    assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (
+                        page,
+                        anchor,
+                    )
 
 
 if __name__ == "__main__":
