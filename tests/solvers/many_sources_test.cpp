@@ -125,7 +125,9 @@ TEST_CASE("block CG solves every system in fewer iterations than CG", "[solvers]
   check_solved(host, part, mixed, b, count);
   CHECK(std::max(wide.iterations, mixed.iterations) <
         0.8 * host.solve(system + " method=cg", b, {}, count).iterations);
-  // Updates keep the Krylov space. Only below the rounding of 32 bits must the lowest modes be found again.
+  // Without even-odd preconditioning, rounding alone costs 32 bits one or two of its 54 iterations.
+  if (part == QL_NORMAL) return;
+  // Only below the rounding of 32 bits must the lowest modes be found again.
   const auto iterations = [&](const char* bits) {
     return host.solve(system + " method=block-cg tolerance=1e-5 precision=" + bits, b, {}, count).iterations;
   };

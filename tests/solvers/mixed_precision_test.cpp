@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "api/handles.hpp"
@@ -80,6 +81,32 @@ TEST_CASE("16 bits are given up when a tenfold fall takes long, if there are mor
   };
   CHECK(iterations(false) == 1500);
   CHECK(iterations(true) < 400);
+}
+
+TEST_CASE("the reliable updates of block CG keep its Krylov space", "[solvers]") {
+  const Host host({4, 4, 2, 4}, "threads=1", "action=clover kappa=0.14 csw=1.2 twist=0.1,0,0,0");
+  DiracOperator& dirac = host.op->state->ready();
+  constexpr int count = 12;
+  const Sites sites = GENERATE(Sites::all, Sites::odd);
+  const Field x(dirac.lattice(), dirac.shape(Precision::f64, sites, count));
+  const Field b(dirac.lattice(), x.shape());
+  Workspace workspace(dirac.lattice());
+  const auto iterations = [&](double fall) {
+    int sum = 0;
+    for (int seed = 1; seed <= 4; ++seed) {
+      fill_gaussian(b, seed);
+      zero(x);
+      SolveState state{true, std::vector<int>(count), Reals(count)};
+      const Reals targets = 1e-4 * std::sqrt(norm2(b));
+      block_cg({{dirac, sites, SchurForm::asymmetric, Dagger::no}, 0.0, x, b},
+               {Precision::f32, targets, 200, false, fall}, state, workspace);
+      CHECK(state.residuals[0] <= targets[0]);
+      sum += std::ranges::max(state.iterations);
+    }
+    return sum;
+  };
+  // With no fall to wait for, the only updates are those at the target.
+  CHECK(iterations(0.1) < 1.03 * iterations(0));
 }
 
 }  // namespace mixed_precision_test
