@@ -60,7 +60,8 @@ std::vector<Argument> only_if(bool applies, const std::vector<Argument>& values)
 
 }  // namespace
 
-TEST_CASE("the table of calls has every function that takes arguments and can fail on one rank", "[bad_input]") {
+TEST_CASE("the table of calls has every function that takes arguments and can fail on one rank",
+          "[bad_input]") {
   std::set<std::string> missing;
   std::ifstream symbols(QL_SYMBOLS);
   for (std::string name; symbols >> name;)

@@ -19,7 +19,8 @@ TEST_CASE("every target takes its seeds, and survives changes to them", "[fuzz]"
       for (int change = 0; change < 20; ++change) {
         std::string changed = seed;
         // Headers come first.
-        changed[engine() % std::min<std::size_t>(seed.size(), 400)] ^= static_cast<char>(1 << engine() % 8);
+        char& byte = changed[engine() % std::min<std::size_t>(seed.size(), 400)];
+        byte = static_cast<char>(byte ^ (1 << engine() % 8));
         refused += target->run(changed) ? 0 : 1;
       }
     }

@@ -12,22 +12,30 @@ namespace {
 
 std::vector<std::string> option_seeds() {
   return {
-      "backend=scalar partition=0,1,0,1\npreset=milc link_boundary=1,1,1,-1\naction=clover kappa=0.1 csw=1 "
-      "mu=0.1\n"
-      "method=cg precision=16 tolerance=1d-2 absolute_tolerance=0",
-      "fuse=on block_y=1 slabs=2\nsite_order=even-first padding=3 site_stride=800 axis_order=t, x,y,z\n"
-      "action=wilson mass=1 xi0=2 nu=1 twist_x=0.5 stout_steps=1 rho=0.1\n"
-      "method=multigrid mg_vectors=2 mg_block=2x2x2x2 mg_rounds=1 mg_steps=2 mg_coarse_tolerance=0.1",
-      "reproducible=on\ns_order=outer s_stride=8000 precision=32\naction=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 "
-      "ls=2\n"
-      "system=physical batch=2 deflate=1",
-      "prefetch='on'\nbasis=ukqcd spread=0,0,0,1\naction=staggered mass=1 c1=9/8 c3=-1/24 parity=even\n"
-      "system=parity-normal method=block-cg guess=given",
-      "\n\naction=brillouin kappa=0.1 ape_steps=1 alpha=0.5 boundary=1,1,1,1\nmethod=bicgstab dagger=on",
-      "\n\naction=mobius mass=0.5 m5=1 b=1 c=0 ls=2 schur=symmetric\nsystem=schur method=multigrid "
-      "mg_vectors=2 "
-      "mg_setup=rational mg_rounds=1 mg_edge=0.1 mg_smoother=cg mg_coarse=chebyshev mg_coarse_modes=1 "
-      "mg_block=1,1,2,2"};
+      R"(backend=scalar partition=0,1,0,1
+preset=milc link_boundary=1,1,1,-1
+action=clover kappa=0.1 csw=1 mu=0.1
+method=cg precision=16 tolerance=1d-2 absolute_tolerance=0)",
+      R"(fuse=on block_y=1 slabs=2
+site_order=even-first padding=3 site_stride=800 axis_order=t, x,y,z
+action=wilson mass=1 xi0=2 nu=1 twist_x=0.5 stout_steps=1 rho=0.1
+method=multigrid mg_vectors=2 mg_block=2x2x2x2 mg_rounds=1 mg_steps=2 mg_coarse_tolerance=0.1)",
+      R"(reproducible=on
+s_order=outer s_stride=8000 precision=32
+action=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 ls=2
+system=physical batch=2 deflate=1)",
+      R"(prefetch='on'
+basis=ukqcd spread=0,0,0,1
+action=staggered mass=1 c1=9/8 c3=-1/24 parity=even
+system=parity-normal method=block-cg guess=given)",
+      R"(
+
+action=brillouin kappa=0.1 ape_steps=1 alpha=0.5 boundary=1,1,1,1
+method=bicgstab dagger=on)",
+      R"(
+
+action=mobius mass=0.5 m5=1 b=1 c=0 ls=2 schur=symmetric
+system=schur method=multigrid mg_vectors=2 mg_setup=rational mg_rounds=1 mg_edge=0.1 mg_smoother=cg mg_coarse=chebyshev mg_coarse_modes=1 mg_block=1,1,2,2)"};
 }
 
 void check_spellings(const OptionTable& table, std::string_view words) {
@@ -58,11 +66,12 @@ void solve_with(const std::vector<std::string_view>& lines) {
   const auto layout =
       make(ql_layout_create, ql_layout_destroy, host.lattice.get(), std::string(lines[1]).c_str());
   const std::array<const void*, 64> no_pointers{};
+  const auto* array = static_cast<const void*>(no_pointers.data());
   Lattice& lattice = *host.lattice->lattice;
   const FieldShape shape = host.op->state->shape(Precision::f64, Sites::all, 2);
-  const HostSpinors spinors = api::host_spinors(lattice, layout.get(), shape, no_pointers.data(), "x");
+  const HostSpinors spinors = api::host_spinors(lattice, layout.get(), shape, array, "x");
   ensure(spinors.array().overlaps(spinors.array()), "an array overlaps itself");
-  api::agreed_links(lattice, layout.get(), no_pointers.data(), api::LinkArray::output);
+  api::agreed_links(lattice, layout.get(), array, api::LinkArray::output);
 
   const Array b = formula(2, 2 * dimension_of(lattice, shape));
   const Solution solution = host.solve(fmt::format("{} max_iterations=4", lines[3]), b, {}, 2);

@@ -39,7 +39,11 @@ Argument nullable(Argument argument) {
   return argument;
 }
 
-Argument made(const void* place) { return {Kind::new_handle, place}; }
+template <class T>
+Argument made(T** place) {
+  return {Kind::new_handle, static_cast<const void*>(place)};
+}
+
 Argument words(const char* options) { return nullable({Kind::options, options}); }
 Argument text(const char* characters) { return {Kind::text, characters}; }
 Argument integer(int value) { return {Kind::integer, nullptr, static_cast<double>(value)}; }
@@ -119,7 +123,7 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_colours, integers),
       QL_CALL(ql_lattice_create, made(&new_lattice_), extents, words(options_.lattice.c_str())),
       QL_CALL(ql_lattice_local, lattice, nullable(integers), nullable({Kind::other_out, &integers_[axes]})),
-      QL_CALL(ql_lattice_backend, lattice, {Kind::other_out, &name_}),
+      QL_CALL(ql_lattice_backend, lattice, {Kind::other_out, static_cast<const void*>(&name_)}),
       QL_CALL(ql_lattice_set_log, lattice, nullable({Kind::other_in}), nullable({Kind::other_in})),
       QL_CALL(ql_layout_create, made(&new_layout_), lattice, words("preset=bqcd")),
       QL_CALL(ql_layout_set, layout, text("padding"), real(0)),
