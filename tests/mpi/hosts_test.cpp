@@ -119,18 +119,26 @@ TEST_CASE("the host's own messages move while a rank waits for its halo") {
 
 TEST_CASE("lattices that come and go leave no communicator, window or request behind") {
   if (world().size != 2) return;
-  const auto cycles = [](int count) {
+  const std::string transport = GENERATE("messages", "shared");
+  CAPTURE(transport);
+  const auto cycles = [&](int count) {
     for (int cycle = 0; cycle < count; ++cycle) {
-      const Host host =
-          parallel_host({2, 2, 2, 4}, cycle % 2 == 0 ? "threads=1" : "threads=1 transport=messages");
+      const Host host = parallel_host({2, 2, 2, 4}, "threads=1 transport=" + transport);
       REQUIRE(host.solve("tolerance=0.1", host.local(formula_spinor(2, host.dims))).status == QL_OK);
     }
   };
-  cycles(50);
+  cycles(25);
   const Footprint before;
-  cycles(200);
+  cycles(100);
   const Footprint after;
-  CHECK(after.heap - before.heap < 16000);
-  CHECK(after.mapped - before.mapped < 1 << 20);
+#ifdef MPICH
+  // In some processes MPICH 4.0 on UCX itself loses 64 bytes for each shared window, in a plain MPI program
+  // too.
+  const bool heap_is_ours = transport == "messages";
+#else
+  const bool heap_is_ours = true;
+#endif
+  if (heap_is_ours) CHECK(after.heap - before.heap < 8000);
+  CHECK(after.mapped - before.mapped < 1 << 19);
   CHECK(after.files == before.files);
 }
