@@ -7,7 +7,9 @@ set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD ON)
 
 add_executable(fuzz_tests fuzz_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE fuzz_targets test_support)
-quarkline_test(fuzz fuzz_tests)
+quarkline_test(fuzz_files fuzz_tests [files])
+# Its solves take minutes without optimisation, so the subset for sanitizers leaves it out.
+quarkline_test(fuzz_options fuzz_tests [options])
 
 if(QUARKLINE_FUZZ)
   foreach(name gauge_files other_files option_words)

@@ -8,27 +8,38 @@
 
 using namespace ql::test;
 
-TEST_CASE("every target takes its seeds, and survives changes to them", "[fuzz]") {
+namespace {
+
+void check_seeds(const FuzzTarget& target) {
+  CAPTURE(target.name);
   std::mt19937 engine(1);
-  for (const FuzzTarget* target : fuzz_targets) {
-    CAPTURE(target->name);
-    int refused = 0;
-    for (const std::string& seed : target->seeds()) {
-      CAPTURE(seed.substr(0, 60));
-      CHECK(target->run(seed));
-      for (int change = 0; change < 20; ++change) {
-        std::string changed = seed;
-        // Headers come first.
-        char& byte = changed[engine() % std::min<std::size_t>(seed.size(), 400)];
-        byte = static_cast<char>(byte ^ (1 << engine() % 8));
-        refused += target->run(changed) ? 0 : 1;
-      }
+  int refused = 0;
+  for (const std::string& seed : target.seeds()) {
+    CAPTURE(seed.substr(0, 60));
+    CHECK(target.run(seed));
+    for (int change = 0; change < 20; ++change) {
+      std::string changed = seed;
+      // Headers come first.
+      char& byte = changed[engine() % std::min<std::size_t>(seed.size(), 400)];
+      byte = static_cast<char>(byte ^ (1 << engine() % 8));
+      refused += target.run(changed) ? 0 : 1;
     }
-    CHECK(refused > 10);
   }
+  CHECK(refused > 10);
 }
 
-TEST_CASE("an extreme number for any option is refused, or leads to a solve that ends", "[fuzz]") {
+}  // namespace
+
+TEST_CASE("the readers take their seeds, and survive changes to them", "[files]") {
+  check_seeds(gauge_files);
+  check_seeds(other_files);
+}
+
+TEST_CASE("the options take their seeds, and survive changes to them", "[options]") {
+  check_seeds(option_words);
+}
+
+TEST_CASE("an extreme number for any option is refused, or leads to a solve that ends", "[options]") {
   int taken = 0;
   for (const std::string& seed : option_words.seeds())
     for (std::size_t at = 1; at < seed.size(); ++at) {
@@ -42,7 +53,7 @@ TEST_CASE("an extreme number for any option is refused, or leads to a solve that
   CHECK(taken > 50);
 }
 
-TEST_CASE("a number in a header that no integer can hold is called corrupt", "[fuzz]") {
+TEST_CASE("a number in a header that no integer can hold is called corrupt", "[files]") {
   const std::string header =
       "quarkline-multigrid 1\nlattice=2x2x2x3e77\nmatrix=odd\nnumbers=12\nlinks=1\nvectors=1\n";
   ql::Lattice lattice({2, 2, 2, 2});
