@@ -73,7 +73,8 @@ class Lanczos {
   /// Keeps some vectors that have converged.
   void start_from_noise(int kept) {
     kept_ = kept;
-    filtered_.resize(kept);
+    // Not resize: if that runs out of memory, Eigen 3.4 frees the old block twice.
+    filtered_ = Eigen::VectorXd(kept);
     for (int i = 0; i < kept; ++i) filtered_[i] = chebyshev_value(interval_, degree_, values_[i]);
     noise_(basis_[kept], noises_++);
     basis_.orthonormalise(kept, noise_);
@@ -91,7 +92,7 @@ class Lanczos {
     }
     const SmallModes modes = modes_of(projected);
     kept_ = keep;
-    filtered_ = modes.values.reverse();
+    filtered_ = Eigen::VectorXd(modes.values.reverse());
     basis_.rotate(modes.vectors.rightCols(keep).rowwise().reverse());
     copy(basis_[keep], basis_[steps_]);
   }
