@@ -56,22 +56,56 @@ struct OnlySource {
   static constexpr int sources[capacity] = {0};
 };
 
+template <class F, bool compressed>
+using TermLinks = Blocks<F, compressed ? abi::compressed_staggered_links : abi::whole_staggered_links>;
+
+/// Prefetches a step's links, a little at each leg. Those of all terms advance together, because a core draws
+/// more from two streams than from one.
+template <class F>
+class LinkLookahead {
+ public:
+  QL_INLINE LinkLookahead(const abi::StaggeredHop& hop, std::int64_t step) {
+    QL_UNROLL for (int i = 0; i < streams; ++i) {
+      const bool own_term = i < hop.term_count;
+      const abi::StaggeredTerm& term = hop.terms[own_term ? i : 0];
+      const std::size_t bytes = term.compressed ? TermLinks<F, true>::bytes : TermLinks<F, false>::bytes;
+      // A lone term is taken at twice the pace.
+      next_[i] = static_cast<const char*>(term.links) + hop.plan.vectors[step] * bytes +
+                 (own_term ? 0 : bytes / turns);
+      strides_[i] = hop.term_count == streams ? bytes / turns : streams * bytes / turns;
+    }
+  }
+
+  template <Reuse reuse>
+  QL_INLINE void take_turn() {
+    QL_UNROLL for (int i = 0; i < streams; ++i) {
+      prefetch<reuse, TermLinks<F, false>::bytes, turns>(next_[i]);
+      next_[i] += strides_[i];
+    }
+  }
+
+ private:
+  static constexpr int streams = abi::max_staggered_terms;
+  static constexpr int turns = streams * abi::directions;
+
+  const char* next_[streams];
+  std::size_t strides_[streams];
+};
+
 /// Adds one term's legs at a step to a sum for each source, and asks for the next step's links and neighbours.
 template <class F, int rows, class Group, class C>
 inline QL_INLINE void add_term(Colours<C>* sums, const abi::StaggeredHop& hop, int term, std::int64_t step,
-                               const Group& group) {
+                               const Group& group, LinkLookahead<F>& ahead) {
   constexpr int n = abi::colours;
   constexpr bool compressed = rows < n;
-  using Links = Blocks<F, compressed ? abi::compressed_staggered_links : abi::whole_staggered_links>;
   const abi::Leg* const legs = hop.plan.legs + step * hop.plan.legs_per_step + term * abi::directions;
-  const auto links = Links::view(hop.terms[term].links, hop.plan.vectors[step]);
-  const void* const next_links = Links::address(hop.terms[term].links, hop.plan.vectors[step + 1]);
+  const auto links = TermLinks<F, compressed>::view(hop.terms[term].links, hop.plan.vectors[step]);
   const C weight = scaled(links.scale(), C::splat(hop.terms[term].weight));
 
   QL_NO_UNROLL for (int direction = 0; direction < abi::directions; ++direction) {
     if (hop.hints.prefetch) {
-      if (hop.hints.stream_links) prefetch<Reuse::none, Links::bytes, abi::directions>(next_links, direction);
-      if (!hop.hints.stream_links) prefetch<Reuse::soon, Links::bytes, abi::directions>(next_links, direction);
+      if (hop.hints.stream_links) ahead.template take_turn<Reuse::none>();
+      if (!hop.hints.stream_links) ahead.template take_turn<Reuse::soon>();
     }
     const abi::Leg& coming = legs[hop.plan.legs_per_step + direction];
     const Link<F, rows> link(links, direction);
@@ -107,11 +141,12 @@ inline QL_INLINE void staggered_step(const abi::StaggeredHop& hop, std::int64_t 
       prefetch<Reuse::soon, ColourVectors<F>::bytes>(ColourVectors<F>::address(
           field, std::int64_t{hop.plan.vectors[step + 1]} * hop.blocks + group.sources[i]));
   }
+  LinkLookahead<F> ahead(hop, step + 1);
   QL_NO_UNROLL for (int term = 0; term < hop.term_count; ++term) {
     if (hop.terms[term].compressed) {
-      add_term<F, abi::fewest_rows>(sums, hop, term, step, group);
+      add_term<F, abi::fewest_rows>(sums, hop, term, step, group, ahead);
     } else {
-      add_term<F, abi::colours>(sums, hop, term, step, group);
+      add_term<F, abi::colours>(sums, hop, term, step, group, ahead);
     }
   }
   for (int i = 0; i < group.count; ++i) {
