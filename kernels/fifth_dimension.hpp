@@ -104,17 +104,15 @@ QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::Fi
     HalfSpinor<C> behind;
     QL_UNROLL for (C& component : behind.at) component = C::splat(0);
     QL_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.depth - 1; place < hop.depth; ++place) {
-      const auto psi = read_chirality<F>(slices, s_at(place), chirality);
+      const Chirality<F> psi(slices, s_at(place), chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) behind[k] = real_madd(ratio, behind[k], psi[k]);
     }
     QL_UNROLL for (C& component : behind.at) component = real_mul(closing, component);
     QL_NO_UNROLL for (int place = 0; place < hop.depth; ++place) {
-      const auto from = Spinors<F>::view(slices, s_at(place));
-      const auto numbers = from.unscaled(chirality * n);
-      const auto scale = from.scale();
+      const Chirality<F> numbers(slices, s_at(place), chirality);
       auto* const half = Halves::address(slots, 2 * s_at(place) + chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) {
-        const C psi = held(scaled(scale, numbers[k]));
+        const C psi = held(numbers[k]);
         store(half + k * Vectors<C>::words, real_madd(carried, behind[k], real_mul(own, psi)));
         behind[k] = real_madd(ratio, behind[k], psi);
       }

@@ -19,12 +19,15 @@ template <class F, bool twisted, class Hop, class Legs>
 inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which, const Legs& legs) {
   const std::int64_t block = vector * hop.blocks + which;
   write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_LAMBDA {
-    auto sum = legs(chirality);
-    if (!is_one(hop.on_hop)) sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, sum);
-    if (hop.x != nullptr) {
-      auto local = read_chirality<F>(hop.x, block, chirality);
-      if (!is_one(hop.on_x)) local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, local);
+    const bool mixes_x = hop.x != nullptr && (twisted || hop.on_x.clover != nullptr);
+    HalfSpinor<typename F::C> local;
+    if (mixes_x)
+      local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, Chirality<F>(hop.x, block, chirality));
+    auto sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, legs(chirality));
+    if (mixes_x) {
       QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
+    } else if (hop.x != nullptr) {
+      Chirality<F>(hop.x, block, chirality).add_to(sum, hop.on_x.diagonal);
     }
     return sum;
   });
@@ -34,7 +37,7 @@ inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which
 template <class F, bool twisted, class Hop>
 QL_NOINLINE void finish_block_as(const Hop& hop, std::int64_t vector, int which, const void* slot) {
   finish_from<F, twisted>(hop, vector, which, [&](int chirality) QL_LAMBDA {
-    return read_chirality<Floating<typename F::C>>(slot, 0, chirality);
+    return Chirality<Floating<typename F::C>>(slot, 0, chirality);
   });
 }
 

@@ -38,6 +38,10 @@ inline QL_INLINE To converted(From lanes) {
 template <class C>
 concept Threaded = requires { C::Target::lane(); };
 
+/// Whether the registers cannot hold a link beside what it multiplies, nor two spins of a sum beside a product.
+template <class C>
+concept FewRegisters = C::Target::few_registers;
+
 /// Where the real (part 0) or imaginary (part 1) part of a lane lies in a stored complex vector.
 template <class C>
 constexpr int position(int lane, int part) {

@@ -1,7 +1,8 @@
 // The domain-wall hop, with the terms in s on both sides of it and the linear algebra in the same sweep.
 //
 // A term that joins the slices needs all of a site's sums. They wait in the scratch slots, and are written out
-// one by one as the next site's take their places, so that the stores are spread among the arithmetic.
+// one by one as the next site's take their places, so that the stores are spread among the arithmetic. A row is
+// all slices of one source at one step, and its position is that of the first.
 #pragma once
 
 #include "kernels/block_gather.hpp"
@@ -11,84 +12,55 @@
 namespace ql::kernels {
 namespace {
 
-/// All slices of one source at one step.
-struct Row {
-  std::int64_t step;
-  int source;
-
-  static QL_INLINE Row first(const abi::MobiusHop& args, std::int64_t step) {
-    return {step, __builtin_ctzll(~args.wilson.idle)};
-  }
-  QL_INLINE Row next(const abi::MobiusHop& args) const {
-    for (int later = source + 1; later * args.terms.s.depth < args.wilson.blocks; ++later)
-      if (!is_idle(args.wilson.idle, later)) return {step, later};
-    return first(args, step + 1);
-  }
-
-  QL_INLINE std::int64_t vector(const abi::MobiusHop& args) const { return args.wilson.plan.vectors[step]; }
-  /// Of its first slice, at any vector.
-  QL_INLINE std::int64_t block(const abi::MobiusHop& args, std::int64_t at) const {
-    return at * args.wilson.blocks + std::int64_t{source} * args.terms.s.depth;
-  }
-};
-
 /// Prefetches a whole row ahead, each slice during the same slice of this one. It does nothing until it is
 /// started.
 template <class F>
 class RowLookahead {
  public:
-  QL_INLINE void start(const abi::MobiusHop& args, Row gathered, Row finished, const Operands& operands) {
+  QL_INLINE void start(const abi::MobiusHop& args, Position gathered, Position finished,
+                       const Operands& operands) {
     const abi::WilsonHop& hop = args.wilson;
-    const abi::Leg* const legs = hop.plan.legs + gathered.step * abi::directions;
-    prefetch_table<abi::directions>(legs);
-    const StoredLinks<F> links(hop, gathered.vector(args));
+    prefetch_legs(hop, gathered.step);
+    const StoredLinks<F> links(hop, gathered.vector(hop));
     links_ = Trickle(links.view.data, links.bytes(), args.terms.s.depth);
     spinors_.clear();
-    for (int d = 0; d < abi::directions; ++d)
-      spinors_.add_if(legs[d].cold, Spinors<F>::address(hop.in, gathered.block(args, legs[d].vector)));
-    for (const void* field : operands)
-      spinors_.add_if(true, Spinors<F>::address(field, finished.block(args, finished.vector(args))));
+    spinors_.add_neighbours(hop, gathered);
+    spinors_.add(operands, finished.index(hop));
   }
 
   QL_INLINE void start_slice(int s) {
     first_share_ = s * abi::directions;
     links_.take_turn();
   }
-  QL_INLINE void prefetch_share(int share) const {
-    spinors_.template prefetch_share<Reuse::soon, abi::directions>(first_share_ + share);
-  }
+  QL_INLINE void prefetch_share(int share) const { spinors_.prefetch_share(first_share_ + share); }
 
  private:
   Trickle links_;
   int first_share_ = 0;
-  Wanted<Spinors<F>::bytes, abi::directions + Operands::capacity> spinors_;
+  WantedSpinors<F> spinors_;
 };
 
 /// Writes factor legs(chirality) + on_x x at one slice, and then runs the algebra. If on_x has an inverse, the
 /// first slice applies it to all of x, in `x_slots`.
 template <class F, class Legs>
-inline QL_INLINE void write_slice(const abi::MobiusHop& args, Row row, int s, double factor, const Legs& legs,
-                                  void* to, void* x_slots) {
+inline QL_INLINE void write_slice(const abi::MobiusHop& args, Position row, int s, double factor,
+                                  const Legs& legs, void* to, void* x_slots) {
   using C = typename F::C;
   constexpr int n = abi::half_spinor_size;
   const abi::WilsonHop& hop = args.wilson;
-  const std::int64_t vector = row.vector(args);
-  const std::int64_t block = row.block(args, vector) + s;
+  const std::int64_t block = row.index(hop) + s;
   const abi::FifthTerm& on_x = args.terms.on_x;
   if (on_x.ratio != 0 && s == 0)
     apply_fifth_term<F>(x_slots, Spinors<F>::address(hop.x, block), args.terms.s, on_x);
   write_by_chirality<F>(to, 0, false, [&](int chirality) QL_LAMBDA {
-    auto sum = legs(chirality);
-    QL_UNROLL for (C& component : sum.at) component = real_mul(C::splat(factor), component);
+    const auto hopped = legs(chirality);
+    HalfSpinor<C> sum;
+    QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_mul(C::splat(factor), hopped[k]);
     const auto add = [&](double weight, std::int64_t from) QL_LAMBDA {
-      if (weight == 0) return;
-      const auto x = Spinors<F>::view(hop.x, from);
-      const auto half = x.unscaled(chirality * n);
-      const C coefficient = scaled(x.scale(), C::splat(weight));
-      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, half[k], sum[k]);
+      if (weight != 0) Chirality<F>(hop.x, from, chirality).add_to(sum, weight);
     };
     if (on_x.ratio != 0) {
-      const auto x = read_chirality<Floating<C>>(x_slots, s, chirality);
+      const Chirality<Floating<C>> x(x_slots, s, chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = sum[k] + x[k];
     } else if (hop.x != nullptr) {
       const Behind behind(args.terms.s, s, chirality);
@@ -97,20 +69,20 @@ inline QL_INLINE void write_slice(const abi::MobiusHop& args, Row row, int s, do
     }
     return sum;
   });
-  if (hop.then != nullptr) run_on_block<F>(*hop.then, vector, row.source, block);
+  if (hop.then != nullptr) run_on_block<F>(*hop.then, row.vector(hop), row.block / args.terms.s.depth, block);
 }
 
 template <class F>
-QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Row row, int s, double factor, const void* slot,
+QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Position row, int s, double factor, const void* slot,
                               Outbox<typename F::C>& outbox) {
   using C = typename F::C;
-  auto* to = Spinors<F>::address(args.wilson.out, row.block(args, row.vector(args)) + s);
+  auto* to = Spinors<F>::address(args.wilson.out, row.index(args.wilson) + s);
   if constexpr (F::is_floating)
     if (args.wilson.hints.stream_stores) to = outbox.take(to);
   auto* const x_slots = Slots<F>::address(args.scratch.slots, args.terms.s.depth);
   write_slice<F>(
-      args, row, s, factor,
-      [&](int chirality) QL_LAMBDA { return read_chirality<Floating<C>>(slot, 0, chirality); }, to, x_slots);
+      args, row, s, factor, [&](int chirality) QL_LAMBDA { return Chirality<Floating<C>>(slot, 0, chirality); },
+      to, x_slots);
 }
 
 template <class F, bool mixed>
@@ -129,18 +101,20 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
     ahead.prefetch_share(share);
     if constexpr (F::is_floating) outbox.send_share(share);
   };
-  Row last{-1, 0};
-  for (Row row = Row::first(args, steps.begin); row.step < steps.end; last = row, row = row.next(args)) {
+  Position last{-1, 0};
+  for (Position row = Position::first(hop, steps.begin, depth); row.step < steps.end;) {
+    const Position next = row.next(hop, depth);
     if (row.step != last.step) legs.start_seldom(hop, row.step);
-    if (hop.hints.prefetch) ahead.start(args, row.next(args), waits ? row : row.next(args), operands);
+    if (hop.hints.prefetch) ahead.start(args, next, waits ? row : next, operands);
     for (int s = 0; s < depth; ++s) {
       ahead.start_slice(s);
       if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s), outbox);
-      gather_block(slot(waits ? s : 0), legs, hop, row.source * depth + s, input_of<F, mixed>(terms, s),
-                   between);
+      gather_block(slot(waits ? s : 0), legs, hop, row.block + s, input_of<F, mixed>(terms, s), between);
       if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
     }
     if (waits) apply_fifth_term<Floating<C>>(slot(0), slot(0), terms.s, terms.on_hop);
+    last = row;
+    row = next;
   }
   for (int s = 0; s < depth && waits && last.step >= 0; ++s) finish_slice<F>(args, last, s, 1, slot(s), outbox);
   outbox.flush();

@@ -10,10 +10,6 @@
 namespace ql::kernels {
 namespace {
 
-/// Whether the registers cannot hold a link beside what it multiplies, nor two spins of a sum beside a product.
-template <class C>
-concept FewRegisters = C::Target::few_registers;
-
 /// The adjoint pairs each projector with the opposite direction, at no cost.
 inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
   return projector ^ (hop.dagger ? 1 : 0);

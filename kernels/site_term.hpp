@@ -15,9 +15,10 @@ constexpr int packed_entry(int row, int column) {
 }
 
 /// A packed Hermitian block times psi. Each entry is loaded once, for both of its places.
-template <class C, class Block>
-inline QL_INLINE HalfSpinor<C> block_times(const Block& block, const HalfSpinor<C>& psi) {
+template <class C, class Clover, class Half>
+inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, const Half& psi) {
   constexpr int n = abi::half_spinor_size;
+  const auto block = clover.unscaled(chirality * abi::clover_block_size);
   HalfSpinor<C> sum;
   QL_UNROLL for (int row = 0; row < n; row += 2) {
     const C diagonal_pair = block[row / 2];
@@ -35,14 +36,38 @@ inline QL_INLINE HalfSpinor<C> block_times(const Block& block, const HalfSpinor<
   return sum;
 }
 
+/// With few registers the sums take most of them, and psi must pass through one number at a time.
+template <FewRegisters C, class Clover, class Half>
+inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, const Half& psi) {
+  constexpr int n = abi::half_spinor_size;
+  HalfSpinor<C> sum;
+  QL_UNROLL for (int column = 0; column < n; ++column) {
+    // An address for each column makes GCC load an entry again, and not keep it on the stack.
+    const auto block = clover.unscaled(chirality * abi::clover_block_size);
+    const C v = held(psi[column]);
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      if (row == column) {
+        const C diagonal = row % 2 == 0 ? block[row / 2] : swap_parts(block[row / 2]);
+        sum[row] = column == 0 ? real_mul(diagonal, v) : real_madd(diagonal, v, sum[row]);
+      } else if (row < column) {
+        sum[row] = madd(held(block[packed_entry(row, column)]), v, sum[row]);
+      } else {
+        const C entry = held(block[packed_entry(column, row)]);
+        sum[row] = column == 0 ? conj_mul(entry, v) : conj_madd(entry, v, sum[row]);
+      }
+    }
+  }
+  return sum;
+}
+
 inline QL_INLINE bool is_one(const abi::SiteTerm& term) {
   return term.clover == nullptr && term.diagonal == 1 && term.twist == 0;
 }
 
 /// (diagonal + factor * clover) psi, in one chirality.
-template <class F, class C>
+template <class F, class Half, class C = typename F::C>
 inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, std::int64_t vector,
-                                                    int chirality, const HalfSpinor<C>& psi) {
+                                                    int chirality, const Half& psi) {
   constexpr int n = abi::half_spinor_size;
   HalfSpinor<C> result;
   if (term.clover == nullptr) {
@@ -50,7 +75,7 @@ inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, s
     return result;
   }
   const auto clover = Clovers<F>::view(term.clover, vector);
-  result = block_times(clover.unscaled(chirality * abi::clover_block_size), psi);
+  result = block_times<C>(clover, chirality, psi);
   const C factor = scaled(clover.scale(), C::splat(term.factor));
   QL_UNROLL for (int k = 0; k < n; ++k) result[k] = real_mul(factor, result[k]);
   if (term.diagonal != 0) {
@@ -61,9 +86,9 @@ inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, s
 
 /// term psi, in one chirality. Callers are compiled with and without the twist: a branch here would make every
 /// clover term pass through memory.
-template <class F, bool twisted, class C>
+template <class F, bool twisted, class Half, class C = typename F::C>
 inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
-                                               const HalfSpinor<C>& psi) {
+                                               const Half& psi) {
   HalfSpinor<C> result = apply_hermitian_term<F>(term, vector, chirality, psi);
   if constexpr (twisted) {
     const double twist = chirality == 0 ? term.twist : -term.twist;
@@ -79,8 +104,7 @@ template <class F, bool twisted>
 inline QL_INLINE void site_term_at(const abi::WilsonSite& args, std::int64_t vector, int which) {
   const std::int64_t block = vector * args.blocks + which;
   write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_LAMBDA {
-    return apply_site_term<F, twisted>(args.term, vector, chirality,
-                                       read_chirality<F>(args.in, block, chirality));
+    return apply_site_term<F, twisted>(args.term, vector, chirality, Chirality<F>(args.in, block, chirality));
   });
 }
 

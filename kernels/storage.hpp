@@ -108,13 +108,11 @@ struct Blocks {
     return {address(field, block)};
   }
 
-  /// `count` of a block's numbers.
-  template <int count = n>
-  static QL_INLINE Values<C, count> read(const void* field, std::int64_t block, int first = 0) {
+  static QL_INLINE Values<C, n> read(const void* field, std::int64_t block) {
     const auto from = view(field, block);
-    const auto numbers = from.unscaled(first);
-    Values<C, count> values;
-    QL_UNROLL for (int k = 0; k < count; ++k) values[k] = scaled(from.scale(), numbers[k]);
+    const auto numbers = from.unscaled();
+    Values<C, n> values;
+    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = scaled(from.scale(), numbers[k]);
     return values;
   }
 
@@ -134,10 +132,29 @@ using Spins = Blocks<Floating<C>, abi::colours>;
 template <class C>
 using Matrices = Blocks<Floating<C>, abi::matrix_size>;
 
+/// One chirality of a stored spinor. Like a view, it loads each number when it is asked for.
 template <class F>
-inline QL_INLINE auto read_chirality(const void* field, std::int64_t block, int chirality) {
-  return Spinors<F>::template read<abi::half_spinor_size>(field, block, chirality * abi::half_spinor_size);
-}
+class Chirality {
+ public:
+  QL_INLINE Chirality(const void* field, std::int64_t block, int chirality)
+      : Chirality(Spinors<F>::view(field, block), chirality) {}
+
+  QL_INLINE typename F::C operator[](int k) const { return scaled(scale_, half_[k]); }
+
+  QL_INLINE void add_to(HalfSpinor<typename F::C>& sum, double weight) const {
+    const auto factor = scaled(scale_, F::C::splat(weight));
+    QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = real_madd(factor, half_[k], sum[k]);
+  }
+
+ private:
+  using View = typename F::View;
+
+  QL_INLINE Chirality(View spinor, int chirality)
+      : scale_(spinor.scale()), half_(spinor.unscaled(chirality * abi::half_spinor_size)) {}
+
+  decltype(View{}.scale()) scale_;
+  decltype(View{}.unscaled()) half_;
+};
 
 /// Writes a spinor from half_of(chirality): one chirality at a time fits in the registers. A format with a
 /// scale must wait for both, and does not stream.

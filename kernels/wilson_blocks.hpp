@@ -13,7 +13,7 @@ template <class F>
 class BlockLookahead {
  public:
   QL_INLINE void start_step(const abi::WilsonHop& hop, std::int64_t step) {
-    prefetch_table<abi::directions>(hop.plan.legs + step * abi::directions);
+    prefetch_legs(hop, step);
     const std::int64_t vector = hop.plan.vectors[step];
     const int turns = (hop.blocks - __builtin_popcountll(hop.idle)) * abi::directions;
     const StoredLinks<F> links(hop, vector);
@@ -27,22 +27,19 @@ class BlockLookahead {
   }
 
   QL_INLINE void start_block(const abi::WilsonHop& hop, Position at, const Operands& operands) {
-    const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
-    const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
     spinors_.clear();
-    QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(legs[d].cold, in[legs[d].vector]);
-    const std::int64_t block = std::int64_t{hop.plan.vectors[at.step]} * hop.blocks + at.block;
-    for (const void* field : operands) spinors_.add_if(true, Spinors<F>::address(field, block));
+    spinors_.add_neighbours(hop, at);
+    spinors_.add(operands, at.index(hop));
   }
 
   QL_INLINE void prefetch_share(int share) {
     QL_UNROLL for (Trickle& trickle : coefficients_) trickle.take_turn();
-    spinors_.template prefetch_share<Reuse::soon, abi::directions>(share);
+    spinors_.prefetch_share(share);
   }
 
  private:
   Trickle coefficients_[3];
-  Wanted<Spinors<F>::bytes, abi::directions + Operands::capacity> spinors_;
+  WantedSpinors<F> spinors_;
 };
 
 template <class F>
@@ -60,7 +57,7 @@ void block_sweep(const abi::WilsonHop& hop, abi::Range steps) {
       alignas(64) typename F::C::Real sum[Slots<F>::words];
       gather_block(sum, legs, hop, at.block, AsStored{},
                    [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
-      finish_block<F>(hop, hop.plan.vectors[step], at.block, sum);
+      finish_block<F>(hop, at.vector(hop), at.block, sum);
     }
   }
   if (hop.hints.stream_stores) F::C::end_streaming();

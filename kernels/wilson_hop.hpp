@@ -29,12 +29,13 @@ QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, co
 template <class C>
 using ComputedRows = Colours<C>[abi::directions];
 
-/// The sum of the legs in these directions, without the scale of their links.
+/// The sum of the legs in these directions, without the scale of their links. Before each leg it calls
+/// `between` with its number, and whether it is taken.
 ///
 /// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
-template <class F, int rows, class Ahead, class Input = AsStored, class C = typename F::C>
+template <class F, int rows, class Between, class Input = AsStored, class C = typename F::C>
 inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
-                                  typename F::View links, ComputedRows<C>& computed, Ahead& ahead,
+                                  typename F::View links, ComputedRows<C>& computed, const Between& between,
                                   const Input& input = {}) {
   constexpr int n = abi::colours;
   const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
@@ -52,7 +53,7 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
     const std::ptrdiff_t direction = projector ^ flip;
     // A step that skips a leg is followed, as a rule, by one that skips the same.
     const bool wanted = directions == all_directions || (directions >> direction & 1) != 0;
-    ahead.prefetch_share(projector, wanted);
+    between(projector, wanted);
     if (!wanted) [[unlikely]]
       return;
     const abi::Leg& leg = legs[direction];
@@ -104,21 +105,44 @@ inline QL_INLINE abi::Partial partial_of(const abi::WilsonHop& hop, std::int64_t
   return hop.partials != nullptr ? hop.partials[step] : abi::Partial{-1, all_directions};
 }
 
+/// Prefetches for one step during the legs of the one before. It does nothing until it is started.
+template <class F, int rows>
+class HopLookahead {
+ public:
+  QL_INLINE void start(const abi::WilsonHop& hop, Position at, const Operands& operands) {
+    const abi::Partial partial = partial_of(hop, at.step);
+    prefetch_legs(hop, at.step);
+    coefficients_.start(SiteLinks<F, rows>::address(hop.links, at.vector(hop)), hop.hints);
+    coefficients_.add_clover(0, hop, at.vector(hop));
+    spinors_.clear();
+    spinors_.add_neighbours(hop, at);
+    spinors_.add(operands, at.index(hop));
+    if (partial.slot >= 0) spinors_.add_slot(slot_of<F>(hop, partial.slot, at.block));
+  }
+
+  QL_INLINE void operator()(int share, bool with_links = true) const {
+    coefficients_.prefetch_share(share, with_links);
+    spinors_.prefetch_share(share);
+  }
+
+ private:
+  WantedCoefficients<F, SiteLinks<F, rows>::bytes, 1> coefficients_;
+  WantedSpinors<F> spinors_;
+};
+
 /// One step of a target with few registers.
-template <class F, int rows, class Ahead>
-inline QL_INLINE void hop_in_pairs(const abi::WilsonHop& hop, Position at, bool bare, const Ahead& ahead) {
-  const std::int64_t vector = hop.plan.vectors[at.step];
+template <class F, int rows, class Between>
+inline QL_INLINE void hop_in_pairs(const abi::WilsonHop& hop, Position at, bool bare, const Between& between) {
   alignas(64) typename F::C::Real sum[Slots<F>::words];
   LoneLegs<F, rows> legs;
   legs.start(hop, at.step);
   legs.start_block(hop, at.block, AsStored{});
-  sum_in_pairs<Turns::unrolled>(sum, legs, at.block, AsStored{},
-                                [&](int share) QL_LAMBDA { ahead.prefetch_share(share); });
+  sum_in_pairs<Turns::unrolled>(sum, legs, at.block, AsStored{}, between);
   if constexpr (F::is_floating)
     if (bare)
-      return F::write(Spinors<F>::address(hop.out, vector * hop.blocks + at.block), Slots<F>::read(sum, 0),
+      return F::write(Spinors<F>::address(hop.out, at.index(hop)), Slots<F>::read(sum, 0),
                       hop.hints.stream_stores);
-  finish_block<F>(hop, vector, at.block, sum);
+  finish_block<F>(hop, at.vector(hop), at.block, sum);
 }
 
 template <class F, int rows>
@@ -128,18 +152,9 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
   const Operands operands = operands_of(hop);
   // With nothing to add, the sum goes from the registers straight to its field.
   const bool bare = is_one(hop.on_hop) && hop.x == nullptr && hop.then == nullptr && hop.partials == nullptr;
-  Lookahead<F, Links::bytes> ahead;
+  HopLookahead<F, rows> ahead;
   for (Position at = Position::first(hop, steps.begin); at.step < steps.end; at = at.next(hop)) {
-    if (hop.hints.prefetch) {
-      const Position next = at.next(hop);
-      const std::int64_t vector = hop.plan.vectors[next.step];
-      const abi::Partial partial = partial_of(hop, next.step);
-      ahead.start(Links::address(hop.links, vector), hop.hints);
-      ahead.add_neighbours(hop, next);
-      ahead.add_clover(hop, vector);
-      ahead.add_operands(operands, vector * hop.blocks + next.block);
-      if (partial.slot >= 0) ahead.add_slot(slot_of<F>(hop, partial.slot, next.block));
-    }
+    if (hop.hints.prefetch) ahead.start(hop, at.next(hop), operands);
 
     if constexpr (FewRegisters<C>) {
       // A seam has few legs left, and only `gather` can skip the others.
@@ -148,14 +163,14 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
         continue;
       }
     }
-    const std::int64_t vector = hop.plan.vectors[at.step];
+    const std::int64_t vector = at.vector(hop);
     const abi::Partial partial = partial_of(hop, at.step);
     const auto links = Links::view(hop.links, vector);
     ComputedRows<C> unused;
     const Spinor<C> legs = gather<F, rows>(hop, at, partial.remaining, links, unused, ahead);
     if constexpr (F::is_floating) {
       if (bare) {
-        F::write(Spinors<F>::address(hop.out, vector * hop.blocks + at.block), legs, hop.hints.stream_stores);
+        F::write(Spinors<F>::address(hop.out, at.index(hop)), legs, hop.hints.stream_stores);
         continue;
       }
     }

@@ -16,17 +16,17 @@ QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int6
   if (!is_one(first.on_hop))
     write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_LAMBDA {
       return apply_site_term<F, twisted>(first.on_hop, vector, chirality,
-                                         read_chirality<Plain>(middle, 0, chirality));
+                                         Chirality<Plain>(middle, 0, chirality));
     });
   if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
   if constexpr (!__is_same(Scale, Unit)) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
 }
 
 /// Adds the legs that lead back from a site to its neighbours' slots.
-template <class F, int rows, class Ahead, class C = typename F::C>
+template <class F, int rows, class Between, class C = typename F::C>
 inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& way_back, int block,
                               const void* middle, typename F::View links, const ComputedRows<C>& computed,
-                              const Ahead& ahead) {
+                              const Between& between) {
   constexpr int n = abi::colours;
   const Column<Slots<F>, typename C::Real> slots(second.slots, block, second.blocks);
   const std::ptrdiff_t flip = direction_of(second, 0);
@@ -37,7 +37,7 @@ inline QL_INLINE void scatter(const abi::WilsonHop& second, const abi::Return& w
     spatial = weighted;
   }
   for_each<abi::directions>([&](auto outward) QL_LAMBDA {
-    ahead.prefetch_share(outward);
+    between(outward);
     const std::ptrdiff_t direction = outward ^ flip;
     const abi::Scatter leg = way_back.legs[direction];
     if (leg.slot < 0) [[unlikely]]
@@ -74,30 +74,39 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   operands.remove(first.in);
   Operands updated;
   if (args.before != nullptr) updated.add(*args.before);
-  Lookahead<F, Links::bytes / 2> there;
-  Lookahead<F, Links::bytes / 2> back;
+  WantedCoefficients<F, Links::bytes, 2> coefficients;
+  WantedSpinors<F> there;
+  WantedSpinors<F> back;
+  const auto going = [&](int share, bool /*taken*/ = true) QL_LAMBDA {
+    coefficients.prefetch_share(share);
+    there.prefetch_share(share);
+  };
+  const auto returning = [&](int share) QL_LAMBDA {
+    coefficients.prefetch_share(abi::directions + share);
+    back.prefetch_share(share);
+  };
   for (Position at = Position::first(first, steps.begin); at.step < steps.end; at = at.next(first)) {
     if (first.hints.prefetch) {
       const Position next = at.next(first);
-      const std::int64_t vector = first.plan.vectors[next.step];
       const abi::Return& coming = args.returns[next.step];
       prefetch_table(&coming);
-      there.start(Links::address(first.links, vector), first.hints);
+      prefetch_legs(first, next.step);
+      coefficients.start(Links::address(first.links, next.vector(first)), first.hints);
+      coefficients.add_clover(0, first, next.vector(first));
+      there.clear();
       there.add_neighbours(first, next);
-      there.add_clover(first, vector);
-      if (coming.updated >= 0)
-        there.add_operands(updated, std::int64_t{coming.updated} * first.blocks + next.block);
-      back.start(Links::address(first.links, vector) + Links::words / 2, first.hints);
+      if (coming.updated >= 0) there.add(updated, std::int64_t{coming.updated} * first.blocks + next.block);
+      back.clear();
       for (unsigned cold = coming.cold; cold != 0; cold &= cold - 1)
         back.add_slot(slot_of<F>(second, coming.legs[__builtin_ctz(cold)].slot, next.block));
-      if (coming.stores) back.add_spinor(first.out, vector * first.blocks + next.block);
+      if (coming.stores) back.add(first.out, next.index(first));
       if (coming.finished >= 0) {
-        back.add_clover(second, coming.finished);
-        back.add_operands(operands, std::int64_t{coming.finished} * first.blocks + next.block);
+        coefficients.add_clover(1, second, coming.finished);
+        back.add(operands, std::int64_t{coming.finished} * first.blocks + next.block);
       }
     }
 
-    const std::int64_t vector = first.plan.vectors[at.step];
+    const std::int64_t vector = at.vector(first);
     const abi::Return& way_back = args.returns[at.step];
     if (args.before != nullptr && way_back.updated >= 0)
       run_on_block<F>(*args.before, way_back.updated, at.block / args.before->depth,
@@ -114,17 +123,15 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
       LoneLegs<F, rows> legs;
       legs.start(first, at.step);
       legs.start_block(first, at.block, AsStored{});
-      sum_in_pairs<Turns::rolled>(middle, legs, at.block, AsStored{},
-                                  [&](int share) QL_LAMBDA { there.prefetch_share(share); });
+      sum_in_pairs<Turns::rolled>(middle, legs, at.block, AsStored{}, going);
       turn_back(Unit{});
-      scatter_in_pairs(second, way_back, at.block, middle, legs,
-                       [&](int share) QL_LAMBDA { back.prefetch_share(share); });
+      scatter_in_pairs(second, way_back, at.block, middle, legs, returning);
     } else {
       const auto links = Links::view(first.links, vector);
       ComputedRows<C> computed;
-      put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, there), links.scale());
+      put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, going), links.scale());
       turn_back(links.scale());
-      scatter<F, rows>(second, way_back, at.block, middle, links, computed, back);
+      scatter<F, rows>(second, way_back, at.block, middle, links, computed, returning);
     }
     if (way_back.finished >= 0)
       finish_block<F>(second, way_back.finished, at.block, slot_of<F>(second, way_back.slot, at.block));

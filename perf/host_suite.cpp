@@ -15,7 +15,6 @@ namespace {
 
 using Array = std::vector<Complex>;
 
-/// A quark of about the strange mass on quenched links at beta = 6.0.
 /// A light quark at beta = 6.0.
 std::string light_quark(const WorkloadSettings& workload) {
   if (workload.hops == Hops::brillouin) refuse_even_odd();

@@ -7,16 +7,11 @@
 namespace ql::arch::cuda {
 namespace {
 
-struct NoLookahead {
-  QL_INLINE void prefetch_share(int /*share*/, bool /*with_links*/) const {}
-};
-
 template <class F, int rows, class Input, class C = typename F::C>
 inline QL_INLINE Spinor<C> wilson_legs(const abi::WilsonHop& hop, Position at, const Input& input) {
-  const auto site = SiteLinks<F, rows>::view(hop.links, hop.plan.vectors[at.step]);
+  const auto site = SiteLinks<F, rows>::view(hop.links, at.vector(hop));
   ComputedRows<C> unused;
-  NoLookahead ahead;
-  Spinor<C> sum = gather<F, rows>(hop, at, all_directions, site, unused, ahead, input);
+  Spinor<C> sum = gather<F, rows>(hop, at, all_directions, site, unused, [](int, bool) QL_LAMBDA {}, input);
   QL_UNROLL for (C& component : sum.at) component = scaled(site.scale(), component);
   return sum;
 }

@@ -41,10 +41,9 @@ inline QL_INLINE void slice_at(const Turn<abi::MobiusHop>& turn, std::int64_t st
   if (waits_for_slices(terms)) {
     Slots<F>::write(turn.template slots<F>(step, source, terms.s.depth), s, legs);
   } else {
-    const Row row{step, source};
+    const Position row{step, block - s};
     write_slice<F>(turn.args, row, s, terms.on_hop.factor.diagonal, Chiralities<C>{legs},
-                   Spinors<F>::address(turn.args.wilson.out, row.block(turn.args, row.vector(turn.args)) + s),
-                   nullptr);
+                   Spinors<F>::address(turn.args.wilson.out, row.index(turn.args.wilson) + s), nullptr);
   }
 }
 
@@ -56,12 +55,11 @@ inline QL_INLINE void join_slices_at(const Turn<abi::MobiusHop>& turn, std::int6
   if (is_idle(args.wilson.idle, source)) return;
   void* const slots = turn.template slots<F>(step, source, depth);
   apply_fifth_term<Slot>(slots, slots, args.terms.s, args.terms.on_hop);
-  const Row row{step, source};
+  const Position row{step, source * depth};
   for (int s = 0; s < depth; ++s)
     write_slice<F>(
-        args, row, s, 1, [&](int chirality) QL_LAMBDA { return read_chirality<Slot>(slots, s, chirality); },
-        Spinors<F>::address(args.wilson.out, row.block(args, row.vector(args)) + s),
-        Slots<F>::address(slots, depth));
+        args, row, s, 1, [&](int chirality) QL_LAMBDA { return Chirality<Slot>(slots, s, chirality); },
+        Spinors<F>::address(args.wilson.out, row.index(args.wilson) + s), Slots<F>::address(slots, depth));
 }
 
 template <class F, int rows, bool mixed>
