@@ -192,8 +192,8 @@ constexpr OptionSpec solver_specs[] = {
      "directions. multigrid pays for a set-up with many light solves.",
      "auto|cg|bicgstab|block-cg|multigrid"},
     {"precision", choice, "auto",
-     "Bits in which to iterate; the result is 64-bit either way. auto is 16 or 32, whichever is faster, with "
-     "more to fall back on. With multigrid, those of the smoother.",
+     "Bits in which to iterate; the result is 64-bit either way. auto is 16 where the operator exceeds the "
+     "caches and otherwise 32, with more to fall back on. With multigrid, those of the smoother.",
      "auto|64|32|16"},
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0},
     {"absolute_tolerance", real, "0", "A residual norm that is also good enough.", "", 0},

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t alignment = 128;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t largest_small_page = std::size_t{64} << 10;
 
 // Fields that all began on a huge page would compete for the same cache sets at every site, so each starts a
 // little further in. The step is 4 KiB and three lines, which separates them at every cache level.
@@ -22,7 +23,13 @@ constexpr std::size_t staggers = 16;
 constexpr std::size_t least_mapped = huge_page / 8;
 
 std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
-std::size_t mapped_bytes(std::size_t bytes) { return round_up(bytes + staggers * stagger_step, huge_page); }
+
+/// Most fields fill their huge pages exactly, and the stagger alone must not cost them another.
+std::size_t mapped_bytes(std::size_t bytes) {
+  const std::size_t used = bytes + staggers * stagger_step;
+  return round_up(used, used % huge_page < least_mapped ? largest_small_page : huge_page);
+}
+
 std::size_t past_huge_page(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % huge_page;
 }
