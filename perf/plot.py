@@ -35,7 +35,8 @@ def draw_peers(axes: Axes, rows: list[Row]) -> None:
     axes.set_xticks(range(len(rows)), [f"{row['Kernel'].replace(' ', chr(10))}\n{row['Bits']}" for row in rows])
     axes.tick_params(axis="x", labelsize=8)
     axes.set(xlabel="kernel, and bits of storage", ylabel="GFLOP/s", title=f"On {rows[0]['Lattice']}")
-    axes.legend(frameon=False)
+    axes.margins(y=0.18)
+    axes.legend(frameon=False, ncols=len(PROGRAMS), loc="upper left")
 
 
 def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
@@ -53,7 +54,7 @@ def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
     for bits, colour in PRECISIONS.items():
         axes.plot([], [], color=colour, linewidth=5, label=f"{bits} bits")
     axes.set(xscale="log", yscale="log", xlabel="flops per byte", ylabel="GFLOP/s", title="Roofline")
-    axes.set_ylim(top=1.3 * float(machine["32-bit peak"]))
+    axes.set_ylim(top=1.9 * float(machine["32-bit peak"]))
     for axis, ticks in ((axes.xaxis, [1, 2, 4, 8, 16]), (axes.yaxis, [25, 50, 100, 200])):
         axis.set_ticks(ticks)
         axis.set_major_formatter(ScalarFormatter())
