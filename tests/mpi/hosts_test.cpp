@@ -1,4 +1,6 @@
 // What a host brings: its layouts, its communicators and its own messages.
+#include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "tests/mpi/splits.hpp"
@@ -128,9 +130,16 @@ TEST_CASE("lattices that come and go leave no communicator, window or request be
     }
   };
   cycles(25);
-  const Footprint before;
-  cycles(100);
-  const Footprint after;
+  // MPI may enlarge a pool of its own once, at any time. A leak shows in every round.
+  std::array<std::int64_t, 3> heap_growth{};
+  for (std::int64_t& growth : heap_growth) {
+    const Footprint before;
+    cycles(100);
+    const Footprint after;
+    growth = after.heap - before.heap;
+    CHECK(after.mapped - before.mapped < 1 << 19);
+    CHECK(after.files == before.files);
+  }
 #ifdef MPICH
   // In some processes MPICH 4.0 on UCX itself loses 64 bytes for each shared window, in a plain MPI program
   // too.
@@ -138,7 +147,5 @@ TEST_CASE("lattices that come and go leave no communicator, window or request be
 #else
   const bool heap_is_ours = true;
 #endif
-  if (heap_is_ours) CHECK(after.heap - before.heap < 8000);
-  CHECK(after.mapped - before.mapped < 1 << 19);
-  CHECK(after.files == before.files);
+  if (heap_is_ours) CHECK(std::ranges::min(heap_growth) < 8000);
 }
