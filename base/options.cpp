@@ -73,8 +73,23 @@ std::string_view take_until(std::string_view& words, std::string_view stops) {
   return taken;
 }
 
-std::string take_value(std::string_view& words, std::string_view key) {
+/// Whether the text begins with a key and its equals sign.
+bool begins_with_key(std::string_view words) {
+  const std::string key = normal_key(take_until(words, "= \t\r\n"));
   skip_blanks(words);
+  return words.starts_with('=') && !key.empty() &&
+         key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+}
+
+/// Skips blanks, and says whether what follows them could still belong to the value before them.
+bool skip_within_value(std::string_view& words) {
+  const std::size_t before = words.size();
+  skip_blanks(words);
+  return !words.empty() && (words.size() == before || !(words.starts_with('#') || begins_with_key(words)));
+}
+
+std::string take_value(std::string_view& words, std::string_view key) {
+  if (!skip_within_value(words)) return "";
   if (words.starts_with('"') || words.starts_with('\'')) {
     const auto close = words.find(words[0], 1);
     if (close == std::string_view::npos) refuse("the quote after {}= is not closed", printable(key));
@@ -86,8 +101,7 @@ std::string take_value(std::string_view& words, std::string_view key) {
   std::string value;
   do {
     value += take_until(words, blanks);
-    skip_blanks(words);
-  } while (!words.empty() && (value.ends_with(',') || words.starts_with(',')));
+  } while (skip_within_value(words) && (value.ends_with(',') || words.starts_with(',')));
   return value;
 }
 
@@ -111,14 +125,15 @@ std::string accepted_values(const OptionSpec& spec) {
   return words;
 }
 
-void for_each_word(std::string_view words, FunctionRef<void(const std::string&, const std::string&)> visit) {
-  for (skip_blanks(words); !words.empty(); skip_blanks(words)) {
-    const std::string_view key = take_until(words, "= \t\r\n");
-    skip_blanks(words);
-    if (!words.starts_with('=')) refuse("'{}' has no value: options are key=value words", printable(key));
-    words.remove_prefix(1);
-    visit(normal_key(key), take_value(words, key));
-  }
+OptionWord take_word(std::string_view& words) {
+  skip_blanks(words);
+  const std::string_view key = take_until(words, "= \t\r\n");
+  skip_blanks(words);
+  if (!words.starts_with('=')) refuse("'{}' has no value: options are key=value words", printable(key));
+  words.remove_prefix(1);
+  OptionWord word{normal_key(key), take_value(words, key)};
+  skip_blanks(words);
+  return word;
 }
 
 Options::Options(const OptionTable& table, std::string_view words)
@@ -141,7 +156,10 @@ Options Options::with_defaults(std::string_view words) const {
 }
 
 void Options::parse(std::string_view words) {
-  for_each_word(words, [&](const std::string& key, const std::string& text) { set(key, text); });
+  for (skip_blanks(words); !words.empty();) {
+    const OptionWord word = take_word(words);
+    set(word.key, word.value);
+  }
 }
 
 void Options::set(std::string_view key, std::string_view text) {
@@ -155,7 +173,7 @@ void Options::set(std::string_view key, std::string_view text) {
   Value value;
   if (spec.type == OptionType::path) {
     value.text = text;
-    if (text.empty()) refuse_value(spec, text);
+    if (text.empty() || text.find('\0') != std::string_view::npos) refuse_value(spec, text);
   } else if (spec.type == OptionType::text) {
     value.text = text;
     if (text.size() > longest_text || std::ranges::any_of(text, is_control)) refuse_value(spec, text);

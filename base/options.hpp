@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/coord.hpp"
-#include "base/function_ref.hpp"
+
 
 namespace ql {
 
@@ -50,9 +50,15 @@ struct OptionTable {
 /// What a spec accepts, in words: "one of on, off".
 std::string accepted_values(const OptionSpec& spec);
 
-/// Calls `visit` on each "key=value" word, with the key in lower case and with _ for -.
-void for_each_word(std::string_view words,
-                   FunctionRef<void(const std::string& key, const std::string& value)> visit);
+struct OptionWord {
+  /// In lower case, and with _ for -.
+  std::string key;
+  std::string value;
+};
+
+/// Removes the first "key=value" word, and the blanks after it. The value is empty if the next thing after
+/// "key=" and a blank is another key or a #.
+OptionWord take_word(std::string_view& words);
 
 /// Values for the keys of a table. Setters refuse an unknown key or a bad value, naming what is valid.
 class Options {

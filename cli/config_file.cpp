@@ -10,32 +10,27 @@ namespace {
 
 constexpr std::int64_t longest_config = 1 << 20;
 
-std::string_view without_comment(std::string_view line) {
-  char quote = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool begins_value =
-        i == 0 || line[i - 1] == '=' || blanks.find(line[i - 1]) != std::string_view::npos;
-    if (quote == 0 && line[i] == '#') return line.substr(0, i);
-    if (line[i] == quote) {
-      quote = 0;
-    } else if (quote == 0 && begins_value && (line[i] == '"' || line[i] == '\'')) {
-      quote = line[i];
-    }
-  }
-  return line;
+std::pair<const OptionTable*, const OptionSpec*> flag_named(const Command& command, const std::string& flag) {
+  for (const FlagGroup& group : command.flags)
+    for (const OptionSpec& spec : group.table->specs)
+      if (fmt::format("{}{}", group.prefix, spec.key) == flag && std::ranges::count(group.without, spec.key) == 0)
+        return {group.table, &spec};
+  refuse("unknown key '{}'; see quarkline {} --help", printable(flag), command.name);
 }
 
-void add_word(Invocation::Flags& flags, const Command& command, const std::string& flag,
-              const std::string& value) {
-  for (const FlagGroup& group : command.flags)
-    for (const OptionSpec& spec : group.table->specs) {
-      const std::string key(spec.key);
-      if (std::string(group.prefix) + key != flag || std::ranges::count(group.without, key) > 0) continue;
-      Options(*group.table).set(key, value);
-      if (!flags[group.table].emplace(key, value).second) refuse("{} is given twice", flag);
-      return;
+/// Adds the words of one line. A # begins a comment, except inside a path or a text.
+void add_line(Invocation::Flags& flags, const Command& command, std::string_view line) {
+  while (!line.empty() && !line.starts_with('#')) {
+    OptionWord word = take_word(line);
+    const auto [table, spec] = flag_named(command, word.key);
+    if (const auto comment = word.value.find('#');
+        comment != std::string::npos && spec->type != OptionType::path && spec->type != OptionType::text) {
+      word.value.erase(comment);
+      line = {};
     }
-  refuse("unknown key '{}'; see quarkline {} --help", printable(flag), command.name);
+    Options(*table).set(spec->key, word.value);
+    if (!flags[table].emplace(spec->key, word.value).second) refuse("{} is given twice", word.key);
+  }
 }
 
 }  // namespace
@@ -51,10 +46,8 @@ void read_config(Invocation& invocation, const Command& command, const std::stri
       int number = 0;
       for (const std::string_view line : lines_of(text))
         io::naming(fmt::format("line {}", ++number), [&] {
-          for_each_word(without_comment(line), [&](const std::string& key, const std::string& value) {
-            add_word(flags, command, key, value);
-          });
-        });
+          add_line(flags, command, line);
+});
     });
   });
   for (auto& [table, values] : flags) invocation.flags[table].merge(values);

@@ -10,6 +10,7 @@
 #include "cli/config_file.hpp"
 #include "cli/tables.hpp"
 #include "comm/world.hpp"
+#include "base/text.hpp"
 
 namespace ql::cli {
 namespace {
@@ -40,7 +41,9 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
     const std::string flag = std::string(group.prefix) + key;
     std::string dashed = flag;
     std::ranges::replace(dashed, '_', '-');
-    const auto keep = [&invocation, table = group.table, key](const std::string& value) {
+    const auto keep = [&invocation, table = group.table, key, dashed](const std::string& value) {
+      // The parser would take the next flag for a missing value, and that flag would then be lost.
+      if (value.starts_with("--")) refuse("--{} needs a value, but is followed by {}", dashed, printable(value));
       invocation.flags[table][key] = value;
     };
     app.add_option_function<std::string>("--" + dashed + (dashed == flag ? "" : ",--" + flag), keep,

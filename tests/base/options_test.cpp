@@ -23,6 +23,19 @@ TEST_CASE("a quoted path keeps its case and blanks", "[base]") {
   CHECK(given.integer("n") == 1000);
 }
 
+TEST_CASE("an empty value or a trailing comma does not swallow the next option", "[base]") {
+  const auto [words, label] = GENERATE(table<std::string, std::string>({
+      {"label= format=nersc", ""},
+      {"label =\n Format = nersc", ""},
+      {"label=b6, format=nersc", "b6,"},
+      {"label=m=0.1 format=nersc", "m=0.1"},
+      {"label= run#1 format=nersc", "run#1"},
+  }));
+  const Options given(options::gauge_output, words);
+  CHECK(given.text("label") == label);
+  CHECK(given.is("format", "nersc"));
+}
+
 TEST_CASE("every number and component can be set as a double", "[base]") {
   Options given(options::dirac);
   given.set("Kappa", 0.1 + 0.2);

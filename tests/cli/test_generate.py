@@ -109,6 +109,16 @@ class Generate(unittest.TestCase):
             config.write_text(text)
             assert cause in error(f"generate --config {config}")
 
+    def test_typed_options_keep_their_meaning(self):
+        config = self.folder / "run.conf"
+        config.write_text(f"out_label= gauge_action=iwasaki\nout={self.folder}/run#1.nersc # a comment\nbeta=3#strong b=1")
+        words = "generate --lattice 4x4x4x4 --updates 1"
+        expected = result(f"{words} --beta 3 --gauge-action iwasaki")["plaquettes"]
+        assert result(f"{words} --config {config}")["plaquettes"] == expected
+        assert result(f"inspect {self.folder}/run#1.nersc")["format"] == "NERSC"
+        swallowed = f"{SMALL} --out {self.folder}/a --out-label --gauge-action=iwasaki"
+        assert "--out-label needs a value" in error(swallowed)
+
     def test_flags_that_would_do_nothing_or_harm_are_refused(self):
         (self.folder / "old").write_text("update\n1\n")
         for flags, cause in (
