@@ -1,7 +1,7 @@
 // Four integers in the order x, y, z, t: a position, a displacement or the extents of a box.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

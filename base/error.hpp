@@ -1,7 +1,7 @@
 // The one exception type. Its status is what the C API returns.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <stdexcept>

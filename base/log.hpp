@@ -1,7 +1,7 @@
 // Where messages go. The library prints nothing itself.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <string>

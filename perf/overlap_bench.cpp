@@ -5,7 +5,7 @@
 // This program stands between the engine and MPI, through the profiling interface, and holds back every halo
 // for half the time of the interior. It is a program of its own so that `quarkline` leaves that interface to
 // profilers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <optional>

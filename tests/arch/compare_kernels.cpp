@@ -1,6 +1,6 @@
 // Holds the back end that is chosen automatically against scalar. It needs no test library, so that it can be
 // cross-compiled. Its argument is the name that the back end must have.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/backend_check.hpp"
 #include "api/settings.hpp"

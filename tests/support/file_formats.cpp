@@ -1,6 +1,6 @@
 #include "tests/support/file_formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
