@@ -34,6 +34,13 @@ void Communicator::require_same(std::string_view what, const std::string& value)
   });
 }
 
+std::unique_ptr<ParallelFile> Communicator::open(const std::string& path, FileAccess access) {
+  std::unique_ptr<ParallelFile> file;
+  together([&] { file = open_alone(path, access); });
+  require_same("the path and the size of the file", fmt::format("{} {}", path, file->size()));
+  return file;
+}
+
 void Communicator::defer(const Error& error) {
   if (size() > 1 && !deferred_)
     deferred_ = Error(error.status(), fmt::format("in an earlier call: {}", error.what()));

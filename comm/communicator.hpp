@@ -47,7 +47,9 @@ class Communicator {
   virtual std::shared_ptr<Communicator> first_ranks(int count) = 0;
 
   virtual std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) = 0;
-  virtual std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) = 0;
+
+  /// Opens a file that every rank must be able to see.
+  std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access);
 
   double maximum_of(double value) {
     maximum({&value, 1});

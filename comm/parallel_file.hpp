@@ -1,4 +1,7 @@
 // A file that each rank reads or writes its own parts of.
+//
+// Ranks use POSIX calls and not MPI-IO. Their accesses are independent, so MPI-IO would gain nothing, and its
+// implementations fail on paths that are long, have one character, or hold a colon.
 #pragma once
 
 #include <cstddef>
@@ -12,21 +15,36 @@ namespace ql {
 /// Either way the file must exist.
 enum class FileAccess { read, write };
 
-/// Reading and writing involve no other rank. Destruction is collective.
+/// No function involves another rank.
 class ParallelFile {
  public:
-  virtual ~ParallelFile() = default;
+  /// Fails, with the system's reason, for anything but a regular file.
+  ParallelFile(const std::string& path, FileAccess access);
+  ParallelFile(const ParallelFile&) = delete;
+  ParallelFile& operator=(const ParallelFile&) = delete;
+  ~ParallelFile();
 
-  /// When it was opened.
-  virtual std::int64_t size() const = 0;
+  /// The size that the file had when it was opened.
+  std::int64_t size() const { return size_; }
   /// Each moves all of `bytes`, or fails.
-  virtual void read(std::int64_t offset, std::span<std::byte> bytes) = 0;
-  virtual void write(std::int64_t offset, std::span<const std::byte> bytes) = 0;
-  /// Returns when what was written is on the disk. Collective, but may fail on some ranks only.
-  virtual void sync() = 0;
+  void read(std::int64_t offset, std::span<std::byte> bytes);
+  void write(std::int64_t offset, std::span<const std::byte> bytes);
+  /// Returns when what this rank has written is on the disk.
+  void sync();
+
+ private:
+  template <class Call, class Bytes>
+  void move(Call call, std::int64_t offset, Bytes bytes);
+  [[noreturn]] void cannot(int cause) const;
+
+  FileAccess access_;
+  std::int64_t size_ = 0;
+  int descriptor_ = -1;
+  bool on_nfs_ = false;
 };
 
-/// On this process alone. Fails, with the system's reason, for anything but a regular file.
-std::unique_ptr<ParallelFile> open_alone(const std::string& path, FileAccess access);
+inline std::unique_ptr<ParallelFile> open_alone(const std::string& path, FileAccess access) {
+  return std::make_unique<ParallelFile>(path, access);
+}
 
 }  // namespace ql

@@ -46,9 +46,6 @@ class SerialCommunicator final : public Communicator {
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     return std::make_unique<Loopback>(spec);
   }
-  std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) override {
-    return open_alone(path, access);
-  }
 };
 
 }  // namespace

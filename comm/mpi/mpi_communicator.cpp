@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "comm/mpi/mpi_exchange.hpp"
-#include "comm/mpi/mpi_file.hpp"
+
 #include "comm/mpi/support.hpp"
 
 namespace ql {
@@ -111,10 +111,6 @@ class MpiCommunicator final : public Communicator {
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     mpi::require_running();
     return mpi::connect(*this, all_, node_, spec);
-  }
-  std::unique_ptr<ParallelFile> open(const std::string& path, FileAccess access) override {
-    mpi::require_running();
-    return mpi::open_file(*this, all_, path, access);
   }
 
  private:

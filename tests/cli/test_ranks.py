@@ -1,6 +1,8 @@
 """The command under mpirun, on up to QUARKLINE_MOST_RANKS ranks."""
 
 import os
+import pathlib
+import tempfile
 import unittest
 
 from command import assert_close, error, mpirun, result
@@ -35,6 +37,14 @@ class Ranks(unittest.TestCase):
     def test_a_reproducible_correlator_is_the_serial_one_to_the_bit(self):
         words = f"{SOLVE} --lattice 4x4x6x6 --reproducible on"
         assert result(words, prefix=mpirun(3))["pion"] == result(words)["pion"]
+
+    def test_a_path_may_be_long_or_have_one_character(self):
+        with tempfile.TemporaryDirectory() as folder:
+            there = ["env", "-C", folder, *mpirun(2)]
+            for name in ("a", "b" * 245, "ufs:c"):
+                made = result(f"generate --lattice 4x4x4x4 --beta 6 --updates 1 --out {name}", prefix=there)
+                assert result(f"inspect {name}", prefix=there)["plaquette"] == made["plaquettes"][0]
+            assert len(list(pathlib.Path(folder).iterdir())) == 3
 
     def test_info_shows_every_rank(self):
         info = result("info --threads 1000", prefix=mpirun(2))
