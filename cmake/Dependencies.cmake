@@ -10,7 +10,7 @@ find_path(Random123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(quarkline_dependencies INTERFACE)
 target_link_libraries(quarkline_dependencies INTERFACE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt PkgConfig::hwloc PkgConfig::numa
-  Eigen3::Eigen)
+  Eigen3::Eigen rt)
 target_include_directories(quarkline_dependencies SYSTEM INTERFACE ${Random123_INCLUDE_DIR})
 
 # Apart, so that only the few files that use MPI can see it.

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "arch/buffer.hpp"
-#include "comm/mpi/shared_window.hpp"
+#include "comm/node_memory.hpp"
 #include "comm/staged_exchange.hpp"
 
 #ifdef OPEN_MPI
@@ -15,10 +15,14 @@
 namespace ql::mpi {
 namespace {
 
-/// The head of a route in its receiver's window. The counters are uses of the exchange; each has one writer.
+/// Two cache lines, since the hardware prefetches them in pairs.
+constexpr std::size_t apart = 128;
+
+/// The head of a route in its receiver's shared block. The counters are uses of the exchange; each has one
+/// writer.
 struct Mailbox {
-  alignas(SharedWindow::alignment) std::uint64_t delivered;
-  alignas(SharedWindow::alignment) std::uint64_t consumed;
+  alignas(apart) std::uint64_t delivered;
+  alignas(apart) std::uint64_t consumed;
   /// Of the route's message, from the start of the block.
   std::size_t offset;
 };
@@ -98,19 +102,19 @@ class MpiExchange final : public HaloExchange {
       : comm_(all), memory_(*spec.memory) {
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
     if (spec.transport == Transport::shared && memory_.device == nullptr)
-      window_ = SharedWindow::create(ranks, node, head + spec.halo_bytes());
+      shared_ = NodeMemory::create(ranks, head + spec.halo_bytes());
     // Being collective, this also publishes the offsets before any rank reads them.
     ranks.together([&] {
-      if (!window_) {
+      if (!shared_) {
         own_halo_ = Buffer(*spec.memory, spec.halo_bytes());
         spec.memory->zero(own_halo_.data(), own_halo_.bytes());
         halo_ = own_halo_.data();
         return;
       }
-      halo_ = window_->block(node.rank()) + head;
+      halo_ = shared_->block(node.rank()) + head;
       for (std::size_t i = 0; i < spec.routes.size(); ++i)
         mailbox(node.rank(), i).offset = head + spec.halo_offset(i);
-      window_->sync();
+      std::atomic_thread_fence(std::memory_order_seq_cst);
     });
     ranks.together([&] {
       for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(all, node, spec, i);
@@ -126,14 +130,12 @@ class MpiExchange final : public HaloExchange {
     memory_.fence();
     receives_.start();
     for (Mailbox* box : outgoing_) spin_wait([&] { return has_reached(box->consumed); });
-    sync();
     ++use_;
   }
 
   void send() override {
     memory_.fence();
     sends_.start();
-    sync();
     for (Mailbox* box : outgoing_) announce(box->delivered, use_);
   }
 
@@ -141,21 +143,17 @@ class MpiExchange final : public HaloExchange {
     // Both are tested every time, since either may need MPI's attention.
     const bool received = receives_.test();
     const bool sent = sends_.test();
-    if (!received || !sent ||
-        !std::ranges::all_of(incoming_, [&](Mailbox* box) { return has_reached(box->delivered); }))
-      return false;
-    sync();
-    return true;
+    return received && sent &&
+           std::ranges::all_of(incoming_, [&](Mailbox* box) { return has_reached(box->delivered); });
   }
 
   void close() override {
-    sync();
     for (Mailbox* box : incoming_) announce(box->consumed, use_);
   }
 
  private:
   Mailbox& mailbox(int node_rank, std::size_t route) const {
-    return reinterpret_cast<Mailbox*>(window_->block(node_rank))[route];
+    return reinterpret_cast<Mailbox*>(shared_->block(node_rank))[route];
   }
 
   /// The neighbour may be held up in a message of the host's, which moves only while this rank calls MPI.
@@ -166,26 +164,21 @@ class MpiExchange final : public HaloExchange {
     return false;
   }
 
-  void sync() const {
-    if (window_) window_->sync();
-  }
-
   void add_route(const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec, std::size_t i) {
     const Route& route = spec.routes[i];
     // MPI promises no higher tag. A stencil has at most a few hundred routes.
     ensure(i <= 32767, "every route has a tag");
     const int tag = static_cast<int>(i);
-    if (window_ && on_node(all, node, route.from_rank)) {
+    if (shared_ && on_node(all, node, route.from_rank)) {
       incoming_.push_back(&mailbox(node.rank(), i));
     } else {
       check(MPI_Recv_init(halo_ + spec.halo_offset(i), words_in(route.receive_bytes), MPI_FLOAT,
                           route.from_rank, tag, all, receives_.add()),
             "MPI_Recv_init");
     }
-    if (const auto neighbour = window_ ? on_node(all, node, route.to_rank) : std::nullopt) {
-      sync();
+    if (const auto neighbour = shared_ ? on_node(all, node, route.to_rank) : std::nullopt) {
       outgoing_.push_back(&mailbox(*neighbour, i));
-      messages_.push_back(window_->block(*neighbour) + outgoing_.back()->offset);
+      messages_.push_back(shared_->block(*neighbour) + outgoing_.back()->offset);
     } else {
       messages_.push_back(send_buffers_.emplace_back(*spec.memory, route.send_bytes).data());
       check(MPI_Send_init(messages_.back(), words_in(route.send_bytes), MPI_FLOAT, route.to_rank, tag, all,
@@ -196,7 +189,7 @@ class MpiExchange final : public HaloExchange {
 
   MPI_Comm comm_;
   const abi::Memory& memory_;
-  std::unique_ptr<SharedWindow> window_;
+  std::unique_ptr<NodeMemory> shared_;
   Buffer own_halo_;
   std::vector<Buffer> send_buffers_;
   std::byte* halo_ = nullptr;

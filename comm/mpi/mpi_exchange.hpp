@@ -5,7 +5,7 @@
 
 namespace ql::mpi {
 
-/// Persistent messages between nodes, and within a node a shared window if the spec asks for one. Collective.
+/// Persistent messages between nodes, and within a node shared memory if the spec asks for one. Collective.
 std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
                                       const HaloSpec& spec);
 

@@ -95,3 +95,20 @@ TEST_CASE("a lattice is refused on no communicator, and a message whose count is
                 mpi_communicator(MPI_COMM_WORLD)->broadcast({static_cast<std::byte*>(untouched), bytes}, 0));
   munmap(untouched, bytes);
 }
+
+TEST_CASE("halos travel as messages when one rank has no room in shared memory") {
+  const Coord dims = usual_dims();
+  const Host roomy = parallel_host(dims, "threads=1");
+  const Array psi = roomy.local(formula_spinor(2, dims));
+  const Array expected = roomy.apply(QL_M, psi);
+
+  // A limit on the size of files stands in for a full /dev/shm.
+  const Host cramped = parallel_host(dims, "threads=1");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{world().rank == 0 ? 64 : usual.rlim_cur, usual.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const Array found = cramped.apply(QL_M, psi);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  CHECK(found == expected);
+}

@@ -1,0 +1,34 @@
+// One block of memory for each rank of a node, which all of them can read and write.
+//
+// This is POSIX shared memory and not an MPI window, because Open MPI hangs in MPI_Win_allocate_shared when
+// /dev/shm is full.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "comm/communicator.hpp"
+
+namespace ql {
+
+class NodeMemory {
+ public:
+  /// The blocks are zero, and begin on a page. The result is null on every rank if any has no room. Collective.
+  static std::unique_ptr<NodeMemory> create(Communicator& ranks, std::size_t bytes);
+
+  std::byte* block(int node_rank) const { return blocks_[node_rank].get(); }
+
+ private:
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::byte* data) const;
+  };
+  using Mapping = std::unique_ptr<std::byte, Unmap>;
+
+  static Mapping map(const std::string& name);
+
+  std::vector<Mapping> blocks_;
+};
+
+}  // namespace ql
