@@ -13,12 +13,11 @@
 namespace ql {
 namespace {
 
-/// How many ranks the launcher says there are; 0 without one. MPI_Init alone would work too, but takes a third
-/// of a second to find out, and fails where MPI's run-time cannot start.
+/// How many ranks the launcher says there are: 1 without a launcher, and 0 if it does not say.
 std::int64_t launched_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
-    if (const char* value = std::getenv(name)) return parse_integer(value).value_or(1);
-  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr ? 1 : 0;
+    if (const char* value = std::getenv(name)) return parse_integer(value).value_or(0);
+  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr ? 0 : 1;
 }
 
 }  // namespace
@@ -26,7 +25,9 @@ std::int64_t launched_ranks() {
 #ifdef QL_WITH_MPI
 
 World::World() : comm_(serial_communicator()) {
-  if (launched_ranks() == 0) return;
+  // One rank needs no MPI. MPI_Init would take a third of a second, and aborts where MPI's run-time cannot
+  // start, as in an interactive Slurm step.
+  if (launched_ranks() == 1) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   comm_ = mpi_communicator(MPI_COMM_WORLD);
@@ -34,7 +35,7 @@ World::World() : comm_(serial_communicator()) {
 
 World::~World() {
   comm_.reset();
-  if (launched_ranks() > 0) MPI_Finalize();
+  if (launched_ranks() != 1) MPI_Finalize();
 }
 
 std::string mpi_description() {

@@ -7,7 +7,8 @@
 
 namespace ql {
 
-/// Starts MPI if a launcher started this process, and ends it. Must outlive all that uses its communicator.
+/// Starts MPI if a launcher started this process as one of several, and ends it. Must outlive all that uses its
+/// communicator.
 class World {
  public:
   World();

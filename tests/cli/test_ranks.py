@@ -46,6 +46,10 @@ class Ranks(unittest.TestCase):
                 assert result(f"inspect {name}", prefix=there)["plaquette"] == made["plaquettes"][0]
             assert len(list(pathlib.Path(folder).iterdir())) == 3
 
+    def test_a_slurm_step_of_one_task_needs_no_mpi(self):
+        step = "SLURM_JOBID=7 SLURM_JOB_ID=7 SLURM_STEPID=0 SLURM_STEP_ID=0 SLURM_NODELIST=node SLURM_STEP_NUM_TASKS=1"
+        assert result("info", prefix=["env", *step.split()])["ranks"] == 1
+
     def test_info_shows_every_rank(self):
         info = result("info --threads 1000", prefix=mpirun(2))
         assert [row["rank"] for row in info["placement"]] == [0, 1]
