@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "comm/memory_limits.hpp"
 #include "comm/team.hpp"
 
 namespace ql {
@@ -61,11 +62,16 @@ std::vector<CpuList> spread(int threads, const std::vector<CpuList>& cores) {
 std::vector<int> memory_nodes(const Topology& topology, const std::vector<CpuList>& cores,
                               MemoryPolicy policy) {
   if (policy == MemoryPolicy::first_touch) return {};
+  const auto beside_cores = [&](MemoryKind kind) {
+    std::vector<int> found;
+    for (const Topology::MemoryNode& node : topology.memory_nodes)
+      if (node.kind == kind && count_overlapping(cores, node.cpus) > 0) found.push_back(node.number);
+    return found;
+  };
   std::vector<int> numbers;
-  for (const Topology::MemoryNode& node : topology.memory_nodes)
-    if (count_overlapping(cores, node.cpus) > 0 &&
-        node.high_bandwidth == (policy == MemoryPolicy::high_bandwidth))
-      numbers.push_back(node.number);
+  if (policy != MemoryPolicy::high_bandwidth) numbers = beside_cores(MemoryKind::ordinary);
+  // Some processors, such as the A64FX, have no other memory.
+  if (numbers.empty()) numbers = beside_cores(MemoryKind::high_bandwidth);
   if (numbers.empty())
     fail(Status::unsupported, "there is no {}memory node beside this rank's cores; use numa=first-touch",
          policy == MemoryPolicy::high_bandwidth ? "high-bandwidth " : "");
@@ -83,8 +89,10 @@ CpuList launcher_binding(bool about_to_pin) {
 
 void pin(const Placement& placement) {
   std::atomic<bool> refused = false;
-  Team(placement.threads).for_each_part([&](int thread) {
-    if (!bind_this_thread(placement.thread_cpus[thread])) refused = true;
+  Team(placement.threads).parallel([&](const Team::Member& member) {
+    // Under a thread limit one thread does several parts, and may use the cores of them all.
+    if (!bind_this_thread(std::span(placement.thread_cpus).subspan(member.first_part), member.stride))
+      refused = true;
   });
   if (refused) fail(Status::unsupported, "pin=on: the system refuses to bind threads");
 }
@@ -118,7 +126,7 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
   placement.cache_per_thread = cache_share(topology, topology.second_level, busy) / placement.threads;
   placement.cache_per_rank = cache_share(topology, topology.last_level, busy);
   for (const Topology::MemoryNode& node : topology.memory_nodes)
-    placement.memory_per_rank += node.bytes / bindings.size();
+    if (node.kind != MemoryKind::other) placement.memory_per_rank += node.bytes / bindings.size();
   if (std::int64_t{sharers} * placement.threads > cpus)
     placement.oversubscription =
         fmt::format("oversubscribed: {} rank(s) of {} thread(s) share {} hardware thread(s)", sharers,
@@ -128,6 +136,8 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
 
 Placement place_rank(Communicator& comm, PlacementRequest request) {
   if (!request.threads && std::getenv("OMP_NUM_THREADS") != nullptr) request.threads = omp_get_max_threads();
+  // The threads of an application's parallel region are its own to place. Each would be sent to the same core.
+  request.pin = request.pin && omp_in_parallel() == 0;
   CpuList binding;
   comm.together([&] { binding = launcher_binding(request.pin); });
   const std::vector<CpuList> bindings = comm.gather(binding, Communicator::Among::node);
@@ -136,6 +146,8 @@ Placement place_rank(Communicator& comm, PlacementRequest request) {
     if (request.memory != MemoryPolicy::first_touch && numa_available() < 0)
       fail(Status::unsupported, "this system has no NUMA policies; use numa=first-touch");
     placement = plan_placement(this_node(), bindings, comm.node_rank(), request);
+    placement.memory_per_rank =
+        std::min({placement.memory_per_rank, job_memory_limit() / bindings.size(), address_space_limit()});
     if (request.pin) pin(placement);
   });
   return placement;

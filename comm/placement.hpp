@@ -32,7 +32,7 @@ struct Placement {
   std::vector<int> memory_nodes;
   std::size_t cache_per_thread = 0;  ///< Second-level.
   std::size_t cache_per_rank = 0;    ///< Last-level.
-  std::size_t memory_per_rank = 0;   ///< An equal share of the node's, used or not.
+  std::size_t memory_per_rank = 0;   ///< An equal share of the node's or the job's, used or not.
   /// Empty unless threads outnumber hardware threads.
   std::string oversubscription;
 };

@@ -28,7 +28,8 @@ Hwloc load(const std::string& description) {
   Hwloc hwloc(raw, hwloc_topology_destroy);
   // By default hwloc would move the host's thread from core to core, to run CPUID on each.
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  if (!description.empty() && hwloc_topology_set_synthetic(raw, description.c_str()) != 0)
+  const auto describe = description.starts_with('/') ? hwloc_topology_set_xml : hwloc_topology_set_synthetic;
+  if (!description.empty() && describe(raw, description.c_str()) != 0)
     refuse("hwloc does not understand the topology '{}'", description);
   if (hwloc_topology_load(raw) != 0)
     fail(Status::unsupported, "hwloc cannot read the topology of this machine");
@@ -60,17 +61,23 @@ std::vector<Topology::Cache> caches(hwloc_topology_t hwloc, hwloc_obj_type_t typ
   return found;
 }
 
-/// Where hwloc gives no kind, on-package memory is known by being the smaller of two nodes for the same cores.
-bool is_high_bandwidth(hwloc_obj_t node, const std::vector<hwloc_obj_t>& nodes) {
+/// Where hwloc names no kind, the first node of some cores is their ordinary memory, as Linux numbers them. A
+/// smaller one beside it is taken for on-package memory.
+MemoryKind kind_of(hwloc_obj_t node, const std::vector<hwloc_obj_t>& nodes) {
   if (node->subtype != nullptr) {
     const std::string_view kind = node->subtype;
-    return kind == "MCDRAM" || kind == "HBM";
+    if (kind == "MCDRAM" || kind == "HBM") return MemoryKind::high_bandwidth;
+    return kind == "DRAM" ? MemoryKind::ordinary : MemoryKind::other;
   }
-  for (hwloc_obj_t other : nodes)
-    if (other->subtype == nullptr && hwloc_bitmap_isequal(other->cpuset, node->cpuset) != 0 &&
-        other->attr->numanode.local_memory > node->attr->numanode.local_memory)
-      return true;
-  return false;
+  for (hwloc_obj_t first : nodes) {
+    if (first->os_index >= node->os_index || hwloc_bitmap_isincluded(first->cpuset, node->cpuset) == 0 ||
+        hwloc_bitmap_iszero(first->cpuset) != 0)
+      continue;
+    const bool on_package = hwloc_bitmap_isequal(first->cpuset, node->cpuset) != 0 &&
+                            first->attr->numanode.local_memory > node->attr->numanode.local_memory;
+    return on_package ? MemoryKind::high_bandwidth : MemoryKind::other;
+  }
+  return MemoryKind::ordinary;
 }
 
 Topology summary(hwloc_topology_t hwloc) {
@@ -87,7 +94,7 @@ Topology summary(hwloc_topology_t hwloc) {
   const auto nodes = objects(hwloc, HWLOC_OBJ_NUMANODE);
   for (hwloc_obj_t node : nodes)
     topology.memory_nodes.push_back({listed(node->cpuset), static_cast<int>(node->os_index),
-                                     is_high_bandwidth(node, nodes), node->attr->numanode.local_memory});
+                                     kind_of(node, nodes), node->attr->numanode.local_memory});
   return topology;
 }
 
@@ -113,10 +120,11 @@ CpuList current_binding() {
   return listed(binding.get());
 }
 
-bool bind_this_thread(const CpuList& cpus) {
+bool bind_this_thread(std::span<const CpuList> lists, int stride) {
   const Bitmap set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   if (!set) return false;
-  for (const int cpu : cpus) hwloc_bitmap_set(set.get(), cpu);
+  for (std::size_t i = 0; i < lists.size(); i += stride)
+    for (const int cpu : lists[i]) hwloc_bitmap_set(set.get(), cpu);
   return hwloc_set_cpubind(this_hwloc(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 

@@ -1,8 +1,10 @@
 #include "lattice/lattice.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <utility>
 
+#include "comm/memory_limits.hpp"
 #include "lattice/fused_stencil.hpp"
 
 namespace ql {
@@ -90,6 +92,10 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
       blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
   comm_->together([&] {
+    // Nothing can be done on a lattice without its links, and the work before their allocation grows with it.
+    if (device() == nullptr)
+      require_room(volume(geometry_.local) * axes * abi::matrix_size * sizeof(std::complex<double>),
+                   "the links of this lattice");
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
   });
@@ -111,6 +117,7 @@ Lattice::~Lattice() = default;
 Buffer Lattice::allocate(std::size_t bytes) const {
   Buffer buffer;
   comm_->together([&] {
+    if (device() == nullptr) require_room(bytes, "a field");
     buffer = Buffer(*backend_.memory, bytes);
     if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
   });

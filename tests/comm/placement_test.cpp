@@ -3,12 +3,15 @@
 #include <numaif.h>
 #include <sched.h>
 
+#include <atomic>
 #include <numeric>
 #include <thread>
 
 #include "arch/buffer.hpp"
 #include "arch/host_memory.hpp"
+#include "comm/memory_limits.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/temporary_file.hpp"
 
 using namespace ql;
 
@@ -73,6 +76,63 @@ TEST_CASE("on Knights Landing, tiles share a cache and each quadrant has its hig
   CHECK(doubled.cache_per_thread == mib / 4);
   CHECK(std::vector(doubled.thread_cpus.begin(), doubled.thread_cpus.begin() + 3) ==
         std::vector<CpuList>{{0}, {1}, {4}});
+}
+
+TEST_CASE("CXL, non-volatile and GPU memory are not taken for a rank's own", "[comm]") {
+  const std::string kind = GENERATE("CXL-DRAM", "NVM", "GPUMemory", "");
+  const auto object = [](std::string_view type, int index, int nodes, const std::string& more) {
+    return fmt::format(
+        R"(<object type="{0}" os_index="{1}" cpuset="0x1" complete_cpuset="0x1" nodeset="{2:#x}" )"
+        R"(complete_nodeset="{2:#x}" {3}>)",
+        type, index, nodes, more);
+  };
+  const test::TemporaryFile xml(
+      R"(<?xml version="1.0"?><topology version="2.0">)" + object("Machine", 0, 3, "") +
+      object("NUMANode", 0, 1, R"(local_memory="1048576"/)") +
+      object("NUMANode", 1, 2,
+             (kind.empty() ? "" : "subtype=\"" + kind + "\" ") + R"(local_memory="8388608"/)") +
+      object("PU", 0, 3, "/") + "</object></topology>");
+  const Topology node = synthetic_topology(xml.path());
+  for (const MemoryPolicy policy : {MemoryPolicy::local, MemoryPolicy::interleave}) {
+    const Placement placement = plan_placement(node, std::vector(1, cpus(0, 1)), 0, memory(policy));
+    CHECK(placement.memory_nodes == std::vector{0});
+    CHECK(placement.memory_per_rank == mib);
+  }
+}
+
+TEST_CASE("a job's memory limit is the least of its control group and that group's ancestors", "[comm]") {
+  const test::TemporaryFile root("");
+  const auto write = [&](const std::string& path, const std::string& text) {
+    std::filesystem::create_directories(std::filesystem::path(root.beside(path)).parent_path());
+    std::ofstream(root.beside(path)) << text;
+  };
+  CHECK(cgroup_memory_limit(root.beside("")) == std::numeric_limits<std::size_t>::max());
+  write("proc/self/cgroup", "0::/slurm/job/step\n");
+  write("sys/fs/cgroup/slurm/job/step/memory.max", "max\n");
+  write("sys/fs/cgroup/slurm/job/memory.max", "5000\n");
+  write("sys/fs/cgroup/slurm/memory.max", "7000\n");
+  CHECK(cgroup_memory_limit(root.beside("")) == 5000);
+  write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "3000\n");
+  CHECK(cgroup_memory_limit(root.beside("")) == 3000);
+}
+
+TEST_CASE("pinning leaves the threads of an application's parallel region where they are", "[comm]") {
+  const auto allowed = [] {
+    cpu_set_t set;
+    sched_getaffinity(0, sizeof set, &set);
+    return CPU_COUNT(&set);
+  };
+  std::atomic<int> moved = 0;
+  std::thread([&] {
+#pragma omp parallel num_threads(2)
+    {
+      const int before = allowed();
+      place_rank(*serial_communicator(), {.threads = 2, .pin = true});
+      if (allowed() != before) ++moved;
+    }
+  }).join();
+  CHECK(moved == 0);
 }
 
 TEST_CASE("a thread is pinned only on request", "[comm]") {
