@@ -1,14 +1,36 @@
 #include "api/call.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
+
+#include "base/digest.hpp"
 
 namespace ql::api {
 namespace {
 
 // A fixed size, so that running out of memory can be reported.
 thread_local std::array<char, 2048> last_error;
+
+void begin(const char* name, const OnLattice& first, const char* first_name, Arguments arguments,
+           const std::optional<Error>& refusal = {}) {
+  std::array<CallArgument, 6> all{which(first_name, &first)};
+  ensure(arguments.size() < all.size(), "a call has room for its arguments");
+  std::ranges::copy(arguments, all.begin() + 1);
+  first.lattice->comm().begin_call(name, std::span(all).first(arguments.size() + 1), refusal);
+}
+
+/// No rank is left waiting for one whose `body` has failed.
+int call_on(const char* name, const OnLattice* first, const char* first_name,
+            FunctionRef<void()> body) noexcept {
+  const int status = call(name, [&] {
+    required(first, first_name);
+    body();
+  });
+  if (status != QL_OK && first != nullptr) first->lattice->comm().release_others(static_cast<Status>(status));
+  return status;
+}
 
 }  // namespace
 
@@ -28,6 +50,59 @@ int call(const char* name, FunctionRef<void()> body) noexcept {
   } catch (...) {
     return report(Status::out_of_memory, "out of memory");
   }
+}
+
+int collective(const char* name, const OnLattice* first, const char* first_name, Arguments arguments,
+               FunctionRef<void()> body) noexcept {
+  return call_on(name, first, first_name, [&] {
+    begin(name, *first, first_name, arguments);
+    first->lattice->comm().await_agreement();
+    body();
+    // A rank may have failed after its last communication.
+    first->lattice->comm().together([] {});
+  });
+}
+
+int overlapped(const char* name, const OnLattice* first, const char* first_name, Arguments arguments,
+               FunctionRef<void()> check, FunctionRef<void()> work) noexcept {
+  return call_on(name, first, first_name, [&] {
+    std::optional<Error> refusal;
+    try {
+      check();
+    } catch (const Error& error) {
+      refusal = error;
+    }
+    begin(name, *first, first_name, arguments, refusal);
+    try {
+      work();
+    } catch (const Error&) {
+      // The cause may be an argument that the other ranks do not share.
+      first->lattice->comm().await_agreement();
+      throw;
+    }
+    first->lattice->comm().await_agreement();
+  });
+}
+
+CallArgument meaning_of(const ql_layout* layout) {
+  const auto digest = [](const SpinorLayout& spinors, const LinkLayout& links) {
+    const std::array kinds{bits(spinors.array.precision), static_cast<int>(links.sites)};
+    return Digest()
+        .add(kinds)
+        .add(spinors.basis)
+        .add(spinors.spread)
+        .add(links.boundary)
+        .add(links.spread)
+        .value();
+  };
+  static const std::int64_t plain = digest({}, {});
+  return {"the layout's precision, gamma matrices, phases and link_sites",
+          layout != nullptr ? digest(layout->state.spinors(), layout->state.unchecked_links()) : plain};
+}
+
+CallArgument numbers(const char* name, const double* values, std::int64_t count) {
+  const bool readable = values != nullptr && count > 0 && count <= 2 * max_sources;
+  return {name, readable ? Digest().add(std::span(values, count)).value() : 0};
 }
 
 void require_count(int count) {
@@ -77,7 +152,7 @@ HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const vo
     if (use != LinkArray::input) checked.array().require_distinct();
     return checked;
   });
-  lattice.comm().require_same("the layout's link_sites", sites_name(chosen.sites));
+
   return host;
 }
 
@@ -100,16 +175,6 @@ Options with_number(const Lattice& lattice, Options options, const char* key, do
   lattice.comm().together([&] { options.set(&required(key, "key"), value); });
   lattice.comm().require_same("the key and its value", options.canonical());
   return options;
-}
-
-void check_alone(const Lattice& lattice, FunctionRef<void()> check, FunctionRef<void()> stand_in) {
-  try {
-    check();
-  } catch (const Error& error) {
-    if (lattice.comm().size() > 1) stand_in();
-    lattice.comm().defer(error);
-    throw;
-  }
 }
 
 }  // namespace ql::api

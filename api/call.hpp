@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "api/handles.hpp"
 #include "gauge/host_links.hpp"
@@ -13,6 +14,28 @@ namespace ql::api {
 
 /// Runs the body of the function `name`, and returns its status.
 int call(const char* name, FunctionRef<void()> body) noexcept;
+
+/// What every rank must pass alike, beside the first handle.
+using Arguments = std::initializer_list<CallArgument>;
+
+/// Runs the body of a collective function, after the ranks have compared their calls. An error on any rank is
+/// then an error on all.
+int collective(const char* name, const OnLattice* first, const char* first_name, Arguments arguments,
+               FunctionRef<void()> body) noexcept;
+
+/// The same for a function that may be too short to wait for a reduction. `check` looks at this rank's own
+/// arguments, and `work` begins while the ranks compare their calls.
+int overlapped(const char* name, const OnLattice* first, const char* first_name, Arguments arguments,
+               FunctionRef<void()> check, FunctionRef<void()> work) noexcept;
+
+/// A handle as an argument.
+inline CallArgument which(const char* name, const OnLattice* handle) {
+  return {name, handle != nullptr ? handle->serial : 0};
+}
+/// Ranks may order their arrays differently, but the numbers in them must mean the same.
+CallArgument meaning_of(const ql_layout* layout);
+/// An array that may be NULL, or whose count may be out of range.
+CallArgument numbers(const char* name, const double* values, std::int64_t count);
 
 template <class T>
 T& required(T* pointer, std::string_view name) {
@@ -29,10 +52,18 @@ Handle& sibling(const Lattice& lattice, Handle* handle, std::string_view name) {
 
 inline std::string_view words(const char* options) { return options == nullptr ? "" : options; }
 
-/// Clears a creating function's result first, so that it is NULL after any error.
+/// Returns the status of `create`, which sets `*out`. After any error that is NULL.
 template <class Handle>
-void clear(Handle** out) {
+int creating(Handle** out, FunctionRef<int()> create) {
   if (out != nullptr) *out = nullptr;
+  const int status = create();
+  if (status != QL_OK && out != nullptr) delete std::exchange(*out, nullptr);
+  return status;
+}
+
+/// The same for a function that makes a lattice, and so has no first handle.
+inline int create_call(const char* name, ql_lattice** out, FunctionRef<void()> body) {
+  return creating(out, [&] { return call(name, body); });
 }
 
 /// Of the spinors, shifts or eigenvectors of one call.
@@ -79,11 +110,6 @@ Options creation_options(const Lattice& lattice, const OptionTable& table, const
 
 /// The options with one number changed, alike on every rank.
 Options with_number(const Lattice& lattice, Options options, const char* key, double value);
-
-/// For calls that make no reduction, and so cannot agree on an error at once. If `check` fails, the error is
-/// kept for the next call that can, `stand_in` does whatever other ranks wait for, and the error is thrown
-/// here.
-void check_alone(const Lattice& lattice, FunctionRef<void()> check, FunctionRef<void()> stand_in);
 
 /// ql_lattice_create and its MPI form. Collective.
 void create_lattice(ql_lattice** out, const int* dims, const char* options,

@@ -29,20 +29,21 @@ Complexes dot_in_range(FieldView x, FieldView y) {
 }  // namespace
 
 int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(op, "op").lattice;
-    const Options given = creation_options(*owner, options::field, options, out);
-    const FieldShape shape =
-        op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
-                         static_cast<int>(given.integer("count")));
-    *out = new ql_field{owner, Field(*owner, given.is("physical", "on") ? shape.flat() : shape)};
+  return creating(out, [&, name = __func__] {
+    return collective(name, op, "op", {}, [&] {
+      const auto& owner = op->lattice;
+      const Options given = creation_options(*owner, options::field, options, out);
+      const FieldShape shape =
+          op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
+                           static_cast<int>(given.integer("count")));
+      *out = new ql_field{{owner}, Field(*owner, given.is("physical", "on") ? shape.flat() : shape)};
+    });
   });
 }
 
 int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(field, "field").lattice;
+  return collective(__func__, field, "field", {meaning_of(layout)}, [&] {
+    Lattice& lattice = *field->lattice;
     agreed(lattice, [&] {
       return input_spinors(lattice, layout, field->field.shape(), data, "data");
     }).import_to(field->field);
@@ -50,8 +51,8 @@ int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) 
 }
 
 int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(field, "field").lattice;
+  return collective(__func__, field, "field", {meaning_of(layout)}, [&] {
+    Lattice& lattice = *field->lattice;
     agreed(lattice, [&] {
       HostSpinors host = host_spinors(lattice, layout, field->field.shape(), data, "data");
       host.array().require_distinct();
@@ -61,8 +62,8 @@ int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) 
 }
 
 int ql_field_write(const ql_field* field, const ql_field* sources, const char* path, const char* options) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(field, "field").lattice;
+  return collective(__func__, field, "field", {which("sources", sources)}, [&] {
+    const Lattice& lattice = *field->lattice;
     const FieldShape& shape = field->field.shape();
     std::optional<FieldView> paired;
     lattice.comm().together([&] {
@@ -72,8 +73,6 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
       paired = sibling(lattice, sources, "sources").field;
       require_shape(*paired, shape.in(paired->shape().precision), "sources");
     });
-    lattice.comm().require_same("the count of spinors and sources",
-                                fmt::format("{} {}", shape.sources, paired.has_value()));
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::field_output, options);
     SpinorFile file(lattice, name, spinor_file_settings(given, name),
@@ -84,44 +83,40 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
 }
 
 int ql_field_copy(ql_field* out, const ql_field* in) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(out, "out").lattice;
+  const auto check = [&] {
     const FieldShape& to = out->field.shape();
-    const auto check = [&] {
-      const FieldShape& from = sibling(lattice, in, "in").field.shape();
-      const bool nested = to.sites == Sites::all || from.sites == Sites::all;
-      require_shape(in->field, to.in(from.precision).on(nested ? from.sites : to.sites), "in");
-    };
-    check_alone(lattice, check, [] {});
-    const Sites sites = to.sites == Sites::all ? in->field.shape().sites : to.sites;
+    const FieldShape& from = sibling(*out->lattice, in, "in").field.shape();
+    const bool nested = to.sites == Sites::all || from.sites == Sites::all;
+    require_shape(in->field, to.in(from.precision).on(nested ? from.sites : to.sites), "in");
+  };
+  return overlapped(__func__, out, "out", {which("in", in)}, check, [&] {
+    const Sites sites =
+        out->field.shape().sites == Sites::all ? in->field.shape().sites : out->field.shape().sites;
     copy(out->field[sites], in->field[sites]);
   });
 }
 
 int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const double* b, const ql_field* y) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(out, "out").lattice;
-    const FieldShape& shape = out->field.shape();
-    const auto check = [&] {
-      require_finite(a, 2 * shape.sources, "a");
-      require_finite(b, 2 * shape.sources, "b");
-      require_shape(sibling(lattice, x, "x").field, shape, "x");
-      require_shape(sibling(lattice, y, "y").field, shape, "y");
-    };
-    check_alone(lattice, check, [] {});
-    Algebra()
-        .set(out->field, {{complexes(a, shape.sources), x->field}, {complexes(b, shape.sources), y->field}})
-        .run();
-  });
+  const int count = out != nullptr ? out->field.shape().sources : 0;
+  const auto check = [&] {
+    require_finite(a, 2 * count, "a");
+    require_finite(b, 2 * count, "b");
+    require_shape(sibling(*out->lattice, x, "x").field, out->field.shape(), "x");
+    require_shape(sibling(*out->lattice, y, "y").field, out->field.shape(), "y");
+  };
+  return overlapped(
+      __func__, out, "out",
+      {numbers("a", a, 2 * count), which("x", x), numbers("b", b, 2 * count), which("y", y)}, check, [&] {
+        Algebra().set(out->field, {{complexes(a, count), x->field}, {complexes(b, count), y->field}}).run();
+      });
 }
 
 int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(x, "x").lattice;
-    lattice.comm().together([&] {
-      require_shape(sibling(lattice, y, "y").field, x->field.shape(), "y");
-      required(result, "result");
-    });
+  const auto check = [&] {
+    require_shape(sibling(*x->lattice, y, "y").field, x->field.shape(), "y");
+    required(result, "result");
+  };
+  return overlapped(__func__, x, "x", {which("y", y)}, check, [&] {
     const Complexes products = dot_in_range(x->field, y->field);
     std::copy(std::begin(products), std::end(products), reinterpret_cast<Complex*>(result));
   });

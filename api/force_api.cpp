@@ -1,5 +1,4 @@
 // Forces, for hosts with their own molecular dynamics.
-#include <fmt/ranges.h>
 
 #include "api/call.hpp"
 #include "api/part.hpp"
@@ -10,53 +9,53 @@ using namespace ql::api;
 
 int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, const double* weights, void* force,
              const void* y, const void* x) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(op, "op").lattice;
-    lattice.comm().require_same("part and count", fmt::format("{} {}", part, count));
-    require_count(count);
-    const Part chosen(*op->state, part);
-    op->state->require_force();
-    const FieldShape shape = chosen.input(Precision::f64, 1);
-    const auto [left, right] = agreed(lattice, [&] {
-      require_finite(weights, count, "weights");
-      return std::pair{input_spinors(lattice, layout, shape.with_sources(count), y, "y"),
-                       input_spinors(lattice, layout, shape.with_sources(count), x, "x")};
-    });
-    lattice.comm().require_same("the weights", fmt::format("{}", fmt::join(weights, weights + count, " ")));
-    const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
+  return collective(__func__, op, "op",
+                    {{"part", part}, meaning_of(layout), {"count", count}, numbers("weights", weights, count)},
+                    [&] {
+                      Lattice& lattice = *op->lattice;
+                      require_count(count);
+                      const Part chosen(*op->state, part);
+                      op->state->require_force();
+                      const FieldShape shape = chosen.input(Precision::f64, 1);
+                      const auto [left, right] = agreed(lattice, [&] {
+                        require_finite(weights, count, "weights");
+                        return std::pair{input_spinors(lattice, layout, shape.with_sources(count), y, "y"),
+                                         input_spinors(lattice, layout, shape.with_sources(count), x, "x")};
+                      });
+                      const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
 
-    QuarkForce sum(lattice);
-    const auto one_y = op->state->workspace().borrow(shape);
-    const auto one_x = op->state->workspace().borrow(shape);
-    for (int i = 0; i < count; ++i) {
-      left.import_to(one_y, {i, 1});
-      right.import_to(one_x, {i, 1});
-      chosen.add_force(sum, weights[i], one_y, one_x);
-    }
-    host.export_from(op->state->finished(sum));
-  });
+                      QuarkForce sum(lattice);
+                      const auto one_y = op->state->workspace().borrow(shape);
+                      const auto one_x = op->state->workspace().borrow(shape);
+                      for (int i = 0; i < count; ++i) {
+                        left.import_to(one_y, {i, 1});
+                        right.import_to(one_x, {i, 1});
+                        chosen.add_force(sum, weights[i], one_y, one_x);
+                      }
+                      host.export_from(op->state->finished(sum));
+                    });
 }
 
 int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* value, void* force) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(op, "op").lattice;
-    lattice.comm().together([&] { required(value, "value"); });
-    lattice.comm().require_same("part, and whether force is NULL",
-                                fmt::format("{} {}", part, force == nullptr));
-    if (part != QL_SITE_EE && part != QL_SITE_OO)
-      refuse("part is {}, but must be QL_SITE_EE or QL_SITE_OO", part);
-    auto* const dirac = dynamic_cast<WilsonOperator*>(&op->state->ready());
-    if (dirac == nullptr)
-      fail(Status::unsupported, "the site term's determinant is for the actions wilson and clover");
-    const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
-    const double log_det = dirac->clover_term().log_det(parity);
-    if (force != nullptr) {
-      op->state->require_force();
-      const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
-      QuarkForce sum(lattice);
-      dirac->clover_term().add_log_det_force(sum, 1, parity);
-      host.export_from(op->state->finished(sum));
-    }
-    *value = log_det;
-  });
+  return collective(__func__, op, "op",
+                    {{"part", part}, meaning_of(layout), {"whether force is NULL", force == nullptr}}, [&] {
+                      Lattice& lattice = *op->lattice;
+                      lattice.comm().together([&] { required(value, "value"); });
+                      if (part != QL_SITE_EE && part != QL_SITE_OO)
+                        refuse("part is {}, but must be QL_SITE_EE or QL_SITE_OO", part);
+                      auto* const dirac = dynamic_cast<WilsonOperator*>(&op->state->ready());
+                      if (dirac == nullptr)
+                        fail(Status::unsupported,
+                             "the site term's determinant is for the actions wilson and clover");
+                      const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
+                      const double log_det = dirac->clover_term().log_det(parity);
+                      if (force != nullptr) {
+                        op->state->require_force();
+                        const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
+                        QuarkForce sum(lattice);
+                        dirac->clover_term().add_log_det_force(sum, 1, parity);
+                        host.export_from(op->state->finished(sum));
+                      }
+                      *value = log_det;
+                    });
 }

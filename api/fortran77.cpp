@@ -20,14 +20,14 @@ QL_API void ql_colours_(int* colours, int* status) {
 
 QL_API void ql_lattice_create_(ql_lattice** out, const int* dims, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_lattice_create(out, dims, trimmed_text(options,
+  *status = guarded(__func__, [&] { return ql_lattice_create(out, dims, TrimmedText(options,
       options_length).c_str()); });
 }
 
 QL_API void ql_lattice_create_mpi_(ql_lattice** out, const int* dims, const int* comm, const int* ranks,
     const int* coords, const char* options, int* status, std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_lattice_create_mpi_f(out, dims, *comm, unless_negative(ranks),
-      unless_negative(coords), trimmed_text(options, options_length).c_str()); });
+      unless_negative(coords), TrimmedText(options, options_length).c_str()); });
 }
 
 QL_API void ql_lattice_local_(ql_lattice* const* lattice, int* extent, int* origin, int* status) {
@@ -45,14 +45,13 @@ QL_API void ql_lattice_set_log_(ql_lattice* const* lattice, LogSubroutine functi
 
 QL_API void ql_layout_create_(ql_layout** out, ql_lattice* const* lattice, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_layout_create(out, *lattice, trimmed_text(options,
+  *status = guarded(__func__, [&] { return ql_layout_create(out, *lattice, TrimmedText(options,
       options_length).c_str()); });
 }
 
 QL_API void ql_layout_set_(ql_layout* const* layout, const char* key, const double* value, int* status,
     std::size_t key_length) {
-  *status = guarded(__func__, [&] { return ql_layout_set(*layout, trimmed_text(key, key_length).c_str(), *value);
-      });
+  *status = guarded(__func__, [&] { return ql_layout_set(*layout, TrimmedText(key, key_length).c_str(), *value); });
 }
 
 QL_API void ql_layout_set_sites_(ql_layout* const* layout, const int* table, const int* base, int* status) {
@@ -61,13 +60,13 @@ QL_API void ql_layout_set_sites_(ql_layout* const* layout, const int* table, con
 
 QL_API void ql_layout_set_gammas_(ql_layout* const* layout, const double* gammas, const char* order, int* status,
     std::size_t order_length) {
-  *status = guarded(__func__, [&] { return ql_layout_set_gammas(*layout, gammas, trimmed_text(order,
+  *status = guarded(__func__, [&] { return ql_layout_set_gammas(*layout, gammas, TrimmedText(order,
       order_length).c_str()); });
 }
 
 QL_API void ql_gauge_create_(ql_gauge** out, ql_lattice* const* lattice, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_gauge_create(out, *lattice, trimmed_text(options,
+  *status = guarded(__func__, [&] { return ql_gauge_create(out, *lattice, TrimmedText(options,
       options_length).c_str()); });
 }
 
@@ -80,30 +79,30 @@ QL_API void ql_gauge_export_(ql_gauge* const* gauge, ql_layout* const* layout, v
 }
 
 QL_API void ql_file_dims_(const char* path, int* dims, int* status, std::size_t path_length) {
-  *status = guarded(__func__, [&] { return ql_file_dims(trimmed_text(path, path_length).c_str(), dims); });
+  *status = guarded(__func__, [&] { return ql_file_dims(TrimmedText(path, path_length).c_str(), dims); });
 }
 
 QL_API void ql_gauge_read_(ql_gauge* const* gauge, const char* path, const char* options, int* status,
     std::size_t path_length, std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_gauge_read(*gauge, trimmed_text(path, path_length).c_str(),
-      trimmed_text(options, options_length).c_str()); });
+  *status = guarded(__func__, [&] { return ql_gauge_read(*gauge, TrimmedText(path, path_length).c_str(),
+      TrimmedText(options, options_length).c_str()); });
 }
 
 QL_API void ql_gauge_write_(ql_gauge* const* gauge, const char* path, const char* options, int* status,
     std::size_t path_length, std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_gauge_write(*gauge, trimmed_text(path, path_length).c_str(),
-      trimmed_text(options, options_length).c_str()); });
+  *status = guarded(__func__, [&] { return ql_gauge_write(*gauge, TrimmedText(path, path_length).c_str(),
+      TrimmedText(options, options_length).c_str()); });
 }
 
 QL_API void ql_gauge_heatbath_(ql_gauge* const* gauge, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_gauge_heatbath(*gauge, trimmed_text(options, options_length).c_str());
+  *status = guarded(__func__, [&] { return ql_gauge_heatbath(*gauge, TrimmedText(options, options_length).c_str());
       });
 }
 
 QL_API void ql_gauge_smear_(ql_gauge* const* out, ql_gauge* const* in, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_gauge_smear(*out, *in, trimmed_text(options, options_length).c_str());
+  *status = guarded(__func__, [&] { return ql_gauge_smear(*out, *in, TrimmedText(options, options_length).c_str());
       });
 }
 
@@ -113,18 +112,18 @@ QL_API void ql_gauge_plaquette_(ql_gauge* const* gauge, double* plaquette, int* 
 
 QL_API void ql_operator_create_(ql_operator** out, ql_gauge* const* gauge, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_operator_create(out, *gauge, trimmed_text(options,
+  *status = guarded(__func__, [&] { return ql_operator_create(out, *gauge, TrimmedText(options,
       options_length).c_str()); });
 }
 
 QL_API void ql_operator_set_(ql_operator* const* op, const char* key, const double* value, int* status,
     std::size_t key_length) {
-  *status = guarded(__func__, [&] { return ql_operator_set(*op, trimmed_text(key, key_length).c_str(), *value); });
+  *status = guarded(__func__, [&] { return ql_operator_set(*op, TrimmedText(key, key_length).c_str(), *value); });
 }
 
 QL_API void ql_operator_set_links_(ql_operator* const* op, const char* role, ql_gauge* const* gauge, int* status,
     std::size_t role_length) {
-  *status = guarded(__func__, [&] { return ql_operator_set_links(*op, trimmed_text(role, role_length).c_str(),
+  *status = guarded(__func__, [&] { return ql_operator_set_links(*op, TrimmedText(role, role_length).c_str(),
       *gauge); });
 }
 
@@ -140,14 +139,13 @@ QL_API void ql_operator_check_(ql_operator* const* op, const int* part, ql_layou
 
 QL_API void ql_solver_create_(ql_solver** out, ql_operator* const* op, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_solver_create(out, *op, trimmed_text(options,
-      options_length).c_str()); });
+  *status = guarded(__func__, [&] { return ql_solver_create(out, *op, TrimmedText(options, options_length).c_str());
+      });
 }
 
 QL_API void ql_solver_set_(ql_solver* const* solver, const char* key, const double* value, int* status,
     std::size_t key_length) {
-  *status = guarded(__func__, [&] { return ql_solver_set(*solver, trimmed_text(key, key_length).c_str(), *value);
-      });
+  *status = guarded(__func__, [&] { return ql_solver_set(*solver, TrimmedText(key, key_length).c_str(), *value); });
 }
 
 QL_API void ql_solve_(ql_solver* const* solver, ql_layout* const* layout, const int* count, void* x, const void* b,
@@ -167,13 +165,13 @@ QL_API void ql_solver_setup_(ql_solver* const* solver, int* status) {
 
 QL_API void ql_solver_write_setup_(ql_solver* const* solver, const char* path, int* status,
     std::size_t path_length) {
-  *status = guarded(__func__, [&] { return ql_solver_write_setup(*solver, trimmed_text(path, path_length).c_str());
+  *status = guarded(__func__, [&] { return ql_solver_write_setup(*solver, TrimmedText(path, path_length).c_str());
       });
 }
 
 QL_API void ql_solver_read_setup_(ql_solver* const* solver, const char* path, int* status,
     std::size_t path_length) {
-  *status = guarded(__func__, [&] { return ql_solver_read_setup(*solver, trimmed_text(path, path_length).c_str());
+  *status = guarded(__func__, [&] { return ql_solver_read_setup(*solver, TrimmedText(path, path_length).c_str());
       });
 }
 
@@ -189,12 +187,12 @@ QL_API void ql_solver_deflate_(ql_solver* const* solver, ql_layout* const* layou
 
 QL_API void ql_solver_get_(ql_solver* const* solver, const char* key, double* value, int* status,
     std::size_t key_length) {
-  *status = guarded(__func__, [&] { return ql_solver_get(*solver, trimmed_text(key, key_length).c_str(), value); });
+  *status = guarded(__func__, [&] { return ql_solver_get(*solver, TrimmedText(key, key_length).c_str(), value); });
 }
 
 QL_API void ql_solver_get_at_(ql_solver* const* solver, const char* key, const int* index, double* value,
     int* status, std::size_t key_length) {
-  *status = guarded(__func__, [&] { return ql_solver_get_at(*solver, trimmed_text(key, key_length).c_str(), *index,
+  *status = guarded(__func__, [&] { return ql_solver_get_at(*solver, TrimmedText(key, key_length).c_str(), *index,
       value); });
 }
 
@@ -210,7 +208,7 @@ QL_API void ql_site_log_det_(ql_operator* const* op, const int* part, ql_layout*
 
 QL_API void ql_field_create_(ql_field** out, ql_operator* const* op, const char* options, int* status,
     std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_field_create(out, *op, trimmed_text(options, options_length).c_str());
+  *status = guarded(__func__, [&] { return ql_field_create(out, *op, TrimmedText(options, options_length).c_str());
       });
 }
 
@@ -224,8 +222,8 @@ QL_API void ql_field_export_(ql_field* const* field, ql_layout* const* layout, v
 
 QL_API void ql_field_write_(ql_field* const* field, ql_field* const* sources, const char* path, const char* options,
     int* status, std::size_t path_length, std::size_t options_length) {
-  *status = guarded(__func__, [&] { return ql_field_write(*field, *sources, trimmed_text(path, path_length).c_str(),
-      trimmed_text(options, options_length).c_str()); });
+  *status = guarded(__func__, [&] { return ql_field_write(*field, *sources, TrimmedText(path, path_length).c_str(),
+      TrimmedText(options, options_length).c_str()); });
 }
 
 QL_API void ql_field_copy_(ql_field* const* out, ql_field* const* in, int* status) {

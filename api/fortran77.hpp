@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <memory_resource>
 #include <string>
 #include <utility>
 
@@ -17,10 +19,19 @@ inline int guarded(const char* name, FunctionRef<int()> body) {
   return own != QL_OK ? own : status;
 }
 
-inline std::string trimmed_text(const char* text, std::size_t length) {
-  const std::string_view padded(text, length);
-  return std::string(padded.substr(0, padded.find_last_not_of(' ') + 1));
-}
+/// A Fortran string as a C string, without its padding. One of any usual length is kept on the stack: a rank
+/// that failed to allocate here would leave the others waiting in the call.
+class TrimmedText {
+ public:
+  TrimmedText(const char* text, std::size_t length)
+      : text_(text, std::string_view(text, length).find_last_not_of(' ') + 1, &memory_) {}
+  const char* c_str() const { return text_.c_str(); }
+
+ private:
+  std::array<std::byte, 4200> room_;
+  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+  std::pmr::string text_;
+};
 
 /// Cuts or pads with blanks, as an assignment in Fortran does.
 inline void pad_into(char* text, std::size_t length, std::string_view value) {

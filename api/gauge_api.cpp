@@ -10,24 +10,25 @@ using namespace ql;
 using namespace ql::api;
 
 int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(lattice, "lattice").lattice;
-    const Options given = creation_options(*owner, options::gauge, options, out);
-    *out = new ql_gauge{owner, std::make_shared<GaugeField>(*owner, reunitarise_of(given))};
+  return creating(out, [&, name = __func__] {
+    return collective(name, lattice, "lattice", {}, [&] {
+      const auto& owner = lattice->lattice;
+      const Options given = creation_options(*owner, options::gauge, options, out);
+      *out = new ql_gauge{{owner}, std::make_shared<GaugeField>(*owner, reunitarise_of(given))};
+    });
   });
 }
 
 int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links) {
-  return call(__func__, [&] {
-    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links, LinkArray::input);
+  return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
+    const HostLinks host = agreed_links(*gauge->lattice, layout, links, LinkArray::input);
     host.import_to(*gauge->gauge);
   });
 }
 
 int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links) {
-  return call(__func__, [&] {
-    const HostLinks host = agreed_links(*required(gauge, "gauge").lattice, layout, links, LinkArray::output);
+  return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
+    const HostLinks host = agreed_links(*gauge->lattice, layout, links, LinkArray::output);
     host.export_from(gauge->gauge->links());
   });
 }
@@ -38,8 +39,8 @@ int ql_file_dims(const char* path, int dims[4]) {
 }
 
 int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(gauge, "gauge").lattice;
+  return collective(__func__, gauge, "gauge", {}, [&] {
+    const Lattice& lattice = *gauge->lattice;
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::file, options);
     GaugeFile file(lattice.comm(), name, read_settings(given, lattice.geometry().global));
@@ -48,8 +49,8 @@ int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
 }
 
 int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(gauge, "gauge").lattice;
+  return collective(__func__, gauge, "gauge", {}, [&] {
+    const Lattice& lattice = *gauge->lattice;
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::gauge_output, options);
     save_links(*gauge->gauge, name, write_settings(given, name));
@@ -57,23 +58,23 @@ int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options) {
 }
 
 int ql_gauge_heatbath(ql_gauge* gauge, const char* options) {
-  return call(__func__, [&] {
-    const Options given = agreed_options(*required(gauge, "gauge").lattice, options::heat_bath, options);
+  return collective(__func__, gauge, "gauge", {}, [&] {
+    const Options given = agreed_options(*gauge->lattice, options::heat_bath, options);
     run_heat_bath(*gauge->gauge, heat_bath_settings(given));
   });
 }
 
 int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(out, "out").lattice;
+  return collective(__func__, out, "out", {which("in", in)}, [&] {
+    const Lattice& lattice = *out->lattice;
     lattice.comm().together([&] { sibling(lattice, in, "in"); });
     smear(*out->gauge, *in->gauge, smearing_of(agreed_options(lattice, options::smearing, options)));
   });
 }
 
 int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
-  return call(__func__, [&] {
-    required(gauge, "gauge").lattice->comm().together([&] { required(plaquette, "plaquette"); });
+  return collective(__func__, gauge, "gauge", {}, [&] {
+    gauge->lattice->comm().together([&] { required(plaquette, "plaquette"); });
     *plaquette = ql::plaquette(gauge->gauge->links());
   });
 }

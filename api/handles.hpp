@@ -9,34 +9,36 @@
 #include "api/settings.hpp"
 #include "quarkline.h"
 
-// The lattice comes first in each, so that it is released last.
+namespace ql::api {
 
-struct ql_lattice {
-  std::shared_ptr<ql::Lattice> lattice;
+/// As a base, this keeps the lattice until the rest of a handle is gone.
+struct OnLattice {
+  std::shared_ptr<Lattice> lattice;
+  /// The call that made the handle, which names it alike on every rank.
+  std::int64_t serial = lattice->comm().calls();
 };
 
-struct ql_layout {
-  std::shared_ptr<ql::Lattice> lattice;
+}  // namespace ql::api
+
+struct ql_lattice : ql::api::OnLattice {};
+
+struct ql_layout : ql::api::OnLattice {
   ql::api::LayoutState state;
 };
 
-struct ql_gauge {
-  std::shared_ptr<ql::Lattice> lattice;
+struct ql_gauge : ql::api::OnLattice {
   std::shared_ptr<ql::GaugeField> gauge;
 };
 
-struct ql_field {
-  std::shared_ptr<ql::Lattice> lattice;
+struct ql_field : ql::api::OnLattice {
   ql::Field field;
 };
 
-struct ql_operator {
-  std::shared_ptr<ql::Lattice> lattice;
+struct ql_operator : ql::api::OnLattice {
   std::shared_ptr<ql::api::OperatorState> state;
 };
 
-struct ql_solver {
-  std::shared_ptr<ql::Lattice> lattice;
+struct ql_solver : ql::api::OnLattice {
   std::shared_ptr<ql::api::OperatorState> op;
   ql::Options options;
   ql::Solver solver;

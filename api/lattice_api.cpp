@@ -9,22 +9,31 @@ using namespace ql::api;
 void ql::api::create_lattice(ql_lattice** out, const int* dims, const char* options,
                              const std::shared_ptr<Communicator>& comm, const int* ranks, const int* coords) {
   const auto coord = [](const int* four) { return Coord{four[0], four[1], four[2], four[3]}; };
-  LatticeSettings settings;
-  comm->together([&] {
-    required(out, "out");
-    required(dims, "dims");
-    Options given = lattice_defaults();
-    given.parse(words(options));
-    settings = lattice_settings(given, comm->rank());
-    if (ranks != nullptr) settings.ranks = coord(ranks);
-    if (coords != nullptr) settings.coords = coord(coords);
-  });
-  *out = new ql_lattice{std::make_shared<Lattice>(coord(dims), settings, comm)};
+  try {
+    LatticeSettings settings;
+    comm->together([&] {
+      required(out, "out");
+      required(dims, "dims");
+      Options given = lattice_defaults();
+      given.parse(words(options));
+      settings = lattice_settings(given, comm->rank());
+      if (ranks != nullptr) settings.ranks = coord(ranks);
+      if (coords != nullptr) settings.coords = coord(coords);
+    });
+    const auto lattice = std::make_shared<Lattice>(coord(dims), settings, comm);
+    comm->together([&] { *out = new ql_lattice{{lattice}}; });
+  } catch (const Error& error) {
+    comm->release_others(error.status());
+    throw;
+  } catch (...) {
+    comm->release_others(Status::out_of_memory);
+    throw;
+  }
 }
 
 int ql_lattice_create(ql_lattice** out, const int dims[4], const char* options) {
-  clear(out);
-  return call(__func__, [&] { create_lattice(out, dims, options, serial_communicator(), nullptr, nullptr); });
+  return create_call(__func__, out,
+                     [&] { create_lattice(out, dims, options, serial_communicator(), nullptr, nullptr); });
 }
 
 int ql_lattice_local(ql_lattice* lattice, int extent[4], int origin[4]) {

@@ -1,5 +1,6 @@
 // Layouts.
 #include "api/call.hpp"
+#include "base/digest.hpp"
 #include "base/text.hpp"
 
 using namespace ql;
@@ -23,32 +24,37 @@ Gammas gammas_from(const double* pairs, const char* order) {
 }  // namespace
 
 int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(lattice, "lattice").lattice;
-    const Options given = creation_options(*owner, options::layout, options, out);
-    *out = new ql_layout{owner, LayoutState(owner->geometry(), given)};
+  return creating(out, [&, name = __func__] {
+    return collective(name, lattice, "lattice", {}, [&] {
+      const auto& owner = lattice->lattice;
+      const Options given = creation_options(*owner, options::layout, options, out);
+      *out = new ql_layout{{owner}, LayoutState(owner->geometry(), given)};
+    });
   });
 }
 
 int ql_layout_set(ql_layout* layout, const char* key, double value) {
-  return call(__func__, [&] {
-    LayoutState& state = required(layout, "layout").state;
+  return collective(__func__, layout, "layout", {}, [&] {
+    LayoutState& state = layout->state;
     state = state.with_options(with_number(*layout->lattice, state.given(), key, value));
   });
 }
 
 int ql_layout_set_sites(ql_layout* layout, const int* table, int base) {
-  return call(__func__, [&] {
-    LayoutState& state = required(layout, "layout").state;
+  return collective(__func__, layout, "layout", {}, [&] {
+    LayoutState& state = layout->state;
     state = agreed(*layout->lattice, [&] { return state.with_sites(&required(table, "table"), base); });
   });
 }
 
 int ql_layout_set_gammas(ql_layout* layout, const double* gammas, const char* order) {
-  return call(__func__, [&] {
-    LayoutState& state = required(layout, "layout").state;
-    state = agreed(*layout->lattice, [&] { return state.with_gammas(gammas_from(gammas, order)); });
+  return collective(__func__, layout, "layout", {}, [&] {
+    LayoutState& state = layout->state;
+    LayoutState changed =
+        agreed(*layout->lattice, [&] { return state.with_gammas(gammas_from(gammas, order)); });
+    layout->lattice->comm().require_same("the gamma matrices",
+                                         std::to_string(Digest().add(changed.gammas()).value()));
+    state = std::move(changed);
   });
 }
 

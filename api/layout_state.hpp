@@ -22,6 +22,7 @@ class LayoutState {
   const SpinorLayout& spinors() const { return spinors_; }
   /// Refuses if the preset's host folds signs into its links and has not said which.
   const LinkLayout& links() const;
+  const LinkLayout& unchecked_links() const { return links_; }
 
   /// Each gives a changed copy, so that an error changes nothing.
   LayoutState with_options(const Options& given) const;

@@ -11,22 +11,21 @@ using namespace ql::api;
 
 int ql_lattice_create_mpi(ql_lattice** out, const int dims[4], MPI_Comm comm, const int ranks[4],
                           const int coords[4], const char* options) {
-  clear(out);
-  return call(__func__, [&] { create_lattice(out, dims, options, mpi_communicator(comm), ranks, coords); });
+  return create_call(__func__, out,
+                     [&] { create_lattice(out, dims, options, mpi_communicator(comm), ranks, coords); });
 }
 
 int ql_lattice_create_mpi_f(ql_lattice** out, const int dims[4], int comm, const int ranks[4],
                             const int coords[4], const char* options) {
-  clear(out);
-  return call(__func__,
-              [&] { create_lattice(out, dims, options, mpi_communicator(from_fortran(comm)), ranks, coords); });
+  return create_call(__func__, out, [&] {
+    create_lattice(out, dims, options, mpi_communicator(from_fortran(comm)), ranks, coords);
+  });
 }
 
 #else
 
 int ql_lattice_create_mpi_f(ql_lattice** out, const int*, int, const int*, const int*, const char*) {
-  clear(out);
-  return call(__func__, [] { fail(Status::unsupported, "this library was built without MPI"); });
+  return create_call(__func__, out, [] { fail(Status::unsupported, "this library was built without MPI"); });
 }
 
 #endif

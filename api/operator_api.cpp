@@ -7,18 +7,60 @@
 using namespace ql;
 using namespace ql::api;
 
+namespace {
+
+/// Applies a part while the ranks compare their calls. An operator that is not ready has collective work to do
+/// first, and then there is nothing to gain.
+int applying(const char* name, ql_operator* op, int part, Arguments arguments,
+             FunctionRef<void(const Part&)> check, FunctionRef<void(const Part&)> work) {
+  std::optional<Part> chosen;
+  const auto check_own = [&] { check(chosen.emplace(*op->state, part)); };
+  const auto apply = [&] { work(*chosen); };  // NOLINT(bugprone-unchecked-optional-access): the check fills it.
+  if (op != nullptr && op->state->is_ready()) return overlapped(name, op, "op", arguments, check_own, apply);
+  return collective(name, op, "op", arguments, [&] {
+    op->state->ready();
+    op->lattice->comm().together(check_own);
+    apply();
+  });
+}
+
+void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out, const HostSpinors& in,
+                     int count) {
+  // More at once would share the links little better, and cost memory.
+  constexpr int most_at_once = 12;
+  const std::vector<Batch> batches =
+      even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).depth, 1));
+  const auto source = op.workspace().borrow(part.input(Precision::f64, batches.front().count));
+  const auto result = op.workspace().borrow(part.output(Precision::f64, batches.front().count));
+  // A pass of its own to check the numbers would slow every application.
+  bool finite = true;
+  for (const Batch batch : batches) {
+    finite = in.import_to(source, batch) && finite;
+    part.apply(result, source);
+    // The other ranks' arguments may yet be refused, and `out` may be the caller's only copy of `in`.
+    source.lattice().comm().await_agreement();
+    if (finite) out.export_from(result, batch);
+  }
+  source.lattice().comm().together([&] {
+    if (!finite) in.refuse_numbers();
+  });
+}
+
+}  // namespace
+
 int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(gauge, "gauge").lattice;
-    const Options given = creation_options(*owner, options::dirac, options, out);
-    *out = new ql_operator{owner, std::make_shared<OperatorState>(gauge->gauge, given)};
+  return creating(out, [&, name = __func__] {
+    return collective(name, gauge, "gauge", {}, [&] {
+      const auto& owner = gauge->lattice;
+      const Options given = creation_options(*owner, options::dirac, options, out);
+      *out = new ql_operator{{owner}, std::make_shared<OperatorState>(gauge->gauge, given)};
+    });
   });
 }
 
 int ql_operator_set(ql_operator* op, const char* key, double value) {
-  return call(__func__, [&] {
-    OperatorState& state = *required(op, "op").state;
+  return collective(__func__, op, "op", {}, [&] {
+    OperatorState& state = *op->state;
     Options changed = with_number(*op->lattice, state.options(), key, value);
     if (changed.has("mass") && changed.has("kappa"))
       changed.unset(state.options().has("mass") ? "mass" : "kappa");
@@ -27,8 +69,8 @@ int ql_operator_set(ql_operator* op, const char* key, double value) {
 }
 
 int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(op, "op").lattice;
+  return collective(__func__, op, "op", {which("gauge", gauge)}, [&] {
+    const Lattice& lattice = *op->lattice;
     lattice.comm().together([&] {
       sibling(lattice, gauge, "gauge");
       if (op->state->role().empty() || lowered(trimmed(&required(role, "role"))) != op->state->role())
@@ -42,43 +84,23 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
 }
 
 int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(op, "op").lattice;
-    const Part chosen(*op->state, part);
+  std::optional<HostSpinors> to;
+  std::optional<HostSpinors> from;
+  const auto check = [&](const Part& chosen) {
     require_count(count);
-    // More at once would share the links little better, and cost memory.
-    constexpr int most_at_once = 12;
-    const std::vector<Batch> batches =
-        even_batches(count, std::max(most_at_once / op->state->shape(Precision::f64, Sites::all, 1).depth, 1));
-    const int size = batches.front().count;
-    const auto source = op->state->workspace().borrow(chosen.input(Precision::f64, size));
-    const auto result = op->state->workspace().borrow(chosen.output(Precision::f64, size));
-    std::vector<HostSpinors> hosts;
-    const auto check = [&] {
-      hosts.push_back(host_spinors(lattice, layout, result.shape().with_sources(count), out, "out"));
-      hosts.push_back(host_spinors(lattice, layout, source.shape().with_sources(count), in, "in"));
-      require_apart(hosts[0], hosts[1], InPlace::allowed);
-    };
-    check_alone(lattice, check, [&] {
-      for (std::size_t i = 0; i < batches.size(); ++i) chosen.stand_in(Precision::f64, size);
-    });
-
-    // A pass of its own to check the numbers would slow every application.
-    bool finite = true;
-    for (const Batch batch : batches) {
-      finite = hosts[1].import_to(source, batch) && finite;
-      chosen.apply(result, source);
-      if (finite) hosts[0].export_from(result, batch);
-    }
-    if (!finite) check_alone(lattice, [&] { hosts[1].refuse_numbers(); }, [] {});
-  });
+    to.emplace(host_spinors(*op->lattice, layout, chosen.output(Precision::f64, count), out, "out"));
+    from.emplace(host_spinors(*op->lattice, layout, chosen.input(Precision::f64, count), in, "in"));
+    require_apart(*to, *from, InPlace::allowed);
+  };
+  return applying(__func__, op, part, {{"part", part}, meaning_of(layout), {"count", count}}, check,
+                  [&](const Part& chosen) { apply_to_arrays(*op->state, chosen, *to, *from, count); });
 }
 
 int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result, const void* in,
                       double* difference) {
-  return call(__func__, [&] {
-    Lattice& lattice = *required(op, "op").lattice;
-    lattice.comm().require_same("part", std::to_string(part));
+  return collective(__func__, op, "op", {{"part", part}, meaning_of(layout)}, [&] {
+    Lattice& lattice = *op->lattice;
+
     const Part chosen(*op->state, part);
     const LayoutState state = agreed(lattice, [&] {
       input_spinors(lattice, layout, chosen.output(Precision::f64, 1), result, "result");
@@ -93,18 +115,14 @@ int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const 
 }
 
 int ql_field_apply(ql_operator* op, int part, ql_field* out, const ql_field* in) {
-  return call(__func__, [&] {
-    const Lattice& lattice = *required(op, "op").lattice;
-    const Part chosen(*op->state, part);
-    const FieldShape like = required(in != nullptr ? in : out, "in").field.shape();
-    const auto check = [&] {
-      require_shape(sibling(lattice, in, "in").field, chosen.input(like.precision, like.sources), "in");
-      require_shape(sibling(lattice, out, "out").field, chosen.output(like.precision, like.sources), "out");
-      if (out == in) refuse("out and in must be different fields");
-    };
-    check_alone(lattice, check, [&] { chosen.stand_in(like.precision, like.sources); });
-    chosen.apply(out->field, in->field);
-  });
+  const auto check = [&](const Part& chosen) {
+    const FieldShape& like = sibling(*op->lattice, in, "in").field.shape();
+    require_shape(in->field, chosen.input(like.precision, like.sources), "in");
+    require_shape(sibling(*op->lattice, out, "out").field, chosen.output(like.precision, like.sources), "out");
+    if (out == in) refuse("out and in must be different fields");
+  };
+  return applying(__func__, op, part, {{"part", part}, which("out", out), which("in", in)}, check,
+                  [&](const Part& chosen) { chosen.apply(out->field, in->field); });
 }
 
 void ql_operator_destroy(ql_operator* op) { delete op; }

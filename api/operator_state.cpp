@@ -70,8 +70,7 @@ void OperatorState::build_on(const std::shared_ptr<const GaugeField>& links) {
 }
 
 void OperatorState::refuse_doubled_phases() {
-  if (!options_.is("action", "staggered") || options_.given("phases") || without_phases_ == gauge_->version())
-    return;
+  if (!options_.is("action", "staggered") || options_.given("phases")) return;
   // The phases give every plaquette the other sign. Random links on the smallest lattice stay above this.
   constexpr double least = -0.15;
   if (const double mean = plaquette(gauge_->links()); mean < least)
@@ -79,7 +78,6 @@ void OperatorState::refuse_doubled_phases() {
         "the links seem to hold staggered phases, since their plaquette is {:.3f}: give phases=included, or "
         "else name the phases to apply",
         mean);
-  without_phases_ = gauge_->version();
 }
 
 void OperatorState::use_smearing(const Smearing& smearing) {
@@ -93,7 +91,9 @@ void OperatorState::use_smearing(const Smearing& smearing) {
 }
 
 DiracOperator& OperatorState::ready() {
+  if (is_ready()) return *dirac_;
   if (!options_applied_) {
+    checked_for_.reset();
     const ActionParameters parameters = action_parameters(options_);
     use_smearing(smearing_of(options_));
     std::visit([&](const auto& own) { configure(*dirac_, own); }, parameters);
@@ -105,6 +105,7 @@ DiracOperator& OperatorState::ready() {
     smear(*smeared_, *gauge_, smearing_);
     smeared_from_ = gauge_->version();
   }
+  checked_for_ = gauge_->version();
   return *dirac_;
 }
 

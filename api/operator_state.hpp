@@ -32,6 +32,8 @@ class OperatorState {
 
   /// Refuses if a physical parameter or the links are missing. Collective.
   DiracOperator& ready();
+  /// Whether `ready` has nothing to do, and so involves no other rank.
+  bool is_ready() const { return options_applied_ && checked_for_ == gauge_->version(); }
 
   /// Of an operator that is ready: refuses one that has no force on its gauge field.
   void require_force() const;
@@ -52,8 +54,8 @@ class OperatorState {
   std::shared_ptr<GaugeField> smeared_;
   /// The version of the gauge field that it was made from.
   std::optional<std::uint64_t> smeared_from_;
-  /// The version of the gauge field that was last found to hold no staggered phases.
-  std::optional<std::uint64_t> without_phases_;
+  /// The version of the gauge field that the operator was last made ready for.
+  std::optional<std::uint64_t> checked_for_;
   Workspace workspace_;
 };
 

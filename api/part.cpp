@@ -1,7 +1,5 @@
 #include "api/part.hpp"
 
-#include <cmath>
-
 namespace ql::api {
 
 Part::Part(OperatorState& op, int code)
@@ -65,12 +63,6 @@ void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in
   Algebra add_shift;
   if (square.shift != 0) add_shift.set(out, {{1.0, out}, {square.shift, in}});
   square.root.adjoint().apply(out, half_way, {.then = add_shift});
-}
-
-void Part::stand_in(Precision precision, int sources) const {
-  const Field in = Field::on_this_rank(dirac_.lattice(), input(precision, sources));
-  Algebra().set(in, {{std::nan(""), in}}).run();
-  apply(Field::on_this_rank(dirac_.lattice(), output(precision, sources)), in);
 }
 
 Sites Part::output_sites() const {

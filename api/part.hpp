@@ -22,11 +22,6 @@ class Part {
   /// That of weight Re y^dagger part x. Refuses any part but M and the Schur operator. Collective.
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const;
 
-  /// Takes part in the halo exchanges of an application whose own arguments were bad. It sends NaN, so that no
-  /// neighbour is left waiting or with a plausible wrong result.
-  /// Its fields are allocated by this rank alone, since the others allocate none.
-  void stand_in(Precision precision, int sources) const;
-
  private:
   bool on_walls() const { return kind_ >= QL_WALL_SOURCE; }
   Sites output_sites() const;

@@ -42,8 +42,6 @@ struct Start {
       return both;
     });
     settings.returned = host.x.array().precision();
-    lattice.comm().require_same("count and the layout's precision",
-                                fmt::format("{} {}", count, bits(settings.returned)));
     return host;
   }
 
@@ -85,19 +83,19 @@ void require_not_negative(std::span<const double> values, std::string_view name)
 }  // namespace
 
 int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
-  clear(out);
-  return call(__func__, [&] {
-    const auto& owner = required(op, "op").lattice;
-    const Options given = creation_options(*owner, options::solver, options, out);
-    // Refuses now what no later call could mend.
-    solver_settings(given, op->state->options());
-    *out = new ql_solver{owner, op->state, given, Solver(*owner), {}};
+  return creating(out, [&, name = __func__] {
+    return collective(name, op, "op", {}, [&] {
+      const auto& owner = op->lattice;
+      const Options given = creation_options(*owner, options::solver, options, out);
+      // Refuses now what no later call could mend.
+      solver_settings(given, op->state->options());
+      *out = new ql_solver{{owner}, op->state, given, Solver(*owner), {}};
+    });
   });
 }
 
 int ql_solver_set(ql_solver* solver, const char* key, double value) {
-  return call(__func__, [&] {
-    required(solver, "solver");
+  return collective(__func__, solver, "solver", {}, [&] {
     Options changed = with_number(*solver->lattice, solver->options, key, value);
     // No call unsets an option, so one that does not suit the others would spoil the handle.
     solver_settings(changed, solver->op->options());
@@ -106,8 +104,8 @@ int ql_solver_set(ql_solver* solver, const char* key, double value) {
 }
 
 int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b) {
-  return call(__func__, [&] {
-    Start start(required(solver, "solver"));
+  return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
+    Start start(*solver);
     const Start::Arrays host = start.arrays(layout, count, x, count, b, InPlace::allowed);
     if (start.settings.guess == Guess::given) start.lattice.comm().together([&] { host.x.require_finite(); });
     const auto load = [&](Batch batch, FieldSpan guesses, FieldSpan sources) {
@@ -124,39 +122,43 @@ int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, con
 
 int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                     const double* tolerances, void* x, const void* b) {
-  return call(__func__, [&] {
-    Start start(required(solver, "solver"));
-    if (start.settings.system == System::physical) refuse("system=physical has no shifts");
-    std::vector<double> goals;
-    start.lattice.comm().together([&] {
-      require_count(count);
-      require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
-      goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
-                                    : std::vector(count, start.settings.tolerance);
-      require_not_negative(goals, "tolerances");
-    });
-    start.lattice.comm().require_same("the shifts and their tolerances",
-                                      fmt::format("{} {}", std::span(shifts, count), goals));
-    const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
+  return collective(__func__, solver, "solver",
+                    {meaning_of(layout),
+                     {"count", count},
+                     numbers("shifts", shifts, count),
+                     numbers("tolerances", tolerances, count)},
+                    [&] {
+                      Start start(*solver);
+                      if (start.settings.system == System::physical) refuse("system=physical has no shifts");
+                      std::vector<double> goals;
+                      start.lattice.comm().together([&] {
+                        require_count(count);
+                        require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
+                        goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
+                                                      : std::vector(count, start.settings.tolerance);
+                        require_not_negative(goals, "tolerances");
+                      });
+                      const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
 
-    Workspace& workspace = solver->solver.workspace();
-    const auto source = workspace.borrow(start.shape);
-    host.b.import_to(source);
-    std::vector<Workspace::Loan> solutions;
-    std::vector<Solver::Shift> systems;
-    for (int i = 0; i < count; ++i) {
-      solutions.push_back(workspace.borrow(start.shape));
-      systems.push_back({shifts[i], goals[i], solutions.back()});
-    }
-    const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
-    for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
-    solver->report.emplace(report).require_converged();
-  });
+                      Workspace& workspace = solver->solver.workspace();
+                      const auto source = workspace.borrow(start.shape);
+                      host.b.import_to(source);
+                      std::vector<Workspace::Loan> solutions;
+                      std::vector<Solver::Shift> systems;
+                      for (int i = 0; i < count; ++i) {
+                        solutions.push_back(workspace.borrow(start.shape));
+                        systems.push_back({shifts[i], goals[i], solutions.back()});
+                      }
+                      const SolveReport report =
+                          solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
+                      for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
+                      solver->report.emplace(report).require_converged();
+                    });
 }
 
 int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
-  return call(__func__, [&] {
-    const Start start(required(solver, "solver"));
+  return collective(__func__, solver, "solver", {which("x", x), which("b", b)}, [&] {
+    const Start start(*solver);
     start.lattice.comm().together([&] {
       const int sources = sibling(start.lattice, b, "b").field.shape().sources;
       const FieldShape shape = start.shape.with_sources(sources);
@@ -164,38 +166,36 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
       require_shape(sibling(start.lattice, x, "x").field, shape, "x");
       if (x == b) refuse("x and b must be different fields");
     });
-    start.lattice.comm().require_same("the count of b", std::to_string(b->field.shape().sources));
     solver->report.emplace(solve_in_batches(solver->solver, start.dirac, start.settings, x->field, b->field))
         .require_converged();
   });
 }
 
 int ql_solver_setup(ql_solver* solver) {
-  return call(__func__, [&] {
-    set_up(required(solver, "solver"),
-           [](Preparation& kept, const Start& start) { kept.prepare(start.dirac, start.settings); });
+  return collective(__func__, solver, "solver", {}, [&] {
+    set_up(*solver, [](Preparation& kept, const Start& start) { kept.prepare(start.dirac, start.settings); });
   });
 }
 
 int ql_solver_write_setup(ql_solver* solver, const char* path) {
-  return call(__func__, [&] {
-    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
+  return collective(__func__, solver, "solver", {}, [&] {
+    set_up(*solver, [&](Preparation& kept, const Start& start) {
       kept.write_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
     });
   });
 }
 
 int ql_solver_read_setup(ql_solver* solver, const char* path) {
-  return call(__func__, [&] {
-    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
+  return collective(__func__, solver, "solver", {}, [&] {
+    set_up(*solver, [&](Preparation& kept, const Start& start) {
       kept.read_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
     });
   });
 }
 
 int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double* values, void* vectors) {
-  return call(__func__, [&] {
-    const Start start(required(solver, "solver"));
+  return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
+    const Start start(*solver);
     std::optional<HostSpinors> host;
     start.lattice.comm().together([&] {
       require_count(count);
@@ -205,7 +205,7 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
           .array()
           .require_distinct();
     });
-    start.lattice.comm().require_same("count", std::to_string(count));
+
     const auto [pairs, report] = eigensolve(start.dirac, start.settings, count);
     std::ranges::copy(pairs.values, values);
     for (int i = 0; i < count && host; ++i) host->export_from(pairs.vectors[i], {i, 1});
@@ -214,9 +214,8 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
 }
 
 int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, const void* vectors) {
-  return call(__func__, [&] {
-    set_up(required(solver, "solver"), [&](Preparation& kept, const Start& start) {
-      start.lattice.comm().require_same("count", std::to_string(count));
+  return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
+    set_up(*solver, [&](Preparation& kept, const Start& start) {
       const FieldShape shape = Preparation::mode_shape(start.dirac, start.settings);
       const std::int64_t most = std::min<std::int64_t>(max_sources, dimension_of(start.lattice, shape));
       if (count < 0 || count > most) refuse("count is {}, but must be from 0 to {}", count, most);

@@ -31,6 +31,9 @@ class Buffer {
   std::byte* data() const { return data_.get(); }
   std::size_t bytes() const { return data_ ? data_.get_deleter().bytes : 0; }
 
+  /// Gives up the block without freeing it, because something beyond our control may still use it.
+  void abandon() { [[maybe_unused]] const std::byte* const left = data_.release(); }
+
   template <class T>
   T* as() const {
     return reinterpret_cast<T*>(data());

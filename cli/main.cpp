@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/config_file.hpp"
 #include "cli/tables.hpp"
 #include "comm/world.hpp"
-#include "base/text.hpp"
 
 namespace ql::cli {
 namespace {
@@ -43,7 +43,8 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
     std::ranges::replace(dashed, '_', '-');
     const auto keep = [&invocation, table = group.table, key, dashed](const std::string& value) {
       // The parser would take the next flag for a missing value, and that flag would then be lost.
-      if (value.starts_with("--")) refuse("--{} needs a value, but is followed by {}", dashed, printable(value));
+      if (value.starts_with("--"))
+        refuse("--{} needs a value, but is followed by {}", dashed, printable(value));
       invocation.flags[table][key] = value;
     };
     app.add_option_function<std::string>("--" + dashed + (dashed == flag ? "" : ",--" + flag), keep,
@@ -133,6 +134,7 @@ int main(int argc, char** argv) {
     return 0;
   } catch (...) {
     const ql::Error error = ql::as_error(std::current_exception());
+    world.comm()->release_others(error.status());
     console.clear();
     if (world.comm()->rank() == 0) std::fprintf(stderr, "quarkline: %s\n", error.what());
     return static_cast<int>(error.status());

@@ -1,6 +1,7 @@
 #include "comm/communicator.hpp"
 
-#include <utility>
+#include "base/digest.hpp"
+#include "comm/spin_wait.hpp"
 
 namespace ql {
 
@@ -9,12 +10,17 @@ void Communicator::together(FunctionRef<void()> local_work) {
     local_work();
     return;
   }
-  std::optional<Error> error = std::exchange(deferred_, std::nullopt);
+  std::optional<Error> error;
   try {
-    if (!error) local_work();
+    local_work();
   } catch (...) {
     error = as_error(std::current_exception());
   }
+  share(error);
+}
+
+void Communicator::share(const std::optional<Error>& error) {
+  failed_together_ = false;
   const int culprit = size() - static_cast<int>(maximum_of(error ? size() - rank() : 0));
   if (culprit == size()) return;
 
@@ -22,6 +28,7 @@ void Communicator::together(FunctionRef<void()> local_work) {
   std::string report = error ? static_cast<char>(error->status()) + std::string(error->what()) : "";
   broadcast(report, culprit);
   const bool everywhere = maximum_of(error && report.substr(1) == error->what() ? 0 : 1) == 0;
+  failed_together_ = true;
   throw Error(static_cast<Status>(report[0]),
               everywhere ? report.substr(1) : fmt::format("on rank {}: {}", culprit, report.substr(1)));
 }
@@ -41,9 +48,52 @@ std::unique_ptr<ParallelFile> Communicator::open(const std::string& path, FileAc
   return file;
 }
 
-void Communicator::defer(const Error& error) {
-  if (size() > 1 && !deferred_)
-    deferred_ = Error(error.status(), fmt::format("in an earlier call: {}", error.what()));
+void Communicator::begin_call(const char* function, std::span<const CallArgument> arguments,
+                              const std::optional<Error>& refusal) {
+  ++calls_;
+  if (size() == 1) {
+    if (refusal) throw Error(*refusal);
+    return;
+  }
+  const std::size_t half = compared_.size();
+  ensure(2 + arguments.size() <= half, "a call compares at most six arguments");
+  Comparison mine{refusal ? 1 : 0, Digest().add(std::string_view(function)).value()};
+  compared_ = {nullptr, "the function that is called"};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    compared_[2 + i] = arguments[i].name;
+    mine[2 + i] = arguments[i].value;
+  }
+  // The largest complement is that of the least value, so one reduction gives both extremes.
+  for (std::size_t i = 0; i < half; ++i) mine[half + i] = ~mine[i];
+  failed_together_ = false;
+  start_maximum(mine);
+  refusal_ = refusal;
+  comparing_ = true;
+  if (refusal) await_agreement();
+}
+
+bool Communicator::call_is_agreed() {
+  if (!comparing_) return true;
+  const Comparison* const finished = finished_maximum();
+  if (finished == nullptr) return false;
+  comparing_ = false;
+  const Comparison& extremes = *finished;
+  if (extremes[0] != 0) share(refusal_);
+  for (std::size_t i = 1; i < compared_.size(); ++i)
+    if (extremes[i] != ~extremes[compared_.size() + i])
+      refuse("{} must be the same on every rank", compared_[i]);
+  return true;
+}
+
+void Communicator::await_agreement() {
+  spin_wait([&] { return call_is_agreed(); });
+}
+
+void Communicator::release_others(Status status) noexcept {
+  // Every other error follows from values that the ranks share, and so strikes them all at the same point.
+  if (failed_together_ || (status != Status::out_of_memory && status != Status::internal_error)) return;
+  comparing_ = false;
+  raise_alarm(status);
 }
 
 }  // namespace ql

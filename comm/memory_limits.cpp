@@ -72,8 +72,8 @@ void require_room(std::size_t bytes, const char* purpose) {
   const std::size_t room = std::min(left(physical, resident - in_files), left(address_space_limit(), mapped));
   if (bytes > room)
     fail(Status::out_of_memory,
-         "out of memory: cannot allocate {} MiB for {}, since this process has room for {} MiB", bytes / mib,
-         purpose, room / mib);
+         "out of memory: cannot allocate {:.1f} MiB for {}, since this process has room for {} MiB",
+         static_cast<double>(bytes) / mib, purpose, room / mib);
 }
 
 }  // namespace ql

@@ -3,14 +3,9 @@
  * The host initialises and finalises MPI. Only the thread that calls the library uses MPI, so
  * MPI_THREAD_FUNNELED is enough for calls from the main thread.
  *
- * An error on one rank gives every rank the same status. There are three exceptions:
- *  - A NULL first handle names no communicator, so only that rank knows of it.
- *  - ql_apply, ql_field_apply, ql_field_axpby and ql_field_copy make no reduction. A rank with a bad array,
- *    layout or field returns its error at once and sends its neighbours NaN; every rank gets the error from its
- *    next other collective call. Nothing can check that `part`, `count` and the precision and count of the
- *    field `in` are the same on every rank: if they are not, the other ranks wait for ever.
- *  - Ranks agree on whether there is room for a field, a halo or a plan. One that cannot get even a few bytes
- *    returns QL_OUT_OF_MEMORY alone, and the others wait for it.
+ * Ranks compare their calls, and an error on one rank gives every rank the same status. Only a NULL first
+ * handle cannot, since it names no communicator. A rank that fails to allocate even a few bytes releases the
+ * others with QL_OUT_OF_MEMORY, and the lattice and its handles can then only be destroyed.
  */
 #ifndef QUARKLINE_MPI_H
 #define QUARKLINE_MPI_H

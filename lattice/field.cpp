@@ -37,10 +37,6 @@ Field::Field(Lattice& lattice, const FieldShape& shape, Buffer buffer)
   zero(*this);
 }
 
-Field Field::on_this_rank(Lattice& lattice, const FieldShape& shape) {
-  return {lattice, shape, Buffer(*lattice.backend().memory, FieldView(lattice, shape, nullptr).bytes())};
-}
-
 void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> work) {
   const Team& team = field.lattice().team();
   const std::int64_t vectors = field.vectors_per_parity();

@@ -103,8 +103,6 @@ class Field : public FieldSpan {
  public:
   /// Zero, and first touched by the threads that will use it. Collective.
   Field(Lattice& lattice, const FieldShape& shape);
-  /// The same, with no word to other ranks.
-  static Field on_this_rank(Lattice& lattice, const FieldShape& shape);
 
  private:
   Field(Lattice& lattice, const FieldShape& shape, Buffer buffer);

@@ -37,6 +37,8 @@ class Workspace {
     for (Slot& slot : slots_)
       if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
         return {slot, shape};
+    // A rank whose call the others do not share must keep the same fields as they.
+    lattice_.comm().await_agreement();
     if (shape.sources > 1)
       slots_.remove_if([&](const Slot& slot) {
         return !slot.lent && slot.field.shape().sources > 1 && slot.field.shape().sources != shape.sources;

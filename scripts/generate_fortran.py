@@ -90,7 +90,7 @@ def parameter(text: str, function: str) -> Parameter:
     if c_type == "const char*":
         dummy = f"character(*), intent(in){optional} :: {name}"
         bound = f"character(kind=c_char), intent(in) :: {name}(*)"
-        passed = f"trimmed_text({name}, {name}_length).c_str()"
+        passed = f"TrimmedText({name}, {name}_length).c_str()"
         return Parameter(name, dummy, bound, f"to_c({name})", f"const char* {name}", passed, is_text=True)
     if c_type == "const char**":
         dummy = f"character(:), allocatable, intent(out) :: {name}"

@@ -1,5 +1,6 @@
 #include "comm/mpi/mpi_communicator.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <numeric>
 #include <thread>
@@ -39,9 +40,38 @@ MPI_Comm node_of(MPI_Comm comm) {
   return node;
 }
 
+/// Ranks that wait here also listen for the alarm, and may so leave an operation unfinished. MPI may later
+/// write to its buffer. So small operations use a buffer that is then never freed, and large ones begin only
+/// once all ranks have arrived.
 class MpiCommunicator final : public Communicator {
  public:
-  explicit MpiCommunicator(MPI_Comm comm) : all_(duplicate(comm)), node_(node_of(all_)) {}
+  MpiCommunicator(mpi::OwnedComm&& all, mpi::OwnedComm&& node) : all_(std::move(all)), node_(std::move(node)) {}
+  MpiCommunicator(const MpiCommunicator&) = delete;
+  MpiCommunicator& operator=(const MpiCommunicator&) = delete;
+  ~MpiCommunicator() override {
+    if (!alarm_.has_sounded()) return;
+    [[maybe_unused]] const Staging* const left_to_mpi = staging_.release();
+    all_.abandon();
+  }
+
+  /// Fails on every rank if one has no memory for it.
+  static std::shared_ptr<Communicator> create(MPI_Comm comm) {
+    mpi::OwnedComm all(duplicate(comm));
+    mpi::OwnedComm node(node_of(all));
+    MPI_Comm ours = all;
+    std::shared_ptr<Communicator> made;
+    int failed = 0;
+    try {
+      made = std::make_shared<MpiCommunicator>(std::move(all), std::move(node));
+    } catch (const std::bad_alloc&) {
+      failed = 1;
+    }
+    complete("MPI_Iallreduce", [&](MPI_Request* request) {
+      return MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, ours, request);
+    });
+    if (failed != 0) throw std::bad_alloc();
+    return made;
+  }
 
   int rank() const override { return all_.rank(); }
   int size() const override { return all_.size(); }
@@ -60,17 +90,16 @@ class MpiCommunicator final : public Communicator {
   }
 
   void broadcast(std::span<std::byte> bytes, int root) override {
-    if (alone()) return;
-    complete("MPI_Ibcast", [&](MPI_Request* request) {
-      return MPI_Ibcast(bytes.data(), count_of(bytes.size(), "a broadcast"), MPI_BYTE, root, all_, request);
+    const int count = count_of(bytes.size(), "a broadcast");
+    in_place(bytes, "MPI_Ibcast", [&](void* data, MPI_Request* request) {
+      return MPI_Ibcast(data, count, MPI_BYTE, root, all_, request);
     });
   }
 
   void share_around(std::span<std::byte> shares) override {
-    if (alone()) return;
-    complete("MPI_Iallgather", [&](MPI_Request* request) {
-      return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, shares.data(),
-                            count_of(shares.size() / size(), "a rank's share"), MPI_BYTE, all_, request);
+    const int count = count_of(shares.size() / size(), "a rank's share");
+    in_place(shares, "MPI_Iallgather", [&](void* data, MPI_Request* request) {
+      return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, data, count, MPI_BYTE, all_, request);
     });
   }
 
@@ -78,13 +107,13 @@ class MpiCommunicator final : public Communicator {
     const mpi::OwnedComm& comm = among == Among::all ? all_ : node_;
     const int count = static_cast<int>(mine.size());
     std::vector<int> counts(comm.size());
-    complete("MPI_Iallgather", [&](MPI_Request* request) {
+    between_barriers("MPI_Iallgather", [&](MPI_Request* request) {
       return MPI_Iallgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, comm, request);
     });
     std::vector<int> starts(comm.size() + 1);
     std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
     std::vector<int> joined(starts.back());
-    complete("MPI_Iallgatherv", [&](MPI_Request* request) {
+    between_barriers("MPI_Iallgatherv", [&](MPI_Request* request) {
       return MPI_Iallgatherv(mine.data(), count, MPI_INT, joined.data(), counts.data(), starts.data(), MPI_INT,
                              comm, request);
     });
@@ -95,11 +124,11 @@ class MpiCommunicator final : public Communicator {
   }
 
   void sleep_until_all_arrive() override {
-    mpi::require_running();
+    if (alone()) return;
     MPI_Request request = MPI_REQUEST_NULL;
     check(MPI_Ibarrier(all_, &request), "MPI_Ibarrier");
-    for (int done = 0; done == 0; std::this_thread::sleep_for(std::chrono::milliseconds(10)))
-      check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+    for (; !mpi::has_completed(request); std::this_thread::sleep_for(std::chrono::milliseconds(10)))
+      alarm_.listen();
   }
 
   std::shared_ptr<Communicator> first_ranks(int count) override {
@@ -110,33 +139,90 @@ class MpiCommunicator final : public Communicator {
 
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     mpi::require_running();
-    return mpi::connect(*this, all_, node_, spec);
+    return mpi::connect({*this, all_, node_, alarm_}, spec);
   }
 
  private:
-  /// Whether there is nobody to talk to.
-  bool alone() const {
-    if (size() > 1) mpi::require_running();
-    return size() == 1;
+  struct Staging {
+    Comparison comparison;
+    alignas(double) std::array<std::byte, 1 << 15> bytes;
+  };
+
+  void start_maximum(const Comparison& mine) override {
+    mpi::require_running();
+    alarm_.require_silent();
+    Comparison& values = staging_->comparison = mine;
+    check(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MAX,
+                         all_, &comparing_),
+          "MPI_Iallreduce");
+  }
+  const Comparison* finished_maximum() override { return poll(comparing_) ? &staging_->comparison : nullptr; }
+  void raise_alarm(Status status) noexcept override { alarm_.raise(status); }
+
+  /// Whether there is nobody to talk to. Otherwise it returns once the ranks have agreed on their call.
+  bool alone() {
+    if (size() == 1) return true;
+    mpi::require_running();
+    alarm_.require_silent();
+    await_agreement();
+    return false;
+  }
+
+  bool poll(MPI_Request& request) {
+    if (mpi::has_completed(request)) return true;
+    // Most waits are over sooner than this.
+    constexpr unsigned polls_between_probes = 64;
+    if (++polls_ % polls_between_probes == 0 || alarm_.has_sounded()) alarm_.listen();
+    return false;
+  }
+
+  void wait_or_leave(const char* call, FunctionRef<int(MPI_Request*)> start) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(start(&request), call);
+    spin_wait([&] { return poll(request); });
+  }
+
+  /// For an operation on the caller's own buffers, which must not be left. The second barrier keeps a rank from
+  /// raising the alarm while another still waits in the first.
+  void between_barriers(const char* call, FunctionRef<int(MPI_Request*)> start) {
+    const auto barrier = [&] {
+      if (!alone())
+        wait_or_leave("MPI_Ibarrier", [&](MPI_Request* request) { return MPI_Ibarrier(all_, request); });
+    };
+    barrier();
+    complete(call, start);
+    barrier();
+  }
+
+  void in_place(std::span<std::byte> bytes, const char* call, FunctionRef<int(void*, MPI_Request*)> start) {
+    if (alone()) return;
+    auto& staged = staging_->bytes;
+    if (bytes.size() > staged.size())
+      return between_barriers(call, [&](MPI_Request* request) { return start(bytes.data(), request); });
+    std::ranges::copy(bytes, staged.begin());
+    wait_or_leave(call, [&](MPI_Request* request) { return start(staged.data(), request); });
+    std::copy_n(staged.begin(), bytes.size(), bytes.begin());
   }
 
   template <class T>
   void reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation) {
-    if (alone()) return;
-    complete("MPI_Iallreduce", [&](MPI_Request* request) {
-      return MPI_Iallreduce(MPI_IN_PLACE, values.data(), count_of(values.size(), "a sum"), type, operation,
-                            all_, request);
+    const int count = count_of(values.size(), "a sum");
+    in_place(std::as_writable_bytes(values), "MPI_Iallreduce", [&](void* data, MPI_Request* request) {
+      return MPI_Iallreduce(MPI_IN_PLACE, data, count, type, operation, all_, request);
     });
   }
 
+  /// This comes first, so that the communicators are not yet taken if its allocation fails.
+  std::unique_ptr<Staging> staging_ = std::make_unique<Staging>();
   mpi::OwnedComm all_, node_;
+  mpi::Alarm alarm_{all_};
+  MPI_Request comparing_ = MPI_REQUEST_NULL;
+  unsigned polls_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) {
-  return std::make_shared<MpiCommunicator>(comm);
-}
+std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) { return MpiCommunicator::create(comm); }
 
 MPI_Comm from_fortran(int handle) {
   require_started();

@@ -71,6 +71,8 @@ class Requests {
       if (request != MPI_REQUEST_NULL) MPI_Request_free(&request);
   }
 
+  bool active() const { return active_; }
+
   MPI_Request* add() { return &list_.emplace_back(MPI_REQUEST_NULL); }
 
   void start() {
@@ -98,13 +100,14 @@ class Requests {
 /// of one exchange nearly always have another's between them, so that wait is over before it begins.
 class MpiExchange final : public HaloExchange {
  public:
-  MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec)
-      : comm_(all), memory_(*spec.memory) {
+  MpiExchange(const Ranks& world, const HaloSpec& spec)
+      : ranks_(world.comm), alarm_(world.alarm), memory_(*spec.memory) {
+    const OwnedComm& node = world.node;
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
     if (spec.transport == Transport::shared && memory_.device == nullptr)
-      shared_ = NodeMemory::create(ranks, head + spec.halo_bytes());
+      shared_ = NodeMemory::create(ranks_, head + spec.halo_bytes());
     // Being collective, this also publishes the offsets before any rank reads them.
-    ranks.together([&] {
+    ranks_.together([&] {
       if (!shared_) {
         own_halo_ = Buffer(*spec.memory, spec.halo_bytes());
         spec.memory->zero(own_halo_.data(), own_halo_.bytes());
@@ -116,9 +119,18 @@ class MpiExchange final : public HaloExchange {
         mailbox(node.rank(), i).offset = head + spec.halo_offset(i);
       std::atomic_thread_fence(std::memory_order_seq_cst);
     });
-    ranks.together([&] {
-      for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(all, node, spec, i);
+    ranks_.together([&] {
+      for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(world.all, node, spec, i);
     });
+  }
+  MpiExchange(const MpiExchange&) = delete;
+  MpiExchange& operator=(const MpiExchange&) = delete;
+  ~MpiExchange() override {
+    // After an alarm, messages may still be on their way from and to these.
+    if (!receives_.active() && !sends_.active()) return;
+    for (Buffer& buffer : send_buffers_) buffer.abandon();
+    own_halo_.abandon();
+    [[maybe_unused]] const NodeMemory* const left_to_mpi = shared_.release();
   }
 
   void* message(std::size_t route) const override { return messages_[route]; }
@@ -126,25 +138,29 @@ class MpiExchange final : public HaloExchange {
 
   void open() override {
     require_running();
+    alarm_.require_silent();
     // MPI does not wait for a device, which may still be reading the last halo or packing the faces.
     memory_.fence();
-    receives_.start();
-    for (Mailbox* box : outgoing_) spin_wait([&] { return has_reached(box->consumed); });
-    ++use_;
+    if (ranks_.call_is_agreed()) receives_.start();
+    spin_wait([&] {
+      return or_listen(
+          std::ranges::all_of(outgoing_, [&](Mailbox* box) { return has_reached(box->consumed); }));
+    });
+    sent_ = false;
   }
 
   void send() override {
     memory_.fence();
-    sends_.start();
-    for (Mailbox* box : outgoing_) announce(box->delivered, use_);
+    send_if_agreed();
   }
 
   bool test() override {
+    if (!send_if_agreed()) return false;
     // Both are tested every time, since either may need MPI's attention.
     const bool received = receives_.test();
     const bool sent = sends_.test();
-    return received && sent &&
-           std::ranges::all_of(incoming_, [&](Mailbox* box) { return has_reached(box->delivered); });
+    return or_listen(received && sent &&
+                     std::ranges::all_of(incoming_, [&](Mailbox* box) { return has_reached(box->delivered); }));
   }
 
   void close() override {
@@ -156,18 +172,31 @@ class MpiExchange final : public HaloExchange {
     return reinterpret_cast<Mailbox*>(shared_->block(node_rank))[route];
   }
 
-  /// The neighbour may be held up in a message of the host's, which moves only while this rank calls MPI.
+  /// Nothing leaves before the ranks have agreed on their call, so a call on which they differ leaves the
+  /// exchange as it was. Until then the caller goes on with its interior.
+  bool send_if_agreed() {
+    if (sent_ || !ranks_.call_is_agreed()) return sent_;
+    if (!receives_.active()) receives_.start();
+    sends_.start();
+    ++use_;
+    for (Mailbox* box : outgoing_) announce(box->delivered, use_);
+    sent_ = true;
+    return true;
+  }
+
   bool has_reached(std::uint64_t& counter) const {
-    if (std::atomic_ref(counter).load(std::memory_order_acquire) >= use_) return true;
-    int found = 0;
-    check(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm_, &found, MPI_STATUS_IGNORE), "MPI_Iprobe");
-    return false;
+    return std::atomic_ref(counter).load(std::memory_order_acquire) >= use_;
+  }
+
+  bool or_listen(bool done) const {
+    if (!done) alarm_.listen();
+    return done;
   }
 
   void add_route(const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec, std::size_t i) {
     const Route& route = spec.routes[i];
-    // MPI promises no higher tag. A stencil has at most a few hundred routes.
-    ensure(i <= 32767, "every route has a tag");
+    // A stencil has at most a few hundred routes.
+    ensure(i < Alarm::tag, "every route has a tag");
     const int tag = static_cast<int>(i);
     if (shared_ && on_node(all, node, route.from_rank)) {
       incoming_.push_back(&mailbox(node.rank(), i));
@@ -187,7 +216,8 @@ class MpiExchange final : public HaloExchange {
     }
   }
 
-  MPI_Comm comm_;
+  Communicator& ranks_;
+  Alarm& alarm_;
   const abi::Memory& memory_;
   std::unique_ptr<NodeMemory> shared_;
   Buffer own_halo_;
@@ -197,15 +227,15 @@ class MpiExchange final : public HaloExchange {
   Requests receives_, sends_;
   std::vector<Mailbox*> incoming_, outgoing_;
   std::uint64_t use_ = 0;
+  bool sent_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
-                                      const HaloSpec& spec) {
-  if (spec.memory->device != nullptr && ranks.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
-    return connect_through_host(ranks, spec);
-  return std::make_unique<MpiExchange>(ranks, all, node, spec);
+std::unique_ptr<HaloExchange> connect(const Ranks& ranks, const HaloSpec& spec) {
+  if (spec.memory->device != nullptr && ranks.comm.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
+    return connect_through_host(ranks.comm, spec);
+  return std::make_unique<MpiExchange>(ranks, spec);
 }
 
 }  // namespace ql::mpi

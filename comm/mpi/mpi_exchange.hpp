@@ -1,12 +1,19 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "comm/mpi/support.hpp"
+#include "comm/mpi/alarm.hpp"
 
 namespace ql::mpi {
 
-/// Persistent messages between nodes, and within a node shared memory if the spec asks for one. Collective.
-std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
-                                      const HaloSpec& spec);
+/// What an exchange needs of its communicator.
+struct Ranks {
+  Communicator& comm;
+  const OwnedComm& all;
+  const OwnedComm& node;
+  Alarm& alarm;
+};
+
+/// Persistent messages between nodes, and within a node shared memory if the spec asks for it. Collective.
+std::unique_ptr<HaloExchange> connect(const Ranks& ranks, const HaloSpec& spec);
 
 }  // namespace ql::mpi

@@ -43,16 +43,18 @@ inline void require_running() {
   if (finalized()) refuse("MPI has been finalised");
 }
 
+inline bool has_completed(MPI_Request& request) {
+  int done = 0;
+  check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), "MPI_Test");
+  return done != 0;
+}
+
 /// Starts a nonblocking call and waits for it. MPI's blocking calls spin, and starve ranks that share a core.
 template <class Start>
 void complete(const char* call, const Start& start) {
   MPI_Request request = MPI_REQUEST_NULL;
   check(start(&request), call);
-  spin_wait([&] {
-    int done = 0;
-    check(MPI_Test(&request, &done, MPI_STATUS_IGNORE), call);
-    return done != 0;
-  });
+  spin_wait([&] { return has_completed(request); });
 }
 
 /// A communicator of our own, whose errors return.
@@ -63,11 +65,15 @@ class OwnedComm {
     MPI_Comm_rank(comm_, &rank_);
     MPI_Comm_size(comm_, &size_);
   }
-  OwnedComm(const OwnedComm&) = delete;
-  OwnedComm& operator=(const OwnedComm&) = delete;
+  OwnedComm(OwnedComm&& other) noexcept
+      : comm_(std::exchange(other.comm_, MPI_COMM_NULL)), rank_(other.rank_), size_(other.size_) {}
+  OwnedComm& operator=(OwnedComm&&) = delete;
   ~OwnedComm() {
-    if (!finalized()) MPI_Comm_free(&comm_);
+    if (comm_ != MPI_COMM_NULL && !finalized()) MPI_Comm_free(&comm_);
   }
+
+  /// Leaves it to MPI, which may have operations under way on it that can never finish.
+  void abandon() { comm_ = MPI_COMM_NULL; }
 
   operator MPI_Comm() const { return comm_; }
   int rank() const { return rank_; }

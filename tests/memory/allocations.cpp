@@ -19,9 +19,9 @@ constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 std::int64_t made = 0, first_failure = never, last_failure = never;
 std::vector<std::int64_t>* watcher = nullptr;
 bool threads_fail = false;
+std::unordered_set<std::size_t> seen;
 
 bool has_new_callers() {
-  static std::unordered_set<std::size_t> seen;
   std::array<void*, 64> callers{};
   const int depth = backtrace(callers.data(), callers.size());
   const std::string_view bytes(reinterpret_cast<const char*>(callers.data()), depth * sizeof(void*));
@@ -42,7 +42,8 @@ bool is_granted() {
 
 }  // namespace
 
-std::vector<std::int64_t> novel_allocations(FunctionRef<void()> work) {
+std::vector<std::int64_t> novel_allocations(FunctionRef<void()> work, Novel since) {
+  if (since == Novel::in_this_call) seen.clear();
   std::vector<std::int64_t> novel;
   made = 0;
   watcher = &novel;

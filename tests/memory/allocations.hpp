@@ -8,8 +8,10 @@
 
 namespace ql::test {
 
+enum class Novel { in_this_process, in_this_call };
+
 /// The numbers, from 0, of the allocations whose chain of callers had not been seen before. For one thread.
-std::vector<std::int64_t> novel_allocations(FunctionRef<void()> work);
+std::vector<std::int64_t> novel_allocations(FunctionRef<void()> work, Novel since = Novel::in_this_process);
 
 enum class Shortage { passes, lasts };
 /// Fails the allocation of this number, and perhaps all after it. Returns what `work` does.

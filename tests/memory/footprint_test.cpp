@@ -55,6 +55,8 @@ TEST_CASE("what is beyond a limit is refused at once, and what is beyond the mem
   refused(invalid, "to 64", [&] { host.solver("batch=65"); });
   refused(invalid, "to 128", [&] { host.solver("method=multigrid mg_vectors=129"); });
   refused(QL_OUT_OF_MEMORY, "out of memory", [] { serial_lattice({128, 128, 128, 128}, "threads=1"); });
+  refused(QL_OUT_OF_MEMORY, "for the links of this lattice",
+          [] { serial_lattice({16, 16, 16, 16}, "threads=1"); });
   refused(QL_OUT_OF_MEMORY, "cannot allocate 1536.0 MiB", [&] { host.field("count=4096"); });
   CHECK(host.apply(QL_M, x) == before);
 }

@@ -38,12 +38,8 @@ TEST_CASE("an error on one rank is the same error on all") {
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "the link in x",
                 ok(ql_gauge_import(host.gauge.get(), nullptr, links.data())));
 
-  // An application cannot share its error, so it poisons its neighbours and reports at the next call.
-  CHECK(ql_apply(host.op.get(), QL_HOP_EO, nullptr, 1, x.data(), b.data()) == QL_OK);
-  CHECK(ql_apply(host.op.get(), QL_HOP_EO, nullptr, 1, x.data(), culprit ? nullptr : b.data()) ==
-        (culprit ? QL_INVALID_ARGUMENT : QL_OK));
-  if (world().rank == 0) CHECK(std::isnan(length(x)));
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "in an earlier call: in is NULL", host.solver(""));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, blame + "in is NULL",
+                ok(ql_apply(host.op.get(), QL_HOP_EO, nullptr, 1, x.data(), culprit ? nullptr : b.data())));
 
   CHECK(host.solve("", b).x == before);
 }
@@ -58,26 +54,56 @@ TEST_CASE("a failed allocation on one rank fails on all, and can be tried again"
   CHECK(host.field("count=100") != nullptr);
 }
 
-TEST_CASE("a bad resident field on one rank leaves nobody waiting") {
+TEST_CASE("ranks that differ in a call all fail, and can go on") {
   const bool culprit = world().rank == 1;
-  const Host host = parallel_host(usual_dims(), "");
-  const auto in = host.field("precision=32");
-  const auto out = host.field("precision=32");
-  CHECK(ql_field_apply(host.op.get(), QL_NORMAL, culprit ? nullptr : out.get(), in.get()) ==
-        (culprit ? QL_INVALID_ARGUMENT : QL_OK));
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: in an earlier call: out is NULL", host.solver(""));
-  CHECK(ql_field_apply(host.op.get(), QL_NORMAL, out.get(), in.get()) == QL_OK);
+  const Host host = parallel_host(usual_dims(), GENERATE("threads=1", "threads=2 transport=messages fuse=on"));
+  const Array psi = host.local(formula_spinor(2, host.dims));
+  const Array expected = host.apply(QL_NORMAL, psi);
+  Array two = joined({psi, psi});
+  const auto in = host.field("");
+  const auto out = host.field("");
+  const auto narrow_in = host.field("precision=32");
+  const auto narrow_out = host.field("precision=32");
+  const auto floats = make(ql_layout_create, ql_layout_destroy, host.lattice.get(), "precision=32");
+  const auto solver = host.solver("");
+  const auto other_solver = host.solver("tolerance=1e-3");
+  ql_operator* const op = host.op.get();
+  const std::array a{culprit ? 2.0 : 1.0, 0.0};
+  std::array<double, 2> product{};
+  ok(ql_field_import(in.get(), nullptr, psi.data()));
+
+  const auto differs = [&](const std::string& what, int status) {
+    REQUIRE_ERROR(QL_INVALID_ARGUMENT, what + " must be the same on every rank", ok(status));
+    ok(ql_field_apply(op, QL_NORMAL, out.get(), in.get()));
+    Array found(psi.size());
+    ok(ql_field_export(out.get(), nullptr, found.data()));
+    CHECK(found == expected);
+    CHECK(host.apply(QL_NORMAL, psi) == expected);
+  };
+  differs("part", ql_apply(op, culprit ? QL_M + QL_DAGGER : QL_M, nullptr, 1, two.data(), two.data()));
+  differs("count", ql_apply(op, QL_M, nullptr, culprit ? 2 : 1, two.data(), two.data()));
+  differs("link_sites", ql_apply(op, QL_M, culprit ? floats.get() : nullptr, 1, two.data(), two.data()));
+  CHECK(two == joined({psi, psi}));
+  differs("part", ql_field_apply(op, culprit ? QL_NORMAL : QL_M, out.get(), in.get()));
+  differs("out", culprit ? ql_field_apply(op, QL_M, narrow_out.get(), narrow_in.get())
+                         : ql_field_apply(op, QL_M, out.get(), in.get()));
+  differs("a", ql_field_axpby(out.get(), a.data(), in.get(), product.data(), in.get()));
+  differs("in", ql_field_copy(out.get(), culprit ? narrow_in.get() : in.get()));
+  differs("y", ql_field_dot(in.get(), culprit ? out.get() : in.get(), product.data()));
+  differs("solver", ql_solve((culprit ? other_solver : solver).get(), nullptr, 1, two.data(), two.data()));
+  differs("the function that is called", culprit ? ql_gauge_plaquette(host.gauge.get(), product.data())
+                                                 : ql_field_apply(op, QL_M, out.get(), in.get()));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: out is NULL",
+                ok(ql_field_apply(op, QL_NORMAL, culprit ? nullptr : out.get(), in.get())));
+  CHECK(host.apply(QL_NORMAL, psi) == expected);
 }
 
-TEST_CASE("a NaN on one rank fails an application there at once, and on all at the next call") {
-  const bool culprit = world().rank == 1;
+TEST_CASE("a NaN on one rank fails an application on all") {
   const Host host = parallel_host(usual_dims(), "threads=1");
   Array psi = host.local(formula_spinor(2, host.dims));
-  if (culprit) psi[0] = std::nan("");
+  if (world().rank == 1) psi[0] = std::nan("");
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: b holds numbers that are not finite", host.solve("", psi));
-  CHECK(ql_apply(host.op.get(), QL_M, nullptr, 1, psi.data(), psi.data()) ==
-        (culprit ? QL_INVALID_ARGUMENT : QL_OK));
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: in an earlier call: in holds numbers", host.solver(""));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "holds numbers that are not finite", host.apply(QL_M, psi));
 }
 
 TEST_CASE("a lattice is refused on no communicator, and a message whose count is beyond an int") {

@@ -1,0 +1,26 @@
+// A 64-bit summary of some values, by which ranks can compare them without sending them or allocating.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace ql {
+
+/// The Fowler-Noll-Vo hash, FNV-1a, of their bytes.
+class Digest {
+ public:
+  /// Takes a contiguous range of numbers or characters.
+  template <class Range>
+  Digest& add(const Range& values) {
+    for (const std::byte byte : std::as_bytes(std::span(values)))
+      hash_ = (hash_ ^ static_cast<std::uint64_t>(byte)) * 0x100000001b3;
+    return *this;
+  }
+
+  std::int64_t value() const { return static_cast<std::int64_t>(hash_); }
+
+ private:
+  std::uint64_t hash_ = 0xcbf29ce484222325;
+};
+
+}  // namespace ql
