@@ -1,23 +1,27 @@
 #include "api/backend_check.hpp"
 
-#include <atomic>
+#include <mutex>
+#include <set>
 
 #include "api/operator_state.hpp"
+#include "gauge/observables.hpp"
+#include "gauge/stout_map.hpp"
+#include "lattice/block_algebra.hpp"
 #include "lattice/host_spinors.hpp"
 #include "lattice/random.hpp"
+#include "operators/wilson_operator.hpp"
+#include "solvers/multigrid/coarse_operator.hpp"
 
 namespace ql {
 namespace {
 
-constexpr std::string_view checked_actions[] = {
-    "action=clover kappa=0.12 csw=1.2 mu=0.1 stout_steps=1 rho=0.1",
-    "action=clover kappa=0.12 csw=1.2 compression=off",
-    "action=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 ls=3",
-    "action=staggered mass=0.5 c1=1.125 c3=-0.04",
-    "action=brillouin mass=0.1",
-};
+/// The fields and sums that a computation gives, each of which is compared on its own scale.
+using Results = std::vector<std::vector<Complex>>;
 
-/// S^dagger S, or M^dagger M where there is no S, on two Gaussian fields.
+/// The kernels take one source in another way than three, for which they share the links.
+constexpr int several_sources = 3;
+
+/// A lattice with random links, and the computations that are compared.
 class Trial {
  public:
   Trial(const Coord& dims, const LatticeSettings& settings)
@@ -25,70 +29,183 @@ class Trial {
     gauge_->set_random(1);
   }
 
-  struct Result {
-    std::vector<Complex> field;
-    Reals squares;
-  };
+  /// Smearing, loops and block algebra.
+  Results common() {
+    GaugeField stout(lattice_);
+    GaugeField ape(lattice_);
+    smear(stout, *gauge_, {Smearing::Kind::stout, 1, 0.1, axes});
+    smear(ape, stout, {Smearing::Kind::ape, 1, 0.2, axes});
+    const Field x = noise({.sources = several_sources});
+    const SourceMatrix gram = BlockAlgebra().gram(x, x);
+    BlockAlgebra().set(x, {}, x, gram).run();
+    return {plain(ape.links()), {1 + plaquette(ape.links())}, plain(x)};
+  }
 
-  Result of(std::string_view action, Precision precision) {
-    api::OperatorState op(gauge_, Options(options::dirac, action));
+  api::OperatorState operator_of(const std::string& action) {
+    return {gauge_, Options(options::dirac, action)};
+  }
+
+  /// M and then S^dagger S, or M^dagger M where there is no S, with a sum inside the sweep. The results are by
+  /// source.
+  Results square(api::OperatorState& op, Precision precision, int sources) {
     DiracOperator& dirac = op.ready();
     const LinearOperator matrix{dirac, dirac.has_even_odd() ? Sites::odd : Sites::all, SchurForm::asymmetric,
                                 Dagger::no};
-    const Field wide(lattice_, dirac.shape(Precision::f64, matrix.sites, 2));
-    const Field x(lattice_, wide.shape().in(precision));
-    const Field y(lattice_, x.shape());
-    fill_gaussian(wide, 2);
-    copy(x, wide);
+    const Field start = noise(dirac.shape(precision, Sites::all, sources));
+    const Field whole(lattice_, start.shape());
+    dirac.full(whole, start, Dagger::no, {});
+    const FieldSpan x = whole[matrix.sites];
+    const FieldSpan y = start[matrix.sites];
     matrix.apply(y, x);
-    Result result{std::vector<Complex>(plain_size(wide)),
-                  matrix.adjoint().apply(x, y, {.then = Algebra().dot(x, x)}).real(0)};
-    copy(wide, x);
-    export_plain(wide, result.field.data());
-    return result;
+    const Complexes squares = matrix.adjoint().apply(x, y, {.then = Algebra().dot(x, x)})[0];
+    const std::vector<Complex> all = plain(whole);
+    const auto size = std::ssize(all) / sources;
+    Results results;
+    for (int i = 0; i < sources; ++i) {
+      results.emplace_back(all.begin() + i * size, all.begin() + (i + 1) * size);
+      results.push_back({squares[i]});
+    }
+    return results;
+  }
+
+  /// A clover force with its determinant, pulled back through a field transformation.
+  Results forces() {
+    WilsonOperator dirac(gauge_, {.diagonal = 1, .hopping = 0.1, .csw = {1, 1}, .boundary = periodic});
+    const Field x = noise({});
+    QuarkForce sum(lattice_);
+    sum.add(1, x, {dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, x);
+    dirac.clover_term().add_log_det_force(sum, 1, Sites::even);
+    const Field force(lattice_, matrix_shape(axes));
+    sum.finish(force, gauge_->links());
+    StoutMap map(lattice_, {Smearing::Kind::stout, 1, 0.01, axes}, StoutMap::Order::at_once);
+    map.apply(gauge_->links());
+    map.pull_back(force);
+    return {plain(force), {dirac.clover_term().log_det(Sites::even)}};
+  }
+
+  /// Restriction, the coarse operator and prolongation, with a mixing of spins in place of a Dirac operator.
+  Results matrices() {
+    const Aggregates aggregates(lattice_, {2, 2, 2, 2});
+    Prolongator prolongator(aggregates, noise({.precision = Precision::f32, .sources = 2}),
+                            Prolongator::Chirality::split);
+    const auto fine = [](FieldSpan out, FieldView in, const Fused& algebra) {
+      return unfused(algebra, [&] {
+        copy(out, in);
+        scale_chiralities(out, {1, 2}, {3, -1});
+      });
+    };
+    CoarseOperator coarse(prolongator, fine, {1, false});
+    const Field x = noise(prolongator.fine_shape(several_sources));
+    const Field in(lattice_, prolongator.coarse_shape(several_sources));
+    const Field out(lattice_, in.shape());
+    prolongator.project(in, x);
+    coarse.apply(out, in);
+    prolongator.promote(x, out);
+    return {plain(x)};
   }
 
  private:
+  Field noise(const FieldShape& shape) {
+    const Field wide(lattice_, shape.in(Precision::f64));
+    fill_gaussian(wide, 2);
+    Field field(lattice_, shape);
+    copy(field, wide);
+    return field;
+  }
+
+  static std::vector<Complex> plain(FieldView field) {
+    std::vector<Complex> array(plain_size(field));
+    export_plain(field, array.data());
+    return array;
+  }
+
   Lattice lattice_;
   std::shared_ptr<GaugeField> gauge_;
 };
 
-double relative_difference(const Trial::Result& found, const Trial::Result& expected) {
-  double square = 0;
-  for (std::size_t k = 0; k < expected.field.size(); ++k)
-    square += std::norm(found.field[k] - expected.field[k]);
-  return std::sqrt(square / expected.squares.sum()) +
-         Reals(std::abs(found.squares / expected.squares - 1.0)).sum();
+/// Compares as many results as were found.
+void compare(const abi::Backend& backend, const Results& found, const Results& expected, Precision precision,
+             std::string_view what) {
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    double error = 0;
+    double size = 0;
+    for (std::size_t k = 0; k < found[i].size(); ++k) {
+      error += std::norm(found[i][k] - expected[i][k]);
+      size += std::norm(expected[i][k]);
+    }
+    if (const double difference = std::sqrt(error / size);
+        !(difference < std::array{1e-13, 1e-5, 1e-3}[slot(precision)]))
+      fail(Status::internal_error,
+           "backend={} differs from scalar by {:.1e} in {} bits, with {}; this build of it is wrong, so use "
+           "another compiler or another back end",
+           backend.name, difference, bits(precision), what);
+  }
+}
+
+void compare_action(const abi::Backend& backend, Trial& trial, Trial& reference, const std::string& action,
+                    KernelFamily family) {
+  const bool is_brillouin = family == KernelFamily::brillouin;
+  // The slices of a domain wall stand in for sources, and Brillouin's kernel takes any number in one way.
+  const int sources = is_brillouin || family == KernelFamily::mobius ? 1 : several_sources;
+  api::OperatorState exact = reference.operator_of(action);
+  const Results expected = reference.square(exact, Precision::f64, sources);
+  for (const char* compression : {" compression=auto", " compression=off"}) {
+    api::OperatorState op = trial.operator_of(action + compression);
+    for (const Precision precision : all_precisions)
+      for (const int count : std::set{1, sources})
+        if (!is_brillouin || precision != Precision::i16)
+          compare(backend, trial.square(op, precision, count), expected, precision, action + compression);
+    // Its links are never compressed.
+    if (is_brillouin) return;
+  }
 }
 
 }  // namespace
 
-void check_against_scalar(const Coord& dims, const LatticeSettings& settings) {
+void check_against_scalar(const Coord& dims, const LatticeSettings& settings, KernelFamily family) {
+  const abi::Backend& backend = *settings.backend;
+  if ((family == KernelFamily::forces && backend.forces == nullptr) ||
+      (family == KernelFamily::matrices && backend.matrices == nullptr))
+    return;
   LatticeSettings plain;
   plain.backend = &choose_backend("scalar");
   plain.placement.threads = 1;
   Trial reference(dims, plain);
   Trial trial(dims, settings);
-  for (const std::string_view action : checked_actions) {
-    const Trial::Result expected = reference.of(action, Precision::f64);
-    for (const Precision precision : all_precisions) {
-      if (precision == Precision::i16 && action.starts_with("action=brillouin")) continue;
-      const double difference = relative_difference(trial.of(action, precision), expected);
-      if (!(difference < std::array{1e-13, 1e-5, 1e-3}[slot(precision)]))
-        fail(Status::internal_error, "backend={} differs from scalar by {:.1e} in {} bits, with {}",
-             settings.backend->name, difference, bits(precision), action);
-    }
+  const auto action = [&](const char* words) { compare_action(backend, trial, reference, words, family); };
+  switch (family) {
+    case KernelFamily::common:
+      return compare(backend, trial.common(), reference.common(), Precision::f64,
+                     "smearing and linear algebra");
+    case KernelFamily::wilson: return action("action=clover kappa=0.12 csw=1.2 mu=0.1");
+    case KernelFamily::mobius: return action("action=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 ls=3");
+    case KernelFamily::staggered: return action("action=staggered mass=0.5 c1=1.125 c3=-0.04");
+    case KernelFamily::brillouin: return action("action=brillouin mass=0.1 csw=1.2");
+    case KernelFamily::forces:
+      return compare(backend, trial.forces(), reference.forces(), Precision::f64, "forces");
+    case KernelFamily::matrices:
+      return compare(backend, trial.matrices(), reference.matrices(), Precision::f32, "multigrid");
   }
 }
 
-void check_device_once(const abi::Backend& backend) {
-  static std::atomic<bool> passed = false;
-  if (passed) return;
+void check_against_scalar(const Coord& dims, const LatticeSettings& settings) {
+  for (int family = 0; family < kernel_families; ++family)
+    check_against_scalar(dims, settings, static_cast<KernelFamily>(family));
+}
+
+void check_once(const abi::Backend& backend, KernelFamily family) {
+  static std::mutex mutex;
+  static std::set<std::pair<const abi::Backend*, KernelFamily>> passed;
+  const std::scoped_lock lock(mutex);
+  if (&backend == &choose_backend("scalar") || passed.contains({&backend, family})) return;
   LatticeSettings settings;
   settings.backend = &backend;
+  settings.placement.threads = 1;
   settings.partition = {false, false, false, true};
-  check_against_scalar({4, 4, 4, 6}, settings);
-  passed = true;
+  settings.tuning.sweeps.fill(sweep_tuning(Options(options::lattice, "fuse=on")));
+  // The smaller lattice still fills 16 lanes, and keeps the 80 neighbours within the time of the other actions.
+  check_against_scalar({4, family == KernelFamily::brillouin ? 2 : 4, 2, 2}, settings, family);
+  passed.emplace(&backend, family);
 }
 
 }  // namespace ql

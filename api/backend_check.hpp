@@ -1,15 +1,20 @@
-// A back end held against scalar, whose operators share no arithmetic with it.
+// A back end held against scalar.
+//
+// A solve recomputes its residual with the same kernels that it iterates with, so it converges even if a
+// compiler has miscompiled them. Only a comparison with other code can show that.
 #pragma once
 
 #include "lattice/lattice.hpp"
 
 namespace ql {
 
-/// Applies every action in each of its precisions, on this process alone, and fails at the first result or sum
-/// that differs by more than rounding.
+/// Runs one family of kernels in each of its precisions, on this process alone, and fails at the first result
+/// or sum that differs from scalar's by more than rounding. A family that the back end lacks passes.
+void check_against_scalar(const Coord& dims, const LatticeSettings& settings, KernelFamily family);
+/// The same for every family.
 void check_against_scalar(const Coord& dims, const LatticeSettings& settings);
 
-/// That on a tiny lattice with halos, until it has passed once in this process.
-void check_device_once(const abi::Backend& backend);
+/// The same on a tiny lattice with halos, unless the family has already passed in this process.
+void check_once(const abi::Backend& backend, KernelFamily family);
 
 }  // namespace ql

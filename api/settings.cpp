@@ -80,7 +80,7 @@ Options lattice_defaults() {
 LatticeSettings lattice_settings(const Options& lattice, int rank) {
   LatticeSettings settings;
   if (!lattice.is("backend", "auto")) settings.backend = &choose_backend(lattice.text("backend"));
-  settings.vet = check_device_once;
+  settings.vet = check_once;
   if (lattice.has("ranks")) settings.ranks = lattice.four_integers("ranks");
   for (int axis = 0; axis < axes; ++axis)
     settings.partition[axis] = lattice.four_integers("partition")[axis] != 0;

@@ -27,6 +27,10 @@ struct Target {
   std::string_view needs;  ///< What the CPU must have.
 };
 
+/// Kernels that are used together, and so are checked together. `common` has linear algebra and link products.
+enum class KernelFamily { common, wilson, mobius, staggered, brillouin, forces, matrices };
+constexpr int kernel_families = 7;
+
 /// Fastest first. Automatic choice stops at `scalar`, which is always usable, so what follows it is only ever
 /// used by name.
 std::span<const Target> targets();

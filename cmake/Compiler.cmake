@@ -1,5 +1,12 @@
 # The flags of all our own code. There is no -march and no -ffast-math: one binary runs on every CPU, and rounds as
 # it is written.
+set(oldest_GNU 11.1)
+set(oldest_Clang 16)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "Quarkline needs GCC ${oldest_GNU} or Clang ${oldest_Clang} at least, but ${CMAKE_CXX_COMPILER} is "
+    "version ${CMAKE_CXX_COMPILER_VERSION}. Choose another with -DCMAKE_CXX_COMPILER.")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -69,6 +69,7 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums,
 void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
+  out.lattice().require_sound(KernelFamily::forces);
   sum_paths(out, links, sums, force_kernels(out.lattice().backend()).add_antihermitian);
 }
 

@@ -47,7 +47,6 @@ Placement placed(Communicator& comm, const LatticeSettings& settings, const abi:
     const abi::Device::Share own = device->open(comm.node_rank(), placement.node_ranks);
     placement.memory_per_rank = own.memory;
     placement.cache_per_rank = placement.cache_per_thread = own.cache;
-    if (settings.vet != nullptr) settings.vet(backend);
   });
   return placement;
 }
@@ -99,7 +98,14 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
   });
+  require_sound(KernelFamily::common);
   set_log(settings_.log);
+}
+
+void Lattice::require_sound(KernelFamily family) {
+  bool& vetted = vetted_[static_cast<int>(family)];
+  if (!vetted && settings_.vet != nullptr) comm_->together([&] { settings_.vet(backend_, family); });
+  vetted = true;
 }
 
 void Lattice::set_log(Log log) {

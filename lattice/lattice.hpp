@@ -29,8 +29,8 @@ class Stencil;
 struct LatticeSettings {
   /// If null, the fastest that every rank can use.
   const abi::Backend* backend = nullptr;
-  /// Is shown a back end on a device before it is used, and throws to reject it.
-  void (*vet)(const abi::Backend&) = nullptr;
+  /// Is shown each family of kernels before the lattice first uses it, and throws to reject it.
+  void (*vet)(const abi::Backend&, KernelFamily) = nullptr;
   std::optional<Coord> ranks, coords;
   /// Axes whose halos are sent even if one rank holds all of them.
   std::array<bool, axes> partition{};
@@ -77,6 +77,9 @@ class Lattice {
   /// Also gives it the warnings that still hold.
   void set_log(Log log);
 
+  /// To be called before a family of kernels is used. Fails if they give wrong results. Collective.
+  void require_sound(KernelFamily family);
+
   /// Untouched memory of the back end. If one rank has no room, all fail.
   Buffer allocate(std::size_t bytes) const;
 
@@ -111,6 +114,7 @@ class Lattice {
   std::vector<Tiling> tilings_;
   std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles>, std::unique_ptr<Stencil>> stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
+  std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;
   SumSpace sum_space_;
 };

@@ -38,6 +38,7 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
     : settings_(settings) {
   check_position(settings, gauge.lattice().geometry().global);
   if (settings.kind != SourceSettings::Kind::gaussian) return;
+  gauge.lattice().require_sound(KernelFamily::wilson);
   spatial_hops_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
   // The free Laplacian reaches down to -12, where a step's factor should not be below -1.
   if (const double least = std::ceil(1.5 * settings.width * settings.width); settings.steps < least)

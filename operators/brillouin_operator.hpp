@@ -20,7 +20,9 @@ class BrillouinOperator final : public WilsonType {
   static void require(Precision precision);
 
   BrillouinOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
-      : WilsonType(gauge, parameters), links_(gauge) {}
+      : WilsonType(gauge, parameters), links_(gauge) {
+    lattice().require_sound(KernelFamily::brillouin);
+  }
 
   Precision fastest_precision(const FieldShape& /*shape*/) const override { return Precision::f32; }
   int fastest_batch(const FieldShape& /*shape*/) const override { return 12; }

@@ -105,6 +105,7 @@ double CloverTerm::log_det(Sites parity) {
   if (!has_blocks())
     return static_cast<double>(dimension_of(lattice, {.sites = parity})) *
            std::log(std::hypot(diagonal_, twist_));
+  lattice.require_sound(KernelFamily::forces);
   const FieldView like = blocks(Precision::f64)[parity];
   const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);
   const Reduction reduction(like, 1);

@@ -31,6 +31,7 @@ void copy_chirality(FieldSpan out, int out_slice, FieldView in, int in_slice, in
 MobiusOperator::MobiusOperator(const std::shared_ptr<const GaugeField>& gauge,
                                const MobiusParameters& parameters, Compression compression)
     : lattice_(gauge->lattice()), hops_(gauge, compression), workspace_(lattice_) {
+  lattice_.require_sound(KernelFamily::mobius);
   set_parameters(parameters);
 }
 

@@ -12,7 +12,9 @@ namespace ql {
 /// A sum that starts at zero. Its fields have 64 bits and one source. All is collective.
 class QuarkForce {
  public:
-  explicit QuarkForce(Lattice& lattice) : force_(lattice, matrix_shape(axes)), workspace_(lattice) {}
+  explicit QuarkForce(Lattice& lattice) : force_(lattice, matrix_shape(axes)), workspace_(lattice) {
+    lattice.require_sound(KernelFamily::forces);
+  }
 
   /// Adds the force of weight Re y^dagger A x at fixed y and x, where A is M or a Schur operator.
   void add(double weight, FieldView y, const LinearOperator& matrix, FieldView x);

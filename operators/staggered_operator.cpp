@@ -11,6 +11,7 @@ StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& ga
       links_{{{gauge, StaggeredReach::one_link, phases, compression},
               {gauge, StaggeredReach::three_links, phases, compression}}},
       workspace_(lattice_) {
+  lattice_.require_sound(KernelFamily::staggered);
   set_parameters(parameters);
 }
 

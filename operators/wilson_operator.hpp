@@ -13,7 +13,9 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
-      : WilsonType(gauge, parameters), hops_(gauge, compression), workspace_(gauge->lattice()) {}
+      : WilsonType(gauge, parameters), hops_(gauge, compression), workspace_(gauge->lattice()) {
+    lattice().require_sound(KernelFamily::wilson);
+  }
 
   Precision fastest_precision(const FieldShape& shape) const override;
   int fastest_batch(const FieldShape& shape) const override;

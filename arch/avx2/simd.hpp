@@ -47,7 +47,10 @@ struct Doubles {
   static QL_INLINE Vector sqrt(Vector a) { return _mm256_sqrt_pd(a); }
   /// There is no variable permutation of doubles, so each moves as the pair of floats 2 l and 2 l + 1.
   static QL_INLINE Permutation permutation(const std::uint8_t* from) {
-    const __m256i lane = _mm256_cvtepu8_epi64(_mm_loadu_si32(from));
+    // GCC 11.1 and 11.2 put the bytes of _mm_loadu_si32 into the wrong element.
+    int four_bytes = 0;
+    __builtin_memcpy(&four_bytes, from, sizeof four_bytes);
+    const __m256i lane = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(four_bytes));
     return _mm256_slli_epi64(lane, 1) | _mm256_slli_epi64(lane, 33) | _mm256_set1_epi64x(1LL << 32);
   }
   static QL_INLINE Vector permute(Vector a, Permutation p) {

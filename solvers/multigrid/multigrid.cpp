@@ -18,12 +18,13 @@ std::string name_of(const FineMatrix& matrix) {
                      root.dagger == Dagger::yes ? "-dagger" : "", matrix.squared ? "-normal" : "");
 }
 
-void require_supported(const Lattice& lattice) {
+void require_supported(Lattice& lattice) {
   if (lattice.settings().reproducible)
     fail(Status::unsupported,
          "method=multigrid cannot be reproducible=on, since its blocks and sums depend on the ranks and "
          "threads");
   matrix_kernels(lattice.backend());
+  lattice.require_sound(KernelFamily::matrices);
 }
 
 }  // namespace
@@ -43,7 +44,7 @@ void Multigrid::adopt(VectorSet vectors, const FineMatrix& matrix, const Multigr
 }
 
 void Multigrid::prepare(const FineMatrix& matrix, const MultigridChoices& choices) {
-  const Lattice& lattice = matrix.root.dirac.lattice();
+  Lattice& lattice = matrix.root.dirac.lattice();
   require_supported(lattice);
   MultigridChoices own = choices;
   if (!own.vectors) own.vectors = vectors_read_;

@@ -1,0 +1,85 @@
+// A back end with a planted fault must be refused at its first use.
+#include "api/operator_state.hpp"
+#include "gauge/flow.hpp"
+#include "kernels/abi/forces.hpp"
+#include "kernels/abi/mobius.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace ql;
+
+namespace {
+
+const abi::Backend& sound() { return choose_backend("qpx"); }
+
+/// A copy of a plan's edges in which no lane is permuted, as a miscompiled load of the permutation would give.
+std::vector<abi::Edge> unpermuted(const abi::Plan& plan, Range steps) {
+  int count = 0;
+  for (std::int64_t leg = 0; leg < steps.end * plan.legs_per_step; ++leg)
+    count = std::max(count, plan.legs[leg].edge + 1);
+  std::vector<abi::Edge> edges(plan.edges, plan.edges + count);
+  for (abi::Edge& edge : edges)
+    for (std::uint8_t lane = 0; lane < abi::max_lanes; ++lane) edge.from[lane] = lane;
+  return edges;
+}
+
+template <class Arguments>
+void with_wrong_permutation(void (*kernel)(const Arguments&, Range), Arguments& arguments, abi::Plan& plan,
+                            Range steps) {
+  const std::vector<abi::Edge> edges = unpermuted(plan, steps);
+  plan.edges = edges.data();
+  kernel(arguments, steps);
+}
+
+LatticeSettings vetted(const abi::Backend& backend) {
+  LatticeSettings settings = lattice_settings(Options(options::lattice), 0);
+  settings.backend = &backend;
+  return settings;
+}
+
+}  // namespace
+
+TEST_CASE("a wrong permutation in an operator's kernel is refused when that action is first used", "[arch]") {
+  static abi::WilsonKernels wilson = *sound().wilson;
+  static abi::MobiusKernels mobius = *sound().mobius;
+  wilson.hop[slot(Precision::f32)] = [](const abi::WilsonHop& given, Range steps) {
+    abi::WilsonHop hop = given;
+    with_wrong_permutation(sound().wilson->hop[slot(Precision::f32)], hop, hop.plan, steps);
+  };
+  mobius.hop[slot(Precision::f64)] = [](const abi::MobiusHop& given, Range steps) {
+    abi::MobiusHop hop = given;
+    with_wrong_permutation(sound().mobius->hop[slot(Precision::f64)], hop, hop.wilson.plan, steps);
+  };
+  static abi::Backend planted = sound();
+  planted.wilson = &wilson;
+  planted.mobius = &mobius;
+
+  Lattice lattice({4, 4, 4, 4}, vetted(planted));
+  const auto gauge = std::make_shared<GaugeField>(lattice);
+  const auto use = [&](const char* action) { api::OperatorState(gauge, Options(options::dirac, action)); };
+  REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 32 bits, with action=clover", use("action=wilson"));
+  REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 64 bits, with action=mobius", use("action=mobius"));
+  CHECK_NOTHROW(use("action=staggered"));
+}
+
+TEST_CASE("a wrong permutation in the link or force kernels is refused too", "[arch]") {
+  static abi::LinkKernels links = *sound().links;
+  static abi::ForceKernels forces = *sound().forces;
+  links.path_sum = [](const abi::PathSum& given, Range steps) {
+    abi::PathSum sum = given;
+    with_wrong_permutation(sound().links->path_sum, sum, sum.plan, steps);
+  };
+  forces.add_antihermitian = [](const abi::PathSum& given, Range steps) {
+    abi::PathSum sum = given;
+    with_wrong_permutation(sound().forces->add_antihermitian, sum, sum.plan, steps);
+  };
+  static abi::Backend wrong_links = sound();
+  static abi::Backend wrong_forces = sound();
+  wrong_links.links = &links;
+  wrong_forces.forces = &forces;
+
+  REQUIRE_ERROR(QL_INTERNAL_ERROR, "differs from scalar", Lattice({4, 4, 4, 4}, vetted(wrong_links)));
+  Lattice lattice({4, 4, 4, 4}, vetted(wrong_forces));
+  GaugeField gauge(lattice);
+  gauge.set_unit();
+  REQUIRE_ERROR(QL_INTERNAL_ERROR, "with forces", flow_curve(gauge.links(), {}));
+}
