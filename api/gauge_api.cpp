@@ -43,7 +43,10 @@ int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
     const Lattice& lattice = *gauge->lattice;
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::file, options);
-    GaugeFile file(lattice.comm(), name, read_settings(given, lattice.geometry().global));
+    ReadSettings settings = read_settings(given, lattice.geometry().global);
+    // A program may want the links for a staggered operator.
+    if (!given.given("unitarity")) settings.unitarity = Unitarity::verify_unless_fat;
+    GaugeFile file(lattice.comm(), name, settings);
     load_links(*gauge->gauge, file);
   });
 }

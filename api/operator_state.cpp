@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gauge/folded_signs.hpp"
 #include "gauge/observables.hpp"
 #include "gauge/stout_map.hpp"
 #include "operators/brillouin_operator.hpp"
@@ -41,6 +42,7 @@ std::string_view OperatorState::role() const {
 
 void OperatorState::set_role_links(std::shared_ptr<const GaugeField> gauge) {
   role_links_ = std::move(gauge);
+  checked_for_.reset();
   if (role() == "long") {
     dynamic_cast<StaggeredOperator&>(*dirac_).set_long_links(role_links_);
   } else {
@@ -80,6 +82,16 @@ void OperatorState::refuse_doubled_phases() {
         mean);
 }
 
+void OperatorState::refuse_doubled_sign(const GaugeField& links) const {
+  if (options_.given("boundary") || links.removed_phases().signs_stated || !holds_antiperiodic_sign(links))
+    return;
+  refuse(
+      "the links already hold the antiperiodic sign in time, which the default boundary would apply again: "
+      "give "
+      "their layout link_boundary=1,1,1,-1 (link_spread if the sign is spread over all slices), or give the "
+      "operator boundary=1,1,1,1");
+}
+
 void OperatorState::use_smearing(const Smearing& smearing) {
   if (smearing == smearing_) return;
   if (smearing.steps == 0 || smearing_.steps == 0) {
@@ -101,11 +113,13 @@ DiracOperator& OperatorState::ready() {
   }
   gauge_->links();
   refuse_doubled_phases();
+  refuse_doubled_sign(*gauge_);
+  if (role() == "long" && role_links_ && role_links_->has_links()) refuse_doubled_sign(*role_links_);
   if (smeared_ && smeared_from_ != gauge_->version()) {
     smear(*smeared_, *gauge_, smearing_);
     smeared_from_ = gauge_->version();
   }
-  checked_for_ = gauge_->version();
+  checked_for_ = versions();
   return *dirac_;
 }
 

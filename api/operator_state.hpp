@@ -33,7 +33,7 @@ class OperatorState {
   /// Refuses if a physical parameter or the links are missing. Collective.
   DiracOperator& ready();
   /// Whether `ready` has nothing to do, and so involves no other rank.
-  bool is_ready() const { return options_applied_ && checked_for_ == gauge_->version(); }
+  bool is_ready() const { return options_applied_ && checked_for_ == versions(); }
 
   /// Of an operator that is ready: refuses one that has no force on its gauge field.
   void require_force() const;
@@ -41,9 +41,12 @@ class OperatorState {
   Workspace::Loan finished(QuarkForce& sum);
 
  private:
+  using Versions = std::pair<std::uint64_t, std::uint64_t>;
+  Versions versions() const { return {gauge_->version(), role_links_ ? role_links_->version() : 0}; }
   void build_on(const std::shared_ptr<const GaugeField>& links);
   void use_smearing(const Smearing& smearing);
   void refuse_doubled_phases();
+  void refuse_doubled_sign(const GaugeField& links) const;
 
   std::shared_ptr<const GaugeField> gauge_, role_links_;
   Options options_;
@@ -54,8 +57,8 @@ class OperatorState {
   std::shared_ptr<GaugeField> smeared_;
   /// The version of the gauge field that it was made from.
   std::optional<std::uint64_t> smeared_from_;
-  /// The version of the gauge field that the operator was last made ready for.
-  std::optional<std::uint64_t> checked_for_;
+  /// The links that the operator was last made ready for.
+  std::optional<Versions> checked_for_;
   Workspace workspace_;
 };
 

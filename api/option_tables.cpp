@@ -105,7 +105,9 @@ constexpr OptionSpec gauge_specs[] = {
 };
 
 constexpr OptionSpec file_specs[] = {
-    {"checksum", choice, "verify", "Whether to refuse a file whose checksum, plaquette or link trace is wrong.",
+    {"checksum", choice, "verify",
+     "Whether to refuse a file whose checksum, plaquette, link trace or given size is wrong.", "verify|ignore"},
+    {"unitarity", choice, "verify", "Whether to refuse a file in which a link is not unitary to 1e-4.",
      "verify|ignore"},
     {"read_as", choice, "auto",
      "Which of the two formats with the same header it is. By default its plaquette tells.",

@@ -122,7 +122,8 @@ Reunitarise reunitarise_of(const Options& gauge) {
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims) {
   return {.dims = dims,
           .ignore_checksum = file.is("checksum", "ignore"),
-          .read_as = file.pick<ReadAs>("read_as", {"auto", "openqcd", "ddalphaamg"})};
+          .read_as = file.pick<ReadAs>("read_as", {"auto", "openqcd", "ddalphaamg"}),
+          .unitarity = file.is("unitarity", "ignore") ? Unitarity::ignore : Unitarity::verify};
 }
 
 WriteSettings write_settings(const Options& gauge_output, const std::string& path, GaugeFormat usual) {

@@ -49,6 +49,8 @@ bool is_finite(const ColourMatrix& u) {
   return zero_if_finite == 0;
 }
 
+std::complex<double> determinant(const ColourMatrix& u) { return dot(last_row(u), u.back()); }
+
 ColourMatrix reunitarised(ColourMatrix u) {
   for (int row = 0; row < n - 1; ++row) {
     // Twice, because nearly parallel rows leave the first pass with an overlap well above rounding.

@@ -34,6 +34,8 @@ void set_matrix(const Numbers& numbers, int which, const ColourMatrix& u) {
 
 bool is_finite(const ColourMatrix& u);
 
+std::complex<double> determinant(const ColourMatrix& u);
+
 /// The SU(N) matrix that Gram-Schmidt makes of all rows but the last. Not finite if they are dependent.
 ColourMatrix reunitarised(ColourMatrix u);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "gauge/folded_signs.hpp"
 #include "io/body.hpp"
 #include "lattice/random.hpp"
 
@@ -99,6 +100,7 @@ void GaugeField::import_links(LinkAt link_at, const RemovedPhases& removed) {
     const ColourMatrix u = link_at(site, mu);
     return is_finite(u) ? reunitarised(u) : u;
   };
+  if (reunitarise_ == Reunitarise::on) refuse_folded_signs(lattice_, link_at);
   assign(reunitarise_ == Reunitarise::on ? LinkAt(projected) : link_at);
   removed_ = removed;
 }
@@ -140,6 +142,10 @@ void GaugeField::set_random(std::uint64_t seed) {
 
 void GaugeField::evolve(FunctionRef<void(FieldSpan links)> change) {
   const FieldSpan field = stored();
+  if (evolutions_ == 0) {
+    const HostAccess<const double> given(field);
+    refuse_folded_signs(lattice_, [&](const Site& site, int mu) { return matrix_from(given(site), mu); });
+  }
   ++version_;
   ++evolutions_;
   compression_error_ = std::numeric_limits<double>::infinity();

@@ -20,6 +20,8 @@ double compression_tolerance(Precision precision);
 struct RemovedPhases {
   /// From those of the last slice, and from all.
   BoundaryPhases boundary = periodic, spread = periodic;
+  /// Whether the caller has said which boundary signs the links hold, even if that is none.
+  bool signs_stated = false;
 };
 
 /// Every function that changes the links is collective.

@@ -23,7 +23,8 @@ void shift_matrices(FieldSpan out, FieldView in, int steps) {
 HostLinks::HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data, std::string_view name)
     : geometry_(lattice.geometry()),
       array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name),
-      sites_(layout.sites) {
+      sites_(layout.sites),
+      signs_stated_(layout.signs_stated) {
   for (int direction = 0; direction < axes; ++direction) {
     const int mu = layout.direction_order[direction];
     slots_[mu] = direction * layout.links_per_site() / axes;
@@ -53,7 +54,7 @@ void HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) cons
 }
 
 void HostLinks::import_to(GaugeField& gauge) const {
-  RemovedPhases removed;
+  RemovedPhases removed{.signs_stated = signs_stated_};
   for (int mu = 0; mu < axes; ++mu) {
     removed.boundary[mu] = outer_phases_[mu] * std::conj(inner_phases_[mu]);
     removed.spread[mu] = inner_phases_[mu];

@@ -31,6 +31,7 @@ class HostLinks {
   const Geometry& geometry_;
   HostArray array_;
   Sites sites_;
+  bool signs_stated_;
   std::array<int, axes> slots_{};
   /// Of links within the lattice, and of those across its boundary.
   BoundaryPhases inner_phases_, outer_phases_;

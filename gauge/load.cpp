@@ -13,10 +13,11 @@ void check_stated(const GaugeFile& file, const Log& log, std::string_view name, 
   const std::string problem =
       fmt::format("{}: the header gives the {} {}, but the links {:.10g}", file.path(), name, stated, found);
   if (file.header().format_inferred)
-    fail(Status::bad_file,
-         "{}, so it is damaged, or has Schroedinger-functional boundaries; read_as=openqcd or ddalphaamg, with "
-         "checksum=ignore, reads it anyway",
-         problem);
+    fail(
+        Status::bad_file,
+        "{}, so it is damaged, or has Schroedinger-functional boundaries, which are not supported. If only the "
+        "header is damaged, read_as=openqcd or ddalphaamg, with checksum=ignore, reads it",
+        problem);
   if (!file.ignores_checksum()) fail(Status::bad_file, "{}; checksum=ignore reads it anyway", problem);
   log(LogLevel::warning, "{}", problem);
 }

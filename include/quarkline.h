@@ -143,7 +143,8 @@ QL_API int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links
 /* The extents of a NERSC, MILC, ILDG, SciDAC, openQCD or DDalphaAMG file. */
 QL_API int ql_file_dims(const char* path, int dims[4]);
 
-/* Imports the links of such a file, after verifying its checksum. Collective. */
+/* Imports the links of such a file, after verifying its checksum, the figures in its header, and that the
+ * links are unitary. Files that say that they hold fat or long links need not be. Collective. */
 QL_API int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options);
 
 /* Writes the links as ILDG, NERSC, MILC or openQCD. After an error, or if the job is killed, any old file is

@@ -6,6 +6,8 @@
 #include "comm/team.hpp"
 #include "io/checksum.hpp"
 #include "io/formats.hpp"
+#include "io/link_survey.hpp"
+#include "io/plaquette_sample.hpp"
 
 namespace ql {
 namespace {
@@ -65,30 +67,38 @@ GaugeFile::GaugeFile(Communicator& comm, std::string path, const ReadSettings& s
       header_ = read_header(*file_, settings);
       if (!header_.byte_order_stated) header_.byte_order = likely_byte_order(*file_, header_);
     });
-    verify();
+    verify(settings.unitarity);
+    comm_.together([&] {
+      if (header_.dims_stated || ignore_checksum_ || comm_.rank() != 0) return;
+      if (const std::optional<Coord> better = io::better_extents(*file_, header_))
+        io::reject(
+            "stores no lattice size, and its plaquette is far larger as {} than as {}; checksum=ignore reads "
+            "it anyway",
+            extents_text(*better), extents_text(header_.dims));
+    });
   });
 }
 
-void GaugeFile::verify() {
+void GaugeFile::verify(Unitarity unitarity) {
   const io::Body body = header_.body();
   io::Checksum checksum(body);
+  io::LinkSurvey survey(header_);
   comm_.together([&] {
     const Range mine = share(body.site_count(), comm_.rank(), comm_.size());
     stream_sites(*file_, header_, mine, [&](std::int64_t site, const std::byte* bytes) {
       checksum.add_site(site, bytes);
-      for (int k = 0; k < body.site_reals; ++k)
-        if (!std::isfinite(body.real_at(bytes, k)))
-          io::reject("the link in {} at site {} is not finite",
-                     axis_names[header_.layout.direction_order[k * axes / body.site_reals]],
-                     coord_text(body.site(site)));
+      survey.add_site(site, bytes);
     });
   });
-  if (header_.checksum_kind == io::ChecksumKind::none) return;
-  const auto total = checksum.total(comm_);
-  checksum_ = total == header_.checksum ? ChecksumState::verified : ChecksumState::ignored;
-  if (checksum_ == ChecksumState::ignored && !ignore_checksum_)
-    io::reject("checksum mismatch: the header has {}, the links give {}; checksum=ignore reads it anyway",
-               checksum_text(header_, header_.checksum), checksum_text(header_, total));
+  if (header_.checksum_kind != io::ChecksumKind::none) {
+    const auto total = checksum.total(comm_);
+    checksum_ = total == header_.checksum ? ChecksumState::verified : ChecksumState::ignored;
+    if (checksum_ == ChecksumState::ignored && !ignore_checksum_)
+      io::reject("checksum mismatch: the header has {}, the links give {}; checksum=ignore reads it anyway",
+                 checksum_text(header_, header_.checksum), checksum_text(header_, total));
+  }
+  survey.judge(comm_, unitarity == Unitarity::verify ||
+                          (unitarity == Unitarity::verify_unless_fat && !header_.fat_links));
 }
 
 std::vector<std::complex<double>> GaugeFile::read_block(const Geometry& geometry) {

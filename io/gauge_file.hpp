@@ -17,8 +17,8 @@ enum class ChecksumState { verified, absent, ignored };
 /// Every function but the accessors is collective, and every error begins with the path.
 class GaugeFile {
  public:
-  /// Reads the header, then streams the body through a small buffer to check that every number is finite and
-  /// that the checksum holds. So a bad file is refused before room is made for its links.
+  /// Reads the header, then streams the body through a small buffer to check that every number is finite, that
+  /// the checksum holds and that the links are unitary. So a bad file is refused before room is made for them.
   GaugeFile(Communicator& comm, std::string path, const ReadSettings& settings);
 
   const std::string& path() const { return path_; }
@@ -30,7 +30,7 @@ class GaugeFile {
   std::vector<std::complex<double>> read_block(const Geometry& geometry);
 
  private:
-  void verify();
+  void verify(Unitarity unitarity);
 
   Communicator& comm_;
   std::string path_;

@@ -13,11 +13,19 @@ namespace ql {
 /// Two formats have the same header and length, and differ in the order of their links.
 enum class ReadAs { automatic, openqcd, ddalphaamg };
 
+enum class Unitarity {
+  verify,
+  /// MILC's files of fat and long links say that they hold such links.
+  verify_unless_fat,
+  ignore,
+};
+
 struct ReadSettings {
   /// For a file that stores no size. If it does, they must agree.
   std::optional<Coord> dims;
   bool ignore_checksum = false;
   ReadAs read_as = ReadAs::automatic;
+  Unitarity unitarity = Unitarity::verify;
 };
 
 /// What a file says of where its links come from.
@@ -31,6 +39,10 @@ struct GaugeHeader {
   /// Whether only the plaquette vouches for the format.
   bool format_inferred = false;
   Coord dims{};
+  /// Whether the file itself gives those extents.
+  bool dims_stated = true;
+  /// Whether it says that its links are the fat or long ones of a staggered action.
+  bool fat_links = false;
   std::int64_t body_offset = 0;
   /// Of the body, once its numbers are doubles and its links have three rows.
   LinkLayout layout{};

@@ -47,6 +47,8 @@ std::vector<Record> list_records(ParallelFile& file) {
 /// The XML records that describe one field.
 struct Description {
   std::string ildg_format, scidac_file, scidac_record, user_record;
+  /// What Grid and tmLQCD say of the links.
+  std::string grid_format, xlf_info;
 };
 
 std::optional<std::string_view> element(std::string_view xml, std::string_view name) {
@@ -84,22 +86,29 @@ bool holds_links(const Record& record, const Description& description) {
          (number("typesize") == axes * matrix_bytes && number("datacount") == 1);
 }
 
-std::optional<Coord> stored_dims(const Description& description) {
-  Coord dims{};
-  if (!description.ildg_format.empty()) {
-    for (int axis = 0; axis < axes; ++axis) {
-      const std::string name{'l', axis_names[axis]};
-      dims[axis] = extent_value(name, required(description.ildg_format, name, "ildg-format"));
-    }
-    return dims;
-  }
-  if (description.scidac_file.empty()) return std::nullopt;
-  if (element(description.scidac_file, "volfmt").value_or("0") != "0")
+Coord scidac_dims(std::string_view xml) {
+  if (element(xml, "volfmt").value_or("0") != "0")
     reject("is one part of a SciDAC multi-file or partfile set; join the parts first");
-  auto words = split(required(description.scidac_file, "dims", "scidac-private-file-xml"), blanks);
+  auto words = split(required(xml, "dims", "scidac-private-file-xml"), blanks);
   std::erase(words, "");
   if (words.size() != axes) reject("holds a lattice of {} dimensions, not four", words.size());
+  Coord dims{};
   for (int axis = 0; axis < axes; ++axis) dims[axis] = extent_value("dims", words[axis]);
+  return dims;
+}
+
+std::optional<Coord> stored_dims(const Description& description) {
+  const auto scidac =
+      description.scidac_file.empty() ? std::nullopt : std::optional(scidac_dims(description.scidac_file));
+  if (description.ildg_format.empty()) return scidac;
+  Coord dims{};
+  for (int axis = 0; axis < axes; ++axis) {
+    const std::string name{'l', axis_names[axis]};
+    dims[axis] = extent_value(name, required(description.ildg_format, name, "ildg-format"));
+  }
+  if (scidac && *scidac != dims)
+    reject("its header is wrong: the ILDG record gives the size {}, and the SciDAC record {}",
+           extents_text(dims), extents_text(*scidac));
   return dims;
 }
 
@@ -110,6 +119,23 @@ std::optional<int> stored_real_bytes(const Description& description) {
   if (precision == "32" || precision == "F") return 4;
   if (precision == "64" || precision == "D") return 8;
   reject("the header's precision is '{}', not 32 or 64 bits", printable(*precision));
+}
+
+/// Writers that have not measured a figure leave it empty or zero.
+std::optional<double> stated_figure(std::initializer_list<std::optional<std::string_view>> places) {
+  for (const auto& text : places)
+    if (const auto figure = parse_real(text.value_or("")); figure && *figure != 0) return figure;
+  return std::nullopt;
+}
+
+void read_figures(GaugeHeader& header, const Description& description) {
+  std::optional<std::string_view> from_xlf;
+  for (const std::string_view line : lines_of(description.xlf_info))
+    if (const auto sides = split(line, "="); sides.size() == 2 && sides[0] == "plaquette") from_xlf = sides[1];
+  header.plaquette = stated_figure(
+      {element(description.user_record, "plaq"), element(description.grid_format, "plaquette"), from_xlf});
+  header.link_trace = stated_figure(
+      {element(description.user_record, "linktr"), element(description.grid_format, "link_trace")});
 }
 
 GaugeHeader describe(const Record& data, const Description& description, const std::optional<Coord>& given) {
@@ -123,12 +149,17 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   GaugeHeader header;
   header.format = data.type == "ildg-binary-data" ? "ILDG" : "SciDAC";
   header.dims = *dims;
+  header.dims_stated = stored.has_value();
+  header.fat_links =
+      description.user_record.starts_with("Fat links") || description.user_record.starts_with("Long links");
   header.body_offset = data.offset;
   const std::int64_t reals = volume(header.dims) * header.body().site_reals;
   header.real_bytes = stored_real_bytes(description).value_or(data.length == 4 * reals ? 4 : 8);
   if (!stored && data.length != header.real_bytes * reals)
     reject("its {} bytes of links do not fit the lattice {}", data.length, extents_text(header.dims));
   check_body(header, data.length);
+  // The figures in a file of fat or long links are those of the thin ones.
+  if (!header.fat_links) read_figures(header, description);
   if (const auto label = element(description.user_record, "label")) header.provenance.label = unescaped(*label);
   header.provenance.sequence = sequence_value(element(description.user_record, "sequence").value_or(""));
   return header;
@@ -153,6 +184,10 @@ GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dim
       description.scidac_record = xml();
     } else if (record.type == "scidac-record-xml") {
       description.user_record = xml();
+    } else if (record.type == "grid-format") {
+      description.grid_format = xml();
+    } else if (record.type == "xlf-info") {
+      description.xlf_info = xml();
     } else if (record.type == "ildg-data-lfn") {
       const std::string text = xml();
       lfn = text.substr(0, text.find('\0'));

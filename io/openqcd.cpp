@@ -3,12 +3,10 @@
 // Header and length are the same in both, and one read as the other gives unitary links and a wrong field. Only
 // the plaquette tells them apart.
 #include <cmath>
-#include <complex>
-#include <numbers>
-#include <numeric>
 #include <vector>
 
 #include "io/formats.hpp"
+#include "io/plaquette_sample.hpp"
 
 namespace ql::io {
 namespace {
@@ -31,82 +29,22 @@ GaugeHeader header_of(const char* format, const AxisOrder& order, Sites sites) {
   return header;
 }
 
-/// The plaquette of a file read in one way, from more and more of its sites.
-class PlaquetteSample {
- public:
-  PlaquetteSample(ParallelFile& file, const GaugeHeader& header) : file_(file), header_(header) {}
-
-  void add(std::int64_t index) {
-    const Coord x = lexical_coord(index, header_.dims);
-    double trace = 0;
-    for (int mu = 0; mu < axes; ++mu)
-      for (int nu = mu + 1; nu < axes; ++nu) {
-        const Matrix one_way = two_links(x, mu, nu);
-        const Matrix other_way = two_links(x, nu, mu);
-        for (int k = 0; k < 9; ++k) trace += (one_way[k] * std::conj(other_way[k])).real() / (3 * abi::planes);
-      }
-    const double deviation = trace - header_.plaquette.value_or(0);
-    sum_ += deviation;
-    squares_ += deviation * deviation;
-    ++count_;
-  }
-
-  /// Whether the mean is within eight standard errors of the header's. Once all sites are in, there is no
-  /// error.
-  bool fits() const {
-    const double miss = std::abs(sum_ / count_);
-    const double unseen = 1 - count_ / static_cast<double>(volume(header_.dims));
-    return miss <=
-           8 * std::sqrt(unseen * std::abs(squares_ / count_ - miss * miss) / count_) + header_.accuracy;
-  }
-
- private:
-  using Matrix = std::array<std::complex<double>, 9>;
-
-  Matrix link(const Coord& x, int mu) const {
-    const Body body = header_.body();
-    const auto& order = header_.layout.direction_order;
-    const bool here = body.holds(x);
-    const std::int64_t slot =
-        (std::ranges::find(order, mu) - order.begin()) * header_.layout.links_per_site() / axes +
-        (here ? 0 : 1);
-    const std::int64_t position = body.position(wrapped(here ? x : x + along(mu), header_.dims));
-    std::array<std::byte, sizeof(Matrix)> bytes;
-    file_.read(header_bytes + position * body.site_bytes() + slot * std::ssize(bytes), bytes);
-    Matrix u;
-    for (int k = 0; k < 9; ++k)
-      u[k] = {body.real_at(bytes.data(), 2 * k), body.real_at(bytes.data(), 2 * k + 1)};
-    return u;
-  }
-
-  Matrix two_links(const Coord& x, int first, int second) const {
-    const Matrix a = link(x, first);
-    const Matrix b = link(x + along(first), second);
-    Matrix product{};
-    for (int k = 0; k < 9; ++k)
-      for (int c = 0; c < 3; ++c) product[k] += a[k / 3 * 3 + c] * b[3 * c + k % 3];
-    return product;
-  }
-
-  ParallelFile& file_;
-  const GaugeHeader& header_;
-  double sum_ = 0, squares_ = 0, count_ = 0;
-};
+/// Whether the mean is within eight standard errors of the header's.
+bool fits(const PlaquetteSample& sample, const GaugeHeader& header) {
+  return std::abs(sample.mean() - header.plaquette.value_or(0)) <= 8 * sample.error() + header.accuracy;
+}
 
 /// The first reading, unless only the second gives the stated plaquette. A few dozen sites decide, unless the
 /// links are random.
 const GaugeHeader& fitting(ParallelFile& file, const GaugeHeader& first, const GaugeHeader& second) {
-  const std::int64_t sites = volume(first.dims);
-  auto stride = static_cast<std::int64_t>(static_cast<double>(sites) / std::numbers::phi);
-  while (std::gcd(stride, sites) != 1) ++stride;
   PlaquetteSample a(file, first);
   PlaquetteSample b(file, second);
-  for (std::int64_t count = 1, index = 0; count <= sites; ++count, index = (index + stride) % sites) {
-    a.add(index);
-    b.add(index);
-    if (count >= 64 && !(a.fits() && b.fits())) break;
+  for (std::int64_t more = 64; !a.is_complete() && (more > 1 || (fits(a, first) && fits(b, second)));
+       more = 1) {
+    a.add_sites(more);
+    b.add_sites(more);
   }
-  return b.fits() && !a.fits() ? second : first;
+  return fits(b, second) && !fits(a, first) ? second : first;
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ struct LinkLayout {
   /// What the host has multiplied in: `boundary` on the last slice, and exp(i pi spread / L) everywhere.
   BoundaryPhases boundary = periodic;
   std::array<double, axes> spread{};
+  /// Whether the host has given `boundary`, even if as periodic.
+  bool signs_stated = false;
 
   int links_per_site() const { return sites == Sites::all ? axes : abi::directions; }
 };

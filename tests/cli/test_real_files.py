@@ -61,7 +61,7 @@ def gauge_files():
 
 def inspect(entry, prefix=()):
     size = "x".join(map(str, entry["dims"]))
-    extra = "--checksum ignore" if entry["checksum"] == "mismatch" else ""
+    extra = "--checksum ignore --unitarity ignore" if entry["checksum"] == "mismatch" else ""
     extra += f"--lattice {size}" if "bare" in entry["file"] else ""
     return result(f"inspect {path(entry['file'])} {extra}", prefix=prefix)
 

@@ -59,7 +59,7 @@ TEST_CASE("a flipped bit is refused in every format, unless the caller overrides
   std::string file = GENERATE_COPY(plain_nersc(links), milc(links, little), ildg(links), scidac(links));
   file[file.size() - 1001] ^= 1;
   REQUIRE_ERROR(QL_BAD_FILE, "checksum mismatch", read(file));
-  const Array damaged = read(file, "checksum=ignore");
+  const Array damaged = read(file, "checksum=ignore unitarity=ignore");
   CHECK(distance(Array(damaged.begin(), damaged.begin() + 1000), Array(links.begin(), links.begin() + 1000)) <
         1e-7);
 }
@@ -116,4 +116,60 @@ TEST_CASE("the plaquette tells openQCD from DDalphaAMG, and the caller does wher
   REQUIRE_ERROR(QL_BAD_FILE, "so it is damaged", read(wrong_plaquette, "checksum=ignore"));
   REQUIRE_ERROR(QL_BAD_FILE, "gives the plaquette", read(wrong_plaquette, "read_as=openqcd"));
   CHECK(read(wrong_plaquette, "read_as=openqcd checksum=ignore") == links);
+}
+
+TEST_CASE("links that are not unitary are refused, unless the caller or the file expects them", "[io]") {
+  const Array links = formula_links(dims);
+  std::string zeroed = record("ildg-binary-data", body(links, 64, big));
+  std::fill(zeroed.end() - 4608, zeroed.end(), '\0');
+  REQUIRE_ERROR(QL_BAD_FILE, "32 of its 384 links are not unitary", read(zeroed));
+  REQUIRE_ERROR(QL_BAD_FILE, "not unitary", read(zeroed, "checksum=ignore"));
+  CHECK(read(zeroed, "unitarity=ignore").back() == 0.0);
+
+  const Array fat = 1.001 * links;
+  REQUIRE_ERROR(QL_BAD_FILE, "the link in x at site 0,0,0,0 is off by 2.0e-03", read(ildg(fat)));
+  const std::string declared = record("scidac-record-xml", "Fat links") + ildg(fat);
+  CHECK(read(declared) == fat);
+  REQUIRE_ERROR(QL_BAD_FILE, "not unitary", read(declared, "unitarity=verify"));
+}
+
+TEST_CASE("a file that stores no size is refused with a size that is not its own", "[io]") {
+  const auto bare_file_of = [](const Coord& size) {
+    const Host host(size, "", "action=wilson");
+    ok(ql_gauge_heatbath(host.gauge.get(), "beta=6 updates=5"));
+    return record("ildg-binary-data", body(host.links(), 64, big));
+  };
+  const TemporaryFile file(bare_file_of({4, 4, 4, 8}));
+  const auto read_as = [&](const Coord& size) {
+    ok(ql_gauge_read(Host(size, "", "action=wilson").gauge.get(), file.path(), nullptr));
+  };
+  CHECK_NOTHROW(read_as({4, 4, 4, 8}));
+  REQUIRE_ERROR(QL_BAD_FILE, "4x4x4x16", read_as({4, 4, 4, 16}));
+  for (const Coord& size : {Coord{8, 4, 4, 4}, Coord{4, 8, 4, 4}, Coord{4, 4, 8, 4}, Coord{4, 4, 2, 16}})
+    REQUIRE_ERROR(QL_BAD_FILE, "far larger as 4x4x4x8", read_as(size));
+}
+
+TEST_CASE("a field with open boundaries is refused by name, in any format", "[io]") {
+  Array links = formula_links(dims);
+  for (std::int64_t site = volume(dims) / 2; site < volume(dims); ++site)
+    std::fill_n(links.begin() + site * 36 + 27, 9, 0);
+  for (const std::string& file : {openqcd(links), ildg(links)})
+    REQUIRE_ERROR(QL_UNSUPPORTED, "open boundaries", read(file, "checksum=ignore unitarity=ignore"));
+}
+
+TEST_CASE("the figures in a LIME file's records are checked", "[io]") {
+  const Array links = formula_links(dims);
+  const auto [type, text] = GENERATE(table<std::string, std::string>({
+      {"scidac-record-xml", "<usqcdInfo><plaq>{}</plaq><linktr></linktr></usqcdInfo>"},
+      {"grid-format", "<FieldMetaData><plaquette>{}</plaquette></FieldMetaData>"},
+      {"xlf-info", "\n plaquette = {}\n trajectory nr = 7"},
+  }));
+  const auto stating = [&, &type = type, &text = text](double figure) {
+    return record(type, fmt::format(fmt::runtime(text), figure)) +
+           record("ildg-binary-data", body(links, 64, big));
+  };
+  CHECK(read(stating(plaquette(links))) == links);
+  REQUIRE_ERROR(QL_BAD_FILE, "gives the plaquette", read(stating(plaquette(links) + 1e-3)));
+  REQUIRE_ERROR(QL_BAD_FILE, "the SciDAC record 2x4x6x2",
+                read(record("scidac-private-file-xml", "<dims>2 4 6 2</dims>") + ildg(links)));
 }

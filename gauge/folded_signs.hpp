@@ -1,0 +1,19 @@
+// Signs that an application has multiplied into its links.
+//
+// With an odd number of colours a sign shows in the determinant. With an even number it is an element of the
+// group, and cannot be told from the gauge field.
+#pragma once
+
+#include "gauge/gauge_field.hpp"
+
+namespace ql {
+
+/// Whether the time links already make quarks antiperiodic: by a sign on the last slice, or by a phase
+/// exp(i pi / T) on all. The links may be fat ones, and may hold staggered phases. Collective.
+bool holds_antiperiodic_sign(const GaugeField& gauge);
+
+/// Refuses links of which any is minus a matrix of SU(N), since projecting that to the group would give an
+/// unrelated matrix. Collective.
+void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at);
+
+}  // namespace ql

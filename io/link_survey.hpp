@@ -1,0 +1,34 @@
+// Whether the numbers in a file are a gauge field that the library can use.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "io/gauge_header.hpp"
+
+namespace ql::io {
+
+class LinkSurvey {
+ public:
+  explicit LinkSurvey(const GaugeHeader& header) : header_(header), body_(header.body()) {}
+
+  /// Takes one site as it lies in the file, and rejects a number that is not finite.
+  void add_site(std::int64_t site, const std::byte* bytes);
+  /// Rejects a field with open boundaries, and if asked any link that is not unitary. Collective.
+  void judge(Communicator& comm, bool must_be_unitary) const;
+
+ private:
+  struct Link {
+    std::int64_t site;
+    int axis;
+    double defect;
+  };
+
+  std::string name_of(const Link& link) const;
+  std::string likely_cause() const;
+
+  const GaugeHeader& header_;
+  Body body_;
+  std::int64_t not_unitary_ = 0, zero_in_time_ = 0;
+  std::optional<Link> first_not_unitary_;
+};
+
+}  // namespace ql::io

@@ -1,0 +1,97 @@
+#include "io/plaquette_sample.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <set>
+
+namespace ql::io {
+
+PlaquetteSample::PlaquetteSample(ParallelFile& file, GaugeHeader header)
+    : file_(file),
+      header_(std::move(header)),
+      stride_(static_cast<std::int64_t>(static_cast<double>(volume(header_.dims)) / std::numbers::phi)) {
+  while (std::gcd(stride_, volume(header_.dims)) != 1) ++stride_;
+}
+
+void PlaquetteSample::add_sites(std::int64_t count) {
+  for (; count > 0 && !is_complete(); --count, next_ = (next_ + stride_) % volume(header_.dims)) {
+    const Coord x = lexical_coord(next_, header_.dims);
+    double trace = 0;
+    for (int mu = 0; mu < axes; ++mu)
+      for (int nu = mu + 1; nu < axes; ++nu) {
+        const Matrix one_way = two_links(x, mu, nu);
+        const Matrix other_way = two_links(x, nu, mu);
+        for (int k = 0; k < 9; ++k) trace += (one_way[k] * std::conj(other_way[k])).real() / (3 * abi::planes);
+      }
+    const double deviation = trace - mean_;
+    mean_ += deviation / static_cast<double>(++count_);
+    squared_deviations_ += deviation * (trace - mean_);
+  }
+}
+
+double PlaquetteSample::scatter() const {
+  return std::sqrt(std::abs(squared_deviations_)) / static_cast<double>(count_);
+}
+
+double PlaquetteSample::error() const {
+  return scatter() * std::sqrt(1 - static_cast<double>(count_) / static_cast<double>(volume(header_.dims)));
+}
+
+PlaquetteSample::Matrix PlaquetteSample::link(const Coord& x, int mu) const {
+  const Body body = header_.body();
+  const auto& order = header_.layout.direction_order;
+  const bool here = body.holds(x);
+  const std::int64_t slot =
+      (std::ranges::find(order, mu) - order.begin()) * header_.layout.links_per_site() / axes + (here ? 0 : 1);
+  const std::int64_t position = body.position(wrapped(here ? x : x + along(mu), header_.dims));
+  std::array<std::byte, sizeof(Matrix)> room;
+  const auto bytes = std::span(room).first(18 * body.real_bytes);
+  file_.read(header_.body_offset + position * body.site_bytes() + slot * std::ssize(bytes), bytes);
+  Matrix u;
+  for (int k = 0; k < 9; ++k) u[k] = {body.real_at(bytes.data(), 2 * k), body.real_at(bytes.data(), 2 * k + 1)};
+  return u;
+}
+
+PlaquetteSample::Matrix PlaquetteSample::two_links(const Coord& x, int first, int second) const {
+  const Matrix a = link(x, first);
+  const Matrix b = link(x + along(first), second);
+  Matrix product{};
+  for (int k = 0; k < 9; ++k)
+    for (int c = 0; c < 3; ++c) product[k] += a[k / 3 * 3 + c] * b[3 * c + k % 3];
+  return product;
+}
+
+std::optional<Coord> better_extents(ParallelFile& file, const GaugeHeader& header) {
+  std::set<Coord> shapes;
+  Coord order = header.dims;
+  do shapes.insert(order);
+  while (std::ranges::next_permutation(order), order != header.dims);
+  for (std::int64_t l = 2; l * l * l < volume(header.dims); l += 2)
+    if (const std::int64_t t = volume(header.dims) / (l * l * l);
+        t * l * l * l == volume(header.dims) && t <= max_extent)
+      shapes.insert({static_cast<int>(l), static_cast<int>(l), static_cast<int>(l), static_cast<int>(t)});
+
+  const auto sample_of = [&](const Coord& dims) {
+    GaugeHeader reading = header;
+    reading.dims = dims;
+    PlaquetteSample sample(file, reading);
+    sample.add_sites(256);
+    return sample;
+  };
+  // Wrong extents join unrelated links in at least half of the planes.
+  const PlaquetteSample given = sample_of(header.dims);
+  std::optional<Coord> best;
+  double largest = given.mean();
+  for (const Coord& dims : shapes) {
+    const PlaquetteSample other = sample_of(dims);
+    if (other.mean() >
+        std::max(largest, given.mean() + 1e-3 + 6 * std::hypot(given.scatter(), other.scatter()))) {
+      best = dims;
+      largest = other.mean();
+    }
+  }
+  return best;
+}
+
+}  // namespace ql::io
