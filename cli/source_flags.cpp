@@ -16,7 +16,9 @@ constexpr OptionSpec kind_specs[] = {
 constexpr OptionSpec source_specs[] = {
     {"position", four_integers, "0,0,0,0", "The site. Of wall and noise sources, only its t counts.", "", 0,
      max_extent},
-    {"seed", integer, "1", "Of the noise.", "", 0, options::most_seed},
+    {"seed", integer, "",
+     "The seed of the noise. By default the checksum of the links, so that each configuration has its own.", "",
+     0, options::most_seed},
     {"width", real, "", "A Gaussian source is (1 + width^2 / (4 steps) Laplacian)^steps on a point.", "", 0,
      1000},
     {"steps", integer, "", "At least 1.5 width^2 are best.", "", 1, 1e6},
@@ -45,8 +47,8 @@ SourceSettings source_settings(const Invocation& invocation) {
   }
   SourceSettings settings{
       .kind = kind.pick<SourceSettings::Kind>("source", {"point", "wall", "noise", "gaussian"}),
-      .position = given.four_integers("position"),
-      .seed = static_cast<std::uint64_t>(given.integer("seed"))};
+      .position = given.four_integers("position")};
+  if (given.has("seed")) settings.seed = given.integer("seed");
   if (!kind.is("source", "gaussian")) return settings;
   if (!given.has("width") || !given.has("steps"))
     refuse("--source gaussian needs --source-width and --source-steps, which have no default");

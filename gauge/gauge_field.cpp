@@ -122,12 +122,19 @@ void GaugeField::note_new_links(double compression_error) {
   removed_ = {};
   ++version_;
   evolutions_ = 0;
+  lineage_.reset();
+}
+
+std::uint64_t GaugeField::lineage() {
+  if (!lineage_) lineage_ = checksum();
+  return *lineage_;
 }
 
 void GaugeField::set_unit() {
   ColourMatrix one{};
   for (int c = 0; c < abi::colours; ++c) one[c][c] = 1;
   assign([&](const Site&, int) { return one; });
+  lineage_ = 0;
 }
 
 void GaugeField::set_random(std::uint64_t seed) {

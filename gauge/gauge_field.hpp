@@ -63,6 +63,9 @@ class GaugeField {
   void evolve(FunctionRef<void(FieldSpan links)> change);
   /// Calls of `evolve` since the links were last set.
   std::uint64_t evolutions() const { return evolutions_; }
+  /// What tells the random numbers of this field's evolution from those of another: the checksum of the links
+  /// when it is first asked for after they were set, or 0 after `set_unit`. Collective.
+  std::uint64_t lineage();
 
  private:
   FieldSpan stored() const;
@@ -73,6 +76,7 @@ class GaugeField {
   Reunitarise reunitarise_;
   std::optional<Field> links_;
   std::uint64_t version_ = 0, evolutions_ = 0;
+  std::optional<std::uint64_t> lineage_;
   double compression_error_ = 0;
   RemovedPhases removed_;
   /// The version that the checksum was last found for.

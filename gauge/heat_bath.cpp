@@ -136,8 +136,11 @@ void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::
 void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings) {
   require_local_updates(settings.action, gauge.lattice().geometry().global);
   if (!gauge.has_links()) gauge.set_unit();
+  // An import starts the count of updates again, so without this a loop of imports would repeat its numbers.
+  HeatBathSettings own = settings;
+  own.seed ^= gauge.lineage();
   for (int update = 1; update <= settings.updates; ++update) {
-    heat_bath_update(gauge, settings, gauge.evolutions());
+    heat_bath_update(gauge, own, gauge.evolutions());
     gauge.lattice().log()(LogLevel::progress, "heat-bath update {} of {}", update, settings.updates);
   }
 }

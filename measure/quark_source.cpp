@@ -37,6 +37,7 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
                          const SourceSettings& settings)
     : settings_(settings) {
   check_position(settings, gauge.lattice().geometry().global);
+  if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);
   spatial_hops_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
@@ -53,7 +54,7 @@ std::complex<double> QuarkSource::value_at(const Geometry& geometry, const Coord
   if (global[time_axis] != time()) return 0;
   if (settings_.kind == SourceSettings::Kind::wall) return 1;
   if (settings_.kind != SourceSettings::Kind::noise) return global == settings_.position ? 1 : 0;
-  SiteRandom random(settings_.seed, RandomUse::noise_source, geometry.global_index(x), 0);
+  SiteRandom random(seed_, RandomUse::noise_source, geometry.global_index(x), 0);
   const auto part = [&] { return (random.uniform() > 0.5 ? 1 : -1) / std::numbers::sqrt2; };
   return {part(), part()};
 }

@@ -24,7 +24,8 @@ struct SourceSettings {
 
   Kind kind = Kind::point;
   Coord position{};
-  std::uint64_t seed = 0;
+  /// By default the checksum of the links, so that each configuration gets its own noise.
+  std::optional<std::uint64_t> seed{};
   double width = 0;
   int steps = 0;
   /// Of the links in the Laplacian.
@@ -46,6 +47,7 @@ class QuarkSource {
   void spread(FieldSpan field, WilsonHops& hops) const;
 
   SourceSettings settings_;
+  std::uint64_t seed_ = 0;
   /// On links that are zero in t.
   std::optional<WilsonHops> spatial_hops_;
 };

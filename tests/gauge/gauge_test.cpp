@@ -133,3 +133,19 @@ TEST_CASE("the heat-bath gives the same bits on any back end and threads, and in
                     {"beta=5.7 updates=1 seed=3", "beta=5.7 updates=1 seed=3"}) == reference);
   CHECK(distance(heat_bath("", {"beta=5.7 updates=2 seed=4"}), reference) > 0.1);
 }
+
+TEST_CASE("a loop of import, heat-bath and export samples the plaquette of an unbroken run", "[gauge]") {
+  const Host host({4, 4, 4, 4}, "threads=1", "action=wilson");
+  constexpr int discarded = 30;
+  constexpr int measured = 300;
+  double mean = 0;
+  for (int update = 0; update < discarded + measured; ++update) {
+    ok(ql_gauge_import(host.gauge.get(), nullptr, host.links().data()));
+    ok(ql_gauge_heatbath(host.gauge.get(), "beta=5.7 updates=1 overrelaxation=0"));
+    double found = 0;
+    ok(ql_gauge_plaquette(host.gauge.get(), &found));
+    if (update >= discarded) mean += found / measured;
+  }
+  // The statistical error is about 0.002.
+  CHECK(std::abs(mean - 0.560) < 0.008);
+}
