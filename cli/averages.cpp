@@ -1,5 +1,7 @@
 #include "cli/averages.hpp"
 
+#include <cmath>
+
 #include "cli/tables.hpp"
 #include "measure/statistics.hpp"
 
@@ -18,7 +20,9 @@ Json averages_of(const History& history, int discarded) {
 void print_averages(const Json& result) {
   print_pairs({{"updates", result["updates"]}, {"discarded", result["discarded"]}});
   Json rows = Json::array();
-  const auto rounded = [](const Json& number) { return fmt::format("{:.2g}", number.get<double>()); };
+  const auto rounded = [](const Json& number) {
+    return std::isnan(number.get<double>()) ? "-" : fmt::format("{:.2g}", number.get<double>());
+  };
   for (const auto& average : result["averages"].items())
     rows.push_back({{"quantity", average.key()},
                     {"mean", average.value()["mean"]},

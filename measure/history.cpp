@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "io/formats.hpp"
@@ -20,11 +21,26 @@ std::vector<std::string_view> cells_of(std::string_view line) {
   return cells;
 }
 
+/// Editors too leave a last line without its end, so a number in it counts as cut short only if it looks so:
+/// because it has fewer digits than any above it, or has lost its exponent.
+bool looks_cut(std::string_view cell, const std::vector<double>& above, std::size_t shortest_above) {
+  const std::optional<double> number = parse_real(cell);
+  if (!number) return true;
+  if (above.size() < 2) return false;
+  const double largest = std::abs(std::ranges::max(above, {}, [](double x) { return std::abs(x); }));
+  return cell.size() + 1 < shortest_above || (largest > 0 && std::abs(*number) > 100 * largest);
+}
+
 }  // namespace
 
 bool History::begins(std::string_view start) {
   const std::vector<std::string_view> names = cells_of(lines_of(start)[0]);
   return !names.empty() && lowered(names[0]) == "update";
+}
+
+std::optional<History> History::from_file(ParallelFile& file) {
+  if (!begins(io::read_bytes(file, 0, 64))) return std::nullopt;
+  return from_csv(io::read_bytes(file, 0, file.size()));
 }
 
 History History::from_csv(std::string_view text) {
@@ -33,9 +49,15 @@ History History::from_csv(std::string_view text) {
   if (lines[0].empty()) return history;
   for (const std::string_view name : cells_of(lines[0])) history.names_.push_back(printable(lowered(name)));
   history.columns_.resize(history.names_.size());
+  std::size_t shortest_last_cell = text.size();
   for (std::size_t line = 1; line < lines.size(); ++line) {
     const std::vector<std::string_view> cells = cells_of(lines[line]);
-    if (cells.empty() || (line + 1 == lines.size() && cells.size() < history.names_.size())) continue;
+    if (cells.empty()) continue;
+    if (line + 1 == lines.size() && (cells.size() < history.names_.size() ||
+                                     (cells.size() == history.names_.size() &&
+                                      looks_cut(cells.back(), history.columns_.back(), shortest_last_cell))))
+      break;
+    shortest_last_cell = std::min(shortest_last_cell, cells.back().size());
     if (cells.size() != history.names_.size())
       io::reject("line {} has {} values, but the first names {}", line + 1, cells.size(),
                  history.names_.size());

@@ -1,10 +1,13 @@
 // The numbers that a run has logged, one row for each update.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "comm/parallel_file.hpp"
 
 namespace ql {
 
@@ -15,6 +18,8 @@ class History {
  public:
   /// Also as a spreadsheet saves it. A last line that was cut short is left out.
   static History from_csv(std::string_view text);
+  /// Nothing if the file is not a log.
+  static std::optional<History> from_file(ParallelFile& file);
   /// Whether a file that begins so is one.
   static bool begins(std::string_view start);
 

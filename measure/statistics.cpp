@@ -1,7 +1,9 @@
 #include "measure/statistics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <unsupported/Eigen/FFT>
 
 namespace ql {
 namespace {
@@ -13,47 +15,79 @@ double mean_of(std::span<const double> samples) {
   return samples[0] + sum / static_cast<double>(samples.size());
 }
 
-double covariance(std::span<const double> samples, double mean, std::size_t lag) {
-  double sum = 0;
-  for (std::size_t i = lag; i < samples.size(); ++i) sum += (samples[i] - mean) * (samples[i - lag] - mean);
-  return sum / static_cast<double>(samples.size() - lag);
+/// The autocovariance at every lag below half the count. A Fourier transform keeps the cost near linear,
+/// however slowly the samples decorrelate.
+std::vector<double> autocovariance(std::span<const double> samples, double mean) {
+  // The zeros keep the series from meeting its own periodic image.
+  std::vector<double> series(std::bit_ceil(2 * samples.size()));
+  std::ranges::transform(samples, series.begin(), [&](double sample) { return sample - mean; });
+  Eigen::FFT<double> fourier;
+  std::vector<std::complex<double>> spectrum;
+  fourier.fwd(spectrum, series);
+  for (std::complex<double>& mode : spectrum) mode = std::norm(mode);
+  fourier.inv(series, spectrum);
+  series.resize(samples.size() / 2);
+  for (std::size_t lag = 0; lag < series.size(); ++lag)
+    series[lag] /= static_cast<double>(samples.size() - lag);
+  return series;
 }
 
 }  // namespace
 
 Estimate estimate_independent(std::span<const double> samples) {
   const double mean = mean_of(samples);
-  const double others = static_cast<double>(samples.size()) - 1;
-  return {mean, others > 0 ? std::sqrt(covariance(samples, mean, 0) / others) : std::nan(""), 0.5, 0};
+  const auto count = static_cast<double>(samples.size());
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+  return {mean, count > 1 ? std::sqrt(squares / count / (count - 1)) : std::nan(""), 0.5, 0};
 }
 
 Estimate estimate(std::span<const double> samples) {
-  const Estimate plain = estimate_independent(samples);
-  if (!(plain.error > 0)) return plain;
-  const auto count = static_cast<double>(samples.size());
-  const double variance = covariance(samples, plain.mean, 0);
+  // A run of fewer autocorrelation times than this cannot show how long that time is.
+  constexpr double least_times = 20;
   // The slowest mode is taken to be this much slower than a single one with the same sum.
   constexpr double slower = 1.5;
+  const Estimate plain = estimate_independent(samples);
+  const Estimate unknown{plain.mean, std::nan(""), std::nan(""), std::nan("")};
+  const auto count = static_cast<double>(samples.size());
+  if (!std::isnormal(plain.error) || count < least_times) return unknown;
+  const std::vector<double> covariances = autocovariance(samples, plain.mean);
   double tau = 0.5;
-  double window = 0;
-  for (std::size_t lag = 1; lag < samples.size() / 2; ++lag) {
-    tau += covariance(samples, plain.mean, lag) / variance;
-    window = static_cast<double>(lag);
-    if (tau <= 0.5) break;
-    const double decay = slower / std::log((2 * tau + 1) / (2 * tau - 1));
-    if (std::exp(-window / decay) < decay / std::sqrt(window * count)) break;
+  for (std::size_t lag = 1; lag < covariances.size(); ++lag) {
+    tau += covariances[lag] / covariances[0];
+    const auto window = static_cast<double>(lag);
+    if (tau > 0.5) {
+      const double decay = slower / std::log((2 * tau + 1) / (2 * tau - 1));
+      if (std::exp(-window / decay) >= decay / std::sqrt(window * count)) continue;
+    }
+    // Deviations from the samples' own mean are too small by this factor. No error is put below the plain one.
+    tau = std::max(tau * (1 + 2 * window / count), 0.5);
+    if (count < least_times * tau) break;
+    return {plain.mean, plain.error * std::sqrt(2 * tau), tau,
+            2 * tau * std::sqrt(std::max(window + 0.5 - tau, 0.5) / count)};
   }
-  // Deviations from the samples' own mean are too small by this factor. No error is put below the plain one.
-  tau = std::max(tau * (1 + 2 * window / count), 0.5);
-  return {plain.mean, plain.error * std::sqrt(2 * tau), tau,
-          2 * tau * std::sqrt(std::max(window + 0.5 - tau, 0.5) / count)};
+  return unknown;
+}
+
+int forced_updates(const History& history) {
+  if (const std::vector<double>& forced = history.column("forced"); !forced.empty())
+    return static_cast<int>(forced.rend() - std::find(forced.rbegin(), forced.rend(), 1.0));
+  // A log of version 1 has no such column. There it shows in an acceptance that the test would not have
+  // granted.
+  constexpr double hopeless = 10;
+  const std::vector<double>& accepted = history.column("accepted");
+  const std::vector<double>& changes = history.column("delta_h");
+  int count = 0;
+  for (std::size_t row = 0; row < std::min(accepted.size(), changes.size()) && accepted[row] == 1; ++row)
+    if (changes[row] > hopeless) count = static_cast<int>(row) + 1;
+  return count;
 }
 
 std::vector<NamedEstimate> summarise(const History& history, int discarded) {
   std::vector<NamedEstimate> all;
   for (const std::string& name : history.names()) {
     std::vector<double> samples(history.column(name).begin() + discarded, history.column(name).end());
-    if (name != "update") all.push_back({name, estimate(samples)});
+    if (name != "update" && name != "forced") all.push_back({name, estimate(samples)});
     if (name != "delta_h") continue;
     for (double& sample : samples) sample = std::exp(-sample);
     all.push_back({"exp_minus_delta_h", estimate(samples)});

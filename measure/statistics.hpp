@@ -9,7 +9,7 @@
 
 namespace ql {
 
-/// An error that the samples cannot give is NaN.
+/// What the samples are too few or too uniform to give is NaN.
 struct Estimate {
   double mean, error;
   /// The integrated autocorrelation time, which is 1/2 for independent samples.
@@ -25,7 +25,10 @@ struct NamedEstimate {
   Estimate estimate;
 };
 
-/// Of every column but the update's number, and of exp(-delta_h), without the first rows. Some must be left.
+/// The updates at the start of a run that were accepted without the Metropolis test.
+int forced_updates(const History& history);
+
+/// Of every column that is measured, and of exp(-delta_h), without the first rows. Some must be left.
 std::vector<NamedEstimate> summarise(const History& history, int discarded);
 
 }  // namespace ql

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "measure/condensate.hpp"
 #include "measure/statistics.hpp"
@@ -19,9 +20,34 @@ TEST_CASE("errors allow for a known autocorrelation", "[measure]") {
   CHECK(found.tau_error < 0.1 * tau);
   CHECK(std::abs(found.tau - tau) < 3 * found.tau_error);
   CHECK(std::abs(found.error / std::sqrt(tau / (1 - memory * memory) / 40000) - 1) < 0.1);
+}
 
-  CHECK(estimate(std::vector(7, 0.1)).error == 0);
-  CHECK(std::isnan(estimate(std::vector{0.1}).error));
+TEST_CASE("a series that is too short, drifts or never changes has a mean and no error", "[measure]") {
+  std::vector<double> drift(4000);
+  std::iota(drift.begin(), drift.end(), 0);
+  for (const std::vector<double>& samples :
+       {std::vector{0.1}, std::vector{0.3, 0.1, 0.4, 0.2}, std::vector(90, 0.38), drift}) {
+    const Estimate found = estimate(samples);
+    CHECK(std::abs(found.mean * static_cast<double>(samples.size()) /
+                       std::reduce(samples.begin(), samples.end()) -
+                   1) < 1e-14);
+    CHECK(std::isnan(found.error));
+  }
+}
+
+TEST_CASE("a last line that is cut within its last number is left out, and a whole one without its end is not",
+          "[measure]") {
+  const std::string text = "update,condensate\n1,1.2345678901234567e-05\n2,1.3345678901234567e-05\n";
+  const std::string last = "3,1.4345678901234567e-05";
+  CHECK(History::from_csv(text + last).size() == 3);
+  for (std::size_t kept = 1; kept < last.size(); ++kept) {
+    CAPTURE(kept);
+    CHECK(History::from_csv(text + last.substr(0, kept)).size() == 2);
+  }
+}
+
+TEST_CASE("a log without the column shows forced trajectories by their impossible acceptance", "[measure]") {
+  CHECK(forced_updates(History::from_csv("update,delta_h,accepted\n1,80,1\n2,30,1\n3,0.5,1\n4,30,0\n")) == 2);
 }
 
 TEST_CASE("a log keeps every digit, and is read as a spreadsheet or a killed job leaves it", "[measure]") {
