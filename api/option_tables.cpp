@@ -114,6 +114,10 @@ constexpr OptionSpec file_specs[] = {
      "auto|openqcd|ddalphaamg"},
 };
 
+constexpr OptionSpec overwrite_spec{
+    "overwrite", choice, "auto",
+    "Whether to replace an existing file. auto replaces only one of the same kind.", "auto|on|off"};
+
 constexpr OptionSpec gauge_output_specs[] = {
     {"format", choice, "auto", "auto is the one that the name's extension spells, or else ildg.",
      "auto|ildg|nersc|milc|openqcd"},
@@ -122,6 +126,7 @@ constexpr OptionSpec gauge_output_specs[] = {
     {"label", text, "", "The ensemble's name, in ildg and nersc."},
     {"sequence", integer, "", "The configuration's number, in ildg and nersc.", "", 0, 2147483647},
     {"lfn", text, "", "The logical file name, in ildg."},
+    overwrite_spec,
 };
 
 constexpr OptionSpec field_output_specs[] = {
@@ -129,6 +134,7 @@ constexpr OptionSpec field_output_specs[] = {
      "auto|scidac|npy"},
     {"precision", integer, "64", "Bits in its real numbers.", "64|32"},
     {"label", text, "", "A description, in scidac."},
+    overwrite_spec,
 };
 
 constexpr OptionSpec heat_bath_specs[] = {

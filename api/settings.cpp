@@ -58,6 +58,10 @@ Format format_of(const Options& output, const std::string& path, std::initialize
   return found == names.end() ? usual : static_cast<Format>(found - names.begin());
 }
 
+Overwrite overwrite_of(const Options& output) {
+  return output.pick<Overwrite>("overwrite", {"off", "auto", "on"});
+}
+
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
   const char* const value = std::getenv(variable);
   if (value == nullptr || trimmed(value).empty()) return;
@@ -126,16 +130,18 @@ ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims
           .unitarity = file.is("unitarity", "ignore") ? Unitarity::ignore : Unitarity::verify};
 }
 
-WriteSettings write_settings(const Options& gauge_output, const std::string& path, GaugeFormat usual) {
+WriteSettings write_settings(const Options& gauge_output, const std::string& path) {
   if (const std::string extension = extension_of(path);
       gauge_output.is("format", "auto") && (extension == "ddalphaamg" || extension == "npy"))
     refuse("links cannot be written as {}: the formats are ildg, nersc, milc and openqcd", extension);
-  WriteSettings settings{.format = format_of(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}, usual),
-                         .bits = if_given(gauge_output, "precision"),
-                         .rows = static_cast<int>(gauge_output.integer("rows")),
-                         .provenance = {.label = text_if_given(gauge_output, "label"),
-                                        .lfn = text_if_given(gauge_output, "lfn"),
-                                        .sequence = if_given(gauge_output, "sequence")}};
+  WriteSettings settings{
+      .format = format_of(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}, GaugeFormat::ildg),
+      .bits = if_given(gauge_output, "precision"),
+      .rows = static_cast<int>(gauge_output.integer("rows")),
+      .provenance = {.label = text_if_given(gauge_output, "label"),
+                     .lfn = text_if_given(gauge_output, "lfn"),
+                     .sequence = if_given(gauge_output, "sequence")},
+      .overwrite = overwrite_of(gauge_output)};
   check_writable(settings);
   return settings;
 }
@@ -145,7 +151,8 @@ SpinorFileSettings spinor_file_settings(const Options& field_output, const std::
   if (format == SpinorFormat::npy && field_output.has("label")) refuse("the npy format has no label");
   return {.format = format,
           .bits = static_cast<int>(field_output.integer("precision")),
-          .label = text_if_given(field_output, "label")};
+          .label = text_if_given(field_output, "label"),
+          .overwrite = overwrite_of(field_output)};
 }
 
 HeatBathSettings heat_bath_settings(const Options& heat_bath) {

@@ -26,8 +26,7 @@ Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
 /// Refuses what the format has no place for.
-WriteSettings write_settings(const Options& gauge_output, const std::string& path,
-                             GaugeFormat usual = GaugeFormat::ildg);
+WriteSettings write_settings(const Options& gauge_output, const std::string& path);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
 /// From any options with the keys of smearing. Refuses steps without their weight, and the reverse.

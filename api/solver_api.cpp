@@ -180,7 +180,7 @@ int ql_solver_setup(ql_solver* solver) {
 int ql_solver_write_setup(ql_solver* solver, const char* path) {
   return collective(__func__, solver, "solver", {}, [&] {
     set_up(*solver, [&](Preparation& kept, const Start& start) {
-      kept.write_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
+      kept.write_setup(agreed_path(start.lattice, path), Overwrite::same_kind, start.dirac, start.settings);
     });
   });
 }

@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -58,6 +60,29 @@ std::optional<double> parse_real(std::string_view text) {
 
 std::optional<std::int64_t> parse_integer(std::string_view text, int base) {
   return parse_whole<std::int64_t>(text, base);
+}
+
+std::string as_utf8(std::string_view text) {
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, decltype(&iconv_close)> decoder(
+      iconv_open("WCHAR_T", "UTF-8"), iconv_close);
+  std::string given(text);
+  std::string result;
+  for (char* next = given.data(); next != given.data() + given.size();) {
+    char* const first = next;
+    std::size_t left = given.data() + given.size() - next;
+    wchar_t decoded = 0;
+    char* out = reinterpret_cast<char*>(&decoded);
+    std::size_t room = sizeof decoded;
+    iconv(decoder.get(), &next, &left, &out, &room);
+    if (room == 0 && decoded <= 0x10ffff) {
+      result.append(first, next);
+    } else {
+      const auto byte = static_cast<unsigned char>(*first);
+      result += {static_cast<char>(0xc0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3f))};
+      next = first + 1;
+    }
+  }
+  return result;
 }
 
 std::string printable(std::string_view text) {

@@ -35,6 +35,9 @@ std::optional<double> parse_real(std::string_view text);
 /// The whole text as an integer.
 std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 
+/// The text with each byte that is not part of valid UTF-8 taken as Latin-1, and converted.
+std::string as_utf8(std::string_view text);
+
 /// Foreign text made fit for a one-line message: shortened, and without control characters.
 std::string printable(std::string_view text);
 

@@ -156,9 +156,10 @@ Json run_tune(const Invocation& invocation) {
   setup.lattice.tuning_file.clear();
   const std::string& path = given.text("out");
   Communicator& comm = *invocation.comm;
-  require_writable(comm, path);
+  // The tuner reads no tuning file, so the one that the environment names may be its output.
+  require_writable(comm, path, {invocation.overwrite()});
   const Tuned tuned = tune(setup);
-  write_atomically(comm, path, tuning_text(tuned.subject, tuned.tuning));
+  write_atomically(comm, path, {invocation.overwrite()}, tuning_text(tuned.subject, tuned.tuning));
   Json result{{"file", path}};
   for (const auto& knob : tile_knobs) result[std::string(knob.key)] = (tuned.tuning.*knob.member).value_or(1);
   append(result["results"] = Json::array(), tuned.rows);
@@ -182,7 +183,7 @@ Command bench_command() {
 Command tune_command() {
   return {"tune",
           "Search for the fastest tiles and cache hints, and save them",
-          {{&tune_flags}, {&options::lattice, {"tuning"}}},
+          {{&tune_flags}, {&overwrite_flags}, {&options::lattice, {"tuning"}}},
           {},
           run_tune,
           print_tune};

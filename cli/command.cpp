@@ -2,11 +2,44 @@
 
 namespace ql::cli {
 
+namespace {
+
+constexpr OptionSpec overwrite_specs[] = {
+    {"overwrite", OptionType::choice, "off", "Replace files that already exist.", "on|off"},
+};
+
+}  // namespace
+
+constinit const OptionTable overwrite_flags{"files", overwrite_specs};
+
 Options Invocation::options(const OptionTable& table) const {
   Options result = &table == &options::lattice ? lattice_defaults() : Options(table);
   if (gives(table))
     for (const auto& [key, value] : flags.at(&table)) result.set(key, value);
+  if (&table == &options::gauge_output || &table == &options::field_output)
+    result.set("overwrite", options(overwrite_flags).text("overwrite"));
   return result;
+}
+
+std::string Invocation::path(const OptionTable& table, const std::string& key) const {
+  const Options given = options(table);
+  return given.has(key) ? given.text(key) : "";
+}
+
+Overwrite Invocation::overwrite() const {
+  return options(overwrite_flags).is("overwrite", "on") ? Overwrite::on : Overwrite::off;
+}
+
+std::vector<NamedPath> Invocation::inputs(std::vector<NamedPath> own) const {
+  own.push_back({"config", config});
+  own.push_back({"tuning", path(options::lattice, "tuning")});
+  return own;
+}
+
+void Invocation::check_files(std::vector<NamedPath> own_inputs, const std::vector<NamedPath>& outputs) const {
+  require_distinct(*comm, inputs(std::move(own_inputs)), outputs);
+  for (const NamedPath& output : outputs)
+    if (!output.path.empty()) require_writable(*comm, output.path, {overwrite()});
 }
 
 LatticeSettings Invocation::lattice_settings() const {

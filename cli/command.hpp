@@ -23,6 +23,9 @@ struct FlagGroup {
   std::string_view prefix{};
 };
 
+/// --overwrite, which stands for the option of that name in the tables of output files.
+extern const OptionTable overwrite_flags;
+
 struct Invocation {
   std::shared_ptr<Communicator> comm;
   /// What was typed, by table and key.
@@ -30,6 +33,8 @@ struct Invocation {
   Flags flags;
   /// The positional arguments.
   std::vector<std::string> files;
+  /// The configuration file, if there is one.
+  std::string config;
   Log log;
 
   bool gives(const OptionTable& table) const { return flags.contains(&table); }
@@ -37,8 +42,17 @@ struct Invocation {
     return gives(table) && flags.at(&table).contains(key);
   }
   Options options(const OptionTable& table) const;
+  /// The path that a flag gives, or an empty string.
+  std::string path(const OptionTable& table, const std::string& key) const;
   /// Collective.
   LatticeSettings lattice_settings() const;
+
+  Overwrite overwrite() const;
+  /// These files, and those that every command may read.
+  std::vector<NamedPath> inputs(std::vector<NamedPath> own) const;
+  /// Refuses, before any work, outputs that cannot be written, that exist without --overwrite, or that are the
+  /// same file as one another or as an input. Collective.
+  void check_files(std::vector<NamedPath> own_inputs, const std::vector<NamedPath>& outputs) const;
 };
 
 struct FileArgument {

@@ -1,5 +1,4 @@
 // quarkline convert: a gauge file in another format.
-#include <filesystem>
 
 #include "cli/links.hpp"
 #include "cli/tables.hpp"
@@ -10,16 +9,14 @@ namespace {
 
 Json run_convert(const Invocation& invocation) {
   const std::string& out = invocation.files[1];
-  const Options output = invocation.options(options::gauge_output);
-  require_writable(*invocation.comm, out);
+  WriteSettings settings = write_settings(invocation.options(options::gauge_output), out);
+  invocation.check_files({{"in", invocation.files[0]}}, {{"out", out}});
 
   const Links links = read_links(invocation, invocation.files[0]);
-  std::error_code absent;
-  const bool in_place =
-      invocation.comm->maximum_of(std::filesystem::equivalent(invocation.files[0], out, absent) ? 1 : 0) > 0;
-  WriteSettings settings = write_settings(
-      output, out, in_place ? writable_format(links.header).value_or(GaugeFormat::ildg) : GaugeFormat::ildg);
   inherit(settings, links.header.provenance);
+  if (links.header.provenance.boundaries && !settings.provenance.boundaries)
+    invocation.log(LogLevel::warning,
+                   "{}: its format has no place for the boundaries that the input's header names", out);
   // More bits than were read would only double the file.
   if (!settings.bits && links.header.real_bytes == 4 &&
       invocation.options(options::gauge).is("reunitarise", "off"))
@@ -38,8 +35,13 @@ Json run_convert(const Invocation& invocation) {
 Command convert_command() {
   return {"convert",
           "Write a gauge file in another format, by default in its own precision",
-          {{&options::gauge_output}, {&size_flags}, {&options::file}, {&options::gauge}, {&options::lattice}},
-          {{"in", "The gauge file to read"}, {"out", "The file to write, which may be the same"}},
+          {{&options::gauge_output, {"overwrite"}},
+           {&overwrite_flags},
+           {&size_flags},
+           {&options::file},
+           {&options::gauge},
+           {&options::lattice}},
+          {{"in", "The gauge file to read"}, {"out", "The file to write"}},
           run_convert,
           print_pairs};
 }

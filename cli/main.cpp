@@ -47,6 +47,12 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
         refuse("--{} needs a value, but is followed by {}", dashed, printable(value));
       invocation.flags[table][key] = value;
     };
+    if (group.table == &overwrite_flags) {
+      app.add_flag_function(
+          "--" + dashed, [keep](std::int64_t count) { keep(count > 0 ? "on" : "off"); },
+          std::string(spec.help));
+      continue;
+    }
     app.add_option_function<std::string>("--" + dashed + (dashed == flag ? "" : ",--" + flag), keep,
                                          fmt::format("{} ({}{}{})", spec.help, accepted_values(spec),
                                                      spec.fallback.empty() ? "" : "; default ", spec.fallback))
@@ -55,6 +61,19 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
         ->ignore_case()
         ->group(fmt::format("Options of the {}", group.table->subject));
   }
+}
+
+/// In reverse, as the parser takes them. --overwrite needs no value, but may have one like the other switches.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (const std::string word : std::span(argv, argc).subspan(1))
+    if (!words.empty() && words.back() == "--overwrite" && (word == "on" || word == "off")) {
+      words.back() += "=" + word;
+    } else {
+      words.push_back(word);
+    }
+  std::ranges::reverse(words);
+  return words;
 }
 
 void run(int argc, char** argv, const World& world, Console& console) {
@@ -73,7 +92,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
   app.require_subcommand(0, 1);
   bool json = false;
   bool csv = false;
-  std::optional<std::string> config;
+
   const std::string json_help = "Print one JSON object";
   app.add_flag("--json", json, json_help);
   for (const Command& command : commands) {
@@ -81,7 +100,8 @@ void run(int argc, char** argv, const World& world, Console& console) {
     sub.add_flag("--json", json, json_help);
     if (command.has_rows) sub.add_flag("--csv", csv, "Print comma-separated values")->excludes("--json");
     if (command.takes_config)
-      sub.add_option("--config", config, "A file of key=value words, for the flags that are not given here")
+      sub.add_option("--config", invocation.config,
+                     "A file of key=value words, for the flags that are not given here")
           ->type_name("FILE");
     for (const FileArgument& file : command.files)
       sub.add_option_function<std::string>(
@@ -90,7 +110,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
     for (const FlagGroup& group : command.flags) add_flags(sub, group, invocation);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_of(argc, argv));
   } catch (const CLI::Success& help) {
     if (speaks) app.exit(help);
     return;
@@ -105,7 +125,8 @@ void run(int argc, char** argv, const World& world, Console& console) {
     refuse(
         "a command is needed: info, inspect, convert, solve, generate, measure, bench, tune or options; see "
         "quarkline --help");
-  if (config) read_config(invocation, *command, *config);
+  if (command->takes_config && app.get_subcommands()[0]->count("--config") > 0)
+    read_config(invocation, *command, invocation.config);
   // Every value is checked before any work begins.
   world.comm()->together([&] {
     for (const FlagGroup& group : command->flags) invocation.options(*group.table);

@@ -12,7 +12,9 @@ namespace ql::cli {
 namespace {
 
 constexpr OptionSpec history_specs[] = {
-    {"discard", OptionType::integer, "", "The updates at the start of a log to leave out. By default a tenth.",
+    {"discard", OptionType::integer, "",
+     "The updates at the start of a log to leave out. By default a tenth. Trajectories that were accepted by "
+     "force are always left out.",
      "", 0, 1e9},
 };
 constexpr OptionTable history_flags{"log", history_specs};
@@ -25,13 +27,8 @@ constexpr OptionTable noise_flags{"noise", noise_specs};
 /// Absent if the file is not a log. Collective.
 std::optional<History> history_in(Communicator& comm, const std::string& path) {
   std::optional<History> history;
-  io::naming(path, [&] {
-    comm.together([&] {
-      const std::unique_ptr<ParallelFile> file = open_alone(path, FileAccess::read);
-      if (History::begins(io::read_bytes(*file, 0, 64)))
-        history = History::from_csv(io::read_bytes(*file, 0, file->size()));
-    });
-  });
+  io::naming(
+      path, [&] { comm.together([&] { history = History::from_file(*open_alone(path, FileAccess::read)); }); });
   return history;
 }
 
@@ -39,9 +36,10 @@ Json measure_history(const Invocation& invocation, const History& history) {
   for (const auto& [table, flags] : invocation.flags)
     if (table != &history_flags && table != &options::lattice)
       refuse("{} is for a gauge file, and this is a run's log", flags.begin()->first);
-  const int discarded = invocation.gives(history_flags)
-                            ? static_cast<int>(invocation.options(history_flags).integer("discard"))
-                            : usually_discarded(history);
+  const int discarded = std::max(forced_updates(history),
+                                 invocation.gives(history_flags)
+                                     ? static_cast<int>(invocation.options(history_flags).integer("discard"))
+                                     : usually_discarded(history));
   if (discarded >= history.size())
     refuse("the log has {} updates, so none is left after {}", history.size(), discarded);
   return averages_of(history, discarded);
@@ -88,13 +86,8 @@ Json measure_links(const Invocation& invocation) {
   const Links links = read_links(invocation, invocation.files[0]);
   const FieldView field = links.gauge->links();
   const std::array<int, axes>& dims = links.header.dims;
-  const Complex line = polyakov_loop(field);
-  Json result{{"dims", dims},
-              {"plaquette", plaquette(field)},
-              {"rectangle", rectangle(field)},
-              {"polyakov_real", line.real()},
-              {"polyakov_imaginary", line.imag()},
-              {"polyakov_modulus", std::abs(line)}};
+  Json result{{"dims", dims}};
+  for (const auto& [name, value] : loop_measurements(field)) result[name] = value;
   if (solves) result.update(measure_condensate(invocation, links, *solves));
   result.update(measure_flow(field, flow_settings(invocation.options(measurement_flags))));
   return result;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 
 namespace ql::cli {
 namespace {
@@ -14,10 +13,10 @@ constexpr OptionSpec run_specs[] = {
      "By default heatbath, or hmc with quarks. fthmc is HMC with a field transformation.",
      "heatbath|hmc|fthmc"},
     {"start", choice, "unit", "The first links.", "unit|random"},
-    {"gauge", path, "", "A gauge file to start from instead."},
+    {"gauge", path, "", "A gauge file to start from instead. Updates are numbered on from its number."},
     {"out", path, "", "A file for the last links."},
     {"save_every", integer, "",
-     "Also write the links after every so many updates, with their number in that name.", "", 1, 1e9},
+     "Also write the links whose number is a multiple of this, with that number in the name.", "", 1, 1e9},
     {"log", path, "", "A CSV file that gets a line for each update."},
     {"checkpoint", path, "", "A file to keep the run's state in, and to go on from if it is there."},
     {"checkpoint_every", integer, "1", "The updates between checkpoints.", "", 1, 1e9},
@@ -154,7 +153,7 @@ void set_dynamics(ChainSettings& chain, const Invocation& invocation) {
   const Options given =
       invocation.options(trajectory_flags)
           .with_defaults(fmt::format("steps={} thermalise={}", invocation.gives(options::dirac) ? "10,2" : "20",
-                                     invocation.gives(run_flags, "gauge") ? 0 : 10));
+                                     invocation.gives(run_flags, "gauge") ? 0 : usual_thermalise));
   chain.algorithm = Algorithm::hmc;
   chain.trajectory = {given.pick<Integrator>("integrator", {"leapfrog", "omelyan", "force-gradient"}),
                       given.real("length"), whole_numbers(given, "steps")};
@@ -215,17 +214,6 @@ RunIdentity identity_of(const Invocation& invocation, std::string_view algorithm
   return words;
 }
 
-void require_distinct_files(const Options& run) {
-  std::map<std::filesystem::path, std::string_view> seen;
-  for (const std::string_view key : {"gauge", "out", "log", "checkpoint"}) {
-    if (!run.has(key)) continue;
-    std::error_code unreadable;
-    const auto [other, is_new] =
-        seen.emplace(weakly_canonical(std::filesystem::absolute(run.text(key)), unreadable), key);
-    if (!is_new && !unreadable) refuse("{} and {} name the same file", other->second, key);
-  }
-}
-
 }  // namespace
 
 constinit const OptionTable run_flags{"run", run_specs};
@@ -242,7 +230,7 @@ FlowSettings flow_settings(const Options& measurement) {
 RunSettings run_settings(const Invocation& invocation) {
   const Options run = invocation.options(run_flags).with_defaults(
       invocation.gives(options::dirac) ? "algorithm=hmc" : "algorithm=heatbath");
-  const auto path_of = [&](std::string_view key) { return run.has(key) ? run.text(key) : std::string(); };
+  const auto path_of = [&](const char* key) { return invocation.path(run_flags, key); };
   if (run.has("gauge") && run.given("start")) refuse("give gauge or start, not both");
   if (!run.has("checkpoint")) refuse_unused(run, {"checkpoint_every"}, "checkpoint");
   if (!run.has("out")) {
@@ -251,16 +239,20 @@ RunSettings run_settings(const Invocation& invocation) {
   } else {
     require_three_colours();
   }
-  invocation.comm->together([&] { require_distinct_files(run); });
+  const HeatBathSettings updates = heat_bath_settings(invocation.options(options::heat_bath));
   return {.chain = chain_settings(invocation, run.text("algorithm")),
           .identity = identity_of(invocation, run.text("algorithm")),
-          .updates = static_cast<int>(invocation.options(options::heat_bath).integer("updates")),
-          .checkpoint = path_of("checkpoint"),
-          .checkpoint_every = static_cast<int>(run.integer("checkpoint_every")),
-          .log = path_of("log"),
-          .out = path_of("out"),
-          .write = write_settings(invocation.options(options::gauge_output), path_of("out")),
-          .save_every = run.has("save_every") ? static_cast<int>(run.integer("save_every")) : 0};
+          .updates = updates.updates,
+          .files = {.checkpoint = path_of("checkpoint"),
+                    .checkpoint_every = static_cast<int>(run.integer("checkpoint_every")),
+                    .log = path_of("log"),
+                    .out = path_of("out"),
+                    .save_every = run.has("save_every") ? static_cast<int>(run.integer("save_every")) : 0,
+                    .write = write_settings(invocation.options(options::gauge_output), path_of("out")),
+                    .inputs = invocation.inputs({{"gauge", path_of("gauge")}})},
+          .seed = updates.seed,
+          .start_given = run.has("gauge") || run.given("start"),
+          .thermalise_given = invocation.gives(trajectory_flags, "thermalise")};
 }
 
 }  // namespace ql::cli

@@ -1,8 +1,6 @@
 // quarkline solve: a propagator and its pion.
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "api/operator_state.hpp"
 #include "base/stopwatch.hpp"
 #include "cli/links.hpp"
@@ -30,20 +28,6 @@ constexpr OptionSpec setup_specs[] = {
 };
 constexpr OptionTable setup_flags{"set-up", setup_specs};
 
-/// The path, checked before the long work. Empty if nothing is to be written.
-std::string output_path(const Invocation& invocation, const OptionTable& table, const std::string& key) {
-  if (!invocation.gives(table, key)) return "";
-  std::string path = invocation.options(table).text(key);
-  invocation.comm->together([&] {
-    std::error_code absent;
-    if (invocation.gives(input_flags) &&
-        std::filesystem::equivalent(path, invocation.options(input_flags).text("gauge"), absent))
-      refuse("--{} names the gauge file, which it would replace", key);
-  });
-  require_writable(*invocation.comm, path);
-  return path;
-}
-
 Links links_of(const Invocation& invocation) {
   if (!invocation.gives(input_flags)) {
     if (!invocation.gives(size_flags) || !invocation.gives(options::heat_bath))
@@ -68,8 +52,11 @@ Json run_solve(const Invocation& invocation) {
     refuse("the flags that begin with --out- need --out FILE");
   if (invocation.gives(setup_flags) && settings.method != Method::multigrid)
     refuse("the flags that begin with --setup- need --method multigrid");
-  const std::string out = output_path(invocation, output_flags, "out");
-  const std::string setup_out = output_path(invocation, setup_flags, "setup_out");
+  const std::string out = invocation.path(output_flags, "out");
+  const std::string setup_in = invocation.path(setup_flags, "setup_in");
+  const std::string setup_out = invocation.path(setup_flags, "setup_out");
+  invocation.check_files({{"gauge", invocation.path(input_flags, "gauge")}, {"setup_in", setup_in}},
+                         {{"out", out}, {"setup_out", setup_out}});
   const SpinorFileSettings out_settings = spinor_file_settings(invocation.options(options::field_output), out);
 
   const Links links = links_of(invocation);
@@ -83,9 +70,9 @@ Json run_solve(const Invocation& invocation) {
                  quark.with_sources(quark.components));
   Solver solver(lattice);
   const Stopwatch setup;
-  if (invocation.gives(setup_flags, "setup_in"))
-    solver.preparation().read_setup(invocation.options(setup_flags).text("setup_in"), op.ready(), settings);
-  if (!setup_out.empty()) solver.preparation().write_setup(setup_out, op.ready(), settings);
+  if (!setup_in.empty()) solver.preparation().read_setup(setup_in, op.ready(), settings);
+  if (!setup_out.empty())
+    solver.preparation().write_setup(setup_out, invocation.overwrite(), op.ready(), settings);
   const double file_seconds = invocation.gives(setup_flags) ? setup.seconds() : 0;
   const PionMeasurement pion =
       measure_pion(solver, op.ready(), settings, quark_source, [&](FieldView column, FieldView source) {
@@ -159,7 +146,8 @@ Command solve_command() {
            {&source_kind_flags},
            {&source_flags, {}, "source_"},
            {&output_flags},
-           {&options::field_output, {}, "out_"},
+           {&options::field_output, {"overwrite"}, "out_"},
+           {&overwrite_flags},
            {&options::file},
            {&options::gauge},
            {&options::heat_bath},

@@ -13,7 +13,7 @@ GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const W
   if (header.rows == 2 && !gauge.compressible(header.real_bytes == 4 ? Precision::f32 : Precision::f64))
     refuse("two rows give these links only to {:.0e}: write three, or use reunitarise=on",
            gauge.compression_error());
-  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path);
+  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path, {settings.overwrite, FileKind::gauge});
 
   header.plaquette = plaquette(links);
   header.link_trace = link_trace(links);

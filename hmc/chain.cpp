@@ -1,5 +1,6 @@
 #include "hmc/chain.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/stopwatch.hpp"
@@ -8,6 +9,45 @@
 #include "measure/statistics.hpp"
 
 namespace ql {
+
+namespace {
+
+/// Whether the next trajectory is accepted without the Metropolis test.
+bool is_forced(const ChainState& state) { return state.history.size() < state.origin.thermalise.value_or(0); }
+
+}  // namespace
+
+Record loop_measurements(FieldView links) {
+  const Complex line = polyakov_loop(links);
+  return {{"plaquette", plaquette(links)},
+          {"rectangle", rectangle(links)},
+          {"polyakov_real", line.real()},
+          {"polyakov_imaginary", line.imag()},
+          {"polyakov_modulus", std::abs(line)}};
+}
+
+void require_movement(const ChainState& state, RunStage stage) {
+  const std::vector<double>& accepted = state.history.column("accepted");
+  const std::vector<double>& changes = state.history.column("delta_h");
+  const auto rejected = std::find(accepted.rbegin(), accepted.rend(), 1.0) - accepted.rbegin();
+  // Only whole windows are judged, so a run that goes on with shorter steps has some trajectories to prove
+  // itself.
+  constexpr int window = 10;
+  constexpr int most_rejected = 100;
+  if (rejected < window || changes.size() != accepted.size()) return;
+  double chances = 0;
+  for (const double change : std::span(changes).last(window)) chances += std::exp(-std::max(change, 0.0));
+  const bool stuck = stage == RunStage::finished
+                         ? rejected >= state.history.size() - state.origin.thermalise.value_or(0)
+                         : (rejected % window == 0 && chances < 0.01) || rejected % most_rejected == 0;
+  if (stuck)
+    fail(Status::not_converged,
+         "the chain does not move: the last {} trajectories were rejected, the latest with delta_h={:.3g}; "
+         "give more "
+         "steps or a shorter length, or if the links are far from equilibrium begin again with a larger "
+         "thermalise",
+         rejected, changes.back());
+}
 
 Chain::Chain(Lattice& lattice, const ChainSettings& settings) : lattice_(lattice), settings_(settings) {
   if (settings.algorithm == Algorithm::heat_bath) {
@@ -18,14 +58,16 @@ Chain::Chain(Lattice& lattice, const ChainSettings& settings) : lattice_(lattice
   dynamics_ = std::make_unique<Dynamics>(*action_, settings.trajectory);
 }
 
-ChainState Chain::start(GaugeField physical, std::uint64_t seed) {
+ChainState Chain::start(GaugeField physical, std::uint64_t seed, ChainOrigin origin) {
   // Links from a file may be unitary only to 32 bits.
   physical.evolve([](FieldSpan) {});
+  for (const auto& entry : loop_measurements(physical.links())) origin.loops.push_back(entry.second);
   if (action_) {
     action_->set_physical(physical.links());
     physical.evolve([&](FieldSpan links) { copy(links, action_->links()); });
   }
-  return {std::move(physical), seed, {}};
+  origin.thermalise = settings_.thermalise;
+  return {std::move(physical), seed, {}, std::move(origin)};
 }
 
 FieldView Chain::physical_links(const ChainState& state) {
@@ -49,7 +91,7 @@ void Chain::run_trajectory(ChainState& state, Record& record) {
   const double change = dynamics_->energy() - before;
   if (!std::isfinite(change)) fail(Status::singular, "the energy is not finite");
   const double chance = SiteRandom(state.seed, RandomUse::acceptance, 0, earlier).uniform();
-  const bool accepted = earlier < settings_.thermalise || chance <= std::exp(-change);
+  const bool accepted = is_forced(state) || chance <= std::exp(-change);
   if (accepted) state.links.evolve([&](FieldSpan links) { copy(links, action_->links()); });
   record.insert(record.end(), {{"delta_h", change}, {"accepted", accepted ? 1 : 0}});
   if (Sea* const sea = action_->sea()) {
@@ -60,12 +102,7 @@ void Chain::run_trajectory(ChainState& state, Record& record) {
 
 void Chain::measure(const ChainState& state, Record& record) {
   const FieldView links = physical_links(state);
-  const Complex line = polyakov_loop(links);
-  record.insert(record.end(), {{"plaquette", plaquette(links)},
-                               {"rectangle", rectangle(links)},
-                               {"polyakov_real", line.real()},
-                               {"polyakov_imaginary", line.imag()},
-                               {"polyakov_modulus", std::abs(line)}});
+  std::ranges::copy(loop_measurements(links), std::back_inserter(record));
   if (settings_.flow.time) {
     const FieldStrength flowed = flowed_strength(links, settings_.flow);
     record.insert(record.end(), {{"flowed_energy", flowed.energy}, {"topological_charge", flowed.charge}});
@@ -86,7 +123,7 @@ void Chain::measure(const ChainState& state, Record& record) {
 
 void Chain::advance(ChainState& state) {
   const int earlier = state.history.size();
-  Record record{{"update", earlier + 1}};
+  Record record{{"update", state.number() + 1}};
   const Stopwatch stopwatch;
   if (action_) {
     run_trajectory(state, record);
@@ -95,6 +132,8 @@ void Chain::advance(ChainState& state) {
   }
   record.emplace_back("seconds", stopwatch.seconds());
   measure(state, record);
+  // As the last column, a single digit also shows whether a line is whole.
+  if (action_) record.emplace_back("forced", is_forced(state) ? 1 : 0);
   state.history.append(record);
 }
 

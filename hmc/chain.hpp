@@ -9,6 +9,9 @@ namespace ql {
 
 enum class Algorithm { heat_bath, hmc };
 
+/// The default of `thermalise`, unless the chain begins from a file.
+constexpr int usual_thermalise = 10;
+
 struct ChainSettings {
   Algorithm algorithm = Algorithm::heat_bath;
   ActionSettings action;
@@ -23,6 +26,18 @@ struct ChainSettings {
   int noise_vectors = 0;
 };
 
+/// How a chain began.
+struct ChainOrigin {
+  /// "unit", "random" or "file". It is empty where a checkpoint of version 1 leaves that open.
+  std::string start;
+  /// The number of the configuration that it began with. Its updates are numbered on from there.
+  int first = 0;
+  /// As in ChainSettings. A checkpoint of version 1 does not have it.
+  std::optional<int> thermalise{};
+  /// The loop_measurements of the first links, by which a copy of them is recognised. Version 1 lacks them too.
+  std::vector<double> loops{};
+};
+
 /// All that the next update depends on, beside the settings.
 struct ChainState {
   /// Before any field transformation.
@@ -30,7 +45,19 @@ struct ChainState {
   std::uint64_t seed;
   /// One row for each update so far.
   History history;
+  ChainOrigin origin{};
+
+  /// The number of the present links.
+  int number() const { return origin.first + history.size(); }
 };
+
+/// What is measured after every update. Collective.
+Record loop_measurements(FieldView links);
+
+enum class RunStage { under_way, finished };
+/// Fails, and says what to change, if the latest trajectories have all been rejected and the next ones would be
+/// too. At the end of a run it also fails if the Metropolis test has accepted none of ten or more.
+void require_movement(const ChainState& state, RunStage stage);
 
 /// All is collective.
 class Chain {
@@ -38,7 +65,7 @@ class Chain {
   Chain(Lattice& lattice, const ChainSettings& settings);
 
   /// From these physical links.
-  ChainState start(GaugeField physical, std::uint64_t seed);
+  ChainState start(GaugeField physical, std::uint64_t seed, ChainOrigin origin = {});
   /// Makes one update and measures it. After an error the state is of no further use.
   void advance(ChainState& state);
   GaugeField physical(const ChainState& state);

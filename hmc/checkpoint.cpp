@@ -4,6 +4,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 #include "base/text.hpp"
 #include "io/formats.hpp"
@@ -19,7 +21,7 @@ constexpr OptionSpec checkpoint_specs[] = {
     {"text", OptionType::integer, "", "", "", 0, 0x1p52},
     {"crc", OptionType::integer, "", ""},
 };
-constexpr io::OwnFormat checkpoint_format{"quarkline-checkpoint", 1, "checkpoint", checkpoint_specs};
+constexpr io::OwnFormat checkpoint_format{"quarkline-checkpoint", 2, "checkpoint", checkpoint_specs};
 
 io::Body links_body(const Lattice& lattice) {
   return io::own_body(lattice.geometry().global, axes * abi::matrix_size, sizeof(double), Sites::all);
@@ -40,23 +42,104 @@ void require_identity(const std::vector<std::string_view>& stored, const RunIden
     fail(Status::mismatch, "the checkpoint is of a run with{} where this one has{}", had, has);
 }
 
+constexpr OptionSpec origin_specs[] = {
+    {"start", OptionType::text, "", ""},
+    {"first", OptionType::integer, "", "", "", 0, std::numeric_limits<int>::max()},
+    {"thermalise", OptionType::integer, "", "", "", 0, std::numeric_limits<int>::max()},
+    {"loops", OptionType::reals, "", ""},
+};
+
+/// A header, the links after it, and then a text.
+struct CheckpointRecord {
+  std::int64_t offset, end;
+  int version;
+  std::string text;
+};
+
+CheckpointRecord record_at(ParallelFile& file, std::int64_t offset, const io::Body& body) {
+  const auto [version, header] = checkpoint_format.read_header(file, offset);
+  checkpoint_format.require("the lattice", extents_text(header.four_integers("lattice")),
+                            extents_text(body.dims));
+  checkpoint_format.require("the group", fmt::format("SU({})", header.integer("colours")),
+                            fmt::format("SU({})", abi::colours));
+  const std::int64_t start = offset + io::own_header_bytes + io::checked_bytes(body);
+  const std::int64_t end = start + header.integer("text");
+  if (version == 1 || end > file.size()) io::require_size(file, end);
+  CheckpointRecord record{offset, end, version, io::read_bytes(file, start, end - start)};
+  if (crc_of(record.text) != header.integer("crc")) io::reject("checksum mismatch in the history");
+  return record;
+}
+
+/// The first record must be whole. A later one that is not was being appended when the job was killed.
+std::vector<CheckpointRecord> records_of(ParallelFile& file, const io::Body& body) {
+  std::vector records{record_at(file, 0, body)};
+  try {
+    while (records.back().end < file.size()) records.push_back(record_at(file, records.back().end, body));
+  } catch (const Error&) {
+    return records;
+  }
+  return records;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::size_t end = text.find('\n');
+  if (end == std::string_view::npos) io::reject("the text after the links is cut short");
+  return std::exchange(text, text.substr(end + 1)).substr(0, end);
+}
+
+void read_texts(ChainState& state, const std::vector<CheckpointRecord>& records, const RunIdentity& identity) {
+  std::string joined;
+  for (const CheckpointRecord& record : records) joined += record.text;
+  std::string_view text = joined;
+  state.seed = parse_integer(take_line(text)).value_or(0);
+  require_identity(split(take_line(text), " "), identity);
+  if (records.front().version > 1) {
+    const Options origin({"checkpoint", origin_specs}, take_line(text));
+    state.origin = {origin.text("start"), static_cast<int>(origin.integer("first")),
+                    static_cast<int>(origin.integer("thermalise")),
+                    origin.has("loops") ? origin.list("loops") : std::vector<double>()};
+  }
+  state.history = History::from_csv(text);
+}
+
 }  // namespace
 
-void write_checkpoint(const std::string& path, const RunIdentity& identity, const ChainState& state) {
+void CheckpointWriter::write(const ChainState& state, RunStage stage) {
   Lattice& lattice = state.links.lattice();
+  const io::Body body = links_body(lattice);
+  const bool appends = stage == RunStage::under_way && rows_written_ > 0 && room_ >= body.bytes();
+  std::string text;
+  if (appends) {
+    for (int row = rows_written_; row < state.history.size(); ++row) text += state.history.csv_line(row);
+  } else {
+    const ChainOrigin& origin = state.origin;
+    text =
+        fmt::format("{}\n{}\nstart={} first={} thermalise={}{}{}\n{}", state.seed, fmt::join(identity_, " "),
+                    origin.start, origin.first, origin.thermalise.value_or(0),
+                    origin.loops.empty() ? "" : " loops=", fmt::join(origin.loops, ","), state.history.csv());
+  }
   // Ranks time their updates for themselves.
-  std::string text = fmt::format("{}\n{}\n{}", state.seed, fmt::join(identity, " "), state.history.csv());
   lattice.comm().broadcast(text, 0);
-  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path);
-  writer.append(checkpoint_format.header(fmt::format("lattice={}\ncolours={}\ntext={}\ncrc={}\n",
-                                                     extents_text(lattice.geometry().global), abi::colours,
-                                                     text.size(), crc_of(text))));
+  // So the history adds at most a quarter to what the links cost, and the file is at most five times as long as
+  // it.
+  const std::int64_t room = appends ? room_ - body.bytes() : 4 * std::ssize(text);
+  // After an error, nothing may follow the record that it has cut short.
+  room_ = 0;
+
+  io::LatticeWriter writer =
+      appends ? io::LatticeWriter(lattice.comm(), lattice.geometry(), path_)
+              : io::LatticeWriter(lattice.comm(), lattice.geometry(), path_, {Overwrite::on});
+  writer.append(
+      checkpoint_format.header(fmt::format("lattice={}\ncolours={}\ntext={}\ncrc={}\n", extents_text(body.dims),
+                                           abi::colours, text.size(), crc_of(text))));
   std::vector<Complex> array;
   lattice.comm().together([&] { array.resize(plain_size(state.links.links())); });
   export_plain(state.links.links(), array.data());
-  io::append_checked(writer, links_body(lattice), array);
+  io::append_checked(writer, body, array);
   writer.append(text);
   writer.commit();
+  rows_written_ = state.history.size();
+  room_ = room;
 }
 
 ChainState read_checkpoint(const std::string& path, const RunIdentity& identity, Lattice& lattice) {
@@ -64,30 +147,33 @@ ChainState read_checkpoint(const std::string& path, const RunIdentity& identity,
   const io::Body body = links_body(lattice);
   return io::naming(path, [&] {
     const std::unique_ptr<ParallelFile> file = comm.open(path, FileAccess::read);
+    std::vector<CheckpointRecord> records;
+    comm.together([&] { records = records_of(*file, body); });
+    const auto last_links = [&] {
+      return io::read_checked(comm, *file, records.back().offset + io::own_header_bytes, body,
+                              lattice.geometry(), "the links");
+    };
+    std::vector<Complex> array;
+    try {
+      array = last_links();
+    } catch (const Error& error) {
+      // A crash can leave an appended record's text on the disk without all of its links.
+      if (records.size() == 1 || error.status() != Status::bad_file) throw;
+      records.pop_back();
+      array = last_links();
+    }
     ChainState state{GaugeField(lattice), 0, {}};
-    comm.together([&] {
-      const Options header = checkpoint_format.read_header(*file);
-      checkpoint_format.require("the lattice", extents_text(header.four_integers("lattice")),
-                                extents_text(body.dims));
-      checkpoint_format.require("the group", fmt::format("SU({})", header.integer("colours")),
-                                fmt::format("SU({})", abi::colours));
-      const std::int64_t start = io::own_header_bytes + io::checked_bytes(body);
-      io::require_size(*file, start + header.integer("text"));
-      const std::string text = io::read_bytes(*file, start, header.integer("text"));
-      const std::vector<std::string_view> lines = split(text, "\n");
-      if (crc_of(text) != header.integer("crc") || lines.size() < 3)
-        io::reject("checksum mismatch in the history");
-      require_identity(split(lines[1], " "), identity);
-      state.seed = parse_integer(lines[0]).value_or(0);
-      state.history =
-          History::from_csv(std::string_view(text).substr(text.find('\n', lines[0].size() + 1) + 1));
-    });
+    comm.together([&] { read_texts(state, records, identity); });
     Field links(lattice, matrix_shape(axes));
-    import_plain(
-        links,
-        io::read_checked(comm, *file, io::own_header_bytes, body, lattice.geometry(), "the links").data());
+    import_plain(links, array.data());
     state.links.adopt(std::move(links));
     return state;
+  });
+}
+
+Coord checkpoint_dims(const std::string& path) {
+  return io::naming(path, [&] {
+    return checkpoint_format.read_header(*open_alone(path, FileAccess::read)).words.four_integers("lattice");
   });
 }
 

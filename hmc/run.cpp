@@ -1,81 +1,72 @@
 #include "hmc/run.hpp"
 
-#include <filesystem>
-#include <fstream>
+#include <algorithm>
 
-#include "gauge/save.hpp"
 #include "io/formats.hpp"
 
 namespace ql {
 namespace {
 
-bool holds_something(Communicator& comm, const std::string& path) {
-  std::error_code absent;
-  const bool found = comm.rank() == 0 && std::filesystem::file_size(path, absent) > 0 && !absent;
-  return comm.maximum_of(found ? 1 : 0) > 0;
+/// A checkpoint of version 1 stores no origin. Its seed shows whether the chain began from a file, which
+/// decided the default of thermalise, and its first rejection shows where the Metropolis test had begun at the
+/// latest.
+void complete_origin(ChainState& state, const RunSettings& settings) {
+  if (state.origin.thermalise) return;
+  const bool from_file = state.seed != settings.seed;
+  state.origin.start = from_file ? "file" : "";
+  int forced = settings.thermalise_given ? settings.chain.thermalise : from_file ? 0 : usual_thermalise;
+  const std::vector<double>& accepted = state.history.column("accepted");
+  if (const auto rejected = std::ranges::find(accepted, 0.0);
+      rejected != accepted.end() && !settings.thermalise_given)
+    forced = std::min(forced, static_cast<int>(rejected - accepted.begin()));
+  state.origin.thermalise = settings.chain.algorithm == Algorithm::hmc ? forced : 0;
 }
 
-/// Of a run that has no history yet, the log is empty.
-void append_to_log(Communicator& comm, const std::string& path, const History& history) {
-  comm.together([&] {
-    if (comm.rank() != 0) return;
-    std::ofstream log(path, std::ios::app);
-    log << (history.size() == 1 ? history.csv() : history.csv_line(history.size() - 1)) << std::flush;
-    if (!log) io::reject("{}: cannot be written", path);
-  });
-}
-
-/// links.ildg becomes links.100.ildg.
-std::string numbered(std::filesystem::path path, int update) {
-  return path.replace_extension(fmt::format("{}{}", update, path.extension().string()));
-}
-
-void save_state(Chain& chain, const ChainState& state, const std::string& path, WriteSettings settings) {
-  inherit(settings, {.label = {}, .lfn = {}, .sequence = state.history.size()});
-  save_links(chain.physical(state), path, settings);
-}
-
-ChainState first_state(Chain& chain, Lattice& lattice, const RunSettings& settings,
-                       FunctionRef<RunStart()> start) {
-  if (holds_something(lattice.comm(), settings.checkpoint)) {
-    ChainState state = read_checkpoint(settings.checkpoint, settings.identity, lattice);
-    if (state.history.size() > settings.updates)
-      refuse("{} is already after update {}, and updates={} counts from the start of the run",
-             settings.checkpoint, state.history.size(), settings.updates);
-    return state;
+ChainState resumed(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start) {
+  const std::string& path = settings.files.checkpoint;
+  ChainState state = read_checkpoint(path, settings.identity, lattice);
+  complete_origin(state, settings);
+  if (settings.thermalise_given && state.origin.thermalise != settings.chain.thermalise)
+    fail(Status::mismatch, "{}: the checkpoint is of a run with thermalise={} where this one has thermalise={}",
+         path, state.origin.thermalise.value_or(0), settings.chain.thermalise);
+  if (settings.start_given) {
+    // The seed of a chain that begins from a file holds that file's checksum.
+    const RunStart named = start();
+    if (named.seed != state.seed || (!state.origin.start.empty() && named.origin.start != state.origin.start))
+      fail(Status::mismatch,
+           "{}: the checkpoint is of a run that began with other links; drop gauge and start to go on with "
+           "that run, "
+           "or name another checkpoint",
+           path);
   }
-  if (holds_something(lattice.comm(), settings.log))
-    refuse("{} holds the log of another run, and there is no checkpoint to go on from", settings.log);
-  RunStart first = start();
-  ChainState state = chain.start(std::move(first.links), first.seed);
-  if (!settings.checkpoint.empty()) write_checkpoint(settings.checkpoint, settings.identity, state);
+  if (state.history.size() > settings.updates)
+    refuse("{} is already after update {}, and updates={} counts from the start of the run", path,
+           state.history.size(), settings.updates);
   return state;
+}
+
+ChainState begun(Chain& chain, RunStart first) {
+  return chain.start(std::move(first.links), first.seed, std::move(first.origin));
 }
 
 }  // namespace
 
-History run_chain(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start) {
-  Communicator& comm = lattice.comm();
-  for (const std::string& path : {settings.checkpoint, settings.log, settings.out})
-    if (!path.empty()) require_writable(comm, path);
+ChainState run_chain(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start) {
   Chain chain(lattice, settings.chain);
-  ChainState state = first_state(chain, lattice, settings, start);
-  // The log may have run ahead of the checkpoint.
-  if (!settings.log.empty()) write_atomically(comm, settings.log, state.history.csv());
+  RunFiles files(lattice, settings.files, settings.identity);
+  ChainState state = files.has_checkpoint() ? resumed(lattice, settings, start) : begun(chain, start());
+  files.begin(chain, state, settings.updates);
 
-  for (int update = state.history.size() + 1; update <= settings.updates; ++update) {
-    io::naming(fmt::format("update {}", update), [&] { chain.advance(state); });
-    lattice.log()(LogLevel::progress, "update {} of {}: plaquette {:.6f}", update, settings.updates,
-                  state.history.column("plaquette").back());
-    if (!settings.log.empty()) append_to_log(comm, settings.log, state.history);
-    if (settings.save_every > 0 && update % settings.save_every == 0)
-      save_state(chain, state, numbered(settings.out, update), settings.write);
-    // This comes last, since what is before it is not done again.
-    if (!settings.checkpoint.empty() && (update % settings.checkpoint_every == 0 || update == settings.updates))
-      write_checkpoint(settings.checkpoint, settings.identity, state);
+  while (state.history.size() < settings.updates) {
+    io::naming(fmt::format("update {}", state.number() + 1), [&] { chain.advance(state); });
+    lattice.log()(LogLevel::progress, "update {} of {}: plaquette {:.6f}", state.history.size(),
+                  settings.updates, state.history.column("plaquette").back());
+    files.record(chain, state);
+    require_movement(state, RunStage::under_way);
   }
-  if (!settings.out.empty()) save_state(chain, state, settings.out, settings.write);
-  return std::move(state.history);
+  require_movement(state, RunStage::finished);
+  files.finish(chain, state);
+  return state;
 }
 
 }  // namespace ql

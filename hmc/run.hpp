@@ -2,35 +2,33 @@
 #pragma once
 
 #include "hmc/checkpoint.hpp"
-#include "io/gauge_writer.hpp"
+#include "hmc/run_files.hpp"
 
 namespace ql {
 
-/// An empty path means no such file.
 struct RunSettings {
   ChainSettings chain;
   RunIdentity identity;
   /// In all, with those of a checkpoint.
   int updates = 0;
+  RunFileSettings files;
 
-  std::string checkpoint;
-  int checkpoint_every = 1;
-  std::string log;
-  /// Gets the last links. Those after every `save_every` updates, unless that is 0, have their number in the
-  /// name.
-  std::string out;
-  WriteSettings write;
-  int save_every = 0;
+  /// The seed as it was given, before any start file has changed it.
+  std::uint64_t seed = 0;
+  /// Whether the user has named the first links, and `chain.thermalise`. A checkpoint must agree with what is
+  /// named, and supplies the rest.
+  bool start_given = false, thermalise_given = false;
 };
 
-/// Physical links, and the seed of the chain that begins with them.
+/// Physical links, and the seed and origin of the chain that begins with them.
 struct RunStart {
   GaugeField links;
   std::uint64_t seed;
+  ChainOrigin origin{};
 };
 
 /// Goes on from the checkpoint if there is one, and otherwise from `start`. Wherever it is stopped, the same
-/// call then leaves the files that it would have left. Collective.
-History run_chain(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start);
+/// call then leaves the files that it would have left. Returns the last state. Collective.
+ChainState run_chain(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start);
 
 }  // namespace ql

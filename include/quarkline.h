@@ -147,13 +147,14 @@ QL_API int ql_file_dims(const char* path, int dims[4]);
  * links are unitary. Files that say that they hold fat or long links need not be. Collective. */
 QL_API int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options);
 
-/* Writes the links as ILDG, NERSC, MILC or openQCD. After an error, or if the job is killed, any old file is
- * whole. Collective. */
+/* Writes the links as ILDG, NERSC, MILC or openQCD. Unless the option "overwrite" says otherwise, it replaces
+ * only a file of the kind that it writes, here one that holds a single gauge field. After an error, or if the
+ * job is killed, any old file is whole. Collective. */
 QL_API int ql_gauge_write(ql_gauge* gauge, const char* path, const char* options);
 
 /* Runs heat-bath updates of a gauge action, each followed by overrelaxation. A gauge field with no
- * links starts from unit ones. The random numbers depend on the seed, the site and the number of updates made
- * since the links were last imported. Collective. */
+ * links starts from unit ones. The random numbers depend on the seed, the site, the links that were last
+ * imported or read, and the number of updates since then. Collective. */
 QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
 
 /* Sets `out` to the links of `in` after stout or APE smearing. They may be the same. An operator can also smear

@@ -1,11 +1,14 @@
 #include "io/draft_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <map>
+#include <random>
 #include <utility>
 
 #include "io/formats.hpp"
@@ -29,13 +32,42 @@ fs::path followed(fs::path path) {
   return path;
 }
 
+void require_replaceable(const std::string& target, Replacing replacing) {
+  std::error_code absent;
+  if (replacing.overwrite == Overwrite::on || fs::file_size(target, absent) == 0 || absent) return;
+  constexpr const char* way_out = "choose another name, or give overwrite=on (--overwrite)";
+  if (replacing.overwrite == Overwrite::off) io::reject("already exists: {}", way_out);
+  if (ParallelFile old(target, FileAccess::read); kind_of(old) != replacing.kind)
+    io::reject("already exists, and is not {}: {}", noun_of(replacing.kind), way_out);
+}
+
+/// Without this, a power cut could undo a rename. Not every file system can do it, and the file is whole
+/// either way.
+void sync_folder_of(const fs::path& file) {
+  const int folder = open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+/// The same for all names of one file, whether or not it exists yet.
+std::string identity_of(const std::string& path) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0)
+    return fmt::format("{} {}", status.st_dev, status.st_ino);
+  std::error_code unreadable;
+  const fs::path whole = fs::absolute(followed(path), unreadable);
+  const fs::path resolved = fs::weakly_canonical(whole, unreadable);
+  return unreadable ? whole : resolved;
+}
+
 }  // namespace
 
 DraftFile::Remover::~Remover() {
   if (!path.empty()) std::remove(path.c_str());
 }
 
-DraftFile::DraftFile(Communicator& comm, std::string path) : comm_(comm), path_(std::move(path)) {
+DraftFile::DraftFile(Communicator& comm, std::string path, Replacing replacing)
+    : comm_(comm), path_(std::move(path)), replacing_(replacing) {
   io::naming(path_, [&] {
     comm_.require_same("the path", path_);
     comm_.together([&] {
@@ -57,21 +89,28 @@ void DraftFile::create() {
   if (fs::exists(old) && access(target.c_str(), W_OK) != 0) cannot_write(errno);
 
   target_ = target;
-  const std::string stem = target.parent_path() / target.filename().string().substr(0, 200);
-  // A killed job may have left a draft, and another job may be writing one.
-  for (int attempt = 1; draft_.path.empty(); ++attempt) {
-    std::string draft = fmt::format("{}.{}.part", stem, attempt);
-    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0 && errno == EEXIST) continue;
-    if (descriptor < 0) cannot_write(errno);
-    close(descriptor);
-    draft_.path = std::move(draft);
-  }
+  require_replaceable(target_, replacing_);
+  // A name that came round again could be one that another node still has in its cache, or has open.
+  std::random_device entropy;
+  std::string draft = name_beside(target_, fmt::format("{:08x}{:08x}.part", entropy(), entropy()));
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor < 0) cannot_write(errno);
+  close(descriptor);
+  draft_.path = std::move(draft);
   if (fs::exists(old)) fs::permissions(draft_.path, old.permissions() | fs::perms::owner_write, error);
 }
 
-void DraftFile::write(FunctionRef<void(ParallelFile&)> work) {
-  io::naming(path_, [&] { comm_.together([&] { work(*file_); }); });
+void DraftFile::take_place() {
+  try {
+    require_replaceable(target_, replacing_);
+  } catch (const Error& error) {
+    // Another job has written it meanwhile, and neither's work should be lost.
+    io::reject("{}; what was to be written is kept as {}", error.what(), std::exchange(draft_.path, {}));
+  }
+  const fs::path target = target_;
+  if (std::rename(draft_.path.c_str(), target.c_str()) != 0) cannot_write(errno);
+  draft_.path.clear();
+  sync_folder_of(target);
 }
 
 void DraftFile::commit() {
@@ -79,18 +118,40 @@ void DraftFile::commit() {
     comm_.together([&] { file_->sync(); });
     file_.reset();
     comm_.together([&] {
-      if (comm_.rank() == 0 && std::rename(draft_.path.c_str(), target_.c_str()) != 0) cannot_write(errno);
-      draft_.path.clear();
+      if (comm_.rank() == 0) take_place();
     });
   });
 }
 
-void write_atomically(Communicator& comm, const std::string& path, std::string_view contents) {
-  DraftFile draft(comm, path);
-  draft.write([&](ParallelFile& file) {
-    if (comm.rank() == 0) file.write(0, std::as_bytes(std::span(contents)));
+void write_atomically(Communicator& comm, const std::string& path, Replacing replacing,
+                      std::string_view contents) {
+  DraftFile draft(comm, path, replacing);
+  io::naming(path, [&] {
+    comm.together([&] {
+      if (comm.rank() == 0) draft.file().write(0, std::as_bytes(std::span(contents)));
+    });
   });
   draft.commit();
+}
+
+std::string name_beside(const std::string& path, std::string_view suffix) {
+  const fs::path target = followed(path);
+  return target.parent_path() / fmt::format("{}.{}", target.filename().string().substr(0, 200), suffix);
+}
+
+void require_distinct(Communicator& comm, std::span<const NamedPath> inputs,
+                      std::span<const NamedPath> outputs) {
+  comm.together([&] {
+    if (comm.rank() != 0) return;
+    std::map<std::string, const NamedPath*> seen;
+    for (const NamedPath& input : inputs)
+      if (!input.path.empty()) seen.emplace(identity_of(input.path), &input);
+    for (const NamedPath& output : outputs) {
+      if (output.path.empty()) continue;
+      if (const auto [other, is_new] = seen.emplace(identity_of(output.path), &output); !is_new)
+        refuse("{} and {} name the same file, {}", other->second->name, output.name, output.path);
+    }
+  });
 }
 
 }  // namespace ql

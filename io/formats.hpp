@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "io/file_kind.hpp"
 #include "io/gauge_header.hpp"
 #include "io/gauge_writer.hpp"
 
@@ -9,11 +10,13 @@ namespace ql::io {
 
 constexpr std::uint32_t lime_magic = 0x456789ab;
 constexpr std::uint32_t milc_magic = 20103;
+constexpr std::string_view setup_magic = "quarkline-multigrid";
 
 GaugeHeader read_nersc_header(ParallelFile& file);
 GaugeHeader read_milc_header(ParallelFile& file, std::endian order);
 /// ILDG or SciDAC.
 GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims);
+FileKind kind_of_lime(ParallelFile& file);
 /// openQCD or DDalphaAMG, which have no magic number.
 bool starts_like_openqcd(std::string_view start);
 GaugeHeader read_openqcd_header(ParallelFile& file, const ReadSettings& settings);

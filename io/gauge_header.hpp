@@ -32,6 +32,8 @@ struct ReadSettings {
 struct Provenance {
   std::optional<std::string> label, lfn;
   std::optional<int> sequence;
+  /// A NERSC header's BOUNDARY_1 to BOUNDARY_4, unless all are PERIODIC. The library only passes them on.
+  std::optional<std::array<std::string, axes>> boundaries{};
 };
 
 struct GaugeHeader {

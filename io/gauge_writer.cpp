@@ -31,13 +31,14 @@ void drop_third_rows(std::vector<std::complex<double>>& links) {
 std::optional<std::string_view> misfit(const WriteSettings& settings) {
   using enum GaugeFormat;
   const GaugeFormat format = settings.format;
-  const auto& [label, lfn, sequence] = settings.provenance;
+  const auto& [label, lfn, sequence, boundaries] = settings.provenance;
   if (settings.bits == 64 && format == milc) return "precision=64";
   if (settings.bits == 32 && format == openqcd) return "precision=32";
   if (settings.rows == 2 && format != nersc) return "rows=2";
   if (lfn && format != ildg) return "lfn";
   if (label && format != ildg && format != nersc) return "label";
   if (sequence && format != ildg && format != nersc) return "sequence";
+  if (boundaries && format != ildg && format != nersc) return "place for boundaries";
   if (label && std::ranges::any_of(*label, is_control)) return "place for a label of several lines";
   // Some readers end the header at the first line that contains these words, and QDP++ takes no longer line.
   if (label && format == nersc && (label->find("END_HEADER") != std::string::npos || label->size() > 110))
@@ -62,13 +63,7 @@ void inherit(WriteSettings& settings, const Provenance& read) {
   take(&Provenance::label);
   take(&Provenance::lfn);
   take(&Provenance::sequence);
-}
-
-std::optional<GaugeFormat> writable_format(const GaugeHeader& header) {
-  using enum GaugeFormat;
-  for (const GaugeFormat format : {ildg, nersc, milc, openqcd})
-    if (header.format == name_of(format)) return format;
-  return std::nullopt;
+  take(&Provenance::boundaries);
 }
 
 GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims) {

@@ -19,6 +19,7 @@ struct WriteSettings {
   std::optional<int> bits;
   int rows = 3;
   Provenance provenance;
+  Overwrite overwrite = Overwrite::same_kind;
 };
 
 /// Refuses what the format has no place for.
@@ -26,9 +27,6 @@ void check_writable(const WriteSettings& settings);
 
 /// Takes from a file that was read what is not yet set, wherever the format has a place for it.
 void inherit(WriteSettings& settings, const Provenance& read);
-
-/// The format to write that a file of this header has, if there is one.
-std::optional<GaugeFormat> writable_format(const GaugeHeader& header);
 
 /// Without the plaquette, the link trace and the checksum.
 GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims);

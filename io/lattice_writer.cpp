@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/checksum.hpp"
+#include "io/formats.hpp"
 
 namespace ql::io {
 namespace {
@@ -22,8 +23,24 @@ void encode_site(const Body& body, const double* reals, std::byte* site) {
 
 }  // namespace
 
+LatticeWriter::LatticeWriter(Communicator& comm, const Geometry& geometry, const std::string& path)
+    : comm_(comm),
+      geometry_(geometry),
+      path_(path),
+      extended_(naming(path, [&] { return comm.open(path, FileAccess::write); })),
+      end_(extended_->size()) {}
+
+void LatticeWriter::write(FunctionRef<void(ParallelFile&)> work) {
+  naming(path_, [&] { comm_.together([&] { work(draft_ ? draft_->file() : *extended_); }); });
+}
+
+void LatticeWriter::commit() {
+  if (draft_) return draft_->commit();
+  write([](ParallelFile& file) { file.sync(); });
+}
+
 void LatticeWriter::append(std::string_view bytes) {
-  draft_.write([&](ParallelFile& file) {
+  write([&](ParallelFile& file) {
     if (comm_.rank() == 0 && !bytes.empty()) file.write(end_, std::as_bytes(std::span(bytes)));
   });
   end_ += std::ssize(bytes);
@@ -34,7 +51,7 @@ void LatticeWriter::append(const Body& body, std::span<const std::complex<double
   const std::int64_t offset = end_ + std::ssize(frame_of({}).head);
   const std::int64_t size = body.site_bytes();
   Checksum checksum(body);
-  draft_.write([&](ParallelFile& file) {
+  write([&](ParallelFile& file) {
     const auto* reals = reinterpret_cast<const double*>(block.data());
     std::vector<std::byte> buffer;
     for_each_run(body, geometry_, [&](Range run) {

@@ -67,8 +67,11 @@ std::string_view required(std::string_view xml, std::string_view name, std::stri
 
 std::string unescaped(std::string_view xml) {
   std::string text(xml);
-  for (const auto& [entity, character] :
-       {std::pair<std::string_view, char>{"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}})
+  for (const auto& [entity, character] : {std::pair<std::string_view, char>{"&lt;", '<'},
+                                          {"&gt;", '>'},
+                                          {"&quot;", '"'},
+                                          {"&apos;", '\''},
+                                          {"&amp;", '&'}})
     for (std::size_t at = 0; (at = text.find(entity, at)) != std::string::npos; ++at)
       text.replace(at, entity.size(), 1, character);
   return text;
@@ -161,11 +164,32 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   // The figures in a file of fat or long links are those of the thin ones.
   if (!header.fat_links) read_figures(header, description);
   if (const auto label = element(description.user_record, "label")) header.provenance.label = unescaped(*label);
+  if (const auto boundaries = element(description.user_record, "boundaries"))
+    if (const auto words = split(*boundaries, ","); words.size() == axes)
+      std::ranges::transform(words, header.provenance.boundaries.emplace().begin(), unescaped);
   header.provenance.sequence = sequence_value(element(description.user_record, "sequence").value_or(""));
   return header;
 }
 
 }  // namespace
+
+FileKind kind_of_lime(ParallelFile& file) {
+  Description description;
+  int fields = 0;
+  int links = 0;
+  int spinors = 0;
+  for (const Record& record : list_records(file)) {
+    if (record.type == "scidac-private-record-xml")
+      description.scidac_record = read_bytes(file, record.offset, std::min(record.length, longest_xml));
+    if (!record.holds_data()) continue;
+    const std::string_view type = element(description.scidac_record, "datatype").value_or("");
+    ++fields;
+    links += holds_links(record, description) ? 1 : 0;
+    spinors += type.ends_with("DiracFermion") || type.ends_with("ColorVector") ? 1 : 0;
+  }
+  if (fields == 1 && links == 1) return FileKind::gauge;
+  return fields > 0 && spinors == fields && links == 0 ? FileKind::spinors : FileKind::other;
+}
 
 GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims) {
   Description description;

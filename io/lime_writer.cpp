@@ -1,5 +1,8 @@
 #include "io/lime_writer.hpp"
 
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
 #include "io/formats.hpp"
 
 namespace ql::io {
@@ -55,8 +58,14 @@ Frame field_frame(const Body& body, const ChecksumWords& checksum, const Datum& 
 
 std::string xml_element(std::string_view name, std::string_view value) {
   std::string text;
-  for (const char c : value)
-    text += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
+  for (const char c : as_utf8(value))
+    text += c == '&'   ? "&amp;"
+            : c == '<' ? "&lt;"
+            : c == '>' ? "&gt;"
+                       : std::string(1, is_control(c) ? ' ' : c);
+  // XML has no place for U+FFFE and U+FFFF, which become the replacement character.
+  for (const char* const banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"})
+    for (std::size_t at = 0; (at = text.find(banned, at)) != std::string::npos;) text[at + 2] = '\xBD';
   return fmt::format("<{0}>{1}</{0}>", name, text);
 }
 
@@ -84,12 +93,15 @@ Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
                              "<version>1.0</version><field>su3gauge</field><precision>{}</precision>"
                              "<lx>{}</lx><ly>{}</ly><lz>{}</lz><lt>{}</lt></ildgFormat>",
                              8 * header.real_bytes, dims[0], dims[1], dims[2], dims[3]));
-  if (settings.provenance.lfn) ildg += text_record(within_message, "ildg-data-lfn", *settings.provenance.lfn);
+  // Grid aborts on a file without this record.
+  ildg += text_record(within_message, "ildg-data-lfn", settings.provenance.lfn.value_or("unnamed"));
 
-  const std::string info =
+  std::string info =
       (settings.provenance.label ? xml_element("label", *settings.provenance.label) : "") +
       (settings.provenance.sequence ? xml_element("sequence", std::to_string(*settings.provenance.sequence))
                                     : "");
+  if (const auto& boundaries = settings.provenance.boundaries)
+    info += xml_element("boundaries", fmt::format("{}", fmt::join(*boundaries, ",")));
   const std::string usqcd = fmt::format(
       "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info>"
       "</usqcdInfo>",

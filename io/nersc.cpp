@@ -92,6 +92,11 @@ GaugeHeader read_nersc_header(ParallelFile& file) {
   header.link_trace = entries.number("LINK_TRACE");
   header.provenance.label = entries.find("ENSEMBLE_LABEL");
   header.provenance.sequence = sequence_value(entries.find("SEQUENCE_NUMBER").value_or(""));
+  std::array<std::string, axes> boundaries;
+  for (int axis = 0; axis < axes; ++axis)
+    boundaries[axis] = entries.find(fmt::format("BOUNDARY_{}", axis + 1)).value_or("PERIODIC");
+  if (std::ranges::any_of(boundaries, [](const std::string& word) { return lowered(word) != "periodic"; }))
+    header.provenance.boundaries = boundaries;
   check_body(header, file.size() - header.body_offset);
   return header;
 }
@@ -108,7 +113,9 @@ Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings) {
   for (int axis = 0; axis < axes; ++axis) add(fmt::format("DIMENSION_{}", axis + 1), header.dims[axis]);
   add("LINK_TRACE", fmt::format("{:.10f}", header.link_trace.value_or(0)));
   add("PLAQUETTE", fmt::format("{:.10f}", header.plaquette.value_or(0)));
-  for (int axis = 0; axis < axes; ++axis) add(fmt::format("BOUNDARY_{}", axis + 1), "PERIODIC");
+  const auto& boundaries = settings.provenance.boundaries;
+  for (int axis = 0; axis < axes; ++axis)
+    add(fmt::format("BOUNDARY_{}", axis + 1), boundaries ? printable((*boundaries)[axis]) : "PERIODIC");
   add("CHECKSUM", fmt::format("{:08x}", header.checksum[0]));
   add("ENSEMBLE_ID", settings.provenance.label.value_or("unnamed"));
   add("ENSEMBLE_LABEL", settings.provenance.label.value_or("unnamed"));

@@ -19,18 +19,19 @@ std::string OwnFormat::header(std::string_view lines) const {
   return fmt::format("{:<{}}\n", fmt::format("{} {}\n{}", magic, version, lines), own_header_bytes - 1);
 }
 
-Options OwnFormat::read_header(ParallelFile& file) const {
-  const std::string text = read_bytes(file, 0, own_header_bytes);
+OwnFormat::Header OwnFormat::read_header(ParallelFile& file, std::int64_t offset) const {
+  const std::string text = read_bytes(file, offset, own_header_bytes);
   if (!text.starts_with(std::string(magic) + ' ')) reject("this is not a {}", noun);
   const std::string_view rest = std::string_view(text).substr(magic.size() + 1);
   const std::string_view stored = rest.substr(0, rest.find('\n'));
-  if (parse_integer(stored) != version)
-    reject("the {} has version {}, but this release reads {}", noun, printable(stored), version);
+  const std::int64_t found = parse_integer(stored).value_or(0);
+  if (found < 1 || found > version)
+    reject("the {} has version {}, but this release reads up to {}", noun, printable(stored), version);
   try {
     Options words({noun, keys}, rest.substr(stored.size()));
     for (const OptionSpec& spec : keys)
       if (!words.has(spec.key)) refuse("it lacks {}", spec.key);
-    return words;
+    return {static_cast<int>(found), words};
   } catch (const Error& error) {
     reject("the header is corrupt: {}", error.what());
   }

@@ -20,8 +20,12 @@ struct OwnFormat {
 
   /// From a key=value line for each key.
   std::string header(std::string_view lines) const;
-  /// Rejects another format or version, and a header that lacks a key.
-  Options read_header(ParallelFile& file) const;
+  struct Header {
+    int version;
+    Options words;
+  };
+  /// Rejects another format, a later version, and a header that lacks a key.
+  Header read_header(ParallelFile& file, std::int64_t offset = 0) const;
   /// Fails with Status::mismatch unless the two are the same.
   void require(std::string_view what, const std::string& stored, const std::string& needed) const;
 };

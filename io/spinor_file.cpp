@@ -52,7 +52,7 @@ SpinorFile::SpinorFile(const Lattice& lattice, const std::string& path, const Sp
     : format_(settings.format),
       content_(shape.components == abi::spinor_size ? content : Content::spinors),
       body_(body_of(lattice.geometry().global, settings, shape)),
-      writer_(lattice.comm(), lattice.geometry(), path),
+      writer_(lattice.comm(), lattice.geometry(), path, {settings.overwrite, FileKind::spinors}),
       count_(shape.sources) {
   const std::string info = io::xml_element("info", settings.label.value_or(""));
   const std::string user_xml =

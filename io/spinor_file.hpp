@@ -16,6 +16,7 @@ struct SpinorFileSettings {
   int bits = 64;
   /// One line of text, for SciDAC alone.
   std::optional<std::string> label;
+  Overwrite overwrite = Overwrite::same_kind;
 };
 
 /// Nothing is at `path` before `commit`. Every function is collective.

@@ -59,11 +59,12 @@ void Preparation::read_setup(const std::string& path, DiracOperator& dirac, cons
   multigrid_.read(path, for_multigrid(iterated(dirac, settings), passing), settings.multigrid);
 }
 
-void Preparation::write_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings) {
+void Preparation::write_setup(const std::string& path, Overwrite overwrite, DiracOperator& dirac,
+                              const SolverSettings& settings) {
   require_multigrid(settings);
-  require_writable(dirac.lattice().comm(), path);
+  require_writable(dirac.lattice().comm(), path, {overwrite, FileKind::setup});
   prepare(dirac, settings);
-  multigrid_.write(path);
+  multigrid_.write(path, overwrite);
 }
 
 FieldShape Preparation::mode_shape(DiracOperator& dirac, const SolverSettings& settings) {

@@ -23,7 +23,8 @@ class Preparation {
 
   /// Of method=multigrid.
   void read_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
-  void write_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
+  void write_setup(const std::string& path, Overwrite overwrite, DiracOperator& dirac,
+                   const SolverSettings& settings);
 
   /// Of one of the vectors that `deflate` takes.
   static FieldShape mode_shape(DiracOperator& dirac, const SolverSettings& settings);

@@ -92,7 +92,7 @@ quarkline_test(chroma unit_tests [chroma])
 quarkline_test(asqtad unit_tests [asqtad])
 set_tests_properties(chroma asqtad PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
-foreach(script command generate written_files real_files older_cpus)
+foreach(script command generate chains written_files real_files older_cpus)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
 

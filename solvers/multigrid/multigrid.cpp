@@ -87,7 +87,9 @@ void Multigrid::read(const std::string& path, const FineMatrix& matrix, const Mu
   level_->follow(matrix, settings.coarse);
 }
 
-void Multigrid::write(const std::string& path) { write_setup(path, {matrix_name_, links_}, level_->vectors()); }
+void Multigrid::write(const std::string& path, Overwrite overwrite) {
+  write_setup(path, overwrite, {matrix_name_, links_}, level_->vectors());
+}
 
 std::unique_ptr<Preconditioner> Multigrid::cycle(const FineMatrix& matrix, Precision precision) {
   return two_level_cycle(matrix, *level_, settings_.smoother, precision);

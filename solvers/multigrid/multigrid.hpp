@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "io/draft_file.hpp"
 #include "solvers/multigrid/settings.hpp"
 #include "solvers/problem.hpp"
 
@@ -25,7 +26,7 @@ class Multigrid {
   void read(const std::string& path, const FineMatrix& matrix, const MultigridChoices& choices);
 
   // These need a set-up that is prepared.
-  void write(const std::string& path);
+  void write(const std::string& path, Overwrite overwrite);
   OuterMethod outer() const { return settings_.outer; }
   /// With its smoother in this precision.
   std::unique_ptr<Preconditioner> cycle(const FineMatrix& matrix, Precision precision);

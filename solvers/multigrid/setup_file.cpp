@@ -15,7 +15,7 @@ constexpr OptionSpec header_specs[] = {
     {"links", OptionType::integer, "", "", "", 0, 0x1p52},
     {"vectors", OptionType::integer, "", "", "", 1, max_multigrid_vectors},
 };
-constexpr io::OwnFormat setup_format{"quarkline-multigrid", 1, "multigrid set-up", header_specs};
+constexpr io::OwnFormat setup_format{io::setup_magic, 1, "multigrid set-up", header_specs};
 
 io::Body vector_body(const Lattice& lattice, const FieldShape& shape) {
   return io::own_body(lattice.geometry().global, shape.depth * shape.components, sizeof(float), shape.sites);
@@ -23,7 +23,7 @@ io::Body vector_body(const Lattice& lattice, const FieldShape& shape) {
 
 /// Returns the number of vectors.
 int check_header(ParallelFile& file, const SetupOrigin& origin, const io::Body& body) {
-  const Options header = setup_format.read_header(file);
+  const Options header = setup_format.read_header(file).words;
   setup_format.require("the lattice", extents_text(header.four_integers("lattice")), extents_text(body.dims));
   setup_format.require("the matrix", header.text("matrix"), origin.matrix);
   setup_format.require("sites whose count of numbers is", std::to_string(header.integer("numbers")),
@@ -36,10 +36,11 @@ int check_header(ParallelFile& file, const SetupOrigin& origin, const io::Body& 
 
 }  // namespace
 
-void write_setup(const std::string& path, const SetupOrigin& origin, const VectorSet& vectors) {
+void write_setup(const std::string& path, Overwrite overwrite, const SetupOrigin& origin,
+                 const VectorSet& vectors) {
   Lattice& lattice = vectors.lattice();
   const io::Body body = vector_body(lattice, vectors.shape());
-  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path);
+  io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path, {overwrite, FileKind::setup});
   writer.append(setup_format.header(fmt::format("lattice={}\nmatrix={}\nnumbers={}\nlinks={}\nvectors={}\n",
                                                 extents_text(body.dims), origin.matrix, body.site_reals / 2,
                                                 origin.links, vectors.size())));

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "io/draft_file.hpp"
 #include "solvers/vector_set.hpp"
 
 namespace ql {
@@ -16,7 +17,8 @@ struct SetupOrigin {
 };
 
 /// As safely as any file: an old one stays whole until the new one is.
-void write_setup(const std::string& path, const SetupOrigin& origin, const VectorSet& vectors);
+void write_setup(const std::string& path, Overwrite overwrite, const SetupOrigin& origin,
+                 const VectorSet& vectors);
 
 /// Fails with Status::mismatch for another lattice, shape or origin.
 VectorSet read_setup(const std::string& path, const SetupOrigin& origin, Lattice& lattice,

@@ -139,7 +139,7 @@ class Generate(unittest.TestCase):
             ("--action staggered --mass 0.1", "wilson, clover and mobius"),
             ("--save-every 2", "without out"),
             (f"--out {self.folder}/a --checkpoint {self.folder}/./a", "the same file"),
-            (f"--log {self.folder}/old", "log of another run"),
+            (f"--log {self.folder}/old", "the log of another run"),
             (f"--checkpoint {self.folder}/old", "not a checkpoint"),
         ):
             with self.subTest(flags):

@@ -110,9 +110,9 @@ class RealFiles(unittest.TestCase):
             ("milc_le_f32_4x4x4x4.milc", "milc_ildg_f32_4x4x4x4.lime", "--lfn lfn://test"),
             ("chroma_ildg_f64_4x4x4x8_weak.lime", "chroma_ildg_f64_4x4x4x8_weak.lime", ""),
         ]:
-            for ours, theirs in zip(
-                lime.records(self.converted(source, words)), lime.records(DATA / name), strict=True
-            ):
+            # Chroma's file has no LFN, and ours always have one.
+            written = [r for r in lime.records(self.converted(source, words)) if words or r.kind != "ildg-data-lfn"]
+            for ours, theirs in zip(written, lime.records(DATA / name), strict=True):
                 with self.subTest(file=name, record=theirs.kind):
                     assert (ours.kind, ours.flags) == (theirs.kind, theirs.flags)
                     if ours.kind == "ildg-binary-data":

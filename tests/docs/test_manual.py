@@ -99,7 +99,8 @@ class Manual(unittest.TestCase):
     def test_the_commands_run(self):
         ((_, config),) = examples("ini")
         (self.home / "run.conf").write_text(config)
-        self.shell("quarkline generate --config run.conf --lattice 4x4x4x4 --updates 2 --ls 2")
+        self.shell("quarkline generate --config run.conf --lattice 4x4x4x4 --updates 2 --ls 2 --thermalise 1")
+        (self.home / "links.ildg").unlink()
         has_gpu = "cuda" in result("info")["backends"]
         for page, text in examples("sh"):
             kept = []

@@ -29,12 +29,12 @@ std::vector<std::string> other_seeds() {
   const TemporaryFile file("");
   VectorSet vectors(lattice, vector_shape);
   vectors.resize(1);
-  write_setup(file.path(), {"odd", 1}, vectors);
+  write_setup(file.path(), Overwrite::on, {"odd", 1}, vectors);
   seeds.push_back(contents_of(file.path()));
 
   ChainState state{GaugeField(lattice), 1, History::from_csv(log)};
   state.links.set_unit();
-  write_checkpoint(file.path(), {"beta=6"}, state);
+  CheckpointWriter(file.path(), {"beta=6"}).write(state);
   seeds.push_back(contents_of(file.path()));
   return seeds;
 }

@@ -31,11 +31,13 @@ double energy_error(Lattice& lattice, const ActionSettings& settings, const Traj
 }
 
 History history_of(Lattice& lattice, const RunSettings& settings) {
-  return run_chain(lattice, settings, [&] {
-    RunStart start{GaugeField(lattice), 9};
-    start.links.set_unit();
-    return start;
-  });
+  return run_chain(lattice, settings,
+                   [&] {
+                     RunStart start{GaugeField(lattice), 9};
+                     start.links.set_unit();
+                     return start;
+                   })
+      .history;
 }
 
 Estimate average(const History& history, std::string_view name) {
@@ -134,7 +136,7 @@ TEST_CASE("a checkpoint that is damaged or of another run is refused, and left a
   const TemporaryFile file("");
   RunSettings run = hmc_run({.gauge = {5}}, {4}, 2);
   run.identity = {"beta=5", "seed=9"};
-  run.checkpoint = file.path();
+  run.files.checkpoint = file.path();
   const History history = history_of(lattice, run);
   CHECK(read_checkpoint(file.path(), run.identity, lattice).history.csv() == history.csv());
   const std::string whole = contents_of(file.path());
@@ -158,10 +160,68 @@ TEST_CASE("a checkpoint that is damaged or of another run is refused, and left a
     return bytes;
   };
   REQUIRE_ERROR(QL_BAD_FILE, "not a checkpoint", read(with_bit_flipped(0)));
-  REQUIRE_ERROR(QL_BAD_FILE, "version 3", read(with_bit_flipped(whole.find('1'))));
+  REQUIRE_ERROR(QL_BAD_FILE, "version 3", read(std::string(whole).replace(whole.find('2'), 1, "3")));
   REQUIRE_ERROR(QL_BAD_FILE, "mismatch in the links", read(with_bit_flipped(1000)));
   REQUIRE_ERROR(QL_BAD_FILE, "mismatch in the history", read(with_bit_flipped(whole.size() - 5)));
   REQUIRE_ERROR(QL_BAD_FILE, "its header implies", read(whole.substr(0, whole.size() - 1)));
+}
+
+TEST_CASE("a checkpoint that is cut anywhere in an appended record gives the state before it", "[hmc]") {
+  Lattice lattice(tiny, lattice_with("threads=1"));
+  ChainSettings heat_bath;
+  heat_bath.action.gauge = {5};
+  Chain chain(lattice, heat_bath);
+  GaugeField links(lattice);
+  links.set_unit();
+  ChainState state = chain.start(std::move(links), 3);
+  const TemporaryFile file("");
+  CheckpointWriter writer(file.path(), {});
+  std::string before;
+  std::string after;
+  std::int64_t earlier_links = 0;
+  while (before.empty() || !after.starts_with(before)) {
+    REQUIRE(state.history.size() < 100);
+    earlier_links = state.links.checksum();
+    chain.advance(state);
+    writer.write(state);
+    before = std::exchange(after, contents_of(file.path()));
+  }
+  const auto read = [&](const std::string& bytes) {
+    return read_checkpoint(TemporaryFile(bytes).path(), {}, lattice);
+  };
+  CHECK(read(after).history.csv() == state.history.csv());
+  CHECK(read(after).links.checksum() == state.links.checksum());
+  for (const std::string& torn :
+       {after.substr(0, before.size() + 9), after.substr(0, before.size() + 2000),
+        after.substr(0, after.size() - 1), std::string(after).replace(before.size() + 2000, 99, 99, 0)}) {
+    CHECK(read(torn).history.size() == state.history.size() - 1);
+    CHECK(read(torn).links.checksum() == earlier_links);
+  }
+}
+
+TEST_CASE("the bytes that a run writes to its checkpoint grow as its length", "[hmc]") {
+  const auto bytes_so_far = [] {
+    std::ifstream counts("/proc/self/io");
+    std::string word;
+    while (counts >> word && word != "wchar:") continue;
+    double bytes = 0;
+    counts >> bytes;
+    return bytes;
+  };
+  Lattice lattice(tiny, lattice_with("threads=1"));
+  const auto written_for = [&](int updates) {
+    const TemporaryFile file("");
+    RunSettings run;
+    run.chain.action.gauge = {5};
+    run.updates = updates;
+    run.files.checkpoint = file.path();
+    const double before = bytes_so_far();
+    history_of(lattice, run);
+    return bytes_so_far() - before;
+  };
+  const double short_run = written_for(100);
+  CHECK(short_run > 100 * 9216);
+  CHECK(written_for(500) < 5.5 * short_run);
 }
 
 }  // namespace chain_test

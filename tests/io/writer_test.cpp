@@ -3,7 +3,10 @@
 
 #include <csignal>
 #include <cstring>
+#include <functional>
+#include <set>
 
+#include "io/draft_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/file_formats.hpp"
 #include "tests/support/host.hpp"
@@ -123,7 +126,8 @@ TEST_CASE("spinors are written in the plain order, each with its checksum and af
 
 TEST_CASE("a write that runs out of room leaves the old file whole, and nothing beside it", "[io]") {
   const TemporaryFile file("old");
-  const std::string options = GENERATE("format=ildg", "format=nersc", "format=milc", "format=openqcd");
+  const std::string options =
+      fmt::format("overwrite=on format={}", GENERATE("ildg", "nersc", "milc", "openqcd"));
   const rlim_t size = written(options).size();
   const rlim_t room = GENERATE_COPY(size / 2, size - 1);
   rlimit usual{};
@@ -145,7 +149,7 @@ TEST_CASE("a write follows a symbolic link, keeps permissions, and replaces only
   constexpr auto mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
   fs::permissions(file.path(), mode);
   fs::create_symlink(fs::path(file.path()).filename(), file.beside("link"));
-  write(file.beside("link"));
+  write(file.beside("link"), "overwrite=on");
   CHECK(fs::is_symlink(file.beside("link")));
   CHECK((contents_of(file.path()) == written("")));
   CHECK(fs::status(file.path()).permissions() == mode);
@@ -153,4 +157,53 @@ TEST_CASE("a write follows a symbolic link, keeps permissions, and replaces only
   REQUIRE_ERROR(QL_BAD_FILE, "does not name a regular file", write(file.beside(".")));
   REQUIRE_ERROR(QL_BAD_FILE, "No such file", write(file.beside("absent/a")));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "path is empty", write(""));
+}
+
+TEST_CASE("a write replaces only a file of its own kind, unless it is told to", "[io]") {
+  const Array links = formula_links(dims);
+  const Host host = host_with(links);
+  const auto field = host.field("");
+  const auto solver = host.solver("method=multigrid mg_vectors=2 mg_rounds=0 mg_block=2,2,2,2");
+  const std::array<std::function<int(const char*)>, 3> writers{
+      [&](const char* path) { return ql_gauge_write(host.gauge.get(), path, nullptr); },
+      [&](const char* path) { return ql_field_write(field.get(), nullptr, path, nullptr); },
+      [&](const char* path) { return ql_solver_write_setup(solver.get(), path); }};
+  for (const auto& first : writers)
+    for (const auto& second : writers) {
+      const TemporaryFile file("");
+      ok(first(file.path()));
+      const std::string old = contents_of(file.path());
+      CHECK(second(file.path()) == (&first == &second ? QL_OK : QL_BAD_FILE));
+      CHECK((contents_of(file.path()) == old));
+    }
+
+  for (const std::string& old : {std::string("my thesis"), scidac(links), ildg(links) + ildg(links)}) {
+    const TemporaryFile file(old);
+    REQUIRE_ERROR(QL_BAD_FILE, "is not a single gauge field", write(file.path()));
+    write(file.path(), "overwrite=on");
+    CHECK((contents_of(file.path()) == written("")));
+    REQUIRE_ERROR(QL_BAD_FILE, "already exists", write(file.path(), "overwrite=off"));
+  }
+  for (const std::string& old : {plain_nersc(links), milc(links, big), openqcd(links)})
+    CHECK_NOTHROW(write(TemporaryFile(old).path()));
+}
+
+TEST_CASE("drafts never share a name, and one is kept if another job has taken its place", "[io]") {
+  const TemporaryFile folder("");
+  const std::string path = folder.beside("out");
+  const auto comm = serial_communicator();
+  std::set<fs::path> names;
+  for (int i = 0; i < 3; ++i) {
+    const DraftFile draft(*comm, path, {Overwrite::off});
+    for (const auto& entry : fs::directory_iterator(folder.beside(""))) names.insert(entry.path());
+  }
+  CHECK(names.size() == 1 + 3);
+
+  {
+    DraftFile slower(*comm, path, {Overwrite::off});
+    write_atomically(*comm, path, {Overwrite::off}, "first");
+    REQUIRE_ERROR(QL_BAD_FILE, "is kept as", slower.commit());
+  }
+  CHECK(contents_of(path) == "first");
+  CHECK(folder.files_in_folder() == 3);
 }

@@ -28,9 +28,9 @@ TEST_CASE("files have the serial bytes on any grid, and are read back") {
       ok(status);
       hashes.push_back(std::hash<std::string>()(contents_of(path)));
     };
-    keep(ql_field_write(field.get(), field.get(), path, "format=scidac"));
+    keep(ql_field_write(field.get(), field.get(), path, "format=scidac overwrite=on"));
     keep(ql_field_write(field.get(), nullptr, path, "format=npy"));
-    for (const char* format : {"format=ildg", "format=nersc", "format=milc", "format=openqcd"})
+    for (const char* format : {"format=ildg overwrite=on", "format=nersc", "format=milc", "format=openqcd"})
       keep(ql_gauge_write(host.gauge.get(), path, format));
     Array read(links.size());
     ok(ql_gauge_read(host.gauge.get(), path, nullptr));

@@ -18,11 +18,13 @@ TEST_CASE("a reproducible chain has the serial bits, and its checkpoint passes b
   Lattice together(dims, lattice_with("threads=1 reproducible=on ranks=" + coord_text(ranks)),
                    mpi_communicator(MPI_COMM_WORLD));
   const auto run_on = [](Lattice& lattice, const RunSettings& run) {
-    return run_chain(lattice, run, [&] {
-      RunStart start{GaugeField(lattice), 4};
-      start.links.set_random(1);
-      return start;
-    });
+    return run_chain(lattice, run,
+                     [&] {
+                       RunStart start{GaugeField(lattice), 4};
+                       start.links.set_random(1);
+                       return start;
+                     })
+        .history;
   };
   for (const QuarkParameters& quarks : std::vector<QuarkParameters>{clover_quarks(0.06), mobius_quarks(0.8)}) {
     RunSettings run;
@@ -42,15 +44,15 @@ TEST_CASE("a reproducible chain has the serial bits, and its checkpoint passes b
     const History serial = run_on(alone, run);
 
     const TemporaryFile own("");
-    run.checkpoint = own.path();
-    together.comm().broadcast(run.checkpoint, 0);
+    run.files.checkpoint = own.path();
+    together.comm().broadcast(run.files.checkpoint, 0);
     run.updates = 1;
     if (world().rank == 0) run_on(alone, run);
     run.updates = 2;
     const History resumed = run_on(together, run);
     for (const std::string& name : serial.names())
       if (!name.ends_with("seconds")) CHECK(resumed.column(name) == serial.column(name));
-    const ChainState stored = read_checkpoint(run.checkpoint, {}, alone);
-    CHECK(stored.links.checksum() == read_checkpoint(run.checkpoint, {}, together).links.checksum());
+    const ChainState stored = read_checkpoint(run.files.checkpoint, {}, alone);
+    CHECK(stored.links.checksum() == read_checkpoint(run.files.checkpoint, {}, together).links.checksum());
   }
 }
