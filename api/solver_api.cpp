@@ -122,38 +122,40 @@ int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, con
 
 int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                     const double* tolerances, void* x, const void* b) {
-  return collective(__func__, solver, "solver",
-                    {meaning_of(layout),
-                     {"count", count},
-                     numbers("shifts", shifts, count),
-                     numbers("tolerances", tolerances, count)},
-                    [&] {
-                      Start start(*solver);
-                      if (start.settings.system == System::physical) refuse("system=physical has no shifts");
-                      std::vector<double> goals;
-                      start.lattice.comm().together([&] {
-                        require_count(count);
-                        require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
-                        goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
-                                                      : std::vector(count, start.settings.tolerance);
-                        require_not_negative(goals, "tolerances");
-                      });
-                      const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
+  return collective(
+      __func__, solver, "solver",
+      {meaning_of(layout),
+       {"count", count},
+       numbers("shifts", shifts, count),
+       numbers("tolerances", tolerances, count)},
+      [&] {
+        Start start(*solver);
+        if (start.settings.system == System::physical) refuse("system=physical has no shifts");
+        std::vector<double> goals;
+        start.lattice.comm().together([&] {
+          require_count(count);
+          require_not_negative(std::span(&required(shifts, "shifts"), count), "shifts");
+          goals = tolerances != nullptr ? std::vector(tolerances, tolerances + count)
+                                        : std::vector(count, start.settings.tolerance);
+          require_not_negative(goals, "tolerances");
+          if (const double loosest = std::ranges::max(goals); loosest > options::loosest_tolerance)
+            refuse("tolerances holds {}, but none may be above {}", loosest, options::loosest_tolerance);
+        });
+        const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
 
-                      Workspace& workspace = solver->solver.workspace();
-                      const auto source = workspace.borrow(start.shape);
-                      host.b.import_to(source);
-                      std::vector<Workspace::Loan> solutions;
-                      std::vector<Solver::Shift> systems;
-                      for (int i = 0; i < count; ++i) {
-                        solutions.push_back(workspace.borrow(start.shape));
-                        systems.push_back({shifts[i], goals[i], solutions.back()});
-                      }
-                      const SolveReport report =
-                          solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
-                      for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
-                      solver->report.emplace(report).require_converged();
-                    });
+        Workspace& workspace = solver->solver.workspace();
+        const auto source = workspace.borrow(start.shape);
+        host.b.import_to(source);
+        std::vector<Workspace::Loan> solutions;
+        std::vector<Solver::Shift> systems;
+        for (int i = 0; i < count; ++i) {
+          solutions.push_back(workspace.borrow(start.shape));
+          systems.push_back({shifts[i], goals[i], solutions.back()});
+        }
+        const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
+        for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
+        solver->report.emplace(report).require_converged();
+      });
 }
 
 int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {

@@ -26,6 +26,14 @@ std::string Invocation::path(const OptionTable& table, const std::string& key) c
   return given.has(key) ? given.text(key) : "";
 }
 
+SolverSettings Invocation::solver_settings() const {
+  const SolverSettings settings = ql::solver_settings(options(options::solver), options(options::dirac));
+  if (settings.absolute_tolerance > options::loosest_tolerance)
+    refuse("absolute_tolerance={} would accept a zero solution: it may be at most {}",
+           settings.absolute_tolerance, options::loosest_tolerance);
+  return settings;
+}
+
 Overwrite Invocation::overwrite() const {
   return options(overwrite_flags).is("overwrite", "on") ? Overwrite::on : Overwrite::off;
 }

@@ -47,6 +47,9 @@ struct Invocation {
   /// Collective.
   LatticeSettings lattice_settings() const;
 
+  /// The solver's, for sources whose norm is at least one.
+  SolverSettings solver_settings() const;
+
   Overwrite overwrite() const;
   /// These files, and those that every command may read.
   std::vector<NamedPath> inputs(std::vector<NamedPath> own) const;

@@ -81,7 +81,7 @@ Json measure_links(const Invocation& invocation) {
       invocation.gives(measurement_flags, "noise_vectors")) {
     const Options dirac = invocation.options(options::dirac);
     action_parameters(dirac);
-    solves = solver_settings(invocation.options(options::solver), dirac);
+    solves = invocation.solver_settings();
   }
   const Links links = read_links(invocation, invocation.files[0]);
   const FieldView field = links.gauge->links();

@@ -47,7 +47,11 @@ Json run_solve(const Invocation& invocation) {
   if (dirac_options.is("action", "staggered") && source_choice.kind == SourceSettings::Kind::gaussian)
     refuse("a Gaussian source would mix the tastes of action=staggered: use a point, a wall or noise");
   smearing_of(dirac_options);
-  const SolverSettings settings = solver_settings(invocation.options(options::solver), dirac_options);
+  SolverSettings settings = invocation.solver_settings();
+  // With the default tolerance this makes a correlator right to 1e-6 on every slice. A light quark's solution
+  // meets it without another iteration.
+  if (!invocation.gives(options::solver, "stop"))
+    settings.slice_tolerance = std::min(100 * settings.tolerance, options::loosest_tolerance);
   if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
     refuse("the flags that begin with --out- need --out FILE");
   if (invocation.gives(setup_flags) && settings.method != Method::multigrid)

@@ -21,7 +21,7 @@ constexpr OptionSpec source_specs[] = {
      0, options::most_seed},
     {"width", real, "", "A Gaussian source is (1 + width^2 / (4 steps) Laplacian)^steps on a point.", "", 0,
      1000},
-    {"steps", integer, "", "At least 1.5 width^2 are best.", "", 1, 1e6},
+    {"steps", integer, "", "The steps of that smearing, at least 1.5 width^2.", "", 1, 1e6},
     {"stout_steps", integer, "", "Steps of stout smearing, in space, for the links of that Laplacian.", "", 0,
      10000},
     {"rho", real, "", "The weight of each staple in them.", "", 0, 10},
@@ -54,6 +54,7 @@ SourceSettings source_settings(const Invocation& invocation) {
     refuse("--source gaussian needs --source-width and --source-steps, which have no default");
   settings.width = given.real("width");
   settings.steps = static_cast<int>(given.integer("steps"));
+  require_stable_smearing(settings);
   try {
     settings.smearing = smearing_of(given);
   } catch (const Error& error) {

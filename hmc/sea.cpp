@@ -59,9 +59,7 @@ void Sea::solve_square(const LinearOperator& matrix, FieldSpan x, FieldSpan y, F
 
 std::vector<Workspace::Loan> Sea::solve_shifts(const LinearOperator& matrix, const std::vector<double>& shifts,
                                                FieldView b, For purpose) {
-  SolverSettings settings = settings_for(matrix, System::schur_normal, purpose);
-  // In 32 bits every shift would fall short, and be finished alone.
-  settings.precision = Precision::f64;
+  const SolverSettings settings = settings_for(matrix, System::schur_normal, purpose);
   std::vector<Workspace::Loan> solutions;
   std::vector<Solver::Shift> systems;
   systems.reserve(shifts.size());

@@ -3,37 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "comm/exact_sum.hpp"
-#include "lattice/site_access.hpp"
+#include "lattice/time_slices.hpp"
 #include "solvers/batch_solve.hpp"
 
 namespace ql {
 namespace {
 
-/// Adds |psi|^2 to each time slice. The sums are exact, so they add no dependence on ranks or threads.
-void add_slice_norms(std::vector<ExactSum>& slices, FieldView psi, int sources) {
-  const Lattice& lattice = psi.lattice();
-  const Geometry& geometry = lattice.geometry();
-  std::vector parts(lattice.team().parts(), std::vector<ExactSum>(geometry.local[3]));
-  const HostAccess<const double> access(psi);
-  for_each_site(psi, [&](const Site& site) {
-    for (int source = 0; source < sources; ++source) {
-      double sum = 0;
-      for (int k = 0; k < psi.shape().components; ++k) sum += std::norm(access(site, source)[k]);
-      parts[site.part][site.x[3]].add(sum);
-    }
-  });
-  for (const auto& part : parts)
-    for (int t = 0; t < geometry.local[3]; ++t) slices[geometry.origin[3] + t].merge(part[t]);
-}
-
-/// By the distance from the source. Collective.
-std::vector<double> correlator_of(Communicator& comm, std::vector<ExactSum>& slices, int source_time) {
-  ExactSum::sum_over_ranks(comm, slices);
-  std::ranges::rotate(slices, slices.begin() + source_time);
-  std::vector<double> correlator;
-  std::ranges::transform(slices, std::back_inserter(correlator), &ExactSum::value);
-  return correlator;
+/// Adds the sum of |psi|^2 over each time slice, by its distance from the source. Collective.
+void add_to_correlator(std::vector<double>& correlator, FieldView psi, int sources, int source_time) {
+  const SliceTable squares = slice_squares(psi);
+  correlator.resize(squares.times());
+  for (int source = 0; source < sources; ++source)
+    for (int t = 0; t < squares.times(); ++t)
+      correlator[t] += squares(source, (source_time + t) % squares.times());
 }
 
 }  // namespace
@@ -43,15 +25,14 @@ PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSetting
   Lattice& lattice = dirac.lattice();
   settings.system = System::physical;
   const int columns = column_shape(dirac, settings, 1).components;
-  std::vector<ExactSum> slices(lattice.geometry().global[3]);
-  std::vector<ExactSum> midpoint = slices;
+  PionMeasurement result;
   const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
     lattice.log()(LogLevel::progress, "solving from column {} of {}", batch.first + 1, columns);
     source.fill(b, batch);
   };
   const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
     report.require_converged();
-    add_slice_norms(slices, x, batch.count);
+    add_to_correlator(result.correlator, x, batch.count, source.time());
     const auto one_x = solver.workspace().borrow(x.shape().with_sources(1));
     const auto one_b = solver.workspace().borrow(one_x.shape());
     for (int i = 0; i < batch.count; ++i) {
@@ -61,12 +42,9 @@ PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSetting
     }
   };
   const auto store_midpoint = [&](Batch batch, FieldView quarks) {
-    add_slice_norms(midpoint, quarks, batch.count);
+    add_to_correlator(result.midpoint, quarks, batch.count, source.time());
   };
-  PionMeasurement result{.report =
-                             solve_in_batches(solver, dirac, settings, {columns, load, store, store_midpoint})};
-  result.correlator = correlator_of(lattice.comm(), slices, source.time());
-  if (dirac.wall_parts() != nullptr) result.midpoint = correlator_of(lattice.comm(), midpoint, source.time());
+  result.report = solve_in_batches(solver, dirac, settings, {columns, load, store, store_midpoint});
   return result;
 }
 

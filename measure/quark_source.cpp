@@ -33,20 +33,22 @@ void check_position(const SourceSettings& settings, const Coord& dims) {
 
 }  // namespace
 
+void require_stable_smearing(const SourceSettings& settings) {
+  // The free Laplacian reaches down to -12, where a step's factor must not be below -1.
+  if (const double least = std::ceil(1.5 * settings.width * settings.width); settings.steps < least)
+    refuse("a Gaussian source of width {} needs at least {} steps, not {}: with fewer, its roughest modes grow",
+           settings.width, least, settings.steps);
+}
+
 QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary,
                          const SourceSettings& settings)
     : settings_(settings) {
+  require_stable_smearing(settings);
   check_position(settings, gauge.lattice().geometry().global);
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);
   spatial_hops_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
-  // The free Laplacian reaches down to -12, where a step's factor should not be below -1.
-  if (const double least = std::ceil(1.5 * settings.width * settings.width); settings.steps < least)
-    gauge.lattice().log()(
-        LogLevel::warning,
-        "with fewer than {} steps, a source of width {} is not Gaussian: its roughest modes grow", least,
-        settings.width);
 }
 
 std::complex<double> QuarkSource::value_at(const Geometry& geometry, const Coord& x) const {

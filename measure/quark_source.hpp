@@ -32,6 +32,9 @@ struct SourceSettings {
   Smearing smearing{};
 };
 
+/// Refuses a Gaussian source with too few steps for its width.
+void require_stable_smearing(const SourceSettings& settings);
+
 /// All is collective.
 class QuarkSource {
  public:

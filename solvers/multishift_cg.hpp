@@ -19,7 +19,11 @@ struct ShiftedSystem {
 /// Solves (A^dagger A + shift) x = b for one source, from x = 0, dropping each shift as it converges. The
 /// residuals are iterated ones, and fall no further than the precision can follow: the caller must check the
 /// true ones. x and b have 64 bits. Collective.
+///
+/// A shifted residual cannot be replaced by the true one, as a single residual is in reliable updates. So there
+/// are no 16-bit iterations, and 32 bits gain only five or six digits. Unless a precision is given, they are
+/// used for the last digits, or from the start if finishing each shift alone would cost less.
 void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
-                   Precision precision, int max_iterations, Workspace& workspace);
+                   std::optional<Precision> precision, int max_iterations, Workspace& workspace);
 
 }  // namespace ql

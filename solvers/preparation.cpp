@@ -23,7 +23,7 @@ Preparation::Preparation() = default;
 Preparation::Preparation(Preparation&&) noexcept = default;
 Preparation::~Preparation() = default;
 
-SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings settings) {
+SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings settings, Modes modes) {
   // The fields that this borrows go when it is done.
   Workspace passing(dirac.lattice());
   if (settings.method == Method::multigrid) {
@@ -43,6 +43,8 @@ SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings setting
     if (!deflation_->fits(matrix)) deflation_->fit(matrix);
   } else if (!same_shape || deflation_->vectors().size() != settings.deflate || !deflation_->fits(matrix)) {
     deflation_.reset();
+    bicgstab_wins_.reset();
+    if (modes == Modes::only_if_at_hand) return settings;
     // What the vectors lack comes back once the residual has fallen to their error.
     const LanczosSettings lanczos{
         settings.deflate, matrix.dimension(), std::clamp(settings.tolerance, 1e-13, 1e-6),
@@ -84,6 +86,7 @@ void Preparation::deflate(VectorSet vectors, DiracOperator& dirac, const SolverS
   deflation_ =
       std::make_unique<Deflation>(std::move(vectors), FineMatrix{iterated(dirac, own).matrix, true, passing});
   low_modes_ = LowModes::given;
+  bicgstab_wins_.reset();
 }
 
 std::unique_ptr<Preconditioner> Preparation::cycle(const Problem& problem, Precision precision,

@@ -18,8 +18,12 @@ class Preparation {
   Preparation(Preparation&&) noexcept;
   ~Preparation();
 
+  enum class Modes { now, only_if_at_hand };
   /// Makes what these settings need and brings it up to date. Returns them with `low_modes` filled in.
-  SolverSettings prepare(DiracOperator& dirac, SolverSettings settings);
+  SolverSettings prepare(DiracOperator& dirac, SolverSettings settings, Modes modes = Modes::now);
+  bool has_modes() const { return deflation_ != nullptr; }
+  /// Where the solver notes whether BiCGStab beats CG with the present modes. New modes clear it.
+  std::optional<bool>& bicgstab_wins() { return bicgstab_wins_; }
 
   /// Of method=multigrid.
   void read_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
@@ -40,6 +44,7 @@ class Preparation {
   Multigrid multigrid_;
   std::unique_ptr<Deflation> deflation_;
   LowModes low_modes_ = LowModes::none;
+  std::optional<bool> bicgstab_wins_;
 };
 
 }  // namespace ql

@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "base/stopwatch.hpp"
+#include "lattice/random.hpp"
 #include "solvers/krylov.hpp"
 #include "solvers/multishift_cg.hpp"
+#include "solvers/slice_rule.hpp"
 
 namespace ql {
 namespace {
@@ -28,7 +30,7 @@ constexpr std::array outer_methods{flexible_cg, block_cg, gcr};
 /// What to try, each where the one before has stalled. The precision of multigrid is that of its smoother.
 std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
   DiracOperator& dirac = problem.matrix.dirac;
-  const bool normal = problem.shift || settings.low_modes != LowModes::none;
+  const bool normal = problem.shift || (settings.low_modes != LowModes::none && !settings.bicgstab_first);
   const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
   const bool falls_back = !settings.method && method != Method::cg;
   if (settings.precision) {
@@ -56,11 +58,24 @@ Problem problem_of(const Posed& system, FieldSpan x, FieldView b) {
   return {system.matrix, system.shift, x, b};
 }
 
-Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
-  Reals targets = settings.tolerance * scale.norms();
-  for (int i = 0; i < std::ssize(targets); ++i)
-    targets[i] = std::max(targets[i], settings.absolute_tolerance * scale.factor(i));
+/// The solution for minus a matrix is minus the solution for that matrix.
+void negate_if(bool negated, FieldSpan x) {
+  if (negated) Algebra().set(x, {{-1.0, x}}).run();
+}
+
+Reals absolute_targets_of(const SolverSettings& settings, const SourceScale& scale) {
+  Reals targets(scale.norms().size());
+  for (int i = 0; i < std::ssize(targets); ++i) targets[i] = settings.absolute_tolerance * scale.factor(i);
   return targets;
+}
+
+Reals larger_of(Reals a, const Reals& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = std::max(a[i], b[i]);
+  return a;
+}
+
+Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
+  return larger_of(settings.tolerance * scale.norms(), absolute_targets_of(settings, scale));
 }
 
 bool can_go_on(const SolveState& state, const Reals& targets, const SolverSettings& settings) {
@@ -126,7 +141,13 @@ void Solver::climb(const Problem& problem, const SolverSettings& settings, const
     if (&rung != &rungs.front())
       problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on with {} in {} bits",
                                 method.name, bits(rung.precision));
-    if (settings.low_modes != LowModes::none) {
+    if (settings.low_modes != LowModes::none && rung.method != Method::bicgstab) {
+      if (!preparation_.has_modes()) {
+        const Stopwatch finding;
+        preparation_.prepare(problem.matrix.dirac, settings);
+        preparation_.bicgstab_wins() = false;
+        setup_seconds_ += finding.seconds();
+      }
       preparation_.improve(problem, workspace_);
       state.x_is_zero = false;
     }
@@ -166,18 +187,109 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const LinearOperator& full = problem.matrix;
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
   full.dirac.even_odd().eliminate(b, problem.b, full.dagger);
+  // A small diagonal term makes this source far larger than the given one, and magnifies the rounding of the
+  // other parity as much. The full residual then has to be corrected for.
+  constexpr double harmless_growth = 30;
+  constexpr double attainable = 1e-14;
+  const Reals source_norms = std::sqrt(norm2(problem.b));
+  const Reals grown_norms = std::sqrt(norm2(b));
+  const bool magnified = (grown_norms > harmless_growth * source_norms).max();
+
   // With the other parity solved exactly, the residual of the asymmetric Schur system is that of the full one.
-  iterate(problem_of(reduced({full, {}}, settings), problem.x[kept], b), settings, targets, state);
+  const Posed schur = reduced({full, {}}, settings);
+  negate_if(schur.negated, problem.x[kept]);
+  iterate(problem_of(schur, problem.x[kept], b), settings,
+          magnified ? larger_of(targets, attainable * grown_norms) : targets, state);
+  negate_if(schur.negated, problem.x[kept]);
   full.dirac.even_odd().back_substitute(problem.x, kept, problem.b, full.dagger);
+  if (magnified) {
+    const auto r = workspace_.borrow(problem.x.shape());
+    state.residuals = compute_residual(problem, r, workspace_);
+    if (can_go_on(state, targets, settings) && (state.residuals <= source_norms / 10.0).min()) {
+      correct(problem, settings, r, state.residuals, targets / 2.0, state);
+      state.residuals = compute_residual(problem, r, workspace_);
+    }
+  }
   if ((state.residuals <= targets).min()) return;
 
-  const Reals before = start ? guess_residuals : Reals(std::sqrt(norm2(problem.b)));
+  const Reals& before = start ? guess_residuals : source_norms;
   Complexes improved(before.size());
   for (std::size_t i = 0; i < before.size(); ++i) improved[i] = state.residuals[i] < before[i] ? 1 : 0;
   Algebra restore;
   restore.set(problem.x, {{improved, problem.x}});
   if (start) restore.set(problem.x, {{1.0, problem.x}, {Complex(1) - improved, *start}});
   restore.run();
+}
+
+void Solver::approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                      SolveState& state) {
+  if (is_reduced({problem.matrix, problem.shift})) {
+    iterate_even_odd(problem, settings, targets, state);
+  } else {
+    iterate(problem, settings, targets, state);
+  }
+}
+
+void Solver::correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,
+                     const Reals& allowed, SolveState& state) {
+  // One solve is not asked for more than this, which any matrix that can be solved at all allows.
+  constexpr double most_gain = 1e-10;
+  const std::size_t sources = norms.size();
+  Complexes sizes(sources);
+  Complexes inverses(sources);
+  Reals targets(sources);
+  for (std::size_t i = 0; i < sources; ++i) {
+    if (!(norms[i] > allowed[i])) continue;
+    sizes[i] = norms[i];
+    inverses[i] = 1 / norms[i];
+    targets[i] = std::max(allowed[i] / norms[i], most_gain);
+  }
+  const auto correction = workspace_.borrow(r.shape());
+  Algebra().set(r, {{inverses, r}}).set(correction, {}).run();
+  SolveState own{true, state.iterations, Reals(sources)};
+  approach({problem.matrix, problem.shift, correction, r}, settings, targets, own);
+  state.iterations = own.iterations;
+  Algebra().set(problem.x, {{1.0, problem.x}, {sizes, correction}}).run();
+}
+
+Reals Solver::residual_as_returned(const Problem& problem, const SolverSettings& settings,
+                                   const SourceScale& scale, FieldSpan r) {
+  scale.undo(problem.x);
+  if (settings.returned != Precision::f64) {
+    const auto narrow = workspace_.borrow(problem.x.shape().in(settings.returned));
+    copy(narrow, problem.x);
+    copy(problem.x, narrow);
+  }
+  scale.apply(problem.x);
+  return compute_residual(problem, r, workspace_);
+}
+
+std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSettings& settings,
+                                        const SourceScale& scale, FieldSpan r, Reals& norms,
+                                        SolveState& state) {
+  const SliceRule rule(settings.slice_tolerance.value_or(0), scale.norms(),
+                       absolute_targets_of(settings, scale));
+  // A source that has missed its target already is left as it is.
+  const std::valarray<bool> has_met = norms <= targets_of(settings, scale);
+  Reals targets = targets_of(settings, scale);
+  Reals earlier(HUGE_VAL, norms.size());
+  for (int setbacks = 0;;) {
+    SliceRule::Remainder left = rule.isolate_remainder(problem.x, r, norms, targets);
+    left.norms[!has_met] = 0;
+    bool goes_on = false;
+    bool gains = false;
+    for (std::size_t i = 0; i < norms.size(); ++i) {
+      if (left.norms[i] == 0 || state.iterations[i] >= settings.max_iterations) continue;
+      goes_on = true;
+      gains = gains || left.norms[i] < earlier[i] / 2;
+      earlier[i] = std::min(earlier[i], left.norms[i]);
+    }
+    // A correction can lift a slice that it omitted just above its limit, which looks like a loss.
+    constexpr int most_setbacks = 3;
+    if (!goes_on || (!gains && ++setbacks == most_setbacks)) return left.norms != 0.0;
+    correct(problem, settings, r, left.norms, left.allowed, state);
+    norms = residual_as_returned(problem, settings, scale, r);
+  }
 }
 
 std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const SolverSettings& settings,
@@ -188,41 +300,73 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
   constexpr int most_passes = 3;
   Reals aims = targets;
   Reals residuals;
+  std::optional<Workspace::Loan> r;
   for (int pass = 0; pass < most_passes; ++pass, aims /= 4) {
-    if (is_reduced({problem.matrix, problem.shift})) {
-      iterate_even_odd(problem, settings, aims, state);
-    } else {
-      iterate(problem, settings, aims, state);
-    }
-    scale.undo(problem.x);
-    if (settings.returned != Precision::f64) {
-      const auto narrow = workspace_.borrow(problem.x.shape().in(settings.returned));
-      copy(narrow, problem.x);
-      copy(problem.x, narrow);
-    }
-    scale.apply(problem.x);
-    residuals = true_residuals(problem, workspace_);
+    r.reset();
+    approach(problem, settings, aims, state);
+    residuals = residual_as_returned(problem, settings, scale, r.emplace(workspace_.borrow(problem.x.shape())));
     bool worth_a_pass = false;
     for (std::size_t i = 0; i < targets.size(); ++i)
       worth_a_pass = worth_a_pass || (state.residuals[i] <= aims[i] && residuals[i] > targets[i] &&
                                       residuals[i] < 2 * targets[i]);
     if (!worth_a_pass) break;
   }
+  const std::valarray<bool> short_on_slices = settings.slice_tolerance && r
+                                                  ? meet_slices(problem, settings, scale, *r, residuals, state)
+                                                  : std::valarray<bool>(false, targets.size());
   scale.undo(problem.x);
 
   std::vector<SolveReport::Outcome> outcomes;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     std::string shortfall;
-    if (!(residuals[i] <= targets[i])) {
+    if (!(residuals[i] <= targets[i]) || short_on_slices[i]) {
       shortfall = "the solve has stalled: the matrix is singular, or the tolerance is below its rounding error";
       if (state.iterations[i] >= settings.max_iterations) shortfall = "max_iterations was reached";
       if (state.residuals[i] <= targets[i] && settings.returned != Precision::f64)
         shortfall = "an array of floats cannot hold a solution to this tolerance";
+      if (residuals[i] <= targets[i])
+        shortfall = "on some time slices it is too large against the solution, and " + shortfall;
     }
     outcomes.push_back(
         {state.iterations[i], scale.norms()[i] > 0 ? residuals[i] / scale.norms()[i] : 0, shortfall});
   }
   return outcomes;
+}
+
+bool Solver::bicgstab_wins(DiracOperator& dirac, SolverSettings settings) {
+  const FieldShape shape = dirac.shape(Precision::f64, settings.sites(), 1);
+  const auto x = workspace_.borrow(shape);
+  const auto b = workspace_.borrow(shape);
+  fill_gaussian(b, 0, RandomUse::start_vector, 1);
+  const Reals target = 1e-6 * std::sqrt(norm2(b));
+  SolveState state{};
+  for (const Method method : {Method::cg, Method::bicgstab}) {
+    settings.method = method;
+    state = {true, {0}, Reals(1)};
+    zero(x);
+    approach(problem_of(posed(matrix_of(dirac, settings), settings), x, b), settings, target, state);
+    // An iteration of either applies the matrix twice.
+    settings.max_iterations = state.iterations[0];
+  }
+  return state.residuals[0] <= target[0];
+}
+
+SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& asked) {
+  // Low modes help CG alone. Where BiCGStab converges it is often faster than CG even with them, and nearly
+  // always faster than finding them.
+  const bool has_choice = !asked.method && !asked.is_normal() && dirac.default_method() == Method::bicgstab;
+  const Stopwatch preparing;
+  SolverSettings settings = preparation_.prepare(
+      dirac, asked, has_choice ? Preparation::Modes::only_if_at_hand : Preparation::Modes::now);
+  if (has_choice && settings.low_modes != LowModes::none) {
+    std::optional<bool>& wins = preparation_.bicgstab_wins();
+    if (preparation_.has_modes() && !wins) wins = bicgstab_wins(dirac, settings);
+    settings.bicgstab_first = wins.value_or(true);
+    if (settings.bicgstab_first)
+      dirac.lattice().log()(LogLevel::info, "BiCGStab comes first; the low modes serve CG if it stalls");
+  }
+  setup_seconds_ = settings.is_prepared() ? preparing.seconds() : 0;
+  return settings;
 }
 
 SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& asked, FieldSpan x, FieldView b) {
@@ -235,13 +379,14 @@ SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& asked, Fie
     zero(x);
   }
   SolveReport report;
-  const Stopwatch preparing;
-  const SolverSettings settings = preparation_.prepare(dirac, asked);
-  if (settings.is_prepared()) report.setup_seconds = preparing.seconds();
+  const SolverSettings settings = prepared(dirac, asked);
 
-  const Problem problem = problem_of(posed(matrix_of(dirac, settings, &report.work), settings), x, scale.b());
+  const Posed system = posed(matrix_of(dirac, settings, &report.work), settings);
   SolveState state{settings.guess == Guess::zero, std::vector<int>(sources), Reals(sources)};
-  report.outcomes = complete(problem, settings, scale, state);
+  negate_if(system.negated, x);
+  report.outcomes = complete(problem_of(system, x, scale.b()), settings, scale, state);
+  negate_if(system.negated, x);
+  report.setup_seconds = setup_seconds_;
   for (const int iterations : state.iterations) report.iterations += iterations;
   report.seconds = stopwatch.seconds() - report.setup_seconds;
   return report;
@@ -256,6 +401,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const auto settings_of = [&](const Shift& shift) {
     SolverSettings own = settings;
     own.tolerance = shift.tolerance;
+    if (own.slice_tolerance) own.slice_tolerance = shift.tolerance;
     own.method = Method::cg;
     return own;
   };
@@ -263,10 +409,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   std::vector<ShiftedSystem> systems;
   for (const Shift& shift : shifts)
     systems.push_back({base + shift.shift, targets_of(settings_of(shift), scale)[0], shift.x});
-  // The shifted residuals cannot be replaced as a single one can, so 16 bits would leave most of the work
-  // undone.
-  multishift_cg(matrix, systems, scale.b(), arithmetic(settings.precision.value_or(Precision::f32)),
-                settings.max_iterations, workspace_);
+  multishift_cg(matrix, systems, scale.b(), settings.precision, settings.max_iterations, workspace_);
   report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
 
   // Each shift's true residual is checked, and mended alone if it falls short.

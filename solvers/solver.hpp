@@ -57,17 +57,39 @@ class Solver {
   Preparation& preparation() { return preparation_; }
 
  private:
+  /// Brings the preparation up to date, and completes the settings from it.
+  SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked);
+  /// Solves for a noise source by deflated CG and by BiCGStab, and compares their counts of iterations.
+  bool bicgstab_wins(DiracOperator& dirac, SolverSettings settings);
+
   /// Tries one method and precision after another.
   void climb(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                         SolveState& state);
+  /// Takes whichever of those two suits the problem.
+  void approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                SolveState& state);
+  /// Adds to x the solution for a part r of its residual, of which the norms `allowed` may be left. It uses up
+  /// r.
+  void correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,
+               const Reals& allowed, SolveState& state);
+
+  /// Rounds x as the caller will get it, and sets r to its true residual. Returns the norms of r.
+  Reals residual_as_returned(const Problem& problem, const SolverSettings& settings, const SourceScale& scale,
+                             FieldSpan r);
+  /// Goes on from a solution that has met its targets, until it also meets the rule for time slices. r and its
+  /// norms follow it. Returns which sources still fall short.
+  std::valarray<bool> meet_slices(const Problem& problem, const SolverSettings& settings,
+                                  const SourceScale& scale, FieldSpan r, Reals& norms, SolveState& state);
   /// Solves a scaled problem from its x, and leaves x as the caller gets it.
   std::vector<SolveReport::Outcome> complete(const Problem& problem, const SolverSettings& settings,
                                              const SourceScale& scale, SolveState& state);
 
   Workspace workspace_;
   Preparation preparation_;
+  /// The time that the present solve has spent on its preparation.
+  double setup_seconds_ = 0;
 };
 
 }  // namespace ql

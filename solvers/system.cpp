@@ -23,11 +23,12 @@ Posed posed(const LinearOperator& matrix, const SolverSettings& settings) {
     return {square.root, square.shift};
   }
   const SkewParts* const parts = matrix.dirac.skew_parts();
-  if (matrix.sites == Sites::all || parts == nullptr || !(parts->diagonal() > 0) ||
+  if (matrix.sites == Sites::all || parts == nullptr || parts->diagonal() == 0 ||
       settings.method == Method::bicgstab)
     return {matrix, {}};
   if (matrix.form == SchurForm::symmetric) return {matrix.skew_part(1 / parts->diagonal()), 1};
-  return {matrix.skew_part(1 / std::sqrt(parts->diagonal())), parts->diagonal()};
+  const double size = std::abs(parts->diagonal());
+  return {matrix.skew_part(1 / std::sqrt(size)), size, parts->diagonal() < 0};
 }
 
 bool is_reduced(const Posed& system) {

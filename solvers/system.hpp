@@ -29,6 +29,8 @@ struct SolverSettings {
   Guess guess = Guess::zero;
   /// A source has converged when |b - A x| is at most tolerance |b|, or at most absolute_tolerance.
   double tolerance = 1e-10, absolute_tolerance = 0;
+  /// If it is given, the residual on each time slice must also be at most this times the solution there.
+  std::optional<double> slice_tolerance;
   int max_iterations = 10000;
   /// What is not given starts with the fastest choice, and moves to a safer one if the solve stalls.
   std::optional<Method> method;
@@ -42,6 +44,8 @@ struct SolverSettings {
   int deflate = 0;
   /// The solver's to set.
   LowModes low_modes = LowModes::none;
+  /// Whether BiCGStab is tried before the deflated CG that those modes serve.
+  bool bicgstab_first = false;
 
   bool is_normal() const {
     return system == System::normal || system == System::schur_normal || system == System::parity_normal;
@@ -63,10 +67,11 @@ LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, T
 /// The normal matrix of that system.
 ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings);
 
-/// A, or A^dagger A + shift.
+/// A, or A^dagger A + shift, or minus that.
 struct Posed {
   LinearOperator matrix;
   std::optional<double> shift;
+  bool negated = false;
 };
 
 /// A Schur operator that is a shifted square is posed as one. Conjugate gradient then need not square it again.

@@ -2,6 +2,8 @@
 
 import csv
 import os
+import math
+import itertools
 import pathlib
 import tempfile
 import unittest
@@ -146,6 +148,44 @@ class Command(unittest.TestCase):
             assert stale.returncode == 0
             assert "is ignored: it is for threads=1, not 2" in stale.stderr
             assert "No such file" in error(f"tune --lattice 4x4x4x4 --out '{path}.d/x'")
+
+    def test_a_heavy_quarks_correlator_is_right_on_every_slice(self):
+        # On unit links the propagator is a sum over momenta. The sum over the energy is taken by its residue, since
+        # its terms would cancel to 12 digits.
+        mass, space, time = 2, 4, 48
+        expected = [0.0] * time
+        for momentum in itertools.product([2 * math.pi * n / space for n in range(space)], repeat=3):
+            diagonal = mass + 4 - sum(map(math.cos, momentum))
+            sines = sum(math.sin(p) ** 2 for p in momentum)
+            energy = math.acosh((1 + diagonal**2 + sines) / (2 * diagonal))
+
+            def scalar(t, energy=energy, diagonal=diagonal):
+                falling = math.exp(-energy * t) - math.exp(-energy * (time - t))
+                return falling / (1 + math.exp(-energy * time)) / (2 * diagonal * math.sinh(energy))
+
+            for t in range(1, time):
+                before, here, after = scalar(t - 1), scalar(t), scalar(t + 1)
+                square = (diagonal * here - (before + after) / 2) ** 2 + ((after - before) / 2) ** 2 + sines * here**2
+                expected[t] += 12 * square / space**3
+        assert_close([expected[24]], [2.6117920978e-25], 1e-9)
+        found = result(f"solve --lattice 4x4x4x48 --beta 5.7 --updates 0 --action wilson --mass {mass}")["pion"]
+        assert_close(found[1:], expected[1:], 1e-6)
+
+    def test_the_residual_mass_is_right_where_the_midpoint_is_tiny(self):
+        words = "solve --lattice 4x4x4x8 --beta 6 --updates 0 --action mobius --mass 0.5 --m5 1.2 --b 1.5 --c 0.5 --ls 24"
+        assert_close(result(words)["midpoint"], result(f"{words} --tolerance 1e-15 --stop norm")["midpoint"], 1e-6)
+
+    def test_a_light_quark_takes_no_more_iterations_for_its_slices(self):
+        words = "solve --lattice 8x8x8x16 --beta 6 --updates 20 --action clover --kappa 0.1342 --csw 1.769"
+        assert result(words)["iterations"] == result(f"{words} --stop norm")["iterations"]
+
+    def test_settings_that_would_print_nonsense_are_refused(self):
+        for flags, cause in (
+            ("--tolerance 1e10", "tolerance=1e10"),
+            ("--absolute-tolerance 1e10", "zero solution"),
+            ("--source gaussian --source-width 30 --source-steps 10", "at least 1350 steps"),
+        ):
+            assert cause in error(f"{SMALL} --action wilson --mass 1 {flags}")
 
     def test_the_options_page_is_current(self):
         assert run("options").stdout == (ROOT / "docs/options.md").read_text()

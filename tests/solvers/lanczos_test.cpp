@@ -107,4 +107,24 @@ TEST_CASE("low modes, found or given, cut CG's iterations and follow the operato
   CHECK(solver.solve(b, 2) == host.solve("", b, {}, 2).x);
 }
 
+TEST_CASE("low modes do not make a solve slower where BiCGStab serves better", "[solvers]") {
+  constexpr Coord dims{4, 4, 4, 4};
+  const Host host(dims, "", "action=clover kappa=0.12 csw=1.5");
+  ok(ql_gauge_heatbath(host.gauge.get(), "beta=5.7 updates=10"));
+  const Array b = formula_spinor(2, dims);
+  const Solution plain = host.solve("", b);
+  KeptSolver solver(host, "deflate=8");
+  CHECK(solver.solve(b) == plain.x);
+  CHECK_FALSE(solver.logged("Lanczos"));
+  ok(ql_solver_setup(solver.get()));
+  CHECK(solver.solve(b) == plain.x);
+
+  // Past the critical mass BiCGStab stalls, and later solves go straight to the modes.
+  ok(ql_operator_set(host.op.get(), "kappa", 0.17));
+  solver.solve(b);
+  CHECK(solver.logged("Lanczos"));
+  solver.solve(b);
+  CHECK(solver["iterations"] < host.solve("method=cg", b).iterations);
+}
+
 }  // namespace lanczos_test

@@ -147,7 +147,7 @@ TEST_CASE("a saved set-up serves another back end, block and mass, and no other 
   };
   const auto with = [&](std::size_t place, char byte) { return std::string(bytes).replace(place, 1, 1, byte); };
   REQUIRE_ERROR(QL_BAD_FILE, "not a multigrid set-up", read(""));
-  REQUIRE_ERROR(QL_BAD_FILE, "has version 2, but this release reads 1", read(with(20, '2')));
+  REQUIRE_ERROR(QL_BAD_FILE, "has version 2, but this release reads up to 1", read(with(20, '2')));
   REQUIRE_ERROR(QL_BAD_FILE, "the header is corrupt", read(with(23, '\0')));
   REQUIRE_ERROR(QL_BAD_FILE, "its header implies", read(bytes.substr(0, bytes.size() - 1)));
   REQUIRE_ERROR(QL_BAD_FILE, "checksum mismatch in vector 5",

@@ -198,6 +198,48 @@ TEST_CASE("shifts in any order meet their own tolerances, for the price of the s
   CHECK(iterations[3] < iterations[1]);
 }
 
+TEST_CASE("many shifts to a tight tolerance take by default the iterations of 64 bits", "[solvers]") {
+  const Host host(dims, "", "action=staggered mass=0.05");
+  const Array b = formula(2, volume(dims) / 2 * 3);
+  std::vector<double> shifts{1e-4};
+  while (shifts.size() < 10) shifts.push_back(3 * shifts.back());
+  const auto iterations = [&](const std::string& options) {
+    const auto solver = host.solver("system=parity-normal tolerance=1e-12 " + options);
+    Array x(10 * b.size());
+    ok(ql_solve_shifts(solver.get(), nullptr, 10, shifts.data(), nullptr, x.data(), b.data()));
+    double count = 0;
+    ok(ql_solver_get(solver.get(), "iterations", &count));
+    return count;
+  };
+  CHECK(iterations("") <= 1.1 * iterations("precision=64"));
+}
+
+TEST_CASE("a staggered mass may be negative, or tiny", "[solvers]") {
+  const std::string system = GENERATE("system=full", "system=schur", "system=full dagger=on");
+  const Array b = formula(2, volume(dims) * 3 / (system == "system=schur" ? 2 : 1));
+  const auto solve = [&](double mass, const std::string& options) {
+    const Host host(dims, "", fmt::format("action=staggered mass={}", mass));
+    const Solution solution = host.solve(system + options, b);
+    CHECK(solution.status == QL_OK);
+    const int part = system == "system=schur" ? QL_SCHUR : system == "system=full" ? QL_M : QL_M + QL_DAGGER;
+    CHECK(residual(host, part, solution.x, b) <= 1.01 * solution.residual);
+    return solution.iterations;
+  };
+  CHECK(solve(-0.01, "") <= 1.1 * solve(0.01, ""));
+  if (system == "system=schur") return;
+  for (const double mass : {1e-4, -1e-8}) solve(mass, " tolerance=1e-12");
+}
+
+TEST_CASE("a tolerance that a zero solution would meet is refused", "[solvers]") {
+  const Host host(dims, "", clover);
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "tolerance=1e10", host.solver("tolerance=1e10"));
+  const Array b = formula_spinor(2, dims);
+  Array x(b.size());
+  const double one = 1;
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "tolerances holds 1",
+                ok(ql_solve_shifts(host.solver("").get(), nullptr, 1, &one, &one, x.data(), b.data())));
+}
+
 TEST_CASE("a reproducible solve gives the same bits for any threads, partition and blocking", "[solvers]") {
   const std::string lattice = "reproducible=on backend=" + GENERATE(from_range(backend_names()));
   constexpr Coord small{4, 4, 2, 4};

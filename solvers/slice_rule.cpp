@@ -1,0 +1,75 @@
+#include "solvers/slice_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace ql {
+namespace {
+
+/// Rounding leaves this share of each term of A x in the residual. The neighbouring slices' terms matter where
+/// the solution itself cancels, as it can on free fields, and the diagonal term at an enormous mass.
+constexpr double rounding = 1e-14;
+/// The square of anything smaller is not a normal double.
+constexpr double least_norm = 1e-150;
+/// Between the walls a domain-wall solution is small, and gives the residual mass. There the residual is held
+/// against the solution at each s too, though less tightly.
+constexpr double slack_in_s = 50;
+/// A correction leaves its own residual on any slice, so it and the slices that it omits each get this share.
+constexpr double margin = 0.5;
+
+}  // namespace
+
+SliceTable SliceRule::limits(FieldView x) const {
+  SliceTable squares = slice_squares(x);
+  const int depth = squares.depth();
+  SliceTable result(x);
+  for (int i = 0; i < x.shape().sources; ++i) {
+    const auto own = squares.of_source(i);
+    const double whole = std::sqrt(std::reduce(own.begin(), own.end()));
+    const double tolerance = std::max(tolerance_, whole > 0 ? rounding * source_norms_[i] / whole : 0);
+    for (int t = 0; t < squares.times(); ++t) {
+      double mean = 0;
+      for (int s = 0; s < depth; ++s) mean += squares(i, t, s) / depth;
+      for (int s = 0; s < depth; ++s) {
+        const double solution = std::sqrt(std::min(mean, slack_in_s * slack_in_s * squares(i, t, s)));
+        double around = squares(i, t - 1, s) + squares(i, t + 1, s);
+        if (depth > 1) around += squares(i, t, s - 1) + squares(i, t, s + 1);
+        result(i, t, s) = std::max({tolerance * solution, rounding * std::sqrt(around), least_norm,
+                                    good_enough_[i] / std::sqrt(squares.times() * depth)});
+      }
+    }
+  }
+  return result;
+}
+
+SliceRule::Remainder SliceRule::isolate_remainder(FieldView x, FieldSpan r, const Reals& norms,
+                                                  const Reals& targets) const {
+  const int sources = x.shape().sources;
+  SliceTable limit = limits(x);
+  Reals least(sources);
+  for (int i = 0; i < sources; ++i) least[i] = std::min(targets[i], std::ranges::min(limit.of_source(i)));
+  Remainder remainder{Reals(sources), Reals(sources)};
+  if ((norms <= least).min()) return remainder;
+
+  SliceTable squares = slice_squares(r);
+  SliceTable kept(x);
+  for (int i = 0; i < sources; ++i) {
+    const auto square = squares.of_source(i);
+    const auto most = limit.of_source(i);
+    const auto meets = [](double squared, double bound) { return std::sqrt(squared) <= bound; };
+    if (norms[i] <= good_enough_[i] || (norms[i] <= targets[i] && std::ranges::equal(square, most, meets)))
+      continue;
+    for (std::size_t k = 0; k < square.size(); ++k) {
+      if (norms[i] <= targets[i] && meets(square[k], margin * most[k])) continue;
+      kept.of_source(i)[k] = 1;
+      remainder.norms[i] += square[k];
+    }
+    remainder.norms[i] = std::sqrt(remainder.norms[i]);
+    remainder.allowed[i] = margin * least[i];
+  }
+  if (remainder.norms.max() > 0) scale_slices(r, kept);
+  return remainder;
+}
+
+}  // namespace ql

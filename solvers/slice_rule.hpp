@@ -1,0 +1,37 @@
+// The stopping rule that holds the residual against the solution on each time slice.
+//
+// The propagator of a heavy quark falls by many orders of magnitude in time, so a residual that is small
+// against the source says nothing of the far slices. But the residual is computed site by site, and so is
+// accurate on each slice by that slice's own scale. The solver therefore solves again for the part of it that
+// lies on the slices that fall short. That part is tiny, and the new solve's error is tinier still on every
+// slice.
+#pragma once
+
+#include "lattice/time_slices.hpp"
+
+namespace ql {
+
+class SliceRule {
+ public:
+  /// A residual of the norm `good_enough` meets the rule for its source, whatever the solution.
+  SliceRule(double tolerance, Reals source_norms, Reals good_enough)
+      : tolerance_(tolerance), source_norms_(std::move(source_norms)), good_enough_(std::move(good_enough)) {}
+
+  /// What a correction has yet to do. Both are zero for a source that meets the rule.
+  struct Remainder {
+    /// The norm of the residual on the slices that fall short, and how much of that may be left.
+    Reals norms, allowed;
+  };
+
+  /// `norms` are those of the residual r, which must also stay below `targets`. If any source falls short, r is
+  /// set to zero on all other slices. Collective.
+  Remainder isolate_remainder(FieldView x, FieldSpan r, const Reals& norms, const Reals& targets) const;
+
+ private:
+  SliceTable limits(FieldView x) const;
+
+  double tolerance_;
+  Reals source_norms_, good_enough_;
+};
+
+}  // namespace ql
