@@ -115,7 +115,7 @@ void require_finite(const double* numbers, int count, std::string_view name) {
     if (!std::isfinite(numbers[i])) refuse("{}[{}] is not finite", name, i);
 }
 
-void require_shape(FieldView field, const FieldShape& needed, std::string_view name) {
+void require_shape(const ResidentField& field, const FieldShape& needed, std::string_view name) {
   const auto text = [](const FieldShape& shape) {
     return fmt::format("sites={} precision={} count={}{}{}", sites_name(shape.sites), bits(shape.precision),
                        shape.sources, shape.depth > 1 ? fmt::format(" ls={}", shape.depth) : "",
@@ -135,6 +135,12 @@ HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const Field
   HostSpinors host = host_spinors(lattice, layout, shape, data, name);
   host.require_finite();
   return host;
+}
+
+void require_finite_result(const Lattice& lattice, bool finite) {
+  lattice.comm().together([&] {
+    if (!finite) refuse("the result is not finite: it has overflowed, or does not fit the layout's precision");
+  });
 }
 
 void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place) {

@@ -69,7 +69,7 @@ inline int create_call(const char* name, ql_lattice** out, FunctionRef<void()> b
 /// Of the spinors, shifts or eigenvectors of one call.
 void require_count(int count);
 void require_finite(const double* numbers, int count, std::string_view name);
-void require_shape(FieldView field, const FieldShape& needed, std::string_view name);
+void require_shape(const ResidentField& field, const FieldShape& needed, std::string_view name);
 
 /// A host's array of `shape.sources` spinors. A NULL layout is the plain one.
 HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
@@ -77,6 +77,9 @@ HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldS
 /// One that is read, and so must be finite.
 HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
                           std::string_view name);
+
+/// Refuses, on every rank, a result that one rank has found not to be finite in its array. Collective.
+void require_finite_result(const Lattice& lattice, bool finite);
 
 enum class InPlace { allowed, refused };
 /// Refuses an output that overlaps itself or the input.

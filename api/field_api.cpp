@@ -1,6 +1,5 @@
 // Resident fields.
 #include <algorithm>
-#include <cmath>
 
 #include "api/call.hpp"
 
@@ -13,19 +12,6 @@ Complexes complexes(const double* pairs, int count) {
   return {reinterpret_cast<const Complex*>(pairs), static_cast<std::size_t>(count)};
 }
 
-/// A site's term is formed in its field's precision, whose range a host's unnormalised vectors can leave.
-Complexes dot_in_range(FieldView x, FieldView y) {
-  Complexes products = Algebra().dot(x, y).run()[0];
-  const auto in_range = [](Complex z) { return std::isfinite(std::abs(z)) && std::abs(z) > 1e-20; };
-  if (x.shape().precision == Precision::f64 || std::all_of(std::begin(products), std::end(products), in_range))
-    return products;
-  const Field left(x.lattice(), x.shape().in(Precision::f64));
-  const Field right(x.lattice(), left.shape());
-  copy(left, x);
-  copy(right, y);
-  return Algebra().dot(left, right).run()[0];
-}
-
 }  // namespace
 
 int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
@@ -36,7 +22,7 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
       const FieldShape shape =
           op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
                            static_cast<int>(given.integer("count")));
-      *out = new ql_field{{owner}, Field(*owner, given.is("physical", "on") ? shape.flat() : shape)};
+      *out = new ql_field{{owner}, ResidentField(*owner, given.is("physical", "on") ? shape.flat() : shape)};
     });
   });
 }
@@ -44,20 +30,20 @@ int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
 int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) {
   return collective(__func__, field, "field", {meaning_of(layout)}, [&] {
     Lattice& lattice = *field->lattice;
-    agreed(lattice, [&] {
-      return input_spinors(lattice, layout, field->field.shape(), data, "data");
-    }).import_to(field->field);
+    field->field.import_from(
+        agreed(lattice, [&] { return input_spinors(lattice, layout, field->field.shape(), data, "data"); }));
   });
 }
 
 int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
   return collective(__func__, field, "field", {meaning_of(layout)}, [&] {
     Lattice& lattice = *field->lattice;
-    agreed(lattice, [&] {
-      HostSpinors host = host_spinors(lattice, layout, field->field.shape(), data, "data");
-      host.array().require_distinct();
-      return host;
-    }).export_from(field->field);
+    const HostSpinors host = agreed(lattice, [&] {
+      HostSpinors checked = host_spinors(lattice, layout, field->field.shape(), data, "data");
+      checked.array().require_distinct();
+      return checked;
+    });
+    field->field.read([&](FieldView numbers) { require_finite_result(lattice, host.export_from(numbers)); });
   });
 }
 
@@ -65,19 +51,22 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
   return collective(__func__, field, "field", {which("sources", sources)}, [&] {
     const Lattice& lattice = *field->lattice;
     const FieldShape& shape = field->field.shape();
-    std::optional<FieldView> paired;
+
     lattice.comm().together([&] {
       require_shape(field->field, shape.on(Sites::all), "field");
       if (sources == nullptr) return;
       if (shape.components != abi::spinor_size) refuse("staggered fields are written without sources");
-      paired = sibling(lattice, sources, "sources").field;
-      require_shape(*paired, shape.in(paired->shape().precision), "sources");
+      const ResidentField& paired = sibling(lattice, sources, "sources").field;
+      require_shape(paired, shape.in(paired.shape().precision), "sources");
     });
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::field_output, options);
     SpinorFile file(lattice, name, spinor_file_settings(given, name),
-                    paired ? SpinorFile::Content::propagator : SpinorFile::Content::spinors, shape);
-    file.append(field->field, paired);
+                    sources != nullptr ? SpinorFile::Content::propagator : SpinorFile::Content::spinors, shape);
+    field->field.read([&](FieldView solutions) {
+      if (sources == nullptr) return file.append(solutions, std::nullopt);
+      sources->field.read([&](FieldView paired) { file.append(solutions, paired); });
+    });
     file.commit();
   });
 }
@@ -89,11 +78,7 @@ int ql_field_copy(ql_field* out, const ql_field* in) {
     const bool nested = to.sites == Sites::all || from.sites == Sites::all;
     require_shape(in->field, to.in(from.precision).on(nested ? from.sites : to.sites), "in");
   };
-  return overlapped(__func__, out, "out", {which("in", in)}, check, [&] {
-    const Sites sites =
-        out->field.shape().sites == Sites::all ? in->field.shape().sites : out->field.shape().sites;
-    copy(out->field[sites], in->field[sites]);
-  });
+  return overlapped(__func__, out, "out", {which("in", in)}, check, [&] { out->field.copy_from(in->field); });
 }
 
 int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const double* b, const ql_field* y) {
@@ -104,11 +89,10 @@ int ql_field_axpby(ql_field* out, const double* a, const ql_field* x, const doub
     require_shape(sibling(*out->lattice, x, "x").field, out->field.shape(), "x");
     require_shape(sibling(*out->lattice, y, "y").field, out->field.shape(), "y");
   };
-  return overlapped(
-      __func__, out, "out",
-      {numbers("a", a, 2 * count), which("x", x), numbers("b", b, 2 * count), which("y", y)}, check, [&] {
-        Algebra().set(out->field, {{complexes(a, count), x->field}, {complexes(b, count), y->field}}).run();
-      });
+  return overlapped(__func__, out, "out",
+                    {numbers("a", a, 2 * count), which("x", x), numbers("b", b, 2 * count), which("y", y)},
+                    check,
+                    [&] { out->field.combine(complexes(a, count), x->field, complexes(b, count), y->field); });
 }
 
 int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
@@ -117,7 +101,7 @@ int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
     required(result, "result");
   };
   return overlapped(__func__, x, "x", {which("y", y)}, check, [&] {
-    const Complexes products = dot_in_range(x->field, y->field);
+    const Complexes products = x->field.dot(y->field);
     std::copy(std::begin(products), std::end(products), reinterpret_cast<Complex*>(result));
   });
 }

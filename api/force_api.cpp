@@ -32,7 +32,7 @@ int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, cons
                         right.import_to(one_x, {i, 1});
                         chosen.add_force(sum, weights[i], one_y, one_x);
                       }
-                      host.export_from(op->state->finished(sum));
+                      require_finite_result(lattice, host.export_from(op->state->finished(sum)));
                     });
 }
 
@@ -54,7 +54,7 @@ int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* 
                         const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
                         QuarkForce sum(lattice);
                         dirac->clover_term().add_log_det_force(sum, 1, parity);
-                        host.export_from(op->state->finished(sum));
+                        require_finite_result(lattice, host.export_from(op->state->finished(sum)));
                       }
                       *value = log_det;
                     });

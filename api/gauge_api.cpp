@@ -1,5 +1,6 @@
 // Gauge fields and their files.
 #include <algorithm>
+#include <cmath>
 
 #include "api/call.hpp"
 #include "gauge/load.hpp"
@@ -29,7 +30,7 @@ int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links)
 int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links) {
   return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
     const HostLinks host = agreed_links(*gauge->lattice, layout, links, LinkArray::output);
-    host.export_from(gauge->gauge->links());
+    require_finite_result(*gauge->lattice, host.export_from(gauge->gauge->links()));
   });
 }
 
@@ -78,7 +79,9 @@ int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options) {
 int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
   return collective(__func__, gauge, "gauge", {}, [&] {
     gauge->lattice->comm().together([&] { required(plaquette, "plaquette"); });
-    *plaquette = ql::plaquette(gauge->gauge->links());
+    const double mean = ql::plaquette(gauge->gauge->links());
+    require_finite_result(*gauge->lattice, std::isfinite(mean));
+    *plaquette = mean;
   });
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/layout_state.hpp"
 #include "api/operator_state.hpp"
+#include "api/resident_field.hpp"
 #include "api/settings.hpp"
 #include "quarkline.h"
 
@@ -31,7 +32,7 @@ struct ql_gauge : ql::api::OnLattice {
 };
 
 struct ql_field : ql::api::OnLattice {
-  ql::Field field;
+  ql::api::ResidentField field;
 };
 
 struct ql_operator : ql::api::OnLattice {

@@ -34,16 +34,19 @@ void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out
   const auto result = op.workspace().borrow(part.output(Precision::f64, batches.front().count));
   // A pass of its own to check the numbers would slow every application.
   bool finite = true;
+  bool fits = true;
   for (const Batch batch : batches) {
     finite = in.import_to(source, batch) && finite;
     part.apply(result, source);
     // The other ranks' arguments may yet be refused, and `out` may be the caller's only copy of `in`.
     source.lattice().comm().await_agreement();
-    if (finite) out.export_from(result, batch);
+    if (finite) fits = out.export_from(result, batch) && fits;
   }
+  if (source.lattice().comm().maximum_of(finite && fits ? 0 : 1) == 0) return;
   source.lattice().comm().together([&] {
     if (!finite) in.refuse_numbers();
   });
+  require_finite_result(source.lattice(), fits);
 }
 
 }  // namespace
@@ -121,8 +124,10 @@ int ql_field_apply(ql_operator* op, int part, ql_field* out, const ql_field* in)
     require_shape(sibling(*op->lattice, out, "out").field, chosen.output(like.precision, like.sources), "out");
     if (out == in) refuse("out and in must be different fields");
   };
-  return applying(__func__, op, part, {{"part", part}, which("out", out), which("in", in)}, check,
-                  [&](const Part& chosen) { chosen.apply(out->field, in->field); });
+  return applying(
+      __func__, op, part, {{"part", part}, which("out", out), which("in", in)}, check, [&](const Part& chosen) {
+        out->field.map_from(in->field, [&](FieldSpan to, FieldView from) { chosen.apply(to, from); });
+      });
 }
 
 void ql_operator_destroy(ql_operator* op) { delete op; }

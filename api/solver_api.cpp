@@ -168,7 +168,9 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
       require_shape(sibling(start.lattice, x, "x").field, shape, "x");
       if (x == b) refuse("x and b must be different fields");
     });
-    solver->report.emplace(solve_in_batches(solver->solver, start.dirac, start.settings, x->field, b->field))
+    solver->report
+        .emplace(
+            solve_in_batches(solver->solver, start.dirac, start.settings, x->field.stored(), b->field.stored()))
         .require_converged();
   });
 }

@@ -1,5 +1,7 @@
 #include "gauge/host_links.hpp"
 
+#include <atomic>
+
 #include "gauge/paths.hpp"
 
 namespace ql {
@@ -47,10 +49,13 @@ ColourMatrix HostLinks::link(const Site& site, int mu, End end) const {
   return u;
 }
 
-void HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) const {
+bool HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) const {
   multiply(u, phase(site.x, mu, end));
-  with_real_type(array_.precision(),
-                 [&]<class Host>(Host) { set_matrix(array_.numbers<Host>(site.x, slot_of(mu, end)), 0, u); });
+  return with_real_type(array_.precision(), [&]<class Host>(Host) {
+    const auto numbers = array_.numbers<Host>(site.x, slot_of(mu, end));
+    set_matrix(numbers, 0, u);
+    return is_finite(matrix_from(numbers, 0));
+  });
 }
 
 void HostLinks::import_to(GaugeField& gauge) const {
@@ -83,11 +88,13 @@ void HostLinks::import_to(GaugeField& gauge) const {
       removed);
 }
 
-void HostLinks::export_from(FieldView links) const {
+bool HostLinks::export_from(FieldView links) const {
+  std::atomic<bool> finite = true;
   const auto put = [&](FieldView field, End end) {
     const HostAccess<const double> matrices(field[sites_]);
     for_each_site(field[sites_], [&](const Site& site) {
-      for (int mu = 0; mu < axes; ++mu) set_link(site, mu, end, matrix_from(matrices(site), mu));
+      for (int mu = 0; mu < axes; ++mu)
+        if (!set_link(site, mu, end, matrix_from(matrices(site), mu))) finite = false;
     });
   };
   if (sites_ != Sites::all) {
@@ -96,6 +103,7 @@ void HostLinks::export_from(FieldView links) const {
     put(arriving, End::arriving);
   }
   put(links, End::leaving);
+  return finite;
 }
 
 }  // namespace ql

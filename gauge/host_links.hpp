@@ -17,14 +17,16 @@ class HostLinks {
 
   /// Collective.
   void import_to(GaugeField& gauge) const;
-  void export_from(FieldView links) const;
+  /// False if what this rank has written is not finite in the precision of the array.
+  bool export_from(FieldView links) const;
 
  private:
   enum class End { leaving, arriving };
 
   /// U_mu(x) or U_mu(x - mu), without the host's phases.
   ColourMatrix link(const Site& site, int mu, End end) const;
-  void set_link(const Site& site, int mu, End end, ColourMatrix u) const;
+  /// Returns whether the array then holds finite numbers.
+  bool set_link(const Site& site, int mu, End end, ColourMatrix u) const;
   int slot_of(int mu, End end) const { return slots_[mu] + (end == End::arriving ? 1 : 0); }
   std::complex<double> phase(const Coord& x, int mu, End end) const;
 

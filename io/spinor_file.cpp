@@ -35,13 +35,13 @@ io::Body body_of(const Coord& dims, const SpinorFileSettings& settings, const Fi
 std::vector<std::complex<double>> plain_array(FieldView field) {
   std::vector<std::complex<double>> array;
   field.lattice().comm().together([&] { array.resize(plain_size(field)); });
-  if (field.shape().precision == Precision::f64) {
-    export_plain(field, array.data());
-  } else {
-    const Field wide(field.lattice(), field.shape().in(Precision::f64));
-    copy(wide, field);
-    export_plain(wide, array.data());
-  }
+  std::optional<Field> wide;
+  if (field.shape().precision != Precision::f64)
+    copy(wide.emplace(field.lattice(), field.shape().in(Precision::f64)), field);
+  const bool finite = export_plain(wide ? FieldView(*wide) : field, array.data());
+  field.lattice().comm().together([&] {
+    if (!finite) refuse("the field holds numbers that are not finite");
+  });
   return array;
 }
 

@@ -1,6 +1,7 @@
 #include "lattice/host_spinors.hpp"
 
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -61,20 +62,25 @@ class Rotation {
 class FiniteCheck {
  public:
   explicit FiniteCheck(Precision precision)
-      : largest_(precision == Precision::f64 ? std::numeric_limits<double>::max()
-                                             : std::numeric_limits<float>::max()) {}
+      : largest_(std::bit_cast<std::uint64_t>(precision == Precision::f64
+                                                  ? std::numeric_limits<double>::max()
+                                                  : double{std::numeric_limits<float>::max()})) {}
 
+  /// Magnitudes are compared by their bits. That needs no branch, and raises no floating-point exception for an
+  /// application to trap.
   template <class Numbers>
   void show(const Numbers& numbers, int count) {
-    // This comparison raises no floating-point exception for a host to trap.
-    const auto fits = [&](double real) { return std::islessequal(std::abs(real), largest_); };
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+    std::uint64_t borrows = 0;
     for (int k = 0; k < count; ++k)
-      if (!fits(numbers[k].real()) || !fits(numbers[k].imag())) passed_.store(false, std::memory_order_relaxed);
+      for (const double part : {numbers[k].real(), numbers[k].imag()})
+        borrows |= largest_ - (std::bit_cast<std::uint64_t>(part) & ~sign);
+    if ((borrows & sign) != 0) passed_.store(false, std::memory_order_relaxed);
   }
   bool passed() const { return passed_; }
 
  private:
-  double largest_;
+  std::uint64_t largest_;
   std::atomic<bool> passed_ = true;
 };
 
@@ -145,16 +151,19 @@ bool HostSpinors::import_to(FieldSpan field, Batch batch) const {
   return check.passed();
 }
 
-void HostSpinors::export_from(FieldView field, Batch batch) const {
+bool HostSpinors::export_from(FieldView field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
     copy(floats, field);
-    export_from(floats, batch);
-    return;
+    return export_from(floats, batch);
   }
   const Rotation rotation(field.lattice().geometry(), adjoint(basis_), spread_, -1);
-  transfer(field, array_, batch,
-           [&](auto lane, auto host, int count, const Coord& x) { rotation.apply(host, lane, count, x); });
+  FiniteCheck check(Precision::f64);
+  transfer(field, array_, batch, [&](auto lane, auto host, int count, const Coord& x) {
+    rotation.apply(host, lane, count, x);
+    check.show(host, count);
+  });
+  return check.passed();
 }
 
 std::size_t plain_size(FieldView field) {
@@ -167,8 +176,8 @@ void import_plain(FieldSpan field, const Complex* array) {
   HostSpinors(field.lattice(), {}, field.shape(), array).import_to(field);
 }
 
-void export_plain(FieldView field, Complex* array) {
-  HostSpinors(field.lattice(), {}, field.shape(), array).export_from(field);
+bool export_plain(FieldView field, Complex* array) {
+  return HostSpinors(field.lattice(), {}, field.shape(), array).export_from(field);
 }
 
 }  // namespace ql

@@ -33,9 +33,10 @@ class HostSpinors {
 
   /// The field's first sources are this batch of the host's. False if `require_finite` would refuse the batch.
   bool import_to(FieldSpan field, Batch batch) const;
-  void export_from(FieldView field, Batch batch) const;
+  /// False if what it has written is not finite in the precision of the array.
+  bool export_from(FieldView field, Batch batch) const;
   void import_to(FieldSpan field) const { import_to(field, {0, field.shape().sources}); }
-  void export_from(FieldView field) const { export_from(field, {0, field.shape().sources}); }
+  bool export_from(FieldView field) const { return export_from(field, {0, field.shape().sources}); }
 
  private:
   /// Has no data.
@@ -48,6 +49,7 @@ class HostSpinors {
 /// The complex numbers in a plain array that holds this field.
 std::size_t plain_size(FieldView field);
 void import_plain(FieldSpan field, const std::complex<double>* array);
-void export_plain(FieldView field, std::complex<double>* array);
+/// False if a number is not finite.
+bool export_plain(FieldView field, std::complex<double>* array);
 
 }  // namespace ql

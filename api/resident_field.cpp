@@ -1,0 +1,150 @@
+#include "api/resident_field.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/source_scale.hpp"
+
+namespace ql::api {
+namespace {
+
+/// Within this factor of one, a norm leaves room in a float for the square of a site, and for sites far below
+/// the largest.
+constexpr double widest = 0x1p48;
+
+bool is_moderate(double norm) { return norm >= 1 / widest && norm <= widest; }
+
+/// The scale for a spinor of this norm.
+double scale_for(double norm) {
+  if (!std::isfinite(norm)) refuse("the result has overflowed, or a field holds numbers that are not finite");
+  return is_moderate(norm) || !std::isnormal(norm) ? 1 : std::ldexp(1.0, std::ilogb(norm));
+}
+
+Complexes as_complex(const Reals& numbers) {
+  Complexes result(numbers.size());
+  std::ranges::copy(numbers, std::begin(result));
+  return result;
+}
+
+/// A site's term is formed in its field's precision, whose range the product can leave.
+Complexes stored_dot(FieldView x, FieldView y) {
+  Complexes products = Algebra().dot(x, y).run()[0];
+  const auto in_range = [](Complex z) { return std::isfinite(std::abs(z)) && std::abs(z) > 1e-20; };
+  if (x.shape().precision == Precision::f64 || std::all_of(std::begin(products), std::end(products), in_range))
+    return products;
+  const Field left(x.lattice(), x.shape().in(Precision::f64));
+  const Field right(x.lattice(), left.shape());
+  copy(left, x);
+  copy(right, y);
+  return Algebra().dot(left, right).run()[0];
+}
+
+Reals moduli(const Complexes& numbers) {
+  Reals result(numbers.size());
+  std::ranges::transform(numbers, std::begin(result), [](Complex z) { return std::abs(z); });
+  return result;
+}
+
+}  // namespace
+
+Field ResidentField::widened() const {
+  Field wide(stored_.lattice(), shape().in(Precision::f64));
+  copy(wide, stored_);
+  if (is_scaled()) Algebra().set(wide, {{as_complex(scales_), wide}}).run();
+  return wide;
+}
+
+void ResidentField::read(FunctionRef<void(FieldView)> use) const {
+  is_scaled() ? use(widened()) : use(stored_);
+}
+
+void ResidentField::assign(FieldSpan wide) {
+  if (is_narrow()) {
+    Workspace passing(wide.lattice());
+    const SourceScale measured(wide, passing);
+    Reals norms = measured.norms();
+    for (int i = 0; i < shape().sources; ++i) norms[i] /= measured.factor(i);
+    const Reals scales = norms.apply(scale_for);
+    Algebra().set(wide, {{as_complex(1.0 / scales), wide}}).run();
+    scales_ = scales;
+    sizes_ = norms / scales;
+  }
+  copy(stored_, wide);
+}
+
+bool ResidentField::fits_unscaled() {
+  if (!is_narrow()) return true;
+  const Reals norms = std::sqrt(norm2(stored_));
+  scales_ = 1;
+  sizes_ = norms;
+  return std::ranges::all_of(sizes_, is_moderate);
+}
+
+void ResidentField::import_from(const HostSpinors& host) {
+  host.import_to(stored_);
+  if (fits_unscaled()) return;
+  const Field wide(stored_.lattice(), shape().in(Precision::f64));
+  host.import_to(wide);
+  assign(wide);
+}
+
+void ResidentField::copy_from(const ResidentField& in) {
+  const Sites sites = shape().sites == Sites::all ? in.shape().sites : shape().sites;
+  if (is_narrow() && in.is_narrow() && shape().sites == in.shape().sites)
+    return map_from(in, [](FieldSpan to, FieldView from) { copy(to, from); });
+  if (!is_scaled() && !in.is_scaled()) {
+    copy(stored_[sites], in.stored_[sites]);
+    if (fits_unscaled()) return;
+  }
+  const Field wide = widened();
+  in.read([&](FieldView from) { copy(wide[sites], from[sites]); });
+  assign(wide);
+}
+
+void ResidentField::combine(const Complexes& a, const ResidentField& x, const Complexes& b,
+                            const ResidentField& y) {
+  Complexes of_x = a * as_complex(x.scales_);
+  Complexes of_y = b * as_complex(y.scales_);
+  Reals scales(1.0, a.size());
+  Reals norms(a.size());
+  if (is_narrow()) {
+    norms = moduli(of_x) * x.sizes_ + moduli(of_y) * y.sizes_;
+    const auto fits = [](double norm) { return norm == 0 || is_moderate(norm); };
+    if (!std::ranges::all_of(norms, fits) ||
+        std::max(moduli(of_x).max(), moduli(of_y).max()) > widest * widest) {
+      norms = 0;
+      for (const auto& [factors, term] : {std::pair{&of_x, &x}, std::pair{&of_y, &y}}) {
+        const Reals sizes = std::sqrt(moduli(stored_dot(term->stored_, term->stored_)));
+        // A term with a zero coefficient may hold anything, and a zero term may have any coefficient.
+        for (std::size_t i = 0; i < a.size(); ++i) {
+          if (sizes[i] == 0) (*factors)[i] = 0;
+          if ((*factors)[i] != 0.0) norms[i] += std::abs((*factors)[i]) * sizes[i];
+        }
+      }
+      scales = norms.apply(scale_for);
+      of_x *= as_complex(1.0 / scales);
+      of_y *= as_complex(1.0 / scales);
+    }
+  }
+  Algebra().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
+  // Ranks whose calls turn out to differ must keep the same scales and sizes.
+  stored_.lattice().comm().await_agreement();
+  scales_ = scales;
+  sizes_ = norms / scales;
+}
+
+void ResidentField::map_from(const ResidentField& in, FunctionRef<void(FieldSpan, FieldView)> apply) {
+  apply(stored_, in.stored_);
+  stored_.lattice().comm().await_agreement();
+  scales_ = in.scales_;
+  sizes_ = in.sizes_;
+}
+
+Complexes ResidentField::dot(const ResidentField& y) const {
+  const Complexes products = stored_dot(stored_, y.stored_) * as_complex(scales_) * as_complex(y.scales_);
+  if (!std::isfinite(moduli(products).sum()))
+    refuse("the product has overflowed, or a field holds numbers that are not finite");
+  return products;
+}
+
+}  // namespace ql::api
