@@ -82,6 +82,17 @@ HaloSpec Stencil::halo_spec(const Faces& faces) const {
   return spec;
 }
 
+HaloExchange& Stencil::exchange_for(const Faces& faces) {
+  for (const auto& [bytes, exchange] : exchanges_)
+    if (bytes == site_bytes(faces)) return *exchange;
+  // Enough for every precision and batch of a few solvers, and a bound on what a sweep of ls or count leaves.
+  // All ranks drop the same one, because they have made the same ones.
+  constexpr std::size_t most_kept = 8;
+  std::unique_ptr<HaloExchange> made = lattice_.comm().connect(halo_spec(faces));
+  if (exchanges_.size() == most_kept) exchanges_.erase(exchanges_.begin());
+  return *exchanges_.emplace_back(site_bytes(faces), std::move(made)).second;
+}
+
 void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
   for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
     const Face& face = plan_.faces[i];
@@ -140,12 +151,11 @@ void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<cons
     return;
   }
 
-  std::unique_ptr<HaloExchange>& halos = exchanges_[site_bytes(faces)];
-  if (!halos) halos = lattice_.comm().connect(halo_spec(faces));
-  plan.halo = halos->halo();
+  HaloExchange& halos = exchange_for(faces);
+  plan.halo = halos.halo();
   plan.float_halo = sent_precision(faces) != shape.precision;
-  const auto pack_part = [&](int part) { pack(*halos, faces, part); };
-  run_overlapped(team, *halos, {parts, pack_part, compute, lattice_.device() != nullptr},
+  const auto pack_part = [&](int part) { pack(halos, faces, part); };
+  run_overlapped(team, halos, {parts, pack_part, compute, lattice_.device() != nullptr},
                  lattice_.sweep_times());
 }
 

@@ -1,8 +1,8 @@
 // A plan in the back end's memory, with its halo exchanges: what an operator sweeps with.
 #pragma once
 
-#include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/function_ref.hpp"
@@ -62,6 +62,8 @@ class Stencil {
   Precision sent_precision(const Faces& faces) const;
   std::size_t site_bytes(const Faces& faces) const;
   HaloSpec halo_spec(const Faces& faces) const;
+  /// Made on first use. Collective.
+  HaloExchange& exchange_for(const Faces& faces);
   void pack(HaloExchange& halos, const Faces& faces, int part) const;
 
   Lattice& lattice_;
@@ -70,8 +72,8 @@ class Stencil {
   int legs_per_step_;
   Plan plan_;
   Buffer vectors_, legs_, selections_, halo_sites_, records_;
-  /// By the bytes that a site takes in a message.
-  std::map<std::size_t, std::unique_ptr<HaloExchange>> exchanges_;
+  /// The oldest first, each with the bytes that a site takes in its messages.
+  std::vector<std::pair<std::size_t, std::unique_ptr<HaloExchange>>> exchanges_;
 };
 
 }  // namespace ql

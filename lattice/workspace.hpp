@@ -32,21 +32,25 @@ class Workspace {
 
   explicit Workspace(Lattice& lattice) : lattice_(lattice) {}
 
-  /// Fields of several sources are large, so only those of the latest count are kept. Collective.
+  /// Fields of several sources or slices in s are large, so only those of the latest count and extent are kept.
+  /// Collective.
   Loan borrow(const FieldShape& shape) {
     for (Slot& slot : slots_)
       if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
         return {slot, shape};
     // A rank whose call the others do not share must keep the same fields as they.
     lattice_.comm().await_agreement();
-    if (shape.sources > 1)
-      slots_.remove_if([&](const Slot& slot) {
-        return !slot.lent && slot.field.shape().sources > 1 && slot.field.shape().sources != shape.sources;
-      });
+    slots_.remove_if([&](const Slot& slot) { return !slot.lent && supersedes(shape, slot.field.shape()); });
     return {slots_.emplace_back(Slot{Field(lattice_, shape), false}), shape};
   }
 
  private:
+  static bool supersedes(const FieldShape& fresh, const FieldShape& old) {
+    const auto differ = [](int a, int b) { return a > 1 && b > 1 && a != b; };
+    return differ(fresh.sources, old.sources) ||
+           (holds_quarks(fresh) && holds_quarks(old) && differ(fresh.depth, old.depth));
+  }
+
   Lattice& lattice_;
   std::list<Slot> slots_;
 };

@@ -34,6 +34,25 @@ TEST_CASE("a thousand cycles of create, solve and destroy leave nothing behind",
   CHECK(after.files == before.files);
 }
 
+TEST_CASE("after a sweep of ls a solver keeps little more than the largest needs", "[footprint]") {
+  constexpr Coord dims{4, 4, 4, 4};
+  constexpr int largest = 40;
+  const Array b = formula_spinor(2, dims);
+  Array x(b.size());
+  const auto kept_after = [&](int first) {
+    const Host host(dims, "threads=1 partition=0,0,0,1", "action=mobius mass=0.9 m5=1 b=1 c=0 ls=2");
+    const auto solver = host.solver("system=physical tolerance=0.1");
+    const Footprint before;
+    for (int ls = first; ls <= largest; ++ls) {
+      ok(ql_operator_set(host.op.get(), "ls", ls));
+      ok(ql_solve(solver.get(), nullptr, 1, x.data(), b.data()));
+    }
+    return Footprint().mapped - before.mapped;
+  };
+  const std::int64_t needed = kept_after(largest);
+  CHECK(kept_after(2) < 2 * needed);
+}
+
 TEST_CASE("what is beyond a limit is refused at once, and what is beyond the memory says so", "[footprint]") {
   const Host host({4, 4, 4, 4}, "threads=1", "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=8");
   const auto solver = host.solver("");
