@@ -54,16 +54,23 @@ inline std::string_view words(const char* options) { return options == nullptr ?
 
 /// Returns the status of `create`, which sets `*out`. After any error that is NULL.
 template <class Handle>
-int creating(Handle** out, FunctionRef<int()> create) {
+int null_unless_ok(Handle** out, FunctionRef<int()> create) {
   if (out != nullptr) *out = nullptr;
   const int status = create();
   if (status != QL_OK && out != nullptr) delete std::exchange(*out, nullptr);
   return status;
 }
 
-/// The same for a function that makes a lattice, and so has no first handle.
-inline int create_call(const char* name, ql_lattice** out, FunctionRef<void()> body) {
-  return creating(out, [&] { return call(name, body); });
+/// A collective function that makes a handle from another.
+template <class Handle>
+int creating(const char* name, Handle** out, const OnLattice* parent, const char* parent_name,
+             FunctionRef<void()> body) {
+  return null_unless_ok(out, [&] { return collective(name, parent, parent_name, {}, body); });
+}
+
+/// A function that makes a lattice.
+inline int creating(const char* name, ql_lattice** out, FunctionRef<void()> body) {
+  return null_unless_ok(out, [&] { return call(name, body); });
 }
 
 /// Of the spinors, shifts or eigenvectors of one call.

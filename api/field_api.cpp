@@ -15,15 +15,13 @@ Complexes complexes(const double* pairs, int count) {
 }  // namespace
 
 int ql_field_create(ql_field** out, ql_operator* op, const char* options) {
-  return creating(out, [&, name = __func__] {
-    return collective(name, op, "op", {}, [&] {
-      const auto& owner = op->lattice;
-      const Options given = creation_options(*owner, options::field, options, out);
-      const FieldShape shape =
-          op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
-                           static_cast<int>(given.integer("count")));
-      *out = new ql_field{{owner}, ResidentField(*owner, given.is("physical", "on") ? shape.flat() : shape)};
-    });
+  return creating(__func__, out, op, "op", [&] {
+    const auto& owner = op->lattice;
+    const Options given = creation_options(*owner, options::field, options, out);
+    const FieldShape shape =
+        op->state->shape(precision_of(given.integer("precision")), sites_of(given.text("sites")),
+                         static_cast<int>(given.integer("count")));
+    *out = new ql_field{{owner}, ResidentField(*owner, given.is("physical", "on") ? shape.flat() : shape)};
   });
 }
 

@@ -11,12 +11,10 @@ using namespace ql;
 using namespace ql::api;
 
 int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
-  return creating(out, [&, name = __func__] {
-    return collective(name, lattice, "lattice", {}, [&] {
-      const auto& owner = lattice->lattice;
-      const Options given = creation_options(*owner, options::gauge, options, out);
-      *out = new ql_gauge{{owner}, std::make_shared<GaugeField>(*owner, reunitarise_of(given))};
-    });
+  return creating(__func__, out, lattice, "lattice", [&] {
+    const auto& owner = lattice->lattice;
+    const Options given = creation_options(*owner, options::gauge, options, out);
+    *out = new ql_gauge{{owner}, std::make_shared<GaugeField>(*owner, reunitarise_of(given))};
   });
 }
 

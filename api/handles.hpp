@@ -14,9 +14,11 @@ namespace ql::api {
 
 /// As a base, this keeps the lattice until the rest of a handle is gone.
 struct OnLattice {
+  OnLattice(std::shared_ptr<Lattice> owner) : lattice(std::move(owner)), serial(lattice->comm().calls()) {}
+
   std::shared_ptr<Lattice> lattice;
   /// The call that made the handle, which names it alike on every rank.
-  std::int64_t serial = lattice->comm().calls();
+  std::int64_t serial;
 };
 
 }  // namespace ql::api

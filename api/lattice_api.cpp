@@ -32,8 +32,8 @@ void ql::api::create_lattice(ql_lattice** out, const int* dims, const char* opti
 }
 
 int ql_lattice_create(ql_lattice** out, const int dims[4], const char* options) {
-  return create_call(__func__, out,
-                     [&] { create_lattice(out, dims, options, serial_communicator(), nullptr, nullptr); });
+  return creating(__func__, out,
+                  [&] { create_lattice(out, dims, options, serial_communicator(), nullptr, nullptr); });
 }
 
 int ql_lattice_local(ql_lattice* lattice, int extent[4], int origin[4]) {

@@ -24,12 +24,10 @@ Gammas gammas_from(const double* pairs, const char* order) {
 }  // namespace
 
 int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* options) {
-  return creating(out, [&, name = __func__] {
-    return collective(name, lattice, "lattice", {}, [&] {
-      const auto& owner = lattice->lattice;
-      const Options given = creation_options(*owner, options::layout, options, out);
-      *out = new ql_layout{{owner}, LayoutState(owner->geometry(), given)};
-    });
+  return creating(__func__, out, lattice, "lattice", [&] {
+    const auto& owner = lattice->lattice;
+    const Options given = creation_options(*owner, options::layout, options, out);
+    *out = new ql_layout{{owner}, LayoutState(owner->geometry(), given)};
   });
 }
 

@@ -11,13 +11,13 @@ using namespace ql::api;
 
 int ql_lattice_create_mpi(ql_lattice** out, const int dims[4], MPI_Comm comm, const int ranks[4],
                           const int coords[4], const char* options) {
-  return create_call(__func__, out,
-                     [&] { create_lattice(out, dims, options, mpi_communicator(comm), ranks, coords); });
+  return creating(__func__, out,
+                  [&] { create_lattice(out, dims, options, mpi_communicator(comm), ranks, coords); });
 }
 
 int ql_lattice_create_mpi_f(ql_lattice** out, const int dims[4], int comm, const int ranks[4],
                             const int coords[4], const char* options) {
-  return create_call(__func__, out, [&] {
+  return creating(__func__, out, [&] {
     create_lattice(out, dims, options, mpi_communicator(from_fortran(comm)), ranks, coords);
   });
 }
@@ -25,7 +25,7 @@ int ql_lattice_create_mpi_f(ql_lattice** out, const int dims[4], int comm, const
 #else
 
 int ql_lattice_create_mpi_f(ql_lattice** out, const int*, int, const int*, const int*, const char*) {
-  return create_call(__func__, out, [] { fail(Status::unsupported, "this library was built without MPI"); });
+  return creating(__func__, out, [] { fail(Status::unsupported, "this library was built without MPI"); });
 }
 
 #endif

@@ -52,12 +52,10 @@ void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out
 }  // namespace
 
 int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) {
-  return creating(out, [&, name = __func__] {
-    return collective(name, gauge, "gauge", {}, [&] {
-      const auto& owner = gauge->lattice;
-      const Options given = creation_options(*owner, options::dirac, options, out);
-      *out = new ql_operator{{owner}, std::make_shared<OperatorState>(gauge->gauge, given)};
-    });
+  return creating(__func__, out, gauge, "gauge", [&] {
+    const auto& owner = gauge->lattice;
+    const Options given = creation_options(*owner, options::dirac, options, out);
+    *out = new ql_operator{{owner}, std::make_shared<OperatorState>(gauge->gauge, given)};
   });
 }
 

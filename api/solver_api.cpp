@@ -83,14 +83,12 @@ void require_not_negative(std::span<const double> values, std::string_view name)
 }  // namespace
 
 int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
-  return creating(out, [&, name = __func__] {
-    return collective(name, op, "op", {}, [&] {
-      const auto& owner = op->lattice;
-      const Options given = creation_options(*owner, options::solver, options, out);
-      // Refuses now what no later call could mend.
-      solver_settings(given, op->state->options());
-      *out = new ql_solver{{owner}, op->state, given, Solver(*owner), {}};
-    });
+  return creating(__func__, out, op, "op", [&] {
+    const auto& owner = op->lattice;
+    const Options given = creation_options(*owner, options::solver, options, out);
+    // Refuses now what no later call could mend.
+    solver_settings(given, op->state->options());
+    *out = new ql_solver{{owner}, op->state, given, Solver(*owner), {}};
   });
 }
 
