@@ -58,6 +58,10 @@ FieldView Action::physical() {
   return physical_ ? *physical_ : physical_.emplace(transformation_.apply(links_));
 }
 
+bool Action::is_outrun() const {
+  return std::ranges::any_of(terms_, [](const LevelledTerm& entry) { return entry.term->is_outrun(); });
+}
+
 Sea* Action::sea() {
   if (sea_ && !smeared_is_current_) {
     smeared_->copy_from(smearing_.apply(physical()));

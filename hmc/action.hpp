@@ -47,6 +47,8 @@ class Action {
   double refresh(TrajectoryNoise& noise);
   double value();
   void force(FieldSpan out, int level);
+  /// Whether any term is, after `value`.
+  bool is_outrun() const;
 
   /// Null without quarks. Its operator is on the present links.
   Sea* sea();

@@ -84,11 +84,19 @@ GaugeField Chain::physical(const ChainState& state) {
 
 void Chain::run_trajectory(ChainState& state, Record& record) {
   const int earlier = state.history.size();
-  copy(action_->changed_links(), state.links.links());
-  TrajectoryNoise noise(state.seed, earlier);
-  const double before = dynamics_->refresh(noise);
-  dynamics_->integrate();
-  const double change = dynamics_->energy() - before;
+  // With a force that depends on where a trajectory began, the way back would differ from the way there.
+  constexpr int most_attempts = 4;
+  double change = 0;
+  for (int attempt = 0; attempt == 0 || action_->is_outrun(); ++attempt) {
+    if (attempt == most_attempts)
+      fail(Status::singular,
+           "the single flavour's lowest eigenvalue keeps falling, so its determinant is near zero");
+    copy(action_->changed_links(), state.links.links());
+    TrajectoryNoise noise(state.seed, earlier);
+    const double before = dynamics_->refresh(noise);
+    dynamics_->integrate();
+    change = dynamics_->energy() - before;
+  }
   if (!std::isfinite(change)) fail(Status::singular, "the energy is not finite");
   const double chance = SiteRandom(state.seed, RandomUse::acceptance, 0, earlier).uniform();
   const bool accepted = is_forced(state) || chance <= std::exp(-change);

@@ -1,5 +1,7 @@
 // The action is phi^dagger R(Q^2) phi, with Q = gamma5 S and R the inverse square root to the sea's tolerance.
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "hmc/rational.hpp"
 #include "hmc/terms.hpp"
@@ -23,7 +25,10 @@ class RationalFlavour final : public Term {
   /// R^-1 is the squared modulus of the product of (Q + i nu) / (Q + i mu), with mu^2 its zeros and nu^2 its
   /// poles. That is 1 + the sum of r (iQ + mu) / (Q^2 + mu^2).
   double refresh(TrajectoryNoise& noise) override {
-    root_ = covering(spectrum());
+    Spectrum range = spectrum();
+    if (const std::optional<Spectrum> reached = std::exchange(outrun_by_, std::nullopt))
+      range = {std::min(range.lowest, reached->lowest), std::max(range.bound, reached->bound)};
+    root_ = covering(range);
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
     const double action = norm2(eta)[0];
@@ -47,11 +52,7 @@ class RationalFlavour final : public Term {
 
   double action() override {
     if (const Spectrum now = spectrum(); now.lowest < 2 * root_.least || now.bound > root_.most) {
-      phi_.lattice().log()(
-          LogLevel::warning,
-          "within one trajectory the single flavour's spectrum has moved to [{:.2e}, {:.2e}], from well inside "
-          "[{:.2e}, {:.2e}]; its determinant may be about to change sign",
-          now.lowest, now.bound, root_.least, root_.most);
+      outrun_by_ = now;
       root_ = covering(now);
     }
     const auto solutions = sea_.solve_shifts(sea_.schur(quarks_), root_.poles, phi_, Sea::For::action);
@@ -72,6 +73,8 @@ class RationalFlavour final : public Term {
       force.add(-2 * residues[l], y, matrix, solutions[l]);
     }
   }
+
+  bool is_outrun() const override { return outrun_by_.has_value(); }
 
  private:
   struct Spectrum {
@@ -96,6 +99,7 @@ class RationalFlavour final : public Term {
   WilsonParameters quarks_;
   Field phi_;
   InverseRoot root_{1, 1, 1};
+  std::optional<Spectrum> outrun_by_;
 };
 
 }  // namespace

@@ -30,6 +30,9 @@ class Term {
   virtual double refresh(TrajectoryNoise& noise) = 0;
   virtual double action() = 0;
   virtual void add_force(QuarkForce& force) = 0;
+  /// Whether `action` has found that the approximation behind the force no longer held. The trajectory must
+  /// then be made again, and the next `refresh` allows for what was found.
+  virtual bool is_outrun() const { return false; }
 };
 
 // The sea must outlive each.

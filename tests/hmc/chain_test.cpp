@@ -131,6 +131,27 @@ TEST_CASE("with quarks the mean of exp(-Delta H) is 1", "[hmc]") {
   CHECK(std::abs(weight.mean - 1) < 3.5 * weight.error);
 }
 
+TEST_CASE("a rational approximation that the spectrum has left is widened for the next attempt", "[hmc]") {
+  Lattice lattice(tiny, lattice_with("threads=1"));
+  // On periodic unit links this quark is almost massless, and on random ones it is heavy.
+  Action action(lattice, {.gauge = {5}, .single = WilsonParameters{4.01, 0.5, {}, periodic}});
+  GaugeField rough(lattice);
+  GaugeField unit(lattice);
+  rough.set_random(1);
+  unit.set_unit();
+  const auto leaves_its_range = [&] {
+    TrajectoryNoise noise(1, 0);
+    copy(action.changed_links(), rough.links());
+    action.refresh(noise);
+    copy(action.changed_links(), unit.links());
+    action.value();
+    return action.is_outrun();
+  };
+  CHECK(leaves_its_range());
+  CHECK_FALSE(leaves_its_range());
+  CHECK(leaves_its_range());
+}
+
 TEST_CASE("a checkpoint that is damaged or of another run is refused, and left as it is", "[hmc]") {
   Lattice lattice(tiny, lattice_with("threads=1"));
   const TemporaryFile file("");
