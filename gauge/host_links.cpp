@@ -20,6 +20,21 @@ void shift_matrices(FieldSpan out, FieldView in, int steps) {
   sum_paths(out, in, shifts);
 }
 
+/// openQCD, whose layout alone keeps the links on odd sites, marks open boundaries by zero links. Its operator
+/// also drops the quarks on two slices, so ours on those links would be another. Collective.
+void refuse_open_boundaries(FieldView like, GaugeField::LinkAt link_at) {
+  const Geometry& geometry = like.lattice().geometry();
+  std::atomic<bool> closed = false;
+  for_each_site(like, [&](const Site& site) {
+    if (geometry.origin[time_axis] + site.x[time_axis] == geometry.global[time_axis] - 1 &&
+        link_at(site, time_axis) != ColourMatrix{})
+      closed = true;
+  });
+  if (like.lattice().comm().maximum_of(closed ? 1 : 0) == 0)
+    fail(Status::unsupported,
+         "the links have open boundaries in time; only periodic gauge fields are supported");
+}
+
 }  // namespace
 
 HostLinks::HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data, std::string_view name)
@@ -80,12 +95,11 @@ void HostLinks::import_to(GaugeField& gauge) const {
     shift_matrices(leaving, arriving, 1);
   }
   const HostAccess<const double> shifted(leaving);
-  gauge.import_links(
-      [&](const Site& site, int mu) {
-        return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving)
-                                                  : matrix_from(shifted(site), mu);
-      },
-      removed);
+  const auto link_at = [&](const Site& site, int mu) {
+    return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving) : matrix_from(shifted(site), mu);
+  };
+  refuse_open_boundaries(leaving, link_at);
+  gauge.import_links(link_at, removed);
 }
 
 bool HostLinks::export_from(FieldView links) const {

@@ -65,3 +65,14 @@ TEST_CASE("links that hold a sign are not projected to the group, which would de
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant -1",
                 ok(ql_gauge_import(projecting.get(), nullptr, folded.data())));
 }
+
+TEST_CASE("openQCD's links with open boundaries are refused, and zero links in another layout are not",
+          "[api]") {
+  const Host host =
+      host_on(with_time_factors([](const Coord& x) { return boundary_sign(x) + 1.0; }), "action=wilson");
+  const auto layout = make(ql_layout_create, ql_layout_destroy, host.lattice.get(), "link_sites=odd");
+  Array links(volume(signed_dims) * 36);
+  ok(ql_gauge_export(host.gauge.get(), layout.get(), links.data()));
+  REQUIRE_ERROR(QL_UNSUPPORTED, "open boundaries",
+                ok(ql_gauge_import(host.gauge.get(), layout.get(), links.data())));
+}
