@@ -52,11 +52,16 @@ class Installed(unittest.TestCase):
         assert "soname: [libquarkline.so.0]" in output("readelf", "-d", library)
 
     def test_the_examples_build_with_find_package_and_run(self):
-        build = self.folder / "examples"
+        self.check_examples(self.examples, self.folder / "examples")
+
+    def test_so_do_those_of_the_first_release(self):
+        self.check_examples(ROOT / "tests/released/0.1.0/examples", self.folder / "released")
+
+    def check_examples(self, source, build):
         mpi = [f"-D{key}={CACHE[key]}" for key in ("MPI_C_COMPILER", "MPI_Fortran_COMPILER") if WITH_MPI]
         compilers = [f"-DCMAKE_C_COMPILER={CC}", f"-DCMAKE_Fortran_COMPILER={FC}", f"-DCMAKE_Fortran_FLAGS={TRAPS}"]
         output(
-            "cmake", "-GNinja", "-S", self.examples, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi
+            "cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi
         )
         output("cmake", "--build", build)
         assert str(self.lib) in output("ldd", build / "solve")
