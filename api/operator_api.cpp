@@ -42,7 +42,7 @@ void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out
     source.lattice().comm().await_agreement();
     if (finite) fits = out.export_from(result, batch) && fits;
   }
-  if (source.lattice().comm().maximum_of(finite && fits ? 0 : 1) == 0) return;
+  if (!source.lattice().comm().on_any_rank(!finite || !fits)) return;
   source.lattice().comm().together([&] {
     if (!finite) in.refuse_numbers();
   });

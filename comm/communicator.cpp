@@ -5,6 +5,18 @@
 
 namespace ql {
 
+bool Communicator::on_any_rank(bool holds) {
+  if (size() == 1) return holds;
+  await_agreement();
+  start_maximum({holds ? 1 : 0});
+  const Comparison* result = nullptr;
+  spin_wait([&] {
+    result = finished_maximum();
+    return result != nullptr;
+  });
+  return result->front() != 0;
+}
+
 void Communicator::together(FunctionRef<void()> local_work) {
   if (size() == 1) {
     local_work();
@@ -21,8 +33,8 @@ void Communicator::together(FunctionRef<void()> local_work) {
 
 void Communicator::share(const std::optional<Error>& error) {
   failed_together_ = false;
+  if (!on_any_rank(error.has_value())) return;
   const int culprit = size() - static_cast<int>(maximum_of(error ? size() - rank() : 0));
-  if (culprit == size()) return;
 
   // The first character carries the status.
   std::string report = error ? static_cast<char>(error->status()) + std::string(error->what()) : "";

@@ -64,6 +64,9 @@ class Communicator {
     return value;
   }
 
+  /// Whether it holds on any rank. This is the quickest reduction.
+  bool on_any_rank(bool holds);
+
   /// Does work that involves no other rank. If it throws anywhere, every rank throws the lowest such rank's
   /// error.
   void together(FunctionRef<void()> local_work);

@@ -61,14 +61,14 @@ std::unique_ptr<NodeMemory> NodeMemory::create(Communicator& ranks, std::size_t 
   std::random_device entropy;
   const std::array token{static_cast<int>(getpid()), static_cast<int>(entropy()), static_cast<int>(entropy())};
   const NamedSegment own(segment_name(token), bytes);
-  if (ranks.maximum_of(own.exists() ? 0 : 1) > 0) return nullptr;
+  if (ranks.on_any_rank(!own.exists())) return nullptr;
 
   auto memory = std::make_unique<NodeMemory>();
   for (const std::vector<int>& theirs : ranks.gather(token, Communicator::Among::node))
     memory->blocks_.push_back(map(segment_name(theirs)));
   const bool mapped =
       std::ranges::all_of(memory->blocks_, [](const Mapping& block) { return block != nullptr; });
-  return ranks.maximum_of(mapped ? 0 : 1) > 0 ? nullptr : std::move(memory);
+  return ranks.on_any_rank(!mapped) ? nullptr : std::move(memory);
 }
 
 }  // namespace ql

@@ -57,7 +57,7 @@ void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at) {
       if (const ColourMatrix u = link_at(site, mu); is_finite(u) && std::abs(determinant(u) + 1.0) < 1e-4)
         found = true;
   });
-  if (lattice.comm().maximum_of(found ? 1 : 0) > 0)
+  if (lattice.comm().on_any_rank(found))
     refuse(
         "some links have the determinant -1, so they hold a boundary sign or staggered phases, and cannot be "
         "reunitarised or updated: take the signs out, or name them by the layout's link_boundary");

@@ -30,7 +30,7 @@ void refuse_open_boundaries(FieldView like, GaugeField::LinkAt link_at) {
         link_at(site, time_axis) != ColourMatrix{})
       closed = true;
   });
-  if (like.lattice().comm().maximum_of(closed ? 1 : 0) == 0)
+  if (!like.lattice().comm().on_any_rank(closed))
     fail(Status::unsupported,
          "the links have open boundaries in time; only periodic gauge fields are supported");
 }

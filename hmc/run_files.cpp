@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 bool holds_something(Communicator& comm, const std::string& path) {
   std::error_code absent;
   const bool found = comm.rank() == 0 && fs::file_size(path, absent) > 0 && !absent;
-  return comm.maximum_of(found ? 1 : 0) > 0;
+  return comm.on_any_rank(found);
 }
 
 /// links.ildg becomes links.100.ildg.

@@ -10,7 +10,7 @@ void Alarm::raise(Status status) noexcept {
   for (int rank = 0; rank < comm_.size(); ++rank) {
     MPI_Request request = MPI_REQUEST_NULL;
     if (rank != comm_.rank() && MPI_Isend(&statuses[status == Status::out_of_memory ? 1 : 0], sizeof(Status),
-                                          MPI_BYTE, rank, tag, comm_, &request) == MPI_SUCCESS)
+                                          MPI_BYTE, rank, alarm_tag, comm_, &request) == MPI_SUCCESS)
       MPI_Request_free(&request);
   }
 }
@@ -18,10 +18,11 @@ void Alarm::raise(Status status) noexcept {
 void Alarm::listen() {
   int found = 0;
   MPI_Status message;
-  if (!heard_) check(MPI_Iprobe(MPI_ANY_SOURCE, tag, comm_, &found, &message), "MPI_Iprobe");
+  if (!heard_) check(MPI_Iprobe(MPI_ANY_SOURCE, alarm_tag, comm_, &found, &message), "MPI_Iprobe");
   if (found != 0) {
     Status status = Status::internal_error;
-    check(MPI_Recv(&status, sizeof status, MPI_BYTE, message.MPI_SOURCE, tag, comm_, &message), "MPI_Recv");
+    check(MPI_Recv(&status, sizeof status, MPI_BYTE, message.MPI_SOURCE, alarm_tag, comm_, &message),
+          "MPI_Recv");
     heard_ = {message.MPI_SOURCE, status};
   }
   require_silent();

@@ -10,9 +10,6 @@ namespace ql::mpi {
 /// MPI cannot cancel a collective operation, so the communicator is of no further use once this has sounded.
 class Alarm {
  public:
-  /// MPI promises no higher tag.
-  static constexpr int tag = 32767;
-
   explicit Alarm(const OwnedComm& comm) : comm_(comm) {}
 
   /// Tells every other rank, unless the alarm has sounded already. It allocates nothing.

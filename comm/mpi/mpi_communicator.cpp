@@ -7,6 +7,7 @@
 
 #include "comm/mpi/mpi_exchange.hpp"
 
+#include "comm/mpi/polled_maximum.hpp"
 #include "comm/mpi/support.hpp"
 
 namespace ql {
@@ -144,19 +145,20 @@ class MpiCommunicator final : public Communicator {
 
  private:
   struct Staging {
-    Comparison comparison;
+    mpi::PolledMaximum<Comparison> comparison;
     alignas(double) std::array<std::byte, 1 << 15> bytes;
   };
 
   void start_maximum(const Comparison& mine) override {
     mpi::require_running();
     alarm_.require_silent();
-    Comparison& values = staging_->comparison = mine;
-    check(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MAX,
-                         all_, &comparing_),
-          "MPI_Iallreduce");
+    staging_->comparison.start(all_, mine);
   }
-  const Comparison* finished_maximum() override { return poll(comparing_) ? &staging_->comparison : nullptr; }
+  const Comparison* finished_maximum() override {
+    const Comparison* const result = staging_->comparison.poll(all_);
+    if (result == nullptr) listen_now_and_then();
+    return result;
+  }
   void raise_alarm(Status status) noexcept override { alarm_.raise(status); }
 
   /// Whether there is nobody to talk to. Otherwise it returns once the ranks have agreed on their call.
@@ -168,18 +170,20 @@ class MpiCommunicator final : public Communicator {
     return false;
   }
 
-  bool poll(MPI_Request& request) {
-    if (mpi::has_completed(request)) return true;
+  void listen_now_and_then() {
     // Most waits are over sooner than this.
     constexpr unsigned polls_between_probes = 64;
     if (++polls_ % polls_between_probes == 0 || alarm_.has_sounded()) alarm_.listen();
-    return false;
   }
 
   void wait_or_leave(const char* call, FunctionRef<int(MPI_Request*)> start) {
     MPI_Request request = MPI_REQUEST_NULL;
     check(start(&request), call);
-    spin_wait([&] { return poll(request); });
+    spin_wait([&] {
+      if (mpi::has_completed(request)) return true;
+      listen_now_and_then();
+      return false;
+    });
   }
 
   /// For an operation on the caller's own buffers, which must not be left. The second barrier keeps a rank from
@@ -216,7 +220,7 @@ class MpiCommunicator final : public Communicator {
   std::unique_ptr<Staging> staging_ = std::make_unique<Staging>();
   mpi::OwnedComm all_, node_;
   mpi::Alarm alarm_{all_};
-  MPI_Request comparing_ = MPI_REQUEST_NULL;
+
   unsigned polls_ = 0;
 };
 

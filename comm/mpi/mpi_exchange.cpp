@@ -196,7 +196,7 @@ class MpiExchange final : public HaloExchange {
   void add_route(const OwnedComm& all, const OwnedComm& node, const HaloSpec& spec, std::size_t i) {
     const Route& route = spec.routes[i];
     // A stencil has at most a few hundred routes.
-    ensure(i < Alarm::tag, "every route has a tag");
+    ensure(i < maximum_tag, "every route has a tag");
     const int tag = static_cast<int>(i);
     if (shared_ && on_node(all, node, route.from_rank)) {
       incoming_.push_back(&mailbox(node.rank(), i));

@@ -11,6 +11,9 @@
 
 namespace ql::mpi {
 
+/// MPI promises no higher tags. Those below them number the routes of a halo exchange.
+constexpr int alarm_tag = 32767, maximum_tag = 32766;
+
 inline std::string error_text(int code) {
   // The text of the class is one line; that of the code may be a whole stack.
   std::array<char, MPI_MAX_ERROR_STRING> text{};

@@ -70,7 +70,7 @@ TEST_CASE("a host's own coordinates are kept, on sub-communicators and with seve
   }
 }
 
-TEST_CASE("an application to resident fields makes one reduction, and an iteration two") {
+TEST_CASE("an application to resident fields only compares its call, and an iteration makes two reductions") {
   const Host host = parallel_host(usual_dims(), "");
   const Array b = host.local(formula_spinor(2, host.dims));
   const auto in = host.field("");
@@ -78,7 +78,7 @@ TEST_CASE("an application to resident fields makes one reduction, and an iterati
   ok(ql_field_apply(host.op.get(), QL_NORMAL, out.get(), in.get()));
   reductions = 0;
   ok(ql_field_apply(host.op.get(), QL_NORMAL, out.get(), in.get()));
-  CHECK(reductions == 1);
+  CHECK(reductions == 0);
 
   // Near the critical mass a few iterations do not bring a reliable update.
   ok(ql_operator_set(host.op.get(), "kappa", 0.2));
