@@ -66,16 +66,45 @@ class FiniteCheck {
                                                   ? std::numeric_limits<double>::max()
                                                   : double{std::numeric_limits<float>::max()})) {}
 
-  /// Magnitudes are compared by their bits. That needs no branch, and raises no floating-point exception for an
-  /// application to trap.
+  /// Some numbers, of which each is checked as it is read or set. Magnitudes are compared by their bits. That
+  /// needs no branch, and raises no floating-point exception for an application to trap.
+  template <class Numbers>
+  class Watched {
+   public:
+    Watched(FiniteCheck& check, const Numbers& numbers)
+        : check_(check), numbers_(numbers), largest_(check.largest_) {}
+    Watched(const Watched&) = delete;
+    Watched& operator=(const Watched&) = delete;
+    ~Watched() {
+      if ((borrows_ & sign) != 0) check_.passed_.store(false, std::memory_order_relaxed);
+    }
+
+    Complex operator[](int k) const { return noted(numbers_[k]); }
+    void set(int k, Complex value) const { numbers_.set(k, noted(value)); }
+
+   private:
+    static constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+
+    Complex noted(Complex z) const {
+      const auto margin = [&](double part) { return largest_ - (std::bit_cast<std::uint64_t>(part) & ~sign); };
+      borrows_ |= margin(z.real()) | margin(z.imag());
+      return z;
+    }
+
+    FiniteCheck& check_;
+    Numbers numbers_;
+    std::uint64_t largest_;
+    mutable std::uint64_t borrows_ = 0;
+  };
+
+  template <class Numbers>
+  Watched<Numbers> watched(const Numbers& numbers) {
+    return {*this, numbers};
+  }
   template <class Numbers>
   void show(const Numbers& numbers, int count) {
-    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
-    std::uint64_t borrows = 0;
-    for (int k = 0; k < count; ++k)
-      for (const double part : {numbers[k].real(), numbers[k].imag()})
-        borrows |= largest_ - (std::bit_cast<std::uint64_t>(part) & ~sign);
-    if ((borrows & sign) != 0) passed_.store(false, std::memory_order_relaxed);
+    const Watched<Numbers> seen = watched(numbers);
+    for (int k = 0; k < count; ++k) seen[k];
   }
   bool passed() const { return passed_; }
 
@@ -158,10 +187,9 @@ bool HostSpinors::export_from(FieldView field, Batch batch) const {
     return export_from(floats, batch);
   }
   const Rotation rotation(field.lattice().geometry(), adjoint(basis_), spread_, -1);
-  FiniteCheck check(Precision::f64);
+  FiniteCheck check(array_.precision());
   transfer(field, array_, batch, [&](auto lane, auto host, int count, const Coord& x) {
-    rotation.apply(host, lane, count, x);
-    check.show(host, count);
+    rotation.apply(check.watched(host), lane, count, x);
   });
   return check.passed();
 }
