@@ -115,7 +115,8 @@ class Chains(unittest.TestCase):
     def test_each_configuration_gets_its_own_noise_unless_a_seed_is_given(self):
         def source(updates, flags=""):
             solve = f"solve --lattice 4x4x4x4 --beta 5.7 --updates {updates} --action wilson --kappa 0"
-            self.result(f"{solve} --source noise {flags} --out p.npy --overwrite")
+            (self.folder / "p.npy").unlink(missing_ok=True)
+            self.result(f"{solve} --source noise {flags} --out p.npy")
             return (self.folder / "p.npy").read_bytes()
 
         assert source(1) == source(1) != source(2)

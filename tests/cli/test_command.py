@@ -173,7 +173,7 @@ class Command(unittest.TestCase):
 
     def test_the_residual_mass_is_right_where_the_midpoint_is_tiny(self):
         words = "solve --lattice 4x4x4x8 --beta 6 --updates 0 --action mobius --mass 0.5 --m5 1.2 --b 1.5 --c 0.5 --ls 24"
-        assert_close(result(words)["midpoint"], result(f"{words} --tolerance 1e-15 --stop norm")["midpoint"], 1e-6)
+        assert_close(result(words)["midpoint"], result(f"{words} --tolerance 1e-15")["midpoint"], 1e-6)
 
     def test_a_light_quark_takes_no_more_iterations_for_its_slices(self):
         words = "solve --lattice 8x8x8x16 --beta 6 --updates 20 --action clover --kappa 0.1342 --csw 1.769"

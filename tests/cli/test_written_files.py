@@ -76,7 +76,7 @@ class WrittenFiles(unittest.TestCase):
         ildg, _ = self.converted(nersc, "d")
         assert b"<sequence>121</sequence>" in ildg.read_bytes()
         for source in (nersc, ildg):
-            again, _ = self.converted(source, "e.nersc", "--overwrite")
+            again, _ = self.converted(source, f"from-{source.name}.nersc")
             assert b"BOUNDARY_3 = PERIODIC\nBOUNDARY_4 = ANTIPERIODIC\n" in again.read_bytes()
 
     def test_an_ildg_file_has_an_lfn_and_valid_xml_whatever_its_label(self):
