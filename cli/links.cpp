@@ -33,9 +33,11 @@ Links read_links(const Invocation& invocation, const std::string& path) {
   return links;
 }
 
-Links generate_links(const Invocation& invocation) {
+Links generate_links(const Invocation& invocation, FunctionRef<void(const Links&)> before) {
   const HeatBathSettings settings = heat_bath_settings(invocation.options(options::heat_bath));
   Links links = empty_links(invocation, invocation.options(size_flags).four_integers("lattice"));
+  before(links);
+  links.gauge->set_unit();
   run_heat_bath(*links.gauge, settings);
   return links;
 }

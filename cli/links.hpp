@@ -20,6 +20,7 @@ struct Links {
 
 /// Collective.
 Links read_links(const Invocation& invocation, const std::string& path);
-Links generate_links(const Invocation& invocation);
+/// `before` is shown the empty field, ahead of the long work.
+Links generate_links(const Invocation& invocation, FunctionRef<void(const Links&)> before);
 
 }  // namespace ql::cli

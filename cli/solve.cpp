@@ -7,7 +7,9 @@
 #include "cli/source_flags.hpp"
 #include "cli/tables.hpp"
 #include "gauge/observables.hpp"
+#include "lattice/random.hpp"
 #include "measure/pion.hpp"
+#include "solvers/batch_solve.hpp"
 
 namespace ql::cli {
 namespace {
@@ -28,11 +30,33 @@ constexpr OptionSpec setup_specs[] = {
 };
 constexpr OptionTable setup_flags{"set-up", setup_specs};
 
-Links links_of(const Invocation& invocation) {
+/// Where memory may be short, makes one iteration on random links. A solve that cannot fit then fails before
+/// the heat-bath and not after it.
+void rehearse(const Links& links, const Options& dirac, SolverSettings settings) {
+  Lattice& lattice = *links.lattice;
+  api::OperatorState op(links.gauge, dirac);
+  // This is several times what a solve for one source takes.
+  constexpr std::size_t spinors = 100;
+  const FieldShape shape = op.shape(Precision::f64, Sites::all, 1);
+  const std::size_t bytes =
+      spinors * volume(lattice.geometry().local) * block_bytes(Precision::f64, abi::spinor_size) * shape.depth;
+  if (!lattice.comm().on_any_rank(bytes > lattice.placement().memory_per_rank)) return;
+  links.gauge->set_random(1);
+  if (settings.method == Method::multigrid) settings.method.reset();
+  settings.deflate = 0;
+  settings.max_iterations = 1;
+  const auto load = [](Batch, FieldSpan, FieldSpan b) { fill_gaussian(b, 1); };
+  const auto discard = [](Batch, FieldView, FieldView, const SolveReport&) {};
+  Solver solver(lattice);
+  solve_in_batches(solver, op.ready(), settings, {shape.components, load, discard});
+}
+
+Links links_of(const Invocation& invocation, const SolverSettings& settings) {
   if (!invocation.gives(input_flags)) {
     if (!invocation.gives(size_flags) || !invocation.gives(options::heat_bath))
       refuse("there are no links: give --gauge FILE, or --lattice XxYxZxT and --beta B to generate some");
-    return generate_links(invocation);
+    return generate_links(
+        invocation, [&](const Links& empty) { rehearse(empty, invocation.options(options::dirac), settings); });
   }
   if (invocation.gives(options::heat_bath))
     refuse("the heat-bath flags generate links, so they cannot go with --gauge");
@@ -63,7 +87,7 @@ Json run_solve(const Invocation& invocation) {
                          {{"out", out}, {"setup_out", setup_out}});
   const SpinorFileSettings out_settings = spinor_file_settings(invocation.options(options::field_output), out);
 
-  const Links links = links_of(invocation);
+  const Links links = links_of(invocation, settings);
   Lattice& lattice = *links.lattice;
   QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
   api::OperatorState op(links.gauge, dirac_options);

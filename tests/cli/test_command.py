@@ -187,6 +187,12 @@ class Command(unittest.TestCase):
         ):
             assert cause in error(f"{SMALL} --action wilson --mass 1 {flags}")
 
+    def test_a_lattice_too_large_for_the_memory_is_refused_before_the_work(self):
+        # The links of the first do not fit. Those of the second do, but its solve does not.
+        for lattice in ("128x128x128x128", "24x24x24x24"):
+            words = f"solve --lattice {lattice} --beta 6 --updates 1000000 --action wilson --mass 1 --threads 1"
+            assert "out of memory" in error(words, prefix=["prlimit", f"--as={600 << 20}", "timeout", "100"])
+
     def test_the_options_page_is_current(self):
         assert run("options").stdout == (ROOT / "docs/options.md").read_text()
 
