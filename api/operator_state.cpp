@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "gauge/folded_signs.hpp"
-#include "gauge/observables.hpp"
+
 #include "gauge/stout_map.hpp"
 #include "operators/brillouin_operator.hpp"
 #include "operators/wilson_operator.hpp"
@@ -72,14 +72,10 @@ void OperatorState::build_on(const std::shared_ptr<const GaugeField>& links) {
 }
 
 void OperatorState::refuse_doubled_phases() {
-  if (!options_.is("action", "staggered") || options_.given("phases")) return;
-  // The phases give every plaquette the other sign. Random links on the smallest lattice stay above this.
-  constexpr double least = -0.15;
-  if (const double mean = plaquette(gauge_->links()); mean < least)
-    refuse(
-        "the links seem to hold staggered phases, since their plaquette is {:.3f}: give phases=included, or "
-        "else name the phases to apply",
-        mean);
+  if (options_.given("phases")) return;
+  refuse_staggered_phases(*gauge_, options_.is("action", "staggered")
+                                       ? "give phases=included, or else name the phases to apply"
+                                       : "only action=staggered can take such links");
 }
 
 void OperatorState::refuse_doubled_sign(const GaugeField& links) const {
@@ -88,8 +84,8 @@ void OperatorState::refuse_doubled_sign(const GaugeField& links) const {
   refuse(
       "the links already hold the antiperiodic sign in time, which the default boundary would apply again: "
       "give "
-      "their layout link_boundary=1,1,1,-1 (link_spread if the sign is spread over all slices), or give the "
-      "operator boundary=1,1,1,1");
+      "boundary=1,1,1,1, or in a program give their layout link_boundary=1,1,1,-1 (link_spread if the sign is "
+      "spread over all slices)");
 }
 
 void OperatorState::use_smearing(const Smearing& smearing) {

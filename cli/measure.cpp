@@ -4,6 +4,7 @@
 #include "cli/links.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/tables.hpp"
+#include "gauge/folded_signs.hpp"
 #include "io/formats.hpp"
 #include "measure/condensate.hpp"
 #include "measure/statistics.hpp"
@@ -84,6 +85,7 @@ Json measure_links(const Invocation& invocation) {
     solves = invocation.solver_settings();
   }
   const Links links = read_links(invocation, invocation.files[0]);
+  refuse_staggered_phases(*links.gauge, "take them out first");
   const FieldView field = links.gauge->links();
   const std::array<int, axes>& dims = links.header.dims;
   Json result{{"dims", dims}};

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "gauge/observables.hpp"
+
 namespace ql {
 namespace {
 
@@ -11,11 +13,27 @@ struct SliceDeterminants {
   Complex plain, alternating;
 };
 
+/// Whether every determinant is known to be 1 without a pass over the links.
+bool is_plainly_special(const GaugeField& gauge) {
+  return abi::fewest_rows < abi::colours && gauge.compressible(Precision::i16);
+}
+
+/// Whether it is a matrix of SU(N) times a phase that takes it out of that group.
+bool holds_phase(const ColourMatrix& u) {
+  if (!is_finite(u)) return false;
+  const Complex det = determinant(u);
+  if (std::abs(det - 1.0) < 1e-3 || std::abs(std::abs(det) - 1) > 1e-5) return false;
+  const ColourMatrix projected = reunitarised(u);
+  for (int k = 0; k < abi::matrix_size - abi::colours; ++k)
+    if (std::abs(u[k / abi::colours][k % abi::colours] - projected[k / abi::colours][k % abi::colours]) > 1e-5)
+      return false;
+  return true;
+}
+
 }  // namespace
 
 bool holds_antiperiodic_sign(const GaugeField& gauge) {
-  if (abi::colours % 2 == 0 || (abi::fewest_rows < abi::colours && gauge.compressible(Precision::i16)))
-    return false;
+  if (abi::colours % 2 == 0 || is_plainly_special(gauge)) return false;
   const Lattice& lattice = gauge.lattice();
   const Geometry& geometry = lattice.geometry();
   const int extent = geometry.global[time_axis];
@@ -54,13 +72,21 @@ void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at) {
   std::atomic<bool> found = false;
   for_each_site(FieldView(lattice, matrix_shape(axes), nullptr), [&](const Site& site) {
     for (int mu = 0; mu < axes; ++mu)
-      if (const ColourMatrix u = link_at(site, mu); is_finite(u) && std::abs(determinant(u) + 1.0) < 1e-4)
-        found = true;
+      if (holds_phase(link_at(site, mu))) found = true;
   });
   if (lattice.comm().on_any_rank(found))
     refuse(
-        "some links have the determinant -1, so they hold a boundary sign or staggered phases, and cannot be "
-        "reunitarised or updated: take the signs out, or name them by the layout's link_boundary");
+        "some links are unitary with a determinant other than 1, so they hold boundary or staggered phases, "
+        "and "
+        "cannot be reunitarised or updated: take the phases out, or name them in the layout");
+}
+
+void refuse_staggered_phases(const GaugeField& gauge, std::string_view way_out) {
+  if (is_plainly_special(gauge)) return;
+  // The phases give every plaquette the other sign. Random links on the smallest lattice stay above this.
+  constexpr double least = -0.15;
+  if (const double mean = plaquette(gauge.links()); mean < least)
+    refuse("the links seem to hold staggered phases, since their plaquette is {:.3f}: {}", mean, way_out);
 }
 
 }  // namespace ql

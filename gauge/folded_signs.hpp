@@ -12,8 +12,11 @@ namespace ql {
 /// exp(i pi / T) on all. The links may be fat ones, and may hold staggered phases. Collective.
 bool holds_antiperiodic_sign(const GaugeField& gauge);
 
-/// Refuses links of which any is minus a matrix of SU(N), since projecting that to the group would give an
-/// unrelated matrix. Collective.
+/// Refuses links of which any is a matrix of SU(N) times a sign or phase, since projecting that to the group
+/// would give an unrelated matrix. Collective.
 void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at);
+
+/// Refuses links that hold staggered phases, and adds `way_out` to the message. Collective.
+void refuse_staggered_phases(const GaugeField& gauge, std::string_view way_out);
 
 }  // namespace ql

@@ -59,11 +59,25 @@ TEST_CASE("the sign is told from staggered phases, in links that are not unitary
 TEST_CASE("links that hold a sign are not projected to the group, which would destroy them", "[api]") {
   const Array folded = with_time_factors(boundary_sign);
   const Host host = host_on(folded, "action=wilson");
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant -1", ok(ql_gauge_heatbath(host.gauge.get(), "beta=6")));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant other than 1",
+                ok(ql_gauge_heatbath(host.gauge.get(), "beta=6")));
   CHECK(host.links() == folded);
   const auto projecting = make(ql_gauge_create, ql_gauge_destroy, host.lattice.get(), "reunitarise=on");
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant -1",
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant other than 1",
                 ok(ql_gauge_import(projecting.get(), nullptr, folded.data())));
+  const Array spread = with_time_factors([](const Coord&) { return std::polar(1.0, std::numbers::pi / 96); });
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "determinant other than 1",
+                ok(ql_gauge_import(projecting.get(), nullptr, spread.data())));
+}
+
+TEST_CASE("links that hold staggered phases are refused by the other actions", "[api]") {
+  Array links = unit_links(signed_dims);
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    const Coord x = lexical_coord(static_cast<std::int64_t>(k / 36), signed_dims);
+    for (std::size_t nu = 0; nu < k / 9 % axes; ++nu) links[k] *= x[nu] % 2 == 0 ? 1 : -1;
+  }
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "staggered phases",
+                host_on(links, "action=wilson mass=0.1").apply(QL_M, formula_spinor(2, signed_dims)));
 }
 
 TEST_CASE("openQCD's links with open boundaries are refused, and zero links in another layout are not",
