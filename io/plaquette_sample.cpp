@@ -4,8 +4,36 @@
 #include <numbers>
 #include <numeric>
 #include <set>
+#include <vector>
 
 namespace ql::io {
+namespace {
+
+/// The orders of these extents, and all even extents of the same volume that are not too unlike one another.
+std::set<Coord> likely_shapes(const Coord& given) {
+  constexpr int most_aspect = 16;
+  std::set<Coord> shapes;
+  Coord order = given;
+  std::ranges::sort(order);
+  do shapes.insert(order);
+  while (std::ranges::next_permutation(order).found);
+
+  std::vector<int> extents;
+  for (int extent = 2; extent <= max_extent; extent += 2)
+    if (volume(given) % extent == 0) extents.push_back(extent);
+  for (const int x : extents)
+    for (const int y : extents)
+      for (const int z : extents) {
+        const std::int64_t t = volume(given) / x / y / z;
+        const Coord dims{x, y, z, static_cast<int>(std::min<std::int64_t>(t, max_extent))};
+        if (t % 2 == 0 && volume(dims) == volume(given) &&
+            std::ranges::max(dims) <= most_aspect * std::ranges::min(dims))
+          shapes.insert(dims);
+      }
+  return shapes;
+}
+
+}  // namespace
 
 PlaquetteSample::PlaquetteSample(ParallelFile& file, GaugeHeader header)
     : file_(file),
@@ -63,28 +91,23 @@ PlaquetteSample::Matrix PlaquetteSample::two_links(const Coord& x, int first, in
 }
 
 std::optional<Coord> better_extents(ParallelFile& file, const GaugeHeader& header) {
-  std::set<Coord> shapes;
-  Coord order = header.dims;
-  do shapes.insert(order);
-  while (std::ranges::next_permutation(order), order != header.dims);
-  for (std::int64_t l = 2; l * l * l < volume(header.dims); l += 2)
-    if (const std::int64_t t = volume(header.dims) / (l * l * l);
-        t * l * l * l == volume(header.dims) && t <= max_extent)
-      shapes.insert({static_cast<int>(l), static_cast<int>(l), static_cast<int>(l), static_cast<int>(t)});
-
-  const auto sample_of = [&](const Coord& dims) {
+  const auto sample_of = [&](const Coord& dims, std::int64_t sites) {
     GaugeHeader reading = header;
     reading.dims = dims;
     PlaquetteSample sample(file, reading);
-    sample.add_sites(256);
+    sample.add_sites(sites);
     return sample;
   };
+  constexpr std::int64_t glance = 32;
+  constexpr std::int64_t look = 256;
   // Wrong extents join unrelated links in at least half of the planes.
-  const PlaquetteSample given = sample_of(header.dims);
+  const PlaquetteSample given = sample_of(header.dims, look);
   std::optional<Coord> best;
   double largest = given.mean();
-  for (const Coord& dims : shapes) {
-    const PlaquetteSample other = sample_of(dims);
+  for (const Coord& dims : likely_shapes(header.dims)) {
+    PlaquetteSample other = sample_of(dims, glance);
+    if (other.mean() <= given.mean()) continue;
+    other.add_sites(look - glance);
     if (other.mean() >
         std::max(largest, given.mean() + 1e-3 + 6 * std::hypot(given.scatter(), other.scatter()))) {
       best = dims;

@@ -35,7 +35,7 @@ class PlaquetteSample {
 };
 
 /// For a file that stores no size: other extents of the same volume that give a far larger plaquette than the
-/// header's, if there are any. It tries the other orders of the extents, and every L^3 x T.
+/// header's, if there are any.
 std::optional<Coord> better_extents(ParallelFile& file, const GaugeHeader& header);
 
 }  // namespace ql::io

@@ -147,6 +147,9 @@ TEST_CASE("a file that stores no size is refused with a size that is not its own
   REQUIRE_ERROR(QL_BAD_FILE, "4x4x4x16", read_as({4, 4, 4, 16}));
   for (const Coord& size : {Coord{8, 4, 4, 4}, Coord{4, 8, 4, 4}, Coord{4, 4, 8, 4}, Coord{4, 4, 2, 16}})
     REQUIRE_ERROR(QL_BAD_FILE, "far larger as 4x4x4x8", read_as(size));
+  const TemporaryFile flat(bare_file_of({4, 4, 8, 8}));
+  REQUIRE_ERROR(QL_BAD_FILE, "far larger as 4x4x8x8",
+                ok(ql_gauge_read(Host({4, 4, 4, 16}, "", "action=wilson").gauge.get(), flat.path(), nullptr)));
 }
 
 TEST_CASE("a field with open boundaries is refused by name, in any format", "[io]") {
