@@ -249,7 +249,8 @@ RunSettings run_settings(const Invocation& invocation) {
                     .out = path_of("out"),
                     .save_every = run.has("save_every") ? static_cast<int>(run.integer("save_every")) : 0,
                     .write = write_settings(invocation.options(options::gauge_output), path_of("out")),
-                    .inputs = invocation.inputs({{"gauge", path_of("gauge")}})},
+                    .inputs = invocation.inputs({{"gauge", path_of("gauge")}}),
+                    .continues_series = number_in_series(path_of("gauge"), path_of("out")).has_value()},
           .seed = updates.seed,
           .start_given = run.has("gauge") || run.given("start"),
           .thermalise_given = invocation.gives(trajectory_flags, "thermalise")};

@@ -30,21 +30,19 @@ bool is_same_chain(const History& a, const History& b) {
   const std::vector<double>& theirs = b.column("plaquette");
   const auto [left, right] =
       std::ranges::mismatch(ours, theirs, [](double x, double y) { return std::abs(x - y) < 1e-9; });
-  return left != ours.begin() && (left == ours.end() || right == theirs.end());
+  return a.names() == b.names() && left != ours.begin() && (left == ours.end() || right == theirs.end());
 }
 
-/// Whether the first links or a row of the history have these measurements, as far as links in 32 bits keep
-/// them.
-bool has_passed(const ChainOrigin& origin, const History& history, const Record& measured) {
+/// The number of the chain's links that have these measurements, as far as links in 32 bits keep them.
+std::optional<int> number_in_chain(const ChainOrigin& origin, const History& history, const Record& measured) {
   const auto is_near = [](double value, const auto& entry) { return std::abs(value - entry.second) < 1e-7; };
-  if (std::ranges::equal(origin.loops, measured, is_near)) return true;
-  for (int row = 0; row < history.size(); ++row)
+  for (int row = history.size() - 1; row >= 0; --row)
     if (std::ranges::all_of(measured, [&](const auto& entry) {
           const std::vector<double>& column = history.column(entry.first);
           return !column.empty() && is_near(column[row], entry);
         }))
-      return true;
-  return false;
+      return origin.first + row + 1;
+  return std::ranges::equal(origin.loops, measured, is_near) ? std::optional(origin.first) : std::nullopt;
 }
 
 /// Runs `work`, which may find that a file is not what it is taken for.
@@ -66,7 +64,9 @@ std::optional<int> number_in_series(const std::string& path, const std::string& 
   if (out.empty() || !name.starts_with(prefix)) return std::nullopt;
   const std::optional<int> number =
       io::sequence_value(name.substr(prefix.size(), name.find('.', prefix.size()) - prefix.size()));
-  return number && numbered(fs::path(out).filename(), *number) == name ? number : std::nullopt;
+  return name.substr(std::min(name.find('.', prefix.size()), name.size())) == fs::path(out).extension()
+             ? number
+             : std::nullopt;
 }
 
 RunFiles::RunFiles(Lattice& lattice, const RunFileSettings& settings, const RunIdentity& identity)
@@ -117,19 +117,30 @@ History RunFiles::check_log(const ChainState& state) const {
         "{}: already exists, and is the log of another run or no log at all: choose another name, or give "
         "--overwrite",
         settings_.log);
+  if (logged.size() > updates_)
+    io::reject(
+        "{}: has {} updates, and this run would cut it to {}: name the checkpoint that belongs to it, or give "
+        "--overwrite",
+        settings_.log, logged.size(), updates_);
   return logged.size() > state.history.size() ? logged : state.history;
 }
 
 void RunFiles::check_links(const std::string& path, const ChainOrigin& origin, const History& known) {
-  // A run from a file continues the chain that made it, whose last links are often a copy of that file.
-  if ((has_checkpoint_ || origin.start == "file") && settings_.write.overwrite != Overwrite::on &&
+  if ((has_checkpoint_ || settings_.continues_series) && settings_.write.overwrite != Overwrite::on &&
       holds_something(lattice_.comm(), path))
     succeeds([&] {
       require_writable(lattice_.comm(), path, {Overwrite::same_kind, FileKind::gauge});
       GaugeFile file(lattice_.comm(), path, {.dims = lattice_.geometry().global});
       GaugeField links(lattice_);
       load_links(links, file);
-      if (has_passed(origin, known, loop_measurements(links.links()))) own_links_.insert(path);
+      const std::optional<int> number = number_in_chain(origin, known, loop_measurements(links.links()));
+      // The file that a chain began with is not its own, though a copy that ended the same series is.
+      if (!number || (*number == origin.first && origin.start == "file" && !settings_.continues_series)) return;
+      // Nor may the last links take the place of a numbered file.
+      const bool has_its_number =
+          (fs::path(path).filename().string() + '.').find(fmt::format(".{}.", *number)) != std::string::npos;
+      if (path != settings_.out || !has_its_number || *number == origin.first + updates_)
+        own_links_.insert(path);
     });
   if (!own_links_.contains(path))
     require_writable(lattice_.comm(), path, {settings_.write.overwrite, FileKind::gauge});

@@ -23,6 +23,8 @@ struct RunFileSettings {
   WriteSettings write;
   /// The files that the run reads.
   std::vector<NamedPath> inputs;
+  /// Whether it begins with a numbered file of the series of `out`.
+  bool continues_series = false;
 };
 
 /// The number in a name such as links.100.ildg, if that is a name of the series of `out`, links.ildg.

@@ -102,15 +102,24 @@ class Chains(unittest.TestCase):
         self.result(f"{TINY} --seed 2 --updates 6 --log theirs --out b.ildg --save-every 6")
         (self.folder / "b.6.ildg").rename(self.folder / "a.6.ildg")
         old = self.contents()
-        for flags in ("--log theirs", "--out b.ildg", "--out a.ildg --save-every 2"):
+        for flags in ("--log theirs", "--out b.ildg", "--out a.ildg --save-every 2", "--out a.2.ildg"):
             assert "already exists" in self.error(f"{ours} --updates 6 {flags}")
         assert self.contents() == old
         # A checkpoint from a backup is behind the log and the links.
         (self.folder / "state").write_bytes(early)
+        assert "would cut it" in self.error(f"{ours} --updates 3 --log log")
         self.result(f"{ours} --updates 4 --log log --out a.ildg --save-every 2")
         assert self.contents()["a.ildg"] == old["a.ildg"]
         self.result(f"{ours} --updates 4 --log theirs --overwrite")
         assert self.contents()["theirs"] == self.contents()["log"]
+
+    def test_the_original_of_a_start_file_is_not_the_runs_own(self):
+        self.result(f"{TINY} --updates 3 --out original")
+        self.result("convert original copy.milc")
+        words = "generate --beta 6 --checkpoint state"
+        assert "already exists" in self.error(f"{words} --gauge copy.milc --out original")
+        self.result(f"{words} --gauge copy.milc --updates 1")
+        assert "already exists" in self.error(f"{words} --out copy.milc")
 
     def test_each_configuration_gets_its_own_noise_unless_a_seed_is_given(self):
         def source(updates, flags=""):
