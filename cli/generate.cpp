@@ -51,7 +51,8 @@ Json run_generate(const Invocation& invocation) {
   const History& history = last.history;
   const std::array<int, axes>& dims = lattice.geometry().global;
   Json result{{"dims", dims}, {"backend", lattice.backend().name}, {"plaquettes", history.column("plaquette")}};
-  result.update(averages_of(history, std::max(usually_discarded(history), last.origin.thermalise.value_or(0))));
+  result.update(averages_of(history, std::max(usually_discarded(history),
+                                              unusable_updates(history, last.origin.thermalise.value_or(0)))));
   return result;
 }
 

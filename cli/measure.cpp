@@ -37,10 +37,14 @@ Json measure_history(const Invocation& invocation, const History& history) {
   for (const auto& [table, flags] : invocation.flags)
     if (table != &history_flags && table != &options::lattice)
       refuse("{} is for a gauge file, and this is a run's log", flags.begin()->first);
-  const int discarded = std::max(forced_updates(history),
-                                 invocation.gives(history_flags)
-                                     ? static_cast<int>(invocation.options(history_flags).integer("discard"))
-                                     : usually_discarded(history));
+  const int unusable = unusable_updates(history, forced_updates(history));
+  if (unusable > 0 && unusable >= history.size())
+    refuse("the Metropolis test has accepted none of the log's {} trajectories, so there is nothing to average",
+           history.size());
+  const int discarded =
+      std::max(unusable, invocation.gives(history_flags)
+                             ? static_cast<int>(invocation.options(history_flags).integer("discard"))
+                             : usually_discarded(history));
   if (discarded >= history.size())
     refuse("the log has {} updates, so none is left after {}", history.size(), discarded);
   return averages_of(history, discarded);

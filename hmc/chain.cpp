@@ -6,7 +6,6 @@
 #include "base/stopwatch.hpp"
 #include "gauge/heat_bath.hpp"
 #include "measure/condensate.hpp"
-#include "measure/statistics.hpp"
 
 namespace ql {
 
@@ -33,18 +32,23 @@ void require_movement(const ChainState& state, RunStage stage) {
   // Only whole windows are judged, so a run that goes on with shorter steps has some trajectories to prove
   // itself.
   constexpr int window = 10;
+  constexpr int least_rejected = 3;
   constexpr int most_rejected = 100;
-  if (rejected < window || changes.size() != accepted.size()) return;
+  if (rejected < least_rejected || changes.size() != accepted.size()) return;
   double chances = 0;
-  for (const double change : std::span(changes).last(window)) chances += std::exp(-std::max(change, 0.0));
+  for (const double change : std::span(changes).last(std::min<std::ptrdiff_t>(rejected, window)))
+    chances += std::exp(-std::max(change, 0.0));
+  const bool hopeless = chances < 0.01;
+  const bool never_moved = rejected >= state.history.size() - state.origin.thermalise.value_or(0);
   const bool stuck = stage == RunStage::finished
-                         ? rejected >= state.history.size() - state.origin.thermalise.value_or(0)
-                         : (rejected % window == 0 && chances < 0.01) || rejected % most_rejected == 0;
+                         ? never_moved && (hopeless || rejected >= window)
+                         : (hopeless && rejected % window == 0) || rejected % most_rejected == 0;
   if (stuck)
     fail(Status::not_converged,
          "the chain does not move: the last {} trajectories were rejected, the latest with delta_h={:.3g}; "
          "give more "
-         "steps or a shorter length, or if the links are far from equilibrium begin again with a larger "
+         "steps or a shorter length, or if the links are far from equilibrium remove any checkpoint and give a "
+         "larger "
          "thermalise",
          rejected, changes.back());
 }

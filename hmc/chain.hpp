@@ -3,14 +3,11 @@
 
 #include "gauge/flow.hpp"
 #include "hmc/dynamics.hpp"
-#include "measure/history.hpp"
+#include "measure/statistics.hpp"
 
 namespace ql {
 
 enum class Algorithm { heat_bath, hmc };
-
-/// The default of `thermalise`, unless the chain begins from a file.
-constexpr int usual_thermalise = 10;
 
 struct ChainSettings {
   Algorithm algorithm = Algorithm::heat_bath;
@@ -56,7 +53,8 @@ Record loop_measurements(FieldView links);
 
 enum class RunStage { under_way, finished };
 /// Fails, and says what to change, if the latest trajectories have all been rejected and the next ones would be
-/// too. At the end of a run it also fails if the Metropolis test has accepted none of ten or more.
+/// too. At the end of a run it also fails if the Metropolis test has accepted none, of ten or of three that had
+/// no chance.
 void require_movement(const ChainState& state, RunStage stage);
 
 /// All is collective.

@@ -1,25 +1,17 @@
 #include "hmc/run.hpp"
 
-#include <algorithm>
-
 #include "io/formats.hpp"
 
 namespace ql {
 namespace {
 
-/// A checkpoint of version 1 stores no origin. Its seed shows whether the chain began from a file, which
-/// decided the default of thermalise, and its first rejection shows where the Metropolis test had begun at the
-/// latest.
+/// A checkpoint of version 1 stores no origin, and neither do those that continue it. Its seed shows whether
+/// the chain began from a file. Unless the user gives thermalise, no further trajectory is accepted by force.
 void complete_origin(ChainState& state, const RunSettings& settings) {
-  if (state.origin.thermalise) return;
-  const bool from_file = state.seed != settings.seed;
-  state.origin.start = from_file ? "file" : "";
-  int forced = settings.thermalise_given ? settings.chain.thermalise : from_file ? 0 : usual_thermalise;
-  const std::vector<double>& accepted = state.history.column("accepted");
-  if (const auto rejected = std::ranges::find(accepted, 0.0);
-      rejected != accepted.end() && !settings.thermalise_given)
-    forced = std::min(forced, static_cast<int>(rejected - accepted.begin()));
-  state.origin.thermalise = settings.chain.algorithm == Algorithm::hmc ? forced : 0;
+  if (!state.origin.loops.empty()) return;
+  state.origin.start = state.seed != settings.seed ? "file" : "";
+  if (settings.thermalise_given) state.origin.thermalise = settings.chain.thermalise;
+  if (!state.origin.thermalise) state.origin.thermalise = forced_updates(state.history);
 }
 
 ChainState resumed(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start) {

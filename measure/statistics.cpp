@@ -72,15 +72,26 @@ Estimate estimate(std::span<const double> samples) {
 int forced_updates(const History& history) {
   if (const std::vector<double>& forced = history.column("forced"); !forced.empty())
     return static_cast<int>(forced.rend() - std::find(forced.rbegin(), forced.rend(), 1.0));
-  // A log of version 1 has no such column. There it shows in an acceptance that the test would not have
-  // granted.
+  // A log of version 1 has no such column. Its run may have forced the usual number, unless it rejected one of
+  // them. More show in an acceptance that the test would not have granted.
   constexpr double hopeless = 10;
   const std::vector<double>& accepted = history.column("accepted");
   const std::vector<double>& changes = history.column("delta_h");
   int count = 0;
-  for (std::size_t row = 0; row < std::min(accepted.size(), changes.size()) && accepted[row] == 1; ++row)
-    if (changes[row] > hopeless) count = static_cast<int>(row) + 1;
+  for (int row = 0; row < std::min(std::ssize(accepted), std::ssize(changes)) && accepted[row] == 1; ++row)
+    if (changes[row] > hopeless || (row < usual_thermalise && history.size() > usual_thermalise))
+      count = row + 1;
   return count;
+}
+
+int unusable_updates(const History& history, int forced) {
+  // Fewer rejections in a row are no sign of trouble.
+  constexpr int least_stuck = 10;
+  const std::vector<double>& accepted = history.column("accepted");
+  if (forced >= std::ssize(accepted)) return forced;
+  const int first_move =
+      static_cast<int>(std::find(accepted.begin() + forced, accepted.end(), 1.0) - accepted.begin());
+  return first_move - forced >= least_stuck ? first_move : forced;
 }
 
 std::vector<NamedEstimate> summarise(const History& history, int discarded) {

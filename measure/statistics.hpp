@@ -25,8 +25,13 @@ struct NamedEstimate {
   Estimate estimate;
 };
 
+/// The trajectories that a run accepts by force, unless it begins from a file or is told otherwise.
+constexpr int usual_thermalise = 10;
+
 /// The updates at the start of a run that were accepted without the Metropolis test.
 int forced_updates(const History& history);
+/// Those, and the ones after them in which the chain was stuck.
+int unusable_updates(const History& history, int forced);
 
 /// Of every column that is measured, and of exp(-delta_h), without the first rows. Some must be left.
 std::vector<NamedEstimate> summarise(const History& history, int discarded);

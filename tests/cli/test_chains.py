@@ -30,11 +30,15 @@ class Chains(unittest.TestCase):
         return {path.name: path.read_bytes() for path in self.folder.iterdir()}
 
     def test_a_chain_that_does_not_move_stops_and_can_go_on_with_more_steps(self):
-        words = "generate --lattice 4x4x4x4 --algorithm hmc --beta 6 --checkpoint state"
+        words = "generate --lattice 4x4x4x4 --algorithm hmc --beta 6 --checkpoint state --log log"
         message = self.error(f"{words} --steps 1 --updates 100")
         assert "does not move" in message
         assert "more steps" in message
-        assert len(set(self.result(f"{words} --steps 60 --updates 30")["plaquettes"][20:])) > 1
+        assert "accepted none" in self.error("measure log")
+        assert "does not move" in self.error("generate --lattice 4x4x4x4 --algorithm hmc --beta 6 --steps 1 --updates 15")
+        moved = self.result(f"{words} --steps 60 --updates 30")
+        assert len(set(moved["plaquettes"][20:])) > 1
+        assert moved["discarded"] >= 20
 
     def test_a_short_run_prints_no_error(self):
         words = f"{TINY} --updates 5"

@@ -48,6 +48,10 @@ TEST_CASE("a last line that is cut within its last number is left out, and a who
 
 TEST_CASE("a log without the column shows forced trajectories by their impossible acceptance", "[measure]") {
   CHECK(forced_updates(History::from_csv("update,delta_h,accepted\n1,80,1\n2,30,1\n3,0.5,1\n4,30,0\n")) == 2);
+  History gentle;
+  for (int update = 1; update <= 30; ++update)
+    gentle.append({{"update", update}, {"delta_h", 0.1}, {"accepted", 1}});
+  CHECK(forced_updates(gentle) == usual_thermalise);
 }
 
 TEST_CASE("a log keeps every digit, and is read as a spreadsheet or a killed job leaves it", "[measure]") {
