@@ -12,7 +12,6 @@
 
 #include "base/coord.hpp"
 
-
 namespace ql {
 
 enum class OptionType {

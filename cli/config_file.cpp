@@ -13,7 +13,8 @@ constexpr std::int64_t longest_config = 1 << 20;
 std::pair<const OptionTable*, const OptionSpec*> flag_named(const Command& command, const std::string& flag) {
   for (const FlagGroup& group : command.flags)
     for (const OptionSpec& spec : group.table->specs)
-      if (fmt::format("{}{}", group.prefix, spec.key) == flag && std::ranges::count(group.without, spec.key) == 0)
+      if (fmt::format("{}{}", group.prefix, spec.key) == flag &&
+          std::ranges::count(group.without, spec.key) == 0)
         return {group.table, &spec};
   refuse("unknown key '{}'; see quarkline {} --help", printable(flag), command.name);
 }
@@ -45,9 +46,7 @@ void read_config(Invocation& invocation, const Command& command, const std::stri
       const std::string text = io::read_bytes(*file, 0, file->size());
       int number = 0;
       for (const std::string_view line : lines_of(text))
-        io::naming(fmt::format("line {}", ++number), [&] {
-          add_line(flags, command, line);
-});
+        io::naming(fmt::format("line {}", ++number), [&] { add_line(flags, command, line); });
     });
   });
   for (auto& [table, values] : flags) invocation.flags[table].merge(values);

@@ -35,7 +35,9 @@ class Chains(unittest.TestCase):
         assert "does not move" in message
         assert "more steps" in message
         assert "accepted none" in self.error("measure log")
-        assert "does not move" in self.error("generate --lattice 4x4x4x4 --algorithm hmc --beta 6 --steps 1 --updates 15")
+        assert "does not move" in self.error(
+            "generate --lattice 4x4x4x4 --algorithm hmc --beta 6 --steps 1 --updates 15"
+        )
         moved = self.result(f"{words} --steps 60 --updates 30")
         assert len(set(moved["plaquettes"][20:])) > 1
         assert moved["discarded"] >= 20

@@ -1,9 +1,9 @@
 """The command on one rank, with no data files."""
 
 import csv
-import os
-import math
 import itertools
+import math
+import os
 import pathlib
 import tempfile
 import unittest
@@ -172,7 +172,9 @@ class Command(unittest.TestCase):
         assert_close(found[1:], expected[1:], 1e-6)
 
     def test_the_residual_mass_is_right_where_the_midpoint_is_tiny(self):
-        words = "solve --lattice 4x4x4x8 --beta 6 --updates 0 --action mobius --mass 0.5 --m5 1.2 --b 1.5 --c 0.5 --ls 24"
+        words = (
+            "solve --lattice 4x4x4x8 --beta 6 --updates 0 --action mobius --mass 0.5 --m5 1.2 --b 1.5 --c 0.5 --ls 24"
+        )
         assert_close(result(words)["midpoint"], result(f"{words} --tolerance 1e-15")["midpoint"], 1e-6)
 
     def test_a_light_quark_takes_no_more_iterations_for_its_slices(self):

@@ -111,7 +111,9 @@ class Generate(unittest.TestCase):
 
     def test_typed_options_keep_their_meaning(self):
         config = self.folder / "run.conf"
-        config.write_text(f"out_label= gauge_action=iwasaki\nout={self.folder}/run#1.nersc # a comment\nbeta=3#strong b=1")
+        config.write_text(
+            f"out_label= gauge_action=iwasaki\nout={self.folder}/run#1.nersc # a comment\nbeta=3#strong b=1"
+        )
         words = "generate --lattice 4x4x4x4 --updates 1"
         expected = result(f"{words} --beta 3 --gauge-action iwasaki")["plaquettes"]
         assert result(f"{words} --config {config}")["plaquettes"] == expected

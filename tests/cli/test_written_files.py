@@ -60,7 +60,9 @@ class WrittenFiles(unittest.TestCase):
 
     def test_convert_keeps_the_precision(self):
         path = self.unit
-        for step, (name, bits) in enumerate([("milc", 32), ("nersc", 32), ("ildg", 32), ("openqcd", 64), ("nersc", 64)]):
+        for step, (name, bits) in enumerate(
+            [("milc", 32), ("nersc", 32), ("ildg", 32), ("openqcd", 64), ("nersc", 64)]
+        ):
             path, written = self.converted(path, str(step), f"--format {name}")
             assert written["precision"] == bits
             found = result(f"inspect '{path}'")
@@ -81,8 +83,7 @@ class WrittenFiles(unittest.TestCase):
 
     def test_an_ildg_file_has_an_lfn_and_valid_xml_whatever_its_label(self):
         nersc, _ = self.converted(self.unit, "a.nersc", "--label LABEL")
-        nersc.write_bytes(nersc.read_bytes().replace(
-            b"= LABEL", b"= caf\xe9 \xc3\xa9 \xef\xbf\xbf \xed\xa0\x80"))
+        nersc.write_bytes(nersc.read_bytes().replace(b"= LABEL", b"= caf\xe9 \xc3\xa9 \xef\xbf\xbf \xed\xa0\x80"))
         records = lime.records(self.converted(nersc, "b")[0])
         assert "ildg-data-lfn" in [record.kind for record in records]
         assert records[3].xml().find("info/label").text == "café é \ufffd í\xa0\x80"

@@ -60,9 +60,7 @@ class Installed(unittest.TestCase):
     def check_examples(self, source, build):
         mpi = [f"-D{key}={CACHE[key]}" for key in ("MPI_C_COMPILER", "MPI_Fortran_COMPILER") if WITH_MPI]
         compilers = [f"-DCMAKE_C_COMPILER={CC}", f"-DCMAKE_Fortran_COMPILER={FC}", f"-DCMAKE_Fortran_FLAGS={TRAPS}"]
-        output(
-            "cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi
-        )
+        output("cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}", *compilers, *mpi)
         output("cmake", "--build", build)
         assert str(self.lib) in output("ldd", build / "solve")
         assert "residual" in output(build / "solve")
