@@ -1,5 +1,7 @@
 // Forces, for hosts with their own molecular dynamics.
 
+#include <cmath>
+
 #include "api/call.hpp"
 #include "api/part.hpp"
 #include "operators/wilson_operator.hpp"
@@ -49,6 +51,7 @@ int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* 
                              "the site term's determinant is for the actions wilson and clover");
                       const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
                       const double log_det = dirac->clover_term().log_det(parity);
+                      require_finite_result(lattice, std::isfinite(log_det));
                       if (force != nullptr) {
                         op->state->require_force();
                         const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);

@@ -68,6 +68,7 @@ void ResidentField::assign(FieldSpan wide) {
     Algebra().set(wide, {{as_complex(1.0 / scales), wide}}).run();
     scales_ = scales;
     sizes_ = norms / scales;
+    unmeasured_ = 0;
   }
   copy(stored_, wide);
 }
@@ -77,7 +78,26 @@ bool ResidentField::fits_unscaled() {
   const Reals norms = std::sqrt(norm2(stored_));
   scales_ = 1;
   sizes_ = norms;
+  unmeasured_ = 0;
   return std::ranges::all_of(sizes_, is_moderate);
+}
+
+void ResidentField::measure() const {
+  const Reals sizes = std::sqrt(moduli(stored_dot(stored_, stored_)));
+  Reals factors(1.0, sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    // Numbers that are not finite are refused where they would leave the library.
+    if (std::isfinite(sizes[i]) && !is_moderate(sizes[i]))
+      factors[i] = std::clamp(scale_for(sizes[i]), 0x1p-120, 0x1p120);
+  if ((factors != 1.0).max()) Algebra().set(stored_, {{as_complex(1.0 / factors), stored_}}).run();
+  scales_ *= factors;
+  sizes_ = sizes / factors;
+  unmeasured_ = 0;
+}
+
+void ResidentField::measure_if_stale() const {
+  constexpr int most_unmeasured = 8;
+  if (is_narrow() && unmeasured_ >= most_unmeasured) measure();
 }
 
 void ResidentField::import_from(const HostSpinors& host) {
@@ -103,41 +123,48 @@ void ResidentField::copy_from(const ResidentField& in) {
 
 void ResidentField::combine(const Complexes& a, const ResidentField& x, const Complexes& b,
                             const ResidentField& y) {
-  Complexes of_x = a * as_complex(x.scales_);
-  Complexes of_y = b * as_complex(y.scales_);
-  Reals scales(1.0, a.size());
-  Reals norms(a.size());
-  if (is_narrow()) {
-    norms = moduli(of_x) * x.sizes_ + moduli(of_y) * y.sizes_;
-    const auto fits = [](double norm) { return norm == 0 || is_moderate(norm); };
-    if (!std::ranges::all_of(norms, fits) ||
-        std::max(moduli(of_x).max(), moduli(of_y).max()) > widest * widest) {
-      norms = 0;
-      for (const auto& [factors, term] : {std::pair{&of_x, &x}, std::pair{&of_y, &y}}) {
-        const Reals sizes = std::sqrt(moduli(stored_dot(term->stored_, term->stored_)));
+  x.measure_if_stale();
+  y.measure_if_stale();
+  Complexes of_x;
+  Complexes of_y;
+  Reals norms;
+  const auto weigh = [&] {
+    of_x = a * as_complex(x.scales_);
+    of_y = b * as_complex(y.scales_);
+    norms = Reals(a.size());
+    for (const auto& [factors, term] : {std::pair{&of_x, &x}, std::pair{&of_y, &y}})
+      for (std::size_t i = 0; i < a.size() && is_narrow(); ++i) {
         // A term with a zero coefficient may hold anything, and a zero term may have any coefficient.
-        for (std::size_t i = 0; i < a.size(); ++i) {
-          if (sizes[i] == 0) (*factors)[i] = 0;
-          if ((*factors)[i] != 0.0) norms[i] += std::abs((*factors)[i]) * sizes[i];
-        }
+        if (term->sizes_[i] == 0) (*factors)[i] = 0;
+        if ((*factors)[i] != 0.0) norms[i] += std::abs((*factors)[i]) * term->sizes_[i];
       }
-      scales = norms.apply(scale_for);
-      of_x *= as_complex(1.0 / scales);
-      of_y *= as_complex(1.0 / scales);
-    }
+  };
+  weigh();
+  if (!std::ranges::all_of(norms, [](double norm) { return norm == 0 || is_moderate(norm); })) {
+    x.measure();
+    y.measure();
+    weigh();
+  }
+  const Reals scales = norms.apply(scale_for);
+  if ((scales != 1.0).max()) {
+    of_x *= as_complex(1.0 / scales);
+    of_y *= as_complex(1.0 / scales);
   }
   Algebra().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
   // Ranks whose calls turn out to differ must keep the same scales and sizes.
   stored_.lattice().comm().await_agreement();
   scales_ = scales;
   sizes_ = norms / scales;
+  if (is_narrow()) unmeasured_ = std::max(x.unmeasured_, y.unmeasured_) + 1;
 }
 
 void ResidentField::map_from(const ResidentField& in, FunctionRef<void(FieldSpan, FieldView)> apply) {
+  in.measure_if_stale();
   apply(stored_, in.stored_);
   stored_.lattice().comm().await_agreement();
   scales_ = in.scales_;
   sizes_ = in.sizes_;
+  if (is_narrow()) unmeasured_ = in.unmeasured_ + 1;
 }
 
 Complexes ResidentField::dot(const ResidentField& y) const {

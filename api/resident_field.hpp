@@ -42,12 +42,17 @@ class ResidentField {
   void assign(FieldSpan wide);
   /// Measures what has just been stored without scales, and says whether the precision holds it well.
   bool fits_unscaled();
+  /// Measures the stored numbers, and changes the scales of those that have drifted. The true numbers stay.
+  void measure() const;
+  /// An operator, or terms that cancel, change a norm unseen. So an operand is measured after a few operations.
+  void measure_if_stale() const;
 
   Field stored_;
-  Reals scales_;
-  /// Rough norms of the stored numbers. They are measured again before they decide on a scale, so that the
-  /// usual call needs no sum.
-  Reals sizes_;
+  mutable Reals scales_;
+  /// Rough norms of the stored numbers, so that the usual call needs no sum.
+  mutable Reals sizes_;
+  /// The longest chain of operations between a measured field and this one.
+  mutable int unmeasured_ = 0;
 };
 
 }  // namespace ql::api

@@ -73,6 +73,28 @@ TEST_CASE("a long recurrence whose terms cancel does not drift out of a narrow f
   CHECK(distance(exported(field, psi.size()), psi) < 1e-7);
 }
 
+TEST_CASE("a narrow field follows a norm that an operator or a cancellation changes step by step", "[api]") {
+  const Host host(range_dims, "", "action=wilson mass=20");
+  const Array psi = formula_spinor(2, range_dims);
+  const auto after = [&](int bits, double kept, double applied) {
+    const std::string options = fmt::format("precision={}", bits);
+    const auto x = host.field(options);
+    const auto y = host.field(options);
+    const std::array a{kept, 0.0};
+    const std::array b{applied, 0.0};
+    ok(ql_field_import(x.get(), nullptr, psi.data()));
+    for (int step = 0; step < 70; ++step) {
+      ok(ql_field_apply(host.op.get(), QL_M, y.get(), x.get()));
+      ok(ql_field_axpby(x.get(), a.data(), x.get(), b.data(), y.get()));
+    }
+    return length(exported(x, psi.size()));
+  };
+  for (const int bits : {32, 16}) {
+    CHECK(std::abs(after(bits, 1, -1.0 / 24) / after(64, 1, -1.0 / 24) - 1) < 0.01);
+    CHECK(std::abs(after(bits, 0, 1) / after(64, 0, 1) - 1) < 0.01);
+  }
+}
+
 TEST_CASE("a result that has overflowed is an error wherever it leaves the library", "[api]") {
   const Host host(range_dims, "", "action=wilson mass=1e30");
   const Array huge = 1e300 * formula_spinor(2, range_dims);
