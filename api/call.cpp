@@ -86,7 +86,8 @@ int overlapped(const char* name, const OnLattice* first, const char* first_name,
 
 CallArgument meaning_of(const ql_layout* layout) {
   const auto digest = [](const SpinorLayout& spinors, const LinkLayout& links) {
-    const std::array kinds{bits(spinors.array.precision), static_cast<int>(links.sites)};
+    const std::array kinds{bits(spinors.array.precision), static_cast<int>(links.sites),
+                           links.signs_stated ? 1 : 0};
     return Digest()
         .add(kinds)
         .add(spinors.basis)

@@ -32,21 +32,19 @@ void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out
       even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).depth, 1));
   const auto source = op.workspace().borrow(part.input(Precision::f64, batches.front().count));
   const auto result = op.workspace().borrow(part.output(Precision::f64, batches.front().count));
-  // A pass of its own to check the numbers would slow every application.
-  bool finite = true;
+  Lattice& lattice = source.lattice();
   bool fits = true;
   for (const Batch batch : batches) {
-    finite = in.import_to(source, batch) && finite;
+    // A pass of its own to check the numbers would slow every application.
+    const bool finite = in.import_to(source, batch);
     part.apply(result, source);
-    // The other ranks' arguments may yet be refused, and `out` may be the caller's only copy of `in`.
-    source.lattice().comm().await_agreement();
-    if (finite) fits = out.export_from(result, batch) && fits;
+    // Nothing is exported before the ranks agree, since `out` may be the caller's only copy of `in`.
+    lattice.comm().together([&] {
+      if (!finite) in.refuse_numbers();
+    });
+    fits = out.export_from(result, batch) && fits;
   }
-  if (!source.lattice().comm().on_any_rank(!finite || !fits)) return;
-  source.lattice().comm().together([&] {
-    if (!finite) in.refuse_numbers();
-  });
-  require_finite_result(source.lattice(), fits);
+  require_finite_result(lattice, fits);
 }
 
 }  // namespace

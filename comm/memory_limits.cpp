@@ -54,7 +54,7 @@ std::size_t address_space_limit() {
   return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : unlimited;
 }
 
-void require_room(std::size_t bytes, const char* purpose) {
+void require_room(std::size_t bytes, int node_ranks, const char* purpose) {
   constexpr std::size_t mib = 1 << 20;
   // Reading the kernel's counts would cost a small allocation more than the allocation itself.
   if (bytes < mib) return;
@@ -69,7 +69,8 @@ void require_room(std::size_t bytes, const char* purpose) {
   };
   const std::size_t physical = std::min<std::size_t>(machine.totalram * machine.mem_unit, job_memory_limit()) +
                                machine.totalswap * machine.mem_unit;
-  const std::size_t room = std::min(left(physical, resident - in_files), left(address_space_limit(), mapped));
+  const std::size_t room =
+      std::min(left(physical, resident - in_files) / node_ranks, left(address_space_limit(), mapped));
   if (bytes > room)
     fail(Status::out_of_memory,
          "out of memory: cannot allocate {:.1f} MiB for {}, since this process has room for {} MiB",

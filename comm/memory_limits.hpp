@@ -16,8 +16,8 @@ std::size_t job_memory_limit();
 /// The limit of `ulimit -v`.
 std::size_t address_space_limit();
 
-/// Fails with Status::out_of_memory if this many more bytes cannot fit, whatever other processes give up. Linux
-/// would promise them all the same, and end the process when it wrote to them.
-void require_room(std::size_t bytes, const char* purpose);
+/// Fails with Status::out_of_memory if this many more bytes for each of a node's ranks cannot fit, whatever
+/// other processes give up. Linux would promise them all the same, and end the process when it wrote to them.
+void require_room(std::size_t bytes, int node_ranks, const char* purpose);
 
 }  // namespace ql

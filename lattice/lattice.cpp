@@ -94,7 +94,7 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
     // Nothing can be done on a lattice without its links, and the work before their allocation grows with it.
     if (device() == nullptr)
       require_room(volume(geometry_.local) * axes * abi::matrix_size * sizeof(std::complex<double>),
-                   "the links of this lattice");
+                   placement_.node_ranks, "the links of this lattice");
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
   });
@@ -123,7 +123,7 @@ Lattice::~Lattice() = default;
 Buffer Lattice::allocate(std::size_t bytes) const {
   Buffer buffer;
   comm_->together([&] {
-    if (device() == nullptr) require_room(bytes, "a field");
+    if (device() == nullptr) require_room(bytes, placement_.node_ranks, "a field");
     buffer = Buffer(*backend_.memory, bytes);
     if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
   });

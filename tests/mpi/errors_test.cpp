@@ -84,6 +84,9 @@ TEST_CASE("ranks that differ in a call all fail, and can go on") {
   differs("count", ql_apply(op, QL_M, nullptr, culprit ? 2 : 1, two.data(), two.data()));
   differs("link_sites", ql_apply(op, QL_M, culprit ? floats.get() : nullptr, 1, two.data(), two.data()));
   CHECK(two == joined({psi, psi}));
+  const auto stated = make(ql_layout_create, ql_layout_destroy, host.lattice.get(), "link_boundary=1,1,1,1");
+  differs("link_sites",
+          ql_gauge_import(host.gauge.get(), culprit ? stated.get() : nullptr, host.links().data()));
   differs("part", ql_field_apply(op, culprit ? QL_NORMAL : QL_M, out.get(), in.get()));
   differs("out", culprit ? ql_field_apply(op, QL_M, narrow_out.get(), narrow_in.get())
                          : ql_field_apply(op, QL_M, out.get(), in.get()));
@@ -103,7 +106,9 @@ TEST_CASE("a NaN on one rank fails an application on all") {
   Array psi = host.local(formula_spinor(2, host.dims));
   if (world().rank == 1) psi[0] = std::nan("");
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: b holds numbers that are not finite", host.solve("", psi));
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "holds numbers that are not finite", host.apply(QL_M, psi));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "on rank 1: in holds numbers",
+                ok(ql_apply(host.op.get(), QL_M, nullptr, 1, psi.data(), psi.data())));
+  if (world().rank != 1) CHECK(psi == host.local(formula_spinor(2, host.dims)));
 }
 
 TEST_CASE("a lattice is refused on no communicator, and a message whose count is beyond an int") {
