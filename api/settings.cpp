@@ -186,7 +186,7 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   settings.dagger = solver.pick<Dagger>("dagger", {"off", "on"});
   settings.guess = solver.pick<Guess>("guess", {"zero", "given"});
   settings.tolerance = solver.real("tolerance");
-  if (solver.is("stop", "slices")) settings.slice_tolerance = settings.tolerance;
+  if (solver.is("stop", "slices")) settings.slice_slack = 1;
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
   if (!solver.is("method", "auto"))

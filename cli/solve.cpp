@@ -74,8 +74,7 @@ Json run_solve(const Invocation& invocation) {
   SolverSettings settings = invocation.solver_settings();
   // With the default tolerance this makes a correlator right to 1e-6 on every slice. A light quark's solution
   // meets it without another iteration.
-  if (!invocation.gives(options::solver, "stop"))
-    settings.slice_tolerance = std::min(100 * settings.tolerance, options::loosest_tolerance);
+  if (!invocation.gives(options::solver, "stop")) settings.slice_slack = 100;
   if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
     refuse("the flags that begin with --out- need --out FILE");
   if (invocation.gives(setup_flags) && settings.method != Method::multigrid)

@@ -27,7 +27,13 @@ SliceTable SliceRule::limits(FieldView x) const {
   for (int i = 0; i < x.shape().sources; ++i) {
     const auto own = squares.of_source(i);
     const double whole = std::sqrt(std::reduce(own.begin(), own.end()));
-    const double tolerance = std::max(tolerance_, whole > 0 ? rounding * source_norms_[i] / whole : 0);
+    // A solution is zero only if a zero one has met the target.
+    if (whole == 0) {
+      std::ranges::fill(result.of_source(i), std::max(targets_[i], least_norm));
+      continue;
+    }
+    const double tolerance =
+        std::max(slack_ * targets_[i] / source_norms_[i], rounding * source_norms_[i] / whole);
     for (int t = 0; t < squares.times(); ++t) {
       double mean = 0;
       for (int s = 0; s < depth; ++s) mean += squares(i, t, s) / depth;
@@ -35,20 +41,18 @@ SliceTable SliceRule::limits(FieldView x) const {
         const double solution = std::sqrt(std::min(mean, slack_in_s * slack_in_s * squares(i, t, s)));
         double around = squares(i, t - 1, s) + squares(i, t + 1, s);
         if (depth > 1) around += squares(i, t, s - 1) + squares(i, t, s + 1);
-        result(i, t, s) = std::max({tolerance * solution, rounding * std::sqrt(around), least_norm,
-                                    good_enough_[i] / std::sqrt(squares.times() * depth)});
+        result(i, t, s) = std::max({tolerance * solution, rounding * std::sqrt(around), least_norm});
       }
     }
   }
   return result;
 }
 
-SliceRule::Remainder SliceRule::isolate_remainder(FieldView x, FieldSpan r, const Reals& norms,
-                                                  const Reals& targets) const {
+SliceRule::Remainder SliceRule::isolate_remainder(FieldView x, FieldSpan r, const Reals& norms) const {
   const int sources = x.shape().sources;
   SliceTable limit = limits(x);
   Reals least(sources);
-  for (int i = 0; i < sources; ++i) least[i] = std::min(targets[i], std::ranges::min(limit.of_source(i)));
+  for (int i = 0; i < sources; ++i) least[i] = std::min(targets_[i], std::ranges::min(limit.of_source(i)));
   Remainder remainder{Reals(sources), Reals(sources)};
   if ((norms <= least).min()) return remainder;
 
@@ -58,10 +62,9 @@ SliceRule::Remainder SliceRule::isolate_remainder(FieldView x, FieldSpan r, cons
     const auto square = squares.of_source(i);
     const auto most = limit.of_source(i);
     const auto meets = [](double squared, double bound) { return std::sqrt(squared) <= bound; };
-    if (norms[i] <= good_enough_[i] || (norms[i] <= targets[i] && std::ranges::equal(square, most, meets)))
-      continue;
+    if (norms[i] <= targets_[i] && std::ranges::equal(square, most, meets)) continue;
     for (std::size_t k = 0; k < square.size(); ++k) {
-      if (norms[i] <= targets[i] && meets(square[k], margin * most[k])) continue;
+      if (norms[i] <= targets_[i] && meets(square[k], margin * most[k])) continue;
       kept.of_source(i)[k] = 1;
       remainder.norms[i] += square[k];
     }

@@ -13,9 +13,10 @@ namespace ql {
 
 class SliceRule {
  public:
-  /// A residual of the norm `good_enough` meets the rule for its source, whatever the solution.
-  SliceRule(double tolerance, Reals source_norms, Reals good_enough)
-      : tolerance_(tolerance), source_norms_(std::move(source_norms)), good_enough_(std::move(good_enough)) {}
+  /// `targets` are those for the norm of each source's residual. Against the solution on a slice, the residual
+  /// may be `slack` times what its target is against the source.
+  SliceRule(double slack, Reals source_norms, Reals targets)
+      : slack_(slack), source_norms_(std::move(source_norms)), targets_(std::move(targets)) {}
 
   /// What a correction has yet to do. Both are zero for a source that meets the rule.
   struct Remainder {
@@ -23,15 +24,15 @@ class SliceRule {
     Reals norms, allowed;
   };
 
-  /// `norms` are those of the residual r, which must also stay below `targets`. If any source falls short, r is
-  /// set to zero on all other slices. Collective.
-  Remainder isolate_remainder(FieldView x, FieldSpan r, const Reals& norms, const Reals& targets) const;
+  /// `norms` are those of the residual r, which must also stay below the targets. If any source falls short, r
+  /// is set to zero on all other slices. Collective.
+  Remainder isolate_remainder(FieldView x, FieldSpan r, const Reals& norms) const;
 
  private:
   SliceTable limits(FieldView x) const;
 
-  double tolerance_;
-  Reals source_norms_, good_enough_;
+  double slack_;
+  Reals source_norms_, targets_;
 };
 
 }  // namespace ql

@@ -63,19 +63,16 @@ void negate_if(bool negated, FieldSpan x) {
   if (negated) Algebra().set(x, {{-1.0, x}}).run();
 }
 
-Reals absolute_targets_of(const SolverSettings& settings, const SourceScale& scale) {
-  Reals targets(scale.norms().size());
-  for (int i = 0; i < std::ssize(targets); ++i) targets[i] = settings.absolute_tolerance * scale.factor(i);
-  return targets;
-}
-
 Reals larger_of(Reals a, const Reals& b) {
   for (std::size_t i = 0; i < a.size(); ++i) a[i] = std::max(a[i], b[i]);
   return a;
 }
 
 Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
-  return larger_of(settings.tolerance * scale.norms(), absolute_targets_of(settings, scale));
+  Reals targets = settings.tolerance * scale.norms();
+  for (int i = 0; i < std::ssize(targets); ++i)
+    targets[i] = std::max(targets[i], settings.absolute_tolerance * scale.factor(i));
+  return targets;
 }
 
 bool can_go_on(const SolveState& state, const Reals& targets, const SolverSettings& settings) {
@@ -267,14 +264,13 @@ Reals Solver::residual_as_returned(const Problem& problem, const SolverSettings&
 std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSettings& settings,
                                         const SourceScale& scale, FieldSpan r, Reals& norms,
                                         SolveState& state) {
-  const SliceRule rule(settings.slice_tolerance.value_or(0), scale.norms(),
-                       absolute_targets_of(settings, scale));
+  const Reals targets = targets_of(settings, scale);
+  const SliceRule rule(settings.slice_slack.value_or(1), scale.norms(), targets);
   // A source that has missed its target already is left as it is.
-  const std::valarray<bool> has_met = norms <= targets_of(settings, scale);
-  Reals targets = targets_of(settings, scale);
+  const std::valarray<bool> has_met = norms <= targets;
   Reals earlier(HUGE_VAL, norms.size());
   for (int setbacks = 0;;) {
-    SliceRule::Remainder left = rule.isolate_remainder(problem.x, r, norms, targets);
+    SliceRule::Remainder left = rule.isolate_remainder(problem.x, r, norms);
     left.norms[!has_met] = 0;
     bool goes_on = false;
     bool gains = false;
@@ -311,7 +307,7 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
                                       residuals[i] < 2 * targets[i]);
     if (!worth_a_pass) break;
   }
-  const std::valarray<bool> short_on_slices = settings.slice_tolerance && r
+  const std::valarray<bool> short_on_slices = settings.slice_slack && r
                                                   ? meet_slices(problem, settings, scale, *r, residuals, state)
                                                   : std::valarray<bool>(false, targets.size());
   scale.undo(problem.x);
@@ -401,7 +397,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const auto settings_of = [&](const Shift& shift) {
     SolverSettings own = settings;
     own.tolerance = shift.tolerance;
-    if (own.slice_tolerance) own.slice_tolerance = shift.tolerance;
+
     own.method = Method::cg;
     return own;
   };

@@ -29,8 +29,9 @@ struct SolverSettings {
   Guess guess = Guess::zero;
   /// A source has converged when |b - A x| is at most tolerance |b|, or at most absolute_tolerance.
   double tolerance = 1e-10, absolute_tolerance = 0;
-  /// If it is given, the residual on each time slice must also be at most this times the solution there.
-  std::optional<double> slice_tolerance;
+  /// If it is given, the residual on each time slice must also meet this multiple of the tolerance, against the
+  /// solution there.
+  std::optional<double> slice_slack;
   int max_iterations = 10000;
   /// What is not given starts with the fastest choice, and moves to a safer one if the solve stalls.
   std::optional<Method> method;

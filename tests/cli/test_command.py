@@ -168,8 +168,9 @@ class Command(unittest.TestCase):
                 square = (diagonal * here - (before + after) / 2) ** 2 + ((after - before) / 2) ** 2 + sines * here**2
                 expected[t] += 12 * square / space**3
         assert_close([expected[24]], [2.6117920978e-25], 1e-9)
-        found = result(f"solve --lattice 4x4x4x48 --beta 5.7 --updates 0 --action wilson --mass {mass}")["pion"]
-        assert_close(found[1:], expected[1:], 1e-6)
+        words = f"solve --lattice 4x4x4x48 --beta 5.7 --updates 0 --action wilson --mass {mass}"
+        for flags in ("", "--absolute-tolerance 1e-11"):
+            assert_close(result(f"{words} {flags}")["pion"][1:], expected[1:], 1e-6)
 
     def test_the_residual_mass_is_right_where_the_midpoint_is_tiny(self):
         words = (
