@@ -142,16 +142,21 @@ class MultishiftIteration {
 /// the lowest eigenvalue, which is taken to be a hundredth of the source's Rayleigh quotient.
 bool are_cheap_to_finish(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
                          Workspace& workspace) {
-  if (systems.size() <= 2) return true;
+  if (systems.size() == 1) return true;
   const auto t = workspace.borrow(b.shape());
   const Sums sums = matrix.apply(t, b, {.then = Algebra().dot(t, t).dot(b, b)});
   if (!std::isnormal(sums(0, 0).real())) return false;
   const double lowest = 0.01 * sums(0, 0).real() / sums(1, 0).real();
   const double least = std::ranges::min(systems, {}, &ShiftedSystem::shift).shift;
   double iterations = 0;
-  for (const ShiftedSystem& system : systems)
-    iterations += std::sqrt((lowest + least) / (lowest + system.shift));
-  return iterations <= 2.1;
+  int slowest = 0;
+  for (const ShiftedSystem& system : systems) {
+    const double share = std::sqrt((lowest + least) / (lowest + system.shift));
+    iterations += share;
+    slowest += share > 0.95 ? 1 : 0;
+  }
+  // Starting again costs the slowest shifts most, because CG has to find the low modes anew.
+  return iterations <= 2.1 && slowest == 1;
 }
 
 }  // namespace

@@ -269,7 +269,7 @@ std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSett
   // A source that has missed its target already is left as it is.
   const std::valarray<bool> has_met = norms <= targets;
   Reals earlier(HUGE_VAL, norms.size());
-  for (int setbacks = 0;;) {
+  for (int losses = 0;;) {
     SliceRule::Remainder left = rule.isolate_remainder(problem.x, r, norms);
     left.norms[!has_met] = 0;
     bool goes_on = false;
@@ -281,8 +281,8 @@ std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSett
       earlier[i] = std::min(earlier[i], left.norms[i]);
     }
     // A correction can lift a slice that it omitted just above its limit, which looks like a loss.
-    constexpr int most_setbacks = 3;
-    if (!goes_on || (!gains && ++setbacks == most_setbacks)) return left.norms != 0.0;
+    constexpr int most_losses = 3;
+    if (!goes_on || (!gains && ++losses == most_losses)) return left.norms != 0.0;
     correct(problem, settings, r, left.norms, left.allowed, state);
     norms = residual_as_returned(problem, settings, scale, r);
   }
@@ -347,13 +347,16 @@ bool Solver::bicgstab_wins(DiracOperator& dirac, SolverSettings settings) {
   return state.residuals[0] <= target[0];
 }
 
-SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& asked) {
+SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& asked, int sources) {
   // Low modes help CG alone. Where BiCGStab converges it is often faster than CG even with them, and nearly
   // always faster than finding them.
   const bool has_choice = !asked.method && !asked.is_normal() && dirac.default_method() == Method::bicgstab;
+  // A mode costs about one and a half solves, so after this many the search adds a tenth to the time spent.
+  constexpr std::int64_t solves_per_mode = 15;
+  const bool can_wait = has_choice && solved_without_modes_ < solves_per_mode * asked.deflate;
   const Stopwatch preparing;
   SolverSettings settings = preparation_.prepare(
-      dirac, asked, has_choice ? Preparation::Modes::only_if_at_hand : Preparation::Modes::now);
+      dirac, asked, can_wait ? Preparation::Modes::only_if_at_hand : Preparation::Modes::now);
   if (has_choice && settings.low_modes != LowModes::none) {
     std::optional<bool>& wins = preparation_.bicgstab_wins();
     if (preparation_.has_modes() && !wins) wins = bicgstab_wins(dirac, settings);
@@ -361,6 +364,7 @@ SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& aske
     if (settings.bicgstab_first)
       dirac.lattice().log()(LogLevel::info, "BiCGStab comes first; the low modes serve CG if it stalls");
   }
+  solved_without_modes_ = preparation_.has_modes() ? 0 : solved_without_modes_ + sources;
   setup_seconds_ = settings.is_prepared() ? preparing.seconds() : 0;
   return settings;
 }
@@ -375,7 +379,7 @@ SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& asked, Fie
     zero(x);
   }
   SolveReport report;
-  const SolverSettings settings = prepared(dirac, asked);
+  const SolverSettings settings = prepared(dirac, asked, sources);
 
   const Posed system = posed(matrix_of(dirac, settings, &report.work), settings);
   SolveState state{settings.guess == Guess::zero, std::vector<int>(sources), Reals(sources)};
@@ -397,7 +401,6 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const auto settings_of = [&](const Shift& shift) {
     SolverSettings own = settings;
     own.tolerance = shift.tolerance;
-
     own.method = Method::cg;
     return own;
   };

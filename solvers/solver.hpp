@@ -58,7 +58,7 @@ class Solver {
 
  private:
   /// Brings the preparation up to date, and completes the settings from it.
-  SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked);
+  SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked, int sources);
   /// Solves for a noise source by deflated CG and by BiCGStab, and compares their counts of iterations.
   bool bicgstab_wins(DiracOperator& dirac, SolverSettings settings);
 
@@ -90,6 +90,7 @@ class Solver {
   Preparation preparation_;
   /// The time that the present solve has spent on its preparation.
   double setup_seconds_ = 0;
+  std::int64_t solved_without_modes_ = 0;
 };
 
 }  // namespace ql

@@ -125,6 +125,13 @@ TEST_CASE("low modes do not make a solve slower where BiCGStab serves better", "
   CHECK(solver.logged("Lanczos"));
   solver.solve(b);
   CHECK(solver["iterations"] < host.solve("method=cg", b).iterations);
+
+  ok(ql_operator_set(host.op.get(), "kappa", 0.12));
+  KeptSolver busy(host, "deflate=1 tolerance=1e-3");
+  for (int source = 1; source <= 16; ++source) {
+    busy.solve(b);
+    CHECK(busy.logged("Lanczos") == (source == 16));
+  }
 }
 
 }  // namespace lanczos_test

@@ -198,18 +198,19 @@ TEST_CASE("shifts in any order meet their own tolerances, for the price of the s
   CHECK(iterations[3] < iterations[1]);
 }
 
-TEST_CASE("many shifts to a tight tolerance take by default the iterations of 64 bits", "[solvers]") {
+TEST_CASE("close shifts to a tight tolerance take by default the iterations of 64 bits", "[solvers]") {
   const Host host(dims, "", "action=staggered mass=0.05");
   const Array b = formula(2, volume(dims) / 2 * 3);
+  const int count = GENERATE(2, 10);
   std::vector<double> shifts{1e-4};
-  while (shifts.size() < 10) shifts.push_back(3 * shifts.back());
+  while (std::ssize(shifts) < count) shifts.push_back(3 * shifts.back());
   const auto iterations = [&](const std::string& options) {
     const auto solver = host.solver("system=parity-normal tolerance=1e-12 " + options);
-    Array x(10 * b.size());
-    ok(ql_solve_shifts(solver.get(), nullptr, 10, shifts.data(), nullptr, x.data(), b.data()));
-    double count = 0;
-    ok(ql_solver_get(solver.get(), "iterations", &count));
-    return count;
+    Array x(count * b.size());
+    ok(ql_solve_shifts(solver.get(), nullptr, count, shifts.data(), nullptr, x.data(), b.data()));
+    double made = 0;
+    ok(ql_solver_get(solver.get(), "iterations", &made));
+    return made;
   };
   CHECK(iterations("") <= 1.1 * iterations("precision=64"));
 }
