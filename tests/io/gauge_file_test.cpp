@@ -167,7 +167,7 @@ TEST_CASE("the figures in a LIME file's records are checked", "[io]") {
       {"grid-format", "<FieldMetaData><plaquette>{}</plaquette></FieldMetaData>"},
       {"xlf-info", "\n plaquette = {}\n trajectory nr = 7"},
   }));
-  const auto stating = [&, &type = type, &text = text](double figure) {
+  const auto stating = [&](double figure) {
     return record(type, fmt::format(fmt::runtime(text), figure)) +
            record("ildg-binary-data", body(links, 64, big));
   };

@@ -38,7 +38,7 @@ TEST_CASE("with stop=slices every action and method meets the tolerance on every
   CAPTURE(action, options);
   const Host host(dims, "partition=0,0,0,1", action);
   const Array b = wall_noise(volume(dims) * site_size);
-  const auto worst_slice = [&, &options = options, part = part](const char* stop) {
+  const auto worst_slice = [&](const char* stop) {
     const Solution solution = host.solve(options + " tolerance=1e-9 stop=" + stop, b);
     CHECK(solution.status == QL_OK);
     CHECK(solution.residual <= 1e-9);
