@@ -27,29 +27,35 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-# One list of sources per folder. A folder includes only those before it, which scripts/check_folders.py holds.
+# The sources of some folders and their subfolders. scripts/check_folders.py lists the order in which folders may
+# include one another.
 function(quarkline_sources variable)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
 # Most of the time of the compiler and of clang-tidy goes to the system's headers. So each folder of these targets is
-# compiled as one unit, and its files must not share a local name.
+# compiled as one unit with its subfolders, and its files must not share a local name. Multigrid is large enough to be
+# a unit of its own.
 function(quarkline_join_folders)
   foreach(target IN LISTS ARGN)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX [[\.cpp$]])
     foreach(source IN LISTS sources)
-      cmake_path(GET source PARENT_PATH folder)
-      cmake_path(GET folder FILENAME folder)
+      cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+      cmake_path(RELATIVE_PATH path)
+      string(REGEX MATCH "^solvers/multigrid/|^[^/]+" folder ${path})
+      string(MAKE_C_IDENTIFIER ${folder} folder)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
     endforeach()
   endforeach()
 endfunction()
 
-quarkline_sources(library_sources base arch comm lattice io gauge operators solvers solvers/multigrid measure hmc api)
+quarkline_sources(library_sources base comm lattice io gauge operators solvers measure hmc api)
+list(FILTER library_sources EXCLUDE REGEX ^comm/mpi/)
+list(APPEND library_sources arch/backends.cpp arch/host_memory.cpp)
 list(REMOVE_ITEM library_sources api/mpi_api.cpp comm/world.cpp)
 add_library(quarkline_objects OBJECT ${library_sources})
 target_link_libraries(quarkline_objects PUBLIC quarkline_flags quarkline_dependencies)
