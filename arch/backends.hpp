@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql {
 

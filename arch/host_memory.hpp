@@ -1,7 +1,7 @@
 // The memory of back ends that run on the host's own cores.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql::arch {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql {
 

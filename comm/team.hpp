@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "base/function_ref.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql {
 

@@ -5,7 +5,7 @@
 #include <complex>
 #include <utility>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "lattice/site_access.hpp"
 
 namespace ql {

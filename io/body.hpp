@@ -8,7 +8,7 @@
 #include <string>
 
 #include "base/function_ref.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "lattice/site_order.hpp"
 
 namespace ql::io {

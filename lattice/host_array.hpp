@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "lattice/site_order.hpp"
 
 namespace ql {

@@ -9,7 +9,7 @@
 
 #include "comm/overlap.hpp"
 #include "comm/team.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "lattice/tiling.hpp"
 
 namespace ql {

@@ -5,7 +5,7 @@
 #include <complex>
 
 #include "base/coord.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql {
 

@@ -9,7 +9,7 @@
 #include "arch/backends.hpp"
 #include "base/options.hpp"
 #include "comm/placement.hpp"
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "lattice/plan.hpp"
 
 namespace ql {

@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "arch/cuda/launch.hpp"
-#include "kernels/block_algebra.hpp"
-#include "kernels/convert.hpp"
+#include "kernels/blas/block_algebra.hpp"
+#include "kernels/blas/convert.hpp"
 
 namespace ql::arch::cuda {
 namespace {

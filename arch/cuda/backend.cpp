@@ -2,7 +2,7 @@
 
 #include "arch/cuda/launch.hpp"
 #include "kernels/abi/probes.hpp"
-#include "kernels/probes.hpp"
+#include "kernels/simd/probes.hpp"
 
 namespace ql::arch::cuda {
 namespace {

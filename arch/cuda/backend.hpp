@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql::arch::cuda {
 

@@ -1,7 +1,7 @@
 // A thread has the registers for a whole sum, which a CPU must keep in its cache.
 #include "arch/cuda/legs.hpp"
-#include "kernels/brillouin_spin.hpp"
-#include "kernels/links.hpp"
+#include "kernels/brillouin/spin.hpp"
+#include "kernels/gauge/links.hpp"
 
 namespace ql::arch::cuda {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/cuda/launch.hpp"
-#include "kernels/wilson_hop.hpp"
+#include "kernels/wilson/dslash.hpp"
 
 namespace ql::arch::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // Functions of the links alone, with the clover term.
 #include "arch/cuda/launch.hpp"
-#include "kernels/clover.hpp"
-#include "kernels/group.hpp"
+#include "kernels/gauge/group.hpp"
+#include "kernels/wilson/clover.hpp"
 
 namespace ql::arch::cuda {
 namespace {

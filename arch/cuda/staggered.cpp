@@ -1,5 +1,5 @@
 #include "arch/cuda/legs.hpp"
-#include "kernels/staggered_hop.hpp"
+#include "kernels/staggered/dslash.hpp"
 
 namespace ql::arch::cuda {
 namespace {

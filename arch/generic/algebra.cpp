@@ -1,7 +1,7 @@
-#include "kernels/algebra.hpp"
+#include "kernels/blas/algebra.hpp"
 #include "arch/generic/target.hpp"
-#include "kernels/block_algebra.hpp"
-#include "kernels/convert.hpp"
+#include "kernels/blas/block_algebra.hpp"
+#include "kernels/blas/convert.hpp"
 
 namespace ql::arch::QL_TARGET {
 

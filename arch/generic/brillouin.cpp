@@ -1,5 +1,5 @@
 #include "arch/generic/target.hpp"
-#include "kernels/brillouin_hop.hpp"
+#include "kernels/brillouin/dslash.hpp"
 
 namespace ql::arch::QL_TARGET {
 

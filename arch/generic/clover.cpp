@@ -1,4 +1,4 @@
-#include "kernels/clover.hpp"
+#include "kernels/wilson/clover.hpp"
 #include "arch/generic/target.hpp"
 
 namespace ql::arch::QL_TARGET {

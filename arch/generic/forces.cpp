@@ -1,7 +1,7 @@
 #include "arch/generic/target.hpp"
-#include "kernels/quark_force.hpp"
-#include "kernels/stout.hpp"
-#include "kernels/wilson_hop.hpp"
+#include "kernels/gauge/stout.hpp"
+#include "kernels/wilson/dslash.hpp"
+#include "kernels/wilson/force.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -1,6 +1,6 @@
-#include "kernels/links.hpp"
+#include "kernels/gauge/links.hpp"
 #include "arch/generic/target.hpp"
-#include "kernels/group.hpp"
+#include "kernels/gauge/group.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -1,7 +1,7 @@
-#include "kernels/matrices.hpp"
+#include "kernels/multigrid/matrices.hpp"
 #include "arch/generic/target.hpp"
-#include "kernels/coarse.hpp"
-#include "kernels/transfer.hpp"
+#include "kernels/multigrid/coarse.hpp"
+#include "kernels/multigrid/transfer.hpp"
 
 namespace ql::arch::QL_TARGET {
 

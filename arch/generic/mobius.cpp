@@ -1,5 +1,5 @@
 #include "arch/generic/target.hpp"
-#include "kernels/mobius_hop.hpp"
+#include "kernels/mobius/dslash.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -1,4 +1,4 @@
-#include "kernels/probes.hpp"
+#include "kernels/simd/probes.hpp"
 #include "arch/generic/target.hpp"
 #include "kernels/abi/probes.hpp"
 

@@ -1,5 +1,5 @@
 #include "arch/generic/target.hpp"
-#include "kernels/staggered_hop.hpp"
+#include "kernels/staggered/dslash.hpp"
 
 namespace ql::arch::QL_TARGET {
 

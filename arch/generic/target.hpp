@@ -5,8 +5,8 @@
 // vectors kernels::Complex64 and kernels::Complex32.
 #pragma once
 
-#include "kernels/abi.hpp"
-#include "kernels/fixed_point.hpp"
+#include "kernels/abi/backend.hpp"
+#include "kernels/simd/fixed_point.hpp"
 
 #include QL_TARGET_SIMD
 

@@ -1,6 +1,6 @@
 #include "arch/generic/target.hpp"
-#include "kernels/wilson_blocks.hpp"
-#include "kernels/wilson_schur.hpp"
+#include "kernels/wilson/block_dslash.hpp"
+#include "kernels/wilson/schur.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "kernels/split_complex.hpp"
+#include "kernels/simd/split_complex.hpp"
 
 namespace ql::kernels {
 namespace {

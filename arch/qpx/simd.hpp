@@ -1,11 +1,11 @@
 // The complex vector of QPX: two sites, real and imaginary parts interleaved, multiplied by cross
-// multiply-adds. kernels/split_complex.hpp says what each function computes.
+// multiply-adds. kernels/simd/split_complex.hpp says what each function computes.
 #pragma once
 
 #include <cstdint>
 
 #include "arch/qpx/vector4double.hpp"
-#include "kernels/lanes.hpp"
+#include "kernels/simd/lanes.hpp"
 
 namespace ql::kernels {
 namespace {

@@ -4,7 +4,7 @@
 #include "arch/generic/target.hpp"
 #include "arch/scalar/reference.hpp"
 #include "kernels/abi/clover.hpp"
-#include "kernels/links.hpp"
+#include "kernels/gauge/links.hpp"
 
 namespace ql::arch::scalar {
 namespace {

@@ -1,7 +1,7 @@
 // Linear algebra on quark fields.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql::abi {
 

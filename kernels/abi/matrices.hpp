@@ -1,7 +1,7 @@
 // Products of dense matrices: batches of them, and those of multigrid.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql::abi {
 

@@ -1,7 +1,7 @@
 // The limits of the machine, which benchmarks are held against.
 #pragma once
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 
 namespace ql::abi {
 

@@ -1,7 +1,7 @@
 // The tests that hold for any number of colours, and so the only ones of a build with other than three.
 #include <cmath>
 
-#include "kernels/abi.hpp"
+#include "kernels/abi/backend.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"
 #include "tests/support/host.hpp"

@@ -1,0 +1,110 @@
+// Fused linear algebra. Any list of updates and inner products is run on one vector while it is in the
+// first-level cache, so each field crosses the memory bus once, however the list uses it.
+#pragma once
+
+#include "kernels/abi/algebra.hpp"
+#include "kernels/simd/storage.hpp"
+
+namespace ql::kernels {
+namespace {
+
+inline QL_INLINE bool is_idle(abi::Idle idle, int source) {
+  return idle != 0 && source < abi::max_idle && (idle >> source & 1) != 0;
+}
+
+template <class F, int n, class C = typename F::C>
+inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
+  Values<C, n> sum;
+  QL_UNROLL for (C& component : sum.at) component = C::splat(0);
+  for (int i = 0; i < update.terms; ++i) {
+    const double* const parts = update.term[i].coefficients + 2 * source;
+    if (parts[0] == 0 && parts[1] == 0) continue;
+    const auto term = Blocks<F, n>::view(update.term[i].field, block);
+    const C coefficient = scaled(term.scale(), C::splat(parts[0], parts[1]));
+    const auto x = term.unscaled();
+    if (parts[1] == 0) {
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
+    } else {
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
+    }
+  }
+  Blocks<F, n>::write(update.out, block, sum);
+}
+
+template <class F, int n, class C = typename F::C>
+inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block) {
+  const auto left = Blocks<F, n>::view(product.left, block);
+  const auto right = Blocks<F, n>::view(product.right, block);
+  const auto a = left.unscaled();
+  const auto b = right.unscaled();
+  // Several chains of multiply-adds hide their latency.
+  constexpr int chains = n < abi::spins ? n : abi::spins;
+  C sum[chains];
+  QL_UNROLL for (int k = 0; k < n; ++k) {
+    C& chain = sum[k % chains];
+    chain = k < chains ? conj_mul(a[k], b[k]) : conj_madd(a[k], b[k], chain);
+  }
+  QL_UNROLL for (int gap = 1; gap < chains; gap *= 2) QL_UNROLL for (int k = 0; k + gap < chains; k += 2 * gap)
+      sum[k] = sum[k] + sum[k + gap];
+  return scaled(left.scale(), scaled(right.scale(), sum[0]));
+}
+
+/// Runs the algebra on one of a vector's blocks, which have n numbers.
+template <class F, int n = abi::spinor_size>
+QL_NOINLINE void run_on_block(const abi::Algebra& algebra, std::int64_t vector, int source,
+                              std::int64_t block) {
+  for (int i = 0; i < algebra.update_count; ++i) update_block<F, n>(algebra.updates[i], source, block);
+  for (int i = 0; i < algebra.product_count; ++i)
+    add_to_sum(algebra.sums, vector, source * algebra.product_count + i,
+               block_product<F, n>(algebra.products[i], block));
+}
+
+/// The distinct fields that a sweep reads or writes block by block.
+class Operands {
+ public:
+  static constexpr int capacity = 8;
+
+  void add(const void* field) {
+    for (int i = 0; i < count_; ++i)
+      if (fields_[i] == field) return;
+    if (field != nullptr && count_ < capacity) fields_[count_++] = field;
+  }
+
+  void add(const abi::Algebra& algebra) {
+    for (int i = 0; i < algebra.update_count; ++i) {
+      add(algebra.updates[i].out);
+      for (int j = 0; j < algebra.updates[i].terms; ++j) add(algebra.updates[i].term[j].field);
+    }
+    for (int i = 0; i < algebra.product_count; ++i) {
+      add(algebra.products[i].left);
+      add(algebra.products[i].right);
+    }
+  }
+
+  void remove(const void* field) {
+    for (int i = 0; i < count_; ++i)
+      if (fields_[i] == field) fields_[i] = fields_[--count_];
+  }
+
+  QL_DEVICE const void* const* begin() const { return fields_; }
+  QL_DEVICE const void* const* end() const { return fields_ + count_; }
+
+ private:
+  const void* fields_[capacity] = {};
+  int count_ = 0;
+};
+
+template <class F>
+void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
+  const auto run = algebra.components == 1              ? run_on_block<F, 1>
+                   : algebra.components == abi::colours ? run_on_block<F, abi::colours>
+                                                        : run_on_block<F>;
+  std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (int source = 0; source < algebra.sources; ++source)
+      for (int s = 0; s < algebra.depth; ++s, ++block)
+        if (!is_idle(algebra.idle, source)) run(algebra, vector, source, block);
+}
+
+}  // namespace
+}  // namespace ql::kernels

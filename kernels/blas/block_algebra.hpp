@@ -1,0 +1,84 @@
+// Linear algebra that mixes the sources of a field: small matrices from the right, and Gram matrices.
+#pragma once
+
+#include "kernels/abi/backend.hpp"
+#include "kernels/blas/algebra.hpp"
+#include "kernels/simd/prefetch.hpp"
+#include "kernels/simd/storage.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// The blocks of all sources at one vector and one s.
+struct Sources {
+  std::int64_t first;
+  int count, stride;
+
+  QL_INLINE std::int64_t operator[](int source) const { return first + std::int64_t{source} * stride; }
+};
+
+/// One of the pieces of n numbers that a block is cut into, to fit in the registers. Results wait on the stack,
+/// because `out` may be `in`.
+template <class C, int n, int pieces>
+inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) {
+  using Pieces = Blocks<Floating<C>, n>;
+  const auto piece_of = [&](int source) QL_LAMBDA { return pieces * blocks[source] + piece; };
+  const std::int64_t ahead = std::int64_t{pieces} * blocks.count * blocks.stride;
+  const auto* entry = static_cast<const typename C::Real*>(mix.matrix);
+  Values<C, n> results[abi::max_mixed];
+  for (int j = 0; j < blocks.count; ++j) {
+    prefetch<Reuse::soon, Pieces::bytes>(Pieces::address(mix.in, piece_of(j) + ahead));
+    Values<C, n> sum;
+    QL_UNROLL for (C& component : sum.at) component = C::splat(0);
+    if (mix.base != nullptr) {
+      prefetch<Reuse::soon, Pieces::bytes>(Pieces::address(mix.base, piece_of(j) + ahead));
+      sum = Pieces::read(mix.base, piece_of(j));
+    }
+    QL_NO_UNROLL for (int i = 0; i < blocks.count; ++i, entry += 2) {
+      const C factor = C::splat(entry[0], entry[1]);
+      const auto x = Pieces::view(mix.in, piece_of(i));
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(factor, held(x[k]), sum[k]);
+    }
+    QL_UNROLL for (int k = 0; k < n; ++k) results[j][k] = sum[k];
+  }
+  for (int j = 0; j < blocks.count; ++j) Pieces::write(mix.out, piece_of(j), results[j]);
+}
+
+template <class C, int n>
+inline QL_INLINE void add_to_gram(const abi::BlockAlgebra& algebra, std::int64_t vector, Sources blocks) {
+  using F = Floating<C>;
+  using Quarks = Blocks<F, n>;
+  const std::int64_t ahead = std::int64_t{blocks.count} * blocks.stride;
+  const bool hermitian = algebra.gram.left == algebra.gram.right;
+  for (int j = 0; j < blocks.count; ++j) {
+    const auto* const right = Quarks::address(algebra.gram.right, blocks[j]);
+    prefetch<Reuse::soon, Quarks::bytes>(right + ahead * Quarks::words);
+    const int rows = hermitian ? j + 1 : blocks.count;
+    QL_NO_UNROLL for (int i = 0; i < rows; ++i) {
+      const C product = block_product<F, n>({Quarks::address(algebra.gram.left, blocks[i]), right}, 0);
+      add_to_sum(algebra.sums, vector, j * blocks.count + i, product);
+    }
+  }
+}
+
+/// At one vector and one s, on blocks of n numbers.
+template <class C, int n>
+QL_NOINLINE void block_algebra_at(const abi::BlockAlgebra& algebra, std::int64_t vector, int s) {
+  constexpr int pieces = n == abi::spinor_size ? 2 : 1;
+  const Sources blocks{vector * algebra.sources * algebra.depth + s, algebra.sources, algebra.depth};
+  for (int i = 0; i < algebra.mix_count; ++i)
+    for (int piece = 0; piece < pieces; ++piece)
+      mix_piece<C, n / pieces, pieces>(algebra.mixes[i], blocks, piece);
+  if (algebra.gram.left != nullptr) add_to_gram<C, n>(algebra, vector, blocks);
+}
+
+template <class C>
+void run_block_algebra(const abi::BlockAlgebra& algebra, abi::Range vectors) {
+  const auto run = algebra.components == abi::colours ? block_algebra_at<C, abi::colours>
+                                                      : block_algebra_at<C, abi::spinor_size>;
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (int s = 0; s < algebra.depth; ++s) run(algebra, vector, s);
+}
+
+}  // namespace
+}  // namespace ql::kernels

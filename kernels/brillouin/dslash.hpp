@@ -1,0 +1,205 @@
+// The Brillouin hop. The sums grow in `out`, so a link serves all sources in turn.
+#pragma once
+
+#include "kernels/brillouin/spin.hpp"
+#include "kernels/gauge/links.hpp"
+#include "kernels/simd/prefetch.hpp"
+#include "kernels/simd/storage.hpp"
+#include "kernels/stencil/neighbour.hpp"
+#include "kernels/wilson/finish.hpp"
+
+namespace ql::kernels {
+namespace {
+
+enum class Way { forward, backward };
+
+/// One leg of a step, made ready for all its blocks.
+///
+/// Where the leg only changes lanes, the link is put in the lanes of the spinor and the product is permuted,
+/// which costs no trip through memory. Where it has a halo or a phase, each spinor is copied across the edge.
+template <class C>
+class PreparedLeg {
+  using F = Floating<C>;
+  using Real = typename C::Real;
+
+ public:
+  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
+    leg_ = &leg_of(hop, step, link, way);
+    edge_ = hop.plan.edges + leg_->edge;
+    spinors_ = stored_spinors(hop, step, link, way);
+    copies_ = edge_->owners > 0 || edge_->phased;
+    permutes_ = edge_->permutes && !copies_;
+    link_ = stored_link(hop, step, link, way);
+    if (way == Way::forward && !permutes_) return;
+    Matrix<C> u = Matrices<C>::read(link_, 0);
+    if (way == Way::forward) {
+      permute_all(u, edge_->to);
+    } else {
+      if (copies_) cross_edge<F>(u, hop.link_plan, *leg_, {link, abi::brillouin_links});
+      u = adjoint(u);
+    }
+    F::write(own_link_, u);
+    link_ = own_link_;
+  }
+
+  static QL_INLINE const abi::Leg& leg_of(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
+    return hop.plan.legs[(step * abi::brillouin_links + link) * 2 + static_cast<int>(way)];
+  }
+  /// A backward leg has the adjoint of its neighbour's link.
+  static QL_INLINE const Real* stored_link(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
+    const std::int64_t vector =
+        way == Way::forward ? hop.plan.vectors[step] : leg_of(hop, step, link, way).vector;
+    return Matrices<C>::address(hop.links, vector * abi::brillouin_links + link);
+  }
+  static QL_INLINE const Real* stored_spinors(const abi::BrillouinHop& hop, std::int64_t step, int link,
+                                              Way way) {
+    return Spinors<F>::address(hop.in, std::int64_t{leg_of(hop, step, link, way).vector} * hop.blocks);
+  }
+
+  QL_INLINE const Real* stored_spinor(int block) const { return Spinors<F>::address(spinors_, block); }
+
+  /// It is put in `space` if it has to be copied.
+  QL_INLINE const Real* spinor(const abi::BrillouinHop& hop, int block, Real* space) const {
+    const Real* const stored = stored_spinor(block);
+    if (!copies_) [[likely]]
+      return stored;
+    Spinor<C> psi = Spinors<F>::read(stored, 0);
+    cross_edge<F>(psi, hop.plan, *leg_, {block, hop.blocks});
+    F::write(space, psi);
+    return space;
+  }
+
+  /// One colour of the link times that spinor, for each spin.
+  QL_INLINE Values<C, abi::spins> times(const Real* spinor, int row) const {
+    constexpr int n = abi::colours;
+    const auto entries = typename F::View{link_}.unscaled(row * n);
+    const typename F::View psi{opaque(spinor)};
+    Values<C, abi::spins> sum;
+    QL_UNROLL for (int c = 0; c < n; ++c) {
+      const C entry = entries[c];
+      QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
+        const C x = held(psi[s * n + c]);
+        sum[s] = c == 0 ? entry * x : madd(entry, x, sum[s]);
+      }
+    }
+    if (permutes_) permute_all(sum, edge_->from);
+    return sum;
+  }
+
+ private:
+  const abi::Leg* leg_;
+  const abi::Edge* edge_;
+  bool copies_, permutes_;
+  const Real *link_, *spinors_;
+  alignas(64) Real own_link_[Matrices<C>::words];
+};
+
+/// Both legs of one link of one step, and what they prefetch for a later link.
+template <class C>
+class PreparedLink {
+  using F = Floating<C>;
+  using Real = typename C::Real;
+  using Leg = PreparedLeg<C>;
+  static constexpr int n = abi::colours;
+
+ public:
+  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link) {
+    QL_UNROLL for (int way = 0; way < 2; ++way) legs_[way].prepare(hop, step, link, static_cast<Way>(way));
+    slope_ = &slopes<Real>.of[hop.dagger ? 1 : 0][link];
+    out_ = Spinors<F>::address(hop.out, std::int64_t{hop.plan.vectors[step]} * hop.blocks);
+    is_first_ = link == 0;
+  }
+
+  /// Successive links differ in x, as do the steps of a group, so most spinors will just have been read.
+  QL_INLINE void look_ahead(const abi::BrillouinHop& hop, std::int64_t step, int link, abi::Range group) {
+    const std::int32_t vector = Leg::leg_of(hop, step, link, Way::forward).vector;
+    cold_ = hop.hints.prefetch;
+    for (std::int64_t other = group.begin; link > 0 && other < group.end; ++other)
+      cold_ &= Leg::leg_of(hop, other, link - 1, Way::forward).vector != vector;
+    for (int i = 0; i < 2; ++i) {
+      const auto way = static_cast<Way>(i);
+      const Real* const stored = hop.hints.prefetch ? Leg::stored_link(hop, step, link, way) : nullptr;
+      later_links_[i] = Trickle(stored, Matrices<C>::bytes, hop.blocks);
+      later_spinors_[i] = Leg::stored_spinors(hop, step, link, way);
+    }
+  }
+
+  /// Meanwhile the spinors that `next` needs for `next_block` come into the nearest cache.
+  QL_INLINE void add_to(const abi::BrillouinHop& hop, int block, const PreparedLink& next, int next_block) {
+    alignas(64) static constexpr Real zeros[Spinors<F>::words] = {};
+    alignas(64) Real space[2][Spinors<F>::words];
+    Real* const out = Spinors<F>::address(out_, block);
+    const Real* const before = is_first_ ? zeros : out;
+    const Real* const spinors[] = {legs_[0].spinor(hop, block, space[0]),
+                                   legs_[1].spinor(hop, block, space[1])};
+    const Slope<Real> slope = *slope_;
+    const bool cold = cold_;
+    QL_UNROLL for (Trickle& trickle : later_links_) trickle.take_turn();
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      Values<C, abi::spins> products[2];
+      QL_UNROLL for (int way = 0; way < 2; ++way) {
+        if (cold)
+          prefetch<Reuse::soon, Spinors<F>::bytes, n>(Spinors<F>::address(later_spinors_[way], block), row);
+        prefetch<Reuse::at_once, Spinors<F>::bytes, n>(next.legs_[way].stored_spinor(next_block), row);
+        products[way] = legs_[way].times(spinors[way], row);
+      }
+      const auto earlier = Vectors<C>::view(before, row);
+      const auto sum =
+          with_pair([&](int s) QL_LAMBDA { return earlier[s * n]; }, products[0], products[1], slope);
+      Real* const to = Vectors<C>::address(out, row);
+      QL_UNROLL for (int s = 0; s < abi::spins; ++s) store(to + s * n * Vectors<C>::words, sum[s]);
+    }
+  }
+
+ private:
+  Leg legs_[2];  ///< By Way.
+  const Slope<Real>* slope_;
+  Real* out_;
+  bool is_first_, cold_;
+  Trickle later_links_[2];
+  const Real* later_spinors_[2];
+};
+
+/// Each block takes this many links in turn, while its sum is in the nearest cache.
+constexpr int links_per_run = 2;
+/// Neighbouring steps take each run in turn, so that they share spinors while these are in the second cache.
+constexpr std::int64_t steps_per_group = 8;
+static_assert(abi::brillouin_links % links_per_run == 0);
+
+/// Adds the run of links from `start` to all blocks of a step, and prefetches for its next run or for the next
+/// group.
+template <class C>
+inline QL_INLINE void add_run(const abi::BrillouinHop& hop, std::int64_t step, int start, abi::Range group,
+                              std::int64_t end) {
+  const bool is_last = start + links_per_run == abi::brillouin_links;
+  const std::int64_t later = is_last && step + steps_per_group < end ? step + steps_per_group : step;
+  PreparedLink<C> run[links_per_run];
+  QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) {
+    run[i].prepare(hop, step, start + i);
+    run[i].look_ahead(hop, later, is_last ? i : start + links_per_run + i, is_last ? abi::Range{} : group);
+  }
+  for (int block = 0; block < hop.blocks; ++block) {
+    if (is_idle(hop.idle, block)) continue;
+    QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) run[i].add_to(hop, block, run[(i + 1) % links_per_run],
+                                                                       block + (i + 1) / links_per_run);
+  }
+}
+
+template <class C>
+void brillouin_hop(const abi::BrillouinHop& hop, abi::Range steps) {
+  using F = Floating<C>;
+  for (std::int64_t first = steps.begin; first < steps.end; first += steps_per_group) {
+    const std::int64_t end = first + steps_per_group < steps.end ? first + steps_per_group : steps.end;
+    for (int start = 0; start < abi::brillouin_links; start += links_per_run)
+      for (std::int64_t step = first; step < end; ++step) add_run<C>(hop, step, start, {first, end}, steps.end);
+    for (std::int64_t step = first; step < end; ++step)
+      for (int block = 0; block < hop.blocks; ++block) {
+        const std::int64_t vector = hop.plan.vectors[step];
+        if (!is_idle(hop.idle, block))
+          finish_block<F>(hop, vector, block, Spinors<F>::address(hop.out, vector * hop.blocks + block));
+      }
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels

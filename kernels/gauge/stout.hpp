@@ -1,0 +1,91 @@
+// The derivative of a stout step, U' = exp(Z) U with Z = -rho TA(Omega), and the determinant of that.
+//
+// With Y = -ad Z and J = (exp(Y) - 1) / Y, the step's Jacobian on one link is a rotation times K = 1 + J N.
+// N is the map X -> -rho TA(X Omega).
+#pragma once
+
+#include "kernels/abi/forces.hpp"
+#include "kernels/gauge/lie_algebra.hpp"
+
+namespace ql::kernels {
+namespace {
+
+template <class C>
+inline QL_INLINE Matrix<C> exponent_of(double rho, const Matrix<C>& omega) {
+  return affine(C::splat(0), C::splat(-rho), traceless_antihermitian(omega));
+}
+
+/// Of one link.
+template <class C>
+class Jacobian {
+ public:
+  Jacobian(const abi::StoutStep& step, const Matrix<C>& omega) : step_(step) {
+    const AlgebraMap<C> one = diagonal_map<C>(1);
+    for (int a = 0; a < generators; ++a) basis_[a] = element_of(one.row[a]);
+    y_ = times_from_right(2, exponent_of(step.rho, omega), basis_);
+    n_ = times_from_right(-step.rho, omega, basis_);
+    j_ = exponential_quotient<Entries::real>(y_, step.terms);
+    inverse_ = composed(one, j_, n_);
+    determinant_ = invert_map(inverse_);
+  }
+
+  C determinant() const { return determinant_; }
+
+  /// ln det K changes by Re tr(this dOmega).
+  Matrix<C> gradient() const {
+    // tr(dJ N K^-1) is tr(dY E), where E is the derivative of J in the direction N K^-1. An imaginary step that
+    // is far below the rounding gives it exactly.
+    constexpr double tiny = 0x1p-100;
+    const AlgebraMap<C> zero = diagonal_map<C>(0);
+    AlgebraMap<C> series = composed(zero, n_, inverse_);
+    for (int a = 0; a < generators; ++a)
+      for (int b = 0; b < generators; ++b)
+        series.row[a][b] = real_madd(series.row[a][b], C::splat(0, tiny), y_.row[a][b]);
+    series = exponential_quotient<Entries::complex>(series, step_.terms);
+    const AlgebraMap<C> through_n = composed(zero, inverse_, j_);
+    Matrix<C> sum = zero_matrix<C>();
+    for (int b = 0; b < generators; ++b) {
+      for (C& entry : series.row[b].at) entry = swap_parts(entry);
+      sum = plus(sum, 2 * step_.rho / tiny, commutator(element_of(series.row[b]), basis_[b]));
+      sum = plus(sum, 2 * step_.rho, fast_product(element_of(through_n.row[b]), basis_[b]));
+    }
+    return sum;
+  }
+
+ private:
+  const abi::StoutStep& step_;
+  Matrix<C> basis_[generators];
+  AlgebraMap<C> y_, n_, j_, inverse_;
+  C determinant_;
+};
+
+template <class C>
+void pull_back(const abi::PullBack& args, abi::Range vectors) {
+  const abi::StoutStep& step = args.step;
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+    for (int i = 0; i < step.count; ++i) {
+      const Matrix<C> omega = adjoint(Matrices<C>::read(step.plaquettes, vector * step.count + i));
+      const Matrix<C> z = exponent_of(step.rho, omega);
+      const std::int64_t link = vector * args.force.per_site + i;
+      const Matrix<C> force = Matrices<C>::read(args.force.first, link);
+      Matrix<C> series = force;
+      for (int k = step.terms; k > 0; --k) series = plus(force, -1.0 / (k + 1), commutator(z, series));
+      // exp(Y) = 1 + Y J
+      Matrices<C>::write(args.force.first, link, plus(force, -1, commutator(z, series)));
+      Matrix<C> gamma = plus(zero_matrix<C>(), 2 * step.rho, series);
+      if (args.jacobian) gamma = plus(gamma, -1, Jacobian<C>(step, omega).gradient());
+      Matrices<C>::write(args.gamma.first, vector * args.gamma.per_site + i, gamma);
+    }
+}
+
+template <class C>
+void log_jacobian(const abi::LogJacobian& args, abi::Range vectors) {
+  const abi::StoutStep& step = args.step;
+  for (std::int64_t link = vectors.begin * step.count; link < vectors.end * step.count; ++link) {
+    const Jacobian<C> jacobian(step, adjoint(Matrices<C>::read(step.plaquettes, link)));
+    add_to_sum(args.sums, link / step.count, 0, log_modulus(jacobian.determinant()));
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels

@@ -1,0 +1,97 @@
+// What kernels ask of single lanes. A CPU's thread holds all those of a vector, and a GPU's holds one.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/abi/algebra.hpp"
+#include "kernels/simd/unroll.hpp"
+
+namespace ql::kernels {
+namespace {
+
+template <class T, int n>
+struct VectorOf {
+  using Type [[gnu::vector_size(n * sizeof(T))]] = T;
+};
+template <class T>
+struct VectorOf<T, 1> {
+  using Type = T;
+};
+/// One of the compiler's own vectors, with operators that act lane by lane.
+template <class T, int n>
+using Lanes = typename VectorOf<T, n>::Type;
+
+/// Between those of floats and of integers.
+template <class To, class From>
+inline QL_INLINE To converted(From lanes) {
+  if constexpr (sizeof(From) > sizeof(float)) {
+    return __builtin_convertvector(lanes, To);
+  } else if constexpr (To(0.5) == 0) {
+    // A vector instruction gives some integer for NaN, where a cast is undefined.
+    return lanes >= -0x1p31F && lanes < 0x1p31F ? static_cast<To>(lanes) : 0;
+  } else {
+    return static_cast<To>(lanes);
+  }
+}
+
+/// Whether a group of threads shares the vector, one lane to each. They all take the same branches.
+template <class C>
+concept Threaded = requires { C::Target::lane(); };
+
+/// Whether the registers cannot hold a link beside what it multiplies, nor two spins of a sum beside a product.
+template <class C>
+concept FewRegisters = C::Target::few_registers;
+
+/// Where the real (part 0) or imaginary (part 1) part of a lane lies in a stored complex vector.
+template <class C>
+constexpr int position(int lane, int part) {
+  return C::interleaved ? 2 * lane + part : part * C::lanes + lane;
+}
+
+/// Lets change(real, imaginary) work on each lane.
+template <class C, class Change>
+inline QL_INLINE C lane_by_lane(C a, const Change& change) {
+  if constexpr (Threaded<C>) {
+    change(a.re, a.im);
+    return a;
+  } else {
+    alignas(C) typename C::Real parts[2 * C::lanes];
+    store(parts, a);
+    for (int lane = 0; lane < C::lanes; ++lane)
+      change(parts[position<C>(lane, 0)], parts[position<C>(lane, 1)]);
+    return C::load(parts);
+  }
+}
+
+/// One bit for each lane whose real part exceeds the bound.
+template <class C>
+inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
+  if constexpr (Threaded<C>) {
+    return C::Target::lanes_above(a.re, bound);
+  } else {
+    alignas(C) typename C::Real parts[2 * C::lanes];
+    store(parts, a);
+    std::uint32_t mask = 0;
+    QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |=
+        (parts[position<C>(lane, 0)] > bound ? 1U : 0U) << lane;
+    return mask;
+  }
+}
+
+/// Adds each lane, in 64 bits, to one of a vector's sums.
+template <class C>
+inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term) {
+  double* const to = sums.lanes + vector * sums.stride + sum * 2 * C::lanes;
+  if constexpr (Threaded<C>) {
+    double* const own = to + C::Target::group() * sums.group_stride + C::Target::lane();
+    own[0] += term.re;
+    own[C::lanes] += term.im;
+  } else {
+    alignas(C) typename C::Real parts[2 * C::lanes];
+    store(parts, term);
+    for (int i = 0; i < 2 * C::lanes; ++i) to[i] += parts[i];
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels

@@ -1,0 +1,88 @@
+// Software prefetch. The hardware follows a linear stream, but not a stencil's jumps, and a burst of requests
+// only fills its queue; so each step asks for the next one's data a few lines at a time, between its legs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/simd/unroll.hpp"
+
+namespace ql::kernels {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+/// The values are __builtin_prefetch's.
+enum class Reuse { none = 0, soon = 2, at_once = 3 };
+
+/// A GPU hides its latency behind other threads instead.
+template <Reuse reuse>
+inline QL_INLINE void prefetch_line([[maybe_unused]] const char* address) {
+#ifndef __CUDACC__
+  __builtin_prefetch(address, 0, static_cast<int>(reuse));
+#endif
+}
+
+/// Prefetches one of `parts` equal shares of an object.
+template <Reuse reuse, std::size_t bytes, int parts = 1>
+inline QL_INLINE void prefetch(const void* object, int part = 0) {
+  constexpr std::size_t share = (bytes + parts - 1) / parts;
+  const char* const start = opaque(static_cast<const char*>(object) + part * share);
+  QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line) prefetch_line<reuse>(start + byte);
+}
+
+/// The tables of a plan are read in order, but beside so many software requests the hardware falls behind on
+/// them. A prefetch past the table's end is harmless.
+template <int per_step = 1, class Entry>
+inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
+  constexpr std::size_t bytes = per_step * sizeof(Entry);
+  constexpr int steps_ahead = 4;
+  QL_UNROLL for (std::size_t byte = 0; byte < bytes; byte += cache_line) prefetch_line<Reuse::at_once>(
+      reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
+}
+
+/// Works through an object in a given number of turns.
+class Trickle {
+ public:
+  Trickle() = default;
+  /// Null has nothing to prefetch.
+  QL_INLINE Trickle(const void* object, std::size_t bytes, std::size_t turns)
+      : done_(static_cast<const char*>(object)),
+        due_(done_),
+        share_(object != nullptr ? (bytes + turns - 1) / turns : 0) {}
+
+  QL_INLINE void take_turn() {
+    due_ += share_;
+    QL_NO_UNROLL for (; done_ < due_; done_ += cache_line) prefetch<Reuse::soon, 1>(done_);
+  }
+
+ private:
+  const char *done_ = nullptr, *due_ = nullptr;
+  std::size_t share_ = 0;
+};
+
+/// Objects of one size that the next step will need.
+template <std::size_t bytes, int capacity>
+class Wanted {
+ public:
+  QL_INLINE void clear() { count_ = 0; }
+
+  /// At most `capacity` calls. There is no branch to mispredict.
+  QL_INLINE void add_if(bool wanted, const void* object) {
+    objects_[count_] = object;
+    count_ += wanted ? 1 : 0;
+  }
+
+  /// A share of every object, which keeps the requests evenly spread however few objects there are.
+  template <Reuse reuse, int parts>
+  QL_INLINE void prefetch_share(int part) const {
+    QL_NO_UNROLL for (std::int64_t i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
+  }
+
+ private:
+  const void* objects_[capacity] = {};
+  std::int64_t count_ = 0;
+};
+
+}  // namespace
+}  // namespace ql::kernels

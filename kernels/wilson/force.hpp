@@ -1,0 +1,86 @@
+// The derivatives of Wilson's hop and of the clover term, and the determinant of the second.
+#pragma once
+
+#include "kernels/abi/forces.hpp"
+#include "kernels/gauge/lie_algebra.hpp"
+#include "kernels/wilson/clover.hpp"
+
+namespace ql::kernels {
+namespace {
+
+template <class C>
+void hop_force(const abi::HopForce& args, abi::Range steps) {
+  using F = Floating<C>;
+  constexpr int n = abi::colours;
+  constexpr int axes = abi::directions / 2;
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    const std::int64_t vector = args.plan.vectors[step];
+    QL_NO_UNROLL for (int mu = 0; mu < axes; ++mu) {
+      const abi::Leg& leg = args.plan.legs[step * abi::directions + 2 * mu];
+      const int projector = 2 * mu + (args.plus ? 1 : 0);
+      Matrix<C> outer = zero_matrix<C>();
+      for (int block = 0; block < args.blocks; ++block) {
+        // Between two spinors, 1 -+ gamma is the product of their upper halves after each is projected.
+        HalfSpinor<C> far =
+            project<C>(projector, Spinors<F>::view(args.far, std::int64_t{leg.vector} * args.blocks + block));
+        if (leg.edge != 0) cross_edge<F>(far, args.plan, leg, {block, args.blocks});
+        const HalfSpinor<C> near =
+            project<C>(projector, Spinors<F>::view(args.near, vector * args.blocks + block));
+        QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) outer[k] =
+            conj_madd(near[k % n], far[k / n], conj_madd(near[n + k % n], far[n + k / n], outer[k]));
+      }
+      const std::int64_t link = vector * axes + mu;
+      accumulate(args.force, link, args.weight[mu],
+                 traceless_antihermitian(fast_product(Matrices<C>::read(args.links, link), outer)));
+    }
+  }
+}
+
+/// One chirality of B.
+template <class C>
+inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
+  if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr}, index);
+  using Halves = Blocks<Floating<C>, block_rows>;
+  const auto x = Halves::view(args.x, index);
+  const auto y = Halves::view(args.y, index);
+  DenseBlock<C> block;
+  for (int row = 0; row < block_rows; ++row)
+    for (int column = 0; column < block_rows; ++column) block.at[row][column] = conj_mul(y[column], x[row]);
+  return block;
+}
+
+template <class C>
+void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
+  constexpr int n = abi::colours;
+  constexpr double powers_of_i[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+  for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
+    const DenseBlock<C> blocks[2] = {leaf_source<C>(args, 2 * vector), leaf_source<C>(args, 2 * vector + 1)};
+    QL_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
+      Matrix<C> trace = zero_matrix<C>();
+      QL_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
+        const SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
+        const C phase = C::splat(powers_of_i[entry.power % 4][0], powers_of_i[entry.power % 4][1]);
+        QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) trace[k] =
+            madd(phase, blocks[spin / 2].at[entry.column % 2 * n + k / n][spin % 2 * n + k % n], trace[k]);
+      }
+      accumulate(args.out.first, vector * args.out.per_site + plane, args.weight[plane],
+                 plus(trace, -1, adjoint(trace)));
+    }
+  }
+}
+
+template <class C>
+void site_log_det(const abi::SiteLogDet& args, abi::Range vectors) {
+  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
+    DenseBlock<C> term = read_twisted_term<C>(args.term, index);
+    DenseBlock<C> unused = diagonal_block(C::splat(0));
+    make_triangular(term, unused);
+    C determinant = term.at[0][0];
+    for (int k = 1; k < block_rows; ++k) determinant = determinant * term.at[k][k];
+    add_to_sum(args.sums, index / 2, 0, select(live, log_modulus(determinant), C::splat(0)));
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels
