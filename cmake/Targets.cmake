@@ -4,17 +4,17 @@ set(quarkline_kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psa
 
 # quarkline_add_target(<name> [TUNED] [FLAGS ...]) builds the back end in arch/<name>.
 #
-# Each file of arch/generic is compiled for it, unless arch/<name> has one of the same name. Only these objects get
+# Each file of arch/cpu is compiled for it, unless arch/<name> has one of the same name. Only these objects get
 # the target's flags. TUNED forces the inlining and unrolling of site kernels, except in a Debug build.
 function(quarkline_add_target name)
   cmake_parse_arguments(PARSE_ARGV 1 target "TUNED" "" "FLAGS")
-  file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/arch/generic ${PROJECT_SOURCE_DIR}/arch/generic/*.cpp)
+  file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/arch/cpu ${PROJECT_SOURCE_DIR}/arch/cpu/*.cpp)
   set(sources)
   foreach(family IN LISTS families)
     if(EXISTS ${PROJECT_SOURCE_DIR}/arch/${name}/${family})
       list(APPEND sources arch/${name}/${family})
     else()
-      list(APPEND sources arch/generic/${family})
+      list(APPEND sources arch/cpu/${family})
     endif()
   endforeach()
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "arch/cpu/target.hpp"
 #include "arch/cuda/runtime.hpp"
-#include "arch/generic/target.hpp"
 
 namespace ql::arch::cuda {
 namespace {

@@ -1,7 +1,7 @@
 // The reference Brillouin operator, one leg at a time. With one lane, a vector is a site.
 #include <algorithm>
 
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "arch/scalar/reference.hpp"
 #include "kernels/abi/brillouin.hpp"
 

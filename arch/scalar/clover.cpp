@@ -1,7 +1,7 @@
 // The reference clover term: dense gamma algebra, and Gauss-Jordan elimination with pivoting.
 #include <utility>
 
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "arch/scalar/reference.hpp"
 #include "kernels/abi/clover.hpp"
 #include "kernels/gauge/links.hpp"

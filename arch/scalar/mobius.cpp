@@ -1,6 +1,6 @@
 // The reference domain-wall operator. Its inverse in s is a geometric series of S itself.
 #include "kernels/abi/mobius.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "arch/scalar/wilson_hop.hpp"
 
 namespace ql::arch::scalar {

@@ -1,6 +1,6 @@
 // The reference staggered operator, one leg at a time.
 #include "kernels/abi/staggered.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "arch/scalar/reference.hpp"
 
 namespace ql::arch::scalar {

@@ -1,5 +1,5 @@
 // The reference Wilson operator.
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "arch/scalar/wilson_hop.hpp"
 
 namespace ql::arch::scalar {

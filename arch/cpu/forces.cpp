@@ -1,4 +1,4 @@
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/gauge/stout.hpp"
 #include "kernels/wilson/dslash.hpp"
 #include "kernels/wilson/force.hpp"

@@ -1,5 +1,5 @@
 #include "kernels/blas/algebra.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/blas/block_algebra.hpp"
 #include "kernels/blas/convert.hpp"
 

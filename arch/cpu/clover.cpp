@@ -1,5 +1,5 @@
 #include "kernels/wilson/clover.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 
 namespace ql::arch::QL_TARGET {
 

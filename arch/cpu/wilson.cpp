@@ -1,4 +1,4 @@
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/wilson/block_dslash.hpp"
 #include "kernels/wilson/schur.hpp"
 

@@ -1,5 +1,5 @@
 #include "kernels/simd/probes.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/abi/probes.hpp"
 
 namespace ql::arch::QL_TARGET {

@@ -1,5 +1,5 @@
 #include "kernels/multigrid/matrices.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/multigrid/coarse.hpp"
 #include "kernels/multigrid/transfer.hpp"
 

@@ -1,4 +1,4 @@
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/staggered/dslash.hpp"
 
 namespace ql::arch::QL_TARGET {

@@ -1,5 +1,5 @@
 #include "kernels/gauge/links.hpp"
-#include "arch/generic/target.hpp"
+#include "arch/cpu/target.hpp"
 #include "kernels/gauge/group.hpp"
 
 namespace ql::arch::QL_TARGET {
