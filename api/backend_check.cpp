@@ -6,9 +6,9 @@
 #include "api/operator_state.hpp"
 #include "gauge/observables.hpp"
 #include "gauge/stout_map.hpp"
-#include "lattice/block_algebra.hpp"
-#include "lattice/host_spinors.hpp"
-#include "lattice/random.hpp"
+#include "lattice/blas/block_algebra.hpp"
+#include "lattice/field/random.hpp"
+#include "lattice/layout/host_spinors.hpp"
 #include "operators/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 

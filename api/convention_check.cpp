@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "api/part.hpp"
-#include "lattice/least_squares.hpp"
+#include "lattice/blas/least_squares.hpp"
 
 namespace ql::api {
 namespace {

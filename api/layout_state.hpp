@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/options.hpp"
-#include "lattice/host_spinors.hpp"
-#include "lattice/link_layout.hpp"
+#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/link_layout.hpp"
 
 namespace ql::api {
 

@@ -1,7 +1,7 @@
 #include "api/option_tables.hpp"
 
 #include "kernels/abi/algebra.hpp"
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 #include "solvers/multigrid/settings.hpp"
 
 namespace ql::options {

@@ -10,7 +10,7 @@
 #include "io/gauge_writer.hpp"
 #include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
-#include "lattice/spin_basis.hpp"
+#include "lattice/layout/spin_basis.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {

@@ -7,7 +7,7 @@
 #include "cli/source_flags.hpp"
 #include "cli/tables.hpp"
 #include "gauge/observables.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "measure/pion.hpp"
 #include "solvers/batch_solve.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "kernels/abi/backend.hpp"
-#include "lattice/site_access.hpp"
+#include "lattice/field/site_access.hpp"
 
 namespace ql {
 

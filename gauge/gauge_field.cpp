@@ -7,7 +7,7 @@
 
 #include "gauge/folded_signs.hpp"
 #include "io/body.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 
 namespace ql {
 namespace {

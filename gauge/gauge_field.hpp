@@ -7,7 +7,7 @@
 #include "base/function_ref.hpp"
 #include "gauge/colour_matrix.hpp"
 #include "gauge/matrix_field.hpp"
-#include "lattice/phases.hpp"
+#include "lattice/geometry/phases.hpp"
 
 namespace ql {
 

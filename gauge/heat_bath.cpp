@@ -6,7 +6,7 @@
 
 #include "gauge/colour_matrix.hpp"
 #include "gauge/paths.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 
 namespace ql {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "gauge/gauge_field.hpp"
-#include "lattice/link_layout.hpp"
+#include "lattice/layout/link_layout.hpp"
 
 namespace ql {
 

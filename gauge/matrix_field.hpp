@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/forces.hpp"
-#include "lattice/algebra.hpp"
+#include "lattice/blas/algebra.hpp"
 
 namespace ql {
 

@@ -4,7 +4,7 @@
 
 #include "gauge/matrix_field.hpp"
 #include "gauge/paths.hpp"
-#include "lattice/reduction.hpp"
+#include "lattice/blas/reduction.hpp"
 
 namespace ql {
 namespace {

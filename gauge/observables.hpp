@@ -3,7 +3,7 @@
 
 #include <complex>
 
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

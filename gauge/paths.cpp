@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gauge/matrix_field.hpp"
-#include "lattice/stencil.hpp"
+#include "lattice/stencil/stencil.hpp"
 
 namespace ql {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/abi/links.hpp"
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

@@ -2,7 +2,7 @@
 
 #include "gauge/host_links.hpp"
 #include "gauge/observables.hpp"
-#include "lattice/host_spinors.hpp"
+#include "lattice/layout/host_spinors.hpp"
 
 namespace ql {
 

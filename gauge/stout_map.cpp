@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "lattice/reduction.hpp"
+#include "lattice/blas/reduction.hpp"
 
 namespace ql {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gauge/smearing.hpp"
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 
 namespace ql {
 

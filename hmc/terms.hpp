@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "hmc/sea.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "operators/quark_force.hpp"
 
 namespace ql {

@@ -9,7 +9,7 @@
 
 #include "base/function_ref.hpp"
 #include "kernels/abi/backend.hpp"
-#include "lattice/site_order.hpp"
+#include "lattice/layout/site_order.hpp"
 
 namespace ql::io {
 

@@ -8,7 +8,7 @@
 
 #include "comm/communicator.hpp"
 #include "io/gauge_header.hpp"
-#include "lattice/geometry.hpp"
+#include "lattice/geometry/geometry.hpp"
 
 namespace ql {
 

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/formats.hpp"
-#include "lattice/geometry.hpp"
+#include "lattice/geometry/geometry.hpp"
 
 namespace ql {
 namespace io {

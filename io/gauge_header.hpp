@@ -6,7 +6,7 @@
 
 #include "comm/parallel_file.hpp"
 #include "io/body.hpp"
-#include "lattice/link_layout.hpp"
+#include "lattice/layout/link_layout.hpp"
 
 namespace ql {
 

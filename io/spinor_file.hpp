@@ -5,7 +5,7 @@
 #include <string>
 
 #include "io/lattice_writer.hpp"
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "comm/memory_limits.hpp"
-#include "lattice/fused_stencil.hpp"
+#include "lattice/stencil/fused_stencil.hpp"
 
 namespace ql {
 namespace {

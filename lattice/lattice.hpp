@@ -17,9 +17,9 @@
 #include "comm/placement.hpp"
 #include "comm/rank_grid.hpp"
 #include "comm/team.hpp"
-#include "lattice/geometry.hpp"
-#include "lattice/plan.hpp"
-#include "lattice/tuning_file.hpp"
+#include "lattice/geometry/geometry.hpp"
+#include "lattice/geometry/plan.hpp"
+#include "lattice/tuning/tuning_file.hpp"
 
 namespace ql {
 

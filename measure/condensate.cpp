@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "lattice/random.hpp"
-#include "lattice/site_access.hpp"
+#include "lattice/field/random.hpp"
+#include "lattice/field/site_access.hpp"
 #include "solvers/batch_solve.hpp"
 
 namespace ql {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lattice/time_slices.hpp"
+#include "lattice/blas/time_slices.hpp"
 #include "solvers/batch_solve.hpp"
 
 namespace ql {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "lattice/random.hpp"
-#include "lattice/site_access.hpp"
+#include "lattice/field/random.hpp"
+#include "lattice/field/site_access.hpp"
 
 namespace ql {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "gauge/smearing.hpp"
-#include "lattice/batches.hpp"
+#include "lattice/field/batches.hpp"
 #include "operators/wilson_hops.hpp"
 
 namespace ql {

@@ -4,7 +4,7 @@
 
 #include "gauge/paths.hpp"
 #include "kernels/abi/brillouin.hpp"
-#include "lattice/stencil.hpp"
+#include "lattice/stencil/stencil.hpp"
 
 namespace ql {
 namespace {

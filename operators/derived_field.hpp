@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/function_ref.hpp"
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

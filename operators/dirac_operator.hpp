@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "lattice/algebra.hpp"
-#include "lattice/field.hpp"
+#include "lattice/blas/algebra.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

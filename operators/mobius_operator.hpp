@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/wilson_hops.hpp"
 
 namespace ql {

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "lattice/stencil.hpp"
+#include "lattice/stencil/stencil.hpp"
 
 namespace ql {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/neighbourhoods.hpp"
 #include "operators/staggered_links.hpp"

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "kernels/abi/mobius.hpp"
-#include "lattice/fused_stencil.hpp"
+#include "lattice/stencil/fused_stencil.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/neighbourhoods.hpp"
 #include "operators/stencil_links.hpp"

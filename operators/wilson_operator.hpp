@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/wilson_hops.hpp"
 #include "operators/wilson_type.hpp"
 

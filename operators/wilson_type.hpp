@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "lattice/phases.hpp"
+#include "lattice/geometry/phases.hpp"
 #include "operators/clover_term.hpp"
 #include "operators/dirac_operator.hpp"
 

@@ -1,7 +1,7 @@
 // The matrix products of multigrid, as its solves call them.
 #include <cmath>
 
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 #include "perf/timing.hpp"

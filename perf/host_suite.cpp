@@ -5,7 +5,7 @@
 
 #include "api/handles.hpp"
 #include "gauge/load.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 #include "perf/timing.hpp"

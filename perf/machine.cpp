@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/abi/probes.hpp"
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 #include "perf/timing.hpp"
 
 namespace ql {

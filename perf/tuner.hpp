@@ -1,7 +1,7 @@
 // The search behind `quarkline tune`.
 #pragma once
 
-#include "lattice/tuning_file.hpp"
+#include "lattice/tuning/tuning_file.hpp"
 #include "perf/suites.hpp"
 
 namespace ql {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gauge/paths.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "operators/brillouin_operator.hpp"
 #include "operators/mobius_operator.hpp"
 #include "operators/staggered_operator.hpp"

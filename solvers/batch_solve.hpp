@@ -1,7 +1,7 @@
 // Solves for any number of sources, as many at a time as is fastest.
 #pragma once
 
-#include "lattice/batches.hpp"
+#include "lattice/field/batches.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {

@@ -3,7 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
-#include "lattice/block_algebra.hpp"
+#include "lattice/blas/block_algebra.hpp"
 #include "solvers/krylov.hpp"
 #include "solvers/linear_map.hpp"
 #include "solvers/reliable_updates.hpp"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/dirac_operator.hpp"
 
 namespace ql {

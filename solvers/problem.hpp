@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lattice/workspace.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/dirac_operator.hpp"
 
 namespace ql {

@@ -7,7 +7,7 @@
 // slice.
 #pragma once
 
-#include "lattice/time_slices.hpp"
+#include "lattice/blas/time_slices.hpp"
 
 namespace ql {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "base/stopwatch.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "solvers/krylov.hpp"
 #include "solvers/multishift_cg.hpp"
 #include "solvers/slice_rule.hpp"

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "lattice/algebra.hpp"
-#include "lattice/workspace.hpp"
+#include "lattice/blas/algebra.hpp"
+#include "lattice/field/workspace.hpp"
 
 namespace ql {
 

@@ -4,7 +4,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "solvers/linear_map.hpp"
 
 namespace ql {

@@ -1,5 +1,6 @@
 // Both hops of the Schur operator in one sweep, which reads each link once: gather to a site, apply its term,
-// and scatter back through the same eight links. lattice/fused_plan.hpp says where the legs are collected.
+// and scatter back through the same eight links. lattice/geometry/fused_plan.hpp says where the legs are
+// collected.
 #pragma once
 
 #include "kernels/wilson/dslash.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lattice/field.hpp"
+#include "lattice/field/field.hpp"
 
 namespace ql {
 

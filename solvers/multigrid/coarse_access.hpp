@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "lattice/site_access.hpp"
+#include "lattice/field/site_access.hpp"
 
 namespace ql {
 

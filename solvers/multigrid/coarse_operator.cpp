@@ -2,8 +2,8 @@
 
 #include <Eigen/LU>
 
-#include "lattice/batches.hpp"
-#include "lattice/phases.hpp"
+#include "lattice/field/batches.hpp"
+#include "lattice/geometry/phases.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/settings.hpp"
 

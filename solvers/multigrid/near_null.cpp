@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "lattice/batches.hpp"
+#include "lattice/field/batches.hpp"
 #include "solvers/chebyshev.hpp"
 #include "solvers/descent.hpp"
 #include "solvers/lanczos.hpp"

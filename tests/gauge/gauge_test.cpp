@@ -5,7 +5,7 @@
 #include "gauge/host_links.hpp"
 #include "gauge/observables.hpp"
 #include "gauge/paths.hpp"
-#include "lattice/host_spinors.hpp"
+#include "lattice/layout/host_spinors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 

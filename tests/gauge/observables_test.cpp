@@ -3,7 +3,7 @@
 
 #include "gauge/flow.hpp"
 #include "gauge/heat_bath.hpp"
-#include "lattice/host_spinors.hpp"
+#include "lattice/layout/host_spinors.hpp"
 #include "measure/statistics.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "api/settings.hpp"
-#include "lattice/algebra.hpp"
-#include "lattice/host_spinors.hpp"
-#include "lattice/random.hpp"
+#include "lattice/blas/algebra.hpp"
+#include "lattice/field/random.hpp"
+#include "lattice/layout/host_spinors.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,9 +1,9 @@
 // The plan is played through with sets of legs in place of spinors.
-#include "lattice/fused_plan.hpp"
+#include "lattice/geometry/fused_plan.hpp"
 
 #include <bit>
 
-#include "lattice/stencil.hpp"
+#include "lattice/stencil/stencil.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace ql;

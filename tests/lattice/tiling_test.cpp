@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "lattice/plan.hpp"
-#include "lattice/stencil.hpp"
+#include "lattice/geometry/plan.hpp"
+#include "lattice/stencil/stencil.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"
 

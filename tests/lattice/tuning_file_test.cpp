@@ -1,4 +1,4 @@
-#include "lattice/tuning_file.hpp"
+#include "lattice/tuning/tuning_file.hpp"
 
 #include <regex>
 

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "gauge/host_links.hpp"
-#include "lattice/host_spinors.hpp"
+#include "lattice/layout/host_spinors.hpp"
 #include "measure/quark_source.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"

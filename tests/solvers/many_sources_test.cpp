@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "lattice/batches.hpp"
+#include "lattice/field/batches.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 

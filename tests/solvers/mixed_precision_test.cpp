@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "api/handles.hpp"
-#include "lattice/random.hpp"
+#include "lattice/field/random.hpp"
 #include "solvers/krylov.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "lattice/spin_basis.hpp"
+#include "lattice/layout/spin_basis.hpp"
 
 namespace ql::test {
 namespace {

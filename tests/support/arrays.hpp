@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/coord.hpp"
-#include "lattice/geometry.hpp"
+#include "lattice/geometry/geometry.hpp"
 
 namespace ql::test {
 

@@ -4,7 +4,7 @@
 
 #include "api/settings.hpp"
 #include "hmc/dynamics.hpp"
-#include "lattice/host_spinors.hpp"
+#include "lattice/layout/host_spinors.hpp"
 
 namespace ql::test {
 

@@ -1,0 +1,104 @@
+#include "lattice/blas/algebra.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace ql {
+
+Complexes Sums::operator[](int product) const {
+  Complexes result(values_.size() / products_);
+  for (std::size_t source = 0; source < result.size(); ++source)
+    result[source] = (*this)(product, static_cast<int>(source));
+  return result;
+}
+
+Reals Sums::real(int product) const {
+  Reals result(values_.size() / products_);
+  for (std::size_t source = 0; source < result.size(); ++source)
+    result[source] = (*this)(product, static_cast<int>(source)).real();
+  return result;
+}
+
+void Algebra::admit(FieldView field) {
+  if (!like_) like_ = field;
+  ensure(field.shape() == like_->shape() && (holds_quarks(field.shape()) || field.shape().components == 1),
+         "linear algebra is done on quark fields or coarse ones, of one shape");
+}
+
+Algebra& Algebra::set(FieldSpan out, std::initializer_list<Term> terms) {
+  static_assert(std::is_nothrow_move_constructible_v<Complexes>);
+  admit(out);
+  ensure(terms.size() <= abi::max_terms, "an update has at most three terms");
+  abi::Update update{.out = out.data(), .terms = 0, .term = {}};
+  for (const Term& term : terms) {
+    admit(term.field);
+    ensure(std::ssize(term.coefficients) == out.shape().sources, "there is one coefficient per source");
+    const Complexes& kept = coefficients_.emplace_back(term.coefficients);
+    update.term[update.terms++] = {term.field.data(), reinterpret_cast<const double*>(&kept[0])};
+  }
+  updates_.push_back(update);
+  return *this;
+}
+
+Algebra& Algebra::dot(FieldView left, FieldView right) {
+  admit(left);
+  admit(right);
+  products_.push_back({left.data(), right.data()});
+  return *this;
+}
+
+Algebra& Algebra::clear() {
+  like_.reset();
+  updates_.clear();
+  products_.clear();
+  coefficients_.clear();
+  return *this;
+}
+
+bool Algebra::writes(FieldView field) const {
+  return std::ranges::any_of(updates_, [&](const abi::Update& update) { return update.out == field.data(); });
+}
+
+Sums Algebra::run(abi::Idle idle) const {
+  if (!like_) return {{}, 0};
+  const Launch launch(*this, *like_, idle);
+  const auto kernel = like_->lattice().backend().algebra->run[slot(like_->shape().precision)];
+  for_each_range(*like_, [&](int part, Range vectors) { kernel(launch.arguments(part), vectors); });
+  return launch.finish();
+}
+
+void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower) {
+  const FieldShape& shape = spinors.shape();
+  const FieldSpan halves(spinors.lattice(), {shape.precision, shape.sites, abi::colours, 2 * shape.blocks(), 2},
+                         spinors.data());
+  Complexes factors(upper, halves.shape().sources);
+  factors[std::slice(1, shape.blocks(), 2)] = lower;
+  Algebra().set(halves, {{factors, halves}}).run();
+}
+
+Algebra::Launch::Launch(const Algebra& algebra, FieldView like, abi::Idle idle)
+    : algebra_(algebra),
+      shape_(like.shape()),
+      idle_(idle),
+      reduction_(like, shape_.sources * static_cast<int>(algebra.products_.size())) {
+  ensure(!algebra.like_ || algebra.like_->shape() == shape_ || relabelled(*algebra.like_).shape() == shape_,
+         "linear algebra has the shape of its sweep, on either parity");
+}
+
+abi::Algebra Algebra::Launch::arguments(int part) const {
+  return {.components = shape_.components,
+          .sources = shape_.sources,
+          .depth = shape_.depth,
+          .update_count = static_cast<int>(algebra_.updates_.size()),
+          .product_count = static_cast<int>(algebra_.products_.size()),
+          .updates = algebra_.updates_.data(),
+          .products = algebra_.products_.data(),
+          .sums = reduction_.sums(part),
+          .idle = idle_};
+}
+
+Sums Algebra::Launch::finish() const {
+  return {reduction_.finish(), static_cast<int>(algebra_.products_.size())};
+}
+
+}  // namespace ql

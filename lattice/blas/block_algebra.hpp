@@ -1,0 +1,42 @@
+// Linear algebra that mixes the sources of a field, which is then a tall matrix with one column for each.
+//
+// Like an Algebra, a list runs in one pass over memory:
+//
+//   const SourceMatrix squares = BlockAlgebra().set(r, r, z, -alpha).gram(r, r);
+#pragma once
+
+#include <Eigen/Core>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "kernels/abi/algebra.hpp"
+#include "lattice/field/field.hpp"
+
+namespace ql {
+
+/// Square, with a row and a column for each source.
+using SourceMatrix = Eigen::MatrixXcd;
+
+/// All its fields have one shape, in 64 or 32 bits and with at most abi::max_mixed sources, and must outlive
+/// it.
+class BlockAlgebra {
+ public:
+  /// out = base + in matrix, which sees all earlier updates. Any of the fields may be the same.
+  BlockAlgebra& set(FieldSpan out, const std::optional<FieldView>& base, FieldView in,
+                    const SourceMatrix& matrix);
+
+  void run();
+  /// Runs the updates, and returns left^dagger right. Collective.
+  SourceMatrix gram(FieldView left, FieldView right);
+
+ private:
+  void admit(FieldView field);
+  std::vector<std::complex<double>> sweep(FieldView like, const abi::Product& gram);
+
+  std::optional<FieldView> like_;
+  std::vector<abi::Mix> mixes_;
+  std::vector<std::variant<Eigen::MatrixXcd, Eigen::MatrixXcf>> matrices_;
+};
+
+}  // namespace ql

@@ -1,0 +1,116 @@
+#include "lattice/blas/reduction.hpp"
+
+#include <algorithm>
+
+#include "comm/exact_sum.hpp"
+#include "lattice/field/site_access.hpp"
+
+namespace ql {
+namespace {
+
+/// Two cache lines between the sums of different threads.
+constexpr int padding = 16;
+/// Enough to fill a GPU. They do not depend on its model, and so neither do the bits of a sum.
+constexpr std::int64_t most_groups = 8192, most_doubles_on_device = 1 << 24;
+
+/// Calls add(k, term) for the real (2 i) and imaginary (2 i + 1) part of each live lane of each sum i.
+template <class Add>
+void for_each_term(FieldView like, const double* sums, int count, const Add& add) {
+  const VectorFormat format(like.lattice().backend(), like.shape().precision);
+  for (int lane = 0; lane < like.live_lanes(); ++lane) {
+    const LaneValues<const double> terms(sums, format, lane);
+    for (int i = 0; i < count; ++i) {
+      add(2 * i, terms[i].real());
+      add(2 * i + 1, terms[i].imag());
+    }
+  }
+}
+
+}  // namespace
+
+Reduction::Reduction(FieldView like, int count, Exact exact)
+    : like_(like),
+      count_(count),
+      exact_(exact == Exact::always || like.lattice().settings().reproducible),
+      copies_(exact_ ? like.vectors() : like.lattice().team().parts()),
+      stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
+  if (count == 0) return;
+  clear_on_host();
+  if (like.lattice().device() != nullptr) clear_on_device();
+}
+
+void Reduction::clear_on_host() {
+  Lattice& lattice = like_.lattice();
+  std::vector<double>& space = lattice.sum_space().host;
+  if (!exact_) {
+    space.assign(size(), 0);
+  } else {
+    if (space.size() < size()) {
+      std::vector<double> larger;
+      lattice.comm().together([&] { larger.resize(size()); });
+      space.swap(larger);
+    }
+    for_each_range(like_, [&](int, Range vectors) {
+      std::fill(space.begin() + vectors.begin * stride_, space.begin() + vectors.end * stride_, 0);
+    });
+  }
+  space_ = space.data();
+}
+
+void Reduction::clear_on_device() {
+  if (!exact_)
+    copies_ = std::min({most_groups, like_.vectors() * like_.shape().blocks(),
+                        std::max<std::int64_t>(most_doubles_on_device / stride_, 1)});
+  Buffer& space = like_.lattice().sum_space().device;
+  if (space.bytes() < size() * sizeof(double)) space = like_.lattice().allocate(size() * sizeof(double));
+  like_.lattice().backend().memory->zero(space.data(), size() * sizeof(double));
+  on_device_ = space.as<double>();
+}
+
+abi::Sums Reduction::sums(int part) const {
+  if (exact_ || count_ == 0) return {on_device_ != nullptr ? on_device_ : space_, stride_, 0, 0};
+  if (on_device_ != nullptr) return {on_device_, 0, static_cast<int>(copies_), stride_};
+  return {space_ + part * stride_, 0, 0, 0};
+}
+
+void Reduction::fetch_from_device() const {
+  const abi::Memory& memory = *like_.lattice().backend().memory;
+  if (!exact_) memory.device->add_copies(on_device_, static_cast<int>(copies_), stride_);
+  memory.copy(space_, on_device_, (exact_ ? size() : stride_) * sizeof(double));
+  memory.fence();
+}
+
+std::vector<double> Reduction::rounded_totals() const {
+  std::vector<double> totals(2 * static_cast<std::size_t>(count_));
+  for (int part = 0; part < like_.lattice().team().parts(); ++part)
+    for_each_term(like_, space_ + part * stride_, count_, [&](int k, double term) { totals[k] += term; });
+  like_.lattice().comm().sum(totals);
+  return totals;
+}
+
+std::vector<double> Reduction::exact_totals() const {
+  const std::size_t reals = 2 * static_cast<std::size_t>(count_);
+  std::vector<ExactSum> sums(reals * like_.lattice().team().parts());
+  for_each_range(like_, [&](int part, Range vectors) {
+    ExactSum* const mine = &sums[part * reals];
+    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
+      for_each_term(like_, space_ + vector * stride_, count_, [&](int k, double term) { mine[k].add(term); });
+  });
+  for (std::size_t i = reals; i < sums.size(); ++i) sums[i % reals].merge(sums[i]);
+  sums.resize(reals);
+  ExactSum::sum_over_ranks(like_.lattice().comm(), sums);
+  std::vector<double> totals(reals);
+  std::ranges::transform(sums, totals.begin(), &ExactSum::value);
+  return totals;
+}
+
+std::vector<std::complex<double>> Reduction::finish() const {
+  if (count_ == 0) return {};
+  if (on_device_ != nullptr) fetch_from_device();
+  const std::vector<double> totals = exact_ ? exact_totals() : rounded_totals();
+  std::vector<std::complex<double>> result(count_);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = {totals[2 * i], totals[2 * i + 1]};
+  return result;
+}
+
+}  // namespace ql

@@ -1,0 +1,42 @@
+// A field taken time slice by time slice.
+#pragma once
+
+#include <vector>
+
+#include "lattice/blas/algebra.hpp"
+
+namespace ql {
+
+/// One number for each source, time slice of the whole lattice, and s.
+class SliceTable {
+ public:
+  /// All are zero.
+  explicit SliceTable(FieldView like)
+      : times_(like.lattice().geometry().global[time_axis]),
+        depth_(like.shape().depth),
+        values_(static_cast<std::size_t>(like.shape().sources) * times_ * depth_) {}
+
+  int times() const { return times_; }
+  int depth() const { return depth_; }
+  /// t and s may lie one step outside their ranges, and then go round.
+  double& operator()(int source, int t, int s = 0) { return values_[index(source, t, s)]; }
+  double operator()(int source, int t, int s = 0) const { return values_[index(source, t, s)]; }
+  std::span<double> values() { return values_; }
+  std::span<double> of_source(int source) { return values().subspan(index(source, 0, 0), index(1, 0, 0)); }
+
+ private:
+  std::size_t index(int source, int t, int s) const {
+    return (static_cast<std::size_t>(source) * times_ + (t + times_) % times_) * depth_ + (s + depth_) % depth_;
+  }
+
+  int times_, depth_;
+  std::vector<double> values_;
+};
+
+/// The squared norm of each slice of a 64-bit field. Collective.
+SliceTable slice_squares(FieldView field);
+
+/// Multiplies each slice of a 64-bit field by its factor.
+void scale_slices(FieldSpan field, const SliceTable& factors);
+
+}  // namespace ql

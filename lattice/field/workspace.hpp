@@ -1,0 +1,58 @@
+// Temporary fields that are kept between calls, so that only the first call allocates.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "lattice/field/field.hpp"
+
+namespace ql {
+
+class Workspace {
+  struct Slot {
+    Field field;
+    bool lent;
+  };
+
+ public:
+  /// A field with arbitrary contents, which goes back at the end of its scope.
+  class Loan : public FieldSpan {
+   public:
+    Loan(Slot& slot, const FieldShape& shape)
+        : FieldSpan(slot.field.lattice(), shape, slot.field.data()), slot_(&slot) {
+      slot.lent = true;
+    }
+
+   private:
+    struct GiveBack {
+      void operator()(Slot* slot) const { slot->lent = false; }
+    };
+    std::unique_ptr<Slot, GiveBack> slot_;
+  };
+
+  explicit Workspace(Lattice& lattice) : lattice_(lattice) {}
+
+  /// Fields of several sources or slices in s are large, so only those of the latest count and extent are kept.
+  /// Collective.
+  Loan borrow(const FieldShape& shape) {
+    for (Slot& slot : slots_)
+      if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
+        return {slot, shape};
+    // A rank whose call the others do not share must keep the same fields as they.
+    lattice_.comm().await_agreement();
+    slots_.remove_if([&](const Slot& slot) { return !slot.lent && supersedes(shape, slot.field.shape()); });
+    return {slots_.emplace_back(Slot{Field(lattice_, shape), false}), shape};
+  }
+
+ private:
+  static bool supersedes(const FieldShape& fresh, const FieldShape& old) {
+    const auto differ = [](int a, int b) { return a > 1 && b > 1 && a != b; };
+    return differ(fresh.sources, old.sources) ||
+           (holds_quarks(fresh) && holds_quarks(old) && differ(fresh.depth, old.depth));
+  }
+
+  Lattice& lattice_;
+  std::list<Slot> slots_;
+};
+
+}  // namespace ql

@@ -1,0 +1,254 @@
+#include "lattice/geometry/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace ql {
+namespace {
+
+/// Some lanes of a vector on another rank, in terms that its owner can follow whatever its own vector order.
+struct Request {
+  std::int64_t first_site;  ///< The lexical index of lane 0.
+  std::uint32_t lanes;
+  auto operator<=>(const Request&) const = default;
+};
+
+/// By the owner's displacement in the rank grid. Both ends sort them, so both know the order of a message.
+using Requests = std::map<Coord, std::set<Request>>;
+
+/// All that tells one edge from another.
+struct Crossing {
+  int first_lane = 0;  ///< Where lane 0 finds its neighbour.
+  Windings windings{};
+  std::array<Coord, abi::max_lanes> owners{};  ///< Displacements in the rank grid.
+  auto operator<=>(const Crossing&) const = default;
+};
+
+/// The lanes of an edge that one other rank supplies.
+struct Supply {
+  Coord owner;
+  std::uint32_t source_lanes;
+};
+
+bool has_lane(std::uint32_t mask, int lane) { return (mask >> lane & 1) != 0; }
+
+class PlanBuilder {
+ public:
+  PlanBuilder(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+              const std::vector<Coord>& offsets, const OwnTiles& tiles = {})
+      : geometry_(geometry),
+        tiling_(tiling),
+        offsets_(offsets),
+        target_(target),
+        source_(source_sites(target, offsets)) {
+    edge_of({});
+    plan_.vectors.reserve(tiling.vectors(target) + 1);
+    plan_.legs.reserve((tiling.vectors(target) + 1) * offsets.size());
+    for (int part = 0; part < team.parts(); ++part)
+      add_part(in_order(team.share(tiling.vectors(), part), tiles));
+    // A vector is last read two slices of its tile after it was first.
+    mark_cold(
+        plan_.legs, offsets.size(),
+        tiles ? (*tiles)[0] * (*tiles)[1] * (*tiles)[2] * (target == Sites::all ? 2 : 1) : steps_until_cold);
+    plan_.vectors.push_back(plan_.vectors.back());
+    plan_.legs.resize(plan_.legs.size() + offsets.size(), abi::Leg{});
+  }
+
+  const Requests& requests() const { return requests_; }
+
+  /// `mirrored` are the requests of a rank whose origin has the other parity.
+  Plan finish(const Requests& mirrored) && {
+    std::set<Coord> displacements;
+    for (const Requests* all : {&std::as_const(requests_), &mirrored})
+      for (const auto& entry : *all) displacements.insert(entry.first);
+
+    std::map<std::pair<Coord, Request>, std::int32_t> halo_site;
+    std::int64_t halo_sites = 0;
+    for (const Coord& displacement : displacements) {
+      const std::int64_t start = halo_sites;
+      for (const Request& request : requests_[displacement]) {
+        halo_site[{displacement, request}] = static_cast<std::int32_t>(halo_sites);
+        halo_sites += std::popcount(request.lanes);
+      }
+      const Requests& theirs = parity_of(displacement * geometry_.local) == 0 ? requests_ : mirrored;
+      const auto wanted = theirs.find(displacement);
+      add_face(displacement, wanted == theirs.end() ? std::set<Request>{} : wanted->second, halo_sites - start);
+    }
+    ensure(halo_sites <= std::numeric_limits<std::int32_t>::max(), "a halo has fewer than 2^31 sites");
+    for (const auto& use : uses_) plan_.halo_sites.push_back(halo_site.at(use));
+    return std::move(plan_);
+  }
+
+ private:
+  std::int32_t counted_in(Sites field, Sites parity, std::int64_t vector) const {
+    return static_cast<std::int32_t>(field == Sites::all && parity == Sites::odd ? tiling_.vectors() + vector
+                                                                                 : vector);
+  }
+
+  std::vector<std::int64_t> in_order(Range vectors, const OwnTiles& tiles) const {
+    std::vector<std::int64_t> order(vectors.end - vectors.begin);
+    std::iota(order.begin(), order.end(), vectors.begin);
+    if (tiles)
+      std::ranges::sort(order, {}, [&](std::int64_t vector) {
+        const Coord x = tiling_.first_site(Sites::even, vector);
+        return std::array{x[2] / (*tiles)[2], x[1] / (*tiles)[1], x[0] / (*tiles)[0], x[3], x[2], x[1], x[0]};
+      });
+    return order;
+  }
+
+  void add_part(const std::vector<std::int64_t>& vectors) {
+    const std::int64_t start = std::ssize(plan_.vectors);
+    std::vector<std::int32_t> boundary_vectors;
+    std::vector<abi::Leg> boundary_legs;
+    std::vector<abi::Leg> legs(offsets_.size());
+    for (const std::int64_t vector : vectors)
+      for (const Sites parity : parities) {
+        if (target_ != Sites::all && target_ != parity) continue;
+        const Coord first = tiling_.first_site(parity, vector);
+        const std::size_t earlier_uses = uses_.size();
+        std::ranges::transform(offsets_, legs.begin(),
+                               [&](const Coord& step) { return leg_of(parity, first, step); });
+        const bool interior = uses_.size() == earlier_uses;
+        (interior ? plan_.vectors : boundary_vectors).push_back(counted_in(target_, parity, vector));
+        std::ranges::copy(legs, std::back_inserter(interior ? plan_.legs : boundary_legs));
+      }
+    const std::int64_t middle = std::ssize(plan_.vectors);
+    std::ranges::copy(boundary_vectors, std::back_inserter(plan_.vectors));
+    std::ranges::copy(boundary_legs, std::back_inserter(plan_.legs));
+    plan_.parts.push_back({{start, middle}, {middle, std::ssize(plan_.vectors)}});
+  }
+
+  abi::Leg leg_of(Sites parity, const Coord& first, const Coord& step) {
+    const Coord neighbour = wrapped(first + step, geometry_.local);
+    const Tiling::Place place = tiling_.locate(neighbour);
+    abi::Leg leg{};
+    leg.vector = counted_in(source_, parity_of(step) == 0 ? parity : opposite(parity), place.vector);
+    if (tiling_.stays_in_lane(first, step)) return leg;
+
+    Crossing crossing{.first_lane = place.lane};
+    for (int lane = 0; lane < tiling_.live_lanes(); ++lane) {
+      const Coord reached = tiling_.lane_site(first, lane) + step;
+      crossing.windings[lane] = image_of(geometry_.origin + reached, geometry_.global);
+      const Coord image = image_of(reached, geometry_.local);
+      for (int axis = 0; axis < axes; ++axis)
+        crossing.owners[lane][axis] = geometry_.partitioned[axis] ? image[axis] : 0;
+    }
+    leg.edge = edge_of(crossing);
+    leg.halo = static_cast<std::int32_t>(uses_.size());
+    for (const Supply& supply : supplies_[leg.edge]) {
+      const Coord source = tiling_.first_site(geometry_.parity(neighbour), place.vector);
+      const Request request{lexical_index(source, geometry_.local), supply.source_lanes};
+      requests_[supply.owner].insert(request);
+      uses_.emplace_back(supply.owner, request);
+    }
+    return leg;
+  }
+
+  std::uint16_t edge_of(const Crossing& crossing) {
+    const auto [known, is_new] = edges_.try_emplace(crossing, static_cast<std::uint16_t>(plan_.edges.size()));
+    if (!is_new) return known->second;
+    ensure(plan_.edges.size() <= std::numeric_limits<std::uint16_t>::max(), "a plan has fewer than 2^16 edges");
+
+    abi::Edge edge{};
+    edge.permutes = crossing.first_lane != 0;
+    std::map<Coord, std::uint32_t> lanes_of_owner;
+    for (int lane = 0; lane < abi::max_lanes; ++lane) {
+      edge.from[lane] = lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
+      edge.to[edge.from[lane]] = lane;
+      if (crossing.owners[lane] != Coord{}) lanes_of_owner[crossing.owners[lane]] |= 1U << lane;
+    }
+    edge.first_owner = static_cast<std::int32_t>(plan_.selections.size());
+    edge.owners = static_cast<std::int32_t>(lanes_of_owner.size());
+    supplies_.emplace_back();
+    for (const auto& [owner, lanes] : lanes_of_owner)
+      supplies_.back().push_back({owner, add_receiving(edge, lanes)});
+    plan_.edges.push_back(edge);
+    plan_.windings.push_back(crossing.windings);
+    return known->second;
+  }
+
+  /// Adds the selection that fills these lanes of an edge, and returns the lanes that they come from.
+  std::uint32_t add_receiving(const abi::Edge& edge, std::uint32_t lanes) {
+    std::uint32_t sources = 0;
+    for (int lane = 0; lane < abi::max_lanes; ++lane)
+      if (has_lane(lanes, lane)) sources |= 1U << edge.from[lane];
+    abi::Selection selection{.index = {}, .mask = lanes, .count = std::popcount(lanes)};
+    for (int lane = 0; lane < abi::max_lanes; ++lane)
+      if (has_lane(lanes, lane)) selection.index[lane] = std::popcount(sources & ((1U << edge.from[lane]) - 1));
+    plan_.selections.push_back(selection);
+    return sources;
+  }
+
+  std::int32_t sending(std::uint32_t lanes) {
+    const auto [known, is_new] =
+        sendings_.try_emplace(lanes, static_cast<std::int32_t>(plan_.selections.size()));
+    if (is_new) {
+      abi::Selection selection{.index = {}, .mask = lanes, .count = 0};
+      for (int lane = 0; lane < abi::max_lanes; ++lane)
+        if (has_lane(lanes, lane)) selection.index[selection.count++] = lane;
+      plan_.selections.push_back(selection);
+    }
+    return known->second;
+  }
+
+  void add_face(const Coord& displacement, const std::set<Request>& wanted, std::int64_t receive_sites) {
+    const std::int64_t start = std::ssize(plan_.records);
+    std::int32_t sites = 0;
+    for (const Request& request : wanted) {
+      const Coord first = lexical_coord(request.first_site, geometry_.local);
+      plan_.records.push_back({counted_in(source_, geometry_.parity(first), tiling_.locate(first).vector),
+                               sending(request.lanes), sites});
+      sites += std::popcount(request.lanes);
+    }
+    plan_.faces.push_back({displacement, {start, std::ssize(plan_.records)}, sites, receive_sites});
+  }
+
+  const Geometry& geometry_;
+  const Tiling& tiling_;
+  const std::vector<Coord>& offsets_;
+  Sites target_, source_;
+
+  Plan plan_;
+  std::map<Crossing, std::uint16_t> edges_;
+  std::vector<std::vector<Supply>> supplies_;  ///< By edge.
+  std::map<std::uint32_t, std::int32_t> sendings_;
+  Requests requests_;
+  std::vector<std::pair<Coord, Request>> uses_;  ///< One for each entry of Plan::halo_sites.
+};
+
+}  // namespace
+
+void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step, std::int64_t warm_steps) {
+  if (legs.empty()) return;
+  std::vector<std::int64_t> last_read(std::ranges::max(legs, {}, &abi::Leg::vector).vector + 1,
+                                      -warm_steps - 1);
+  for (std::size_t i = 0; i < legs.size(); ++i) {
+    const auto step = static_cast<std::int64_t>(i / legs_per_step);
+    legs[i].cold = step - std::exchange(last_read[legs[i].vector], step) > warm_steps;
+  }
+}
+
+Sites source_sites(Sites target, const std::vector<Coord>& offsets) {
+  return std::ranges::all_of(offsets, [](const Coord& step) { return parity_of(step) == 1; }) ? opposite(target)
+                                                                                              : Sites::all;
+}
+
+Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+               const std::vector<Coord>& offsets, const OwnTiles& tiles) {
+  PlanBuilder builder(geometry, tiling, team, target, offsets, tiles);
+  // Across an odd extent a neighbour's origin has the other parity, so it needs what this rank would need for
+  // the opposite sites.
+  const bool odd_extent = std::ranges::any_of(geometry.local, [](int extent) { return extent % 2 != 0; });
+  const Requests mirrored =
+      odd_extent ? PlanBuilder(geometry, tiling, team, opposite(target), offsets).requests() : Requests{};
+  return std::move(builder).finish(mirrored);
+}
+
+}  // namespace ql

@@ -1,0 +1,80 @@
+// The map between sites and (vector, lane).
+//
+// Vectors lie in memory in the order in which stencils visit them: slabs in t, cut into tiles in y and z, each
+// swept along t. A thread's range of vectors is therefore compact, is the same for stencils and linear algebra,
+// and streams its links from one place.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lattice/geometry/geometry.hpp"
+#include "lattice/geometry/lane_group.hpp"
+
+namespace ql {
+
+struct Blocking {
+  int y, z;  ///< The extents of a tile, in rows of the lane group's cell.
+  int slabs;
+};
+
+/// The order of the cell's rows along x, which all precisions share.
+class RowOrder {
+ public:
+  RowOrder(const Coord& cell, const Blocking& blocking);
+
+  int position(const Coord& site) const { return positions_[lexical_index(site, cell_) / cell_[0]]; }
+  /// The site of a row with x = 0.
+  const Coord& row(std::int64_t position) const { return rows_[position]; }
+
+ private:
+  Coord cell_;
+  std::vector<Coord> rows_;
+  std::vector<int> positions_;
+};
+
+/// For one precision. With fewer lanes than the group has elements, vectors 2 v and 2 v + 1 hold the halves of
+/// the group's vector v. With more, the spare lanes hold zeros.
+class Tiling {
+ public:
+  Tiling(const Geometry& geometry, const LaneGroup& group, const RowOrder& order, int lanes);
+
+  int lanes() const { return lanes_; }
+  int live_lanes() const { return live_lanes_; }
+  /// Per parity.
+  std::int64_t vectors() const { return vectors_; }
+  std::int64_t vectors(Sites sites) const { return sites == Sites::all ? 2 * vectors_ : vectors_; }
+
+  /// The extents in which lane 0 moves.
+  Coord reach() const { return group_->cell() + (halves_ > 1 ? group_->shift(live_lanes_) : Coord{}); }
+  /// The local coordinates of lane 0.
+  Coord first_site(Sites parity, std::int64_t vector) const;
+  /// Those of any lane, given lane 0's.
+  Coord lane_site(const Coord& first, int lane) const {
+    const auto along = [&](int axis) {
+      const int x = first[axis] + group_->shift(lane)[axis];
+      return x >= geometry_->local[axis] ? x - geometry_->local[axis] : x;
+    };
+    return {along(0), along(1), along(2), along(3)};
+  }
+
+  struct Place {
+    std::int64_t vector;  ///< Within the site's parity.
+    int lane;
+  };
+  Place locate(const Coord& site) const;
+
+  /// Where the site in `lane` moves when lane 0's moves to `first`.
+  int moved_lane(int lane, int first) const { return group_->sum(lane, first); }
+  /// Whether this step keeps every lane in its place and inside the local box.
+  bool stays_in_lane(const Coord& first, const Coord& step) const;
+
+ private:
+  const Geometry* geometry_;
+  const LaneGroup* group_;
+  const RowOrder* order_;
+  int lanes_, live_lanes_, halves_;
+  std::int64_t vectors_;
+};
+
+}  // namespace ql

@@ -1,0 +1,100 @@
+#include "lattice/layout/site_order.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.hpp"
+
+namespace ql {
+
+LexicalOrder::LexicalOrder(const Coord& box, const AxisOrder& order) : box_(box) {
+  std::int64_t step = 1;
+  for (int place = axes - 1; place >= 0; --place) {
+    steps_[order[place]] = step;
+    step *= box[order[place]];
+  }
+}
+
+Coord LexicalOrder::site(std::int64_t index) const {
+  Coord x{};
+  for (int axis = 0; axis < axes; ++axis) x[axis] = static_cast<int>(index / steps_[axis] % box_[axis]);
+  return x;
+}
+
+SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span<const int> entries, int base)
+    : positions_(entries.size()) {
+  if (base != 0 && base != 1) refuse("base is {}, but must be 0 or 1", base);
+  std::vector<int> sorted(entries.size());
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::sort(sorted, {}, [&](int index) { return std::pair(entries[index], index); });
+  const LexicalOrder lexical(geometry.local, order);
+  const auto name = [&](int index) { return coord_text(lexical.site(index)); };
+  const int least = entries[sorted.front()];
+  if (least < base)
+    refuse("the table puts local site {} at {}, below base={}", name(sorted.front()), least, base);
+  const auto twice = std::ranges::adjacent_find(sorted, {}, [&](int index) { return entries[index]; });
+  if (twice != sorted.end())
+    refuse("the table puts both local sites {} and {} at {}", name(twice[0]), name(twice[1]), entries[*twice]);
+  // The last site would lie just past the end of the array.
+  if (least == base + 1 && entries[sorted.back()] - base == std::ssize(entries))
+    refuse("the table runs from {} to {}, which does not go with base={}", least, entries[sorted.back()], base);
+
+  std::vector<int> places(entries.size());
+  std::array<int, 2> counts{};
+  for (const int index : sorted) {
+    const int parity = static_cast<int>(geometry.parity(lexical.site(index)));
+    positions_[index] = entries[index] - base;
+    places[index] = counts[parity]++;
+    spans_[parity] = {std::min<std::int64_t>(spans_[parity].begin, positions_[index]),
+                      std::int64_t{positions_[index]} + 1};
+  }
+  if (spans_[0].begin < spans_[1].end && spans_[1].begin < spans_[0].end) closed_up_ = std::move(places);
+}
+
+SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites)
+    : lexical_(geometry.local, order.axis_order), table_(order.table) {
+  using enum SiteOrder::Kind;
+  const std::int64_t half = volume(geometry.local) / 2;
+  if (order.kind == table) {
+    if (!table_) refuse("the layout's sites are in the order of a table: give it to ql_layout_set_sites");
+    use_table(geometry, order.half_length, sites);
+  } else if (sites != Sites::all) {
+    halving_ = 1;
+    reach_ = half;
+  } else if (order.kind == lexical) {
+    reach_ = 2 * half;
+  } else {
+    halving_ = 1;
+    starts_[(order.kind == even_first ? 1 : 0) ^ parity_of(geometry.origin)] = half + order.padding;
+    reach_ = 2 * half + order.padding;
+  }
+}
+
+void SitePositions::use_table(const Geometry& geometry, std::int64_t half_length, Sites sites) {
+  const Sites later = table_->span(Sites::odd).end > table_->span(Sites::even).end ? Sites::odd : Sites::even;
+  const SiteTable::Span first = table_->span(opposite(later));
+  const SiteTable::Span second = table_->span(later);
+  if (half_length != 0 &&
+      (half_length < first.end || half_length > second.begin || 2 * half_length < second.end))
+    refuse("half_length={} does not part the table, whose parities lie from {} to {} and from {} to {}",
+           half_length, first.begin, first.end - 1, second.begin, second.end - 1);
+
+  positions_ = table_->positions().data();
+  if (sites == Sites::all) {
+    reach_ = std::max(second.end, 2 * half_length);
+  } else if (!table_->closed_up().empty()) {
+    positions_ = table_->closed_up().data();
+    reach_ = volume(geometry.local) / 2;
+  } else {
+    // A frame of halo sites puts different gaps before the first even site and the first odd one.
+    if (half_length == 0 && first.begin != 0)
+      refuse(
+          "the table begins with a gap, so it cannot tell where an array of one parity starts: give "
+          "half_length");
+    const std::int64_t start = half_length != 0 ? half_length : second.begin;
+    starts_[static_cast<int>(later) ^ parity_of(geometry.origin)] = -start;
+    reach_ = std::max(half_length, sites == later ? second.end - start : first.end);
+  }
+}
+
+}  // namespace ql

@@ -1,0 +1,162 @@
+#include "lattice/stencil/stencil.hpp"
+
+#include <cstdlib>
+
+#include "comm/spin_wait.hpp"
+#include "lattice/field/site_access.hpp"
+
+namespace ql {
+namespace {
+
+std::complex<double> phase_of(const Coord& winding, const BoundaryPhases& phases) {
+  std::complex<double> product = 1;
+  for (int axis = 0; axis < axes; ++axis)
+    for (int turn = 0; turn < std::abs(winding[axis]); ++turn)
+      product *= winding[axis] > 0 ? phases[axis] : std::conj(phases[axis]);
+  return product;
+}
+
+}  // namespace
+
+const std::vector<Coord>& nearest_neighbours() {
+  static const std::vector<Coord> offsets{step_of(0), step_of(1), step_of(2), step_of(3),
+                                          step_of(4), step_of(5), step_of(6), step_of(7)};
+  return offsets;
+}
+
+Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
+                 const OwnTiles& tiles)
+    : lattice_(lattice),
+      precision_(precision),
+      source_(source_sites(target, offsets)),
+      legs_per_step_(static_cast<int>(offsets.size())),
+      plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets, tiles)),
+      vectors_(*lattice.backend().memory, plan_.vectors),
+      legs_(*lattice.backend().memory, plan_.legs),
+      selections_(*lattice.backend().memory, plan_.selections),
+      halo_sites_(*lattice.backend().memory, plan_.halo_sites),
+      records_(*lattice.backend().memory, plan_.records) {}
+
+double Stencil::interior_share() const {
+  std::int64_t interior = 0;
+  for (const PartSteps& part : plan_.parts) interior += part.interior.end - part.interior.begin;
+  return static_cast<double>(interior) / static_cast<double>(plan_.parts.back().boundary.end);
+}
+
+PhasedEdges Stencil::edges_for(const BoundaryPhases& phases) const {
+  const abi::Backend& backend = lattice_.backend();
+  const VectorFormat format(backend, precision_);
+  PhasedEdges result;
+  lattice_.comm().together([&] {
+    with_real_type(precision_, [&]<class Real>(Real) {
+      std::vector<abi::Edge> edges = plan_.edges;
+      std::vector<Real> factors(edges.size() * format.reals());
+      for (std::size_t edge = 0; edge < edges.size(); ++edge)
+        for (int lane = 0; lane < format.lanes; ++lane) {
+          const std::complex<double> phase = phase_of(plan_.windings[edge][lane], phases);
+          LaneValues<Real>(factors.data(), format, lane).set(static_cast<int>(edge), phase);
+          if (phase != 1.0) edges[edge].phased = true;
+        }
+      result = {{*backend.memory, edges}, {*backend.memory, factors}};
+    });
+  });
+  return result;
+}
+
+Precision Stencil::sent_precision(const Faces& faces) const {
+  // A halo that rounded would let the rank grid change the result.
+  return lattice_.settings().reproducible ? precision_ : faces.field.shape().precision;
+}
+
+std::size_t Stencil::site_bytes(const Faces& faces) const {
+  return block_bytes(sent_precision(faces), faces.components) * faces.field.shape().blocks();
+}
+
+HaloSpec Stencil::halo_spec(const Faces& faces) const {
+  HaloSpec spec{.routes = {}, .memory = lattice_.backend().memory, .transport = faces.transport};
+  for (const Face& face : plan_.faces)
+    spec.routes.push_back({.to_rank = lattice_.grid().neighbour(-face.displacement),
+                           .from_rank = lattice_.grid().neighbour(face.displacement),
+                           .send_bytes = face.send_sites * site_bytes(faces),
+                           .receive_bytes = face.receive_sites * site_bytes(faces)});
+  return spec;
+}
+
+HaloExchange& Stencil::exchange_for(const Faces& faces) {
+  for (const auto& [bytes, exchange] : exchanges_)
+    if (bytes == site_bytes(faces)) return *exchange;
+  // Enough for every precision and batch of a few solvers, and a bound on what a sweep of ls or count leaves.
+  // All ranks drop the same one, because they have made the same ones.
+  constexpr std::size_t most_kept = 8;
+  std::unique_ptr<HaloExchange> made = lattice_.comm().connect(halo_spec(faces));
+  if (exchanges_.size() == most_kept) exchanges_.erase(exchanges_.begin());
+  return *exchanges_.emplace_back(site_bytes(faces), std::move(made)).second;
+}
+
+void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
+  for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
+    const Face& face = plan_.faces[i];
+    abi::Pack args{.message = halos.message(i),
+                   .field = faces.field.data(),
+                   .records = records_.as<abi::FaceRecord>() + face.records.begin,
+                   .selections = selections_.as<abi::Selection>(),
+                   .blocks = faces.field.shape().blocks(),
+                   .projector = 0,
+                   .float_halo = sent_precision(faces) != faces.field.shape().precision};
+    faces.pack(args, face.displacement, lattice_.team().share(face.records.end - face.records.begin, part));
+  }
+}
+
+Buffer Stencil::halo_of(const Faces& faces) {
+  if (plan_.faces.empty()) return {};
+  const HaloSpec spec = halo_spec(faces);
+  Buffer kept = lattice_.allocate(spec.halo_bytes());
+  const std::unique_ptr<HaloExchange> halos = lattice_.comm().connect(spec);
+  halos->open();
+  lattice_.team().for_each_part([&](int part) { pack(*halos, faces, part); });
+  halos->send();
+  spin_wait([&] { return halos->test(); });
+  spec.memory->copy(kept.data(), halos->halo(), kept.bytes());
+  halos->close();
+  return kept;
+}
+
+abi::Plan Stencil::tables(const PhasedEdges& edges) const {
+  return {.vectors = vectors_.as<std::int32_t>(),
+          .legs = legs_.as<abi::Leg>(),
+          .legs_per_step = legs_per_step_,
+          .edges = edges.edges.as<abi::Edge>(),
+          .phases = edges.phases.data(),
+          .selections = selections_.as<abi::Selection>(),
+          .halo_sites = halo_sites_.as<std::int32_t>(),
+          .halo = nullptr,
+          .float_halo = false};
+}
+
+void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts,
+                    Kernel kernel) {
+  const FieldShape& shape = faces.field.shape();
+  ensure(arithmetic(shape.precision) == precision_ && shape.sites == source_,
+         "a stencil reads the field it was planned for");
+  const Team& team = lattice_.team();
+  abi::Plan plan = tables(edges);
+  const auto compute = [&](int part, Range steps) {
+    if (steps.begin < steps.end) kernel(plan, part, steps);
+  };
+  if (plan_.faces.empty()) {
+    team.for_each_part([&](int part) {
+      compute(part, parts[part].interior);
+      compute(part, parts[part].boundary);
+    });
+    return;
+  }
+
+  HaloExchange& halos = exchange_for(faces);
+  plan.halo = halos.halo();
+  plan.float_halo = sent_precision(faces) != shape.precision;
+  const auto pack_part = [&](int part) { pack(halos, faces, part); };
+  run_overlapped(team, halos, {parts, pack_part, compute, lattice_.device() != nullptr},
+                 lattice_.sweep_times());
+}
+
+}  // namespace ql

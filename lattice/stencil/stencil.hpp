@@ -1,0 +1,79 @@
+// A plan in the back end's memory, with its halo exchanges: what an operator sweeps with.
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "lattice/field/field.hpp"
+#include "lattice/geometry/phases.hpp"
+#include "lattice/geometry/plan.hpp"
+
+namespace ql {
+
+/// A stencil's edges, with the factors of one boundary condition.
+struct PhasedEdges {
+  Buffer edges, phases;
+};
+
+/// What a sweep sends of the field that it reads.
+struct Faces {
+  FieldView field;
+  /// Complex numbers per block in a message.
+  int components;
+  Transport transport;
+  /// Packs records for the rank that sees this one at `displacement`.
+  FunctionRef<void(abi::Pack& args, const Coord& displacement, Range records)> pack;
+};
+
+/// The offsets of a hop, by direction.
+const std::vector<Coord>& nearest_neighbours();
+
+class Stencil {
+ public:
+  /// Serves every precision with this arithmetic.
+  Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
+          const OwnTiles& tiles);
+
+  const Plan& plan() const { return plan_; }
+  /// The share of steps that need no halo.
+  double interior_share() const;
+
+  /// Collective.
+  PhasedEdges edges_for(const BoundaryPhases& phases) const;
+
+  using Kernel = FunctionRef<void(const abi::Plan& plan, int part, Range steps)>;
+  /// Runs `kernel` over all steps, with the faces exchanged behind the interior ones. Collective.
+  void sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel) {
+    sweep(edges, faces, plan_.parts, kernel);
+  }
+  /// The same over steps of the caller's own.
+  void sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts, Kernel kernel);
+
+  /// The halo of a field that seldom changes, to keep. Empty if nothing is sent. Collective.
+  Buffer halo_of(const Faces& faces);
+
+  /// The plan as kernels take it, but for the halo.
+  abi::Plan tables(const PhasedEdges& edges) const;
+
+ private:
+  /// Of a message.
+  Precision sent_precision(const Faces& faces) const;
+  std::size_t site_bytes(const Faces& faces) const;
+  HaloSpec halo_spec(const Faces& faces) const;
+  /// Made on first use. Collective.
+  HaloExchange& exchange_for(const Faces& faces);
+  void pack(HaloExchange& halos, const Faces& faces, int part) const;
+
+  Lattice& lattice_;
+  Precision precision_;
+  Sites source_;
+  int legs_per_step_;
+  Plan plan_;
+  Buffer vectors_, legs_, selections_, halo_sites_, records_;
+  /// The oldest first, each with the bytes that a site takes in its messages.
+  std::vector<std::pair<std::size_t, std::unique_ptr<HaloExchange>>> exchanges_;
+};
+
+}  // namespace ql
