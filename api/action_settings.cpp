@@ -5,7 +5,7 @@
 
 #include "api/settings.hpp"
 #include "base/text.hpp"
-#include "operators/brillouin_operator.hpp"
+#include "operators/brillouin/brillouin_operator.hpp"
 
 namespace ql {
 namespace {

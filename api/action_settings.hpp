@@ -4,9 +4,9 @@
 #include <variant>
 
 #include "base/options.hpp"
-#include "operators/mobius_operator.hpp"
-#include "operators/staggered_operator.hpp"
-#include "operators/wilson_type.hpp"
+#include "operators/mobius/mobius_operator.hpp"
+#include "operators/staggered/staggered_operator.hpp"
+#include "operators/wilson/wilson_type.hpp"
 
 namespace ql {
 

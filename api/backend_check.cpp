@@ -4,12 +4,12 @@
 #include <set>
 
 #include "api/operator_state.hpp"
-#include "gauge/observables.hpp"
-#include "gauge/stout_map.hpp"
+#include "gauge/observables/observables.hpp"
+#include "gauge/smearing/stout_map.hpp"
 #include "lattice/blas/block_algebra.hpp"
 #include "lattice/field/random.hpp"
 #include "lattice/layout/host_spinors.hpp"
-#include "operators/wilson_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 
 namespace ql {

@@ -4,7 +4,7 @@
 
 #include "api/call.hpp"
 #include "api/part.hpp"
-#include "operators/wilson_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 
 using namespace ql;
 using namespace ql::api;

@@ -4,7 +4,7 @@
 
 #include "api/call.hpp"
 #include "gauge/load.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 #include "gauge/save.hpp"
 
 using namespace ql;

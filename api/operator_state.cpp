@@ -4,9 +4,9 @@
 
 #include "gauge/folded_signs.hpp"
 
-#include "gauge/stout_map.hpp"
-#include "operators/brillouin_operator.hpp"
-#include "operators/wilson_operator.hpp"
+#include "gauge/smearing/stout_map.hpp"
+#include "operators/brillouin/brillouin_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 
 namespace ql::api {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "api/backend_check.hpp"
 #include "base/text.hpp"
-#include "operators/brillouin_operator.hpp"
+#include "operators/brillouin/brillouin_operator.hpp"
 
 namespace ql {
 namespace {

@@ -1,7 +1,7 @@
 // quarkline inspect: what a gauge file holds.
 #include "cli/links.hpp"
 #include "cli/tables.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 
 namespace ql::cli {
 namespace {

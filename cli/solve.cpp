@@ -6,7 +6,7 @@
 #include "cli/links.hpp"
 #include "cli/source_flags.hpp"
 #include "cli/tables.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 #include "lattice/field/random.hpp"
 #include "measure/pion.hpp"
 #include "solvers/batch_solve.hpp"

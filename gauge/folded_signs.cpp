@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 
 namespace ql {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gauge/host_links.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 
 namespace ql {
 namespace {

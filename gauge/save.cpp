@@ -1,7 +1,7 @@
 #include "gauge/save.hpp"
 
 #include "gauge/host_links.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 #include "lattice/layout/host_spinors.hpp"
 
 namespace ql {

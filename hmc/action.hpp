@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "gauge/gauge_action.hpp"
-#include "gauge/stout_map.hpp"
-#include "hmc/terms.hpp"
+#include "gauge/action/gauge_action.hpp"
+#include "gauge/smearing/stout_map.hpp"
+#include "hmc/monomials/monomial.hpp"
 
 namespace ql {
 

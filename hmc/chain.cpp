@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/stopwatch.hpp"
-#include "gauge/heat_bath.hpp"
+#include "gauge/update/heat_bath.hpp"
 #include "measure/condensate.hpp"
 
 namespace ql {

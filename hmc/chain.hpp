@@ -1,8 +1,8 @@
 // A Markov chain of links, and what is measured along it.
 #pragma once
 
-#include "gauge/flow.hpp"
-#include "hmc/dynamics.hpp"
+#include "gauge/observables/flow.hpp"
+#include "hmc/integrators/dynamics.hpp"
 #include "measure/statistics.hpp"
 
 namespace ql {

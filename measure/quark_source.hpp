@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "gauge/smearing.hpp"
+#include "gauge/smearing/smearing.hpp"
 #include "lattice/field/batches.hpp"
-#include "operators/wilson_hops.hpp"
+#include "operators/wilson/wilson_hops.hpp"
 
 namespace ql {
 

@@ -4,9 +4,9 @@
 
 #include "gauge/paths.hpp"
 #include "lattice/field/random.hpp"
-#include "operators/brillouin_operator.hpp"
-#include "operators/mobius_operator.hpp"
-#include "operators/staggered_operator.hpp"
+#include "operators/brillouin/brillouin_operator.hpp"
+#include "operators/mobius/mobius_operator.hpp"
+#include "operators/staggered/staggered_operator.hpp"
 #include "perf/timing.hpp"
 #include "solvers/solver.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "operators/wilson_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 
 namespace ql {
 

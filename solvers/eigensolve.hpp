@@ -1,7 +1,7 @@
 // The low modes of the normal matrix of a system that a caller names, with a report like a solve's.
 #pragma once
 
-#include "solvers/lanczos.hpp"
+#include "solvers/eigen/lanczos.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/draft_file.hpp"
-#include "solvers/deflation.hpp"
-#include "solvers/lanczos.hpp"
+#include "solvers/eigen/deflation.hpp"
+#include "solvers/eigen/lanczos.hpp"
 
 namespace ql {
 namespace {

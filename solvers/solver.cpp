@@ -6,8 +6,8 @@
 
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
-#include "solvers/krylov.hpp"
-#include "solvers/multishift_cg.hpp"
+#include "solvers/krylov/krylov.hpp"
+#include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/slice_rule.hpp"
 
 namespace ql {

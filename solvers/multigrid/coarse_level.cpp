@@ -1,6 +1,6 @@
 #include "solvers/multigrid/coarse_level.hpp"
 
-#include "solvers/spectrum.hpp"
+#include "solvers/eigen/spectrum.hpp"
 
 namespace ql {
 namespace {

@@ -1,8 +1,8 @@
 // All that lies below the fine lattice: the prolongator, the coarse operator and its solver.
 #pragma once
 
+#include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
-#include "solvers/vector_set.hpp"
 
 namespace ql {
 

@@ -1,7 +1,7 @@
 // The Galerkin operator P^dagger A P.
 #pragma once
 
-#include "solvers/linear_map.hpp"
+#include "solvers/krylov/linear_map.hpp"
 #include "solvers/multigrid/coarse_stencil.hpp"
 #include "solvers/multigrid/prolongator.hpp"
 

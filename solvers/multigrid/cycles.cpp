@@ -1,7 +1,7 @@
 #include "solvers/multigrid/cycles.hpp"
 
-#include "solvers/chebyshev.hpp"
-#include "solvers/descent.hpp"
+#include "solvers/krylov/chebyshev.hpp"
+#include "solvers/krylov/descent.hpp"
 
 namespace ql {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "solvers/krylov/problem.hpp"
 #include "solvers/multigrid/coarse_level.hpp"
-#include "solvers/problem.hpp"
 
 namespace ql {
 

@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "solvers/chebyshev.hpp"
-#include "solvers/descent.hpp"
-#include "solvers/lanczos.hpp"
+#include "solvers/eigen/lanczos.hpp"
+#include "solvers/eigen/spectrum.hpp"
+#include "solvers/krylov/chebyshev.hpp"
+#include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
-#include "solvers/spectrum.hpp"
 
 namespace ql {
 namespace {

@@ -1,6 +1,6 @@
 #include <Eigen/LU>
 
-#include "solvers/descent.hpp"
+#include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "io/draft_file.hpp"
+#include "solvers/krylov/problem.hpp"
 #include "solvers/multigrid/settings.hpp"
-#include "solvers/problem.hpp"
 
 namespace ql {
 

@@ -3,12 +3,12 @@
 #include <array>
 
 #include "lattice/field/batches.hpp"
-#include "solvers/chebyshev.hpp"
-#include "solvers/descent.hpp"
-#include "solvers/lanczos.hpp"
+#include "solvers/eigen/lanczos.hpp"
+#include "solvers/eigen/spectrum.hpp"
+#include "solvers/krylov/chebyshev.hpp"
+#include "solvers/krylov/descent.hpp"
+#include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/multigrid/cycles.hpp"
-#include "solvers/multishift_cg.hpp"
-#include "solvers/spectrum.hpp"
 
 namespace ql {
 namespace {

@@ -2,8 +2,8 @@
 // lie on the sites of the matrix. All is collective.
 #pragma once
 
+#include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/settings.hpp"
-#include "solvers/vector_set.hpp"
 
 namespace ql {
 

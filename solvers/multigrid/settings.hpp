@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "solvers/linear_map.hpp"
+#include "solvers/krylov/linear_map.hpp"
 #include "solvers/multigrid/aggregates.hpp"
 
 namespace ql {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "io/draft_file.hpp"
-#include "solvers/vector_set.hpp"
+#include "solvers/eigen/vector_set.hpp"
 
 namespace ql {
 

@@ -1,6 +1,6 @@
 // A back end with a planted fault must be refused at its first use.
 #include "api/operator_state.hpp"
-#include "gauge/flow.hpp"
+#include "gauge/observables/flow.hpp"
 #include "kernels/abi/forces.hpp"
 #include "kernels/abi/mobius.hpp"
 #include "tests/support/catch.hpp"

@@ -3,7 +3,7 @@
 #include "api/settings.hpp"
 #include "gauge/colour_matrix.hpp"
 #include "gauge/host_links.hpp"
-#include "gauge/observables.hpp"
+#include "gauge/observables/observables.hpp"
 #include "gauge/paths.hpp"
 #include "lattice/layout/host_spinors.hpp"
 #include "tests/support/catch.hpp"

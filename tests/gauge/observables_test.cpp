@@ -1,8 +1,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "gauge/flow.hpp"
-#include "gauge/heat_bath.hpp"
+#include "gauge/observables/flow.hpp"
+#include "gauge/update/heat_bath.hpp"
 #include "lattice/layout/host_spinors.hpp"
 #include "measure/statistics.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "hmc/rational.hpp"
+#include "hmc/rational/zolotarev.hpp"
 #include "lattice/layout/host_spinors.hpp"
 #include "measure/statistics.hpp"
 #include "tests/support/catch.hpp"

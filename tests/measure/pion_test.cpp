@@ -4,7 +4,7 @@
 
 #include "api/settings.hpp"
 #include "gauge/host_links.hpp"
-#include "operators/wilson_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 

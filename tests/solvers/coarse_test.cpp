@@ -1,5 +1,5 @@
+#include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/prolongator.hpp"
-#include "solvers/vector_set.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/coarse_checks.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "solvers/vector_set.hpp"
+#include "solvers/eigen/vector_set.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/kept_solver.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "api/handles.hpp"
 #include "lattice/field/random.hpp"
-#include "solvers/krylov.hpp"
+#include "solvers/krylov/krylov.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 

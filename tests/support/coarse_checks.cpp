@@ -1,11 +1,11 @@
 #include "tests/support/coarse_checks.hpp"
 
 #include "gauge/host_links.hpp"
-#include "operators/mobius_operator.hpp"
-#include "operators/wilson_operator.hpp"
+#include "operators/mobius/mobius_operator.hpp"
+#include "operators/wilson/wilson_operator.hpp"
+#include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
-#include "solvers/vector_set.hpp"
 #include "tests/support/catch.hpp"
 
 namespace ql::test {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "api/settings.hpp"
-#include "hmc/dynamics.hpp"
+#include "hmc/integrators/dynamics.hpp"
 #include "lattice/layout/host_spinors.hpp"
 
 namespace ql::test {

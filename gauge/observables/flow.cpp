@@ -1,0 +1,92 @@
+#include "gauge/observables/flow.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gauge/smearing/smearing.hpp"
+
+namespace ql {
+namespace {
+
+/// Calls go_on(time, links) at the start and after each step, for as long as it returns true.
+void flow(FieldView start, double time, double longest_step, FunctionRef<bool(double, FieldView)> go_on) {
+  const Field links(start.lattice(), start.shape());
+  const Field work(start.lattice(), start.shape());
+  copy(links, start);
+  // A time that is a whole number of steps but for rounding takes that number.
+  const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
+  for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done)
+    flow_step(links, time / steps, work);
+}
+
+struct Sample {
+  double time, value;
+};
+
+std::vector<Sample> scaled_energies(const std::vector<FlowPoint>& curve) {
+  std::vector<Sample> samples(curve.size());
+  std::ranges::transform(curve, samples.begin(), [](const FlowPoint& point) {
+    return Sample{point.time, point.time * point.time * point.strength.energy};
+  });
+  return samples;
+}
+
+std::optional<double> crossing(const std::vector<Sample>& samples) {
+  constexpr double level = 0.3;
+  for (std::size_t i = 1; i < samples.size(); ++i)
+    if (const Sample &below = samples[i - 1], &above = samples[i]; below.value < level && above.value >= level)
+      return std::lerp(below.time, above.time, (level - below.value) / (above.value - below.value));
+  return std::nullopt;
+}
+
+}  // namespace
+
+void flow_step(FieldSpan links, double step, FieldSpan work) {
+  struct Stage {
+    double kept, fresh, moved;
+  };
+  for (const Stage stage : {Stage{0, 1, 0.25}, Stage{-17.0 / 36, 8.0 / 9, 1}, Stage{-1, 0.75, 1}}) {
+    combine(work, stage.kept, 0, work);
+    add_antihermitian(work, links, plaquettes_on({}, axes, stage.fresh * step));
+    exponentiate_onto(links, work, stage.moved);
+  }
+}
+
+std::vector<FlowPoint> flow_curve(FieldView links, const FlowSettings& settings) {
+  const double shortest = std::ranges::min(links.lattice().geometry().global);
+  const double end = settings.time.value_or(shortest * shortest / 32);
+  std::vector<FlowPoint> curve;
+  flow(links, end, settings.step, [&](double time, FieldView flowed) {
+    links.lattice().log()(LogLevel::progress, "flow time {:.2f} of at most {}", time, end);
+    curve.push_back({time, field_strength(flowed)});
+    return settings.time || !scale_t0(curve) || !scale_w0(curve);
+  });
+  return curve;
+}
+
+FieldStrength flowed_strength(FieldView links, const FlowSettings& settings) {
+  const double end = settings.time.value_or(0);
+  FieldStrength strength{};
+  flow(links, end, settings.step, [&](double time, FieldView flowed) {
+    if (time >= end * (1 - 1e-12)) strength = field_strength(flowed);
+    return true;
+  });
+  return strength;
+}
+
+std::optional<double> scale_t0(const std::vector<FlowPoint>& curve) { return crossing(scaled_energies(curve)); }
+
+std::optional<double> scale_w0(const std::vector<FlowPoint>& curve) {
+  const std::vector<Sample> energies = scaled_energies(curve);
+  std::vector<Sample> slopes;
+  for (std::size_t i = 1; i < energies.size(); ++i) {
+    const double time = std::midpoint(energies[i - 1].time, energies[i].time);
+    slopes.push_back(
+        {time, time * (energies[i].value - energies[i - 1].value) / (energies[i].time - energies[i - 1].time)});
+  }
+  const std::optional<double> square = crossing(slopes);
+  return square ? std::optional(std::sqrt(*square)) : std::nullopt;
+}
+
+}  // namespace ql

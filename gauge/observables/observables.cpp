@@ -1,0 +1,67 @@
+#include "gauge/observables/observables.hpp"
+
+#include <numbers>
+
+#include "gauge/matrix_field.hpp"
+#include "gauge/paths.hpp"
+#include "lattice/blas/reduction.hpp"
+
+namespace ql {
+namespace {
+
+double sites_in(FieldView field) { return static_cast<double>(volume(field.lattice().geometry().global)); }
+
+/// The mean over sites of the sum of tr / N.
+std::complex<double> mean_trace(FieldView matrices) {
+  const Reduction reduction(matrices, 1, Reduction::Exact::always);
+  for_each_range(matrices, [&](int part, Range vectors) {
+    matrices.lattice().backend().links->trace({matrices.data(), matrices.shape().depth, reduction.sums(part)},
+                                              vectors);
+  });
+  return reduction.finish()[0] / double{abi::colours} / sites_in(matrices);
+}
+
+double mean_loop(FieldView links, const PathSum& loops) {
+  const Field sum(links.lattice(), matrix_shape(1));
+  sum_paths(sum, links, {loops});
+  return mean_trace(sum).real() / static_cast<double>(loops.size());
+}
+
+}  // namespace
+
+double plaquette(FieldView links) { return mean_loop(links, plaquette_loops()); }
+
+double rectangle(FieldView links) { return mean_loop(links, rectangle_loops()); }
+
+double link_trace(FieldView links) { return mean_trace(links).real() / axes; }
+
+std::complex<double> polyakov_loop(FieldView links) {
+  // After its links each site holds a line from there, which grows by one link in each pass.
+  Lattice& lattice = links.lattice();
+  const Field work(lattice, matrix_shape(axes + 1));
+  const Field line(lattice, matrix_shape(1));
+  copy_matrices(work, 0, links, {});
+  sum_paths(line, links, {{Path{{forward(time_axis)}}}});
+  for (int length = 1; length < lattice.geometry().global[time_axis]; ++length) {
+    copy_matrices(work, axes, line, {.directions = 1});
+    sum_paths(line, work, {{Path{{forward(time_axis), site_matrix(0)}}}});
+  }
+  return mean_trace(line);
+}
+
+FieldStrength field_strength(FieldView links) {
+  const Field electric(links.lattice(), matrix_shape(time_axis));
+  const Field magnetic(links.lattice(), matrix_shape(time_axis));
+  std::vector<PathSum> with_t;
+  std::vector<PathSum> without;
+  for (int i = 0; i < time_axis; ++i) {
+    with_t.push_back(scaled(clover_leaves(i, time_axis), 0.25));
+    without.push_back(scaled(clover_leaves((i + 1) % time_axis, (i + 2) % time_axis), 0.25));
+  }
+  add_antihermitian(electric, links, with_t);
+  add_antihermitian(magnetic, links, without);
+  return {(real_product(electric, electric) + real_product(magnetic, magnetic)) / sites_in(links),
+          real_product(electric, magnetic) / (4 * std::numbers::pi * std::numbers::pi)};
+}
+
+}  // namespace ql

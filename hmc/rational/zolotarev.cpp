@@ -1,0 +1,70 @@
+#include "hmc/rational/zolotarev.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <tuple>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace ql {
+namespace {
+
+/// Jacobi's (cn / sn)^2 at this share of the quarter period, for the parameter k^2 = 1 - ratio. Gauss's
+/// transformation takes the ratio itself, whose digits k would lose, and leads back from a cotangent with no
+/// subtraction.
+double squared_cs(double share, double ratio) {
+  if (share > 0.5) return ratio / squared_cs(1 - share, ratio);
+  std::vector<std::pair<double, double>> means{{1, std::sqrt(ratio)}};
+  for (auto [a, b] = means.back(); a - b > 1e-15 * a; std::tie(a, b) = means.back())
+    means.emplace_back((a + b) / 2, std::sqrt(a * b));
+  double cs = means.back().first / std::tan(share * std::numbers::pi / 2);
+  double dn = 1;
+  for (std::size_t level = means.size() - 1; level > 0; --level) {
+    const auto [a, b] = means[level - 1];
+    const double square = cs * cs / means[level].first;
+    cs *= std::exchange(dn, (b + square) / (a + square));
+  }
+  return cs * cs;
+}
+
+}  // namespace
+
+InverseRoot::InverseRoot(double from, double to, double accuracy) : least(from), most(to) {
+  constexpr int most_poles = 80;
+  for (int count = 1; count <= most_poles && least > 0; ++count) {
+    zeros.clear();
+    poles.clear();
+    for (int r = 1; r <= 2 * count; ++r)
+      (r % 2 == 1 ? zeros : poles).push_back(most * squared_cs(r / (2.0 * count + 1), least / most));
+    // The error is largest at the two ends, with opposite signs.
+    const double low = std::sqrt(least) * (*this)(least);
+    const double high = std::sqrt(most) * (*this)(most);
+    scale *= 2 / (low + high);
+    if (std::abs(high - low) <= accuracy * (low + high)) return;
+  }
+  fail(Status::singular, "no rational function reaches {:.0e} on the spectrum from {:.2e} to {:.2e}", accuracy,
+       least, most);
+}
+
+double InverseRoot::operator()(double x) const {
+  double product = scale;
+  for (std::size_t l = 0; l < poles.size(); ++l) product *= (x + zeros[l]) / (x + poles[l]);
+  return product;
+}
+
+std::vector<double> InverseRoot::residues() const {
+  std::vector<double> all = partial_fractions(zeros, poles);
+  for (double& residue : all) residue *= scale;
+  return all;
+}
+
+std::vector<double> partial_fractions(const std::vector<double>& above, const std::vector<double>& below) {
+  std::vector<double> residues(below.size(), 1);
+  for (std::size_t l = 0; l < below.size(); ++l)
+    for (std::size_t j = 0; j < below.size(); ++j)
+      residues[l] *= (above[j] - below[l]) / (j == l ? 1 : below[j] - below[l]);
+  return residues;
+}
+
+}  // namespace ql

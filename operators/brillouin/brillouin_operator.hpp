@@ -1,0 +1,38 @@
+// The Brillouin operator: an isotropic derivative and the Brillouin Laplacian on the 3^4 hypercube, with or
+// without a clover term and a twisted mass.
+#pragma once
+
+#include <memory>
+
+#include "operators/brillouin/brillouin_links.hpp"
+#include "operators/neighbourhoods.hpp"
+#include "operators/wilson/wilson_type.hpp"
+
+namespace ql {
+
+/// H psi(x) is the sum over the 80 offsets d, of n steps, of
+/// (2^(4 - n) / 64 - 4^(4 - n) gamma . d / 216) W_d(x) psi(x + d).
+class BrillouinOperator final : public WilsonType {
+ public:
+  /// With a hopping parameter of 1/2, where Wilson's is 4.
+  static constexpr double massless_diagonal = 15.0 / 8;
+  /// Refuses 16 bits.
+  static void require(Precision precision);
+
+  BrillouinOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
+      : WilsonType(gauge, parameters), links_(gauge) {
+    lattice().require_sound(KernelFamily::brillouin);
+  }
+
+  Precision fastest_precision(const FieldShape& /*shape*/) const override { return Precision::f32; }
+  int fastest_batch(const FieldShape& /*shape*/) const override { return 12; }
+  Cost cost(Kernel kernel, const FieldShape& shape) const override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+
+ private:
+  BrillouinLinks links_;
+  /// Links are periodic, whatever the boundary of the spinors.
+  Neighbourhoods of_spinors_, of_links_;
+};
+
+}  // namespace ql

@@ -1,0 +1,114 @@
+// The Möbius domain-wall operator, M = D_W (b + c S) + 1 - S, with D_W the Wilson operator at the mass -m5.
+//
+// That is A - H B / 2, where A and B = b + c S act on s alone and commute.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "lattice/field/workspace.hpp"
+#include "operators/wilson/wilson_hops.hpp"
+
+namespace ql {
+
+struct MobiusParameters {
+  /// With 0 <= m5 <= 4 and |c| <= b, A has a stable inverse.
+  double mass, m5, b, c;
+  int ls;
+  BoundaryPhases boundary;
+  /// The sign of the gamma5 in S against gx gy gz gt.
+  double gamma5 = 1;
+  /// What the upper chirality and the lower have on top of the mass.
+  std::array<double, 2> extra_mass{};
+};
+
+class MobiusOperator final : public DiracOperator, public EvenOddParts, public WallParts {
+ public:
+  MobiusOperator(const std::shared_ptr<const GaugeField>& gauge, const MobiusParameters& parameters,
+                 Compression compression = Compression::where_exact);
+
+  /// Builds nothing again, unless the boundary changes.
+  void set_parameters(const MobiusParameters& parameters);
+
+  Lattice& lattice() const override { return lattice_; }
+  FieldShape shape(Precision precision, Sites sites, int sources) const override {
+    return {.precision = precision, .sites = sites, .sources = sources, .depth = parameters_.ls};
+  }
+  /// The spectrum surrounds zero, which BiCGStab cannot cope with.
+  Method default_method() const override { return Method::cg; }
+  /// There are two sweeps, and their tiles are so small that each fetches its input about three times.
+  Precision fastest_precision(const FieldShape& shape) const override {
+    return narrow_if_it_pays(*this, shape, 4);
+  }
+  /// The slices already share the links.
+  int fastest_batch(const FieldShape&) const override { return 1; }
+  Cost cost(Kernel kernel, const FieldShape& shape) const override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+  bool has_even_odd() const override { return true; }
+  EvenOddParts& even_odd() override { return *this; }
+  WallParts* wall_parts() override { return this; }
+  Identity identity() const override;
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
+  /// The same for weight q^dagger gamma5 G q, with G the propagator of the quarks. M x is the wall source of q.
+  void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x);
+
+  void prepare(const FieldShape& shape, SchurForm) override { hops_.prepare(shape.precision); }
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
+  void hop(FieldSpan out, FieldView in, Dagger dagger) override;
+  void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply_in_s(out, {a(), 0}, in, dagger); }
+  void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override {
+    apply_in_s(out, quotient({1, 0}, a()), in, dagger);
+  }
+  void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
+  void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
+  /// With R = B, the Schur operator is Wilson's with the site term A B^-1.
+  bool balances() const override;
+  void balance(FieldSpan x) override { apply_in_s(x, {b(1), 0}, x, Dagger::no); }
+  void unbalance(FieldSpan x) override { apply_in_s(x, quotient({1, 0}, b(1)), x, Dagger::no); }
+
+  void wall_source(FieldSpan out, FieldView quarks) override;
+  void wall_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, 0); }
+  void midpoint_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, parameters_.ls / 2); }
+
+ private:
+  friend class PauliVillars;
+
+  double mass_of(int chirality) const { return parameters_.mass + parameters_.extra_mass[chirality]; }
+  abi::FifthHop s_hop(Dagger dagger) const;
+  abi::FifthFactor a() const;
+  abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
+  /// Fails if the divisor is singular.
+  abi::FifthTerm quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const;
+  /// The terms of times H B, or of its adjoint, plus on_x x.
+  abi::FifthTerms off_diagonal(double times, Dagger dagger, abi::FifthFactor on_x) const;
+
+  /// It may work in place.
+  void apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger);
+  /// Zero but for each chirality of the quarks, on the wall where it enters.
+  void put_on_walls(FieldSpan out, FieldView quarks) const;
+  /// Each chirality as it is about to cross the cut below this slice.
+  void take_across(FieldSpan quarks, FieldView in, int slice) const;
+
+  Lattice& lattice_;
+  MobiusParameters parameters_{};
+  WilsonHops hops_;
+  SliceScratch scratch_;
+  Workspace workspace_;
+};
+
+/// For as long as this lives, the operator is that of the Pauli-Villars fields, whose mass is 1.
+class PauliVillars {
+ public:
+  explicit PauliVillars(MobiusOperator& dirac)
+      : mass_(dirac.parameters_.mass), light_(std::exchange(mass_, 1)) {}
+  PauliVillars(const PauliVillars&) = delete;
+  PauliVillars& operator=(const PauliVillars&) = delete;
+  ~PauliVillars() { mass_ = light_; }
+
+ private:
+  double& mass_;
+  double light_;
+};
+
+}  // namespace ql

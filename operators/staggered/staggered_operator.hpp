@@ -1,0 +1,96 @@
+// The staggered operator, naive or improved, on one colour vector to a site.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "lattice/field/workspace.hpp"
+#include "operators/dirac_operator.hpp"
+#include "operators/neighbourhoods.hpp"
+#include "operators/staggered/staggered_links.hpp"
+
+namespace ql {
+
+/// M = diagonal + hopping H, where H is the sum over mu of eta_mu times c1 the one-link difference and c3 the
+/// three-link one.
+struct StaggeredParameters {
+  double diagonal, hopping;
+  double c1 = 1;
+  /// If not given, 1 with long links and 0 without.
+  std::optional<double> c3{};
+  BoundaryPhases boundary = periodic;
+};
+
+class StaggeredOperator final : public DiracOperator, public EvenOddParts, public SkewParts {
+ public:
+  StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge, const StaggeredParameters& parameters,
+                    StaggeredPhases phases, Compression compression = Compression::where_exact);
+
+  /// Builds nothing again, unless the boundary changes.
+  void set_parameters(const StaggeredParameters& parameters);
+  /// For the three-link term, in place of products of the operator's own links.
+  void set_long_links(const std::shared_ptr<const GaugeField>& gauge);
+
+  Lattice& lattice() const override { return lattice_; }
+  FieldShape shape(Precision precision, Sites sites, int sources) const override {
+    return {.precision = precision, .sites = sites, .components = abi::colours, .sources = sources};
+  }
+  Method default_method() const override { return Method::cg; }
+  Precision fastest_precision(const FieldShape& shape) const override {
+    return narrow_if_it_pays(*this, shape);
+  }
+  /// The links are most of what it reads, and sources share them.
+  int fastest_batch(const FieldShape&) const override { return 12; }
+  Cost cost(Kernel kernel, const FieldShape& shape) const override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override {
+    return sweep(out, hopping(dagger), in, parameters_.diagonal, in.data(), algebra);
+  }
+  bool has_even_odd() const override { return true; }
+  EvenOddParts& even_odd() override { return *this; }
+  SkewParts* skew_parts() override { return this; }
+
+  void prepare(const FieldShape& shape, SchurForm form) override;
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
+  void hop(FieldSpan out, FieldView in, Dagger dagger) override {
+    sweep(out, dagger == Dagger::no ? 1 : -1, in);
+  }
+  void site_term(FieldSpan out, FieldView in, Dagger) override {
+    Algebra().set(out, {{parameters_.diagonal, in}}).run();
+  }
+  void site_inverse(FieldSpan out, FieldView in, Dagger) override {
+    Algebra().set(out, {{inverse(), in}}).run();
+  }
+  void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
+  void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
+
+  double diagonal() const override { return parameters_.diagonal; }
+  Sums skew(FieldSpan out, FieldView in, double factor, const Fused& algebra) override {
+    return sweep(out, factor * parameters_.hopping, in, 0, nullptr, algebra);
+  }
+
+ private:
+  double c3() const { return parameters_.c3.value_or(has_long_links_ ? 1 : 0); }
+  int terms() const { return c3() != 0 ? 2 : 1; }
+  double hopping(Dagger dagger) const {
+    return dagger == Dagger::no ? parameters_.hopping : -parameters_.hopping;
+  }
+  /// Of the diagonal. Fails if that is zero.
+  double inverse() const;
+  /// Of one site's links.
+  std::size_t link_bytes(Precision precision) const;
+  const Neighbourhood& neighbours_of(const FieldShape& target);
+  /// out = on_hop H in + on_x x
+  Sums sweep(FieldSpan out, double on_hop, FieldView in, double on_x = 0, const void* x = nullptr,
+             const Fused& algebra = {});
+
+  Lattice& lattice_;
+  StaggeredParameters parameters_{};
+  StaggeredPhases phases_;
+  Compression compression_;
+  std::array<StaggeredLinks, abi::max_staggered_terms> links_;
+  bool has_long_links_ = false;
+  Neighbourhoods neighbours_;
+  Workspace workspace_;
+};
+
+}  // namespace ql

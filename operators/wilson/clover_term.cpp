@@ -1,0 +1,134 @@
+#include "operators/wilson/clover_term.hpp"
+
+#include <cmath>
+
+#include "gauge/paths.hpp"
+#include "kernels/abi/clover.hpp"
+#include "operators/quark_force.hpp"
+
+namespace ql {
+namespace {
+
+constexpr FieldShape clover_shape(Precision precision, Sites sites) {
+  return {.precision = precision, .sites = sites, .components = abi::clover_size};
+}
+
+constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
+
+void assemble(FieldSpan clover, FieldView links, PlaneWeights weights) {
+  std::vector<PathSum> sums;
+  for (int mu = 0; mu < axes; ++mu)
+    for (int nu = mu + 1; nu < axes; ++nu)
+      for (Path& leaf : sums.emplace_back(clover_leaves(mu, nu)))
+        leaf.weight = nu == time_axis ? weights.temporal : weights.spatial;
+  sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
+}
+
+double packed_norm(FieldView clover) {
+  const FieldShape as_spinors{.sites = clover.shape().sites, .depth = abi::clover_size / abi::spinor_size};
+  return std::sqrt(norm2(FieldView(clover.lattice(), as_spinors, clover.data()))[0]);
+}
+
+}  // namespace
+
+void CloverTerm::set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights) {
+  const double larger =
+      std::abs(weights.spatial) > std::abs(weights.temporal) ? weights.spatial : weights.temporal;
+  factor *= larger;
+  if (diagonal != diagonal_ || twist != twist_ || factor != factor_) ++coefficient_changes_;
+  diagonal_ = diagonal;
+  twist_ = twist;
+  factor_ = factor;
+  if (larger == 0) return;
+  const PlaneWeights shares{weights.spatial / larger, weights.temporal / larger};
+  if (shares != weights_) ++weight_changes_;
+  weights_ = shares;
+}
+
+// The counts of changes only grow, so a sum of them changes whenever one does.
+
+FieldView CloverTerm::blocks(Precision precision) {
+  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
+                                      gauge_->version() + weight_changes_, [&](FieldSpan clover) {
+                                        if (precision == Precision::f64) {
+                                          assemble(clover, gauge_->links(), weights_);
+                                        } else {
+                                          copy(clover, blocks(Precision::f64));
+                                        }
+                                      });
+}
+
+FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
+  Lattice& lattice = gauge_->lattice();
+  const auto invert = [&](FieldSpan inverse) {
+    if (precision != Precision::f64) {
+      copy(inverse, inverse_blocks(Precision::f64, parity));
+      return;
+    }
+    const abi::CloverInvert args{inverse[parity].data(),
+                                 twist_ != 0 ? inverse[opposite(parity)].data() : nullptr,
+                                 term(precision, parity, Dagger::no), inverse.tiling().live_lanes()};
+    for_each_range(inverse[parity],
+                   [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
+    // Beyond this condition number not three digits of the inverse are right.
+    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twist_) + std::abs(factor_)) < 1e13))
+      fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
+           sites_name(parity));
+  };
+  // With a twist the inverse has a second Hermitian part, which takes the place of the other parity.
+  return inverses_[slot(precision)][static_cast<int>(parity)].get(
+      lattice, clover_shape(precision, twist_ != 0 ? Sites::all : parity),
+      gauge_->version() + weight_changes_ + coefficient_changes_, invert);
+}
+
+abi::SiteTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
+  return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_,
+          twist_sign(dagger) * twist_, nullptr};
+}
+
+abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
+  if (has_blocks()) {
+    const FieldView parts = inverse_blocks(precision, parity);
+    if (twist_ == 0) return {parts.data(), 1, 0, 0, nullptr};
+    return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
+  }
+  if (diagonal_ == 0 && twist_ == 0)
+    fail(Status::singular, "the site term is zero at this mass, and has no inverse");
+  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twist_);
+  return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
+}
+
+double CloverTerm::log_det(Sites parity) {
+  Lattice& lattice = gauge_->lattice();
+  // This fails where the determinant is zero.
+  inverse(Precision::f64, parity, Dagger::no);
+  if (!has_blocks())
+    return static_cast<double>(dimension_of(lattice, {.sites = parity})) *
+           std::log(std::hypot(diagonal_, twist_));
+  lattice.require_sound(KernelFamily::forces);
+  const FieldView like = blocks(Precision::f64)[parity];
+  const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);
+  const Reduction reduction(like, 1);
+  for_each_range(like, [&](int part, Range vectors) {
+    force_kernels(lattice.backend()).log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
+  });
+  return reduction.finish()[0].real();
+}
+
+void CloverTerm::add_log_det_force(QuarkForce& force, double weight, Sites parity) {
+  // C changes by a Hermitian matrix, so only the Hermitian part of the inverse counts.
+  if (has_blocks()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
+}
+
+void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const {
+  const double spatial = weight * factor_ * weights_.spatial / 8;
+  const double temporal = weight * factor_ * weights_.temporal / 8;
+  const abi::LeafFactors args{force.leaf_factors(x.shape().sites),
+                              x.data(),
+                              y,
+                              {spatial, spatial, temporal, spatial, temporal, temporal}};
+  for_each_range(x,
+                 [&](int, Range vectors) { force_kernels(x.lattice().backend()).leaf_factors(args, vectors); });
+}
+
+}  // namespace ql

@@ -1,0 +1,34 @@
+#include "operators/wilson/wilson_type.hpp"
+
+namespace ql {
+
+WilsonType::WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
+    : lattice_(gauge->lattice()), clover_(gauge) {
+  set_parameters(parameters);
+}
+
+void WilsonType::set_parameters(const WilsonParameters& parameters) {
+  parameters_ = parameters;
+  clover_.set_coefficients(parameters.diagonal, parameters.twist, -parameters.hopping, parameters.csw);
+}
+
+void WilsonType::set_clover_links(const std::shared_ptr<const GaugeField>& gauge) {
+  clover_ = CloverTerm(gauge);
+  set_parameters(parameters_);
+}
+
+void WilsonType::apply(FieldSpan out, const abi::SiteTerm& term, FieldView in) {
+  ensure(out.shape() == in.shape(), "a site term keeps its shape");
+  const auto kernel = out.lattice().backend().wilson->site[slot(out.shape().precision)];
+  const abi::WilsonSite args{out.data(), in.data(), out.shape().blocks(), term};
+  for_each_range(out, [&](int, Range vectors) { kernel(args, vectors); });
+}
+
+Cost WilsonType::clover_cost(const FieldShape& shape) const {
+  if (!clover_.has_blocks()) return {0, 0};
+  // With three colours, 504 flops.
+  return {64.0 * abi::matrix_size - 24 * abi::colours,
+          static_cast<double>(block_bytes(shape.precision, abi::clover_size)) / shape.sources};
+}
+
+}  // namespace ql

@@ -1,0 +1,76 @@
+#include "solvers/eigen/spectrum.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <cmath>
+
+namespace ql {
+namespace {
+
+/// After these, the chance that the top Ritz value is 7% short is below 1e-3 even in 1e10 dimensions.
+constexpr int first_steps = 40;
+constexpr int most_estimate_steps = 1280;
+
+}  // namespace
+
+SpectrumEstimate::SpectrumEstimate(LinearMap matrix, FieldSpan noise, Workspace& workspace)
+    : matrix_(matrix),
+      other_(workspace.borrow(noise.shape())),
+      w_(workspace.borrow(noise.shape())),
+      latest_(noise),
+      older_(other_),
+      norms_{std::sqrt(norm2(noise)[0])} {
+  bound_ = 1.07 * after(first_steps).nodes.back();
+}
+
+SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
+  // A norm that vanishes shows that the Krylov space is exhausted.
+  while (std::ssize(diagonal_) < steps && (diagonal_.empty() || norms_.back() > 1e-5 * diagonal_[0])) {
+    const double norm = norms_.back();
+    const double along_older = diagonal_.empty() ? 0 : norm;
+    const double alpha =
+        matrix_(w_, latest_, {Algebra().set(latest_, {{1 / norm, latest_}}), Algebra().dot(latest_, w_)})
+            .real(0)[0];
+    const Sums next =
+        Algebra().set(older_, {{1.0, w_}, {-alpha, latest_}, {-along_older, older_}}).dot(older_, older_).run();
+    diagonal_.push_back(alpha);
+    norms_.push_back(std::sqrt(next.real(0)[0]));
+    if (!std::isfinite(norms_.back()) || !(diagonal_[0] > 0))
+      fail(Status::singular, "the matrix is zero, or gives numbers that are not finite");
+    std::swap(latest_, older_);
+  }
+  const Eigen::Index size = std::ssize(diagonal_);
+  // Eigen's test for convergence takes the entries to be of order one.
+  const double scale = diagonal_[0];
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes;
+  modes.computeFromTridiagonal(Eigen::VectorXd::Map(diagonal_.data(), size) / scale,
+                               Eigen::VectorXd::Map(&norms_[1], size - 1) / scale);
+  Quadrature rule;
+  for (Eigen::Index i = 0; i < size; ++i) {
+    rule.nodes.push_back(scale * modes.eigenvalues()[i]);
+    rule.weights.push_back(std::pow(modes.eigenvectors()(0, i), 2));
+  }
+  return rule;
+}
+
+double SpectrumEstimate::quantile(double share) {
+  // The weight below a node lies between the sums that leave out its own and that include it.
+  for (int steps = first_steps;; steps *= 2) {
+    const Quadrature rule = after(steps);
+    std::size_t node = 0;
+    for (double below = 0; node + 1 < rule.nodes.size() && below < share; ++node) below += rule.weights[node];
+    const bool resolved = node > 1 && rule.nodes[node] < 1.5 * rule.nodes[node - 2];
+    if (resolved || steps >= most_estimate_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
+  }
+}
+
+double SpectrumEstimate::lowest() {
+  // Until it is resolved, twice the steps give a quarter of the value.
+  double before = after(first_steps).nodes.front();
+  for (int steps = 2 * first_steps;; steps *= 2) {
+    const double now = after(steps).nodes.front();
+    if (now > 0.8 * before || steps >= most_estimate_steps) return now;
+    before = now;
+  }
+}
+
+}  // namespace ql

@@ -1,0 +1,102 @@
+#include "solvers/eigen/vector_set.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <cmath>
+
+namespace ql {
+
+SmallModes modes_of(const Eigen::MatrixXcd& upper) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXcd> modes(Eigen::MatrixXcd(upper.adjoint()));
+  return {modes.eigenvalues(), modes.eigenvectors()};
+}
+
+void VectorSet::resize(int count) {
+  while (size() > count) vectors_.pop_back();
+  while (size() < count) vectors_.emplace_back(lattice(), shape());
+}
+
+Eigen::VectorXcd VectorSet::overlaps(FieldView v, int count) const {
+  Algebra products;
+  for (int i = 0; i < count; ++i) products.dot(vectors_[i], v);
+  const Sums sums = products.run();
+  Eigen::VectorXcd result(count);
+  for (int i = 0; i < count; ++i) result[i] = sums(i, 0);
+  return result;
+}
+
+void VectorSet::add_terms(Algebra& algebra, FieldSpan v, const Eigen::VectorXcd& weights, int first) const {
+  const auto count = static_cast<int>(weights.size());
+  for (int i = 0; i < count; i += 2) {
+    const int j = std::min(i + 1, count - 1);
+    algebra.set(v,
+                {{1.0, v}, {weights[i], vectors_[first + i]}, {j > i ? weights[j] : 0, vectors_[first + j]}});
+  }
+}
+
+void VectorSet::add_to(FieldSpan v, const Eigen::VectorXcd& weights) const {
+  Algebra sum;
+  add_terms(sum, v, weights, 0);
+  sum.run();
+}
+
+Eigen::VectorXcd VectorSet::orthonormalise(int i, Noise noise) {
+  const FieldSpan v = vectors_[i];
+  Eigen::VectorXcd had = Eigen::VectorXcd::Zero(i);
+  bool replaced = false;
+  for (int pass = 0;; ++pass) {
+    const Eigen::VectorXcd along = overlaps(v, i + 1);
+    const double before = along[i].real();
+    if (!std::isfinite(before)) fail(Status::singular, "the matrix gives numbers that are not finite");
+    Algebra subtract;
+    add_terms(subtract, v, -along.head(i), 0);
+    const double after = subtract.dot(v, v).run().real(0)[0];
+    if (!replaced) had += along.head(i);
+    // A pass that takes little away leaves no more than rounding along the others.
+    if (after > before / 2) {
+      Algebra().set(v, {{1 / std::sqrt(after), v}}).run();
+      return had;
+    }
+    if (pass % 3 < 2) continue;
+    ensure(pass < 30, "there are no more vectors than dimensions");
+    // Callers count their own noise from zero.
+    noise(v, ~replacements_++);
+    replaced = true;
+  }
+}
+
+void VectorSet::orthonormalise_all() {
+  for (int i = 0; i < size(); ++i) orthonormalise(i);
+}
+
+void VectorSet::rotate(const Eigen::MatrixXcd& rotation) {
+  // The rotation is a product of Householder reflections, and each needs only one spare field.
+  Eigen::MatrixXcd rest = rotation;
+  Algebra reflect;
+  for (int k = 0; k < rest.cols(); ++k) {
+    auto corner = rest.bottomRightCorner(rest.rows() - k, rest.cols() - k);
+    Eigen::VectorXcd normal = corner.col(0);
+    normal[0] += std::polar(normal.norm(), std::arg(normal[0]));
+    normal.normalize();
+    for (auto column : corner.colwise()) column -= 2.0 * normal.dot(column) * normal;
+    add_terms(reflect.set(spare_, {}), spare_, normal, k);
+    for (int i = 0; i < normal.size(); ++i)
+      reflect.set(vectors_[k + i], {{1.0, vectors_[k + i]}, {-2.0 * std::conj(normal[i]), spare_}});
+    // A few share a pass over memory.
+    if (k % 8 < 7 && k + 1 < rest.cols()) continue;
+    reflect.run();
+    reflect.clear();
+  }
+}
+
+Eigen::VectorXd VectorSet::rayleigh_ritz(LinearMap matrix) {
+  Eigen::MatrixXcd upper = Eigen::MatrixXcd::Zero(size(), size());
+  for (int j = 0; j < size(); ++j) {
+    matrix(spare_, vectors_[j], {});
+    upper.col(j).head(j + 1) = overlaps(spare_, j + 1);
+  }
+  const SmallModes modes = modes_of(upper);
+  rotate(modes.vectors);
+  return modes.values;
+}
+
+}  // namespace ql

@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include "solvers/krylov/krylov.hpp"
+#include "solvers/krylov/reliable_updates.hpp"
+
+namespace ql {
+namespace {
+
+/// Whether a coefficient can be divided by.
+bool usable(Complex a) { return std::isfinite(std::norm(a)) && std::norm(a) > 0; }
+
+/// a / b, or 0 at a breakdown. It never divides by zero, which a Fortran host may have made a trap.
+Complex quotient(Complex a, Complex b) { return usable(b) && usable(a / b) ? a / b : 0; }
+
+/// The factors of p = r + beta p + gamma v.
+struct Direction {
+  explicit Direction(int sources) : beta(sources), gamma(sources) {}
+
+  void set(int i, Complex rho_ratio, Complex alpha, Complex omega) {
+    beta[i] = rho_ratio * alpha / omega;
+    gamma[i] = -rho_ratio * alpha;
+  }
+
+  Complexes beta, gamma;
+};
+
+}  // namespace
+
+void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
+  ensure(!problem.shift, "BiCGStab is not given a normal system");
+  const FieldShape shape = problem.x.shape().in(attempt.precision);
+  const int sources = shape.sources;
+  const auto x = workspace.borrow(shape);
+  const auto r = workspace.borrow(shape);
+  const auto shadow = workspace.borrow(shape);
+  const auto p = workspace.borrow(shape);
+  const auto v = workspace.borrow(shape);
+  const auto t = workspace.borrow(shape);
+  // The symmetric Schur operator costs the same, and with a clover term needs fewer iterations.
+  LinearOperator matrix = problem.matrix;
+  if (matrix.sites != Sites::all && matrix.dagger == Dagger::no) matrix.form = SchurForm::symmetric;
+  using Equations = ReliableUpdates::Equations;
+  ReliableUpdates reliable(problem,
+                           matrix.form == problem.matrix.form ? Equations::as_given : Equations::symmetric,
+                           attempt, state, workspace, x, r);
+  // Below this cosine between the shadow and the residual, rho is nothing but rounding.
+  const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
+
+  // The updates that end an iteration wait for the first sweep of the next.
+  Algebra step;
+  step.set(shadow, {{1.0, r}}).set(p, {{1.0, r}});
+  Complexes rho(1, sources);
+  Complexes alpha(sources);
+  Complexes omega(sources);
+  Reals r2(sources);
+  while (reliable.running()) {
+    const Complexes shadow_v = matrix.apply(v, p, {step, Algebra().dot(shadow, v), reliable.idle()})[0];
+    for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
+    step.clear().set(r, {{1.0, r}, {-alpha, v}});
+
+    // These five also give the next residual's norm and rho, which so need no reduction of their own.
+    const Sums sums = matrix.apply(
+        t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.idle()});
+    Direction next(sources);
+    const Complexes old_rho = rho;
+    for (int i = 0; i < sources; ++i) {
+      omega[i] = reliable.active(i) ? quotient(sums(0, i), sums(1, i)) : 0;
+      if (!reliable.active(i)) continue;
+      if (omega[i].real() < 0) reliable.report_negative_direction(i);
+      r2[i] = sums(2, i).real() - (std::conj(omega[i]) * sums(0, i)).real();
+      rho[i] = sums(3, i) - omega[i] * sums(4, i);
+      if (usable(alpha[i]) && usable(omega[i]) &&
+          std::norm(rho[i]) > least_cosine * least_cosine * std::abs(r2[i])) {
+        next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);
+      } else {
+        reliable.report_breakdown(i);
+      }
+    }
+
+    step.clear().set(x, {{1.0, x}, {alpha, p}, {omega, r}});
+    if (!reliable.due_after_iteration(r2)) {
+      step.set(r, {{1.0, r}, {-omega, t}}).set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
+      continue;
+    }
+
+    step.run();
+    const Reals rescale = reliable.update();
+    if (!reliable.running()) break;
+    Complexes restart(sources);
+    for (int i = 0; i < sources; ++i) restart[i] = rescale[i] > 0 ? 0 : 1;
+    rho = Algebra().set(shadow, {{restart, r}, {Complex(1) - restart, shadow}}).dot(shadow, r).run()[0];
+    // The new rho carries the new scale into the direction.
+    next = Direction(sources);
+    for (int i = 0; i < sources; ++i)
+      if (rescale[i] > 0) next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);
+    step.clear().set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
+  }
+  reliable.finish();
+}
+
+}  // namespace ql

@@ -1,0 +1,51 @@
+#include "solvers/krylov/descent.hpp"
+#include "solvers/krylov/krylov.hpp"
+#include "solvers/krylov/reliable_updates.hpp"
+
+namespace ql {
+namespace {
+
+void precondition_descent(const Descent::Rule& rule, const Problem& problem, const Attempt& attempt,
+                          SolveState& state, Workspace& workspace) {
+  ensure(attempt.preconditioner != nullptr, "a flexible method has a preconditioner");
+  const FieldShape shape = problem.x.shape().in(attempt.precision);
+  const auto x = workspace.borrow(shape);
+  const auto r = workspace.borrow(shape);
+  const auto z = workspace.borrow(shape);
+  const bool normal = rule.norm == Descent::Norm::energy;
+  using Equations = ReliableUpdates::Equations;
+  ReliableUpdates reliable(problem, normal && !problem.shift ? Equations::least_squares : Equations::as_given,
+                           attempt, state, workspace, x, r, ReliableUpdates::Sources::coupled);
+  const auto matrix = FineMatrix{problem.matrix, normal, workspace}.by_source();
+  Descent descent(matrix, rule, x, r, workspace);
+  for (bool afresh = true; reliable.running(); afresh = reliable.must_restart(reliable.update())) {
+    // Directions need no change of scale, so they outlive an update.
+    if (afresh) {
+      descent.forget();
+      attempt.preconditioner->start(x, r);
+    } else {
+      descent.realign();
+    }
+    do {
+      attempt.preconditioner->apply(z, r);
+      descent.step(z);
+    } while (!reliable.due_after_iteration(descent.settle()));
+  }
+  reliable.finish();
+}
+
+}  // namespace
+
+void flexible_cg(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
+  precondition_descent({Descent::Norm::energy, 1, problem.shift.value_or(0)}, problem, attempt, state,
+                       workspace);
+}
+
+void gcr(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
+  ensure(!problem.shift, "GCR is not given a normal system");
+  // With two it takes a tenth more iterations; each costs two fields.
+  constexpr int kept = 4;
+  precondition_descent({Descent::Norm::residual, kept}, problem, attempt, state, workspace);
+}
+
+}  // namespace ql

@@ -1,0 +1,26 @@
+#include "solvers/krylov/linear_map.hpp"
+
+namespace ql {
+
+Sums FineMatrix::operator()(FieldSpan out, FieldView in, const Fused& algebra) const {
+  if (!squared) return root.apply(out, in, algebra);
+  const auto half_way = workspace.borrow(in.shape());
+  root.apply(half_way, in, {.before = algebra.before, .idle = algebra.idle});
+  return root.adjoint().apply(out, half_way, {.then = algebra.then, .idle = algebra.idle});
+}
+
+void FineMatrix::on_copies(Precision precision, FieldSpan out, FieldView in,
+                           FunctionRef<void(FieldSpan, FieldSpan)> work,
+                           const std::optional<FieldSpan>& rest) const {
+  const int count = is_faster_by_source(in.shape()) ? 1 : in.shape().sources;
+  const auto some_in = workspace.borrow(in.shape().in(precision).with_sources(count));
+  const auto some_out = workspace.borrow(some_in.shape());
+  for (int first = 0; first < in.shape().sources; first += count) {
+    copy_sources(some_in, 0, in, first, count);
+    work(some_out, some_in);
+    copy_sources(out, first, some_out, 0, count);
+    if (rest) copy_sources(*rest, first, some_in, 0, count);
+  }
+}
+
+}  // namespace ql

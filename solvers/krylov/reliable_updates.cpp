@@ -1,0 +1,168 @@
+#include "solvers/krylov/reliable_updates.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ql {
+namespace {
+
+/// One source that is this far ahead of the rest must not run out of bits.
+constexpr double most_lead = 0.1;
+/// Bounds the drift of a residual that is not falling.
+constexpr int most_iterations_between_updates = 250;
+/// A recomputed residual this much above the iterated one shows that rounding has taken over.
+constexpr double tolerated_gap = 4;
+constexpr int most_setbacks = 3;
+constexpr int least_patience = 250;
+/// Above the critical mass BiCGStab meets almost no negative direction. Past it, where CG is several times
+/// faster, it meets one in a third to a half of its iterations.
+constexpr double indefinite_share = 0.3;
+constexpr int least_sample = 50;
+
+}  // namespace
+
+ReliableUpdates::ReliableUpdates(const Problem& problem, Equations equations, const Attempt& attempt,
+                                 SolveState& state, Workspace& workspace, FieldSpan correction, FieldSpan r,
+                                 Sources coupling)
+    : problem_(problem),
+      equations_(equations),
+      coupling_(coupling),
+      attempt_(attempt),
+      state_(state),
+      workspace_(workspace),
+      correction_(correction),
+      r_(r),
+      best_(workspace.borrow(problem.x.shape())),
+      sources_(problem.x.shape().sources) {
+  renew(true);
+  state_.x_is_zero = false;
+}
+
+bool ReliableUpdates::running() const { return std::ranges::any_of(sources_, &Source::active); }
+
+bool ReliableUpdates::is_indefinite(const Source& source) const {
+  return attempt_.impatient && iterations_ >= least_sample &&
+         source.negative_directions >= indefinite_share * iterations_;
+}
+
+abi::Idle ReliableUpdates::inactive() const {
+  abi::Idle mask = 0;
+  for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(sources_), abi::max_idle); ++i)
+    mask |= active(i) ? 0 : abi::Idle{1} << i;
+  return mask;
+}
+
+bool ReliableUpdates::due_after_iteration(const Reals& r2) {
+  bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
+  idle_ = inactive();
+  // Of the sources that are short of their goals: positive if they have fallen too little on average.
+  double lag = 0;
+  for (int i = 0; i < std::ssize(sources_); ++i) {
+    if (!active(i)) continue;
+    Source& source = sources_[i];
+    source.now = std::sqrt(std::abs(r2[i]));
+    source.peak = std::max(source.peak, source.now);
+    const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
+    due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
+    if (due || source.now <= source.goal) continue;
+    due = source.now <= most_lead * attempt_.fall * source.peak;
+    lag += std::log(source.now / (attempt_.fall * source.peak));
+  }
+  if (due || lag <= 0) return true;
+  if (coupling_ == Sources::independent)
+    for (Source& source : sources_) source.waits = source.now <= source.goal;
+  return false;
+}
+
+Reals ReliableUpdates::update() {
+  // A matrix that is so ill-conditioned can take many times as many iterations in 16 bits as in 32.
+  outgrown_ = attempt_.impatient && attempt_.precision == Precision::i16 &&
+              iterations_ - last_update_ >= most_iterations_between_updates;
+  last_update_ = iterations_;
+  Complexes scales(sources_.size());
+  for (std::size_t i = 0; i < sources_.size(); ++i) scales[i] = sources_[i].active ? sources_[i].scale : 0;
+  {
+    const auto wide = workspace_.borrow(problem_.x.shape());
+    copy(wide, correction_);
+    Algebra().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
+  }
+  return renew(false);
+}
+
+bool ReliableUpdates::judge(int i, double residual, bool first) {
+  Source& source = sources_[i];
+  const bool best = first || residual < state_.residuals[i];
+  if (best) state_.residuals[i] = residual;
+  if (first || residual < source.milestone / 2) {
+    source.milestone = residual;
+    source.milestone_iteration = iterations_;
+    source.setbacks = 0;
+  }
+  const bool slow = attempt_.impatient && iterations_ - source.milestone_iteration >
+                                              std::max(least_patience, source.milestone_iteration);
+  if (residual > 0) source.goal = attempt_.targets[i] / residual;
+  source.active = std::isfinite(residual) && residual > attempt_.targets[i] && !slow && !outgrown_ &&
+                  !is_indefinite(source) && source.setbacks < most_setbacks &&
+                  state_.iterations[i] < attempt_.max_iterations;
+  return best;
+}
+
+Reals ReliableUpdates::renew(bool first) {
+  const int count = static_cast<int>(sources_.size());
+  auto residual = workspace_.borrow(problem_.x.shape());
+  if (state_.x_is_zero) copy(residual, problem_.b);
+  Reals norms =
+      state_.x_is_zero ? Reals(std::sqrt(norm2(residual))) : compute_residual(problem_, residual, workspace_);
+
+  Complexes improved(count);
+  for (int i = 0; i < count; ++i)
+    if (sources_[i].active && judge(i, norms[i], first)) improved[i] = 1;
+  Algebra algebra;
+  algebra.set(best_, {{improved, problem_.x}, {Complex(1) - improved, best_}});
+  Reals rescale(count);
+  if (!running()) {
+    algebra.run();
+    return rescale;
+  }
+
+  if (equations_ == Equations::least_squares) {
+    auto projected = workspace_.borrow(problem_.x.shape());
+    norms = std::sqrt(problem_.matrix.adjoint()
+                          .apply(projected, residual, {.then = Algebra().dot(projected, projected)})
+                          .real(0));
+    residual = std::move(projected);
+  } else if (equations_ == Equations::symmetric) {
+    problem_.matrix.dirac.even_odd().site_inverse(residual, residual, Dagger::no);
+    norms = std::sqrt(norm2(residual));
+  }
+  Complexes normalisation(count);
+  for (int i = 0; i < count; ++i) {
+    Source& source = sources_[i];
+    // Only a singular matrix has no least-squares residual where it has a true one.
+    if (!(norms[i] > 0)) source.active = false;
+    if (!source.active) continue;
+    const bool setback =
+        !first && (source.broke_down || !(norms[i] < tolerated_gap * source.scale * source.now));
+    if (setback) ++source.setbacks;
+    rescale[i] = setback || source.waits ? 0 : source.scale / norms[i];
+    normalisation[i] = 1 / norms[i];
+    source.scale = norms[i];
+    source.now = source.peak = 1;
+    source.broke_down = source.waits = false;
+  }
+  idle_ = inactive();
+  algebra.set(residual, {{normalisation, residual}}).run();
+  copy(r_, residual);
+  zero(correction_);
+  return rescale;
+}
+
+bool ReliableUpdates::must_restart(const Reals& rescale) const {
+  for (int i = 0; i < std::ssize(sources_); ++i)
+    if (active(i) && rescale[i] == 0) return true;
+  return false;
+}
+
+void ReliableUpdates::finish() { copy(problem_.x, best_); }
+
+}  // namespace ql
