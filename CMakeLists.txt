@@ -53,7 +53,7 @@ function(quarkline_join_folders)
   endforeach()
 endfunction()
 
-quarkline_sources(library_sources base comm lattice io gauge operators solvers measure hmc api)
+quarkline_sources(library_sources base comm lattice io gauge operators solvers measure hmc checks options api)
 list(FILTER library_sources EXCLUDE REGEX ^comm/mpi/)
 list(APPEND library_sources arch/backends.cpp arch/host_memory.cpp)
 list(REMOVE_ITEM library_sources api/mpi_api.cpp comm/world.cpp)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/settings.hpp"
 #include "base/text.hpp"
 #include "operators/brillouin/brillouin_operator.hpp"
+#include "options/settings.hpp"
 
 namespace ql {
 namespace {

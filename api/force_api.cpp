@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "api/call.hpp"
-#include "api/part.hpp"
+#include "operators/part.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 
 using namespace ql;

@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "api/layout_state.hpp"
-#include "api/operator_state.hpp"
 #include "api/resident_field.hpp"
-#include "api/settings.hpp"
+#include "operators/configured_operator.hpp"
+#include "options/layout_state.hpp"
+#include "options/settings.hpp"
 #include "quarkline.h"
 
 namespace ql::api {

@@ -1,8 +1,8 @@
 // Operators, and their parts applied to hosts' arrays and to resident fields.
 #include "api/call.hpp"
-#include "api/convention_check.hpp"
-#include "api/part.hpp"
 #include "base/text.hpp"
+#include "checks/convention_check.hpp"
+#include "operators/part.hpp"
 
 using namespace ql;
 using namespace ql::api;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "api/settings.hpp"
+#include "options/settings.hpp"
 
 namespace ql::cli {
 

@@ -1,5 +1,4 @@
 // quarkline measure: the observables of a gauge file, or the averages of a run's log.
-#include "api/operator_state.hpp"
 #include "cli/averages.hpp"
 #include "cli/links.hpp"
 #include "cli/run_flags.hpp"
@@ -8,6 +7,7 @@
 #include "io/formats.hpp"
 #include "measure/condensate.hpp"
 #include "measure/statistics.hpp"
+#include "operators/configured_operator.hpp"
 
 namespace ql::cli {
 namespace {

@@ -1,7 +1,6 @@
 // quarkline solve: a propagator and its pion.
 #include <fmt/format.h>
 
-#include "api/operator_state.hpp"
 #include "base/stopwatch.hpp"
 #include "cli/links.hpp"
 #include "cli/source_flags.hpp"
@@ -9,6 +8,7 @@
 #include "gauge/observables/observables.hpp"
 #include "lattice/field/random.hpp"
 #include "measure/pion.hpp"
+#include "operators/configured_operator.hpp"
 #include "solvers/batch_solve.hpp"
 
 namespace ql::cli {

@@ -10,9 +10,9 @@
 
 #include <optional>
 
-#include "api/settings.hpp"
 #include "base/stopwatch.hpp"
 #include "comm/world.hpp"
+#include "options/settings.hpp"
 #include "perf/timing.hpp"
 #include "perf/workload.hpp"
 

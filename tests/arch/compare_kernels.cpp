@@ -2,8 +2,8 @@
 // cross-compiled. Its argument is the name that the back end must have.
 #include <fmt/format.h>
 
-#include "api/backend_check.hpp"
-#include "api/settings.hpp"
+#include "checks/backend_check.hpp"
+#include "options/settings.hpp"
 
 int main(int argc, char** argv) try {
   using namespace ql;

@@ -1,7 +1,7 @@
 // What is particular to a back end with memory of its own. The tests of every operator hold for it too.
 #include <algorithm>
 
-#include "api/backend_check.hpp"
+#include "checks/backend_check.hpp"
 #include "kernels/abi/staggered.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"

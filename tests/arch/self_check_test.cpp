@@ -1,8 +1,8 @@
 // A back end with a planted fault must be refused at its first use.
-#include "api/operator_state.hpp"
 #include "gauge/observables/flow.hpp"
 #include "kernels/abi/forces.hpp"
 #include "kernels/abi/mobius.hpp"
+#include "operators/configured_operator.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace ql;

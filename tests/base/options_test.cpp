@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "api/option_tables.hpp"
+#include "options/tables.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace ql;

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "api/settings.hpp"
 #include "lattice/blas/algebra.hpp"
 #include "lattice/field/random.hpp"
 #include "lattice/layout/host_spinors.hpp"
+#include "options/settings.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "api/settings.hpp"
 #include "gauge/host_links.hpp"
 #include "operators/wilson/wilson_operator.hpp"
+#include "options/settings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 

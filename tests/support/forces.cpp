@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "api/settings.hpp"
 #include "hmc/integrators/dynamics.hpp"
 #include "lattice/layout/host_spinors.hpp"
+#include "options/settings.hpp"
 
 namespace ql::test {
 

@@ -1,4 +1,4 @@
-#include "api/operator_state.hpp"
+#include "operators/configured_operator.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "api/part.hpp"
+#include "operators/part.hpp"
 
 namespace ql::api {
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "api/action_settings.hpp"
-#include "api/option_tables.hpp"
 #include "gauge/gauge_field.hpp"
 #include "gauge/smearing/smearing.hpp"
 #include "gauge/update/heat_bath.hpp"
@@ -11,6 +10,7 @@
 #include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
 #include "lattice/layout/spin_basis.hpp"
+#include "options/tables.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {

@@ -1,11 +1,11 @@
-#include "api/convention_check.hpp"
+#include "checks/convention_check.hpp"
 
 #include <fmt/ranges.h>
 
 #include <cmath>
 
-#include "api/part.hpp"
 #include "lattice/blas/least_squares.hpp"
+#include "operators/part.hpp"
 
 namespace ql::api {
 namespace {

@@ -1,11 +1,11 @@
-#include "api/settings.hpp"
+#include "options/settings.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
-#include "api/backend_check.hpp"
 #include "base/text.hpp"
+#include "checks/backend_check.hpp"
 #include "operators/brillouin/brillouin_operator.hpp"
 
 namespace ql {

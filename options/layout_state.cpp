@@ -1,9 +1,9 @@
-#include "api/layout_state.hpp"
+#include "options/layout_state.hpp"
 
 #include <algorithm>
 
-#include "api/settings.hpp"
 #include "base/text.hpp"
+#include "options/settings.hpp"
 
 namespace ql::api {
 namespace {

@@ -1,4 +1,4 @@
-#include "api/option_tables.hpp"
+#include "options/tables.hpp"
 
 #include "kernels/abi/algebra.hpp"
 #include "lattice/field/field.hpp"

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "api/settings.hpp"
 #include "operators/quark_force.hpp"
+#include "options/settings.hpp"
 
 namespace ql::api {
 

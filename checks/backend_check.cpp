@@ -1,14 +1,14 @@
-#include "api/backend_check.hpp"
+#include "checks/backend_check.hpp"
 
 #include <mutex>
 #include <set>
 
-#include "api/operator_state.hpp"
 #include "gauge/observables/observables.hpp"
 #include "gauge/smearing/stout_map.hpp"
 #include "lattice/blas/block_algebra.hpp"
 #include "lattice/field/random.hpp"
 #include "lattice/layout/host_spinors.hpp"
+#include "operators/configured_operator.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 
