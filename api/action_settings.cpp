@@ -111,15 +111,20 @@ BoundaryPhases boundary_of(const Options& dirac) {
 
 StaggeredPhases staggered_phases(const Options& dirac) {
   if (dirac.is("convention", "milc") && !dirac.given("phases")) return StaggeredPhases::milc;
-  return dirac.pick<StaggeredPhases>("phases", {"plain", "milc", "included"});
+  return dirac.pick<StaggeredPhases>("phases", {{"plain", StaggeredPhases::plain},
+                                                {"milc", StaggeredPhases::milc},
+                                                {"included", StaggeredPhases::included}});
 }
 
 Compression compression_of(const Options& dirac) {
-  return dirac.pick<Compression>("compression", {"auto", "off"});
+  return dirac.pick<Compression>("compression",
+                                 {{"auto", Compression::where_exact}, {"off", Compression::off}});
 }
 
 SchurChoice schur_choice(const Options& dirac) {
-  return {sites_of(dirac.text("parity")), dirac.pick<SchurForm>("schur", {"asymmetric", "symmetric"})};
+  return {sites_of(dirac.text("parity")),
+          dirac.pick<SchurForm>("schur",
+                                {{"asymmetric", SchurForm::asymmetric}, {"symmetric", SchurForm::symmetric}})};
 }
 
 }  // namespace ql

@@ -1,6 +1,7 @@
 // "key=value" options, checked against a table as they are set.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -8,9 +9,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/coord.hpp"
+#include "base/error.hpp"
 
 namespace ql {
 
@@ -80,11 +83,16 @@ class Options {
   /// Of a choice, a path or a text.
   const std::string& text(std::string_view key) const;
   bool is(std::string_view key, std::string_view choice) const { return text(key) == choice; }
-  /// The place that the key's choice has among these names, and the enumerator with that place.
+  /// The place that the key's choice has among these names.
   std::ptrdiff_t place_among(std::string_view key, std::span<const std::string_view> names) const;
-  template <class Enum>
-  Enum pick(std::string_view key, std::initializer_list<std::string_view> names) const {
-    return static_cast<Enum>(place_among(key, names));
+  /// The value that is paired with the key's choice.
+  template <class Meaning>
+  Meaning pick(std::string_view key,
+               std::initializer_list<std::pair<std::string_view, Meaning>> meanings) const {
+    const auto* const found =
+        std::ranges::find(meanings, text(key), &std::pair<std::string_view, Meaning>::first);
+    ensure(found != meanings.end(), "every choice of an option has a meaning");
+    return found->second;
   }
   /// Of an order or a subset: the place of each of its words among the spec's choices.
   std::vector<int> places(std::string_view key) const;

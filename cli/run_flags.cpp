@@ -155,7 +155,9 @@ void set_dynamics(ChainSettings& chain, const Invocation& invocation) {
           .with_defaults(fmt::format("steps={} thermalise={}", invocation.gives(options::dirac) ? "10,2" : "20",
                                      invocation.gives(run_flags, "gauge") ? 0 : usual_thermalise));
   chain.algorithm = Algorithm::hmc;
-  chain.trajectory = {given.pick<Integrator>("integrator", {"leapfrog", "omelyan", "force-gradient"}),
+  chain.trajectory = {given.pick<Integrator>("integrator", {{"leapfrog", Integrator::leapfrog},
+                                                            {"omelyan", Integrator::omelyan},
+                                                            {"force-gradient", Integrator::force_gradient}}),
                       given.real("length"), whole_numbers(given, "steps")};
   chain.thermalise = static_cast<int>(given.integer("thermalise"));
   chain.action.gauge_level = static_cast<int>(chain.trajectory.steps.size()) - 1;

@@ -46,7 +46,10 @@ SourceSettings source_settings(const Invocation& invocation) {
     refuse("--source-{} needs --source {}", key, owner);
   }
   SourceSettings settings{
-      .kind = kind.pick<SourceSettings::Kind>("source", {"point", "wall", "noise", "gaussian"}),
+      .kind = kind.pick<SourceSettings::Kind>("source", {{"point", SourceSettings::Kind::point},
+                                                         {"wall", SourceSettings::Kind::wall},
+                                                         {"noise", SourceSettings::Kind::noise},
+                                                         {"gaussian", SourceSettings::Kind::gaussian}}),
       .position = given.four_integers("position")};
   if (given.has("seed")) settings.seed = given.integer("seed");
   if (!kind.is("source", "gaussian")) return settings;

@@ -77,7 +77,10 @@ ArrayLayout LayoutState::array_layout(std::string_view prefix,
   };
   ArrayLayout array{.precision = precision_of(options_.integer("precision"))};
   array.sites = {.kind = options_.pick<SiteOrder::Kind>(own_or_shared("site_order"),
-                                                        {"lexical", "even-first", "odd-first", "table"}),
+                                                        {{"lexical", SiteOrder::Kind::lexical},
+                                                         {"even-first", SiteOrder::Kind::even_first},
+                                                         {"odd-first", SiteOrder::Kind::odd_first},
+                                                         {"table", SiteOrder::Kind::table}}),
                  .axis_order = order_of(options_, "axis_order"),
                  .padding = options_.integer(own_or_shared("padding")),
                  .table = table_,

@@ -51,15 +51,17 @@ std::string extension_of(const std::string& path) { return lowered(path.substr(p
 
 /// With format=auto, the one that the extension spells, or else the usual one.
 template <class Format>
-Format format_of(const Options& output, const std::string& path, std::initializer_list<std::string_view> names,
-                 Format usual) {
-  if (!output.is("format", "auto")) return output.pick<Format>("format", names);
-  const auto* const found = std::ranges::find(names, extension_of(path));
-  return found == names.end() ? usual : static_cast<Format>(found - names.begin());
+Format format_of(const Options& output, const std::string& path,
+                 std::initializer_list<std::pair<std::string_view, Format>> formats, Format usual) {
+  if (!output.is("format", "auto")) return output.pick<Format>("format", formats);
+  for (const auto& [name, format] : formats)
+    if (name == extension_of(path)) return format;
+  return usual;
 }
 
 Overwrite overwrite_of(const Options& output) {
-  return output.pick<Overwrite>("overwrite", {"off", "auto", "on"});
+  return output.pick<Overwrite>(
+      "overwrite", {{"off", Overwrite::off}, {"auto", Overwrite::same_kind}, {"on", Overwrite::on}});
 }
 
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
@@ -89,12 +91,17 @@ LatticeSettings lattice_settings(const Options& lattice, int rank) {
   for (int axis = 0; axis < axes; ++axis)
     settings.partition[axis] = lattice.four_integers("partition")[axis] != 0;
   settings.reproducible = lattice.is("reproducible", "on");
-  settings.transport = lattice.pick<Transport>("transport", {"messages", "shared"});
-  settings.progress = lattice.pick<Progress>("progress", {"poll", "thread"});
+  settings.transport =
+      lattice.pick<Transport>("transport", {{"messages", Transport::messages}, {"shared", Transport::shared}});
+  settings.progress =
+      lattice.pick<Progress>("progress", {{"poll", Progress::poll}, {"thread", Progress::thread}});
   settings.placement = {
       .threads = if_given(lattice, "threads"),
       .pin = lattice.is("pin", "on"),
-      .memory = lattice.pick<MemoryPolicy>("numa", {"first-touch", "local", "interleave", "high-bandwidth"})};
+      .memory = lattice.pick<MemoryPolicy>("numa", {{"first-touch", MemoryPolicy::first_touch},
+                                                    {"local", MemoryPolicy::local},
+                                                    {"interleave", MemoryPolicy::interleave},
+                                                    {"high-bandwidth", MemoryPolicy::high_bandwidth}})};
   read_tiles(settings.tuning, lattice);
   settings.tuning.sweeps.fill(sweep_tuning(lattice));
   if (lattice.has("tuning")) settings.tuning_file = lattice.text("tuning");
@@ -117,16 +124,20 @@ NamedBasis basis_of(const Options& layout) {
   return static_cast<NamedBasis>(layout.place_among("basis", basis_names));
 }
 
-Projector projector_of(const Options& layout) { return layout.pick<Projector>("projector", {"minus", "plus"}); }
+Projector projector_of(const Options& layout) {
+  return layout.pick<Projector>("projector", {{"minus", Projector::minus}, {"plus", Projector::plus}});
+}
 
 Reunitarise reunitarise_of(const Options& gauge) {
-  return gauge.pick<Reunitarise>("reunitarise", {"off", "on"});
+  return gauge.pick<Reunitarise>("reunitarise", {{"off", Reunitarise::off}, {"on", Reunitarise::on}});
 }
 
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims) {
   return {.dims = dims,
           .ignore_checksum = file.is("checksum", "ignore"),
-          .read_as = file.pick<ReadAs>("read_as", {"auto", "openqcd", "ddalphaamg"}),
+          .read_as = file.pick<ReadAs>(
+              "read_as",
+              {{"auto", ReadAs::automatic}, {"openqcd", ReadAs::openqcd}, {"ddalphaamg", ReadAs::ddalphaamg}}),
           .unitarity = file.is("unitarity", "ignore") ? Unitarity::ignore : Unitarity::verify};
 }
 
@@ -134,20 +145,25 @@ WriteSettings write_settings(const Options& gauge_output, const std::string& pat
   if (const std::string extension = extension_of(path);
       gauge_output.is("format", "auto") && (extension == "ddalphaamg" || extension == "npy"))
     refuse("links cannot be written as {}: the formats are ildg, nersc, milc and openqcd", extension);
-  WriteSettings settings{
-      .format = format_of(gauge_output, path, {"ildg", "nersc", "milc", "openqcd"}, GaugeFormat::ildg),
-      .bits = if_given(gauge_output, "precision"),
-      .rows = static_cast<int>(gauge_output.integer("rows")),
-      .provenance = {.label = text_if_given(gauge_output, "label"),
-                     .lfn = text_if_given(gauge_output, "lfn"),
-                     .sequence = if_given(gauge_output, "sequence")},
-      .overwrite = overwrite_of(gauge_output)};
+  WriteSettings settings{.format = format_of<GaugeFormat>(gauge_output, path,
+                                                          {{"ildg", GaugeFormat::ildg},
+                                                           {"nersc", GaugeFormat::nersc},
+                                                           {"milc", GaugeFormat::milc},
+                                                           {"openqcd", GaugeFormat::openqcd}},
+                                                          GaugeFormat::ildg),
+                         .bits = if_given(gauge_output, "precision"),
+                         .rows = static_cast<int>(gauge_output.integer("rows")),
+                         .provenance = {.label = text_if_given(gauge_output, "label"),
+                                        .lfn = text_if_given(gauge_output, "lfn"),
+                                        .sequence = if_given(gauge_output, "sequence")},
+                         .overwrite = overwrite_of(gauge_output)};
   check_writable(settings);
   return settings;
 }
 
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path) {
-  const auto format = format_of(field_output, path, {"scidac", "npy"}, SpinorFormat::scidac);
+  const auto format = format_of<SpinorFormat>(
+      field_output, path, {{"scidac", SpinorFormat::scidac}, {"npy", SpinorFormat::npy}}, SpinorFormat::scidac);
   if (format == SpinorFormat::npy && field_output.has("label")) refuse("the npy format has no label");
   return {.format = format,
           .bits = static_cast<int>(field_output.integer("precision")),
@@ -156,9 +172,11 @@ SpinorFileSettings spinor_file_settings(const Options& field_output, const std::
 }
 
 HeatBathSettings heat_bath_settings(const Options& heat_bath) {
-  constexpr std::array rectangle_weights{0.0, GaugeAction::symanzik, GaugeAction::iwasaki, GaugeAction::dbw2};
-  const int action = heat_bath.pick<int>("gauge_action", {"wilson", "symanzik", "iwasaki", "dbw2"});
-  return {.action = {heat_bath.real("beta"), rectangle_weights[action]},
+  const auto rectangle_weight = heat_bath.pick<double>("gauge_action", {{"wilson", 0},
+                                                                        {"symanzik", GaugeAction::symanzik},
+                                                                        {"iwasaki", GaugeAction::iwasaki},
+                                                                        {"dbw2", GaugeAction::dbw2}});
+  return {.action = {heat_bath.real("beta"), rectangle_weight},
           .updates = static_cast<int>(heat_bath.integer("updates")),
           .overrelaxation = static_cast<int>(heat_bath.integer("overrelaxation")),
           .seed = static_cast<std::uint64_t>(heat_bath.integer("seed"))};
@@ -180,19 +198,27 @@ Smearing smearing_of(const Options& smearing) {
 
 SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   SolverSettings settings;
-  settings.system =
-      solver.pick<System>("system", {"full", "normal", "schur", "schur-normal", "parity-normal", "physical"});
+  settings.system = solver.pick<System>("system", {{"full", System::full},
+                                                   {"normal", System::normal},
+                                                   {"schur", System::schur},
+                                                   {"schur-normal", System::schur_normal},
+                                                   {"parity-normal", System::parity_normal},
+                                                   {"physical", System::physical}});
   settings.schur = schur_choice(dirac);
-  settings.dagger = solver.pick<Dagger>("dagger", {"off", "on"});
-  settings.guess = solver.pick<Guess>("guess", {"zero", "given"});
+  settings.dagger = solver.pick<Dagger>("dagger", {{"off", Dagger::no}, {"on", Dagger::yes}});
+  settings.guess = solver.pick<Guess>("guess", {{"zero", Guess::zero}, {"given", Guess::given}});
   settings.tolerance = solver.real("tolerance");
   if (solver.is("stop", "slices")) settings.slice_slack = 1;
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
   if (!solver.is("method", "auto"))
-    settings.method = solver.pick<Method>("method", {"cg", "bicgstab", "block-cg", "multigrid"});
+    settings.method = solver.pick<Method>("method", {{"cg", Method::cg},
+                                                     {"bicgstab", Method::bicgstab},
+                                                     {"block-cg", Method::block_cg},
+                                                     {"multigrid", Method::multigrid}});
   if (!solver.is("precision", "auto"))
-    settings.precision = solver.pick<Precision>("precision", {"64", "32", "16"});
+    settings.precision = solver.pick<Precision>(
+        "precision", {{"64", Precision::f64}, {"32", Precision::f32}, {"16", Precision::i16}});
   if (settings.method == Method::bicgstab && settings.is_normal())
     refuse("system={} is solved by method=cg, not bicgstab", solver.text("system"));
   settings.batch = if_given(solver, "batch");
