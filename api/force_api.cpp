@@ -4,7 +4,6 @@
 
 #include "api/call.hpp"
 #include "operators/part.hpp"
-#include "operators/wilson/wilson_operator.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -45,18 +44,20 @@ int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* 
                       lattice.comm().together([&] { required(value, "value"); });
                       if (part != QL_SITE_EE && part != QL_SITE_OO)
                         refuse("part is {}, but must be QL_SITE_EE or QL_SITE_OO", part);
-                      auto* const dirac = dynamic_cast<WilsonOperator*>(&op->state->ready());
-                      if (dirac == nullptr)
+                      DiagonalParts* const diagonal = op->state->ready().diagonal_parts();
+                      if (diagonal == nullptr || !op->state->action().has.even_odd)
                         fail(Status::unsupported,
-                             "the site term's determinant is for the actions wilson and clover");
+                             "action={} has no determinant of its site term, which is for Wilson-type quarks "
+                             "with even-odd parts",
+                             op->state->action().name);
                       const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
-                      const double log_det = dirac->clover_term().log_det(parity);
+                      const double log_det = diagonal->log_det(parity);
                       require_finite_result(lattice, std::isfinite(log_det));
                       if (force != nullptr) {
                         op->state->require_force();
                         const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
                         QuarkForce sum(lattice);
-                        dirac->clover_term().add_log_det_force(sum, 1, parity);
+                        diagonal->add_log_det_force(sum, 1, parity);
                         require_finite_result(lattice, host.export_from(op->state->finished(sum)));
                       }
                       *value = log_det;

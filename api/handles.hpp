@@ -26,7 +26,7 @@ struct OnLattice {
 struct ql_lattice : ql::api::OnLattice {};
 
 struct ql_layout : ql::api::OnLattice {
-  ql::api::LayoutState state;
+  ql::LayoutState state;
 };
 
 struct ql_gauge : ql::api::OnLattice {
@@ -38,11 +38,11 @@ struct ql_field : ql::api::OnLattice {
 };
 
 struct ql_operator : ql::api::OnLattice {
-  std::shared_ptr<ql::api::OperatorState> state;
+  std::shared_ptr<ql::ConfiguredOperator> state;
 };
 
 struct ql_solver : ql::api::OnLattice {
-  std::shared_ptr<ql::api::OperatorState> op;
+  std::shared_ptr<ql::ConfiguredOperator> op;
   ql::Options options;
   ql::Solver solver;
   std::optional<ql::SolveReport> report;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "checks/convention_check.hpp"
 #include "operators/part.hpp"
+#include "operators/registry.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -24,7 +25,16 @@ int applying(const char* name, ql_operator* op, int part, Arguments arguments,
   });
 }
 
-void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out, const HostSpinors& in,
+void require_role(const FermionAction& action, std::string_view role) {
+  if (!action.link_role.empty() && lowered(trimmed(role)) == action.link_role) return;
+  std::string roles;
+  for (const FermionAction* other : fermion_actions())
+    if (!other->link_role.empty())
+      roles += fmt::format("; action={} has the role {}", other->name, other->link_role);
+  refuse("action={} has no links in the role '{}'{}", action.name, printable(role), roles);
+}
+
+void apply_to_arrays(ConfiguredOperator& op, const Part& part, const HostSpinors& out, const HostSpinors& in,
                      int count) {
   // More at once would share the links little better, and cost memory.
   constexpr int most_at_once = 12;
@@ -52,14 +62,14 @@ void apply_to_arrays(OperatorState& op, const Part& part, const HostSpinors& out
 int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) {
   return creating(__func__, out, gauge, "gauge", [&] {
     const auto& owner = gauge->lattice;
-    const Options given = creation_options(*owner, options::dirac, options, out);
-    *out = new ql_operator{{owner}, std::make_shared<OperatorState>(gauge->gauge, given)};
+    const Options given = creation_options(*owner, options::dirac(), options, out);
+    *out = new ql_operator{{owner}, std::make_shared<ConfiguredOperator>(gauge->gauge, given)};
   });
 }
 
 int ql_operator_set(ql_operator* op, const char* key, double value) {
   return collective(__func__, op, "op", {}, [&] {
-    OperatorState& state = *op->state;
+    ConfiguredOperator& state = *op->state;
     Options changed = with_number(*op->lattice, state.options(), key, value);
     if (changed.has("mass") && changed.has("kappa"))
       changed.unset(state.options().has("mass") ? "mass" : "kappa");
@@ -72,11 +82,7 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
     const Lattice& lattice = *op->lattice;
     lattice.comm().together([&] {
       sibling(lattice, gauge, "gauge");
-      if (op->state->role().empty() || lowered(trimmed(&required(role, "role"))) != op->state->role())
-        refuse(
-            "action={} has no links in the role '{}'; clover and brillouin have the role clover, and staggered "
-            "has long",
-            op->state->options().text("action"), printable(&required(role, "role")));
+      require_role(op->state->action(), &required(role, "role"));
     });
     op->state->set_role_links(gauge->gauge);
   });
@@ -107,7 +113,8 @@ int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const 
       return layout != nullptr ? layout->state : LayoutState(lattice.geometry(), Options(options::layout));
     });
     lattice.comm().require_same("the layout", state.options().canonical());
-    const Verdict verdict = check_conventions(*op->state, part, state, result, in);
+    const Verdict verdict = check_conventions(
+        *op->state, part, {state.spinors(), state.gammas(), projector_of(state.options())}, result, in);
     if (difference != nullptr) *difference = verdict.difference;
     if (!verdict.explanation.empty()) fail(Status::mismatch, "{}", verdict.explanation);
   });

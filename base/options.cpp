@@ -217,6 +217,12 @@ void Options::unset(std::string_view key) { values_[index(key)].reset(); }
 
 bool Options::has(std::string_view key) const { return values_[index(key)].has_value(); }
 
+std::optional<std::string_view> Options::first_given() const {
+  for (const OptionSpec& spec : table_.specs)
+    if (given(spec.key)) return spec.key;
+  return std::nullopt;
+}
+
 const std::string& Options::text(std::string_view key) const { return value(key).text; }
 
 std::ptrdiff_t Options::place_among(std::string_view key, std::span<const std::string_view> names) const {

@@ -78,9 +78,14 @@ class Options {
 
   /// Whether the key has a value, given or default. Asking for a value that it lacks is refused.
   bool has(std::string_view key) const;
+  /// Refuses if the key has no value.
+  void require(std::string_view key) const { value(key); }
   /// Whether it has one that is not a default.
   bool given(std::string_view key) const { return has(key) && value(key).given; }
-  /// Of a choice, a path or a text.
+  /// The first key in the table that has been given, if any has.
+  std::optional<std::string_view> first_given() const;
+  const OptionTable& table() const { return table_; }
+  /// The value of a choice, a path or a text.
   const std::string& text(std::string_view key) const;
   bool is(std::string_view key, std::string_view choice) const { return text(key) == choice; }
   /// The place that the key's choice has among these names.

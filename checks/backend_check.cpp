@@ -9,6 +9,7 @@
 #include "lattice/field/random.hpp"
 #include "lattice/layout/host_spinors.hpp"
 #include "operators/configured_operator.hpp"
+#include "operators/registry.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 
@@ -41,13 +42,13 @@ class Trial {
     return {plain(ape.links()), {1 + plaquette(ape.links())}, plain(x)};
   }
 
-  api::OperatorState operator_of(const std::string& action) {
-    return {gauge_, Options(options::dirac, action)};
+  ConfiguredOperator operator_of(const std::string& action) {
+    return {gauge_, Options(options::dirac(), action)};
   }
 
   /// M and then S^dagger S, or M^dagger M where there is no S, with a sum inside the sweep. The results are by
   /// source.
-  Results square(api::OperatorState& op, Precision precision, int sources) {
+  Results square(ConfiguredOperator& op, Precision precision, int sources) {
     DiracOperator& dirac = op.ready();
     const LinearOperator matrix{dirac, dirac.has_even_odd() ? Sites::odd : Sites::all, SchurForm::asymmetric,
                                 Dagger::no};
@@ -74,13 +75,13 @@ class Trial {
     const Field x = noise({});
     QuarkForce sum(lattice_);
     sum.add(1, x, {dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, x);
-    dirac.clover_term().add_log_det_force(sum, 1, Sites::even);
+    dirac.add_log_det_force(sum, 1, Sites::even);
     const Field force(lattice_, matrix_shape(axes));
     sum.finish(force, gauge_->links());
     StoutMap map(lattice_, {Smearing::Kind::stout, 1, 0.01, axes}, StoutMap::Order::at_once);
     map.apply(gauge_->links());
     map.pull_back(force);
-    return {plain(force), {dirac.clover_term().log_det(Sites::even)}};
+    return {plain(force), {dirac.log_det(Sites::even)}};
   }
 
   /// Restriction, the coarse operator and prolongation, with a mixing of spins in place of a Dirac operator.
@@ -142,21 +143,19 @@ void compare(const abi::Backend& backend, const Results& found, const Results& e
   }
 }
 
-void compare_action(const abi::Backend& backend, Trial& trial, Trial& reference, const std::string& action,
-                    KernelFamily family) {
-  const bool is_brillouin = family == KernelFamily::brillouin;
+void compare_action(const abi::Backend& backend, Trial& trial, Trial& reference, const FermionAction& action) {
   // The slices of a domain wall stand in for sources, and Brillouin's kernel takes any number in one way.
-  const int sources = is_brillouin || family == KernelFamily::mobius ? 1 : several_sources;
-  api::OperatorState exact = reference.operator_of(action);
+  const int sources = action.has.walls || action.kernels == KernelFamily::brillouin ? 1 : several_sources;
+  const std::string words = example_words(action, action.examples.trial, several_sources);
+  ConfiguredOperator exact = reference.operator_of(words);
   const Results expected = reference.square(exact, Precision::f64, sources);
   for (const char* compression : {" compression=auto", " compression=off"}) {
-    api::OperatorState op = trial.operator_of(action + compression);
+    ConfiguredOperator op = trial.operator_of(words + compression);
     for (const Precision precision : all_precisions)
       for (const int count : std::set{1, sources})
-        if (!is_brillouin || precision != Precision::i16)
-          compare(backend, trial.square(op, precision, count), expected, precision, action + compression);
-    // Its links are never compressed.
-    if (is_brillouin) return;
+        if (action.has.half_precision || precision != Precision::i16)
+          compare(backend, trial.square(op, precision, count), expected, precision, words + compression);
+    if (!action.has.compression) return;
   }
 }
 
@@ -172,19 +171,18 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
   plain.placement.threads = 1;
   Trial reference(dims, plain);
   Trial trial(dims, settings);
-  const auto action = [&](const char* words) { compare_action(backend, trial, reference, words, family); };
   switch (family) {
     case KernelFamily::common:
       return compare(backend, trial.common(), reference.common(), Precision::f64,
                      "smearing and linear algebra");
-    case KernelFamily::wilson: return action("action=clover kappa=0.12 csw=1.2 mu=0.1");
-    case KernelFamily::mobius: return action("action=mobius mass=0.1 m5=1.8 b=1.5 c=0.5 ls=3");
-    case KernelFamily::staggered: return action("action=staggered mass=0.5 c1=1.125 c3=-0.04");
-    case KernelFamily::brillouin: return action("action=brillouin mass=0.1 csw=1.2");
     case KernelFamily::forces:
       return compare(backend, trial.forces(), reference.forces(), Precision::f64, "forces");
     case KernelFamily::matrices:
       return compare(backend, trial.matrices(), reference.matrices(), Precision::f32, "multigrid");
+    default:
+      for (const FermionAction* action : fermion_actions())
+        if (action->kernels == family && !action->examples.trial.empty())
+          compare_action(backend, trial, reference, *action);
   }
 }
 
@@ -202,7 +200,7 @@ void check_once(const abi::Backend& backend, KernelFamily family) {
   settings.backend = &backend;
   settings.placement.threads = 1;
   settings.partition = {false, false, false, true};
-  settings.tuning.sweeps.fill(sweep_tuning(Options(options::lattice, "fuse=on")));
+  for (SweepTuning& sweep : settings.tuning.sweeps) sweep.fuse = true;
   // The smaller lattice still fills 16 lanes, and keeps the 80 neighbours within the time of the other actions.
   check_against_scalar({4, family == KernelFamily::brillouin ? 2 : 4, 2, 2}, settings, family);
   passed.emplace(&backend, family);

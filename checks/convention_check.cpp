@@ -4,10 +4,11 @@
 
 #include <cmath>
 
+#include "gauge/colour_matrix.hpp"
 #include "lattice/blas/least_squares.hpp"
 #include "operators/part.hpp"
 
-namespace ql::api {
+namespace ql {
 namespace {
 
 /// What rounding to floats, anywhere in the host, can leave.
@@ -23,9 +24,9 @@ struct Hypothesis {
 
 /// The host's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to its site
 /// term.
-enum Term { ours, diagonal, clover, twist };
+enum FitTerm { ours, diagonal, clover, twisted_mass };
 
-struct Trial {
+struct Attempt {
   Hypothesis hypothesis;
   Fit fit;
 };
@@ -55,10 +56,10 @@ void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypoth
 
 class Search {
  public:
-  Search(OperatorState& op, int part, const LayoutState& layout, const void* result, const void* in,
+  Search(ConfiguredOperator& op, int part, const StatedSpinors& stated, const void* result, const void* in,
          double tolerance)
       : op_(op),
-        layout_(layout),
+        stated_(stated),
         result_(result),
         in_(in),
         part_(part),
@@ -75,7 +76,7 @@ class Search {
 
   /// Wrong links or spins spoil every site, so all their combinations are tried. Each other fault adds its own
   /// share of the difference, and is found alone.
-  const Trial& run() {
+  const Attempt& run() {
     for (double before = HUGE_VAL; best_.fit.remainder < before && !done();) {
       before = best_.fit.remainder;
       try_links_and_spins();
@@ -131,9 +132,9 @@ class Search {
   }
 
   SpinorLayout spinors(const Hypothesis& hypothesis) const {
-    SpinorLayout changed = layout_.spinors();
-    const bool plus = (projector_of(layout_.options()) == Projector::plus) != hypothesis.other_projector;
-    changed.basis = change_of_basis(hypothesis.basis ? gammas_of(*hypothesis.basis) : layout_.gammas(),
+    SpinorLayout changed = stated_.layout;
+    const bool plus = (stated_.projector == Projector::plus) != hypothesis.other_projector;
+    changed.basis = change_of_basis(hypothesis.basis ? gammas_of(*hypothesis.basis) : stated_.gammas,
                                     plus ? Projector::plus : Projector::minus);
     if (hypothesis.other_spread)
       changed.spread =
@@ -156,41 +157,37 @@ class Search {
       if (hypothesis.other_boundary[axis])
         options.set(std::string("boundary_") + axis_names[axis], -options.four_reals("boundary")[axis]);
     trial_.set_options(options);
-    auto* const wilson = dynamic_cast<WilsonType*>(&trial_.ready());
+    DiagonalParts* const diagonal_term = trial_.ready().diagonal_parts();
     std::vector<Workspace::Loan> terms;
     part.apply(terms.emplace_back(trial_.workspace().borrow(shape)), source);
-    if (part.is_whole() && wilson != nullptr) {
-      const WilsonParameters changed = wilson->parameters();
-      const PlaneWeights csw = changed.csw == PlaneWeights{} ? PlaneWeights{1, 1} : changed.csw;
-      for (const WilsonParameters& term : {WilsonParameters{1, 0, {}, changed.boundary},
-                                           WilsonParameters{0, changed.hopping, csw, changed.boundary},
-                                           WilsonParameters{0, 0, {}, changed.boundary, 1}}) {
-        wilson->set_parameters(term);
-        wilson->apply_site_term(terms.emplace_back(trial_.workspace().borrow(shape)), source, part.dagger());
-      }
+    if (part.is_whole() && diagonal_term != nullptr) {
+      using Piece = DiagonalParts::Piece;
+      for (const Piece piece : {Piece::identity, Piece::clover, Piece::twisted_mass})
+        diagonal_term->apply_piece(terms.emplace_back(trial_.workspace().borrow(shape)), piece, source,
+                                   part.dagger());
     }
     return least_squares(theirs, {terms.begin(), terms.end()});
   }
 
-  OperatorState& op_;
-  const LayoutState& layout_;
+  ConfiguredOperator& op_;
+  const StatedSpinors& stated_;
   const void *result_, *in_;
   int part_;
   double tolerance_;
   std::shared_ptr<GaugeField> gauge_;
-  OperatorState trial_;
+  ConfiguredOperator trial_;
   std::shared_ptr<GaugeField> role_links_;
   /// What has been done to the links of the trial.
   Hypothesis links_;
-  Trial best_;
+  Attempt best_;
 };
 
 using Causes = std::vector<std::string>;
 
 constexpr const char* other_gamma5 = "the twisted mass has the other sign: change gamma5 or convention";
 
-void describe_hypothesis(Causes& causes, const Hypothesis& found, const OperatorState& op,
-                         const LayoutState& layout) {
+void describe_hypothesis(Causes& causes, const Hypothesis& found, const ConfiguredOperator& op,
+                         const StatedSpinors& stated) {
   if (found.transposed) causes.emplace_back("the links are transposed: exchange row and column in link_order");
   if (found.conjugated) causes.emplace_back("the links are complex conjugated");
   if (found.basis)
@@ -200,7 +197,7 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Operator
     causes.push_back(
         fmt::format("the forward projector has the other sign: give projector={}, unless the host "
                     "applied the adjoint",
-                    layout.options().is("projector", "plus") ? "minus" : "plus"));
+                    stated.projector == Projector::plus ? "minus" : "plus"));
   for (int axis = 0; axis < axes; ++axis)
     if (found.other_boundary[axis])
       causes.push_back(
@@ -208,25 +205,25 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Operator
                       "that is wrong about the sign in the links",
                       axis_names[axis]));
   if (found.other_spread)
-    causes.push_back(layout.spinors().spread == SpinorLayout{}.spread
+    causes.push_back(stated.layout.spread == SpinorLayout{}.spread
                          ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
                                        fmt::join(spread_of(op.options()), ","))
                          : "the host does not spread the boundary phases: drop spread and link_spread");
   if (found.other_gamma5)
-    causes.emplace_back(op.options().is("action", "mobius")
-                            ? "s runs the other way: change gamma5 or convention"
-                            : other_gamma5);
+    causes.emplace_back(op.action().has.walls ? "s runs the other way: change gamma5 or convention"
+                                              : other_gamma5);
 }
 
-void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, double tolerance) {
+void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double tolerance) {
   const std::vector<double>& factors = fit.factors;
   const double noise = std::max(10 * fit.remainder, tolerance);
   const auto differs = [&](double value, double from) { return std::abs(value - from) > noise; };
-  const auto corrects = [&](Term term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
+  const auto corrects = [&](FitTerm term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
   // Enough digits to show a parameter that has passed through a float, unless the result has.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
-  const WilsonParameters own =
-      factors.size() > 1 ? std::get<WilsonParameters>(action_parameters(op.options())) : WilsonParameters{};
+  const DiagonalParts::Coefficients coefficients =
+      factors.size() > 1 ? op.ready().diagonal_parts()->coefficients() : DiagonalParts::Coefficients{};
+  const MassTerms& own = coefficients.mass;
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))
@@ -237,7 +234,7 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
 
   if (differs(factors[ours], 1) || corrects(diagonal)) {
     const double isotropic =
-        factors[ours] * own.diagonal + factors[diagonal] - hopping * diagonal_shift(op.options());
+        factors[ours] * own.diagonal + factors[diagonal] - hopping * coefficients.diagonal_shift;
     const std::string multiple = differs(hopping, 0.5) ? fmt::format("{} times ", text(2 * hopping)) : "";
     causes.push_back("the normalisation or the mass differs: the host's operator is " +
                      (differs(isotropic, 1)
@@ -248,15 +245,15 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
     const double more = factors[clover] / factors[ours];
     const auto advice = [&](const char* key) {
       return fmt::format("{}={}", key,
-                         text(own.csw == PlaneWeights{} ? more : op.options().real(key) * (1 + more)));
+                         text(!coefficients.has_clover ? more : op.options().real(key) * (1 + more)));
     };
     causes.push_back(fmt::format("the clover term differs: give {}{}, which includes neither kappa nor u0",
                                  advice("csw"),
                                  op.options().has("csw_temporal") ? " " + advice("csw_temporal") : ""));
   }
-  if (corrects(twist)) {
-    const double theirs = own.twist + factors[twist] / factors[ours];
-    causes.push_back(differs(theirs, -own.twist)
+  if (corrects(twisted_mass)) {
+    const double theirs = own.twisted_mass + factors[twisted_mass] / factors[ours];
+    causes.push_back(differs(theirs, -own.twisted_mass)
                          ? fmt::format("the twisted mass differs: give mu={}, which does not include kappa",
                                        text(gamma5_sign(op.options()) * theirs / (2 * own.hopping)))
                          : other_gamma5);
@@ -265,28 +262,28 @@ void describe_fit(Causes& causes, const Fit& fit, const OperatorState& op, doubl
 
 }  // namespace
 
-Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout, const void* result,
+Verdict check_conventions(ConfiguredOperator& op, int code, const StatedSpinors& stated, const void* result,
                           const void* in) {
   const Part part(op, code);
   const auto source = op.workspace().borrow(part.input(Precision::f64, 1));
   const auto theirs = op.workspace().borrow(part.output(Precision::f64, 1));
   const auto own = op.workspace().borrow(theirs.shape());
-  HostSpinors(source.lattice(), layout.spinors(), source.shape(), in).import_to(source);
-  HostSpinors(source.lattice(), layout.spinors(), theirs.shape(), result).import_to(theirs);
+  HostSpinors(source.lattice(), stated.layout, source.shape(), in).import_to(source);
+  HostSpinors(source.lattice(), stated.layout, theirs.shape(), result).import_to(theirs);
   part.apply(own, source);
   const double size = norm2(own)[0];
   if (!std::isnormal(size)) refuse("in gives a result that is zero or too large: use random numbers");
   if (!std::isnormal(norm2(theirs)[0])) refuse("result is zero or too large");
   const double difference =
       std::sqrt(Algebra().set(own, {{1.0, own}, {-1.0, theirs}}).dot(own, own).run().real(0)[0] / size);
-  const double tolerance = layout.spinors().array.precision == Precision::f64 ? 1e-11 : float_rounding;
+  const double tolerance = stated.layout.array.precision == Precision::f64 ? 1e-11 : float_rounding;
   if (difference <= tolerance) return {difference, ""};
 
-  Search search(op, code, layout, result, in, tolerance);
-  const Trial& best = search.run();
+  Search search(op, code, stated, result, in, tolerance);
+  const Attempt& best = search.run();
   Causes causes;
   if (best.fit.remainder <= float_rounding) {
-    describe_hypothesis(causes, best.hypothesis, op, layout);
+    describe_hypothesis(causes, best.hypothesis, op, stated);
     describe_fit(causes, best.fit, op, tolerance);
     if (best.fit.remainder > tolerance)
       causes.push_back(fmt::format("{:.0e} is left, as rounding to floats or reunitarising would leave",
@@ -300,4 +297,4 @@ Verdict check_conventions(OperatorState& op, int code, const LayoutState& layout
   return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
 }
 
-}  // namespace ql::api
+}  // namespace ql

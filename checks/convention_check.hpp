@@ -1,11 +1,19 @@
-// Holds a host's own result against ours, and looks for the convention that would explain a difference.
+// Compares an application's own result with ours, and looks for the convention that would explain a difference.
 #pragma once
 
 #include <string>
 
-#include "api/handles.hpp"
+#include "lattice/layout/host_spinors.hpp"
+#include "operators/configured_operator.hpp"
 
-namespace ql::api {
+namespace ql {
+
+/// What the application has said about its spinors.
+struct StatedSpinors {
+  SpinorLayout layout;
+  Gammas gammas;
+  Projector projector;
+};
 
 struct Verdict {
   /// |ours - theirs| / |ours|
@@ -14,9 +22,9 @@ struct Verdict {
   std::string explanation;
 };
 
-/// `result` is the host's own `part` of `in`. Both arrays have been checked. Changes nothing in `op`.
-/// Collective.
-Verdict check_conventions(OperatorState& op, int part, const LayoutState& layout, const void* result,
+/// `result` is what the application gets when it applies `part` to `in`. Both arrays have been checked. Changes
+/// nothing in `op`. Collective.
+Verdict check_conventions(ConfiguredOperator& op, int part, const StatedSpinors& stated, const void* result,
                           const void* in);
 
-}  // namespace ql::api
+}  // namespace ql

@@ -11,7 +11,7 @@ using enum OptionType;
 
 constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each figure.", "", 0, 3600};
 
-constexpr OptionSpec bench_specs[] = {
+const OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
      "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
      "host's costs; strong and weak scaling; the matrix products of multigrid; or the tables of a paper.",
@@ -19,7 +19,7 @@ constexpr OptionSpec bench_specs[] = {
     {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},
     {"action", choice, "wilson", "The fermion action. staggered is improved, with fat links of 18 reals.",
-     "wilson|clover|brillouin|mobius|staggered"},
+     action_names()},
     {"ls", integer, "16", "The extent in s, of mobius.", "", 2, max_depth},
     {"lattice", four_integers, "16x16x16x32", "The extents; for weak scaling, those on each rank.", "", 2,
      max_extent},
@@ -29,7 +29,7 @@ constexpr OptionSpec bench_specs[] = {
     {"gauge", path, "", "For the host suite, links at beta = 6.0 to repeat over the lattice."},
     seconds_spec,
 };
-constexpr OptionTable bench_flags{"benchmark", bench_specs};
+const OptionTable bench_flags{"benchmark", bench_specs};
 
 constexpr OptionSpec tune_specs[] = {
     {"lattice", four_integers, "", "The extents of the whole lattice.", "", 2, max_extent},
@@ -44,15 +44,15 @@ BenchSetup common_setup(const Invocation& invocation, const Options& given) {
   setup.comm = invocation.comm;
   setup.lattice = invocation.lattice_settings();
   setup.dims = given.four_integers("lattice");
-  setup.workload.csw = given.is("action", "clover") ? 1 : 0;
+  setup.workload.action = &action_of(given);
   setup.budget = given.real("seconds");
   return setup;
 }
 
 std::string kernel_name(const Invocation& invocation) {
   const Options given = invocation.options(bench_flags);
-  return given.is("action", "brillouin") && !invocation.gives(bench_flags, "kernel") ? "full"
-                                                                                     : given.text("kernel");
+  return !action_of(given).has.even_odd && !invocation.gives(bench_flags, "kernel") ? "full"
+                                                                                    : given.text("kernel");
 }
 
 BenchSetup bench_setup(const Invocation& invocation) {
@@ -67,12 +67,8 @@ BenchSetup bench_setup(const Invocation& invocation) {
   BenchSetup setup = common_setup(invocation, given);
   setup.dims_given = invocation.gives(bench_flags, "lattice");
   std::tie(setup.workload.kernel, setup.workload.solve) = kernels.at(kernel_name(invocation));
-  if (given.is("action", "brillouin")) {
-    setup.workload.hops = Hops::brillouin;
-    if (setup.workload.solve != Solve::none) setup.workload.kernel = Kernel::full;
-  }
-  if (given.is("action", "mobius")) setup.workload.hops = Hops::mobius;
-  if (given.is("action", "staggered")) setup.workload.hops = Hops::staggered;
+  if (!setup.workload.action->has.even_odd && setup.workload.solve != Solve::none)
+    setup.workload.kernel = Kernel::full;
   setup.workload.ls = static_cast<int>(given.integer("ls"));
   setup.workload.precision = precision_of(given.integer("precision"));
   setup.workload.sources = static_cast<int>(given.integer("count"));
@@ -111,10 +107,12 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   vary(bench_flags, "ls", std::array{4});
   const auto does_not_exist = [&](const Invocation& one) {
     const Options given = one.options(bench_flags);
-    if (given.is("action", "mobius")) return given.is("kernel", "bicgstab");
-    return given.is("action", "brillouin") &&
-           (given.is("kernel", "hop") || given.is("kernel", "schur") || given.integer("precision") == 16 ||
-            (given.is("compression", "off") && !invocation.gives(bench_flags, "compression")));
+    const Capabilities& has = action_of(given).has;
+    return (has.walls && given.is("kernel", "bicgstab")) ||
+           (!has.even_odd && (given.is("kernel", "hop") || given.is("kernel", "schur"))) ||
+           (!has.half_precision && given.integer("precision") == 16) ||
+           (!has.compression && given.is("compression", "off") &&
+            !invocation.gives(bench_flags, "compression"));
   };
   // Where nothing else is left, the benchmark says why.
   if (!std::ranges::all_of(all, does_not_exist)) std::erase_if(all, does_not_exist);
@@ -134,15 +132,11 @@ Json run_bench(const Invocation& invocation) {
     const std::vector<Invocation> all = suite == "survey" ? survey(invocation) : std::vector{invocation};
     for (const Invocation& one : all) {
       invocation.log(LogLevel::progress, "benchmark {} of {}", results.size() + 1, all.size());
-      const Options given = one.options(bench_flags);
-      append(results, bench_kernel(bench_setup(one)),
+      const BenchSetup setup = bench_setup(one);
+      append(results, bench_kernel(setup),
              {{"kernel", kernel_name(one)},
-              {"action", given.text("action")},
-              {"link_reals", 2 * abi::colours *
-                                 (given.is("compression", "off") || given.is("action", "brillouin") ||
-                                          given.is("action", "staggered")
-                                      ? abi::colours
-                                      : abi::fewest_rows)}});
+              {"action", setup.workload.action->name},
+              {"link_reals", 2 * abi::colours * setup.workload.link_rows()}});
     }
   }
   return {{"suite", suite}, {"results", results}};

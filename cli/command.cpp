@@ -27,7 +27,7 @@ std::string Invocation::path(const OptionTable& table, const std::string& key) c
 }
 
 SolverSettings Invocation::solver_settings() const {
-  const SolverSettings settings = ql::solver_settings(options(options::solver), options(options::dirac));
+  const SolverSettings settings = ql::solver_settings(options(options::solver), options(options::dirac()));
   if (settings.absolute_tolerance > options::loosest_tolerance)
     refuse("absolute_tolerance={} would accept a zero solution: it may be at most {}",
            settings.absolute_tolerance, options::loosest_tolerance);

@@ -66,12 +66,12 @@ Json measure_flow(FieldView links, const FlowSettings& settings) {
 }
 
 Json measure_condensate(const Invocation& invocation, const Links& links, const SolverSettings& settings) {
-  api::OperatorState op(links.gauge, invocation.options(options::dirac));
+  ConfiguredOperator op(links.gauge, invocation.options(options::dirac()));
   Solver solver(*links.lattice);
   // Other links get other noise, so that its error averages out over an ensemble.
   const CondensateNoise noise{
       static_cast<int>(
-          invocation.options(measurement_flags).with_defaults("noise_vectors=8").integer("noise_vectors")),
+          invocation.options(options::measurement).with_defaults("noise_vectors=8").integer("noise_vectors")),
       static_cast<std::uint64_t>(invocation.options(noise_flags).integer("seed")),
       static_cast<std::uint64_t>(links.gauge->checksum())};
   const Estimate found = estimate_independent(condensate_samples(solver, op.ready(), settings, noise));
@@ -82,10 +82,10 @@ Json measure_links(const Invocation& invocation) {
   if (invocation.gives(history_flags))
     refuse("discard is for a run's log, and {} is not one", invocation.files[0]);
   std::optional<SolverSettings> solves;
-  if (invocation.gives(options::dirac) || invocation.gives(options::solver) || invocation.gives(noise_flags) ||
-      invocation.gives(measurement_flags, "noise_vectors")) {
-    const Options dirac = invocation.options(options::dirac);
-    action_parameters(dirac);
+  if (invocation.gives(options::dirac()) || invocation.gives(options::solver) ||
+      invocation.gives(noise_flags) || invocation.gives(options::measurement, "noise_vectors")) {
+    // Bad flags are refused before the links are read.
+    const Quarks complete(invocation.options(options::dirac()));
     solves = invocation.solver_settings();
   }
   const Links links = read_links(invocation, invocation.files[0]);
@@ -95,7 +95,7 @@ Json measure_links(const Invocation& invocation) {
   Json result{{"dims", dims}};
   for (const auto& [name, value] : loop_measurements(field)) result[name] = value;
   if (solves) result.update(measure_condensate(invocation, links, *solves));
-  result.update(measure_flow(field, flow_settings(invocation.options(measurement_flags))));
+  result.update(measure_flow(field, flow_settings(invocation.options(options::measurement))));
   return result;
 }
 
@@ -116,8 +116,8 @@ void print_measure(const Json& result) {
 Command measure_command() {
   return {"measure",
           "Measure a gauge file, with its condensate if quarks are given, or average the log of a run",
-          {{&measurement_flags},
-           {&options::dirac, {"schur"}},
+          {{&options::measurement},
+           {&options::dirac(), {"schur"}},
            {&noise_flags},
            {&options::solver, {"system", "dagger", "guess"}},
            {&history_flags},

@@ -8,7 +8,7 @@ namespace {
 
 Json run_options(const Invocation& /*invocation*/) {
   Json tables;
-  for (const OptionTable* table : options::all)
+  for (const OptionTable* table : options::all())
     for (const OptionSpec& spec : table->specs)
       tables[std::string(table->subject)].push_back({{"key", spec.key},
                                                      {"values", accepted_values(spec)},

@@ -3,12 +3,11 @@
 
 #include "cli/command.hpp"
 #include "hmc/run.hpp"
+#include "options/chain_options.hpp"
 
 namespace ql::cli {
 
-extern const OptionTable run_flags, trajectory_flags, sea_flags, transformation_flags, measurement_flags;
-
-FlowSettings flow_settings(const Options& measurement);
+extern const OptionTable run_flags;
 
 /// Refuses flags that contradict one another, or that would do nothing.
 RunSettings run_settings(const Invocation& invocation);

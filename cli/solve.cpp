@@ -34,7 +34,7 @@ constexpr OptionTable setup_flags{"set-up", setup_specs};
 /// the heat-bath and not after it.
 void rehearse(const Links& links, const Options& dirac, SolverSettings settings) {
   Lattice& lattice = *links.lattice;
-  api::OperatorState op(links.gauge, dirac);
+  ConfiguredOperator op(links.gauge, dirac);
   // This is several times what a solve for one source takes.
   constexpr std::size_t spinors = 100;
   const FieldShape shape = op.shape(Precision::f64, Sites::all, 1);
@@ -55,8 +55,9 @@ Links links_of(const Invocation& invocation, const SolverSettings& settings) {
   if (!invocation.gives(input_flags)) {
     if (!invocation.gives(size_flags) || !invocation.gives(options::heat_bath))
       refuse("there are no links: give --gauge FILE, or --lattice XxYxZxT and --beta B to generate some");
-    return generate_links(
-        invocation, [&](const Links& empty) { rehearse(empty, invocation.options(options::dirac), settings); });
+    return generate_links(invocation, [&](const Links& empty) {
+      rehearse(empty, invocation.options(options::dirac()), settings);
+    });
   }
   if (invocation.gives(options::heat_bath))
     refuse("the heat-bath flags generate links, so they cannot go with --gauge");
@@ -65,11 +66,12 @@ Links links_of(const Invocation& invocation, const SolverSettings& settings) {
 
 Json run_solve(const Invocation& invocation) {
   // Bad flags are refused before any links are read or made.
-  const Options dirac_options = invocation.options(options::dirac);
-  action_parameters(dirac_options);
+  const Options dirac_options = invocation.options(options::dirac());
+  const Quarks quarks(dirac_options);
   const SourceSettings source_choice = source_settings(invocation);
-  if (dirac_options.is("action", "staggered") && source_choice.kind == SourceSettings::Kind::gaussian)
-    refuse("a Gaussian source would mix the tastes of action=staggered: use a point, a wall or noise");
+  if (!quarks.action().has.spin && source_choice.kind == SourceSettings::Kind::gaussian)
+    refuse("a Gaussian source would mix the tastes of action={}: use a point, a wall or noise",
+           quarks.action().name);
   smearing_of(dirac_options);
   SolverSettings settings = invocation.solver_settings();
   // With the default tolerance this makes a correlator right to 1e-6 on every slice. A light quark's solution
@@ -89,7 +91,7 @@ Json run_solve(const Invocation& invocation) {
   const Links links = links_of(invocation, settings);
   Lattice& lattice = *links.lattice;
   QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
-  api::OperatorState op(links.gauge, dirac_options);
+  ConfiguredOperator op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
   const FieldShape quark = op.shape(Precision::f64, Sites::all, 1).flat();
   if (!out.empty())
@@ -167,7 +169,7 @@ Command solve_command() {
           "Solve for a propagator and show its pion correlator",
           {{&input_flags},
            {&size_flags},
-           {&options::dirac, {"schur"}},
+           {&options::dirac(), {"schur"}},
            {&options::solver, {"system", "dagger", "guess"}},
            {&setup_flags},
            {&source_kind_flags},

@@ -11,36 +11,11 @@ Action::Action(Lattice& lattice, const ActionSettings& settings)
       transformation_(lattice, settings.transformation, StoutMap::Order::masked),
       smearing_(lattice, settings.smearing, StoutMap::Order::at_once),
       smeared_(std::make_shared<GaugeField>(lattice)) {
-  if (settings.lightest() == nullptr) return;
-  sea_ = std::make_unique<Sea>(smeared_, *settings.lightest(), settings.solves);
+  if (settings.monomials.empty()) return;
+  sea_ = std::make_unique<Sea>(smeared_);
   quark_force_ = std::make_unique<QuarkForce>(lattice);
-  add_terms(*sea_, settings);
-}
-
-void Action::add_terms(Sea& quarks, const ActionSettings& settings) {
-  const std::vector<QuarkParameters>& pair = settings.pair;
-  for (std::size_t i = 0; i < pair.size(); ++i) {
-    std::optional<QuarkParameters> heavy;
-    if (i + 1 < pair.size()) {
-      heavy = pair[i + 1];
-    } else if (const auto* const mobius = std::get_if<MobiusParameters>(&pair[i])) {
-      MobiusParameters pauli_villars = *mobius;
-      pauli_villars.mass = 1;
-      heavy = pauli_villars;
-    } else {
-      terms_.push_back(
-          {site_determinant(quarks, std::get<WilsonParameters>(pair[0]), 2), settings.pair_levels[i]});
-    }
-    terms_.push_back({two_flavours(quarks, pair[i], heavy), settings.pair_levels[i]});
-  }
-  if (!settings.single) return;
-  if (const auto* const mobius = std::get_if<MobiusParameters>(&*settings.single)) {
-    terms_.push_back({exact_flavour(quarks, *mobius), settings.single_level});
-  } else {
-    const auto& wilson = std::get<WilsonParameters>(*settings.single);
-    terms_.push_back({site_determinant(quarks, wilson, 1), settings.single_level});
-    terms_.push_back({rational_flavour(quarks, wilson), settings.single_level});
-  }
+  monomials_.reserve(settings.monomials.size());
+  for (const MonomialSettings& each : settings.monomials) monomials_.push_back({each.make(*sea_), each.level});
 }
 
 FieldSpan Action::changed_links() {
@@ -59,7 +34,8 @@ FieldView Action::physical() {
 }
 
 bool Action::is_outrun() const {
-  return std::ranges::any_of(terms_, [](const LevelledTerm& entry) { return entry.term->is_outrun(); });
+  return std::ranges::any_of(monomials_,
+                             [](const LevelledMonomial& entry) { return entry.monomial->is_outrun(); });
 }
 
 Sea* Action::sea() {
@@ -78,23 +54,23 @@ double Action::gauge_value() {
 double Action::refresh(TrajectoryNoise& noise) {
   sea();
   double sum = gauge_value();
-  for (const LevelledTerm& each : terms_) sum += each.term->refresh(noise);
+  for (const LevelledMonomial& each : monomials_) sum += each.monomial->refresh(noise);
   return sum;
 }
 
 double Action::value() {
   sea();
   double sum = gauge_value();
-  for (const LevelledTerm& each : terms_) sum += each.term->action();
+  for (const LevelledMonomial& each : monomials_) sum += each.monomial->action();
   return sum;
 }
 
 void Action::force(FieldSpan out, int level) {
   const FieldView physical_links = physical();
-  if (std::ranges::count(terms_, level, &LevelledTerm::level) > 0) {
+  if (std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0) {
     sea();
-    for (const LevelledTerm& each : terms_)
-      if (each.level == level) each.term->add_force(*quark_force_);
+    for (const LevelledMonomial& each : monomials_)
+      if (each.level == level) each.monomial->add_force(*quark_force_);
     quark_force_->finish(out, smeared_->links());
     smearing_.pull_back(out);
   } else {

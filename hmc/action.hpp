@@ -1,6 +1,6 @@
 // The whole action of a hybrid Monte Carlo, as a function of the links that it evolves.
 //
-//   those links --field transformation--> the physical ones --stout smearing--> those of the quarks
+//   evolved links --field transformation--> physical links --stout smearing--> the quarks' links
 #pragma once
 
 #include <vector>
@@ -11,33 +11,27 @@
 
 namespace ql {
 
+struct MonomialSettings {
+  MonomialFactory make;
+  /// The level of the nested integrator on which its force acts. Level 0 is the outermost.
+  int level = 0;
+};
+
 struct ActionSettings {
   GaugeAction gauge;
   Smearing transformation{}, smearing{};
-
-  /// Of two flavours, and then Hasenbusch's heavier ones. Each is divided by the next, and the last by the
-  /// Pauli- Villars operator or by nothing. Empty if there are none.
-  std::vector<QuarkParameters> pair{};
-  std::optional<QuarkParameters> single{};
-  SeaSolves solves{};
-
-  /// The forces of the integrator's levels, from the outermost: that of each term of the pair, that of the
-  /// single flavour, and that of the links.
-  std::vector<int> pair_levels{};
-  int single_level = 0, gauge_level = 0;
-
-  const QuarkParameters* lightest() const {
-    return !pair.empty() ? &pair.front() : single ? &*single : nullptr;
-  }
+  std::vector<MonomialSettings> monomials{};
+  /// The level of the gauge force and of the transformation's Jacobian.
+  int gauge_level = 0;
 };
 
-/// All is collective.
+/// Everything here is collective.
 class Action {
  public:
   Action(Lattice& lattice, const ActionSettings& settings);
 
   FieldView links() const { return links_; }
-  /// To write, before any other call.
+  /// The links for writing. The caller must finish writing before it makes any other call.
   FieldSpan changed_links();
   /// Sets the links that the field transformation takes to these.
   void set_physical(FieldView physical);
@@ -47,32 +41,31 @@ class Action {
   double refresh(TrajectoryNoise& noise);
   double value();
   void force(FieldSpan out, int level);
-  /// Whether any term is, after `value`.
+  /// Whether `value` has found any monomial outside the range of its rational approximation.
   bool is_outrun() const;
 
-  /// Null without quarks. Its operator is on the present links.
+  /// The sea with the present links, or null without quarks.
   Sea* sea();
 
  private:
-  struct LevelledTerm {
-    std::unique_ptr<Term> term;
+  struct LevelledMonomial {
+    std::unique_ptr<Monomial> monomial;
     int level;
   };
 
-  void add_terms(Sea& quarks, const ActionSettings& settings);
   double gauge_value();
 
   GaugeAction gauge_;
   int gauge_level_;
   Field links_;
   StoutMap transformation_, smearing_;
-  /// Absent if it is out of date.
+  /// The transformed links, unless they are out of date.
   std::optional<FieldView> physical_;
   std::shared_ptr<GaugeField> smeared_;
   bool smeared_is_current_ = false;
   std::unique_ptr<Sea> sea_;
   std::unique_ptr<QuarkForce> quark_force_;
-  std::vector<LevelledTerm> terms_;
+  std::vector<LevelledMonomial> monomials_;
 };
 
 }  // namespace ql

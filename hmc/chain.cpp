@@ -118,17 +118,13 @@ void Chain::measure(const ChainState& state, Record& record) {
     const FieldStrength flowed = flowed_strength(links, settings_.flow);
     record.insert(record.end(), {{"flowed_energy", flowed.energy}, {"topological_charge", flowed.charge}});
   }
-  if (const QuarkParameters* const quark = settings_.action.lightest();
-      quark != nullptr && settings_.noise_vectors > 0) {
+  if (const std::optional<CondensateSettings>& condensate = settings_.condensate) {
     Sea& sea = *action_->sea();
-    SolverSettings solves;
-    solves.tolerance = sea.solves().force_tolerance;
-    solves.max_iterations = sea.solves().max_iterations;
-    const CondensateNoise noise{settings_.noise_vectors, state.seed,
+    const CondensateNoise noise{condensate->noise_vectors, state.seed,
                                 static_cast<std::uint64_t>(state.history.size())};
-    record.emplace_back(
-        "condensate",
-        estimate_independent(condensate_samples(sea.solver(), sea.at(*quark), solves, noise)).mean);
+    const auto samples =
+        condensate_samples(sea.solver(), sea.operator_for(condensate->quarks), condensate->solver, noise);
+    record.emplace_back("condensate", estimate_independent(samples).mean);
   }
 }
 

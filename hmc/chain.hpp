@@ -9,6 +9,12 @@ namespace ql {
 
 enum class Algorithm { heat_bath, hmc };
 
+struct CondensateSettings {
+  Quarks quarks;
+  int noise_vectors;
+  SolverSettings solver;
+};
+
 struct ChainSettings {
   Algorithm algorithm = Algorithm::heat_bath;
   ActionSettings action;
@@ -19,8 +25,8 @@ struct ChainSettings {
 
   /// With a time, the flowed energy and charge are measured.
   FlowSettings flow;
-  /// For the condensate of the lightest quark.
-  int noise_vectors = 0;
+  /// It needs an action with quarks.
+  std::optional<CondensateSettings> condensate{};
 };
 
 /// How a chain began.

@@ -4,25 +4,25 @@
 #include <memory>
 #include <optional>
 
+#include "gauge/smearing/smearing.hpp"
+#include "operators/operator_options.hpp"
 #include "operators/quark_force.hpp"
-#include "options/settings.hpp"
 
-namespace ql::api {
+namespace ql {
 
-/// The options can be incomplete until the first use.
-class OperatorState {
+/// The options may be incomplete until the first use, since an application can set numbers one at a time.
+class ConfiguredOperator {
  public:
-  OperatorState(std::shared_ptr<const GaugeField> gauge, Options options);
+  ConfiguredOperator(std::shared_ptr<const GaugeField> gauge, Options options);
 
   const Options& options() const { return options_; }
-  /// Only their numbers may differ.
+  const FermionAction& action() const { return action_of(options_); }
+  /// The new options may differ from the old ones only in numbers.
   void set_options(Options options);
 
-  /// Before any smearing.
+  /// The links before any smearing.
   const GaugeField& gauge() const { return *gauge_; }
-  /// The one role that other links can have in this action. Empty if there is none.
-  std::string_view role() const;
-  /// The links in that role, which are not smeared. Null if it has none of its own.
+  /// The links in the action's `link_role`, which are not smeared. Null if none have been given.
   const GaugeField* role_links() const { return role_links_.get(); }
   void set_role_links(std::shared_ptr<const GaugeField> gauge);
 
@@ -35,9 +35,9 @@ class OperatorState {
   /// Whether `ready` has nothing to do, and so involves no other rank.
   bool is_ready() const { return options_applied_ && checked_for_ == versions(); }
 
-  /// Of an operator that is ready: refuses one that has no force on its gauge field.
+  /// Refuses an operator that has no force on its gauge field. Call `ready` first.
   void require_force() const;
-  /// The sum, as a force on the links before any smearing. Collective.
+  /// Turns a sum of forces on the smeared links into the force on the given ones. Collective.
   Workspace::Loan finished(QuarkForce& sum);
 
  private:
@@ -55,11 +55,11 @@ class OperatorState {
   Smearing smearing_;
   /// Null without smearing.
   std::shared_ptr<GaugeField> smeared_;
-  /// The version of the gauge field that it was made from.
+  /// The version of the gauge field that `smeared_` was made from.
   std::optional<std::uint64_t> smeared_from_;
   /// The links that the operator was last made ready for.
   std::optional<Versions> checked_for_;
   Workspace workspace_;
 };
 
-}  // namespace ql::api
+}  // namespace ql

@@ -1,7 +1,9 @@
 // What solvers and the API know of a Dirac operator M, whatever its action.
 #pragma once
 
+#include <array>
 #include <bit>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -10,6 +12,7 @@
 
 namespace ql {
 
+class GaugeField;
 class QuarkForce;
 
 enum class Dagger { no, yes };
@@ -88,11 +91,38 @@ class WallParts {
   /// The quarks on the walls of a solution, and the like half way between them.
   virtual void wall_quarks(FieldSpan quarks, FieldView in) = 0;
   virtual void midpoint_quarks(FieldSpan quarks, FieldView in) = 0;
+
+  /// The masses of the upper and the lower chirality. They are equal unless ChangedMasses has set them.
+  using Masses = std::array<double, 2>;
+  virtual Masses masses() const = 0;
+  virtual void set_masses(Masses masses) = 0;
+
+  /// Adds the force of weight q^dagger gamma5 G q, where G is the quark propagator. M x is the wall source of
+  /// q.
+  virtual void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) = 0;
 };
 
-/// M = diagonal + i twist gamma5 + hopping K, where K is gamma5-hermitian and reaches the nearest neighbours.
+/// Gives a domain-wall operator other masses for as long as this object lives.
+class ChangedMasses {
+ public:
+  static constexpr WallParts::Masses pauli_villars{1, 1};
+
+  ChangedMasses(WallParts& walls, WallParts::Masses masses) : walls_(walls), own_(walls.masses()) {
+    walls.set_masses(masses);
+  }
+  ChangedMasses(const ChangedMasses&) = delete;
+  ChangedMasses& operator=(const ChangedMasses&) = delete;
+  ~ChangedMasses() { walls_.set_masses(own_); }
+
+ private:
+  WallParts& walls_;
+  WallParts::Masses own_;
+};
+
+/// M = diagonal + i twisted_mass gamma5 + hopping K, where K is gamma5-hermitian and reaches the nearest
+/// neighbours.
 struct MassTerms {
-  double diagonal, twist, hopping;
+  double diagonal, twisted_mass, hopping;
 
   bool operator==(const MassTerms&) const = default;
 };
@@ -109,13 +139,34 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-[[noreturn]] inline void refuse_multigrid() {
-  fail(Status::unsupported, "method=multigrid is for the actions wilson, clover and mobius");
-}
+/// The diagonal term of M = diagonal + i twisted_mass gamma5 - hopping (C + H), where C is a clover term.
+class DiagonalParts {
+ public:
+  virtual ~DiagonalParts() = default;
 
-[[noreturn]] inline void refuse_force() {
-  fail(Status::unsupported, "forces are for the actions wilson, clover and mobius");
-}
+  struct Coefficients {
+    MassTerms mass;
+    /// What the action adds to the diagonal of the isotropic Wilson operator, in units of `hopping`.
+    double diagonal_shift;
+    bool has_clover;
+  };
+  virtual Coefficients coefficients() const = 0;
+
+  /// The pieces of which the term is a sum: 1, then -hopping C, then i gamma5. Without a clover term, C has csw
+  /// = 1.
+  enum class Piece { identity, clover, twisted_mass };
+  virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
+
+  /// The sum of ln |det| of the diagonal term over the sites of one parity.
+  virtual double log_det(Sites parity) = 0;
+  /// Adds the force of weight times log_det.
+  virtual void add_log_det_force(QuarkForce& force, double weight, Sites parity) = 0;
+};
+
+/// These three errors name the actions that do have the feature.
+[[noreturn]] void refuse_multigrid();
+[[noreturn]] void refuse_force();
+[[noreturn]] void refuse_parity_normal();
 
 [[noreturn]] inline void refuse_even_odd() {
   fail(Status::unsupported,
@@ -128,6 +179,11 @@ struct Identity {
 class DiracOperator {
  public:
   virtual ~DiracOperator() = default;
+
+  /// Another operator of the same action on the same links, which shares the packed links, the clover field and
+  /// the temporaries with this one. Its parameters are still to be set. It is null if the action has nothing to
+  /// share.
+  virtual std::unique_ptr<DiracOperator> sibling() const { return nullptr; }
 
   virtual Lattice& lattice() const = 0;
   virtual FieldShape shape(Precision precision, Sites sites, int sources) const = 0;
@@ -147,6 +203,9 @@ class DiracOperator {
   /// These are null if it has none.
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
+  virtual DiagonalParts* diagonal_parts() { return nullptr; }
+  /// Takes the second gauge field of an action that has a `link_role`.
+  virtual void set_role_links(const std::shared_ptr<const GaugeField>& /*gauge*/) {}
   /// Refuses if multigrid does not suit it. Collective.
   virtual Identity identity() const { refuse_multigrid(); }
   /// Adds the force of weight Re y^dagger M x, or refuses. Collective.
@@ -204,10 +263,6 @@ struct ShiftedSquare {
   LinearOperator root;
   double shift;
 };
-
-[[noreturn]] inline void refuse_parity_normal() {
-  fail(Status::unsupported, "M^dagger M keeps to one parity only with action=staggered");
-}
 
 /// M^dagger M on the sites of `like`.
 inline ShiftedSquare parity_normal(const LinearOperator& like) {

@@ -1,8 +1,10 @@
 #include "operators/part.hpp"
 
-namespace ql::api {
+#include "operators/registry.hpp"
 
-Part::Part(OperatorState& op, int code)
+namespace ql {
+
+Part::Part(ConfiguredOperator& op, int code)
     : op_(op),
       dirac_(op.ready()),
       kind_(code & ~(QL_DAGGER | QL_PAULI_VILLARS)),
@@ -12,7 +14,8 @@ Part::Part(OperatorState& op, int code)
   if (kind_ < QL_M || kind_ > QL_MIDPOINT_QUARKS || (on_walls() && dagger_ == Dagger::yes))
     refuse("{} is not a part of an operator", code);
   if ((on_walls() || pauli_villars_) && dirac_.wall_parts() == nullptr)
-    fail(Status::unsupported, "the walls and the Pauli-Villars operator belong to action=mobius");
+    fail(Status::unsupported, "the walls and the Pauli-Villars operator belong to {}",
+         actions_with(&Capabilities::walls));
   if (kind_ == QL_PARITY_NORMAL && dirac_.skew_parts() == nullptr) refuse_parity_normal();
   if (output_sites() != Sites::all && !dirac_.has_even_odd()) refuse_even_odd();
 }
@@ -30,8 +33,8 @@ FieldShape Part::input(Precision precision, int sources) const {
 
 void Part::apply(FieldSpan out, FieldView in) const {
   const LinearOperator matrix{dirac_, output_sites(), schur_.form, dagger_};
-  std::optional<PauliVillars> heavy;
-  if (pauli_villars_) heavy.emplace(dynamic_cast<MobiusOperator&>(dirac_));
+  std::optional<ChangedMasses> heavy;
+  if (pauli_villars_) heavy.emplace(*dirac_.wall_parts(), ChangedMasses::pauli_villars);
   switch (kind_) {
     case QL_HOP_EO:
     case QL_HOP_OE: dirac_.even_odd().hop(out, in, dagger_); break;
@@ -52,8 +55,8 @@ void Part::apply(FieldSpan out, FieldView in) const {
 void Part::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
   if (kind_ != QL_M && kind_ != QL_SCHUR)
     refuse("a force is that of QL_M or QL_SCHUR, not of the part {}", kind_);
-  std::optional<PauliVillars> heavy;
-  if (pauli_villars_) heavy.emplace(dynamic_cast<MobiusOperator&>(dirac_));
+  std::optional<ChangedMasses> heavy;
+  if (pauli_villars_) heavy.emplace(*dirac_.wall_parts(), ChangedMasses::pauli_villars);
   force.add(weight, y, {dirac_, output_sites(), schur_.form, dagger_}, x);
 }
 
@@ -80,4 +83,4 @@ Sites Part::output_sites() const {
   }
 }
 
-}  // namespace ql::api
+}  // namespace ql

@@ -1,14 +1,15 @@
-// One of the header's parts, for one operator.
+// A part of an operator as the C API names it, such as QL_SCHUR or QL_HOP_EO | QL_DAGGER.
 #pragma once
 
-#include "api/handles.hpp"
+#include "operators/configured_operator.hpp"
+#include "quarkline.h"
 
-namespace ql::api {
+namespace ql {
 
 class Part {
  public:
   /// Refuses a code that names no part, and an operator that is not ready.
-  Part(OperatorState& op, int code);
+  Part(ConfiguredOperator& op, int code);
 
   /// Whether it is M or its adjoint.
   bool is_whole() const { return kind_ == QL_M; }
@@ -19,7 +20,7 @@ class Part {
   /// Collective.
   void apply(FieldSpan out, FieldView in) const;
 
-  /// That of weight Re y^dagger part x. Refuses any part but M and the Schur operator. Collective.
+  /// Adds the force of weight Re y^dagger part x. Refuses any part but M and the Schur operator. Collective.
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const;
 
  private:
@@ -27,7 +28,7 @@ class Part {
   Sites output_sites() const;
   void apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const;
 
-  OperatorState& op_;
+  ConfiguredOperator& op_;
   DiracOperator& dirac_;
   int kind_;
   Dagger dagger_;
@@ -35,4 +36,4 @@ class Part {
   SchurChoice schur_;
 };
 
-}  // namespace ql::api
+}  // namespace ql

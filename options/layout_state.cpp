@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "options/settings.hpp"
 
-namespace ql::api {
+namespace ql {
 namespace {
 
 struct Preset {
@@ -147,4 +147,4 @@ LayoutState LayoutState::with_gammas(const Gammas& gammas) const {
   return changed;
 }
 
-}  // namespace ql::api
+}  // namespace ql

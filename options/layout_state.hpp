@@ -7,7 +7,7 @@
 #include "lattice/layout/host_spinors.hpp"
 #include "lattice/layout/link_layout.hpp"
 
-namespace ql::api {
+namespace ql {
 
 class LayoutState {
  public:
@@ -41,4 +41,4 @@ class LayoutState {
   LinkLayout links_;
 };
 
-}  // namespace ql::api
+}  // namespace ql

@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "checks/backend_check.hpp"
-#include "operators/brillouin/brillouin_operator.hpp"
 
 namespace ql {
 namespace {
@@ -114,12 +113,6 @@ LatticeSettings lattice_settings(const Options& lattice, int rank) {
 
 Precision precision_of(std::int64_t width) { return *std::ranges::find(all_precisions, width, bits); }
 
-Sites sites_of(std::string_view name) {
-  for (const Sites parity : parities)
-    if (name == sites_name(parity)) return parity;
-  return Sites::all;
-}
-
 NamedBasis basis_of(const Options& layout) {
   return static_cast<NamedBasis>(layout.place_among("basis", basis_names));
 }
@@ -182,21 +175,8 @@ HeatBathSettings heat_bath_settings(const Options& heat_bath) {
           .seed = static_cast<std::uint64_t>(heat_bath.integer("seed"))};
 }
 
-Smearing smearing_of(const Options& smearing) {
-  Smearing chosen;
-  for (const auto& [kind, steps, weight] : {std::tuple{Smearing::Kind::stout, "stout_steps", "rho"},
-                                            std::tuple{Smearing::Kind::ape, "ape_steps", "alpha"}}) {
-    if (smearing.has(weight) && !smearing.has(steps)) refuse("{} does nothing without {}", weight, steps);
-    if (if_given(smearing, steps).value_or(0) == 0) continue;
-    if (chosen.steps > 0) refuse("give stout_steps or ape_steps, not both");
-    if (!smearing.has(weight)) refuse("{} needs {}, which has no default", steps, weight);
-    chosen = {kind, static_cast<int>(smearing.integer(steps)), smearing.real(weight),
-              static_cast<int>(smearing.integer("smear_dims"))};
-  }
-  return chosen;
-}
-
 SolverSettings solver_settings(const Options& solver, const Options& dirac) {
+  const FermionAction& action = action_of(dirac);
   SolverSettings settings;
   settings.system = solver.pick<System>("system", {{"full", System::full},
                                                    {"normal", System::normal},
@@ -229,20 +209,17 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
       *settings.batch > abi::max_mixed)
     refuse("batch is {}, but method={} takes at most {} sources at once", *settings.batch,
            solver.text("method"), abi::max_mixed);
-  if (settings.method == Method::multigrid &&
-      (dirac.is("action", "staggered") || dirac.is("action", "brillouin")))
-    refuse_multigrid();
+  if (settings.method == Method::multigrid && !action.has.multigrid) refuse_multigrid();
   if (settings.method == Method::multigrid && settings.precision == Precision::f64)
     refuse("method=multigrid smooths in 32 or 16 bits; its result has 64 all the same");
   settings.deflate = static_cast<int>(solver.integer("deflate"));
   if (settings.deflate > 0) require_deflatable(settings);
-  if (settings.system == System::parity_normal && !dirac.is("action", "staggered")) refuse_parity_normal();
+  if (settings.system == System::parity_normal && !action.has.parity_normal) refuse_parity_normal();
   if (settings.system == System::physical && (settings.guess == Guess::given || settings.dagger == Dagger::yes))
     refuse("system=physical takes neither a guess nor a dagger");
-  if (dirac.is("action", "brillouin")) {
-    if (settings.sites() != Sites::all) refuse_even_odd();
-    if (settings.precision) BrillouinOperator::require(*settings.precision);
-  }
+  if (settings.sites() != Sites::all && !action.has.even_odd) refuse_even_odd();
+  if (settings.precision == Precision::i16 && !action.has.half_precision)
+    fail(Status::unsupported, "action={} works in 64 or 32 bits", action.name);
   return settings;
 }
 

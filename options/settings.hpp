@@ -1,7 +1,6 @@
 // From options to the typed settings of the layers below.
 #pragma once
 
-#include "api/action_settings.hpp"
 #include "gauge/gauge_field.hpp"
 #include "gauge/smearing/smearing.hpp"
 #include "gauge/update/heat_bath.hpp"
@@ -20,7 +19,6 @@ Options lattice_defaults();
 LatticeSettings lattice_settings(const Options& lattice, int rank);
 
 Precision precision_of(std::int64_t width);
-Sites sites_of(std::string_view name);
 NamedBasis basis_of(const Options& layout);
 Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
@@ -29,8 +27,6 @@ ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims
 WriteSettings write_settings(const Options& gauge_output, const std::string& path);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
-/// From any options with the keys of smearing. Refuses steps without their weight, and the reverse.
-Smearing smearing_of(const Options& smearing);
 
 /// Refuses what this operator cannot be solved with.
 SolverSettings solver_settings(const Options& solver, const Options& dirac);

@@ -9,8 +9,6 @@ namespace {
 
 using enum OptionType;
 
-constexpr std::string_view hosts = "plain|milc|chroma|tmlqcd|openqcd|cps|bqcd|doi|duerr";
-
 constexpr OptionSpec lattice_specs[] = {
     {"backend", choice, "auto", "The kernels. auto is the fastest that the CPU can run.",
      "auto|avx512|avx2|neon|scalar|qpx|cuda"},
@@ -50,7 +48,7 @@ constexpr std::string_view site_orders = "lexical|even-first|odd-first|table";
 constexpr double most_stride = 1e15;
 
 constexpr OptionSpec layout_specs[] = {
-    {"preset", choice, "plain", "A host whose arrays give the defaults of the keys below.", hosts},
+    {"preset", choice, "plain", "A host whose arrays give the defaults of the keys below.", application_names},
     {"precision", integer, "64", "Bits in the host's real numbers.", "64|32"},
     {"axis_order", order, "t,z,y,x", "The axes of the lexical order of sites, the slowest first.", "x|y|z|t"},
     {"site_order", choice, "lexical", "Lexical, or one parity after the other, or as ql_layout_set_sites says.",
@@ -146,54 +144,6 @@ constexpr OptionSpec heat_bath_specs[] = {
     {"seed", integer, "1", "Of the random numbers.", "", 0, most_seed},
 };
 
-constexpr OptionSpec smearing_specs[] = {
-    {"stout_steps", integer, "", "Steps of stout smearing.", "", 0, 10000},
-    {"rho", real, "", "The weight of each staple in them.", "", 0, 10},
-    {"ape_steps", integer, "", "Steps of APE smearing, in place of stout.", "", 0, 10000},
-    {"alpha", real, "", "The weight of the mean staple in them; the link has 1 - alpha.", "", 0, 1},
-    {"smear_dims", integer, "4", "With 3, smearing neither changes nor uses the links in t.", "4|3"},
-};
-
-constexpr OptionSpec dirac_specs[] = {
-    {"action", choice, "", "The fermion action.", "wilson|clover|brillouin|mobius|staggered"},
-    {"mass", real, "", "The bare mass: for wilson and clover, M = 4 + mass - (csw / 2) C - H / 2."},
-    {"kappa", real, "", "In place of mass: M is then 2 kappa times that of the mass 1 / (2 kappa) - 4."},
-    {"csw", real, "", "The clover coefficient, without kappa or u0. Optional with brillouin."},
-    {"mu", real, "0", "The twisted mass, without kappa: adds i mu g5 to the form with mass."},
-    {"xi0", real, "1",
-     "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
-    {"nu", real, "1", "The bare speed of light."},
-    {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."},
-    {"ls", integer, "", "Of mobius: the extent in s.", "", 2, max_depth},
-    {"m5", real, "", "Of mobius: the height of the wall. M = D_W (b + c S) + 1 - S, with D_W at the mass -m5.",
-     "", 0, 4},
-    {"b", real, "", "Of mobius. Shamir's operator has b=1 c=0.", "", 1e-6},
-    {"c", real, "", "Of mobius, between -b and b."},
-    {"c1", real, "1", "Of staggered: the weight of the one-link term. Naik's is 9/8."},
-    {"c3", real, "",
-     "Of staggered: that of the three-link term. Naik's is -1/24. By default 0, or 1 with long links."},
-    {"phases", choice, "plain",
-     "Of staggered: the phases to apply, with x first or t first, or none if the links hold them.",
-     "plain|milc|included"},
-    {"convention", choice, "plain",
-     "Whose meaning the parameters have. tmlqcd and openqcd set gamma5=-1; milc doubles the staggered operator "
-     "and sets phases=milc.",
-     hosts},
-    {"gamma5", integer, "1", "The sign of g5 against gx gy gz gt.", "1|-1"},
-    {"boundary", four_reals, "1,1,1,-1", "The sign of psi(x + L) / psi(x) on each axis.", "1|-1"},
-    {"twist", four_reals, "0,0,0,0", "A further factor exp(i pi twist) on each axis."},
-    {"parity", choice, "odd", "The sites of the Schur operator.", "odd|even"},
-    {"schur", choice, "asymmetric", "M_oo - M_oe M_ee^-1 M_eo, or that with M_oo^-1 in front.",
-     "asymmetric|symmetric"},
-    {"compression", choice, "auto", "Store two rows of a link wherever they give the third exactly.",
-     "auto|off"},
-    smearing_specs[0],
-    smearing_specs[1],
-    smearing_specs[2],
-    smearing_specs[3],
-    smearing_specs[4],
-};
-
 constexpr OptionSpec solver_specs[] = {
     {"method", choice, "auto",
      "auto is the fastest for the action, with CG to fall back on. In block-cg, sources share their search "
@@ -270,9 +220,12 @@ constinit const OptionTable file{"file", file_specs};
 constinit const OptionTable gauge_output{"gauge output", gauge_output_specs};
 constinit const OptionTable field_output{"field output", field_output_specs};
 constinit const OptionTable heat_bath{"gauge update", heat_bath_specs};
-constinit const OptionTable smearing{"smearing", smearing_specs};
-constinit const OptionTable dirac{"operator", dirac_specs};
 constinit const OptionTable solver{"solver", solver_specs};
 constinit const OptionTable field{"field", field_specs};
+
+std::vector<const OptionTable*> all() {
+  return {&lattice,  &layout,  &gauge,  &file,  &gauge_output, &heat_bath,
+          &smearing, &dirac(), &solver, &field, &field_output};
+}
 
 }  // namespace ql::options

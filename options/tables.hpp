@@ -2,9 +2,11 @@
 // from these tables.
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include "base/options.hpp"
+#include "gauge/smearing/smearing_options.hpp"
+#include "operators/operator_options.hpp"
 
 namespace ql::options {
 
@@ -13,10 +15,9 @@ constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be s
 /// A zero solution has the relative residual 1, and a tolerance such as 1e10 has lost its minus sign.
 constexpr double loosest_tolerance = 0.5;
 
-extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, smearing, dirac, solver, field,
-    field_output;
+extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, solver, field, field_output;
 
-inline constexpr std::array all{&lattice,  &layout, &gauge,  &file,  &gauge_output, &heat_bath,
-                                &smearing, &dirac,  &solver, &field, &field_output};
+/// These tables and those of smearing and of operators, in the order of the options page.
+std::vector<const OptionTable*> all();
 
 }  // namespace ql::options

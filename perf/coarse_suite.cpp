@@ -12,9 +12,8 @@
 namespace ql {
 
 std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
-  const Hops hops = setup.workload.hops;
-  if (hops != Hops::wilson && hops != Hops::mobius) refuse_multigrid();
-  const bool normal = hops == Hops::mobius;
+  if (!setup.workload.action->has.multigrid) refuse_multigrid();
+  const bool normal = setup.workload.action->has.walls;
   const int sources = setup.workload.sources;
   const Reach reach = normal ? schur_normal_reach : wilson_reach;
   Lattice lattice(setup.dims, setup.lattice, setup.comm);

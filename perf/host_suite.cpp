@@ -17,11 +17,9 @@ using Array = std::vector<Complex>;
 
 /// A light quark at beta = 6.0.
 std::string light_quark(const WorkloadSettings& workload) {
-  if (workload.hops == Hops::brillouin) refuse_even_odd();
-  if (workload.hops == Hops::mobius)
-    return fmt::format("action=mobius mass=0.01 m5=1.8 b=1.5 c=0.5 ls={}", workload.ls);
-  if (workload.hops == Hops::staggered) return "action=staggered mass=0.01 c1=9/8 c3=-1/24";
-  return "action=clover kappa=0.1342 csw=1.769";
+  const FermionAction& action = *workload.action;
+  if (!action.has.even_odd) refuse_even_odd();
+  return example_words(action, action.examples.light_quark, workload.ls);
 }
 
 void check(int status) {

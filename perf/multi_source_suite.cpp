@@ -16,25 +16,25 @@ using Series = std::map<int, double>;
 
 /// One operator in one precision, on 32^3x64 with 12 sources, by threads.
 struct PublishedThreads {
-  Hops hops;
+  std::string_view action;
   Precision precision;
   Series knights_landing, core_i7;
 };
 
 std::vector<PublishedThreads> published_threads() {
-  return {{Hops::brillouin,
+  return {{"brillouin",
            Precision::f32,
            {{1, 5.2}, {64, 301.4}, {128, 326.4}, {256, 356.7}, {512, 357.1}},
            {{1, 23.6}, {2, 46.0}, {4, 94.8}, {6, 140.3}, {12, 160.1}, {24, 159.2}}},
-          {Hops::brillouin,
+          {"brillouin",
            Precision::f64,
            {{1, 3.6}, {64, 199.8}, {128, 238.6}, {256, 270.7}, {512, 271.8}},
            {{1, 14.6}, {2, 28.9}, {4, 56.3}, {6, 79.7}, {12, 91.1}, {24, 92.3}}},
-          {Hops::wilson,
+          {"wilson",
            Precision::f32,
            {{1, 2.9}, {64, 167.2}, {128, 202.9}, {256, 223.9}, {512, 225.2}},
            {{1, 16.1}, {2, 30.8}, {4, 56.0}, {6, 65.5}, {12, 73.2}, {24, 73.2}}},
-          {Hops::wilson,
+          {"wilson",
            Precision::f64,
            {{1, 2.2}, {64, 120.1}, {128, 142.5}, {256, 134.9}, {512, 134.2}},
            {{1, 9.8}, {2, 18.0}, {4, 32.5}, {6, 39.9}, {12, 38.7}, {24, 38.6}}}};
@@ -51,7 +51,8 @@ bool fits(const BenchSetup& setup, const Placement& placement) {
   const auto with_wide_copy = [&](int numbers) {
     return static_cast<double>(block_bytes(Precision::f64, numbers) + block_bytes(precision, numbers));
   };
-  const int matrices = setup.workload.hops == Hops::brillouin ? abi::brillouin_links : abi::directions;
+  const int matrices =
+      setup.workload.action->kernels == KernelFamily::brillouin ? abi::brillouin_links : abi::directions;
   const double site = with_wide_copy((matrices + axes) * abi::matrix_size) +
                       2 * setup.workload.sources * with_wide_copy(abi::spinor_size);
   const double bytes = site * static_cast<double>(volume(setup.dims)) / setup.comm->size();
@@ -81,7 +82,7 @@ class Tables {
       share = rate.gflops / peak_gflops(lattice, setup.workload.precision);
     }
     rows_.push_back({{"table", table},
-                     {"action", setup.workload.hops == Hops::brillouin ? "brillouin" : "wilson"},
+                     {"action", std::string(setup.workload.action->name)},
                      {"precision", std::int64_t{bits(setup.workload.precision)}},
                      {"lattice", extents_text(setup.dims)},
                      {"threads", std::int64_t{threads}},
@@ -108,14 +109,14 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
   Tables tables(setup);
   BenchSetup usual = setup;
   usual.workload = {
-      .kernel = Kernel::full, .precision = Precision::f32, .sources = 12, .hops = Hops::brillouin};
+      .kernel = Kernel::full, .precision = Precision::f32, .sources = 12, .action = &action_named("brillouin")};
 
   for (const PublishedThreads& paper : published_threads()) {
     Series counts = paper.core_i7;
     counts.insert(paper.knights_landing.begin(), paper.knights_landing.end());
     counts.try_emplace(tables.most_threads());
     BenchSetup varied = usual;
-    varied.workload.hops = paper.hops;
+    varied.workload.action = &action_named(paper.action);
     varied.workload.precision = paper.precision;
     for (const auto& entry : counts) {
       const int threads = varied.lattice.placement.threads.emplace(entry.first);

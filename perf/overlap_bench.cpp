@@ -12,6 +12,7 @@
 
 #include "base/stopwatch.hpp"
 #include "comm/world.hpp"
+#include "lattice/stencil/stencil.hpp"
 #include "options/settings.hpp"
 #include "perf/timing.hpp"
 #include "perf/workload.hpp"

@@ -8,7 +8,7 @@
 namespace ql {
 namespace {
 
-constexpr WorkloadSettings cg{.kernel = Kernel::schur, .solve = Solve::cg};
+WorkloadSettings wilson_cg() { return {.kernel = Kernel::schur, .solve = Solve::cg}; }
 
 /// Table 1 of P. Vranas et al., "The BlueGene/L Supercomputer and Quantum ChromoDynamics" (SC 2006): per cent
 /// of peak for a lattice per core.
@@ -45,7 +45,7 @@ constexpr std::array<PublishedFeature, 4> xeon_phi{{
 BenchSetup xeon_phi_setup(BenchSetup setup, Solve solve, std::string_view without) {
   setup.workload = {.kernel = solve == Solve::none ? Kernel::hop : Kernel::schur,
                     .solve = solve,
-                    .csw = solve == Solve::none ? 0.0 : 1.0,
+                    .action = &action_named(solve == Solve::none ? "wilson" : "clover"),
                     .compression = without == "compression" ? Compression::off : Compression::where_exact};
   setup.lattice.tuning[Precision::f64].prefetch = without != "prefetch";
   setup.lattice.tuning[Precision::f64].stream_stores = without != "stream_stores";
@@ -79,7 +79,7 @@ BenchRow threading_row(const BenchSetup& setup, const PublishedMode& paper) {
           {"gbs", rate.gbs},
           {"fraction_of_peak", rate.gflops / peak},
           {"paper", paper.dirac / 100},
-          {"cg", Workload(lattice, cg).measure(setup.budget).gflops / peak},
+          {"cg", Workload(lattice, wilson_cg()).measure(setup.budget).gflops / peak},
           {"cg_paper", paper.cg / 100}};
 }
 
@@ -110,7 +110,7 @@ std::vector<BenchRow> bench_latency(const BenchSetup& setup) {
                     {"paper", paper.hop_with_halos / 100},
                     {"no_halos", without[0] / peak},
                     {"no_halos_paper", paper.hop / 100},
-                    {"cg", Workload(shared, cg).measure(setup.budget).gflops / peak},
+                    {"cg", Workload(shared, wilson_cg()).measure(setup.budget).gflops / peak},
                     {"cg_paper", paper.cg / 100}});
   }
   return rows;

@@ -13,7 +13,7 @@ constexpr double least_gain = 1.02;
 struct Candidate {
   Candidate(const BenchSetup& setup, const Tuning& choices, Precision precision)
       : lattice(setup.dims, with(setup.lattice, choices), setup.comm),
-        workload(lattice, {.kernel = Kernel::schur, .precision = precision, .csw = setup.workload.csw}) {}
+        workload(lattice, {.kernel = Kernel::schur, .precision = precision, .action = setup.workload.action}) {}
 
   static LatticeSettings with(LatticeSettings settings, const Tuning& choices) {
     settings.tuning = choices;

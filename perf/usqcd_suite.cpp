@@ -130,12 +130,13 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
                                                   {"precision", std::int64_t{bits(precision)}},
                                                   {"gflops", gflops}}));
     }
-  for (const auto& [table, hops] :
-       {std::pair{"wilson", Hops::wilson}, {"domain-wall", Hops::mobius}, {"staggered", Hops::staggered}})
+  for (const auto& [table, action] :
+       {std::pair{"wilson", "wilson"}, {"domain-wall", "mobius"}, {"staggered", "staggered"}})
     for (const int extent : extents) {
       Lattice lattice(dims_of(extent), settings, setup.comm);
       const KernelRate rate =
-          Workload(lattice, {.precision = Precision::f32, .hops = hops, .ls = usqcd_ls}).measure(setup.budget);
+          Workload(lattice, {.precision = Precision::f32, .action = &action_named(action), .ls = usqcd_ls})
+              .measure(setup.budget);
       rows.push_back(usqcd_row(table, {{"local_extent", std::int64_t{extent}},
                                        {"precision", std::int64_t{32}},
                                        {"gbs", rate.gbs},

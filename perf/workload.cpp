@@ -4,9 +4,6 @@
 
 #include "gauge/paths.hpp"
 #include "lattice/field/random.hpp"
-#include "operators/brillouin/brillouin_operator.hpp"
-#include "operators/mobius/mobius_operator.hpp"
-#include "operators/staggered/staggered_operator.hpp"
 #include "perf/timing.hpp"
 #include "solvers/solver.hpp"
 
@@ -31,24 +28,14 @@ std::shared_ptr<GaugeField> fattened(const GaugeField& thin) {
 std::unique_ptr<DiracOperator> on_random_links(Lattice& lattice, const WorkloadSettings& settings) {
   auto gauge = std::make_shared<GaugeField>(lattice);
   gauge->set_random(1);
-  constexpr BoundaryPhases boundary{1, 1, 1, -1};
-  if (settings.hops == Hops::mobius)
-    return std::make_unique<MobiusOperator>(gauge, MobiusParameters{0.01, 1.8, 1.5, 0.5, settings.ls, boundary},
-                                            settings.compression);
-  if (settings.hops == Hops::staggered) {
-    auto dirac = std::make_unique<StaggeredOperator>(fattened(*gauge),
-                                                     StaggeredParameters{0.1, 0.5, 1, -1.0 / 24, boundary},
-                                                     StaggeredPhases::plain, settings.compression);
-    dirac->set_long_links(gauge);
-    return dirac;
-  }
-  // Light enough, on random links, for CG to need about a hundred iterations.
-  auto parameters = WilsonParameters::from_kappa(settings.csw == 0 ? 0.22 : 0.12, settings.csw, boundary);
-  if (settings.hops == Hops::wilson)
-    return std::make_unique<WilsonOperator>(gauge, parameters, settings.compression);
-  if (settings.kernel != Kernel::full) refuse_even_odd();
-  parameters.diagonal = parameters.hopping;
-  return std::make_unique<BrillouinOperator>(gauge, parameters);
+  const FermionAction& action = *settings.action;
+  if (settings.kernel != Kernel::full && !action.has.even_odd) refuse_even_odd();
+  Options words(options::dirac(), example_words(action, action.examples.benchmark, settings.ls));
+  if (settings.compression == Compression::off) words.set("compression", "off");
+  std::unique_ptr<DiracOperator> dirac =
+      Quarks(words).operator_on(settings.has_fat_links() ? fattened(*gauge) : gauge);
+  if (settings.has_fat_links()) dirac->set_role_links(gauge);
+  return dirac;
 }
 
 Sites input_sites(Kernel kernel) { return kernel == Kernel::full ? Sites::all : Sites::odd; }

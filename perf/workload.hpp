@@ -3,7 +3,8 @@
 
 #include <memory>
 
-#include "operators/wilson/wilson_operator.hpp"
+#include "operators/operator_options.hpp"
+#include "operators/registry.hpp"
 
 namespace ql {
 
@@ -11,18 +12,22 @@ namespace ql {
 /// everything.
 enum class Solve { none, cg, bicgstab, multishift };
 
-/// Staggered ones are improved, with fat links that cannot be compressed.
-enum class Hops { wilson, brillouin, mobius, staggered };
-
 struct WorkloadSettings {
   Kernel kernel = Kernel::hop;
   Solve solve = Solve::none;
   Precision precision = Precision::f64;
   int sources = 1;
-  Hops hops = Hops::wilson;
-  double csw = 0;
+  /// An action with long links gets them, and fat links that cannot be compressed.
+  const FermionAction* action = &action_named("wilson");
   int ls = 16;
   Compression compression = Compression::where_exact;
+
+  bool has_fat_links() const { return action->link_role == "long"; }
+  /// The rows of each link that the Dslash reads.
+  int link_rows() const {
+    return compression == Compression::off || !action->has.compression || has_fat_links() ? abi::colours
+                                                                                          : abi::fewest_rows;
+  }
 };
 
 struct KernelRate {

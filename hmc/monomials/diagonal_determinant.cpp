@@ -1,29 +1,30 @@
+// The action is -flavours ln |det M_ee|, which needs no pseudofermion.
 #include "hmc/monomials/monomial.hpp"
 
 namespace ql {
 namespace {
 
-class SiteDeterminant final : public Term {
+class DiagonalDeterminant final : public Monomial {
  public:
-  SiteDeterminant(Sea& sea, const WilsonParameters& quarks, int flavours)
-      : sea_(sea), quarks_(quarks), flavours_(flavours) {}
+  DiagonalDeterminant(DiagonalParts& diagonal, int flavours) : diagonal_(diagonal), flavours_(flavours) {}
 
   double refresh(TrajectoryNoise&) override { return action(); }
-  double action() override { return -flavours_ * clover().log_det(Sites::even); }
-  void add_force(QuarkForce& force) override { clover().add_log_det_force(force, -flavours_, Sites::even); }
+  double action() override { return -flavours_ * diagonal_.log_det(Sites::even); }
+  void add_force(QuarkForce& force) override { diagonal_.add_log_det_force(force, -flavours_, Sites::even); }
 
  private:
-  CloverTerm& clover() { return dynamic_cast<WilsonType&>(sea_.at(quarks_)).clover_term(); }
-
-  Sea& sea_;
-  WilsonParameters quarks_;
+  DiagonalParts& diagonal_;
   int flavours_;
 };
 
 }  // namespace
 
-std::unique_ptr<Term> site_determinant(Sea& sea, const WilsonParameters& quarks, int flavours) {
-  return std::make_unique<SiteDeterminant>(sea, quarks, flavours);
+MonomialFactory diagonal_determinant(const Quarks& quarks, int flavours) {
+  return [=](Sea& sea) {
+    DiagonalParts* const diagonal = sea.operator_for(quarks).diagonal_parts();
+    ensure(diagonal != nullptr, "these quarks have a diagonal term of Wilson's type");
+    return std::make_unique<DiagonalDeterminant>(*diagonal, flavours);
+  };
 }
 
 }  // namespace ql

@@ -9,15 +9,18 @@
 namespace ql {
 namespace {
 
-class ExactFlavour final : public Term {
+class Eofa final : public Monomial {
  public:
-  ExactFlavour(Sea& sea, const MobiusParameters& quarks)
+  Eofa(Sea& sea, const Quarks& quarks, const MonomialSolves& solves)
       : sea_(sea),
-        quarks_(quarks),
-        gap_(1 - quarks.mass),
-        root_(1, 1 / quarks.mass, sea.solves().tolerance),
-        shape_(sea.at(quarks).shape(Precision::f64, Sites::all, 1)),
-        phi_(sea.at(quarks).lattice(), shape_.flat()) {}
+        solver_(sea, solves),
+        dirac_(sea.operator_for(quarks)),
+        walls_(*dirac_.wall_parts()),
+        mass_(walls_.masses()[0]),
+        gap_(1 - mass_),
+        root_(1, 1 / mass_, solves.tolerance),
+        shape_(dirac_.shape(Precision::f64, Sites::all, 1)),
+        phi_(dirac_.lattice(), shape_.flat()) {}
 
   /// (N + pole)^-1 = g - g^2 d P G P, with g = 1 / (1 + pole) and the mass in G raised by g d.
   double refresh(TrajectoryNoise& noise) override {
@@ -45,18 +48,19 @@ class ExactFlavour final : public Term {
 
   void add_force(QuarkForce& force) override {
     for (int chirality = 0; chirality < 2; ++chirality) {
-      MobiusOperator& dirac = at(chirality, 0);
+      const ChangedMasses changed(walls_, masses_for(chirality, 0));
       const auto q = projected(chirality, phi_);
-      dirac.add_propagator_force(force, chirality == 0 ? gap_ : -gap_, q, solution(dirac, q, Sea::For::force));
+      walls_.add_propagator_force(force, chirality == 0 ? gap_ : -gap_, q,
+                                  solution(q, MonomialSolver::For::force));
     }
   }
 
  private:
-  MobiusOperator& at(int chirality, double raised_by) {
-    MobiusParameters parameters = quarks_;
-    parameters.extra_mass[0] = gap_;
-    parameters.extra_mass[chirality] = raised_by;
-    return dynamic_cast<MobiusOperator&>(sea_.at(parameters));
+  /// The masses in G for one chirality's factor. The lower chirality's factor has the upper one already heavy.
+  WallParts::Masses masses_for(int chirality, double raised_by) const {
+    WallParts::Masses masses{mass_ + gap_, mass_};
+    masses[chirality] = mass_ + raised_by;
+    return masses;
   }
 
   static void project(int chirality, FieldSpan quarks) { scale_chiralities(quarks, 1 - chirality, chirality); }
@@ -68,36 +72,38 @@ class ExactFlavour final : public Term {
     return half;
   }
 
-  Workspace::Loan solution(MobiusOperator& dirac, FieldView quarks, Sea::For purpose) {
+  Workspace::Loan solution(FieldView quarks, MonomialSolver::For purpose) {
     const auto b = sea_.borrow(shape_);
     auto x = sea_.borrow(shape_);
-    dirac.wall_source(b, quarks);
-    sea_.solve({dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, x, b, purpose);
+    walls_.wall_source(b, quarks);
+    solver_.solve({dirac_, Sites::all, SchurForm::asymmetric, Dagger::no}, x, b, purpose);
     return x;
   }
 
   /// P G P source
   Workspace::Loan propagated(int chirality, double raised_by, FieldView source) {
-    MobiusOperator& dirac = at(chirality, raised_by);
+    const ChangedMasses changed(walls_, masses_for(chirality, raised_by));
     auto quarks = projected(chirality, source);
-    dirac.wall_quarks(quarks, solution(dirac, quarks, Sea::For::action));
+    walls_.wall_quarks(quarks, solution(quarks, MonomialSolver::For::action));
     project(chirality, quarks);
     return quarks;
   }
 
   Sea& sea_;
-  MobiusParameters quarks_;
-  double gap_;
+  MonomialSolver solver_;
+  DiracOperator& dirac_;
+  WallParts& walls_;
+  double mass_, gap_;
   InverseRoot root_;
   FieldShape shape_;
-  /// Both chiralities.
+  /// The pseudofermions of both chiralities, in one spinor.
   Field phi_;
 };
 
 }  // namespace
 
-std::unique_ptr<Term> exact_flavour(Sea& sea, const MobiusParameters& quarks) {
-  return std::make_unique<ExactFlavour>(sea, quarks);
+MonomialFactory eofa_flavour(const Quarks& quarks, const MonomialSolves& solves) {
+  return [=](Sea& sea) { return std::make_unique<Eofa>(sea, quarks, solves); };
 }
 
 }  // namespace ql

@@ -1,10 +1,11 @@
-// The terms that quarks add to the action. S is the Schur operator on odd sites.
+// The monomials, which are the terms that quarks add to the action. S is the Schur operator on odd sites.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
-#include "hmc/monomials/sea.hpp"
+#include "hmc/monomials/monomial_solver.hpp"
 #include "lattice/field/random.hpp"
 #include "operators/quark_force.hpp"
 
@@ -21,34 +22,35 @@ class TrajectoryNoise {
   std::uint64_t seed_, stream_;
 };
 
-/// At the links that its sea has. All is collective.
-class Term {
+/// One term of the action, as a function of the links that its sea holds. Everything here is collective.
+class Monomial {
  public:
-  virtual ~Term() = default;
+  virtual ~Monomial() = default;
 
-  /// Draws the pseudofermions, if it has any, and returns the action.
+  /// Draws the pseudofermions, if there are any, and returns the action.
   virtual double refresh(TrajectoryNoise& noise) = 0;
   virtual double action() = 0;
   virtual void add_force(QuarkForce& force) = 0;
-  /// Whether `action` has found that the approximation behind the force no longer held. The trajectory must
-  /// then be made again, and the next `refresh` allows for what was found.
+  /// Whether `action` has found that the spectrum has left the range of a rational approximation. The
+  /// trajectory must then be made again, and the next `refresh` chooses a wider range.
   virtual bool is_outrun() const { return false; }
 };
 
-// The sea must outlive each.
+/// Makes a monomial once the links exist. The sea must outlive the monomial.
+using MonomialFactory = std::function<std::unique_ptr<Monomial>(Sea&)>;
 
-/// det S^dagger S, over that of a heavier operator if there is one.
-std::unique_ptr<Term> two_flavours(Sea& sea, const QuarkParameters& light,
-                                   const std::optional<QuarkParameters>& heavy);
+/// det S^dagger S, divided by the same determinant of the heavier quarks if they are given.
+MonomialFactory two_flavours(const Quarks& light, const std::optional<Quarks>& heavy,
+                             const MonomialSolves& solves);
 
-/// |det S|, by a rational function of S^dagger S. The quarks have no twist.
-std::unique_ptr<Term> rational_flavour(Sea& sea, const WilsonParameters& quarks);
+/// |det S|, by a rational function of S^dagger S. The quarks must have no twisted mass.
+MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves);
 
-/// |det M_ee|^flavours, which those two leave out.
-std::unique_ptr<Term> site_determinant(Sea& sea, const WilsonParameters& quarks, int flavours);
+/// |det M_ee|^flavours, which is the factor that the determinant of a Schur operator leaves out.
+MonomialFactory diagonal_determinant(const Quarks& quarks, int flavours);
 
-/// det M over that with the mass 1, by the exact one-flavour algorithm. The mass is between 0 and 1, and ls
-/// even.
-std::unique_ptr<Term> exact_flavour(Sea& sea, const MobiusParameters& quarks);
+/// det M of one domain-wall flavour divided by that with the mass 1, by the exact one-flavour algorithm (EOFA).
+/// The mass must lie between 0 and 1, and ls must be even.
+MonomialFactory eofa_flavour(const Quarks& quarks, const MonomialSolves& solves);
 
 }  // namespace ql

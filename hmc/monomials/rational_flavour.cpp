@@ -1,4 +1,5 @@
-// The action is phi^dagger R(Q^2) phi, with Q = gamma5 S and R the inverse square root to the sea's tolerance.
+// The action is phi^dagger R(Q^2) phi, with Q = gamma5 S and R the inverse square root to the monomial's
+// tolerance.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,12 +16,13 @@ std::vector<double> square_roots(std::vector<double> numbers) {
   return numbers;
 }
 
-class RationalFlavour final : public Term {
+class RationalFlavour final : public Monomial {
  public:
-  RationalFlavour(Sea& sea, const WilsonParameters& quarks)
+  RationalFlavour(Sea& sea, const Quarks& quarks, const MonomialSolves& solves)
       : sea_(sea),
-        quarks_(quarks),
-        phi_(sea.at(quarks).lattice(), sea.at(quarks).shape(Precision::f64, Sites::odd, 1)) {}
+        solver_(sea, solves),
+        matrix_(pseudofermion_matrix(sea.operator_for(quarks))),
+        phi_(matrix_.dirac.lattice(), matrix_.dirac.shape(Precision::f64, Sites::odd, 1)) {}
 
   /// R^-1 is the squared modulus of the product of (Q + i nu) / (Q + i mu), with mu^2 its zeros and nu^2 its
   /// poles. That is 1 + the sum of r (iQ + mu) / (Q^2 + mu^2).
@@ -32,8 +34,7 @@ class RationalFlavour final : public Term {
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
     const double action = norm2(eta)[0];
-    const LinearOperator matrix = sea_.schur(quarks_);
-    const auto solutions = sea_.solve_shifts(matrix, root_.zeros, eta, Sea::For::action);
+    const auto solutions = solver_.solve_shifts(matrix_, root_.zeros, eta, MonomialSolver::For::action);
     const std::vector<double> mu = square_roots(root_.zeros);
     const std::vector<double> r = partial_fractions(square_roots(root_.poles), mu);
     const auto sum = sea_.borrow(phi_.shape());
@@ -43,7 +44,7 @@ class RationalFlavour final : public Term {
           .set(sum, {{1.0, sum}, {r[l], solutions[l]}})
           .set(eta, {{1.0, eta}, {r[l] * mu[l], solutions[l]}})
           .run();
-    matrix.apply(phi_, sum);
+    matrix_.apply(phi_, sum);
     scale_chiralities(phi_, {0, 1}, {0, -1});
     const double norm = 1 / std::sqrt(root_.scale);
     Algebra().set(phi_, {{norm, phi_}, {norm, eta}}).run();
@@ -55,7 +56,7 @@ class RationalFlavour final : public Term {
       outrun_by_ = now;
       root_ = covering(now);
     }
-    const auto solutions = sea_.solve_shifts(sea_.schur(quarks_), root_.poles, phi_, Sea::For::action);
+    const auto solutions = solver_.solve_shifts(matrix_, root_.poles, phi_, MonomialSolver::For::action);
     const std::vector<double> residues = root_.residues();
     double sum = root_.scale * norm2(phi_)[0];
     for (std::size_t l = 0; l < residues.size(); ++l)
@@ -64,13 +65,12 @@ class RationalFlavour final : public Term {
   }
 
   void add_force(QuarkForce& force) override {
-    const LinearOperator matrix = sea_.schur(quarks_);
-    const auto solutions = sea_.solve_shifts(matrix, root_.poles, phi_, Sea::For::force);
+    const auto solutions = solver_.solve_shifts(matrix_, root_.poles, phi_, MonomialSolver::For::force);
     const std::vector<double> residues = root_.residues();
     const auto y = sea_.borrow(phi_.shape());
     for (std::size_t l = 0; l < residues.size(); ++l) {
-      matrix.apply(y, solutions[l]);
-      force.add(-2 * residues[l], y, matrix, solutions[l]);
+      matrix_.apply(y, solutions[l]);
+      force.add(-2 * residues[l], y, matrix_, solutions[l]);
     }
   }
 
@@ -81,22 +81,23 @@ class RationalFlavour final : public Term {
     double lowest, bound;
   };
 
-  /// A function of the links alone.
+  /// The start vector is fixed, so that the estimate depends on the links alone.
   Spectrum spectrum() {
     const auto start = sea_.borrow(phi_.shape());
     fill_gaussian(start, 0, RandomUse::start_vector);
-    const FineMatrix square{sea_.schur(quarks_), true, sea_.solver().workspace()};
+    const FineMatrix square{matrix_, true, sea_.solver().workspace()};
     SpectrumEstimate estimate(square, start, square.workspace);
     return {estimate.lowest(), estimate.bound()};
   }
 
-  /// With room for the spectrum to move. Each factor of two in the range costs about one pole.
+  /// An approximation with room for the spectrum to move. Each factor of two in the range costs about one pole.
   InverseRoot covering(const Spectrum& now) const {
-    return {now.lowest / 32, 2 * now.bound, sea_.solves().tolerance};
+    return {now.lowest / 32, 2 * now.bound, solver_.tolerance()};
   }
 
   Sea& sea_;
-  WilsonParameters quarks_;
+  MonomialSolver solver_;
+  LinearOperator matrix_;
   Field phi_;
   InverseRoot root_{1, 1, 1};
   std::optional<Spectrum> outrun_by_;
@@ -104,8 +105,8 @@ class RationalFlavour final : public Term {
 
 }  // namespace
 
-std::unique_ptr<Term> rational_flavour(Sea& sea, const WilsonParameters& quarks) {
-  return std::make_unique<RationalFlavour>(sea, quarks);
+MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves) {
+  return [=](Sea& sea) { return std::make_unique<RationalFlavour>(sea, quarks, solves); };
 }
 
 }  // namespace ql

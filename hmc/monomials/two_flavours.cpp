@@ -1,25 +1,27 @@
-// The action is |S^-dagger V^dagger phi|^2, where V is the heavier operator or else 1.
+// The action is |S^-dagger V^dagger phi|^2, where V is the Schur operator of the heavier quarks, or else 1.
 #include "hmc/monomials/monomial.hpp"
 
 namespace ql {
 namespace {
 
-class TwoFlavours final : public Term {
+class TwoFlavours final : public Monomial {
  public:
-  TwoFlavours(Sea& sea, const QuarkParameters& light, const std::optional<QuarkParameters>& heavy)
+  TwoFlavours(Sea& sea, const Quarks& light, const std::optional<Quarks>& heavy, const MonomialSolves& solves)
       : sea_(sea),
-        light_(light),
-        heavy_(heavy),
-        phi_(sea.at(light).lattice(), sea.at(light).shape(Precision::f64, Sites::odd, 1)) {}
+        solver_(sea, solves),
+        light_(pseudofermion_matrix(sea.operator_for(light))),
+        phi_(light_.dirac.lattice(), light_.dirac.shape(Precision::f64, Sites::odd, 1)) {
+    if (heavy) heavy_.emplace(pseudofermion_matrix(sea.operator_for(*heavy)));
+  }
 
   double refresh(TrajectoryNoise& noise) override {
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
     const double action = norm2(eta)[0];
-    sea_.schur(light_).adjoint().apply(phi_, eta);
+    light_.adjoint().apply(phi_, eta);
     if (heavy_) {
       copy(eta, phi_);
-      sea_.solve(sea_.schur(*heavy_).adjoint(), phi_, eta, Sea::For::action);
+      solver_.solve(heavy_->adjoint(), phi_, eta, MonomialSolver::For::action);
     }
     return action;
   }
@@ -27,7 +29,7 @@ class TwoFlavours final : public Term {
   double action() override {
     const auto b = source();
     const auto y = sea_.borrow(phi_.shape());
-    sea_.solve(sea_.schur(light_).adjoint(), y, b, Sea::For::action);
+    solver_.solve(light_.adjoint(), y, b, MonomialSolver::For::action);
     return norm2(y)[0];
   }
 
@@ -35,10 +37,9 @@ class TwoFlavours final : public Term {
     const auto b = source();
     const auto x = sea_.borrow(phi_.shape());
     const auto y = sea_.borrow(phi_.shape());
-    const LinearOperator light = sea_.schur(light_);
-    sea_.solve_square(light, x, y, b, Sea::For::force);
-    force.add(-2, y, light, x);
-    if (heavy_) force.add(2, phi_, sea_.schur(*heavy_), x);
+    solver_.solve_square(light_, x, y, b, MonomialSolver::For::force);
+    force.add(-2, y, light_, x);
+    if (heavy_) force.add(2, phi_, *heavy_, x);
   }
 
  private:
@@ -46,7 +47,7 @@ class TwoFlavours final : public Term {
   Workspace::Loan source() {
     auto b = sea_.borrow(phi_.shape());
     if (heavy_) {
-      sea_.schur(*heavy_).adjoint().apply(b, phi_);
+      heavy_->adjoint().apply(b, phi_);
     } else {
       copy(b, phi_);
     }
@@ -54,16 +55,17 @@ class TwoFlavours final : public Term {
   }
 
   Sea& sea_;
-  QuarkParameters light_;
-  std::optional<QuarkParameters> heavy_;
+  MonomialSolver solver_;
+  LinearOperator light_;
+  std::optional<LinearOperator> heavy_;
   Field phi_;
 };
 
 }  // namespace
 
-std::unique_ptr<Term> two_flavours(Sea& sea, const QuarkParameters& light,
-                                   const std::optional<QuarkParameters>& heavy) {
-  return std::make_unique<TwoFlavours>(sea, light, heavy);
+MonomialFactory two_flavours(const Quarks& light, const std::optional<Quarks>& heavy,
+                             const MonomialSolves& solves) {
+  return [=](Sea& sea) { return std::make_unique<TwoFlavours>(sea, light, heavy, solves); };
 }
 
 }  // namespace ql

@@ -30,30 +30,35 @@ void copy_chirality(FieldSpan out, int out_slice, FieldView in, int in_slice, in
 
 MobiusOperator::MobiusOperator(const std::shared_ptr<const GaugeField>& gauge,
                                const MobiusParameters& parameters, Compression compression)
-    : lattice_(gauge->lattice()), hops_(gauge, compression), workspace_(lattice_) {
+    : lattice_(gauge->lattice()), hops_(std::make_shared<WilsonHops>(gauge, compression)) {
   lattice_.require_sound(KernelFamily::mobius);
   set_parameters(parameters);
 }
 
 void MobiusOperator::set_parameters(const MobiusParameters& parameters) {
   parameters_ = parameters;
-  hops_.set_boundary(parameters.boundary);
+  masses_ = {parameters.mass, parameters.mass};
+}
+
+WilsonHops& MobiusOperator::hops() {
+  hops_->set_boundary(parameters_.boundary);
+  return *hops_;
 }
 
 Cost MobiusOperator::cost(Kernel kernel, const FieldShape& shape) const {
   // By custom the terms in s are not counted.
   return {(kernel == Kernel::schur ? 2 : 1) * WilsonHops::flops * shape.depth,
-          hops_.link_bytes(shape.precision) / shape.sources +
+          hops_->link_bytes(shape.precision) / shape.sources +
               2.0 * shape.depth * static_cast<double>(block_bytes(shape.precision, abi::spinor_size))};
 }
 
 Identity MobiusOperator::identity() const {
   const MobiusParameters& own = parameters_;
-  return hops_.identity(own.boundary, {mass_of(0), mass_of(1), own.m5, own.b, own.c, own.gamma5});
+  return hops_->identity(own.boundary, {masses_[0], masses_[1], own.m5, own.b, own.c, own.gamma5});
 }
 
 abi::FifthHop MobiusOperator::s_hop(Dagger dagger) const {
-  return {parameters_.ls, {mass_of(0), mass_of(1)}, (parameters_.gamma5 > 0) == (dagger == Dagger::no)};
+  return {parameters_.ls, {masses_[0], masses_[1]}, (parameters_.gamma5 > 0) == (dagger == Dagger::no)};
 }
 
 abi::FifthFactor MobiusOperator::a() const {
@@ -64,7 +69,7 @@ abi::FifthFactor MobiusOperator::a() const {
 abi::FifthTerm MobiusOperator::quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const {
   const auto [diagonal, hop] = divisor;
   const double ratio = -hop / diagonal;
-  for (const double mass : {mass_of(0), mass_of(1)})
+  for (const double mass : {masses_[0], masses_[1]})
     if (std::abs(1 + mass * std::pow(ratio, parameters_.ls)) < 1e-14)
       fail(Status::singular, "the site term of the domain wall is singular at mass={}", mass);
   return {{factor.diagonal / diagonal, factor.hop / diagonal}, ratio};
@@ -85,7 +90,7 @@ void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, Field
 }
 
 Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
-  return hops_.apply(with_slices(out, in, off_diagonal(-0.5, dagger, a()), in.data()), dagger, algebra);
+  return hops().apply(with_slices(out, in, off_diagonal(-0.5, dagger, a()), in.data()), dagger, algebra);
 }
 
 Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
@@ -105,43 +110,43 @@ Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
     if (symmetric) back.on_hop = quotient(back.on_hop.factor, a());
   }
 
-  const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
+  const auto between = hops_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
   const Hop second = with_slices(out, between, back, in.data());
   if (dagger == Dagger::no || !symmetric)
-    return hops_.apply(with_slices(between, in, there), second, dagger, algebra);
+    return hops().apply(with_slices(between, in, there), second, dagger, algebra);
   algebra.before.run(algebra.idle);
   site_inverse(out, in, dagger);
-  return hops_.apply(with_slices(between, out, there), second, dagger,
-                     {.then = algebra.then, .idle = algebra.idle});
+  return hops().apply(with_slices(between, out, there), second, dagger,
+                      {.then = algebra.then, .idle = algebra.idle});
 }
 
 void MobiusOperator::hop(FieldSpan out, FieldView in, Dagger dagger) {
-  hops_.apply(with_slices(out, in, {s_hop(dagger), 0, {{1, 0}, 0}, {}}), dagger);
+  hops().apply(with_slices(out, in, {s_hop(dagger), 0, {{1, 0}, 0}, {}}), dagger);
 }
 
 void MobiusOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
-  const auto between = workspace_.borrow(out.shape().on(opposite(kept)));
+  const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
   site_inverse(between, b[opposite(kept)], dagger);
-  hops_.apply(with_slices(out, between, off_diagonal(0.5, dagger, {1, 0}), b[kept].data()), dagger);
+  hops().apply(with_slices(out, between, off_diagonal(0.5, dagger, {1, 0}), b[kept].data()), dagger);
 }
 
 void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
-  hops_.apply(with_slices(x[rest], x[known], off_diagonal(0.5, dagger, {1, 0}), b[rest].data()), dagger);
+  hops().apply(with_slices(x[rest], x[known], off_diagonal(0.5, dagger, {1, 0}), b[rest].data()), dagger);
   site_inverse(x[rest], x[rest], dagger);
 }
 
 bool MobiusOperator::balances() const {
   // As |c| nears b, or the mass grows past 1, B becomes singular.
   return parameters_.c != 0 && std::abs(parameters_.c) <= 0.8 * parameters_.b &&
-         std::max(std::abs(mass_of(0)), std::abs(mass_of(1))) <= 1;
+         std::max(std::abs(masses_[0]), std::abs(masses_[1])) <= 1;
 }
 
 void MobiusOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
   const auto mixed = force.workspace().borrow(x.shape());
   apply_in_s(mixed, {b(1), 0}, x, Dagger::no);
-  hops_.add_force(force.direct(), -weight / 2, y, mixed);
+  hops().add_force(force.direct(), -weight / 2, y, mixed);
 }
 
 void MobiusOperator::add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) {
@@ -156,7 +161,7 @@ void MobiusOperator::add_propagator_force(QuarkForce& force, double weight, Fiel
     for (int chirality = 0; chirality < 2; ++chirality)
       copy_chirality(reflected, s, chi, parameters_.ls - 1 - s, chirality);
   scale_chiralities(reflected, 1, -1);
-  hops_.add_force(force.direct(), weight / (2 * (parameters_.b + parameters_.c)), reflected, chi);
+  hops().add_force(force.direct(), weight / (2 * (parameters_.b + parameters_.c)), reflected, chi);
 }
 
 void MobiusOperator::put_on_walls(FieldSpan out, FieldView quarks) const {
@@ -167,12 +172,12 @@ void MobiusOperator::put_on_walls(FieldSpan out, FieldView quarks) const {
 }
 
 void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
-  const auto walls = workspace_.borrow(out.shape());
+  const auto walls = hops_->workspace().borrow(out.shape());
   put_on_walls(walls, quarks);
   // 1 - c D_W
   const double c = parameters_.c;
   const abi::FifthTerms terms{s_hop(Dagger::no), 0, {{c / 2, 0}, 0}, {{1 - c * (4 - parameters_.m5), 0}, 0}};
-  hops_.apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
+  hops().apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
 }
 
 void MobiusOperator::take_across(FieldSpan quarks, FieldView in, int slice) const {

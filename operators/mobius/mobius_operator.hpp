@@ -3,11 +3,8 @@
 // That is A - H B / 2, where A and B = b + c S act on s alone and commute.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <utility>
 
-#include "lattice/field/workspace.hpp"
 #include "operators/wilson/wilson_hops.hpp"
 
 namespace ql {
@@ -19,14 +16,18 @@ struct MobiusParameters {
   BoundaryPhases boundary;
   /// The sign of the gamma5 in S against gx gy gz gt.
   double gamma5 = 1;
-  /// What the upper chirality and the lower have on top of the mass.
-  std::array<double, 2> extra_mass{};
 };
 
 class MobiusOperator final : public DiracOperator, public EvenOddParts, public WallParts {
  public:
   MobiusOperator(const std::shared_ptr<const GaugeField>& gauge, const MobiusParameters& parameters,
                  Compression compression = Compression::where_exact);
+  MobiusOperator(Lattice& lattice, std::shared_ptr<WilsonHops> hops)
+      : lattice_(lattice), hops_(std::move(hops)) {}
+
+  std::unique_ptr<DiracOperator> sibling() const override {
+    return std::make_unique<MobiusOperator>(lattice_, hops_);
+  }
 
   /// Builds nothing again, unless the boundary changes.
   void set_parameters(const MobiusParameters& parameters);
@@ -50,10 +51,8 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   WallParts* wall_parts() override { return this; }
   Identity identity() const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
-  /// The same for weight q^dagger gamma5 G q, with G the propagator of the quarks. M x is the wall source of q.
-  void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x);
 
-  void prepare(const FieldShape& shape, SchurForm) override { hops_.prepare(shape.precision); }
+  void prepare(const FieldShape& shape, SchurForm) override { hops_->prepare(shape.precision); }
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
   void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply_in_s(out, {a(), 0}, in, dagger); }
@@ -70,11 +69,13 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void wall_source(FieldSpan out, FieldView quarks) override;
   void wall_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, 0); }
   void midpoint_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, parameters_.ls / 2); }
+  Masses masses() const override { return masses_; }
+  void set_masses(Masses masses) override { masses_ = masses; }
+  void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) override;
 
  private:
-  friend class PauliVillars;
-
-  double mass_of(int chirality) const { return parameters_.mass + parameters_.extra_mass[chirality]; }
+  /// The shared hops, with this operator's boundary.
+  WilsonHops& hops();
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
@@ -92,23 +93,9 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
 
   Lattice& lattice_;
   MobiusParameters parameters_{};
-  WilsonHops hops_;
+  Masses masses_{};
+  std::shared_ptr<WilsonHops> hops_;
   SliceScratch scratch_;
-  Workspace workspace_;
-};
-
-/// For as long as this lives, the operator is that of the Pauli-Villars fields, whose mass is 1.
-class PauliVillars {
- public:
-  explicit PauliVillars(MobiusOperator& dirac)
-      : mass_(dirac.parameters_.mass), light_(std::exchange(mass_, 1)) {}
-  PauliVillars(const PauliVillars&) = delete;
-  PauliVillars& operator=(const PauliVillars&) = delete;
-  ~PauliVillars() { mass_ = light_; }
-
- private:
-  double& mass_;
-  double light_;
 };
 
 }  // namespace ql

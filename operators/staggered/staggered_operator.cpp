@@ -20,7 +20,7 @@ void StaggeredOperator::set_parameters(const StaggeredParameters& parameters) {
   parameters_ = parameters;
 }
 
-void StaggeredOperator::set_long_links(const std::shared_ptr<const GaugeField>& gauge) {
+void StaggeredOperator::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
   links_.back() = {gauge, StaggeredReach::long_link, phases_, compression_};
   has_long_links_ = true;
 }

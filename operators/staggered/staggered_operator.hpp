@@ -28,8 +28,8 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
 
   /// Builds nothing again, unless the boundary changes.
   void set_parameters(const StaggeredParameters& parameters);
-  /// For the three-link term, in place of products of the operator's own links.
-  void set_long_links(const std::shared_ptr<const GaugeField>& gauge);
+  /// The long links of the three-link term, in place of products of the operator's own links.
+  void set_role_links(const std::shared_ptr<const GaugeField>& gauge) override;
 
   Lattice& lattice() const override { return lattice_; }
   FieldShape shape(Precision precision, Sites sites, int sources) const override {

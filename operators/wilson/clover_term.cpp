@@ -31,80 +31,83 @@ double packed_norm(FieldView clover) {
 
 }  // namespace
 
-void CloverTerm::set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights) {
+// A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
+
+FieldView CloverField::get(Precision precision, PlaneWeights weights) {
+  if (weights != weights_) ++weight_changes_;
+  weights_ = weights;
+  const auto build = [&](FieldSpan clover) {
+    if (precision == Precision::f64) {
+      assemble(clover, gauge_->links(), weights);
+    } else {
+      copy(clover, get(Precision::f64, weights));
+    }
+  };
+  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
+                                      gauge_->version() + weight_changes_, build);
+}
+
+void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights) {
   const double larger =
       std::abs(weights.spatial) > std::abs(weights.temporal) ? weights.spatial : weights.temporal;
   factor *= larger;
-  if (diagonal != diagonal_ || twist != twist_ || factor != factor_) ++coefficient_changes_;
+  if (diagonal != diagonal_ || twisted_mass != twisted_mass_ || factor != factor_) ++coefficient_changes_;
   diagonal_ = diagonal;
-  twist_ = twist;
+  twisted_mass_ = twisted_mass;
   factor_ = factor;
   if (larger == 0) return;
   const PlaneWeights shares{weights.spatial / larger, weights.temporal / larger};
-  if (shares != weights_) ++weight_changes_;
+  if (shares != weights_) ++coefficient_changes_;
   weights_ = shares;
 }
 
-// The counts of changes only grow, so a sum of them changes whenever one does.
-
-FieldView CloverTerm::blocks(Precision precision) {
-  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
-                                      gauge_->version() + weight_changes_, [&](FieldSpan clover) {
-                                        if (precision == Precision::f64) {
-                                          assemble(clover, gauge_->links(), weights_);
-                                        } else {
-                                          copy(clover, blocks(Precision::f64));
-                                        }
-                                      });
-}
-
 FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
-  Lattice& lattice = gauge_->lattice();
+  Lattice& lattice = gauge().lattice();
   const auto invert = [&](FieldSpan inverse) {
     if (precision != Precision::f64) {
       copy(inverse, inverse_blocks(Precision::f64, parity));
       return;
     }
     const abi::CloverInvert args{inverse[parity].data(),
-                                 twist_ != 0 ? inverse[opposite(parity)].data() : nullptr,
+                                 twisted_mass_ != 0 ? inverse[opposite(parity)].data() : nullptr,
                                  term(precision, parity, Dagger::no), inverse.tiling().live_lanes()};
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number not three digits of the inverse are right.
-    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twist_) + std::abs(factor_)) < 1e13))
+    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twisted_mass_) + std::abs(factor_)) < 1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
-  // With a twist the inverse has a second Hermitian part, which takes the place of the other parity.
+  // With a twisted mass the inverse has a second Hermitian part, which takes the place of the other parity.
   return inverses_[slot(precision)][static_cast<int>(parity)].get(
-      lattice, clover_shape(precision, twist_ != 0 ? Sites::all : parity),
-      gauge_->version() + weight_changes_ + coefficient_changes_, invert);
+      lattice, clover_shape(precision, twisted_mass_ != 0 ? Sites::all : parity),
+      gauge().version() + coefficient_changes_, invert);
 }
 
 abi::SiteTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
   return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_,
-          twist_sign(dagger) * twist_, nullptr};
+          twist_sign(dagger) * twisted_mass_, nullptr};
 }
 
 abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
   if (has_blocks()) {
     const FieldView parts = inverse_blocks(precision, parity);
-    if (twist_ == 0) return {parts.data(), 1, 0, 0, nullptr};
+    if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }
-  if (diagonal_ == 0 && twist_ == 0)
+  if (diagonal_ == 0 && twisted_mass_ == 0)
     fail(Status::singular, "the site term is zero at this mass, and has no inverse");
-  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twist_);
+  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twisted_mass_);
   return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
 }
 
 double CloverTerm::log_det(Sites parity) {
-  Lattice& lattice = gauge_->lattice();
+  Lattice& lattice = gauge().lattice();
   // This fails where the determinant is zero.
   inverse(Precision::f64, parity, Dagger::no);
   if (!has_blocks())
     return static_cast<double>(dimension_of(lattice, {.sites = parity})) *
-           std::log(std::hypot(diagonal_, twist_));
+           std::log(std::hypot(diagonal_, twisted_mass_));
   lattice.require_sound(KernelFamily::forces);
   const FieldView like = blocks(Precision::f64)[parity];
   const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);

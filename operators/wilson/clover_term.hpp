@@ -1,6 +1,7 @@
-// The site term of Wilson fermions and its inverse, as kernels take them.
+// The diagonal term M_ee of Wilson fermions and its inverse, in the form that kernels take.
 //
-// C is stored without its overall factor, so a change of mass, mu or csw costs only a new inverse.
+// The clover term C is stored without its overall factor, so a change of mass, mu or csw costs only a new
+// inverse.
 #pragma once
 
 #include <array>
@@ -14,20 +15,39 @@
 
 namespace ql {
 
-/// Of the planes of C without t, and of those with it.
+/// The weights in C of the three spatial planes, and of the three planes that contain t.
 struct PlaneWeights {
   double spatial, temporal;
 
   bool operator==(const PlaneWeights&) const = default;
 };
 
-/// diagonal + i twist gamma5 + factor C
+/// The clover term of a gauge field, which operators of different masses can share.
+class CloverField {
+ public:
+  explicit CloverField(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
+
+  const GaugeField& gauge() const { return *gauge_; }
+  /// C on all sites. It is computed again only if the links or the weights have changed. Collective.
+  FieldView get(Precision precision, PlaneWeights weights);
+
+ private:
+  std::shared_ptr<const GaugeField> gauge_;
+  PlaneWeights weights_{1, 1};
+  std::uint64_t weight_changes_ = 0;
+  std::array<DerivedField, abi::precisions> blocks_;
+};
+
+/// diagonal + i twisted_mass gamma5 + factor C
 class CloverTerm {
  public:
-  explicit CloverTerm(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
+  explicit CloverTerm(const std::shared_ptr<const GaugeField>& gauge)
+      : field_(std::make_shared<CloverField>(gauge)) {}
+  /// Another term, with zero coefficients, which shares C and has an inverse of its own.
+  CloverTerm sibling() const { return CloverTerm(field_); }
 
-  void set_coefficients(double diagonal, double twist, double factor, PlaneWeights weights);
-  const GaugeField& gauge() const { return *gauge_; }
+  void set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights);
+  const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return factor_ != 0; }
 
   /// Collective.
@@ -37,23 +57,24 @@ class CloverTerm {
 
   /// The sum of ln |det| over the sites of one parity. Collective.
   double log_det(Sites parity);
-  /// These add the forces of weight times that, and of weight Re y^dagger term x. Collective.
+  /// These add the forces of weight times log_det, and of weight Re y^dagger term x. Collective.
   void add_log_det_force(QuarkForce& force, double weight, Sites parity);
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
     if (has_blocks()) add_leaf_factors(force, weight, y.data(), x);
   }
 
  private:
+  explicit CloverTerm(std::shared_ptr<CloverField> field) : field_(std::move(field)) {}
+
   void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
-  FieldView blocks(Precision precision);
+  FieldView blocks(Precision precision) { return field_->get(precision, weights_); }
   FieldView inverse_blocks(Precision precision, Sites parity);
 
-  std::shared_ptr<const GaugeField> gauge_;
-  double diagonal_ = 0, twist_ = 0, factor_ = 0;
-  /// The larger is 1.
+  std::shared_ptr<CloverField> field_;
+  double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
+  /// The larger of the two is 1.
   PlaneWeights weights_{1, 1};
-  std::uint64_t coefficient_changes_ = 0, weight_changes_ = 0;
-  std::array<DerivedField, abi::precisions> blocks_;
+  std::uint64_t coefficient_changes_ = 0;
   std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;
 };
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "kernels/abi/mobius.hpp"
+#include "lattice/field/workspace.hpp"
 #include "lattice/stencil/fused_stencil.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/neighbourhoods.hpp"
@@ -37,11 +38,15 @@ struct Hop {
   std::optional<abi::FifthTerms> fifth{};
 };
 
-/// All but link_bytes is collective.
+/// Operators of different masses can share one of these. Each sets its own boundary before it applies a hop.
+/// Everything except link_bytes is collective.
 class WilsonHops {
  public:
   WilsonHops(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
-      : lattice_(gauge->lattice()), links_(gauge, compression) {}
+      : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {}
+
+  /// For the field between two hops.
+  Workspace& workspace() { return workspace_; }
 
   void set_boundary(const BoundaryPhases& boundary) { neighbours_.set_boundary(boundary); }
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
@@ -81,6 +86,7 @@ class WilsonHops {
   double spatial_weight_ = 1;
   Neighbourhoods neighbours_;
   SliceScratch scratch_;
+  Workspace workspace_;
   /// By precision, sites and blocks.
   std::map<std::tuple<Precision, Sites, int>, Fusion> fusions_;
 };

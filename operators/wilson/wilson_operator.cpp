@@ -5,16 +5,16 @@
 namespace ql {
 
 WilsonHops& WilsonOperator::hops() {
-  hops_.set_boundary(parameters().boundary);
-  hops_.set_spatial_weight(parameters().spatial_weight);
-  return hops_;
+  hops_->set_boundary(parameters().boundary);
+  hops_->set_spatial_weight(parameters().spatial_weight);
+  return *hops_;
 }
 
 Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
   constexpr double hop_flops = WilsonHops::flops;
   constexpr double axpy_flops = 4 * abi::spinor_size;
   const auto spinor = static_cast<double>(block_bytes(shape.precision, abi::spinor_size));
-  const double links = hops_.link_bytes(shape.precision) / shape.sources;
+  const double links = hops_->link_bytes(shape.precision) / shape.sources;
   const Cost clover = clover_cost(shape);
   if (kernel == Kernel::hop) return {hop_flops, links + 2 * spinor};
   if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover.flops, links + clover.bytes + 2 * spinor};
@@ -36,9 +36,9 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
 
 Identity WilsonOperator::identity() const {
   const WilsonParameters& own = parameters();
-  Identity result = hops_.identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
-                                                  static_cast<double>(clover_links().checksum())});
-  result.mass_terms = {own.diagonal, own.twist, own.hopping};
+  Identity result = hops_->identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
+                                                   static_cast<double>(clover_term().gauge().checksum())});
+  result.mass_terms = coefficients().mass;
   return result;
 }
 
@@ -48,7 +48,7 @@ void WilsonOperator::add_force(QuarkForce& force, double weight, FieldView y, Fi
 }
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
-  hops_.prepare(shape.precision);
+  hops_->prepare(shape.precision);
   const FieldView like(lattice(), shape, nullptr);
   if (form == SchurForm::asymmetric) {
     term_on(like, Dagger::no);
@@ -65,7 +65,7 @@ Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fuse
 Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
   ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
   const double two_hops = -parameters().hopping * parameters().hopping;
-  const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
+  const auto between = hops_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
   Hop first{between, inverse_on(between, dagger), in};
   Hop second{out, two_hops * one, between, one, in.data()};
   if (form == SchurForm::asymmetric) {
@@ -89,7 +89,7 @@ void WilsonOperator::site_inverse(FieldSpan out, FieldView in, Dagger dagger) {
 
 void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
-  const auto between = workspace_.borrow(out.shape().on(opposite(kept)));
+  const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
   site_inverse(between, b[opposite(kept)], dagger);
   hops().apply({out, parameters().hopping * one, between, one, b[kept].data()}, dagger);
 }

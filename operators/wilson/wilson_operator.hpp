@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "lattice/field/workspace.hpp"
 #include "operators/wilson/wilson_hops.hpp"
 #include "operators/wilson/wilson_type.hpp"
 
@@ -13,10 +12,15 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
-      : WilsonType(gauge, parameters), hops_(gauge, compression), workspace_(gauge->lattice()) {
+      : WilsonType(gauge, parameters), hops_(std::make_shared<WilsonHops>(gauge, compression)) {
     lattice().require_sound(KernelFamily::wilson);
   }
+  WilsonOperator(std::shared_ptr<WilsonHops> hops, CloverTerm clover)
+      : WilsonType(std::move(clover)), hops_(std::move(hops)) {}
 
+  std::unique_ptr<DiracOperator> sibling() const override {
+    return std::make_unique<WilsonOperator>(hops_, clover_term().sibling());
+  }
   Precision fastest_precision(const FieldShape& shape) const override;
   int fastest_batch(const FieldShape& shape) const override;
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
@@ -29,17 +33,16 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void prepare(const FieldShape& shape, SchurForm form) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
-  void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply_site_term(out, in, dagger); }
+  void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply(out, term_on(in, dagger), in); }
   void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override;
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  /// With the present parameters.
+  /// The shared hops, with this operator's boundary and anisotropy.
   WilsonHops& hops();
 
-  WilsonHops hops_;
-  Workspace workspace_;
+  std::shared_ptr<WilsonHops> hops_;
 };
 
 }  // namespace ql

@@ -9,12 +9,26 @@ WilsonType::WilsonType(const std::shared_ptr<const GaugeField>& gauge, const Wil
 
 void WilsonType::set_parameters(const WilsonParameters& parameters) {
   parameters_ = parameters;
-  clover_.set_coefficients(parameters.diagonal, parameters.twist, -parameters.hopping, parameters.csw);
+  clover_.set_coefficients(parameters.diagonal, parameters.twisted_mass, -parameters.hopping, parameters.csw);
 }
 
-void WilsonType::set_clover_links(const std::shared_ptr<const GaugeField>& gauge) {
+void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
   clover_ = CloverTerm(gauge);
   set_parameters(parameters_);
+}
+
+DiagonalParts::Coefficients WilsonType::coefficients() const {
+  return {{parameters_.diagonal, parameters_.twisted_mass, parameters_.hopping},
+          parameters_.diagonal_shift,
+          parameters_.csw != PlaneWeights{}};
+}
+
+void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) {
+  CloverTerm alone = clover_.sibling();
+  alone.set_coefficients(piece == Piece::identity ? 1 : 0, piece == Piece::twisted_mass ? 1 : 0,
+                         piece == Piece::clover ? -parameters_.hopping : 0,
+                         coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1});
+  apply(out, alone.term(in.shape().precision, in.shape().sites, dagger), in);
 }
 
 void WilsonType::apply(FieldSpan out, const abi::SiteTerm& term, FieldView in) {

@@ -9,12 +9,15 @@
 
 namespace ql {
 
-/// M = diagonal + i twist gamma5 - hopping (C + H), with weights on the planes of C and the spatial legs of H.
+/// M = diagonal + i twisted_mass gamma5 - hopping (C + H), with weights on the planes of C and the spatial legs
+/// of H.
 struct WilsonParameters {
   double diagonal, hopping;
   PlaneWeights csw;
   BoundaryPhases boundary;
-  double twist = 0, spatial_weight = 1;
+  double twisted_mass = 0, spatial_weight = 1;
+  /// The part of `diagonal`, in units of `hopping`, that the isotropic Wilson operator of this mass lacks.
+  double diagonal_shift = 0;
 
   static WilsonParameters from_kappa(double kappa, double csw, const BoundaryPhases& boundary) {
     return {1, kappa, {csw, csw}, boundary};
@@ -22,26 +25,32 @@ struct WilsonParameters {
 };
 
 /// A derived class supplies H.
-class WilsonType : public DiracOperator {
+class WilsonType : public DiracOperator, public DiagonalParts {
  public:
   const WilsonParameters& parameters() const { return parameters_; }
   /// Keeps all that does not depend on what has changed.
   void set_parameters(const WilsonParameters& parameters);
-  void set_clover_links(const std::shared_ptr<const GaugeField>& gauge);
+  /// The links of the clover term, in place of those of H.
+  void set_role_links(const std::shared_ptr<const GaugeField>& gauge) final;
 
   Lattice& lattice() const final { return lattice_; }
   FieldShape shape(Precision precision, Sites sites, int sources) const final {
     return {.precision = precision, .sites = sites, .components = abi::spinor_size, .sources = sources};
   }
-  /// A twist moves the spectrum off the real axis, where BiCGStab is slow or fails.
-  Method default_method() const final { return parameters_.twist == 0 ? Method::bicgstab : Method::cg; }
+  /// A twisted mass moves the spectrum off the real axis, where BiCGStab is slow or fails.
+  Method default_method() const final { return parameters_.twisted_mass == 0 ? Method::bicgstab : Method::cg; }
 
-  /// M without H. It may work in place.
-  void apply_site_term(FieldSpan out, FieldView in, Dagger dagger) { apply(out, term_on(in, dagger), in); }
-  CloverTerm& clover_term() { return clover_; }
+  DiagonalParts* diagonal_parts() final { return this; }
+  Coefficients coefficients() const final;
+  void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) final;
+  double log_det(Sites parity) final { return clover_.log_det(parity); }
+  void add_log_det_force(QuarkForce& force, double weight, Sites parity) final {
+    clover_.add_log_det_force(force, weight, parity);
+  }
 
  protected:
   WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters);
+  explicit WilsonType(CloverTerm clover) : lattice_(clover.gauge().lattice()), clover_(std::move(clover)) {}
 
   static constexpr abi::SiteTerm one{nullptr, 0, 1, 0, nullptr};
   static void apply(FieldSpan out, const abi::SiteTerm& term, FieldView in);
@@ -52,7 +61,7 @@ class WilsonType : public DiracOperator {
   abi::SiteTerm inverse_on(FieldView field, Dagger dagger) {
     return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
   }
-  const GaugeField& clover_links() const { return clover_.gauge(); }
+  const CloverTerm& clover_term() const { return clover_; }
   /// Of one application of the clover term, if there is one.
   Cost clover_cost(const FieldShape& shape) const;
 

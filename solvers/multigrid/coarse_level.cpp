@@ -28,7 +28,7 @@ bool differ_only_in_mass(const Identity& old, const Identity& now) {
 
 MassTerms mass_terms_of(const Identity& identity, Dagger dagger) {
   MassTerms terms = identity.mass_terms.value_or(MassTerms{});
-  if (dagger == Dagger::yes) terms.twist = -terms.twist;
+  if (dagger == Dagger::yes) terms.twisted_mass = -terms.twisted_mass;
   return terms;
 }
 

@@ -20,8 +20,9 @@ class EvenOddSolver final : public CoarseSolver {
         workspace_(lattice_) {
     // P^dagger P is one, and gamma5 stays diagonal. So other mass terms need no fine operator.
     const double ratio = wanted.hopping == built.hopping ? 1 : wanted.hopping / built.hopping;
-    invert_site_matrices(coarse, ratio,
-                         {wanted.diagonal - ratio * built.diagonal, wanted.twist - ratio * built.twist});
+    invert_site_matrices(
+        coarse, ratio,
+        {wanted.diagonal - ratio * built.diagonal, wanted.twisted_mass - ratio * built.twisted_mass});
     const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
     if (hops.empty()) return;
     const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));

@@ -3,6 +3,7 @@
 #include "kernels/abi/forces.hpp"
 #include "kernels/abi/mobius.hpp"
 #include "operators/configured_operator.hpp"
+#include "options/settings.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace ql;
@@ -55,7 +56,7 @@ TEST_CASE("a wrong permutation in an operator's kernel is refused when that acti
 
   Lattice lattice({4, 4, 4, 4}, vetted(planted));
   const auto gauge = std::make_shared<GaugeField>(lattice);
-  const auto use = [&](const char* action) { api::OperatorState(gauge, Options(options::dirac, action)); };
+  const auto use = [&](const char* action) { ConfiguredOperator(gauge, Options(options::dirac(), action)); };
   REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 32 bits, with action=clover", use("action=wilson"));
   REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 64 bits, with action=mobius", use("action=mobius"));
   CHECK_NOTHROW(use("action=staggered"));

@@ -8,8 +8,8 @@
 using namespace ql;
 
 TEST_CASE("case, blanks and Fortran exponents do not matter", "[base]") {
-  const Options clean(options::dirac, "action=clover kappa=0.125 boundary=1,-1,1,1");
-  const Options typed(options::dirac, "  ACTION = Clover\tKappa =+1.25D-1\r\n boundary= 1, -1 ,1 , 1.0  ");
+  const Options clean(options::dirac(), "action=clover kappa=0.125 boundary=1,-1,1,1");
+  const Options typed(options::dirac(), "  ACTION = Clover\tKappa =+1.25D-1\r\n boundary= 1, -1 ,1 , 1.0  ");
   CHECK(typed.canonical() == clean.canonical());
   CHECK(typed.real("kappa") == 0.125);
   CHECK(typed.four_reals("boundary")[1] == -1);
@@ -37,7 +37,7 @@ TEST_CASE("an empty value or a trailing comma does not swallow the next option",
 }
 
 TEST_CASE("every number and component can be set as a double", "[base]") {
-  Options given(options::dirac);
+  Options given(options::dirac());
   given.set("Kappa", 0.1 + 0.2);
   given.set("twist_z", 1.0 / 3);
   given.parse("twist_x=0.5");

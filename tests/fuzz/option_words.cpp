@@ -57,7 +57,7 @@ void require_cheap(const Options& options, std::initializer_list<std::string_vie
 void solve_with(const std::vector<std::string_view>& lines) {
   constexpr Coord dims{2, 2, 2, 4};
   if (Options(options::lattice, lines[0]).has("tuning")) refuse("files are another target's");
-  require_cheap(Options(options::dirac, lines[2]), {"ls", "stout_steps", "ape_steps"});
+  require_cheap(Options(options::dirac(), lines[2]), {"ls", "stout_steps", "ape_steps"});
   require_cheap(Options(options::solver, lines[3]),
                 {"deflate", "mg_vectors", "mg_rounds", "mg_steps", "mg_coarse_modes"});
   const Host host(dims, fmt::format("{} threads=1 pin=off verbose=off", lines[0]), std::string(lines[2]));
@@ -85,7 +85,7 @@ void solve_with(const std::vector<std::string_view>& lines) {
 bool use_options(std::string_view input) {
   std::vector<std::string_view> lines = split(input, "\n");
   lines.resize(4);
-  for (const OptionTable* table : options::all)
+  for (const OptionTable* table : options::all())
     for (const std::string_view line : lines) is_taken([&] { check_spellings(*table, line); });
   return is_taken([&] { solve_with(lines); });
 }

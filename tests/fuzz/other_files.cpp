@@ -50,7 +50,7 @@ void read_flags(const char* path) {
   cli::Invocation invocation;
   invocation.comm = serial_communicator();
   const cli::Command command{
-      "generate", "",      {{&options::heat_bath}, {&options::dirac}, {&options::gauge_output}},
+      "generate", "",      {{&options::heat_bath}, {&options::dirac()}, {&options::gauge_output}},
       {},         nullptr, nullptr};
   cli::read_config(invocation, command, path);
 }

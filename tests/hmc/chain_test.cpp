@@ -15,9 +15,11 @@ namespace {
 constexpr Coord tiny{2, 2, 2, 2};
 
 /// Two flavours on two levels, and the links on a third.
-ActionSettings nested(const QuarkParameters& light, const QuarkParameters& heavy) {
-  return {
-      .gauge = {5}, .pair = {light, heavy}, .solves = {1e-13, 1e-13}, .pair_levels = {0, 1}, .gauge_level = 2};
+ActionSettings nested(const Quarks& light, const Quarks& heavy, const std::optional<Quarks>& single = {}) {
+  return {.gauge = {5},
+          .monomials = monomials_of(
+              {.pair = {light, heavy}, .single = single, .solves = {1e-13, 1e-13}, .pair_levels = {0, 1}}),
+          .gauge_level = 2};
 }
 
 double energy_error(Lattice& lattice, const ActionSettings& settings, const TrajectorySettings& trajectory) {
@@ -65,7 +67,7 @@ TEST_CASE("the error in the energy falls with each integrator's order, nested or
   Lattice lattice(tiny, lattice_with("threads=1"));
   for (const ActionSettings& action :
        {ActionSettings{.gauge = {2, GaugeAction::iwasaki}, .transformation = {.steps = 1, .weight = 0.1}},
-        nested(clover_quarks(0.1), clover_quarks(0.1, 0.2))}) {
+        nested(clover_quarks(0.1), clover_quarks(0.1, 1))}) {
     TrajectorySettings trajectory{integrator, 0.3, std::vector(action.gauge_level + 1, 1)};
     trajectory.steps[0] = 6;
     const double coarse = energy_error(lattice, action, trajectory);
@@ -76,9 +78,8 @@ TEST_CASE("the error in the energy falls with each integrator's order, nested or
 
 TEST_CASE("trajectories reverse", "[hmc]") {
   const Integrator integrator = GENERATE(Integrator::leapfrog, Integrator::omelyan, Integrator::force_gradient);
-  ActionSettings settings = GENERATE(nested(clover_quarks(0.1), clover_quarks(0.1, 0.2)),
-                                     nested(mobius_quarks(0.1), mobius_quarks(0.4)));
-  settings.single = settings.pair[0];
+  ActionSettings settings = GENERATE(nested(clover_quarks(0.1), clover_quarks(0.1, 1), clover_quarks(0.1)),
+                                     nested(mobius_quarks(0.1), mobius_quarks(0.4), mobius_quarks(0.1)));
   settings.transformation = settings.smearing = {.steps = 1, .weight = 0.1};
   Lattice lattice(tiny, lattice_with("threads=1"));
   Action action(lattice, settings);
@@ -119,13 +120,13 @@ TEST_CASE("the heat-bath, HMC and its transformed form sample the same plaquette
 }
 
 TEST_CASE("with quarks the mean of exp(-Delta H) is 1", "[hmc]") {
-  const QuarkParameters quarks =
-      GENERATE(QuarkParameters(clover_quarks(0.1)), QuarkParameters(mobius_quarks(0.3)));
+  const Quarks quarks = GENERATE(clover_quarks(0.1), mobius_quarks(0.3));
   Lattice lattice(tiny, lattice_with("threads=1"));
   const History history = history_of(
-      lattice,
-      hmc_run({.gauge = {4}, .pair = {quarks}, .single = quarks, .solves = {1e-6, 1e-4}, .pair_levels = {0}},
-              {3}, 200));
+      lattice, hmc_run({.gauge = {4},
+                        .monomials = monomials_of(
+                            {.pair = {quarks}, .single = quarks, .solves = {1e-6, 1e-4}, .pair_levels = {0}})},
+                       {3}, 200));
   const Estimate weight = average(history, "exp_minus_delta_h");
   CHECK(weight.error < 0.07);
   CHECK(std::abs(weight.mean - 1) < 3.5 * weight.error);
@@ -134,7 +135,8 @@ TEST_CASE("with quarks the mean of exp(-Delta H) is 1", "[hmc]") {
 TEST_CASE("a rational approximation that the spectrum has left is widened for the next attempt", "[hmc]") {
   Lattice lattice(tiny, lattice_with("threads=1"));
   // On periodic unit links this quark is almost massless, and on random ones it is heavy.
-  Action action(lattice, {.gauge = {5}, .single = WilsonParameters{4.01, 0.5, {}, periodic}});
+  const Quarks quarks(Options(options::dirac(), "action=wilson mass=0.01 boundary=1,1,1,1"));
+  Action action(lattice, {.gauge = {5}, .monomials = monomials_of({.single = quarks})});
   GaugeField rough(lattice);
   GaugeField unit(lattice);
   rough.set_random(1);

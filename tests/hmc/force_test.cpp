@@ -17,8 +17,8 @@ constexpr Coord dims{4, 2, 2, 4};
 constexpr double close = 1e-7;
 
 /// The force of -ln |det M|, from one solve for each unit vector.
-void add_exact_force(QuarkForce& force, Sea& sea, const QuarkParameters& quarks, double flavours) {
-  const LinearOperator matrix{sea.at(quarks), Sites::all, SchurForm::asymmetric, Dagger::no};
+void add_exact_force(QuarkForce& force, Sea& sea, const Quarks& quarks, double flavours) {
+  const LinearOperator matrix{sea.operator_for(quarks), Sites::all, SchurForm::asymmetric, Dagger::no};
   const auto unit = sea.borrow(matrix.dirac.shape(Precision::f64, Sites::all, 1));
   const auto x = sea.borrow(unit.shape());
   Array numbers(plain_size(unit));
@@ -26,7 +26,7 @@ void add_exact_force(QuarkForce& force, Sea& sea, const QuarkParameters& quarks,
     number = 1;
     import_plain(unit, numbers.data());
     number = 0;
-    sea.solve(matrix, x, unit, Sea::For::force);
+    MonomialSolver(sea, {1e-4, 1e-4}).solve(matrix, x, unit, MonomialSolver::For::force);
     force.add(-flavours, unit, matrix, x);
   }
 }
@@ -50,59 +50,75 @@ TEST_CASE("the quarks' kernels give forces that match on every back end", "[hmc]
       "threads=2 partition=1,0,0,1 backend=" + GENERATE(from_range(cpu_backend_names()));
   CAPTURE(options);
   Lattice lattice({2, 2, 2, 4}, lattice_with(options));
-  CHECK(force_error(lattice, {.gauge = {},
-                              .smearing = {.steps = 1, .weight = 0.1},
-                              .pair = {clover_quarks(0.08, 0.1)}}) < close);
-  CHECK(force_error(lattice, {.gauge = {}, .single = mobius_quarks(0.7)}) < close);
+  CHECK(force_error(lattice, {.gauge = {}, .smearing = {.steps = 1, .weight = 0.1}},
+                    {.pair = {clover_quarks(0.08, 0.6)}}) < close);
+  CHECK(force_error(lattice, {}, {.single = mobius_quarks(0.7)}) < close);
 }
 
-TEST_CASE("every term's force matches, and its refresh gives its action", "[hmc]") {
+TEST_CASE("every monomial's force matches, and its refresh gives its action", "[hmc]") {
   Lattice lattice(dims, lattice_with("threads=1"));
-  WilsonParameters wilson = clover_quarks(0.12);
-  wilson.csw = {};
-  WilsonParameters anisotropic = clover_quarks(0.11);
-  anisotropic.csw.spatial = 0.7;
-  anisotropic.spatial_weight = 0.8;
-  MobiusParameters shamir = mobius_quarks(0.1, 4);
-  shamir.b = 1;
-  shamir.c = 0;
-  MobiusParameters reversed = mobius_quarks(0.1, 4);
-  reversed.gamma5 = -1;
-  for (const QuarkParameters& quarks : std::vector<QuarkParameters>{wilson, clover_quarks(0.12), anisotropic,
-                                                                    mobius_quarks(0.1, 4), shamir, reversed}) {
-    CAPTURE(quarks.index());
-    CHECK(force_error(lattice, {.gauge = {}, .pair = {quarks}}) < close);
-    CHECK(force_error(lattice, {.gauge = {}, .single = quarks}) < close);
+  const Quarks wilson = clover_quarks(0.12).with("csw", 0);
+  const Quarks anisotropic = clover_quarks(0.11).with("csw", 0.7).with("csw_temporal", 1.3).with("nu", 0.8);
+  const Quarks shamir = mobius_quarks(0.1, 4).with("b", 1).with("c", 0);
+  const Quarks reversed = mobius_quarks(0.1, 4).with("gamma5", -1);
+  for (const Quarks& quarks :
+       {wilson, clover_quarks(0.12), anisotropic, mobius_quarks(0.1, 4), shamir, reversed}) {
+    CAPTURE(quarks.options().canonical());
+    CHECK(force_error(lattice, {}, {.pair = {quarks}}) < close);
+    CHECK(force_error(lattice, {}, {.single = quarks}) < close);
   }
-  CHECK(force_error(lattice, {.gauge = {},
-                              .pair = {clover_quarks(0.12, -0.02), clover_quarks(0.12, 0.1),
-                                       clover_quarks(0.12, 0.3)}}) < close);
-  CHECK(force_error(lattice, {.gauge = {}, .pair = {mobius_quarks(0.05, 3), mobius_quarks(0.3, 3)}}) < close);
-  CHECK(force_error(lattice, {.gauge = {},
-                              .smearing = {.steps = 2, .weight = most_differentiable_rho, .dimensions = 3},
-                              .pair = {wilson}}) < close);
-  for (const QuarkParameters& quarks : std::vector<QuarkParameters>{clover_quarks(0.1), mobius_quarks(0.2)})
-    CHECK(force_error(lattice, {.gauge = {4, GaugeAction::symanzik},
-                                .transformation = {.steps = 1, .weight = 0.1},
-                                .smearing = {.steps = 2, .weight = 0.12},
-                                .pair = {quarks},
-                                .single = quarks,
-                                .single_level = 1,
-                                .gauge_level = 2}) < close);
+  CHECK(force_error(lattice, {},
+                    {.pair = {clover_quarks(0.12, -0.08), clover_quarks(0.12, 0.4),
+                              clover_quarks(0.12, 1.2)}}) < close);
+  CHECK(force_error(lattice, {}, {.pair = {mobius_quarks(0.05, 3), mobius_quarks(0.3, 3)}}) < close);
+  CHECK(force_error(lattice,
+                    {.gauge = {}, .smearing = {.steps = 2, .weight = most_differentiable_rho, .dimensions = 3}},
+                    {.pair = {wilson}}) < close);
+  for (const Quarks& quarks : {clover_quarks(0.1), mobius_quarks(0.2)})
+    CHECK(force_error(lattice,
+                      {.gauge = {4, GaugeAction::symanzik},
+                       .transformation = {.steps = 1, .weight = 0.1},
+                       .smearing = {.steps = 2, .weight = 0.12},
+                       .gauge_level = 2},
+                      {.pair = {quarks}, .single = quarks, .single_level = 1}) < close);
+}
+
+TEST_CASE("operators that share their links in a sea give what each would give alone", "[hmc]") {
+  Lattice lattice(dims, lattice_with("threads=1"));
+  const auto links = std::make_shared<GaugeField>(lattice);
+  Sea sea(links);
+  const std::vector<Quarks> all{
+      clover_quarks(0.12),
+      clover_quarks(0.1, 0.5).with("csw_temporal", 0.4).with("nu", 0.8).with("twist_y", 0.5),
+      mobius_quarks(0.1), mobius_quarks(0.4).with("boundary_t", 1)};
+  CHECK(&sea.operator_for(all[0]) == &sea.operator_for(clover_quarks(0.12)));
+  for (const int seed : {1, 1, 2}) {
+    if (!links->has_links() || seed == 2) links->set_random(seed);
+    for (const Quarks& quarks : all) {
+      CAPTURE(seed, quarks.options().canonical());
+      const auto alone = quarks.operator_on(links);
+      const Field in(lattice, alone->shape(Precision::f64, Sites::odd, 1));
+      const Field shared_result(lattice, in.shape());
+      const Field own_result(lattice, in.shape());
+      fill_gaussian(in, 3);
+      pseudofermion_matrix(sea.operator_for(quarks)).apply(shared_result, in);
+      pseudofermion_matrix(*alone).apply(own_result, in);
+      Algebra().set(own_result, {{1.0, own_result}, {-1.0, shared_result}}).run();
+      CHECK(norm2(own_result)[0] == 0);
+    }
+  }
 }
 
 TEST_CASE("on average the pseudofermions give the force of the determinant", "[hmc]") {
-  const QuarkParameters quarks =
-      GENERATE(QuarkParameters(clover_quarks(0.13)), QuarkParameters(mobius_quarks(0.1)));
+  const Quarks quarks = GENERATE(clover_quarks(0.13), mobius_quarks(0.1));
   const int flavours = GENERATE(1, 2);
-  CAPTURE(quarks.index(), flavours);
+  CAPTURE(quarks.action().name, flavours);
   Lattice lattice({2, 2, 2, 2}, lattice_with("threads=1"));
-  const bool mobius = std::holds_alternative<MobiusParameters>(quarks);
-  ActionSettings settings{.gauge = {}, .solves = {1e-4, 1e-4}, .pair_levels = {0, 0}};
-  if (flavours == 1) settings.single = quarks;
-  if (flavours == 2)
-    settings.pair = {quarks, mobius ? QuarkParameters(mobius_quarks(0.4)) : clover_quarks(0.13, 0.2)};
-  Action action(lattice, settings);
+  const bool mobius = quarks.action().has.walls;
+  Flavours content{.solves = {1e-4, 1e-4}, .pair_levels = {0, 0}};
+  if (flavours == 1) content.single = quarks;
+  if (flavours == 2) content.pair = {quarks, mobius ? mobius_quarks(0.4) : clover_quarks(0.13, 0.8)};
+  Action action(lattice, {.gauge = {}, .monomials = monomials_of(content)});
   set_formula_links(action.changed_links());
 
   QuarkForce sum(lattice);

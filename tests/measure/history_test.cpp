@@ -4,6 +4,7 @@
 
 #include "measure/condensate.hpp"
 #include "measure/statistics.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"
 

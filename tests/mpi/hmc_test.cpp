@@ -26,20 +26,21 @@ TEST_CASE("a reproducible chain has the serial bits, and its checkpoint passes b
                      })
         .history;
   };
-  for (const QuarkParameters& quarks : std::vector<QuarkParameters>{clover_quarks(0.06), mobius_quarks(0.8)}) {
+  for (const Quarks& quarks : {clover_quarks(0.06), mobius_quarks(0.8)}) {
+    SolverSettings loose;
+    loose.tolerance = 1e-2;
     RunSettings run;
-    run.chain = {.algorithm = Algorithm::hmc,
-                 .action = {.gauge = {2, GaugeAction::iwasaki},
-                            .transformation = {.steps = 1, .weight = 0.01},
-                            .smearing = {.steps = 1, .weight = 0.1},
-                            .pair = {quarks},
-                            .single = quarks,
-                            .solves = {1e-3, 1e-2},
-                            .pair_levels = {0}},
-                 .trajectory = {Integrator::leapfrog, 0.1, {1}},
-                 .thermalise = 2,
-                 .flow = {.time = 0.02},
-                 .noise_vectors = 1};
+    run.chain = {
+        .algorithm = Algorithm::hmc,
+        .action = {.gauge = {2, GaugeAction::iwasaki},
+                   .transformation = {.steps = 1, .weight = 0.01},
+                   .smearing = {.steps = 1, .weight = 0.1},
+                   .monomials = monomials_of(
+                       {.pair = {quarks}, .single = quarks, .solves = {1e-3, 1e-2}, .pair_levels = {0}})},
+        .trajectory = {Integrator::leapfrog, 0.1, {1}},
+        .thermalise = 2,
+        .flow = {.time = 0.02},
+        .condensate = CondensateSettings{quarks, 1, loose}};
     run.updates = 2;
     const History serial = run_on(alone, run);
 

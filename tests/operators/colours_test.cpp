@@ -107,10 +107,9 @@ TEST_CASE("gauge files say that they need three colours", "[colours]") {
 TEST_CASE("forces match finite differences in any group", "[colours]") {
   Lattice lattice({2, 2, 2, 2}, lattice_with("threads=1"));
   const Smearing one_step{.steps = 1, .weight = 0.1};
-  CHECK(force_error(lattice, {.gauge = {2, GaugeAction::iwasaki},
-                              .transformation = one_step,
-                              .smearing = one_step,
-                              .pair = {clover_quarks(0.05, 0.1)}}) < 1e-7);
+  CHECK(force_error(lattice,
+                    {.gauge = {2, GaugeAction::iwasaki}, .transformation = one_step, .smearing = one_step},
+                    {.pair = {clover_quarks(0.05, 0.1)}}) < 1e-7);
 }
 
 }  // namespace colours_test

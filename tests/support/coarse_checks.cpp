@@ -125,10 +125,10 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   bench.check_hermitian(gamma5_applied(bench.a), gamma5_applied(bench.b));
 
   // The solver has only the old coarse operator, and the Galerkin product only the new fine one.
-  const MassTerms built{parameters.diagonal, parameters.twist, parameters.hopping};
+  const MassTerms built{parameters.diagonal, parameters.twisted_mass, parameters.hopping};
   const MassTerms wanted{4.5, 0.7, 0.5};
   parameters.diagonal = wanted.diagonal;
-  parameters.twist = wanted.twist;
+  parameters.twisted_mass = wanted.twisted_mass;
   parameters.hopping = wanted.hopping;
   dirac.set_parameters(parameters);
   const auto solver = even_odd_solver(bench.coarse, built, wanted, 1e-6);

@@ -48,9 +48,10 @@ double slope_error(FunctionRef<double(FieldView)> action, FieldView links, Field
   return std::isfinite(error) ? error : 1;
 }
 
-double force_error(Lattice& lattice, ActionSettings settings) {
-  settings.solves = {1e-13, 1e-12};
-  settings.pair_levels.resize(settings.pair.size());
+double force_error(Lattice& lattice, ActionSettings settings, Flavours flavours) {
+  flavours.solves = {1e-13, 1e-12};
+  flavours.pair_levels.resize(flavours.pair.size());
+  settings.monomials = monomials_of(flavours);
   Action action(lattice, settings);
   const Field links(lattice, matrix_shape(axes));
   set_formula_links(links);
@@ -71,14 +72,15 @@ double force_error(Lattice& lattice, ActionSettings settings) {
   return std::max(refresh_error, slope_error(value, links, force));
 }
 
-WilsonParameters clover_quarks(double kappa, double twist) {
-  WilsonParameters quarks = WilsonParameters::from_kappa(kappa, 1.3, {half_turns(0.3), 1, 1, -1});
-  quarks.twist = twist;
-  return quarks;
+Quarks clover_quarks(double kappa, double mu) {
+  return Quarks(Options(options::dirac(),
+                        fmt::format("action=clover kappa={} csw=1.3 mu={} twist=0.3,0,0,0", kappa, mu)));
 }
 
-MobiusParameters mobius_quarks(double mass, int ls) {
-  return {mass, 1.8, 1.5, 0.5, ls, {half_turns(0.3), 1, 1, -1}};
+Quarks mobius_quarks(double mass, int ls) {
+  return Quarks(
+      Options(options::dirac(),
+              fmt::format("action=mobius mass={} m5=1.8 b=1.5 c=0.5 ls={} twist=0.3,0,0,0", mass, ls)));
 }
 
 }  // namespace ql::test

@@ -1,7 +1,7 @@
 // Forces against finite differences.
 #pragma once
 
-#include "hmc/action.hpp"
+#include "hmc/flavours.hpp"
 #include "tests/support/arrays.hpp"
 
 namespace ql::test {
@@ -20,10 +20,10 @@ double slope_error(FunctionRef<double(FieldView links)> action, FieldView links,
 
 /// The larger of that for this action at the formula links, and of the relative difference between its value
 /// and what its refresh has returned.
-double force_error(Lattice& lattice, ActionSettings settings);
+double force_error(Lattice& lattice, ActionSettings settings, Flavours flavours = {});
 
 /// With phases on two axes.
-WilsonParameters clover_quarks(double kappa, double twist = 0);
-MobiusParameters mobius_quarks(double mass, int ls = 2);
+Quarks clover_quarks(double kappa, double mu = 0);
+Quarks mobius_quarks(double mass, int ls = 2);
 
 }  // namespace ql::test

@@ -1,0 +1,21 @@
+// The list of fermion actions.
+#pragma once
+
+#include <string>
+
+#include "operators/fermion_action.hpp"
+
+namespace ql {
+
+/// In the order in which the manual lists them.
+std::span<const FermionAction* const> fermion_actions();
+/// The name must be one of theirs.
+const FermionAction& action_named(std::string_view name);
+/// Their names, as the choices of an option: "wilson|clover|...".
+std::string_view action_names();
+
+/// The actions that pass a test, for an error message: "action=mobius", or "the actions wilson and clover".
+std::string actions_that(FunctionRef<bool(const FermionAction&)> pass);
+std::string actions_with(bool Capabilities::* capability);
+
+}  // namespace ql

@@ -1,0 +1,87 @@
+// The descriptors of action=wilson and action=clover.
+#include "operators/operator_options.hpp"
+#include "operators/wilson/wilson_keys.hpp"
+#include "operators/wilson/wilson_operator.hpp"
+
+namespace ql {
+
+void refuse_mass_with_kappa(const Options& dirac) {
+  if (dirac.has("mass") && dirac.has("kappa")) refuse("give mass or kappa, not both");
+}
+
+WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) {
+  if (!dirac.has("mass") && !dirac.has("kappa"))
+    refuse("the operator needs mass or kappa, which have no default");
+  const double csw = dirac.has("csw") ? dirac.real("csw") : 0;
+  // The form with kappa is 2 kappa times the form with mass.
+  const double hopping = dirac.has("mass") ? 0.5 : dirac.real("kappa");
+  return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + hopping * diagonal_shift,
+          .hopping = hopping,
+          .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
+          .boundary = boundary_of(dirac),
+          .twisted_mass = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
+          .spatial_weight = dirac.real("nu") / dirac.real("xi0"),
+          .diagonal_shift = diagonal_shift};
+}
+
+namespace {
+
+constexpr ActionKey wilson_keys[] = {wilson_key::kappa, wilson_key::mu, wilson_key::xi0, wilson_key::nu};
+constexpr ActionKey clover_keys[] = {wilson_key::kappa, wilson_key::mu,  wilson_key::xi0,
+                                     wilson_key::nu,    wilson_key::csw, wilson_key::csw_temporal};
+constexpr Capabilities wilson_capabilities{.even_odd = true, .multigrid = true, .force = true};
+constexpr std::string_view light_clover_quark = "action=clover kappa=0.1342 csw=1.769";
+
+void check_wilson(const Options& dirac) {
+  refuse_mass_with_kappa(dirac);
+  for (const char* key : {"csw", "csw_temporal"})
+    if (dirac.has(key) && dirac.real(key) != 0)
+      refuse("action=wilson has no clover term: use action=clover with {}={}", key, dirac.real(key));
+}
+
+std::unique_ptr<DiracOperator> make_wilson(const std::shared_ptr<const GaugeField>& links,
+                                           const Options& dirac) {
+  return std::make_unique<WilsonOperator>(links, WilsonParameters{}, compression_of(dirac));
+}
+
+SetParameters parse_wilson(const Options& dirac) {
+  // Each of the six spatial neighbours adds its weight to the diagonal.
+  return setter_for<WilsonOperator>(wilson_parameters(dirac, 6 * (dirac.real("nu") / dirac.real("xi0") - 1)));
+}
+
+SetParameters parse_clover(const Options& dirac) {
+  SetParameters setter = parse_wilson(dirac);
+  dirac.require("csw");
+  return setter;
+}
+
+}  // namespace
+
+extern constinit const FermionAction wilson_action{
+    .name = "wilson",
+    .keys = wilson_keys,
+    .has = wilson_capabilities,
+    .kernels = KernelFamily::wilson,
+    .hasenbusch_key = "mu",
+    .examples = {.benchmark = "action=wilson kappa=0.22", .light_quark = light_clover_quark},
+    .check = check_wilson,
+    .make = make_wilson,
+    .parse = parse_wilson,
+};
+
+extern constinit const FermionAction clover_action{
+    .name = "clover",
+    .keys = clover_keys,
+    .has = wilson_capabilities,
+    .kernels = KernelFamily::wilson,
+    .link_role = "clover",
+    .hasenbusch_key = "mu",
+    .examples = {.trial = "action=clover kappa=0.12 csw=1.2 mu=0.1",
+                 .benchmark = "action=clover kappa=0.12 csw=1",
+                 .light_quark = light_clover_quark},
+    .check = refuse_mass_with_kappa,
+    .make = make_wilson,
+    .parse = parse_clover,
+};
+
+}  // namespace ql

@@ -1,0 +1,33 @@
+// The option keys of Wilson-type actions, and the parameters that they give.
+#pragma once
+
+#include "operators/fermion_action.hpp"
+#include "operators/wilson/wilson_type.hpp"
+
+namespace ql {
+namespace wilson_key {
+
+using enum OptionType;
+
+constexpr ActionKey kappa{
+    {"kappa", real, "", "In place of mass: M is then 2 kappa times that of the mass 1 / (2 kappa) - 4."}};
+constexpr ActionKey mu{
+    {"mu", real, "0", "The twisted mass, without kappa: adds i mu g5 to the form with mass."}, 0};
+constexpr ActionKey xi0{
+    {"xi0", real, "1",
+     "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
+    1};
+constexpr ActionKey nu{{"nu", real, "1", "The bare speed of light."}, 1};
+constexpr ActionKey csw{
+    {"csw", real, "", "The clover coefficient, without kappa or u0. Optional with brillouin."}, 0};
+constexpr ActionKey csw_temporal{
+    {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."}, 0};
+
+}  // namespace wilson_key
+
+void refuse_mass_with_kappa(const Options& dirac);
+
+/// Refuses if neither mass nor kappa is given. A missing csw counts as zero.
+WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift);
+
+}  // namespace ql

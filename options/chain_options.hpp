@@ -1,0 +1,31 @@
+// The options of a Markov chain of links, and the settings that they give.
+#pragma once
+
+#include "hmc/checkpoint.hpp"
+#include "options/tables.hpp"
+
+namespace ql {
+namespace options {
+extern const OptionTable trajectory, sea_quarks, transformation, measurement;
+}
+
+/// What the user has given, for each table that concerns a chain.
+struct ChainOptions {
+  /// "heatbath", "hmc" or "fthmc".
+  std::string algorithm;
+  bool starts_from_file;
+  Options updates, trajectory, dirac, sea_quarks, transformation, measurement;
+};
+
+/// Refuses options that contradict one another, or that would do nothing.
+ChainSettings chain_settings(const ChainOptions& given);
+/// The options that define the distribution and the measurements. The others only tune the algorithm, and may
+/// change when a run is resumed.
+RunIdentity identity_of(const ChainOptions& given);
+FlowSettings flow_settings(const Options& measurement);
+
+/// Refuses if any of these keys is given, and says what it would need.
+void refuse_unused(const Options& options, std::initializer_list<std::string_view> keys,
+                   std::string_view needs);
+
+}  // namespace ql
