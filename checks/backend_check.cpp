@@ -50,13 +50,12 @@ class Trial {
   /// source.
   Results square(ConfiguredOperator& op, Precision precision, int sources) {
     DiracOperator& dirac = op.ready();
-    const LinearOperator matrix{dirac, dirac.has_even_odd() ? Sites::odd : Sites::all, SchurForm::asymmetric,
-                                Dagger::no};
+    const LinearOperator matrix{dirac, full_or_schur(dirac.has_even_odd() ? Sites::odd : Sites::all)};
     const Field start = noise(dirac.shape(precision, Sites::all, sources));
     const Field whole(lattice_, start.shape());
     dirac.full(whole, start, Dagger::no, {});
-    const FieldSpan x = whole[matrix.sites];
-    const FieldSpan y = start[matrix.sites];
+    const FieldSpan x = whole[matrix.sites()];
+    const FieldSpan y = start[matrix.sites()];
     matrix.apply(y, x);
     const Complexes squares = matrix.adjoint().apply(x, y, {.then = Algebra().dot(x, x)})[0];
     const std::vector<Complex> all = plain(whole);
@@ -74,7 +73,7 @@ class Trial {
     WilsonOperator dirac(gauge_, {.diagonal = 1, .hopping = 0.1, .csw = {1, 1}, .boundary = periodic});
     const Field x = noise({});
     QuarkForce sum(lattice_);
-    sum.add(1, x, {dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, x);
+    sum.add(1, x, {dirac, FullOperator{}}, x);
     dirac.add_log_det_force(sum, 1, Sites::even);
     const Field force(lattice_, matrix_shape(axes));
     sum.finish(force, gauge_->links());

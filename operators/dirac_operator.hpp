@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -219,56 +218,5 @@ double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
 /// The fastest precision of an operator that waits for memory once it has left the caches, and moves `passes`
 /// times the least bytes. Collective.
 Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape, double passes = 1);
-
-/// The work of a matrix, over all ranks and sources.
-struct Tally {
-  double flops = 0;
-  std::int64_t applications = 0;
-};
-
-/// A square matrix A made from a Dirac operator: M on all sites, a Schur complement on one parity, a multiple
-/// of K, or an adjoint.
-struct LinearOperator {
-  DiracOperator& dirac;
-  Sites sites;
-  SchurForm form;
-  Dagger dagger;
-  /// If not null, grows with each application.
-  Tally* tally = nullptr;
-  /// If not 0, A is this multiple of K from `sites`. Its results lie on the other parity, but are held in
-  /// fields of the same shape, since only its adjoint gives them a meaning.
-  double skew = 0;
-
-  LinearOperator adjoint() const { return {dirac, sites, form, flipped(dagger), tally, skew}; }
-  LinearOperator skew_part(double factor) const { return {dirac, sites, form, Dagger::no, tally, factor}; }
-
-  Sums apply(FieldSpan out, FieldView in, const Fused& algebra = {}) const {
-    const Kernel kernel = skew != 0 ? Kernel::hop : sites == Sites::all ? Kernel::full : Kernel::schur;
-    if (tally != nullptr) {
-      const int sources = in.shape().sources - std::popcount(algebra.idle);
-      tally->applications += sources;
-      tally->flops += dirac.cost(kernel, in.shape()).flops * sources *
-                      static_cast<double>(volume(dirac.lattice().geometry().global)) /
-                      (sites == Sites::all ? 1 : 2);
-    }
-    if (kernel == Kernel::full) return dirac.full(out, in, dagger, algebra);
-    if (kernel == Kernel::schur) return dirac.even_odd().schur(out, in, form, dagger, algebra);
-    return dagger == Dagger::no ? dirac.skew_parts()->skew(relabelled(out), in, skew, algebra)
-                                : dirac.skew_parts()->skew(out, relabelled(in), -skew, algebra);
-  }
-};
-
-/// A^dagger A + shift
-struct ShiftedSquare {
-  LinearOperator root;
-  double shift;
-};
-
-/// M^dagger M on the sites of `like`.
-inline ShiftedSquare parity_normal(const LinearOperator& like) {
-  const SkewParts* const parts = like.dirac.skew_parts();
-  if (parts == nullptr) refuse_parity_normal();
-  return {like.skew_part(1), parts->diagonal() * parts->diagonal()};
-}
 
 }  // namespace ql

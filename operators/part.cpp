@@ -32,7 +32,7 @@ FieldShape Part::input(Precision precision, int sources) const {
 }
 
 void Part::apply(FieldSpan out, FieldView in) const {
-  const LinearOperator matrix{dirac_, output_sites(), schur_.form, dagger_};
+  const LinearOperator matrix{dirac_, full_or_schur(output_sites(), schur_.form), dagger_};
   std::optional<ChangedMasses> heavy;
   if (pauli_villars_) heavy.emplace(*dirac_.wall_parts(), ChangedMasses::pauli_villars);
   switch (kind_) {
@@ -43,7 +43,9 @@ void Part::apply(FieldSpan out, FieldView in) const {
     case QL_SITE_INVERSE_EE:
     case QL_SITE_INVERSE_OO: dirac_.even_odd().site_inverse(out, in, dagger_); break;
     case QL_NORMAL:
-    case QL_SCHUR_NORMAL: apply_square(out, {{dirac_, output_sites(), schur_.form, Dagger::no}, 0}, in); break;
+    case QL_SCHUR_NORMAL:
+      apply_square(out, {{dirac_, full_or_schur(output_sites(), schur_.form), Dagger::no}, 0}, in);
+      break;
     case QL_PARITY_NORMAL: apply_square(out, parity_normal(matrix), in); break;
     case QL_WALL_SOURCE: dirac_.wall_parts()->wall_source(out, in); break;
     case QL_WALL_QUARKS: dirac_.wall_parts()->wall_quarks(out, in); break;
@@ -57,7 +59,7 @@ void Part::add_force(QuarkForce& force, double weight, FieldView y, FieldView x)
     refuse("a force is that of QL_M or QL_SCHUR, not of the part {}", kind_);
   std::optional<ChangedMasses> heavy;
   if (pauli_villars_) heavy.emplace(*dirac_.wall_parts(), ChangedMasses::pauli_villars);
-  force.add(weight, y, {dirac_, output_sites(), schur_.form, dagger_}, x);
+  force.add(weight, y, {dirac_, full_or_schur(output_sites(), schur_.form), dagger_}, x);
 }
 
 void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "operators/configured_operator.hpp"
+#include "operators/linear_operator.hpp"
 #include "quarkline.h"
 
 namespace ql {

@@ -7,7 +7,7 @@ namespace ql {
 void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, FieldView x) {
   if (matrix.dagger == Dagger::yes) return add(weight, x, matrix.adjoint(), y);
   DiracOperator& dirac = matrix.dirac;
-  const Sites kept = matrix.sites;
+  const Sites kept = matrix.sites();
   if (kept == Sites::all) return dirac.add_force(*this, weight, y, x);
 
   // A Schur operator changes as M does, between fields that M and its adjoint take to zero on the other parity.
@@ -18,12 +18,12 @@ void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, F
   zero(nothing);
   copy(left[kept], y);
   copy(right[kept], x);
-  if (matrix.form == SchurForm::balanced) parts.unbalance(right[kept]);
-  if (matrix.form == SchurForm::symmetric) parts.site_inverse(left[kept], left[kept], Dagger::yes);
+  if (matrix.schur_form() == SchurForm::balanced) parts.unbalance(right[kept]);
+  if (matrix.schur_form() == SchurForm::symmetric) parts.site_inverse(left[kept], left[kept], Dagger::yes);
   parts.back_substitute(left, kept, nothing, Dagger::yes);
   parts.back_substitute(right, kept, nothing, Dagger::no);
   dirac.add_force(*this, weight, left, right);
-  if (matrix.form != SchurForm::symmetric) return;
+  if (matrix.schur_form() != SchurForm::symmetric) return;
 
   // The inverse site term in front changes too.
   matrix.apply(right[kept], x);

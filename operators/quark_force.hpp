@@ -5,7 +5,7 @@
 
 #include "gauge/matrix_field.hpp"
 #include "lattice/field/workspace.hpp"
-#include "operators/dirac_operator.hpp"
+#include "operators/linear_operator.hpp"
 
 namespace ql {
 

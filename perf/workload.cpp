@@ -68,7 +68,7 @@ void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
   if (settings_.kernel == Kernel::hop) {
     dirac_->even_odd().hop(out, in, dagger);
   } else {
-    LinearOperator{*dirac_, in.shape().sites, SchurForm::asymmetric, dagger}.apply(out, in);
+    LinearOperator{*dirac_, full_or_schur(in.shape().sites), dagger}.apply(out, in);
   }
 }
 

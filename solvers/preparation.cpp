@@ -70,7 +70,7 @@ void Preparation::write_setup(const std::string& path, Overwrite overwrite, Dira
 }
 
 FieldShape Preparation::mode_shape(DiracOperator& dirac, const SolverSettings& settings) {
-  return dirac.shape(Precision::f64, iterated(dirac, settings).matrix.sites, 1);
+  return dirac.shape(Precision::f64, iterated(dirac, settings).matrix.sites(), 1);
 }
 
 void Preparation::deflate(VectorSet vectors, DiracOperator& dirac, const SolverSettings& settings) {

@@ -124,7 +124,7 @@ void Solver::iterate(const Problem& problem, const SolverSettings& settings, con
   if (!is_balanced({matrix, problem.shift}, settings)) return climb(problem, settings, targets, state);
   // A change of the unknown leaves every residual as it is.
   Problem balanced = problem;
-  balanced.matrix.form = SchurForm::balanced;
+  balanced.matrix.kind = SchurOperator{matrix.sites(), SchurForm::balanced};
   matrix.dirac.even_odd().balance(problem.x);
   climb(balanced, settings, targets, state);
   matrix.dirac.even_odd().unbalance(problem.x);

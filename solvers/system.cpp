@@ -10,7 +10,7 @@ void require_deflatable(const SolverSettings& settings) {
 }
 
 LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, Tally* tally) {
-  return {dirac, settings.sites(), settings.schur.form, settings.dagger, tally};
+  return {dirac, full_or_schur(settings.sites(), settings.schur.form), settings.dagger, tally};
 }
 
 ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings) {
@@ -23,34 +23,35 @@ Posed posed(const LinearOperator& matrix, const SolverSettings& settings) {
     return {square.root, square.shift};
   }
   const SkewParts* const parts = matrix.dirac.skew_parts();
-  if (matrix.sites == Sites::all || parts == nullptr || parts->diagonal() == 0 ||
+  if (matrix.sites() == Sites::all || parts == nullptr || parts->diagonal() == 0 ||
       settings.method == Method::bicgstab)
     return {matrix, {}};
-  if (matrix.form == SchurForm::symmetric) return {matrix.skew_part(1 / parts->diagonal()), 1};
+  if (matrix.schur_form() == SchurForm::symmetric) return {matrix.hopping(1 / parts->diagonal()), 1};
   const double size = std::abs(parts->diagonal());
-  return {matrix.skew_part(1 / std::sqrt(size)), size, parts->diagonal() < 0};
+  return {matrix.hopping(1 / std::sqrt(size)), size, parts->diagonal() < 0};
 }
 
 bool is_reduced(const Posed& system) {
-  return !system.shift && system.matrix.sites == Sites::all && system.matrix.dirac.has_even_odd();
+  return !system.shift && system.matrix.sites() == Sites::all && system.matrix.dirac.has_even_odd();
 }
 
 Posed reduced(const Posed& system, const SolverSettings& settings) {
   const LinearOperator& full = system.matrix;
-  return posed({full.dirac, settings.schur.parity, SchurForm::asymmetric, full.dagger, full.tally}, settings);
+  return posed({full.dirac, SchurOperator{settings.schur.parity}, full.dagger, full.tally}, settings);
 }
 
 bool is_balanced(const Posed& system, const SolverSettings& settings) {
   const LinearOperator& matrix = system.matrix;
-  return !system.shift && matrix.sites != Sites::all && matrix.form == SchurForm::asymmetric &&
-         matrix.dagger == Dagger::no && settings.method != Method::bicgstab &&
-         settings.low_modes != LowModes::given && matrix.dirac.even_odd().balances();
+  return !system.shift && matrix.schur_form() == SchurForm::asymmetric && matrix.dagger == Dagger::no &&
+         settings.method != Method::bicgstab && settings.low_modes != LowModes::given &&
+         matrix.dirac.even_odd().balances();
 }
 
 Posed iterated(DiracOperator& dirac, const SolverSettings& settings) {
   const Posed named = posed(matrix_of(dirac, settings), settings);
   Posed system = is_reduced(named) ? reduced(named, settings) : named;
-  if (is_balanced(system, settings)) system.matrix.form = SchurForm::balanced;
+  if (is_balanced(system, settings))
+    system.matrix.kind = SchurOperator{system.matrix.sites(), SchurForm::balanced};
   return system;
 }
 

@@ -76,7 +76,7 @@ class Eofa final : public Monomial {
     const auto b = sea_.borrow(shape_);
     auto x = sea_.borrow(shape_);
     walls_.wall_source(b, quarks);
-    solver_.solve({dirac_, Sites::all, SchurForm::asymmetric, Dagger::no}, x, b, purpose);
+    solver_.solve({dirac_, FullOperator{}}, x, b, purpose);
     return x;
   }
 

@@ -3,14 +3,14 @@
 namespace ql {
 
 LinearOperator pseudofermion_matrix(DiracOperator& dirac) {
-  return {dirac, Sites::odd, dirac.even_odd().balances() ? SchurForm::balanced : SchurForm::asymmetric,
-          Dagger::no};
+  return {dirac,
+          SchurOperator{Sites::odd, dirac.even_odd().balances() ? SchurForm::balanced : SchurForm::asymmetric}};
 }
 
 SolverSettings MonomialSolver::settings_for(const LinearOperator& matrix, System system, For purpose) const {
   SolverSettings settings;
   settings.system = system;
-  settings.schur.form = matrix.form;
+  settings.schur.form = matrix.schur_form().value_or(SchurForm::asymmetric);
   settings.dagger = matrix.dagger;
   settings.tolerance = purpose == For::action ? solves_.tolerance : solves_.force_tolerance;
   settings.max_iterations = solves_.max_iterations;
@@ -18,7 +18,7 @@ SolverSettings MonomialSolver::settings_for(const LinearOperator& matrix, System
 }
 
 void MonomialSolver::solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose) {
-  const System system = matrix.sites == Sites::all ? System::full : System::schur;
+  const System system = matrix.sites() == Sites::all ? System::full : System::schur;
   sea_.account(sea_.solver().solve(matrix.dirac, settings_for(matrix, system, purpose), x, b));
 }
 

@@ -38,11 +38,12 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   const auto t = workspace.borrow(shape);
   // The symmetric Schur operator costs the same, and with a clover term needs fewer iterations.
   LinearOperator matrix = problem.matrix;
-  if (matrix.sites != Sites::all && matrix.dagger == Dagger::no) matrix.form = SchurForm::symmetric;
+  if (matrix.schur_form() && matrix.dagger == Dagger::no)
+    matrix.kind = SchurOperator{matrix.sites(), SchurForm::symmetric};
   using Equations = ReliableUpdates::Equations;
-  ReliableUpdates reliable(problem,
-                           matrix.form == problem.matrix.form ? Equations::as_given : Equations::symmetric,
-                           attempt, state, workspace, x, r);
+  ReliableUpdates reliable(
+      problem, matrix.schur_form() == problem.matrix.schur_form() ? Equations::as_given : Equations::symmetric,
+      attempt, state, workspace, x, r);
   // Below this cosine between the shadow and the residual, rho is nothing but rounding.
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 

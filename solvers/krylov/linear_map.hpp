@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "lattice/field/workspace.hpp"
-#include "operators/dirac_operator.hpp"
+#include "operators/linear_operator.hpp"
 
 namespace ql {
 
@@ -26,7 +26,7 @@ struct FineMatrix {
 
   Sums operator()(FieldSpan out, FieldView in, const Fused& algebra = {}) const;
   FieldShape shape(Precision precision, int sources = 1) const {
-    return root.dirac.shape(precision, root.sites, sources);
+    return root.dirac.shape(precision, root.sites(), sources);
   }
 
   std::int64_t dimension() const { return dimension_of(root.dirac.lattice(), shape(Precision::f64)); }

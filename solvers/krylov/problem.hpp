@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lattice/field/workspace.hpp"
-#include "operators/dirac_operator.hpp"
+#include "operators/linear_operator.hpp"
 
 namespace ql {
 

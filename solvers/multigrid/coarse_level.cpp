@@ -7,7 +7,7 @@ namespace {
 
 /// As the sources of one field. Those of a Schur operator get the other parity that M would give them.
 Field joined(const FineMatrix& matrix, VectorSet& vectors) {
-  const Sites sites = matrix.root.sites;
+  const Sites sites = matrix.root.sites();
   const FieldShape shape = vectors.shape().on(matrix.squared ? sites : Sites::all);
   Field all(vectors.lattice(), shape.with_sources(vectors.size()));
   const Field one(vectors.lattice(), shape);
@@ -35,7 +35,7 @@ MassTerms mass_terms_of(const Identity& identity, Dagger dagger) {
 }  // namespace
 
 CoarseLevel::CoarseLevel(const FineMatrix& matrix, VectorSet vectors, const Coord& block)
-    : sites_(matrix.root.sites),
+    : sites_(matrix.root.sites()),
       prolongator_(Aggregates(vectors.lattice(), block), joined(matrix, vectors),
                    matrix.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
       workspace_(vectors.lattice()) {}
@@ -62,7 +62,7 @@ void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& setting
       bound_ = SpectrumEstimate(coarsened, noise, passing).bound();
       noise.lattice().log()(LogLevel::info, "multigrid: the spectrum ends below {:.4g}", bound_);
     } else {
-      coarsened.root.sites = Sites::all;
+      coarsened.root.kind = FullOperator{};
     }
     coarse_ = std::make_unique<CoarseOperator>(prolongator_, coarsened.by_source(), coarsened_reach(matrix));
     coarsened_ = now;

@@ -79,7 +79,7 @@ class CorrectThenSmooth final : public Cycle {
   /// The coarse level inverts the asymmetric Schur operator, which is the site term times the symmetric one.
   void correct(FieldSpan z, FieldView r, FieldSpan spare) {
     const LinearOperator& schur = matrix_.root;
-    const bool symmetric = schur.form == SchurForm::symmetric;
+    const bool symmetric = schur.schur_form() == SchurForm::symmetric;
     const bool weighted = symmetric && schur.dagger == Dagger::no;
     if (weighted) schur.dirac.even_odd().site_term(spare, r, Dagger::no);
     level_.correct(z, weighted ? spare : r, Result::overwritten);

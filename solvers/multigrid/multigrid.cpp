@@ -13,8 +13,9 @@ constexpr double most_roughening = 0.1;
 /// These words are stored in files.
 std::string name_of(const FineMatrix& matrix) {
   const LinearOperator& root = matrix.root;
-  const char* const form = std::array{"-asymmetric", "-symmetric", "-balanced"}[static_cast<int>(root.form)];
-  return fmt::format("{}{}{}{}", sites_name(root.sites), root.sites == Sites::all ? "" : form,
+  const std::optional<SchurForm> form = root.schur_form();
+  return fmt::format("{}{}{}{}", sites_name(root.sites()),
+                     form ? std::array{"-asymmetric", "-symmetric", "-balanced"}[static_cast<int>(*form)] : "",
                      root.dagger == Dagger::yes ? "-dagger" : "", matrix.squared ? "-normal" : "");
 }
 

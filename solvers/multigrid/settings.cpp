@@ -30,7 +30,7 @@ Method method_for(const FineMatrix& matrix, std::string_view key, const std::arr
 
 Reach coarsened_reach(const FineMatrix& matrix) {
   if (!matrix.squared) return wilson_reach;
-  return matrix.root.sites == Sites::all ? Reach{2, true} : schur_normal_reach;
+  return matrix.root.sites() == Sites::all ? Reach{2, true} : schur_normal_reach;
 }
 
 MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix) {

@@ -18,7 +18,7 @@ constexpr double close = 1e-7;
 
 /// The force of -ln |det M|, from one solve for each unit vector.
 void add_exact_force(QuarkForce& force, Sea& sea, const Quarks& quarks, double flavours) {
-  const LinearOperator matrix{sea.operator_for(quarks), Sites::all, SchurForm::asymmetric, Dagger::no};
+  const LinearOperator matrix{sea.operator_for(quarks), FullOperator{}};
   const auto unit = sea.borrow(matrix.dirac.shape(Precision::f64, Sites::all, 1));
   const auto x = sea.borrow(unit.shape());
   Array numbers(plain_size(unit));

@@ -75,7 +75,7 @@ TEST_CASE("16 bits are given up when a tenfold fall takes long, if there are mor
   const auto iterations = [&](bool impatient) {
     zero(x);
     SolveState state{true, {0}, Reals(1)};
-    conjugate_gradient({{dirac, Sites::odd, SchurForm::asymmetric, Dagger::no}, {}, x, b},
+    conjugate_gradient({{dirac, SchurOperator{Sites::odd}}, {}, x, b},
                        {Precision::i16, {1e-10}, 1500, impatient}, state, workspace);
     return state.iterations[0];
   };
@@ -98,8 +98,8 @@ TEST_CASE("the reliable updates of block CG keep its Krylov space", "[solvers]")
       zero(x);
       SolveState state{true, std::vector<int>(count), Reals(count)};
       const Reals targets = 1e-4 * std::sqrt(norm2(b));
-      block_cg({{dirac, sites, SchurForm::asymmetric, Dagger::no}, 0.0, x, b},
-               {Precision::f32, targets, 200, false, fall}, state, workspace);
+      block_cg({{dirac, full_or_schur(sites)}, 0.0, x, b}, {Precision::f32, targets, 200, false, fall}, state,
+               workspace);
       CHECK(state.residuals[0] <= targets[0]);
       sum += std::ranges::max(state.iterations);
     }

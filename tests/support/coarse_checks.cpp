@@ -110,7 +110,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
       WilsonParameters::from_kappa(0.12, 1.2, boundary_phases({1, -1, 1, -1}, {0.3, 0, 0, 0}));
   WilsonOperator dirac(formula_gauge(lattice), parameters);
   Workspace workspace(lattice);
-  CoarseBench bench({{dirac, Sites::all, SchurForm::asymmetric, Dagger::no}, false, workspace}, block, vectors);
+  CoarseBench bench({{dirac, FullOperator{}}, false, workspace}, block, vectors);
 
   const auto gamma5_applied = [&](FieldView c) {
     Field image = bench.applied(c);
@@ -139,7 +139,7 @@ void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors) {
   MobiusOperator dirac(formula_gauge(lattice),
                        {.mass = 0.1, .m5 = 1.8, .b = 1.5, .c = 0.5, .ls = 2, .boundary = {1, 1, 1, -1}});
   Workspace workspace(lattice);
-  CoarseBench bench({{dirac, Sites::odd, SchurForm::balanced, Dagger::no}, true, workspace}, block, vectors);
+  CoarseBench bench({{dirac, SchurOperator{Sites::odd, SchurForm::balanced}}, true, workspace}, block, vectors);
   bench.check_hermitian(bench.applied(bench.a), bench.applied(bench.b));
   CHECK(field_distance(bench.applied(bench.solved(*dense_solver(bench.coarse), bench.a)), bench.a) <
         coarse_rounding);
