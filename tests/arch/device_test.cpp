@@ -41,8 +41,8 @@ TEST_CASE("cuda is never chosen unasked, and without a GPU is an error that says
   if (!has_gpu()) REQUIRE_ERROR(QL_UNSUPPORTED, "usable here", serial_lattice(dims, "backend=cuda"));
 }
 
-TEST_CASE("a GPU names what it has no kernels or no room for, and goes on working", "[arch][gpu]") {
-  if (!has_gpu()) return;
+TEST_CASE("a GPU names what it has no kernels or no room for, and goes on working", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
   const Host host(dims, "backend=cuda", clover);
   const Array b = formula_spinor(2, dims);
   REQUIRE_ERROR(QL_UNSUPPORTED, "backend=cuda has no kernels for method=multigrid",
@@ -55,8 +55,8 @@ TEST_CASE("a GPU names what it has no kernels or no room for, and goes on workin
   CHECK(distance(host.apply(QL_M, host.solve("tolerance=1e-12", b).x), b) < 1e-12);
 }
 
-TEST_CASE("a GPU's solves agree with the CPU's, and give the same bits each time", "[arch][gpu]") {
-  if (!has_gpu()) return;
+TEST_CASE("a GPU's solves agree with the CPU's, and give the same bits each time", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
   const auto [action, site_size] = GENERATE(std::pair{"action=clover kappa=0.08 csw=1.2", 12},
                                             std::pair{"action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2", 24},
                                             std::pair{"action=staggered mass=1 c3=0.1", 3});
@@ -70,8 +70,8 @@ TEST_CASE("a GPU's solves agree with the CPU's, and give the same bits each time
 }
 
 TEST_CASE("a GPU finds low modes and physical quarks, with bits that need not depend on the halos",
-          "[arch][gpu]") {
-  if (!has_gpu()) return;
+          "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
   constexpr Coord box{4, 2, 2, 4};
   const Array b = formula_spinor(2, box);
   const auto solve = [&](const char* action, const char* solver) {
@@ -88,8 +88,8 @@ TEST_CASE("a GPU finds low modes and physical quarks, with bits that need not de
                  Host(box, "backend=scalar", mobius).solve("system=physical", b).x) < 1e-8);
 }
 
-TEST_CASE("a GPU goes through more sites than it has groups of threads or scratch for", "[arch][gpu]") {
-  if (!has_gpu()) return;
+TEST_CASE("a GPU goes through more sites than it has groups of threads or scratch for", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
   constexpr Coord box{4, 4, 4, 6};
   constexpr int count = 700;
   const std::string action = "action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2";

@@ -50,7 +50,7 @@ constexpr Regression regressions[] = {
 }  // namespace
 
 TEST_CASE("every back end gives Chroma's anisotropic correlators", "[chroma]") {
-  if (!has_test_data()) return;
+  SKIP_UNLESS(has_test_data(), "there is no QUARKLINE_TEST_DATA");
   const char* const folder = std::getenv("QUARKLINE_TEST_DATA");
   for (const std::string& backend : backend_names())
     for (const Regression& regression : regressions) {

@@ -8,9 +8,9 @@
 using namespace ql;
 using namespace ql::test;
 
-TEST_CASE("a reproducible chain has the serial bits, and its checkpoint passes between rank grids") {
+TEST_CASE("a reproducible chain has the serial bits, and its checkpoint passes between rank grids",
+          "[up_to_4]") {
   const int size = world().size;
-  if (size > 4) return;
   const Coord ranks = size == 4 ? Coord{2, 1, 1, 2} : Coord{1, 1, 1, size};
   const Coord dims = ranks * Coord{2, 2, 2, 2};
   const LatticeSettings settings = lattice_with("threads=1 reproducible=on");

@@ -121,8 +121,7 @@ TEST_CASE("the host's own messages move while a rank waits for its halo") {
   CHECK(message.back() == std::max(world().rank, 1));
 }
 
-TEST_CASE("lattices that come and go leave no communicator, window or request behind") {
-  if (world().size != 2) return;
+TEST_CASE("lattices that come and go leave no communicator, window or request behind", "[up_to_2]") {
   const std::string transport = GENERATE("messages", "shared");
   CAPTURE(transport);
   const auto cycles = [&](int count) {

@@ -8,10 +8,9 @@
 using namespace ql;
 using namespace ql::test;
 
-TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to a rank") {
+TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to a rank", "[up_to_6]") {
   const int size = world().size;
   // These make many reductions, which are slow with far more ranks than cores.
-  if (size > 6) return;
   for (const int aggregates : {1, 2, 3}) {
     CAPTURE(aggregates);
     LatticeSettings settings;
@@ -26,8 +25,8 @@ TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to
   }
 }
 
-TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes between rank grids") {
-  if (world().size > 4) return;
+TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes between rank grids",
+          "[up_to_4]") {
   const Coord dims{4, 2, 2, 4 * world().size};
   for (const int depth : {1, 2}) {
     const char* const action =
@@ -55,8 +54,7 @@ TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes b
   }
 }
 
-TEST_CASE("reproducible eigenvalues have the serial bits") {
-  if (world().size > 3) return;
+TEST_CASE("reproducible eigenvalues have the serial bits", "[up_to_3]") {
   const Coord dims{2, 2, 2, 2 * world().size};
   const auto lowest = [&](Handle<ql_lattice> lattice) {
     std::vector<double> values(2);

@@ -73,8 +73,7 @@ TEST_CASE("the smeared Brillouin operator gives the serial result for several so
   }
 }
 
-TEST_CASE("the reference values hold across ranks, on every back end") {
-  if (world().size > 4) return;
+TEST_CASE("the reference values hold across ranks, on every back end", "[up_to_4]") {
   for (const std::string& backend : backend_names())
     for (const ReferenceCase& reference : std::span(reference_applications).last(7)) {
       CAPTURE(backend, reference.options);
@@ -87,14 +86,18 @@ TEST_CASE("the reference values hold across ranks, on every back end") {
     }
 }
 
-TEST_CASE("the reference domain-wall propagator and MILC's asqtad solutions hold across ranks") {
-  if (world().size != 2 && world().size != 4) return;
+TEST_CASE("the reference domain-wall propagator holds across ranks", "[even_ranks][up_to_4]") {
   const Host host(lattice_on(MPI_COMM_WORLD, reference_dims, "threads=1"), reference_dims,
                   formula_links(reference_dims), reference_propagator.options);
   const Solution solution =
       host.solve("system=physical tolerance=1e-12", host.local(reference_propagator.input()));
   CHECK(probe_error(host, reference_propagator, solution.x) < 1e-10);
-  if (has_test_data()) check_asqtad(lattice_on(MPI_COMM_WORLD, asqtad_dims, "threads=1"));
+}
+
+TEST_CASE("MILC's asqtad solutions hold across ranks", "[.][asqtad]") {
+  SKIP_UNLESS(has_test_data(), "there is no QUARKLINE_TEST_DATA");
+  world();
+  check_asqtad(lattice_on(MPI_COMM_WORLD, asqtad_dims, "threads=1"));
 }
 
 TEST_CASE("domain-wall and staggered operators give the serial result on any grid, even one site thick",

@@ -21,8 +21,7 @@ TEST_CASE("a reproducible solve gives the serial bits on any grid") {
   }
 }
 
-TEST_CASE("reproducible domain-wall and staggered solves give the serial bits") {
-  if (world().size > 4) return;
+TEST_CASE("reproducible domain-wall and staggered solves give the serial bits", "[up_to_4]") {
   const Split split = splits()[4];
   for (const auto& [options, site_size] :
        {std::pair{"action=mobius mass=0.5 m5=1 b=1.5 c=0.5 ls=2", 12}, {"action=staggered mass=1 c3=0.1", 3}}) {

@@ -211,6 +211,6 @@ TEST_CASE("phases are not applied twice unasked, and other staggered mistakes ar
 }
 
 TEST_CASE("every back end gives MILC's asqtad solutions", "[asqtad]") {
-  if (has_test_data())
-    check_asqtad(serial_lattice(asqtad_dims, "backend=" + GENERATE(from_range(backend_names()))));
+  SKIP_UNLESS(has_test_data(), "there is no QUARKLINE_TEST_DATA");
+  check_asqtad(serial_lattice(asqtad_dims, "backend=" + GENERATE(from_range(backend_names()))));
 }

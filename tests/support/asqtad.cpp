@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstdlib>
-#include <iostream>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_file.hpp"
@@ -31,11 +30,7 @@ Array asqtad_vector(const char* name) {
 
 }  // namespace
 
-bool has_test_data() {
-  if (std::getenv("QUARKLINE_TEST_DATA") != nullptr) return true;
-  std::cout << "skipped: there is no QUARKLINE_TEST_DATA\n";
-  return false;
-}
+bool has_test_data() { return std::getenv("QUARKLINE_TEST_DATA") != nullptr; }
 
 void check_asqtad(Handle<ql_lattice> lattice) {
   const Host host(std::move(lattice), asqtad_dims, unit_links(asqtad_dims),

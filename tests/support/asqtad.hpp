@@ -7,7 +7,7 @@ namespace ql::test {
 
 constexpr Coord asqtad_dims{8, 8, 8, 8};
 
-/// If there is none, it says that the test is skipped.
+/// Whether the folder of other codes' files has been named.
 bool has_test_data();
 
 /// Solves MILC's two systems on this lattice, and checks this rank's part of the solutions.
