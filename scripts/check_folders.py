@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each folder includes only itself and those before it, and that only comm/ calls MPI."""
+"""Checks that code includes headers only from its own folder and earlier ones, and that only comm/ calls MPI."""
 
 import pathlib
 import re
@@ -7,19 +7,43 @@ import sys
 
 ORDER = [
     "include", "base", "kernels", "arch", "comm", "lattice", "io", "gauge", "operators", "solvers", "measure",
-    "hmc", "api", "perf", "cli", "tests",
+    "hmc", "checks", "options", "api", "perf", "cli", "tests",
 ]  # fmt: skip
+
+# The same rule holds among the subfolders of these folders. A file directly in one of them ties its subfolders
+# together or serves them all, so it has no place in the order.
+SUBFOLDERS = {
+    "kernels": ["abi", "simd", "blas", "stencil", "gauge", "wilson", "mobius", "staggered", "brillouin", "multigrid"],
+    "lattice": ["geometry", "tuning", "field", "stencil", "blas", "layout"],
+    "gauge": ["smearing", "observables", "action", "update"],
+    "operators": ["wilson", "mobius", "staggered", "brillouin"],
+    "solvers": ["krylov", "eigen", "multigrid"],
+    "hmc": ["rational", "monomials", "integrators"],
+}
 
 # This program is itself a layer between the library and MPI.
 MAY_CALL_MPI = ("comm/", "tests/", "perf/overlap_bench.cpp")
 
 
+def comes_later(header: str, name: str) -> bool:
+    """Whether the header's folder or subfolder comes after that of the file `name`."""
+    theirs, ours = header.split("/")[:-1], name.split("/")[:-1]
+    if theirs[0] != ours[0]:
+        return theirs[0] not in ORDER[: ORDER.index(ours[0])]
+    if ours[0] not in SUBFOLDERS or len(theirs) < 2 or len(ours) < 2:
+        return False
+    order = SUBFOLDERS[ours[0]]
+    return theirs[1] not in order[: order.index(ours[1]) + 1]
+
+
 def problems(name: str, text: str) -> list[str]:
-    allowed = ORDER[: ORDER.index(name.split("/")[0]) + 1]
+    folder, *below = name.split("/")[:-1]
+    if below and folder in SUBFOLDERS and below[0] not in SUBFOLDERS[folder]:
+        return [f"{folder}/{below[0]}/ is not listed in scripts/check_folders.py"]
     found = [
-        f"{name} includes {folder}/, which does not come before its own folder"
-        for folder in re.findall(r'^\s*#\s*include\s+"([^"/]+)/', text, re.MULTILINE)
-        if folder not in allowed
+        f"{name} includes {header}, whose folder does not come before its own"
+        for header in re.findall(r'^\s*#\s*include\s+"([^"/]+/[^"]+)"', text, re.MULTILINE)
+        if comes_later(header, name)
     ]
     if not name.startswith(MAY_CALL_MPI) and re.search(r"\bMPI_[A-Z][a-z_]+\(", text):
         found.append(f"{name} calls MPI")
