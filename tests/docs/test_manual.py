@@ -10,6 +10,7 @@ import sys
 import tempfile
 import unittest
 
+import numpy
 from command import result
 from surroundings import AROUND_C, C_PROGRAM, FORTRAN_77, FORTRAN_90
 
@@ -18,7 +19,9 @@ BUILD = pathlib.Path(os.environ["QUARKLINE_BUILD"])
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-BLOCKS = [(page, language, text) for page in PAGES for language, text in FENCED.findall(page.read_text())]
+TUTORIAL = ROOT / "docs/tutorial.md"
+# The tutorial has whole programs, and a test of its own.
+BLOCKS = [(page, *block) for page in PAGES if page != TUTORIAL for block in FENCED.findall(page.read_text())]
 
 # Commands that a test cannot run, each with the script that does, and its words for that.
 ELSEWHERE = {
@@ -151,6 +154,33 @@ class Manual(unittest.TestCase):
                     f"{CACHE['MPI_Fortran_COMPILER']} include/quarkline.f90 {name} $(pkg-config --libs quarkline)\n"
                     "mpirun -n 1 ./a.out"
                 )
+
+    def test_the_tutorial_gives_the_same_solution_in_c_and_in_fortran_as_the_command(self):
+        blocks = dict(FENCED.findall(TUTORIAL.read_text()))
+        (self.home / "tutorial.c").write_text(blocks["c"])
+        (self.home / "tutorial.f90").write_text(blocks["fortran"])
+        self.shell(blocks["sh"])
+        # The stand-in for the command loosens the tolerance, so the real one repeats the solve.
+        solve = blocks["sh"].splitlines()[-1].replace("quarkline", os.environ["QUARKLINE_COMMAND"], 1)
+        self.shell(f"{solve} --out tutorial.npy")
+        expected = f"x at the source: {numpy.load(self.home / 'tutorial.npy').flat[0].real:.8f}\n"
+        assert self.shell("cc tutorial.c $(pkg-config --cflags --libs quarkline); ./a.out") == expected
+        fortran = "gfortran include/quarkline.f90 tutorial.f90 $(pkg-config --libs quarkline); ./a.out"
+        assert self.shell(fortran) == expected
+
+    def test_the_printed_gamma_matrices_are_those_of_the_operator(self):
+        rows = re.findall(r"\[([-01i ]+)\]", (ROOT / "docs/operators.md").read_text())
+        entries = [[complex(word.replace("i", "1j")) for word in row.split()] for row in rows]
+        gammas = numpy.array(entries).reshape(4, 4, 4).swapaxes(0, 1)
+        assert (gammas[0] @ gammas[1] @ gammas[2] @ gammas[3] == numpy.diag([1, 1, -1, -1])).all()
+        # To first order in kappa, the propagator to the site x + mu is kappa (1 + gamma_mu).
+        result(f"generate --lattice 4x4x4x4 --beta 6 --updates 0 --out {self.home / 'unit.ildg'}")
+        result(f"solve --gauge {self.home / 'unit.ildg'} --action wilson --kappa 1e-4 --out {self.home / 'free.npy'}")
+        # The indices are the source's spin and colour, then t, z, y and x, and the solution's spin and colour.
+        propagator = numpy.load(self.home / "free.npy").reshape(4, 3, 4, 4, 4, 4, 4, 3)
+        for gamma, site in zip(gammas, numpy.eye(4, dtype=int)[::-1], strict=True):
+            found = propagator[(slice(None), 0, *site, slice(None), 0)].T / 1e-4
+            assert abs(found - numpy.eye(4) - gamma).max() < 1e-5
 
     def test_the_cmake_lines_work(self):
         (_, find), (_, fetch) = examples("cmake")
