@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the roofline and the comparison with the peers, from the tables of the performance page."""
+"""Draws the roofline and the comparison with the peers, from perf/measurements.json."""
 
 import argparse
 import pathlib
@@ -8,22 +8,19 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
+from tables import measurements
 
 Row = dict[str, str]
 
 DOCS = pathlib.Path(__file__).resolve().parents[1] / "docs"
 PROGRAMS = {"Quarkline": "#0b5fa5", "QPhiX": "#e08a1e", "Grid": "#8c8c8c"}
 PRECISIONS = {"64": "#5b2a86", "32": "#0b5fa5", "16": "#1b9e77"}
-MARKERS = {"hop": "o", "Wilson Schur": "s", "clover Schur": "^"}
+MARKERS = {"Dslash": "o", "Wilson Schur": "s", "clover Schur": "^"}
 
 
-def table_with(column: str, page: str) -> list[Row]:
-    """The first Markdown table that has this column."""
-    for paragraph in page.split("\n\n"):
-        lines = [[cell.strip() for cell in line.strip("|").split("|")] for line in paragraph.splitlines()]
-        if paragraph.startswith("|") and column in lines[0]:
-            return [dict(zip(lines[0], cells, strict=True)) for cells in lines[2:]]
-    raise SystemExit(f"the page has no table with the column {column}")
+def rows_of(name: str) -> list[Row]:
+    heading, *rows = measurements()[name]
+    return [dict(zip(heading, cells, strict=True)) for cells in rows]
 
 
 def draw_peers(axes: Axes, rows: list[Row]) -> None:
@@ -64,19 +61,17 @@ def draw_roofline(axes: Axes, rows: list[Row], machine: Row) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--page", type=pathlib.Path, default=DOCS / "performance.md")
     parser.add_argument("--lattice", default="32x32x32x32")
     parser.add_argument("--out", type=pathlib.Path, default=DOCS / "performance.svg")
     args = parser.parse_args()
 
-    page = args.page.read_text(encoding="utf-8")
-    rows = [row for row in table_with("QPhiX", page) if row["Lattice"] == args.lattice]
+    rows = [row for row in rows_of("wilson-kernels") if row["Lattice"] == args.lattice]
     if not rows:
-        raise SystemExit(f"the page has no figures for the lattice {args.lattice}")
+        raise SystemExit(f"there are no figures for the lattice {args.lattice}")
     figure = Figure(figsize=(11, 4), layout="constrained")
     peers, roofline = figure.subplots(1, 2, width_ratios=[3, 2])
     draw_peers(peers, rows)
-    draw_roofline(roofline, rows, table_with("Triad, GB/s", page)[0])
+    draw_roofline(roofline, rows, rows_of("limits")[0])
     # The same figures give the same file.
     with mpl.rc_context({"svg.hashsalt": "quarkline", "svg.fonttype": "none"}):
         figure.savefig(args.out, metadata={"Date": None})

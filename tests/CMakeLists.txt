@@ -97,6 +97,7 @@ foreach(script command generate chains written_files real_files older_cpus)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
 
+quarkline_test(tables_are_current Python3::Interpreter ${PROJECT_SOURCE_DIR}/perf/tables.py --check)
 quarkline_test(released Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/released/test_released.py)
 
 # The examples are compiled here for their warnings. The test of the installation builds them again, and runs them.
