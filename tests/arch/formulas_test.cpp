@@ -1,0 +1,182 @@
+// The kernels that `scalar` shares with the other back ends, each against a formula that shares no code with
+// it.
+#include "tests/support/formulas.hpp"
+
+#include "gauge/paths.hpp"
+#include "lattice/blas/block_algebra.hpp"
+#include "lattice/layout/host_spinors.hpp"
+#include "solvers/multigrid/coarse_operator.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/forces.hpp"
+
+using namespace ql;
+using namespace ql::test;
+
+namespace formulas_test {
+namespace {
+
+constexpr Coord dims{4, 2, 2, 4};
+constexpr CloverFormula clover{dims, 0.11, 1.3, 0.4};
+
+LatticeSettings on(const std::string& backend) {
+  return lattice_with("threads=2 partition=0,0,0,1 backend=" + backend);
+}
+
+Field field_of(Lattice& lattice, const FieldShape& shape, const Array& array) {
+  Field field(lattice, shape);
+  import_plain(field, array.data());
+  return field;
+}
+
+Array array_of(FieldView field) {
+  Array array(plain_size(field));
+  export_plain(field, array.data());
+  return array;
+}
+
+template <class Formula>
+Array on_every_link(const Formula& formula_at) {
+  std::vector<Array> matrices;
+  matrices.reserve(4 * volume(dims));
+  for (std::int64_t link = 0; link < 4 * volume(dims); ++link) matrices.push_back(formula_at(link).entries);
+  return joined(matrices);
+}
+
+/// The library's operator with the parameters of `clover`, on the formula links.
+std::unique_ptr<DiracOperator> clover_operator(Lattice& lattice) {
+  const auto gauge = std::make_shared<GaugeField>(lattice);
+  gauge->adopt(field_of(lattice, matrix_shape(axes), formula_links(dims)));
+  return Quarks(Options(options::dirac(), fmt::format("action=clover kappa={} csw={} mu={} boundary=1,1,1,1",
+                                                      clover.kappa, clover.csw, clover.mu)))
+      .operator_on(gauge);
+}
+
+}  // namespace
+
+TEST_CASE("block algebra mixes sources and takes their Gram matrix as plain sums do", "[arch]") {
+  Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
+  const Precision precision = GENERATE(Precision::f64, Precision::f32);
+  constexpr int count = 5;
+  const Array a = formula_spinor(1, dims, count);
+  const Array b = formula_spinor(2, dims, count);
+  const Array weights = formula(3, count * count);
+  const Field x = field_of(lattice, {.precision = precision, .sources = count}, a);
+  const Field y = field_of(lattice, x.shape(), b);
+  const SourceMatrix gram =
+      BlockAlgebra().set(y, y, x, Eigen::Map<const SourceMatrix>(weights.data(), count, count)).gram(x, y);
+
+  std::vector<Array> mixed;
+  Array products;
+  for (int j = 0; j < count; ++j) {
+    Array sum = column(b, j, count);
+    for (int i = 0; i < count; ++i) sum = sum + weights[j * count + i] * column(a, i, count);
+    for (int i = 0; i < count; ++i) products.push_back(dot(column(a, i, count), sum));
+    mixed.push_back(sum);
+  }
+  const double rounding = precision == Precision::f64 ? 1e-14 : 1e-6;
+  CHECK(distance(array_of(y), joined(mixed)) < rounding);
+  CHECK(distance(Array(gram.data(), gram.data() + gram.size()), products) < rounding);
+}
+
+TEST_CASE("the link kernels give the exponential, the polar projection and the algebra's part of a loop",
+          "[arch]") {
+  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+  const Array u = formula_links(dims);
+  const Array w = formula(4, std::ssize(u));
+  const Field sums = field_of(lattice, matrix_shape(axes), w);
+
+  const Field rotated = field_of(lattice, sums.shape(), u);
+  exponentiate_onto(rotated, sums, 0.7);
+  CHECK(distance(array_of(rotated), on_every_link([&](std::int64_t k) {
+                   return exponential_of(0.7 * traceless_antihermitian(Dense(3, w, k))) * Dense(3, u, k);
+                 })) < 1e-14);
+
+  const Field projected = field_of(lattice, sums.shape(), u);
+  project_onto(projected, sums, 3);
+  CHECK(distance(array_of(projected), on_every_link([&](std::int64_t k) {
+                   return projected_to_group(Dense(3, 3) + Dense(3, w, k)) * Dense(3, u, k);
+                 })) < 1e-14);
+
+  const std::vector<PathSum> loops(axes, {Path{.steps = {0, 6, 1, 7}, .weight = 0.3}});
+  add_antihermitian(sums, field_of(lattice, sums.shape(), u), loops);
+  CHECK(distance(array_of(sums), on_every_link([&](std::int64_t k) {
+                   return Dense(3, w, k) + 0.3 * traceless_antihermitian(link_product(
+                                                     u, dims, lexical_coord(k / 4, dims), {0, 6, 1, 7}));
+                 })) < 1e-14);
+}
+
+TEST_CASE("the force kernels give the slopes of the clover operator's formula and of its determinant",
+          "[arch]") {
+  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+  const auto dirac = clover_operator(lattice);
+  const Field links = field_of(lattice, matrix_shape(axes), formula_links(dims));
+  const Field force(lattice, links.shape());
+  QuarkForce sum(lattice);
+
+  const Array x = formula_spinor(1, dims);
+  const Array y = formula_spinor(2, dims);
+  sum.add(1, field_of(lattice, {}, y), {*dirac, FullOperator{}}, field_of(lattice, {}, x));
+  sum.finish(force, links);
+  CHECK(slope_error([&](FieldView u) { return dot(y, clover.apply(array_of(u), x)).real(); }, links, force) <
+        1e-7);
+
+  const auto log_det = [](FieldView moved) {
+    const Array u = array_of(moved);
+    double total = 0;
+    for (std::int64_t site = 0; site < volume(dims); ++site)
+      if (const Coord at = lexical_coord(site, dims); parity_of(at) == 0)
+        total += std::log(std::abs(determinant_of(clover.diagonal_term(u, at))));
+    return total;
+  };
+  CHECK(std::abs(dirac->diagonal_parts()->log_det(Sites::even) - log_det(links)) < 1e-12);
+  dirac->diagonal_parts()->add_log_det_force(sum, 1, Sites::even);
+  sum.finish(force, links);
+  CHECK(slope_error(log_det, links, force) < 1e-7);
+}
+
+TEST_CASE("a force that is pulled back through stout smearing is the slope of the smearing's formula",
+          "[arch]") {
+  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+  constexpr double rho = 0.12;
+  const Field links = field_of(lattice, matrix_shape(axes), formula_links(dims));
+  const Array smeared = stout_links(formula_links(dims), dims, rho);
+  // The action is Re tr(G^dagger U'), whose force on the smeared links U' is -TA(U' G^dagger) / 2.
+  const Array g = formula(5, std::ssize(smeared));
+  const Field force =
+      field_of(lattice, links.shape(), on_every_link([&](std::int64_t k) {
+                 return -0.5 * traceless_antihermitian(Dense(3, smeared, k) * dagger(Dense(3, g, k)));
+               }));
+  StoutMap map(lattice, {.steps = 1, .weight = rho}, StoutMap::Order::at_once);
+  CHECK(distance(array_of(map.apply(links)), smeared) < 1e-14);
+  map.pull_back(force);
+  CHECK(slope_error([&](FieldView u) { return dot(g, stout_links(array_of(u), dims, rho)).real(); }, links,
+                    force) < 1e-7);
+}
+
+TEST_CASE("restriction, the coarse operator and prolongation give the projected clover formula", "[arch]") {
+  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+  constexpr Coord block{2, 2, 1, 2};
+  const std::vector<Array> vectors{formula_spinor(1, dims), formula_spinor(2, dims), formula_spinor(3, dims)};
+  Prolongator prolongator(Aggregates(lattice, block),
+                          field_of(lattice, {.precision = Precision::f32, .sources = 3}, joined(vectors)),
+                          Prolongator::Chirality::split);
+  const auto dirac = clover_operator(lattice);
+  Workspace workspace(lattice);
+  const FineMatrix matrix{{*dirac, FullOperator{}}, false, workspace};
+  CoarseOperator coarse(prolongator, matrix, coarsened_reach(matrix));
+
+  const Array x = formula_spinor(4, dims);
+  const Field fine = field_of(lattice, prolongator.fine_shape(1), x);
+  const Field restricted(lattice, prolongator.coarse_shape(1));
+  const Field applied(lattice, restricted.shape());
+  prolongator.project(restricted, fine);
+  prolongator.promote(fine, restricted);
+  const Array expected = projected_by_blocks(x, vectors, dims, block);
+  CHECK(distance(array_of(fine), expected) < 2e-6);
+  coarse.apply(applied, restricted);
+  prolongator.promote(fine, applied);
+  CHECK(distance(array_of(fine), projected_by_blocks(clover.apply(formula_links(dims), expected), vectors, dims,
+                                                     block)) < 2e-6);
+}
+
+}  // namespace formulas_test
