@@ -23,7 +23,7 @@ struct ChainSettings {
   /// The first trajectories are accepted whatever their error, which far from equilibrium is always large.
   int thermalise = 0;
 
-  /// With a time, the flowed energy and charge are measured.
+  /// If this has a flow time, the flowed energy and charge are measured.
   FlowSettings flow;
   /// It needs an action with quarks.
   std::optional<CondensateSettings> condensate{};
@@ -35,7 +35,7 @@ struct ChainOrigin {
   std::string start;
   /// The number of the configuration that it began with. Its updates are numbered on from there.
   int first = 0;
-  /// As in ChainSettings. A checkpoint of version 1 does not have it.
+  /// ChainSettings::thermalise, which a checkpoint of version 1 does not store.
   std::optional<int> thermalise{};
   /// The loop_measurements of the first links, by which a copy of them is recognised. Version 1 lacks them too.
   std::vector<double> loops{};
@@ -63,26 +63,26 @@ enum class RunStage { under_way, finished };
 /// no chance.
 void require_movement(const ChainState& state, RunStage stage);
 
-/// All is collective.
+/// Everything here is collective.
 class Chain {
  public:
   Chain(Lattice& lattice, const ChainSettings& settings);
 
-  /// From these physical links.
+  /// Begins a chain at these physical links.
   ChainState start(GaugeField physical, std::uint64_t seed, ChainOrigin origin = {});
   /// Makes one update and measures it. After an error the state is of no further use.
   void advance(ChainState& state);
   GaugeField physical(const ChainState& state);
 
  private:
-  /// Of the links in `state`.
+  /// The field transformation of the links in `state`.
   FieldView physical_links(const ChainState& state);
   void run_trajectory(ChainState& state, Record& record);
   void measure(const ChainState& state, Record& record);
 
   Lattice& lattice_;
   ChainSettings settings_;
-  /// Null for the heat-bath.
+  /// These two are null for the heat-bath.
   std::unique_ptr<Action> action_;
   std::unique_ptr<Dynamics> dynamics_;
 };

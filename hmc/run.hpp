@@ -9,7 +9,7 @@ namespace ql {
 struct RunSettings {
   ChainSettings chain;
   RunIdentity identity;
-  /// In all, with those of a checkpoint.
+  /// The total number of updates, including those that a checkpoint already holds.
   int updates = 0;
   RunFileSettings files;
 

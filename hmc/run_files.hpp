@@ -31,7 +31,7 @@ struct RunFileSettings {
 std::optional<int> number_in_series(const std::string& path, const std::string& out);
 
 /// Only files of the chain itself are replaced unasked. They are recognised by their contents, and for that the
-/// checkpoint is written before the first line of the log and before any links. All is collective.
+/// checkpoint is written before the first line of the log and before any links. Everything here is collective.
 class RunFiles {
  public:
   /// Locks the files against other jobs.

@@ -35,7 +35,7 @@ struct SourceSettings {
 /// Refuses a Gaussian source with too few steps for its width.
 void require_stable_smearing(const SourceSettings& settings);
 
-/// All is collective.
+/// Everything here is collective.
 class QuarkSource {
  public:
   /// Refuses a position outside the lattice.

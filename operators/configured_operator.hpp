@@ -26,7 +26,7 @@ class ConfiguredOperator {
   const GaugeField* role_links() const { return role_links_.get(); }
   void set_role_links(std::shared_ptr<const GaugeField> gauge);
 
-  /// Needs no links, and no parameter but ls.
+  /// The shape of its fields. This needs no links, and no parameter except ls.
   FieldShape shape(Precision precision, Sites sites, int sources) const;
   Workspace& workspace() { return workspace_; }
 
@@ -53,7 +53,7 @@ class ConfiguredOperator {
   bool options_applied_ = false;
   std::unique_ptr<DiracOperator> dirac_;
   Smearing smearing_;
-  /// Null without smearing.
+  /// The smeared links, or null without smearing.
   std::shared_ptr<GaugeField> smeared_;
   /// The version of the gauge field that `smeared_` was made from.
   std::optional<std::uint64_t> smeared_from_;

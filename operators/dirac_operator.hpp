@@ -17,11 +17,12 @@ class QuarkForce;
 enum class Dagger { no, yes };
 constexpr Dagger flipped(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
 
-/// On odd sites, and likewise on even ones.
+/// The forms of the Schur complement, written here for odd sites.
 enum class SchurForm {
   asymmetric,  ///< M_oo - M_oe M_ee^-1 M_eo
   symmetric,   ///< 1 - M_oo^-1 M_oe M_ee^-1 M_eo
-  /// The asymmetric one times R^-1, for a site term R with which an action's solves converge faster.
+  /// The asymmetric form, right-preconditioned: it is multiplied by R^-1, where R is a diagonal term that the
+  /// action chooses to make its solves converge faster.
   balanced,
 };
 
@@ -33,16 +34,16 @@ struct SchurChoice {
 
 enum class Method { cg, bicgstab, block_cg, multigrid };
 
-/// The parts whose cost is quoted.
+/// The parts of an operator whose cost the benchmarks quote.
 enum class Kernel { hop, schur, full };
 
-/// Per output site and source, for all s. Flops are the nominal ones of the literature; bytes are the least
-/// that any known method must move if no field is cached.
+/// The cost for one output site and one source, summed over s. Flops are the nominal ones of the literature.
+/// Bytes are the least that any known method must move if no field is in the cache.
 struct Cost {
   double flops, bytes;
 };
 
-/// The blocks of an operator whose hops all change the parity.
+/// The even-odd blocks of an operator whose hopping term always changes the parity.
 class EvenOddParts {
  public:
   virtual ~EvenOddParts() = default;
@@ -53,7 +54,7 @@ class EvenOddParts {
   virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) = 0;
   /// The block of H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
-  /// These two may work in place.
+  /// These two apply the diagonal term M_ee or M_oo, and its inverse. `out` may be `in`.
   virtual void site_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
   virtual void site_inverse(FieldSpan out, FieldView in, Dagger dagger) = 0;
 
@@ -62,15 +63,16 @@ class EvenOddParts {
   /// Completes x from its `known` parity: if that is odd, x_e = M_ee^-1 (b_e - M_eo x_o).
   virtual void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) = 0;
 
-  /// Whether it has the balanced form.
+  /// Whether the action has the right-preconditioned form, SchurForm::balanced.
   virtual bool balances() const { return false; }
-  /// x = R x, and the reverse.
+  /// `balance` sets x to R x, and `unbalance` sets x to R^-1 x.
   virtual void balance(FieldSpan /*x*/) {}
   virtual void unbalance(FieldSpan /*x*/) {}
 };
 
-/// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. Then M^dagger M is
-/// diagonal^2 + K^dagger K on each parity by itself, and the Schur operator is that over the diagonal.
+/// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then
+/// diagonal^2 + K^dagger K, which does not mix the parities. The Schur operator is one block of it divided by
+/// the diagonal.
 class SkewParts {
  public:
   virtual ~SkewParts() = default;
@@ -80,14 +82,15 @@ class SkewParts {
   virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& algebra) = 0;
 };
 
-/// The four-dimensional quarks of an operator in five. Their fields are flat, on all sites, and not in 16 bits.
+/// The physical quarks of a domain-wall operator. Their fields are four-dimensional, cover all sites, and have
+/// 64 or 32 bits.
 class WallParts {
  public:
   virtual ~WallParts() = default;
 
-  /// The right-hand side of M for a source of quarks.
+  /// Makes the five-dimensional right-hand side of M from a four-dimensional source.
   virtual void wall_source(FieldSpan out, FieldView quarks) = 0;
-  /// The quarks on the walls of a solution, and the like half way between them.
+  /// These take the quark field from the walls of a solution, and from the midpoint between the walls.
   virtual void wall_quarks(FieldSpan quarks, FieldView in) = 0;
   virtual void midpoint_quarks(FieldSpan quarks, FieldView in) = 0;
 
@@ -96,8 +99,8 @@ class WallParts {
   virtual Masses masses() const = 0;
   virtual void set_masses(Masses masses) = 0;
 
-  /// Adds the force of weight q^dagger gamma5 G q, where G is the quark propagator. M x is the wall source of
-  /// q.
+  /// Adds the force of weight q^dagger gamma5 G q, where G is the propagator of the physical quarks. x must be
+  /// the solution for the wall source of q.
   virtual void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) = 0;
 };
 
@@ -128,11 +131,11 @@ struct MassTerms {
 
 /// What multigrid must know of an operator, to coarsen it and to tell how it has changed since.
 struct Identity {
-  /// The checksum of those that it hops with.
+  /// The checksum of the links in the Dslash.
   std::int64_t links;
-  /// All else that it depends on, apart from the mass terms.
+  /// Every other number that the operator depends on, apart from the mass terms.
   std::vector<double> parameters;
-  /// If it has this form, M itself can be coarsened. If not, only a normal matrix can.
+  /// M itself can be coarsened only if it has this form. Otherwise multigrid coarsens a normal matrix.
   std::optional<MassTerms> mass_terms;
 
   bool operator==(const Identity&) const = default;
@@ -151,8 +154,8 @@ class DiagonalParts {
   };
   virtual Coefficients coefficients() const = 0;
 
-  /// The pieces of which the term is a sum: 1, then -hopping C, then i gamma5. Without a clover term, C has csw
-  /// = 1.
+  /// The diagonal term is a combination of 1, -hopping C and i gamma5. For an operator without a clover term,
+  /// the second piece is taken with csw = 1.
   enum class Piece { identity, clover, twisted_mass };
   virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
 
@@ -173,8 +176,9 @@ class DiagonalParts {
        "M");
 }
 
-/// Fields give the precision, the parity and the number of sources. What a precision needs is built on first
-/// use, and again after the links change. Every application is collective, and `out` must not be `in`.
+/// A Dirac operator takes the precision, the parity and the number of sources from the fields that it is given.
+/// It builds the links and clover terms of a precision on first use, and again after the links change. Every
+/// application is collective, and `out` must not be `in`.
 class DiracOperator {
  public:
   virtual ~DiracOperator() = default;
@@ -187,25 +191,26 @@ class DiracOperator {
   virtual Lattice& lattice() const = 0;
   virtual FieldShape shape(Precision precision, Sites sites, int sources) const = 0;
   virtual Method default_method() const = 0;
-  /// For applications to fields of this size. The same on all ranks. Collective.
+  /// The precision in which the operator is fastest on fields of this size. All ranks get the same answer.
+  /// Collective.
   virtual Precision fastest_precision(const FieldShape& shape) const = 0;
-  /// The most sources like this one that are faster together than apart, on this rank. On a reproducible
-  /// lattice it depends on neither ranks nor threads.
+  /// The largest number of such sources that this rank applies faster together than one by one. With
+  /// reproducible=on it depends on neither ranks nor threads.
   virtual int fastest_batch(const FieldShape& shape) const = 0;
   virtual Cost cost(Kernel kernel, const FieldShape& shape) const = 0;
 
   virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) = 0;
 
   virtual bool has_even_odd() const { return false; }
-  /// Refuses if there are none.
+  /// Refuses if the operator has no even-odd blocks.
   virtual EvenOddParts& even_odd() { refuse_even_odd(); }
-  /// These are null if it has none.
+  /// Each of these three is null if the operator lacks that interface.
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }
   /// Takes the second gauge field of an action that has a `link_role`.
   virtual void set_role_links(const std::shared_ptr<const GaugeField>& /*gauge*/) {}
-  /// Refuses if multigrid does not suit it. Collective.
+  /// Refuses if the action has no multigrid. Collective.
   virtual Identity identity() const { refuse_multigrid(); }
   /// Adds the force of weight Re y^dagger M x, or refuses. Collective.
   virtual void add_force(QuarkForce& /*force*/, double /*weight*/, FieldView /*y*/, FieldView /*x*/) {
@@ -213,10 +218,10 @@ class DiracOperator {
   }
 };
 
-/// What the 32-bit Schur operator moves on this rank.
+/// The bytes that one application of the 32-bit Schur operator moves on this rank.
 double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
-/// The fastest precision of an operator that waits for memory once it has left the caches, and moves `passes`
-/// times the least bytes. Collective.
+/// Chooses between 16 and 32 bits, for an operator that is bound by memory once its fields exceed the caches.
+/// `passes` is its real traffic divided by the least possible. Collective.
 Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape, double passes = 1);
 
 }  // namespace ql

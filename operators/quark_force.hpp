@@ -9,7 +9,8 @@
 
 namespace ql {
 
-/// A sum that starts at zero. Its fields have 64 bits and one source. All is collective.
+/// A sum of forces, which starts at zero. Its fields have 64 bits and one source. Everything here is
+/// collective.
 class QuarkForce {
  public:
   explicit QuarkForce(Lattice& lattice) : force_(lattice, matrix_shape(axes)), workspace_(lattice) {
@@ -22,7 +23,7 @@ class QuarkForce {
   /// Puts the sum in `out`, and starts again.
   void finish(FieldSpan out, FieldView links);
 
-  // For operators.
+  // Operators add their forces through the functions below.
 
   FieldSpan direct() const { return force_; }
   /// Each plane's Gamma in Re tr(Gamma times its clover leaves). Their force is found once for the whole sum.

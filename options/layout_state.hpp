@@ -15,7 +15,7 @@ class LayoutState {
   LayoutState(const Geometry& geometry, const Options& given);
 
   const Options& given() const { return given_; }
-  /// With the preset's values for what is not given.
+  /// The given options, completed by the preset's values.
   const Options& options() const { return options_; }
   const Gammas& gammas() const { return gammas_; }
 

@@ -36,7 +36,7 @@ struct KernelRate {
   double gflops, gbs;
 };
 
-/// All is collective.
+/// Everything here is collective.
 class Workload {
  public:
   /// Fails unless the kernel passes a check of its result, against its adjoint.

@@ -17,7 +17,7 @@ struct Columns {
   std::optional<FunctionRef<void(Batch batch, FieldView quarks)>> store_midpoint{};
 };
 
-/// Of the x and b that a caller holds.
+/// The shape of the x and b that a caller holds.
 FieldShape column_shape(DiracOperator& dirac, const SolverSettings& settings, int count);
 
 /// The most sources to solve for at once. The same on all ranks. Collective.

@@ -11,7 +11,7 @@ namespace ql {
 
 class Deflation;
 
-/// All is collective.
+/// Everything here is collective.
 class Preparation {
  public:
   Preparation();
@@ -30,12 +30,12 @@ class Preparation {
   void write_setup(const std::string& path, Overwrite overwrite, DiracOperator& dirac,
                    const SolverSettings& settings);
 
-  /// Of one of the vectors that `deflate` takes.
+  /// The shape of one of the vectors that `deflate` takes.
   static FieldShape mode_shape(DiracOperator& dirac, const SolverSettings& settings);
   /// Later solves start from the best combination of these vectors. With none they no longer do.
   void deflate(VectorSet vectors, DiracOperator& dirac, const SolverSettings& settings);
 
-  // For a solve that is prepared.
+  // The functions below are for a solve that has been prepared.
   OuterMethod outer() const { return multigrid_.outer(); }
   std::unique_ptr<Preconditioner> cycle(const Problem& problem, Precision precision, Workspace& workspace);
   void improve(const Problem& problem, Workspace& workspace) const;

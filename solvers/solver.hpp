@@ -12,7 +12,7 @@
 namespace ql {
 
 struct SolveReport {
-  /// Of one source or shift.
+  /// The result for one source or one shift.
   struct Outcome {
     int iterations;
     /// True, and relative to |b|.
@@ -36,7 +36,7 @@ struct SolveReport {
 };
 
 /// Holds the memory that solves need, and their preparation. Nothing else that one computes reaches the next.
-/// All is collective.
+/// Everything here is collective.
 class Solver {
  public:
   explicit Solver(Lattice& lattice) : workspace_(lattice) {}

@@ -8,7 +8,7 @@
 
 namespace ql {
 
-/// Scales by powers of two, which is exact, and only where it must. All is collective.
+/// Scales by powers of two, which is exact, and only where it must. Everything here is collective.
 class SourceScale {
  public:
   /// Refuses a source that is not finite.

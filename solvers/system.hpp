@@ -52,7 +52,7 @@ struct SolverSettings {
     return system == System::normal || system == System::schur_normal || system == System::parity_normal;
   }
   bool is_prepared() const { return method == Method::multigrid || low_modes != LowModes::none; }
-  /// Of x and b.
+  /// The sites that x and b hold.
   Sites sites() const {
     return system == System::full || system == System::normal || system == System::physical ? Sites::all
                                                                                             : schur.parity;

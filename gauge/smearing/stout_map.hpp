@@ -16,7 +16,7 @@ constexpr double most_masked_rho = 0.16;
 /// Refuses a smearing that has no force here.
 void require_differentiable(const Smearing& smearing);
 
-/// All is collective. With no steps it is the identity.
+/// Everything here is collective. With no steps it is the identity.
 class StoutMap {
  public:
   enum class Order {

@@ -9,20 +9,21 @@ namespace ql {
 
 enum class Integrator {
   leapfrog,
-  /// The second-order one of least error.
+  /// Omelyan's second-order integrator of least error.
   omelyan,
-  /// Of fourth order, with Yin and Mawhinney's displaced force for the gradient.
+  /// A fourth-order integrator, with Yin and Mawhinney's displaced force in place of the gradient.
   force_gradient,
 };
 
 struct TrajectorySettings {
   Integrator integrator = Integrator::omelyan;
   double length = 1;
-  /// Of the outermost level in a trajectory, and of each other in every move of the level outside it.
+  /// The first entry is the number of steps of the outermost level in a trajectory. Each later one is the
+  /// number of steps of its level for each update of the links on the level before.
   std::vector<int> steps;
 };
 
-/// All is collective.
+/// Everything here is collective.
 class Dynamics {
  public:
   /// The action must outlive this.

@@ -7,7 +7,7 @@ namespace ql {
 
 /// R(x) = scale times the product of (x + zeros[l]) / (x + poles[l]).
 struct InverseRoot {
-  /// With the fewest poles for which |sqrt(x) R(x) - 1| is at most `accuracy` from `least` to `most`.
+  /// Chooses the fewest poles for which |sqrt(x) R(x) - 1| is at most `accuracy` from `least` to `most`.
   InverseRoot(double least, double most, double accuracy);
 
   double operator()(double x) const;

@@ -14,7 +14,7 @@ namespace ql {
 /// (2^(4 - n) / 64 - 4^(4 - n) gamma . d / 216) W_d(x) psi(x + d).
 class BrillouinOperator final : public WilsonType {
  public:
-  /// With a hopping parameter of 1/2, where Wilson's is 4.
+  /// The diagonal at mass 0 with the hopping parameter 1/2. Wilson's operator has 4 here.
   static constexpr double massless_diagonal = 15.0 / 8;
   /// Refuses 16 bits.
   static void require(Precision precision);

@@ -29,7 +29,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
     return std::make_unique<MobiusOperator>(lattice_, hops_);
   }
 
-  /// Builds nothing again, unless the boundary changes.
+  /// This recomputes nothing, unless the boundary has changed.
   void set_parameters(const MobiusParameters& parameters);
 
   Lattice& lattice() const override { return lattice_; }
@@ -42,7 +42,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   Precision fastest_precision(const FieldShape& shape) const override {
     return narrow_if_it_pays(*this, shape, 4);
   }
-  /// The slices already share the links.
+  /// The slices in s already share the links, so more sources gain nothing.
   int fastest_batch(const FieldShape&) const override { return 1; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
@@ -61,7 +61,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   }
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
-  /// With R = B, the Schur operator is Wilson's with the site term A B^-1.
+  /// With R = B, the Schur operator has the form of Wilson's, with the diagonal term A B^-1.
   bool balances() const override;
   void balance(FieldSpan x) override { apply_in_s(x, {b(1), 0}, x, Dagger::no); }
   void unbalance(FieldSpan x) override { apply_in_s(x, quotient({1, 0}, b(1)), x, Dagger::no); }
@@ -79,16 +79,16 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
-  /// Fails if the divisor is singular.
+  /// factor / divisor, as a term in s. Fails if the divisor is singular.
   abi::FifthTerm quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const;
   /// The terms of times H B, or of its adjoint, plus on_x x.
   abi::FifthTerms off_diagonal(double times, Dagger dagger, abi::FifthFactor on_x) const;
 
-  /// It may work in place.
+  /// Applies a term that acts on s alone. `out` may be `in`.
   void apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger);
-  /// Zero but for each chirality of the quarks, on the wall where it enters.
+  /// Puts each chirality of the quarks on the wall where it enters, and sets the rest to zero.
   void put_on_walls(FieldSpan out, FieldView quarks) const;
-  /// Each chirality as it is about to cross the cut below this slice.
+  /// Takes each chirality from the slice that it leaves when it crosses between `slice` - 1 and `slice`.
   void take_across(FieldSpan quarks, FieldView in, int slice) const;
 
   Lattice& lattice_;

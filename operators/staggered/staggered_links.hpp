@@ -11,9 +11,9 @@ namespace ql {
 
 /// eta_mu is -1 to the sum of the coordinates that come before mu.
 enum class StaggeredPhases {
-  /// In the order x, y, z, t.
+  /// The phases count the axes in the order x, y, z, t.
   plain,
-  /// In the order t, x, y, z.
+  /// The phases count the axes in the order t, x, y, z.
   milc,
   /// The links already hold them.
   included,
@@ -38,7 +38,7 @@ class StaggeredLinks {
 
   /// Up to date with the gauge field. Collective.
   abi::StaggeredTerm term(Precision precision, Sites sites, double weight);
-  /// Of one site, as of the latest term.
+  /// The bytes of one site's links, in the format that `term` last chose.
   std::size_t bytes(Precision precision) const {
     return block_bytes(precision,
                        compresses(precision) ? abi::compressed_staggered_links : abi::whole_staggered_links);

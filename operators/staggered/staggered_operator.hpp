@@ -26,7 +26,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge, const StaggeredParameters& parameters,
                     StaggeredPhases phases, Compression compression = Compression::where_exact);
 
-  /// Builds nothing again, unless the boundary changes.
+  /// This recomputes nothing, unless the boundary has changed.
   void set_parameters(const StaggeredParameters& parameters);
   /// The long links of the three-link term, in place of products of the operator's own links.
   void set_role_links(const std::shared_ptr<const GaugeField>& gauge) override;
@@ -74,9 +74,9 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   double hopping(Dagger dagger) const {
     return dagger == Dagger::no ? parameters_.hopping : -parameters_.hopping;
   }
-  /// Of the diagonal. Fails if that is zero.
+  /// One over the diagonal. Fails if the diagonal is zero.
   double inverse() const;
-  /// Of one site's links.
+  /// The bytes of one site's links.
   std::size_t link_bytes(Precision precision) const;
   const Neighbourhood& neighbours_of(const FieldShape& target);
   /// out = on_hop H in + on_x x

@@ -1,4 +1,5 @@
-// The sweeps that Wilson-type operators are made of: one hop, or two in a row, with site terms and algebra.
+// The sweeps that Wilson-type operators are made of: one Dslash or two in a row, fused with diagonal terms and
+// BLAS.
 #pragma once
 
 #include <map>
@@ -14,10 +15,11 @@
 
 namespace ql {
 
-/// Room for each part of a team to hold the slices of one site, or for a device those of many.
+/// Scratch memory in which each thread holds the slices in s of one site. On a GPU it holds those of many
+/// sites.
 class SliceScratch {
  public:
-  /// For fields of this shape. Collective.
+  /// Makes enough room for fields of this shape. Collective.
   void reserve(Lattice& lattice, const FieldShape& shape);
   abi::Scratch operator[](int part) const { return {buffer_.data() + part * part_bytes_, rows_}; }
 
@@ -34,7 +36,7 @@ struct Hop {
   FieldView in;
   abi::SiteTerm on_x{};
   const void* x = nullptr;
-  /// Those of domain walls, in place of the site terms.
+  /// A domain wall's terms in s, which take the place of on_hop and on_x.
   std::optional<abi::FifthTerms> fifth{};
 };
 
@@ -45,25 +47,25 @@ class WilsonHops {
   WilsonHops(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
       : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {}
 
-  /// For the field between two hops.
+  /// This holds the field between the two Dslash sweeps of a Schur operator.
   Workspace& workspace() { return workspace_; }
 
   void set_boundary(const BoundaryPhases& boundary) { neighbours_.set_boundary(boundary); }
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
   void prepare(Precision precision) { links_[precision]; }
-  /// Of an operator with these hops, a boundary and other parameters.
+  /// The identity of an operator that has these links, this boundary and these further parameters.
   Identity identity(const BoundaryPhases& boundary, std::vector<double> parameters) const;
 
   /// The bytes that a hop reads of one site's links.
   double link_bytes(Precision precision) const {
     return static_cast<double>(block_bytes(precision, abi::directions * links_.rows(precision) * abi::colours));
   }
-  /// Per site and block. With three colours, 1320.
+  /// The flops for one site of one spinor, which are 1320 with three colours.
   static constexpr double flops = 128 * abi::matrix_size + 56 * abi::colours;
 
   Sums apply(const Hop& hop, Dagger dagger, const Fused& algebra = {});
-  /// The second reads the output of the first, which has no x, and which is left with arbitrary contents. It
-  /// may write the first's input.
+  /// Applies two hops in a row, fused into one sweep where that is faster. The first hop has no x, and its
+  /// output field is left with arbitrary contents. The second may write into the input of the first.
   Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra);
 
   /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
@@ -75,7 +77,7 @@ class WilsonHops {
     Buffer slots;
   };
   class Sweep;
-  /// In which a sweep visits the vectors. A fused one has that of memory.
+  /// The order in which a sweep visits the vectors. A fused sweep follows their order in memory.
   enum class Order { of_memory, fastest };
 
   const Neighbourhood& neighbours_of(FieldView target, Order order);

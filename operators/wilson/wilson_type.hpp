@@ -28,7 +28,7 @@ struct WilsonParameters {
 class WilsonType : public DiracOperator, public DiagonalParts {
  public:
   const WilsonParameters& parameters() const { return parameters_; }
-  /// Keeps all that does not depend on what has changed.
+  /// This recomputes only what depends on a parameter that has changed.
   void set_parameters(const WilsonParameters& parameters);
   /// The links of the clover term, in place of those of H.
   void set_role_links(const std::shared_ptr<const GaugeField>& gauge) final;
@@ -62,7 +62,7 @@ class WilsonType : public DiracOperator, public DiagonalParts {
     return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
   }
   const CloverTerm& clover_term() const { return clover_; }
-  /// Of one application of the clover term, if there is one.
+  /// The cost of one application of the clover term, which is zero if there is none.
   Cost clover_cost(const FieldShape& shape) const;
 
  private:

@@ -6,7 +6,7 @@
 
 namespace ql {
 
-/// All is collective.
+/// Everything here is collective.
 class Deflation {
  public:
   /// Any 64-bit vectors will do, but only those near eigenvectors save work.

@@ -7,7 +7,7 @@
 
 namespace ql {
 
-/// All is collective.
+/// Everything here is collective.
 class SpectrumEstimate {
  public:
   /// Overwrites `noise`, which like what `matrix` refers to must outlive this.

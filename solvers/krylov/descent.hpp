@@ -9,7 +9,8 @@
 
 namespace ql {
 
-/// Improves x in (A + shift) x = b, and keeps its residual r. Each source goes its own way. All is collective.
+/// Improves x in (A + shift) x = b, and keeps its residual r. Each source goes its own way. Everything here is
+/// collective.
 class Descent {
  public:
   /// What each step minimises. The energy of the error needs a Hermitian positive matrix.

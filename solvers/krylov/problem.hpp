@@ -39,7 +39,7 @@ struct Attempt {
   int max_iterations;
   /// Whether to give up on slow progress, because something else can be tried.
   bool impatient;
-  /// Of the residual, between reliable updates.
+  /// The factor by which the residual falls between two reliable updates.
   double fall = 0.1;
   Preconditioner* preconditioner = nullptr;
 };

@@ -7,7 +7,7 @@
 namespace ql {
 
 /// A normal matrix is coarsened as it is. For a Schur operator M is, whose inverse has the Schur operator's as
-/// a block. All is collective.
+/// a block. Everything here is collective.
 class CoarseLevel {
  public:
   /// The vectors have 32 bits, and lie on the sites of the matrix.

@@ -7,7 +7,7 @@
 
 namespace ql {
 
-/// All is collective.
+/// Everything here is collective.
 class CoarseOperator {
  public:
   /// Costs an application of `fine` for each offset and row.

@@ -13,7 +13,7 @@ namespace ql {
 class CoarseLevel;
 class VectorSet;
 
-/// The matrix is a normal one, or the Schur operator of an M with mass terms. All is collective.
+/// The matrix is a normal one, or the Schur operator of an M with mass terms. Everything here is collective.
 class Multigrid {
  public:
   Multigrid();

@@ -1,5 +1,5 @@
 // The set-up of multigrid: vectors that the matrix nearly annihilates. They are orthonormal, have 32 bits and
-// lie on the sites of the matrix. All is collective.
+// lie on the sites of the matrix. Everything here is collective.
 #pragma once
 
 #include "solvers/eigen/vector_set.hpp"
