@@ -75,7 +75,7 @@ void QuarkSource::fill(FieldSpan field, Batch columns) {
 
 void QuarkSource::spread(FieldSpan field, WilsonHops& hops) const {
   const double weight = settings_.width * settings_.width / (4 * settings_.steps);
-  const auto times = [](double factor) { return abi::SiteTerm{nullptr, 0, factor, 0, nullptr}; };
+  const auto times = [](double factor) { return abi::DiagonalTerm{nullptr, 0, factor, 0, nullptr}; };
   const Field other(field.lattice(), field.shape());
   FieldSpan from = field;
   FieldSpan to = other;

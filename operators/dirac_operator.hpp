@@ -55,8 +55,8 @@ class EvenOddParts {
   /// The block of H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
   /// These two apply the diagonal term M_ee or M_oo, and its inverse. `out` may be `in`.
-  virtual void site_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
-  virtual void site_inverse(FieldSpan out, FieldView in, Dagger dagger) = 0;
+  virtual void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
+  virtual void diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger) = 0;
 
   /// The source of the asymmetric Schur system for M x = b: for odd `out`, b_o - M_oe M_ee^-1 b_e.
   virtual void eliminate(FieldSpan out, FieldView b, Dagger dagger) = 0;

@@ -39,9 +39,9 @@ void Part::apply(FieldSpan out, FieldView in) const {
     case QL_HOP_EO:
     case QL_HOP_OE: dirac_.even_odd().hop(out, in, dagger_); break;
     case QL_SITE_EE:
-    case QL_SITE_OO: dirac_.even_odd().site_term(out, in, dagger_); break;
+    case QL_SITE_OO: dirac_.even_odd().diagonal_term(out, in, dagger_); break;
     case QL_SITE_INVERSE_EE:
-    case QL_SITE_INVERSE_OO: dirac_.even_odd().site_inverse(out, in, dagger_); break;
+    case QL_SITE_INVERSE_OO: dirac_.even_odd().diagonal_inverse(out, in, dagger_); break;
     case QL_NORMAL:
     case QL_SCHUR_NORMAL:
       apply_square(out, {{dirac_, full_or_schur(output_sites(), schur_.form), Dagger::no}, 0}, in);

@@ -19,13 +19,13 @@ void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, F
   copy(left[kept], y);
   copy(right[kept], x);
   if (matrix.schur_form() == SchurForm::balanced) parts.unbalance(right[kept]);
-  if (matrix.schur_form() == SchurForm::symmetric) parts.site_inverse(left[kept], left[kept], Dagger::yes);
+  if (matrix.schur_form() == SchurForm::symmetric) parts.diagonal_inverse(left[kept], left[kept], Dagger::yes);
   parts.back_substitute(left, kept, nothing, Dagger::yes);
   parts.back_substitute(right, kept, nothing, Dagger::no);
   dirac.add_force(*this, weight, left, right);
   if (matrix.schur_form() != SchurForm::symmetric) return;
 
-  // The inverse site term in front changes too.
+  // The inverse diagonal term in front changes too.
   matrix.apply(right[kept], x);
   zero(left[opposite(kept)]);
   zero(right[opposite(kept)]);

@@ -88,8 +88,8 @@ void queue_mobius(const abi::MobiusHop& args, abi::Range steps) {
 
 template <class F>
 inline QL_INLINE void term_in_s_at(const Turn<abi::MobiusSite>& turn, std::int64_t vector, int source) {
-  site_term_in_s<F>(turn.args, vector * turn.sources + source,
-                    turn.template slots<F>(vector, source, turn.args.s.depth));
+  diagonal_term_in_s<F>(turn.args, vector * turn.sources + source,
+                        turn.template slots<F>(vector, source, turn.args.s.depth));
 }
 
 template <class F>

@@ -16,10 +16,11 @@ void queue_wilson(const abi::WilsonHop& hop, abi::Range steps) {
 }
 
 template <class F>
-void queue_site_term(const abi::WilsonSite& args, abi::Range vectors) {
+void queue_diagonal_term(const abi::WilsonSite& args, abi::Range vectors) {
   Queue queue;
-  if (args.term.twist != 0) return launch<site_term_at<F, true>>(queue, args, grid_of(vectors, args.blocks));
-  launch<site_term_at<F, false>>(queue, args, grid_of(vectors, args.blocks));
+  if (args.term.twisted_mass != 0)
+    return launch<diagonal_term_at<F, true>>(queue, args, grid_of(vectors, args.blocks));
+  launch<diagonal_term_at<F, false>>(queue, args, grid_of(vectors, args.blocks));
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ constinit const abi::WilsonKernels wilson{
     .hop = {queue_wilson<Format64>, queue_wilson<Format32>, queue_wilson<Format16>},
     // The fused sweep adds to neighbours in the order of the steps.
     .schur = {},
-    .site = {queue_site_term<Format64>, queue_site_term<Format32>, queue_site_term<Format16>},
+    .site = {queue_diagonal_term<Format64>, queue_diagonal_term<Format32>, queue_diagonal_term<Format16>},
     .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
 };
 

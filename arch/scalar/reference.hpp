@@ -161,22 +161,23 @@ void add_packed(CloverBlock& block, Complex factor, const void* field, std::int6
 
 constexpr Complex i_gamma5(int chirality) { return chirality == 0 ? I : minus_I; }
 
-/// The site term of one chirality as a dense matrix.
+/// The diagonal term of one chirality as a dense matrix.
 template <class Stored>
-CloverBlock site_block(const abi::SiteTerm& term, std::int64_t site, int chirality) {
-  const Complex twist = term.twist * i_gamma5(chirality);
+CloverBlock site_block(const abi::DiagonalTerm& term, std::int64_t site, int chirality) {
+  const Complex twisted_mass = term.twisted_mass * i_gamma5(chirality);
   CloverBlock block{};
   for (int k = 0; k < abi::half_spinor_size; ++k)
-    block[k][k] = term.diagonal + (term.twisted_clover == nullptr ? twist : 0);
+    block[k][k] = term.diagonal + (term.twisted_clover == nullptr ? twisted_mass : 0);
   if (term.clover != nullptr) add_packed<Stored>(block, term.factor, term.clover, site, chirality);
-  if (term.twisted_clover != nullptr) add_packed<Stored>(block, twist, term.twisted_clover, site, chirality);
+  if (term.twisted_clover != nullptr)
+    add_packed<Stored>(block, twisted_mass, term.twisted_clover, site, chirality);
   return block;
 }
 
 /// sum += term psi
 template <class Stored>
-void add_site_term(Spinor& sum, const abi::SiteTerm& term, std::int64_t site, const Spinor& psi) {
-  if (term.clover == nullptr && term.twist == 0) {
+void add_diagonal_term(Spinor& sum, const abi::DiagonalTerm& term, std::int64_t site, const Spinor& psi) {
+  if (term.clover == nullptr && term.twisted_mass == 0) {
     for (int s = 0; s < abi::spins; ++s)
       for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
     return;
@@ -210,8 +211,9 @@ void sweep(const Hop& args, abi::Range steps) {
       if (idles(args.idle, block)) continue;
       const std::int64_t index = site * args.blocks + block;
       Spinor result{};
-      add_site_term<Stored>(result, args.on_hop, site, hop_at(args, step, block));
-      if (args.x != nullptr) add_site_term<Stored>(result, args.on_x, site, read_spinor<Stored>(args.x, index));
+      add_diagonal_term<Stored>(result, args.on_hop, site, hop_at(args, step, block));
+      if (args.x != nullptr)
+        add_diagonal_term<Stored>(result, args.on_x, site, read_spinor<Stored>(args.x, index));
       write<Stored>(args.out, index, result);
     }
     run_algebra_at<Stored>(args.then, site);

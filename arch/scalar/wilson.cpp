@@ -12,10 +12,10 @@ Spinor plain_hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
 }
 
 template <class Stored>
-void site_term(const abi::WilsonSite& args, abi::Range sites) {
+void diagonal_term(const abi::WilsonSite& args, abi::Range sites) {
   for (std::int64_t index = sites.begin * args.blocks; index < sites.end * args.blocks; ++index) {
     Spinor result{};
-    add_site_term<Stored>(result, args.term, index / args.blocks, read_spinor<Stored>(args.in, index));
+    add_diagonal_term<Stored>(result, args.term, index / args.blocks, read_spinor<Stored>(args.in, index));
     write<Stored>(args.out, index, result);
   }
 }
@@ -32,7 +32,7 @@ constinit const abi::WilsonKernels wilson{
     .hop = {sweep<double, plain_hop_at<double>>, sweep<float, plain_hop_at<float>>,
             sweep<Fixed, plain_hop_at<Fixed>>},
     .schur = {},
-    .site = {site_term<double>, site_term<float>, site_term<Fixed>},
+    .site = {diagonal_term<double>, diagonal_term<float>, diagonal_term<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };
 

@@ -34,7 +34,7 @@ struct BrillouinHop {
   int blocks;
   Idle idle;
   bool dagger;
-  SiteTerm on_hop, on_x;
+  DiagonalTerm on_hop, on_x;
   const Algebra* then;  ///< May be null.
   CacheHints hints;     ///< Only prefetch may be set.
 };

@@ -9,8 +9,8 @@ namespace ql::abi {
 /// term^-1 = out + i gamma5 twisted_out, by a method that is stable for indefinite blocks too.
 struct CloverInvert {
   void* out;
-  void* twisted_out;  ///< Null if the term has no twist.
-  SiteTerm term;      ///< Without a twisted_clover.
+  void* twisted_out;  ///< Null if the term has no twisted mass.
+  DiagonalTerm term;  ///< Without a twisted_clover.
   int live_lanes;
 };
 

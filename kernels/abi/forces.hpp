@@ -35,9 +35,9 @@ struct LeafFactors {
   double weight[planes];
 };
 
-/// Sums ln |det| of a site term.
+/// Sums ln |det| of a diagonal term.
 struct SiteLogDet {
-  SiteTerm term;
+  DiagonalTerm term;
   int live_lanes;
   Sums sums;
 };

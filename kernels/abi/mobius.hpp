@@ -39,7 +39,7 @@ struct Scratch {
 };
 
 struct MobiusHop {
-  /// Without site terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.
+  /// Without diagonal terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.
   WilsonHop wilson;
   FifthTerms terms;
   Scratch scratch;

@@ -5,12 +5,12 @@
 
 namespace ql::abi {
 
-/// diagonal + factor * clover + i gamma5 twist * twisted_clover
-struct SiteTerm {
+/// diagonal + factor * clover + i gamma5 twisted_mass * twisted_clover
+struct DiagonalTerm {
   const void* clover;  ///< May be null.
   double factor;
   double diagonal;
-  double twist;
+  double twisted_mass;
   const void* twisted_clover;  ///< Null stands for one.
 };
 
@@ -32,7 +32,7 @@ struct WilsonHop {
   Idle idle;
   bool dagger;
   double spatial_weight;  ///< Of the legs along x, y and z.
-  SiteTerm on_hop, on_x;
+  DiagonalTerm on_hop, on_x;
   const Algebra* then;  ///< May be null.
   CacheHints hints;
   const Partial* partials;  ///< One per step, or null.
@@ -73,7 +73,7 @@ struct WilsonSite {
   void* out;
   const void* in;
   int blocks;
-  SiteTerm term;
+  DiagonalTerm term;
 };
 
 struct WilsonKernels {

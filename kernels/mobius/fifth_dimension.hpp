@@ -122,7 +122,7 @@ QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::Fi
 
 /// On the slices of one source at one vector.
 template <class F>
-inline QL_INLINE void site_term_in_s(const abi::MobiusSite& args, std::int64_t row, void* slots) {
+inline QL_INLINE void diagonal_term_in_s(const abi::MobiusSite& args, std::int64_t row, void* slots) {
   const int depth = args.s.depth;
   apply_fifth_term<F>(slots, Spinors<F>::address(args.in, row * depth), args.s, args.term);
   for (int s = 0; s < depth; ++s) Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(slots, s));
@@ -131,7 +131,7 @@ inline QL_INLINE void site_term_in_s(const abi::MobiusSite& args, std::int64_t r
 template <class F>
 void mobius_site(const abi::MobiusSite& args, abi::Range vectors) {
   for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row)
-    site_term_in_s<F>(args, row, args.scratch.slots);
+    diagonal_term_in_s<F>(args, row, args.scratch.slots);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ class BlockLookahead {
     const std::int64_t vector = hop.plan.vectors[step];
     const int turns = (hop.blocks - __builtin_popcountll(hop.idle)) * abi::directions;
     const StoredLinks<F> links(hop, vector);
-    const abi::SiteTerm& term = term_with_clover(hop);
+    const abi::DiagonalTerm& term = term_with_clover(hop);
     const auto site_of = [&](const void* field) QL_LAMBDA {
       return Trickle(field != nullptr ? Clovers<F>::address(field, vector) : nullptr, Clovers<F>::bytes, turns);
     };

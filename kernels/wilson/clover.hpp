@@ -145,7 +145,7 @@ inline QL_INLINE std::uint32_t eliminate_block(DenseBlock<C>& a, double least_pi
 }
 
 template <class C>
-inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t index) {
+inline QL_INLINE DenseBlock<C> read_term(const abi::DiagonalTerm& term, std::int64_t index) {
   const auto packed = CloverBlocks<C>::view(term.clover, index);
   const C factor = C::splat(term.factor);
   DenseBlock<C> block;
@@ -161,14 +161,14 @@ inline QL_INLINE DenseBlock<C> read_term(const abi::SiteTerm& term, std::int64_t
 }
 
 template <class C>
-inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::SiteTerm& term, std::int64_t index) {
+inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::DiagonalTerm& term, std::int64_t index) {
   DenseBlock<C> block = read_term<C>(term, index);
-  const C twist = C::splat(0, index % 2 == 0 ? term.twist : -term.twist);
-  for (int k = 0; k < block_rows; ++k) block.at[k][k] = block.at[k][k] + twist;
+  const C twisted_mass = C::splat(0, index % 2 == 0 ? term.twisted_mass : -term.twisted_mass);
+  for (int k = 0; k < block_rows; ++k) block.at[k][k] = block.at[k][k] + twisted_mass;
   return block;
 }
 
-/// With a twist the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
+/// With a twisted mass the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
 template <class C>
 QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const std::uint32_t live = (1U << args.live_lanes) - 1;

@@ -1,4 +1,4 @@
-// The site term of Wilson fermions: a multiple of one, a twisted mass, and a packed clover term; or their
+// The diagonal term of Wilson fermions: a multiple of one, a twisted mass, and a packed clover term; or their
 // inverse.
 #pragma once
 
@@ -60,13 +60,13 @@ inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, 
   return sum;
 }
 
-inline QL_INLINE bool is_one(const abi::SiteTerm& term) {
-  return term.clover == nullptr && term.diagonal == 1 && term.twist == 0;
+inline QL_INLINE bool is_one(const abi::DiagonalTerm& term) {
+  return term.clover == nullptr && term.diagonal == 1 && term.twisted_mass == 0;
 }
 
 /// (diagonal + factor * clover) psi, in one chirality.
 template <class F, class Half, class C = typename F::C>
-inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, std::int64_t vector,
+inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::DiagonalTerm& term, std::int64_t vector,
                                                     int chirality, const Half& psi) {
   constexpr int n = abi::half_spinor_size;
   HalfSpinor<C> result;
@@ -84,16 +84,16 @@ inline QL_INLINE HalfSpinor<C> apply_hermitian_term(const abi::SiteTerm& term, s
   return result;
 }
 
-/// term psi, in one chirality. Callers are compiled with and without the twist: a branch here would make every
-/// clover term pass through memory.
+/// term psi, in one chirality. Callers are compiled with and without the twisted mass: a branch here would make
+/// every clover term pass through memory.
 template <class F, bool twisted, class Half, class C = typename F::C>
-inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::int64_t vector, int chirality,
-                                               const Half& psi) {
+inline QL_INLINE HalfSpinor<C> apply_diagonal_term(const abi::DiagonalTerm& term, std::int64_t vector,
+                                                   int chirality, const Half& psi) {
   HalfSpinor<C> result = apply_hermitian_term<F>(term, vector, chirality, psi);
   if constexpr (twisted) {
-    const double twist = chirality == 0 ? term.twist : -term.twist;
-    const abi::SiteTerm rest{term.twisted_clover, twist, term.twisted_clover == nullptr ? twist : 0, 0,
-                             nullptr};
+    const double twisted_mass = chirality == 0 ? term.twisted_mass : -term.twisted_mass;
+    const abi::DiagonalTerm rest{term.twisted_clover, twisted_mass,
+                                 term.twisted_clover == nullptr ? twisted_mass : 0, 0, nullptr};
     const HalfSpinor<C> imaginary = apply_hermitian_term<F>(rest, vector, chirality, psi);
     QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] = plus_i(result[k], imaginary[k]);
   }
@@ -101,22 +101,23 @@ inline QL_INLINE HalfSpinor<C> apply_site_term(const abi::SiteTerm& term, std::i
 }
 
 template <class F, bool twisted>
-inline QL_INLINE void site_term_at(const abi::WilsonSite& args, std::int64_t vector, int which) {
+inline QL_INLINE void diagonal_term_at(const abi::WilsonSite& args, std::int64_t vector, int which) {
   const std::int64_t block = vector * args.blocks + which;
   write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_LAMBDA {
-    return apply_site_term<F, twisted>(args.term, vector, chirality, Chirality<F>(args.in, block, chirality));
+    return apply_diagonal_term<F, twisted>(args.term, vector, chirality,
+                                           Chirality<F>(args.in, block, chirality));
   });
 }
 
 template <class F, bool twisted>
 void site_sweep(const abi::WilsonSite& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int block = 0; block < args.blocks; ++block) site_term_at<F, twisted>(args, vector, block);
+    for (int block = 0; block < args.blocks; ++block) diagonal_term_at<F, twisted>(args, vector, block);
 }
 
 template <class F>
 void wilson_site(const abi::WilsonSite& args, abi::Range vectors) {
-  (args.term.twist != 0 ? site_sweep<F, true> : site_sweep<F, false>)(args, vectors);
+  (args.term.twisted_mass != 0 ? site_sweep<F, true> : site_sweep<F, false>)(args, vectors);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The Wilson hop, with the site terms and the linear algebra that follow it fused into the same sweep.
+// The Wilson hop, with the diagonal terms and the linear algebra that follow it fused into the same sweep.
 #pragma once
 
 #include "kernels/abi/backend.hpp"

@@ -11,7 +11,7 @@ namespace {
 
 template <class Hop>
 inline QL_INLINE bool is_twisted(const Hop& hop) {
-  return hop.on_hop.twist != 0 || hop.on_x.twist != 0;
+  return hop.on_hop.twisted_mass != 0 || hop.on_x.twisted_mass != 0;
 }
 
 /// legs(chirality) gives their sum.
@@ -22,8 +22,9 @@ inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which
     const bool mixes_x = hop.x != nullptr && (twisted || hop.on_x.clover != nullptr);
     HalfSpinor<typename F::C> local;
     if (mixes_x)
-      local = apply_site_term<F, twisted>(hop.on_x, vector, chirality, Chirality<F>(hop.x, block, chirality));
-    auto sum = apply_site_term<F, twisted>(hop.on_hop, vector, chirality, legs(chirality));
+      local =
+          apply_diagonal_term<F, twisted>(hop.on_x, vector, chirality, Chirality<F>(hop.x, block, chirality));
+    auto sum = apply_diagonal_term<F, twisted>(hop.on_hop, vector, chirality, legs(chirality));
     if (mixes_x) {
       QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
     } else if (hop.x != nullptr) {

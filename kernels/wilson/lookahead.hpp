@@ -63,7 +63,7 @@ inline Operands operands_of(const abi::WilsonHop& hop) {
 }
 
 /// If either has one.
-inline QL_INLINE const abi::SiteTerm& term_with_clover(const abi::WilsonHop& hop) {
+inline QL_INLINE const abi::DiagonalTerm& term_with_clover(const abi::WilsonHop& hop) {
   return hop.on_hop.clover != nullptr ? hop.on_hop : hop.on_x;
 }
 
@@ -120,7 +120,7 @@ class WantedCoefficients {
   }
 
   QL_INLINE void add_clover(int which_hop, const abi::WilsonHop& hop, std::int64_t vector) {
-    const abi::SiteTerm& term = term_with_clover(hop);
+    const abi::DiagonalTerm& term = term_with_clover(hop);
     if (term.clover == nullptr) return;
     clovers_[which_hop] = {
         Clovers<F>::address(term.clover, vector),

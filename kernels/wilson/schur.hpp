@@ -16,8 +16,8 @@ QL_NOINLINE void turn_round(void* middle, const abi::WilsonHop& first, std::int6
   using Plain = Floating<typename F::C>;
   if (!is_one(first.on_hop))
     write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_LAMBDA {
-      return apply_site_term<F, twisted>(first.on_hop, vector, chirality,
-                                         Chirality<Plain>(middle, 0, chirality));
+      return apply_diagonal_term<F, twisted>(first.on_hop, vector, chirality,
+                                             Chirality<Plain>(middle, 0, chirality));
     });
   if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
   if constexpr (!__is_same(Scale, Unit)) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
@@ -114,7 +114,7 @@ void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
                       std::int64_t{way_back.updated} * first.blocks + at.block);
     alignas(64) typename C::Real middle[Slots<F>::words];
     const auto turn_back = [&](const auto& scale) QL_LAMBDA {
-      if (first.on_hop.twist != 0) [[unlikely]] {
+      if (first.on_hop.twisted_mass != 0) [[unlikely]] {
         turn_round<F, true>(middle, first, vector, at.block, scale, way_back.stores);
       } else {
         turn_round<F, false>(middle, first, vector, at.block, scale, way_back.stores);

@@ -115,7 +115,7 @@ Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
   if (dagger == Dagger::no || !symmetric)
     return hops().apply(with_slices(between, in, there), second, dagger, algebra);
   algebra.before.run(algebra.idle);
-  site_inverse(out, in, dagger);
+  diagonal_inverse(out, in, dagger);
   return hops().apply(with_slices(between, out, there), second, dagger,
                       {.then = algebra.then, .idle = algebra.idle});
 }
@@ -127,14 +127,14 @@ void MobiusOperator::hop(FieldSpan out, FieldView in, Dagger dagger) {
 void MobiusOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
   const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
-  site_inverse(between, b[opposite(kept)], dagger);
+  diagonal_inverse(between, b[opposite(kept)], dagger);
   hops().apply(with_slices(out, between, off_diagonal(0.5, dagger, {1, 0}), b[kept].data()), dagger);
 }
 
 void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
   hops().apply(with_slices(x[rest], x[known], off_diagonal(0.5, dagger, {1, 0}), b[rest].data()), dagger);
-  site_inverse(x[rest], x[rest], dagger);
+  diagonal_inverse(x[rest], x[rest], dagger);
 }
 
 bool MobiusOperator::balances() const {

@@ -55,8 +55,10 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void prepare(const FieldShape& shape, SchurForm) override { hops_->prepare(shape.precision); }
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
-  void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply_in_s(out, {a(), 0}, in, dagger); }
-  void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override {
+  void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) override {
+    apply_in_s(out, {a(), 0}, in, dagger);
+  }
+  void diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger) override {
     apply_in_s(out, quotient({1, 0}, a()), in, dagger);
   }
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;

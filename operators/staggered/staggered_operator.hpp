@@ -54,10 +54,10 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   void hop(FieldSpan out, FieldView in, Dagger dagger) override {
     sweep(out, dagger == Dagger::no ? 1 : -1, in);
   }
-  void site_term(FieldSpan out, FieldView in, Dagger) override {
+  void diagonal_term(FieldSpan out, FieldView in, Dagger) override {
     Algebra().set(out, {{parameters_.diagonal, in}}).run();
   }
-  void site_inverse(FieldSpan out, FieldView in, Dagger) override {
+  void diagonal_inverse(FieldSpan out, FieldView in, Dagger) override {
     Algebra().set(out, {{inverse(), in}}).run();
   }
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;

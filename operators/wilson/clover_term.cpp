@@ -84,12 +84,12 @@ FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
       gauge().version() + coefficient_changes_, invert);
 }
 
-abi::SiteTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
+abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
   return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_,
           twist_sign(dagger) * twisted_mass_, nullptr};
 }
 
-abi::SiteTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
+abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
   if (has_blocks()) {
     const FieldView parts = inverse_blocks(precision, parity);
     if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};
@@ -110,7 +110,7 @@ double CloverTerm::log_det(Sites parity) {
            std::log(std::hypot(diagonal_, twisted_mass_));
   lattice.require_sound(KernelFamily::forces);
   const FieldView like = blocks(Precision::f64)[parity];
-  const abi::SiteTerm whole = term(Precision::f64, parity, Dagger::no);
+  const abi::DiagonalTerm whole = term(Precision::f64, parity, Dagger::no);
   const Reduction reduction(like, 1);
   for_each_range(like, [&](int part, Range vectors) {
     force_kernels(lattice.backend()).log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);

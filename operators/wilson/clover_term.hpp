@@ -51,9 +51,9 @@ class CloverTerm {
   bool has_blocks() const { return factor_ != 0; }
 
   /// Collective.
-  abi::SiteTerm term(Precision precision, Sites sites, Dagger dagger);
+  abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger);
   /// On one parity. Fails if the term is singular at any of its sites. Collective.
-  abi::SiteTerm inverse(Precision precision, Sites parity, Dagger dagger);
+  abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger);
 
   /// The sum of ln |det| over the sites of one parity. Collective.
   double log_det(Sites parity);
@@ -78,8 +78,9 @@ class CloverTerm {
   std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;
 };
 
-constexpr abi::SiteTerm operator*(double scale, const abi::SiteTerm& term) {
-  return {term.clover, scale * term.factor, scale * term.diagonal, scale * term.twist, term.twisted_clover};
+constexpr abi::DiagonalTerm operator*(double scale, const abi::DiagonalTerm& term) {
+  return {term.clover, scale * term.factor, scale * term.diagonal, scale * term.twisted_mass,
+          term.twisted_clover};
 }
 
 }  // namespace ql

@@ -32,9 +32,9 @@ class SliceScratch {
 /// out = on_hop H in + on_x x
 struct Hop {
   FieldSpan out;
-  abi::SiteTerm on_hop;
+  abi::DiagonalTerm on_hop;
   FieldView in;
-  abi::SiteTerm on_x{};
+  abi::DiagonalTerm on_x{};
   const void* x = nullptr;
   /// A domain wall's terms in s, which take the place of on_hop and on_x.
   std::optional<abi::FifthTerms> fifth{};

@@ -74,7 +74,7 @@ Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
     second.on_hop = two_hops * inverse_on(out, dagger);
   } else {
     algebra.before.run(algebra.idle);
-    site_inverse(out, in, dagger);
+    diagonal_inverse(out, in, dagger);
     first.in = out;
     return hops().apply(first, second, dagger, {.then = algebra.then, .idle = algebra.idle});
   }
@@ -83,20 +83,20 @@ Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
 
 void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops().apply({out, one, in}, dagger); }
 
-void WilsonOperator::site_inverse(FieldSpan out, FieldView in, Dagger dagger) {
+void WilsonOperator::diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger) {
   apply(out, inverse_on(in, dagger), in);
 }
 
 void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
   const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
-  site_inverse(between, b[opposite(kept)], dagger);
+  diagonal_inverse(between, b[opposite(kept)], dagger);
   hops().apply({out, parameters().hopping * one, between, one, b[kept].data()}, dagger);
 }
 
 void WilsonOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
-  const abi::SiteTerm inverse = inverse_on(x[rest], dagger);
+  const abi::DiagonalTerm inverse = inverse_on(x[rest], dagger);
   hops().apply({x[rest], parameters().hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
 }
 

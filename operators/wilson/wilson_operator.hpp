@@ -33,8 +33,10 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void prepare(const FieldShape& shape, SchurForm form) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
-  void site_term(FieldSpan out, FieldView in, Dagger dagger) override { apply(out, term_on(in, dagger), in); }
-  void site_inverse(FieldSpan out, FieldView in, Dagger dagger) override;
+  void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) override {
+    apply(out, term_on(in, dagger), in);
+  }
+  void diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger) override;
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 

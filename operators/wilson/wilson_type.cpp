@@ -31,7 +31,7 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
   apply(out, alone.term(in.shape().precision, in.shape().sites, dagger), in);
 }
 
-void WilsonType::apply(FieldSpan out, const abi::SiteTerm& term, FieldView in) {
+void WilsonType::apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in) {
   ensure(out.shape() == in.shape(), "a site term keeps its shape");
   const auto kernel = out.lattice().backend().wilson->site[slot(out.shape().precision)];
   const abi::WilsonSite args{out.data(), in.data(), out.shape().blocks(), term};

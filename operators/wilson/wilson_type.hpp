@@ -1,4 +1,4 @@
-// What the Wilson and Brillouin operators share: their parameters, their spinors and their site term.
+// What the Wilson and Brillouin operators share: their parameters, their spinors and their diagonal term.
 #pragma once
 
 #include <memory>
@@ -52,13 +52,13 @@ class WilsonType : public DiracOperator, public DiagonalParts {
   WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters);
   explicit WilsonType(CloverTerm clover) : lattice_(clover.gauge().lattice()), clover_(std::move(clover)) {}
 
-  static constexpr abi::SiteTerm one{nullptr, 0, 1, 0, nullptr};
-  static void apply(FieldSpan out, const abi::SiteTerm& term, FieldView in);
+  static constexpr abi::DiagonalTerm one{nullptr, 0, 1, 0, nullptr};
+  static void apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in);
 
-  abi::SiteTerm term_on(FieldView field, Dagger dagger) {
+  abi::DiagonalTerm term_on(FieldView field, Dagger dagger) {
     return clover_.term(field.shape().precision, field.shape().sites, dagger);
   }
-  abi::SiteTerm inverse_on(FieldView field, Dagger dagger) {
+  abi::DiagonalTerm inverse_on(FieldView field, Dagger dagger) {
     return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
   }
   const CloverTerm& clover_term() const { return clover_; }

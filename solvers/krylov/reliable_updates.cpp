@@ -132,7 +132,7 @@ Reals ReliableUpdates::renew(bool first) {
                           .real(0));
     residual = std::move(projected);
   } else if (equations_ == Equations::symmetric) {
-    problem_.matrix.dirac.even_odd().site_inverse(residual, residual, Dagger::no);
+    problem_.matrix.dirac.even_odd().diagonal_inverse(residual, residual, Dagger::no);
     norms = std::sqrt(norm2(residual));
   }
   Complexes normalisation(count);

@@ -76,14 +76,15 @@ class CorrectThenSmooth final : public Cycle {
   }
 
  private:
-  /// The coarse level inverts the asymmetric Schur operator, which is the site term times the symmetric one.
+  /// The coarse level inverts the asymmetric Schur operator, which is the diagonal term times the symmetric
+  /// one.
   void correct(FieldSpan z, FieldView r, FieldSpan spare) {
     const LinearOperator& schur = matrix_.root;
     const bool symmetric = schur.schur_form() == SchurForm::symmetric;
     const bool weighted = symmetric && schur.dagger == Dagger::no;
-    if (weighted) schur.dirac.even_odd().site_term(spare, r, Dagger::no);
+    if (weighted) schur.dirac.even_odd().diagonal_term(spare, r, Dagger::no);
     level_.correct(z, weighted ? spare : r, Result::overwritten);
-    if (symmetric && !weighted) schur.dirac.even_odd().site_term(z, z, Dagger::yes);
+    if (symmetric && !weighted) schur.dirac.even_odd().diagonal_term(z, z, Dagger::yes);
   }
 };
 

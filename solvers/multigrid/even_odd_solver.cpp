@@ -15,7 +15,7 @@ class EvenOddSolver final : public CoarseSolver {
       : lattice_(coarse.aggregates().lattice()),
         rows_(coarse.rows()),
         tolerance_(tolerance),
-        site_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
+        diagonal_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
         site_(coarse.aggregates(), {Coord{}}, rows_),
         workspace_(lattice_) {
     // P^dagger P is one, and gamma5 stays diagonal. So other mass terms need no fine operator.
@@ -28,14 +28,14 @@ class EvenOddSolver final : public CoarseSolver {
     const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));
     copy_sources(plain, 0, coarse.matrices(), rows_, plain.shape().sources);
     Algebra().set(plain, {{-ratio, plain}}).run();
-    site_.apply(hops_.emplace(lattice_, plain.shape()), site_inverse_, plain);
+    site_.apply(hops_.emplace(lattice_, plain.shape()), diagonal_inverse_, plain);
     for (const Sites target :
          coarse.aggregates().is_bipartite() ? std::vector{Sites::even, Sites::odd} : std::vector{Sites::all})
       stencils_.try_emplace(target, coarse.aggregates(), hops, rows_, target);
   }
 
   void solve(FieldSpan x, FieldSpan b) override {
-    site_.apply(x, site_inverse_, b);
+    site_.apply(x, diagonal_inverse_, b);
     if (!hops_) return;
     copy(b, x);
     const auto hop = [&](FieldSpan out, FieldView in) {
@@ -60,13 +60,13 @@ class EvenOddSolver final : public CoarseSolver {
   /// Of ratio times the old ones, plus a number on the upper chirality and its conjugate on the lower.
   void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
     const CoarseAccess<const float> old(coarse.matrices(), rows_);
-    const CoarseAccess<float> inverses(site_inverse_, rows_);
+    const CoarseAccess<float> inverses(diagonal_inverse_, rows_);
     coarse.aggregates().for_each([&](const Coord&, int slot) {
       Eigen::MatrixXcd matrix = ratio * old.read(slot, 0, rows_);
       for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
       inverses.write(slot, 0, matrix.inverse());
     });
-    if (!std::isfinite(norm2(site_inverse_).sum()))
+    if (!std::isfinite(norm2(diagonal_inverse_).sum()))
       fail(Status::singular, "the coarse operator of multigrid is singular");
   }
 
@@ -86,7 +86,7 @@ class EvenOddSolver final : public CoarseSolver {
   Lattice& lattice_;
   int rows_;
   double tolerance_;
-  Field site_inverse_;
+  Field diagonal_inverse_;
   CoarseStencil site_;
   /// Y, unless there is only one aggregate.
   std::optional<Field> hops_;

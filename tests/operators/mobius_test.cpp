@@ -38,7 +38,7 @@ TEST_CASE("every Möbius part agrees with scalar on any even shape, threads and 
 TEST_CASE("the Möbius parts compose as their formulas say, and each dagger is the adjoint", "[operators]") {
   constexpr Coord dims{4, 2, 2, 6};
   const int ls = GENERATE(2, 5);
-  // The last has no hop in its site term, and the one before it the largest.
+  // The last has no hop in its diagonal term, and the one before it the largest.
   check_composition(dims, phased_mobius(ls) + GENERATE("", " b=1 c=0 mass=1", " c=-1.4", " m5=2 c=0.5"),
                     formula_spinor(2, dims, ls));
 }
