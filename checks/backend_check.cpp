@@ -98,9 +98,9 @@ class Trial {
     const Field x = noise(prolongator.fine_shape(several_sources));
     const Field in(lattice_, prolongator.coarse_shape(several_sources));
     const Field out(lattice_, in.shape());
-    prolongator.project(in, x);
+    prolongator.restrict_to_coarse(in, x);
     coarse.apply(out, in);
-    prolongator.promote(x, out);
+    prolongator.prolong(x, out);
     return {plain(x)};
   }
 

@@ -23,7 +23,7 @@ enum class SchurForm {
   symmetric,   ///< 1 - M_oo^-1 M_oe M_ee^-1 M_eo
   /// The asymmetric form, right-preconditioned: it is multiplied by R^-1, where R is a diagonal term that the
   /// action chooses to make its solves converge faster.
-  balanced,
+  right_preconditioned,
 };
 
 /// Which Schur complement a caller means.
@@ -63,11 +63,11 @@ class EvenOddParts {
   /// Completes x from its `known` parity: if that is odd, x_e = M_ee^-1 (b_e - M_eo x_o).
   virtual void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) = 0;
 
-  /// Whether the action has the right-preconditioned form, SchurForm::balanced.
-  virtual bool balances() const { return false; }
-  /// `balance` sets x to R x, and `unbalance` sets x to R^-1 x.
-  virtual void balance(FieldSpan /*x*/) {}
-  virtual void unbalance(FieldSpan /*x*/) {}
+  /// Whether the action has the right-preconditioned form, SchurForm::right_preconditioned.
+  virtual bool has_right_preconditioner() const { return false; }
+  /// The first sets x to R x, and the second sets x to R^-1 x.
+  virtual void to_preconditioned_unknown(FieldSpan /*x*/) {}
+  virtual void from_preconditioned_unknown(FieldSpan /*x*/) {}
 };
 
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then

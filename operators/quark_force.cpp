@@ -18,7 +18,7 @@ void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, F
   zero(nothing);
   copy(left[kept], y);
   copy(right[kept], x);
-  if (matrix.schur_form() == SchurForm::balanced) parts.unbalance(right[kept]);
+  if (matrix.schur_form() == SchurForm::right_preconditioned) parts.from_preconditioned_unknown(right[kept]);
   if (matrix.schur_form() == SchurForm::symmetric) parts.diagonal_inverse(left[kept], left[kept], Dagger::yes);
   parts.back_substitute(left, kept, nothing, Dagger::yes);
   parts.back_substitute(right, kept, nothing, Dagger::no);

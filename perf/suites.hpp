@@ -58,7 +58,7 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup);
 /// given bounds the volumes.
 std::vector<BenchRow> bench_usqcd(const BenchSetup& setup);
 
-/// Projection, promotion and the coarse stencil of multigrid, with its usual blocks and vectors, in 32 bits.
+/// Projection, prolongation and the coarse stencil of multigrid, with its usual blocks and vectors, in 32 bits.
 std::vector<BenchRow> bench_coarse(const BenchSetup& setup);
 
 /// A grid for a lattice that grows with its ranks: factors go to t, z, y and x in turn.

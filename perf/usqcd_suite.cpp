@@ -52,7 +52,7 @@ struct ProductSize {
   int m, n, k;
 };
 
-/// The coarse stencil, the projection and the promotion of a multigrid with blocks of 4^4 sites.
+/// The coarse stencil, the restriction and the prolongation of a multigrid with blocks of 4^4 sites.
 std::vector<ProductSize> product_sizes() {
   constexpr int block = 256;
   std::vector<ProductSize> sizes;

@@ -121,13 +121,14 @@ void SolveReport::require_converged() const {
 void Solver::iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                      SolveState& state) {
   const LinearOperator& matrix = problem.matrix;
-  if (!is_balanced({matrix, problem.shift}, settings)) return climb(problem, settings, targets, state);
+  if (!is_right_preconditioned({matrix, problem.shift}, settings))
+    return climb(problem, settings, targets, state);
   // A change of the unknown leaves every residual as it is.
-  Problem balanced = problem;
-  balanced.matrix.kind = SchurOperator{matrix.sites(), SchurForm::balanced};
-  matrix.dirac.even_odd().balance(problem.x);
-  climb(balanced, settings, targets, state);
-  matrix.dirac.even_odd().unbalance(problem.x);
+  Problem right_preconditioned = problem;
+  right_preconditioned.matrix.kind = SchurOperator{matrix.sites(), SchurForm::right_preconditioned};
+  matrix.dirac.even_odd().to_preconditioned_unknown(problem.x);
+  climb(right_preconditioned, settings, targets, state);
+  matrix.dirac.even_odd().from_preconditioned_unknown(problem.x);
 }
 
 void Solver::climb(const Problem& problem, const SolverSettings& settings, const Reals& targets,

@@ -40,18 +40,18 @@ Posed reduced(const Posed& system, const SolverSettings& settings) {
   return posed({full.dirac, SchurOperator{settings.schur.parity}, full.dagger, full.tally}, settings);
 }
 
-bool is_balanced(const Posed& system, const SolverSettings& settings) {
+bool is_right_preconditioned(const Posed& system, const SolverSettings& settings) {
   const LinearOperator& matrix = system.matrix;
   return !system.shift && matrix.schur_form() == SchurForm::asymmetric && matrix.dagger == Dagger::no &&
          settings.method != Method::bicgstab && settings.low_modes != LowModes::given &&
-         matrix.dirac.even_odd().balances();
+         matrix.dirac.even_odd().has_right_preconditioner();
 }
 
 Posed iterated(DiracOperator& dirac, const SolverSettings& settings) {
   const Posed named = posed(matrix_of(dirac, settings), settings);
   Posed system = is_reduced(named) ? reduced(named, settings) : named;
-  if (is_balanced(system, settings))
-    system.matrix.kind = SchurOperator{system.matrix.sites(), SchurForm::balanced};
+  if (is_right_preconditioned(system, settings))
+    system.matrix.kind = SchurOperator{system.matrix.sites(), SchurForm::right_preconditioned};
   return system;
 }
 

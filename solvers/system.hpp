@@ -82,8 +82,8 @@ Posed posed(const LinearOperator& matrix, const SolverSettings& settings);
 bool is_reduced(const Posed& system);
 Posed reduced(const Posed& system, const SolverSettings& settings);
 
-/// Whether it is solved with the balanced form.
-bool is_balanced(const Posed& system, const SolverSettings& settings);
+/// Whether it is solved with the right-preconditioned form.
+bool is_right_preconditioned(const Posed& system, const SolverSettings& settings);
 
 /// What is left after all of those steps.
 Posed iterated(DiracOperator& dirac, const SolverSettings& settings);

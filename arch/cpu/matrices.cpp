@@ -9,8 +9,8 @@ using namespace kernels;
 
 constinit const abi::MatrixKernels matrices{
     .multiply = {multiply_matrices<Complex64>, multiply_matrices<Complex32>},
-    .project = project<Complex32>,
-    .promote = promote<Complex32>,
+    .restrict_to_coarse = restrict_to_coarse<Complex32>,
+    .prolong = prolong<Complex32>,
     .coarse = coarse_product<Complex32>,
 };
 

@@ -3,8 +3,9 @@
 namespace ql {
 
 LinearOperator pseudofermion_matrix(DiracOperator& dirac) {
-  return {dirac,
-          SchurOperator{Sites::odd, dirac.even_odd().balances() ? SchurForm::balanced : SchurForm::asymmetric}};
+  return {dirac, SchurOperator{Sites::odd, dirac.even_odd().has_right_preconditioner()
+                                               ? SchurForm::right_preconditioned
+                                               : SchurForm::asymmetric}};
 }
 
 SolverSettings MonomialSolver::settings_for(const LinearOperator& matrix, System system, For purpose) const {

@@ -45,9 +45,9 @@ struct MatrixKernels {
   void (*multiply[precisions])(const MatrixProduct&, Range vectors);
   // The rest are in 32 bits.
   /// weights = basis^dagger field
-  void (*project)(const Transfer&, Range steps);
+  void (*restrict_to_coarse)(const Transfer&, Range steps);
   /// field = basis weights
-  void (*promote)(const Transfer&, Range steps);
+  void (*prolong)(const Transfer&, Range steps);
   void (*coarse)(const CoarseProduct&, Range steps);
 };
 

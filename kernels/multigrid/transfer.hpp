@@ -1,4 +1,4 @@
-// Multigrid's projection and promotion: a matrix product over the sources, for each piece of each vector.
+// Multigrid's restriction and prolongation: a matrix product over the sources, for each piece of each vector.
 #pragma once
 
 #include "kernels/multigrid/matrices.hpp"
@@ -56,7 +56,7 @@ inline QL_INLINE void for_each_piece(const abi::Transfer& args, abi::Range steps
 }
 
 template <class C>
-void project(const abi::Transfer& args, abi::Range steps) {
+void restrict_to_coarse(const abi::Transfer& args, abi::Range steps) {
   const int weights = args.adds ? 0 : args.chiralities * args.basis_vectors * args.sources;
   for (int i = 0; i < weights; ++i) store(Vectors<C>::address(args.weights, i), C::splat(0));
   for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
@@ -66,7 +66,7 @@ void project(const abi::Transfer& args, abi::Range steps) {
 }
 
 template <class C>
-void promote(const abi::Transfer& args, abi::Range steps) {
+void prolong(const abi::Transfer& args, abi::Range steps) {
   for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
     return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis, args.sources,
                                        args.piece_size, args.basis_vectors,     args.adds};

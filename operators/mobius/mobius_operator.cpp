@@ -96,11 +96,11 @@ Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fuse
 Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
   ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
   // In A - H B A^-1 H B / 4, the B between the hops goes with the first. That leaves one on the outside, unless
-  // the form is balanced.
+  // the form is right-preconditioned.
   const bool symmetric = form == SchurForm::symmetric;
   abi::FifthTerms there{s_hop(dagger), 0, quotient(b(1), a()), {}};
   abi::FifthTerms back{s_hop(dagger), 0, {{-0.25, 0}, 0}, {symmetric ? abi::FifthFactor{1, 0} : a(), 0}};
-  if (form == SchurForm::balanced) {
+  if (form == SchurForm::right_preconditioned) {
     back.on_x = quotient(a(), b(1));
   } else if (dagger == Dagger::yes) {
     back.on_hop.factor = b(-0.25);
@@ -137,7 +137,7 @@ void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagg
   diagonal_inverse(x[rest], x[rest], dagger);
 }
 
-bool MobiusOperator::balances() const {
+bool MobiusOperator::has_right_preconditioner() const {
   // As |c| nears b, or the mass grows past 1, B becomes singular.
   return parameters_.c != 0 && std::abs(parameters_.c) <= 0.8 * parameters_.b &&
          std::max(std::abs(masses_[0]), std::abs(masses_[1])) <= 1;

@@ -64,9 +64,11 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
   /// With R = B, the Schur operator has the form of Wilson's, with the diagonal term A B^-1.
-  bool balances() const override;
-  void balance(FieldSpan x) override { apply_in_s(x, {b(1), 0}, x, Dagger::no); }
-  void unbalance(FieldSpan x) override { apply_in_s(x, quotient({1, 0}, b(1)), x, Dagger::no); }
+  bool has_right_preconditioner() const override;
+  void to_preconditioned_unknown(FieldSpan x) override { apply_in_s(x, {b(1), 0}, x, Dagger::no); }
+  void from_preconditioned_unknown(FieldSpan x) override {
+    apply_in_s(x, quotient({1, 0}, b(1)), x, Dagger::no);
+  }
 
   void wall_source(FieldSpan out, FieldView quarks) override;
   void wall_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, 0); }

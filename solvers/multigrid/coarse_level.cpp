@@ -84,9 +84,9 @@ void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& setting
 void CoarseLevel::correct(FieldSpan x, FieldView r, Prolongator::Result result) {
   const auto b = workspace_.borrow(prolongator_.coarse_shape(r.shape().sources));
   const auto e = workspace_.borrow(b.shape());
-  prolongator_.project(b, r);
+  prolongator_.restrict_to_coarse(b, r);
   solver_->solve(e, b);
-  prolongator_.promote(x, e, result);
+  prolongator_.prolong(x, e, result);
 }
 
 }  // namespace ql

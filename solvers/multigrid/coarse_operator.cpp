@@ -48,9 +48,9 @@ void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
         waves(column % rows_, j) = wave(offsets_[column / rows_], aggregate + aggregates_.geometry().origin);
       access.write(slot, 0, waves);
     });
-    prolongator.promote(in, coarse);
+    prolongator.prolong(in, coarse);
     fine(out, in, {});
-    prolongator.project(coarse, out);
+    prolongator.restrict_to_coarse(coarse, out);
     copy_sources(matrices_, batch.first, coarse, 0, batch.count);
   }
 }

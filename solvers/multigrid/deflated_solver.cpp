@@ -72,7 +72,7 @@ std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Prolongato
   const auto fine = workspace.borrow(prolongator.fine_shape(1));
   const auto noise = [&](FieldSpan field, std::uint64_t number) {
     start_noise(fine, number);
-    prolongator.project(field, fine);
+    prolongator.restrict_to_coarse(field, fine);
   };
   const auto start = workspace.borrow(prolongator.coarse_shape(1));
   noise(start, 0);

@@ -79,7 +79,7 @@ abi::Transfer Prolongator::transfer(FieldView fine, Sites parity, std::int64_t b
           .adds = result == Result::added};
 }
 
-void Prolongator::project(FieldSpan coarse, FieldView fine) {
+void Prolongator::restrict_to_coarse(FieldSpan coarse, FieldView fine) {
   const int sources = fine.shape().sources;
   ensure(coarse.shape() == coarse_shape(sources) && fine.shape() == fine_shape(sources).on(fine.shape().sites),
          "fields suit their prolongator");
@@ -93,8 +93,8 @@ void Prolongator::project(FieldSpan coarse, FieldView fine) {
     const abi::Transfer first = transfer(fine, parity, 0, Result::overwritten);
     lattice.team().for_each_part([&](int part) {
       for (std::int64_t i = own.shares[part].begin; i < own.shares[part].end; ++i)
-        lattice.backend().matrices->project(transfer(fine, parity, i, Result::overwritten),
-                                            own.bundles[i].steps);
+        lattice.backend().matrices->restrict_to_coarse(transfer(fine, parity, i, Result::overwritten),
+                                                       own.bundles[i].steps);
     });
     aggregates_.for_each([&](const Coord&, int slot) {
       for (const Lane& from : own.lanes[slot]) {
@@ -112,7 +112,7 @@ void Prolongator::project(FieldSpan coarse, FieldView fine) {
   }
 }
 
-void Prolongator::promote(FieldSpan fine, FieldView coarse, Result result) {
+void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
   const int sources = fine.shape().sources;
   ensure(coarse.shape() == coarse_shape(sources) && fine.shape() == fine_shape(sources).on(fine.shape().sites),
          "fields suit their prolongator");
@@ -133,7 +133,7 @@ void Prolongator::promote(FieldSpan fine, FieldView coarse, Result result) {
               weights.set(row * sources + source, {re, im});
             });
         }
-        lattice.backend().matrices->promote(args, own.bundles[i].steps);
+        lattice.backend().matrices->prolong(args, own.bundles[i].steps);
       }
     });
   }
@@ -142,7 +142,7 @@ void Prolongator::promote(FieldSpan fine, FieldView coarse, Result result) {
 void Prolongator::recall(FieldSpan fine, int vector) {
   const Field one(fine.lattice(), coarse_shape(1));
   copy_sources(one, 0, given_, vector, 1);
-  promote(fine, one);
+  prolong(fine, one);
 }
 
 void Prolongator::orthonormalise() {
@@ -158,7 +158,7 @@ void Prolongator::orthonormalise() {
   const CoarseAccess<float> given(given_, rows());
   const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
   for (int pass = 0; pass < most_passes; ++pass) {
-    project(gram, basis_);
+    restrict_to_coarse(gram, basis_);
     std::vector<double> defects(aggregates_.slots());
     aggregates_.for_each([&](const Coord&, int slot) {
       Eigen::MatrixXcd factors = small.read(slot, 0, n);
@@ -175,7 +175,7 @@ void Prolongator::orthonormalise() {
       small.write(slot, 0, factors);
       given.write(slot, 0, weights);
     });
-    promote(turned, gram);
+    prolong(turned, gram);
     std::swap(basis_, turned);
     if (lattice.comm().maximum_of(std::ranges::max(defects)) <= 0.1) return;
   }

@@ -31,9 +31,9 @@ class Prolongator {
   FieldShape fine_shape(int sources) const { return basis_.shape().with_sources(sources); }
 
   /// coarse = P^dagger fine
-  void project(FieldSpan coarse, FieldView fine);
+  void restrict_to_coarse(FieldSpan coarse, FieldView fine);
   /// fine = P coarse
-  void promote(FieldSpan fine, FieldView coarse, Result result = Result::overwritten);
+  void prolong(FieldSpan fine, FieldView coarse, Result result = Result::overwritten);
 
   /// Sets a field of one source to one of the vectors as they were given.
   void recall(FieldSpan fine, int vector);

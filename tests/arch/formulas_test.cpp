@@ -169,12 +169,12 @@ TEST_CASE("restriction, the coarse operator and prolongation give the projected 
   const Field fine = field_of(lattice, prolongator.fine_shape(1), x);
   const Field restricted(lattice, prolongator.coarse_shape(1));
   const Field applied(lattice, restricted.shape());
-  prolongator.project(restricted, fine);
-  prolongator.promote(fine, restricted);
+  prolongator.restrict_to_coarse(restricted, fine);
+  prolongator.prolong(fine, restricted);
   const Array expected = projected_by_blocks(x, vectors, dims, block);
   CHECK(distance(array_of(fine), expected) < 2e-6);
   coarse.apply(applied, restricted);
-  prolongator.promote(fine, applied);
+  prolongator.prolong(fine, applied);
   CHECK(distance(array_of(fine), projected_by_blocks(clover.apply(formula_links(dims), expected), vectors, dims,
                                                      block)) < 2e-6);
 }

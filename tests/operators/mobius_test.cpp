@@ -130,12 +130,12 @@ TEST_CASE("the balanced Schur operator saves iterations on every back end", "[op
                   "action=mobius mass=0.1 m5=1.8 b=3 c=2 ls=4");
   const Array b = formula_spinor(2, dims, 4);
   for (const std::string options : {"precision=64", "precision=16"}) {
-    const Solution balanced = host.solve(options, b);
-    CHECK(distance(host.apply(QL_M, balanced.x), b) <= 1e-10);
-    // The adjoint has the same singular values, and is not balanced.
-    CHECK(balanced.iterations < 0.8 * host.solve(options + " dagger=on", b).iterations);
-    CHECK(host.solve(options + " guess=given tolerance=1e-11", b, balanced.x).iterations <
-          balanced.iterations / 3);
+    const Solution right_preconditioned = host.solve(options, b);
+    CHECK(distance(host.apply(QL_M, right_preconditioned.x), b) <= 1e-10);
+    // The adjoint has the same singular values, and is not right-preconditioned.
+    CHECK(right_preconditioned.iterations < 0.8 * host.solve(options + " dagger=on", b).iterations);
+    CHECK(host.solve(options + " guess=given tolerance=1e-11", b, right_preconditioned.x).iterations <
+          right_preconditioned.iterations / 3);
   }
 }
 

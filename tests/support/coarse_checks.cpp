@@ -47,11 +47,11 @@ class CoarseBench {
         prolongator(Aggregates(lattice, block), noise_like(lattice, fine.shape(Precision::f32, vectors), 1),
                     fine.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
         coarse(prolongator, fine, coarsened_reach(fine)),
-        a(projected(noise_like(lattice, prolongator.fine_shape(coarse_sources), 2))),
-        b(projected(noise_like(lattice, prolongator.fine_shape(coarse_sources), 3))) {
-    CHECK(field_distance(projected(promoted(a)), a) < coarse_rounding);
+        a(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 2))),
+        b(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 3))) {
+    CHECK(field_distance(restricted(prolonged(a)), a) < coarse_rounding);
     const Field given = noise_like(lattice, prolongator.fine_shape(vectors), 1);
-    CHECK(field_distance(promoted(projected(given)), given) < coarse_rounding);
+    CHECK(field_distance(prolonged(restricted(given)), given) < coarse_rounding);
     const Field recalled(lattice, prolongator.fine_shape(1));
     const Field last(lattice, recalled.shape());
     prolongator.recall(recalled, vectors - 1);
@@ -60,14 +60,14 @@ class CoarseBench {
     CHECK(field_distance(applied(a), galerkin(a)) < coarse_rounding);
   }
 
-  Field projected(FieldView fine) {
+  Field restricted(FieldView fine) {
     Field result(lattice, prolongator.coarse_shape(fine.shape().sources));
-    prolongator.project(result, fine);
+    prolongator.restrict_to_coarse(result, fine);
     return result;
   }
-  Field promoted(FieldView c) {
+  Field prolonged(FieldView c) {
     Field result(lattice, prolongator.fine_shape(c.shape().sources));
-    prolongator.promote(result, c);
+    prolongator.prolong(result, c);
     return result;
   }
   Field applied(FieldView c) {
@@ -77,8 +77,8 @@ class CoarseBench {
   }
   Field galerkin(FieldView c) {
     const Field image(lattice, prolongator.fine_shape(c.shape().sources));
-    matrix(image, promoted(c));
-    return projected(image);
+    matrix(image, prolonged(c));
+    return restricted(image);
   }
   Field solved(CoarseSolver& solver, FieldView c) {
     const Field source(lattice, c.shape());
@@ -139,7 +139,8 @@ void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors) {
   MobiusOperator dirac(formula_gauge(lattice),
                        {.mass = 0.1, .m5 = 1.8, .b = 1.5, .c = 0.5, .ls = 2, .boundary = {1, 1, 1, -1}});
   Workspace workspace(lattice);
-  CoarseBench bench({{dirac, SchurOperator{Sites::odd, SchurForm::balanced}}, true, workspace}, block, vectors);
+  CoarseBench bench({{dirac, SchurOperator{Sites::odd, SchurForm::right_preconditioned}}, true, workspace},
+                    block, vectors);
   bench.check_hermitian(bench.applied(bench.a), bench.applied(bench.b));
   CHECK(field_distance(bench.applied(bench.solved(*dense_solver(bench.coarse), bench.a)), bench.a) <
         coarse_rounding);
