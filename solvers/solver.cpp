@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
+#include "solvers/fallbacks.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/slice_rule.hpp"
@@ -13,46 +14,14 @@
 namespace ql {
 namespace {
 
-struct Rung {
-  Method method;
-  Precision precision;
-};
-
 struct Krylov {
   const char* name;
   decltype(&conjugate_gradient) run;
 };
-/// By Method, and those outside multigrid by OuterMethod.
+/// `methods` is indexed by Method, and `outer_methods` by OuterMethod.
 constexpr std::array<Krylov, 4> methods{
     {{"CG", conjugate_gradient}, {"BiCGStab", bicgstab}, {"block CG", block_cg}, {"multigrid", nullptr}}};
 constexpr std::array outer_methods{flexible_cg, block_cg, gcr};
-
-/// What to try, each where the one before has stalled. The precision of multigrid is that of its smoother.
-std::vector<Rung> ladder(const Problem& problem, const SolverSettings& settings) {
-  DiracOperator& dirac = problem.matrix.dirac;
-  const bool normal = problem.shift || (settings.low_modes != LowModes::none && !settings.bicgstab_first);
-  const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
-  const bool falls_back = !settings.method && method != Method::cg;
-  if (settings.precision) {
-    std::vector<Rung> rungs{{method, *settings.precision}};
-    if (falls_back) rungs.push_back({Method::cg, *settings.precision});
-    return rungs;
-  }
-  std::vector<Rung> rungs;
-  if (method != Method::block_cg && dirac.fastest_precision(problem.x.shape()) == Precision::i16)
-    rungs.push_back({method, Precision::i16});
-  if (method == Method::multigrid) {
-    rungs.push_back({method, Precision::f32});
-    return rungs;
-  }
-  // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
-  if (falls_back) rungs.push_back({method, Precision::f32});
-  for (const Precision precision : {Precision::f32, Precision::f64})
-    rungs.push_back({falls_back ? Method::cg : method, precision});
-  // CG squares the condition number, and so can lose to rounding what BiCGStab does not.
-  if (falls_back) rungs.push_back({method, Precision::f64});
-  return rungs;
-}
 
 Problem problem_of(const Posed& system, FieldSpan x, FieldView b) {
   return {system.matrix, system.shift, x, b};
@@ -122,24 +91,24 @@ void Solver::iterate(const Problem& problem, const SolverSettings& settings, con
                      SolveState& state) {
   const LinearOperator& matrix = problem.matrix;
   if (!is_right_preconditioned({matrix, problem.shift}, settings))
-    return climb(problem, settings, targets, state);
+    return run_with_fallbacks(problem, settings, targets, state);
   // A change of the unknown leaves every residual as it is.
   Problem right_preconditioned = problem;
   right_preconditioned.matrix.kind = SchurOperator{matrix.sites(), SchurForm::right_preconditioned};
   matrix.dirac.even_odd().to_preconditioned_unknown(problem.x);
-  climb(right_preconditioned, settings, targets, state);
+  run_with_fallbacks(right_preconditioned, settings, targets, state);
   matrix.dirac.even_odd().from_preconditioned_unknown(problem.x);
 }
 
-void Solver::climb(const Problem& problem, const SolverSettings& settings, const Reals& targets,
-                   SolveState& state) {
-  const std::vector<Rung> rungs = ladder(problem, settings);
-  for (const Rung& rung : rungs) {
-    const Krylov& method = methods[static_cast<int>(rung.method)];
-    if (&rung != &rungs.front())
+void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                                SolveState& state) {
+  const std::vector<Fallback> sequence = fallback_sequence(problem, settings);
+  for (const Fallback& attempt : sequence) {
+    const Krylov& method = methods[static_cast<int>(attempt.method)];
+    if (&attempt != &sequence.front())
       problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on with {} in {} bits",
-                                method.name, bits(rung.precision));
-    if (settings.low_modes != LowModes::none && rung.method != Method::bicgstab) {
+                                method.name, bits(attempt.precision));
+    if (settings.low_modes != LowModes::none && attempt.method != Method::bicgstab) {
       if (!preparation_.has_modes()) {
         const Stopwatch finding;
         preparation_.prepare(problem.matrix.dirac, settings);
@@ -149,11 +118,11 @@ void Solver::climb(const Problem& problem, const SolverSettings& settings, const
       preparation_.improve(problem, workspace_);
       state.x_is_zero = false;
     }
-    if (rung.method == Method::multigrid) {
+    if (attempt.method == Method::multigrid) {
       // An iteration gains so much that a new residual after every tenfold fall would be a large part of the
       // work.
       constexpr double fall = 1e-4;
-      const auto cycle = preparation_.cycle(problem, rung.precision, workspace_);
+      const auto cycle = preparation_.cycle(problem, attempt.precision, workspace_);
       const OuterMethod outer = preparation_.outer();
       outer_methods[static_cast<int>(outer)](
           problem,
@@ -161,9 +130,9 @@ void Solver::climb(const Problem& problem, const SolverSettings& settings, const
           state, workspace_);
     } else {
       // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out, except in 16 bits.
-      const bool impatient =
-          (rung.method == Method::bicgstab || rung.precision == Precision::i16) && &rung != &rungs.back();
-      method.run(problem, {rung.precision, targets, settings.max_iterations, impatient}, state, workspace_);
+      const bool impatient = (attempt.method == Method::bicgstab || attempt.precision == Precision::i16) &&
+                             &attempt != &sequence.back();
+      method.run(problem, {attempt.precision, targets, settings.max_iterations, impatient}, state, workspace_);
     }
     if (!can_go_on(state, targets, settings)) return;
   }

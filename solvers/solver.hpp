@@ -35,8 +35,8 @@ struct SolveReport {
   void require_converged() const;
 };
 
-/// Holds the memory that solves need, and their preparation. Nothing else that one computes reaches the next.
-/// Everything here is collective.
+/// Holds the memory that solves need, and any multigrid set-up or low modes. Nothing else passes from one solve
+/// to the next. Everything here is collective.
 class Solver {
  public:
   explicit Solver(Lattice& lattice) : workspace_(lattice) {}
@@ -63,11 +63,12 @@ class Solver {
   bool bicgstab_wins(DiracOperator& dirac, SolverSettings settings);
 
   /// Tries one method and precision after another.
-  void climb(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
+  void run_with_fallbacks(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                          SolveState& state);
   void iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                         SolveState& state);
-  /// Takes whichever of those two suits the problem.
+  /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate.
   void approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                 SolveState& state);
   /// Adds to x the solution for a part r of its residual, of which the norms `allowed` may be left. It uses up

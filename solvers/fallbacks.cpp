@@ -1,0 +1,31 @@
+#include "solvers/fallbacks.hpp"
+
+namespace ql {
+
+std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSettings& settings) {
+  DiracOperator& dirac = problem.matrix.dirac;
+  const bool normal = problem.shift || (settings.low_modes != LowModes::none && !settings.bicgstab_first);
+  const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
+  const bool falls_back = !settings.method && method != Method::cg;
+  if (settings.precision) {
+    std::vector<Fallback> sequence{{method, *settings.precision}};
+    if (falls_back) sequence.push_back({Method::cg, *settings.precision});
+    return sequence;
+  }
+  std::vector<Fallback> sequence;
+  if (method != Method::block_cg && dirac.fastest_precision(problem.x.shape()) == Precision::i16)
+    sequence.push_back({method, Precision::i16});
+  if (method == Method::multigrid) {
+    sequence.push_back({method, Precision::f32});
+    return sequence;
+  }
+  // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
+  if (falls_back) sequence.push_back({method, Precision::f32});
+  for (const Precision precision : {Precision::f32, Precision::f64})
+    sequence.push_back({falls_back ? Method::cg : method, precision});
+  // CG squares the condition number, and so can lose to rounding what BiCGStab does not.
+  if (falls_back) sequence.push_back({method, Precision::f64});
+  return sequence;
+}
+
+}  // namespace ql

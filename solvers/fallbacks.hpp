@@ -1,0 +1,21 @@
+// The sequence of methods and precisions that a solve falls back on.
+#pragma once
+
+#include <vector>
+
+#include "solvers/krylov/problem.hpp"
+#include "solvers/system.hpp"
+
+namespace ql {
+
+struct Fallback {
+  Method method;
+  /// With multigrid, this is the precision of the smoother.
+  Precision precision;
+};
+
+/// A solve begins with the first entry, and takes the next whenever it has stalled. A method or a precision
+/// that the settings give is kept throughout. Collective.
+std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSettings& settings);
+
+}  // namespace ql
