@@ -38,28 +38,29 @@ int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, cons
 }
 
 int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* value, void* force) {
-  return collective(__func__, op, "op",
-                    {{"part", part}, meaning_of(layout), {"whether force is NULL", force == nullptr}}, [&] {
-                      Lattice& lattice = *op->lattice;
-                      lattice.comm().together([&] { required(value, "value"); });
-                      if (part != QL_SITE_EE && part != QL_SITE_OO)
-                        refuse("part is {}, but must be QL_SITE_EE or QL_SITE_OO", part);
-                      DiagonalParts* const diagonal = op->state->ready().diagonal_parts();
-                      if (diagonal == nullptr || !op->state->action().has.even_odd)
-                        fail(Status::unsupported,
-                             "action={} has no determinant of its site term, which is for Wilson-type quarks "
-                             "with even-odd parts",
-                             op->state->action().name);
-                      const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
-                      const double log_det = diagonal->log_det(parity);
-                      require_finite_result(lattice, std::isfinite(log_det));
-                      if (force != nullptr) {
-                        op->state->require_force();
-                        const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
-                        QuarkForce sum(lattice);
-                        diagonal->add_log_det_force(sum, 1, parity);
-                        require_finite_result(lattice, host.export_from(op->state->finished(sum)));
-                      }
-                      *value = log_det;
-                    });
+  return collective(
+      __func__, op, "op", {{"part", part}, meaning_of(layout), {"whether force is NULL", force == nullptr}},
+      [&] {
+        Lattice& lattice = *op->lattice;
+        lattice.comm().together([&] { required(value, "value"); });
+        if (part != QL_SITE_EE && part != QL_SITE_OO)
+          refuse("part is {}, but must be QL_SITE_EE or QL_SITE_OO", part);
+        DiagonalParts* const diagonal = op->state->ready().diagonal_parts();
+        if (diagonal == nullptr || !op->state->action().has.even_odd)
+          fail(Status::unsupported,
+               "action={} has no determinant of its diagonal term, which is for Wilson-type quarks "
+               "with even-odd parts",
+               op->state->action().name);
+        const Sites parity = part == QL_SITE_EE ? Sites::even : Sites::odd;
+        const double log_det = diagonal->log_det(parity);
+        require_finite_result(lattice, std::isfinite(log_det));
+        if (force != nullptr) {
+          op->state->require_force();
+          const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
+          QuarkForce sum(lattice);
+          diagonal->add_log_det_force(sum, 1, parity);
+          require_finite_result(lattice, host.export_from(op->state->finished(sum)));
+        }
+        *value = log_det;
+      });
 }

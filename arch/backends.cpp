@@ -76,7 +76,7 @@ const abi::Backend& choose_backend(std::string_view name) {
 }
 
 const abi::ForceKernels& force_kernels(const abi::Backend& backend) {
-  return family(backend, backend.forces, "forces, HMC, the site term's determinant or the Wilson flow");
+  return family(backend, backend.forces, "forces, HMC, the diagonal term's determinant or the Wilson flow");
 }
 
 const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend) {

@@ -44,7 +44,7 @@ enum {
   QL_OUT_OF_MEMORY = 3,
   QL_BAD_FILE = 4,    /* cannot be read or written, of unknown format, truncated or corrupt */
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
-  QL_SINGULAR = 6,    /* the site term has no inverse, or a set-up has met a singular matrix */
+  QL_SINGULAR = 6,    /* the diagonal term has no inverse, or a set-up has met a singular matrix */
   QL_INTERNAL_ERROR = 7,
   QL_MISMATCH = 8 /* the host's operator is not ours, or a set-up is another operator's */
 };
@@ -56,7 +56,7 @@ enum {
   QL_DAGGER = 1,
   QL_HOP_EO = 2,  /* plain H, with no factor, to even sites from odd ones */
   QL_HOP_OE = 4,  /* to odd sites from even ones */
-  QL_SITE_EE = 6, /* the site term: M without its hops */
+  QL_SITE_EE = 6, /* the diagonal term: M without its hops */
   QL_SITE_OO = 8,
   QL_SITE_INVERSE_EE = 10,
   QL_SITE_INVERSE_OO = 12,

@@ -26,7 +26,7 @@ constexpr OptionSpec shared_specs[] = {
 std::vector<OptionSpec> operator_specs() {
   std::vector<OptionSpec> specs{
       {"action", choice, "", "The fermion action.", action_names()},
-      {"mass", real, "", "The bare mass. For Wilson-type quarks, M = 4 + mass - (csw / 2) C - H / 2."}};
+      {"mass", real, "", "The bare mass: for wilson and clover, M = 4 + mass - (csw / 2) C - H / 2."}};
   for (const FermionAction* action : fermion_actions())
     for (const ActionKey& key : action->keys)
       if (std::ranges::count(specs, key.spec.key, &OptionSpec::key) == 0) specs.push_back(key.spec);

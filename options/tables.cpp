@@ -48,8 +48,9 @@ constexpr std::string_view site_orders = "lexical|even-first|odd-first|table";
 constexpr double most_stride = 1e15;
 
 constexpr OptionSpec layout_specs[] = {
-    {"preset", choice, "plain", "A host whose arrays give the defaults of the keys below.", application_names},
-    {"precision", integer, "64", "Bits in the host's real numbers.", "64|32"},
+    {"preset", choice, "plain", "An application whose arrays give the defaults of the keys below.",
+     application_names},
+    {"precision", integer, "64", "Bits in the application's real numbers.", "64|32"},
     {"axis_order", order, "t,z,y,x", "The axes of the lexical order of sites, the slowest first.", "x|y|z|t"},
     {"site_order", choice, "lexical", "Lexical, or one parity after the other, or as ql_layout_set_sites says.",
      site_orders},
@@ -74,12 +75,13 @@ constexpr OptionSpec layout_specs[] = {
     {"s_stride", integer, "", "Bytes from one s to the next.", "", 1, most_stride},
     {"basis", choice, "degrand-rossi", "The gamma matrices, unless ql_layout_set_gammas gives them.",
      "degrand-rossi|tmlqcd|ukqcd|dirac-pauli|duerr"},
-    {"projector", choice, "minus", "Whether the host's forward hop has 1 - gamma or 1 + gamma.", "minus|plus"},
+    {"projector", choice, "minus", "Whether the application's forward hop has 1 - gamma or 1 + gamma.",
+     "minus|plus"},
     {"spread", four_reals, "0,0,0,0",
-     "The host's forward hops have a factor exp(i pi spread / L) that is not in its links."},
+     "The application's forward hops have a factor exp(i pi spread / L) that is not in its links."},
     {"link_order", order, "site,direction,row,column", "The indices of links, the slowest first.",
      "site|direction|row|column"},
-    {"direction_order", order, "x,y,z,t", "The axis of each of the host's directions.", "x|y|z|t"},
+    {"direction_order", order, "x,y,z,t", "The axis of each of the application's directions.", "x|y|z|t"},
     {"link_sites", choice, "all",
      "With odd, only those sites have links: U(x) and U(x - mu) for each direction.", "all|odd"},
     {"link_site_order", choice, "", "That of links, if it is not site_order.", site_orders},

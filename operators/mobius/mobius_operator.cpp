@@ -71,7 +71,7 @@ abi::FifthTerm MobiusOperator::quotient(abi::FifthFactor factor, abi::FifthFacto
   const double ratio = -hop / diagonal;
   for (const double mass : {masses_[0], masses_[1]})
     if (std::abs(1 + mass * std::pow(ratio, parameters_.ls)) < 1e-14)
-      fail(Status::singular, "the site term of the domain wall is singular at mass={}", mass);
+      fail(Status::singular, "the diagonal term of the domain wall is singular at mass={}", mass);
   return {{factor.diagonal / diagonal, factor.hop / diagonal}, ratio};
 }
 
@@ -81,7 +81,7 @@ abi::FifthTerms MobiusOperator::off_diagonal(double times, Dagger dagger, abi::F
 }
 
 void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger) {
-  ensure(out.shape() == in.shape(), "a site term keeps its shape");
+  ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
   scratch_.reserve(lattice_, in.shape());
   const auto kernel = lattice_.backend().mobius->site[slot(in.shape().precision)];
   for_each_range(out, [&](int part, Range vectors) {

@@ -28,7 +28,7 @@ void StaggeredOperator::set_role_links(const std::shared_ptr<const GaugeField>& 
 double StaggeredOperator::inverse() const {
   if (parameters_.diagonal == 0)
     fail(Status::singular,
-         "the staggered site term is zero at mass=0, so M has no Schur operator to be solved by");
+         "the staggered diagonal term is zero at mass=0, so M has no Schur operator to be solved by");
   return 1 / parameters_.diagonal;
 }
 

@@ -96,7 +96,7 @@ abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger 
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }
   if (diagonal_ == 0 && twisted_mass_ == 0)
-    fail(Status::singular, "the site term is zero at this mass, and has no inverse");
+    fail(Status::singular, "the diagonal term is zero at this mass, and has no inverse");
   const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twisted_mass_);
   return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
 }

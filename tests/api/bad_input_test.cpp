@@ -138,7 +138,7 @@ TEST_CASE("an output that overlaps an input is refused, or gives what separate a
   }
 }
 
-TEST_CASE("a singular site term fails what needs its inverse, until the mass is changed", "[bad_input]") {
+TEST_CASE("a singular diagonal term fails what needs its inverse, until the mass is changed", "[bad_input]") {
   const std::set<std::string> need_inverse{"ql_solve",          "ql_solver_setup", "ql_solver_write_setup",
                                            "ql_solver_deflate", "ql_force",        "ql_site_log_det",
                                            "ql_field_solve"};
@@ -157,7 +157,7 @@ TEST_CASE("a singular site term fails what needs its inverse, until the mass is 
     };
     call.prepare();
     set_mass(-4);
-    REQUIRE_ERROR(QL_SINGULAR, "site term", ok(call()));
+    REQUIRE_ERROR(QL_SINGULAR, "diagonal term", ok(call()));
     set_mass(1);
     ok(call());
   }

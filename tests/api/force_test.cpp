@@ -57,7 +57,7 @@ TEST_CASE("a host's force is the derivative of its weighted pairs", "[api]") {
   }
 }
 
-TEST_CASE("the site term's determinant has its value and its force", "[api]") {
+TEST_CASE("the diagonal term's determinant has its value and its force", "[api]") {
   const int part = GENERATE(as<int>{}, QL_SITE_EE, QL_SITE_OO);
   // The second has blocks that are not positive.
   const Host host(dims, "",

@@ -170,7 +170,7 @@ TEST_CASE("anisotropy weights the spatial hops and planes", "[operators][gpu]") 
   CHECK(distance(host.apply(QL_M, psi), 2 / 8.4 * expected) < 1e-14);
 }
 
-TEST_CASE("a twisted mass can come and go between calls, and makes any site term invertible",
+TEST_CASE("a twisted mass can come and go between calls, and makes any diagonal term invertible",
           "[operators][gpu]") {
   constexpr Coord dims{6, 2, 2, 2};
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=clover mass=-4 csw=1");
