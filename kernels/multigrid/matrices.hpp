@@ -19,6 +19,10 @@ struct Strided {
   QL_INLINE Strided from(int row, int column) const { return {(*this)(row, column), row_step, column_step}; }
 };
 
+// Clang 16 does not deduce the arguments of an aggregate.
+template <class Real>
+Strided(Real*, std::ptrdiff_t, std::ptrdiff_t) -> Strided<Real>;
+
 /// From a place and steps that count complex vectors.
 template <class C, class Void>
 inline QL_INLINE auto strided(Void* data, std::int64_t first, int row_step, int column_step) {
