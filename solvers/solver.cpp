@@ -291,7 +291,7 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
       if (state.residuals[i] <= targets[i] && settings.returned != Precision::f64)
         shortfall = "an array of floats cannot hold a solution to this tolerance";
       if (residuals[i] <= targets[i])
-        shortfall = "on some time slices it is too large against the solution, and " + shortfall;
+        shortfall.insert(0, "on some time slices it is too large against the solution, and ");
     }
     outcomes.push_back(
         {state.iterations[i], scale.norms()[i] > 0 ? residuals[i] / scale.norms()[i] : 0, shortfall});
