@@ -39,7 +39,7 @@ class Trial {
     const Field x = noise({.sources = several_sources});
     const SourceMatrix gram = BlockAlgebra().gram(x, x);
     BlockAlgebra().set(x, {}, x, gram).run();
-    return {plain(ape.links()), {1 + plaquette(ape.links())}, plain(x)};
+    return {plain_numbers(ape.links()), {1 + plaquette(ape.links())}, plain_numbers(x)};
   }
 
   ConfiguredOperator operator_of(const std::string& action) {
@@ -58,7 +58,7 @@ class Trial {
     const FieldSpan y = start[matrix.sites()];
     matrix.apply(y, x);
     const Complexes squares = matrix.adjoint().apply(x, y, {.then = Algebra().dot(x, x)})[0];
-    const std::vector<Complex> all = plain(whole);
+    const std::vector<Complex> all = plain_numbers(whole);
     const auto size = std::ssize(all) / sources;
     Results results;
     for (int i = 0; i < sources; ++i) {
@@ -80,7 +80,7 @@ class Trial {
     StoutMap map(lattice_, {Smearing::Kind::stout, 1, 0.01, axes}, StoutMap::Order::at_once);
     map.apply(gauge_->links());
     map.pull_back(force);
-    return {plain(force), {dirac.log_det(Sites::even)}};
+    return {plain_numbers(force), {dirac.log_det(Sites::even)}};
   }
 
   /// Restriction, the coarse operator and prolongation, with a mixing of spins in place of a Dirac operator.
@@ -101,7 +101,7 @@ class Trial {
     prolongator.restrict_to_coarse(in, x);
     coarse.apply(out, in);
     prolongator.prolong(x, out);
-    return {plain(x)};
+    return {plain_numbers(x)};
   }
 
  private:
@@ -111,12 +111,6 @@ class Trial {
     Field field(lattice_, shape);
     copy(field, wide);
     return field;
-  }
-
-  static std::vector<Complex> plain(FieldView field) {
-    std::vector<Complex> array(plain_size(field));
-    export_plain(field, array.data());
-    return array;
   }
 
   Lattice lattice_;

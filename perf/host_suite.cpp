@@ -34,12 +34,6 @@ std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), vo
   return {handle, destroy};
 }
 
-Array exported(FieldView field) {
-  Array array(plain_size(field));
-  export_plain(field, array.data());
-  return array;
-}
-
 /// This rank's links, from a small lattice that every rank holds whole, repeated periodically.
 Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   const auto alone = serial_communicator();
@@ -60,7 +54,7 @@ Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   }
 
   constexpr std::int64_t size = std::int64_t{axes} * abi::matrix_size;
-  const Array one = exported(gauge.links());
+  const Array one = plain_numbers(gauge.links());
   Array links(volume(geometry.local) * size);
   for (std::int64_t site = 0; site < volume(geometry.local); ++site) {
     const Coord x = wrapped(lexical_coord(site, geometry.local) + geometry.origin, cell);
@@ -72,7 +66,7 @@ Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
 Array gaussian_source(Lattice& lattice, const FieldShape& shape) {
   const Field noise(lattice, shape);
   fill_gaussian(noise, 1);
-  return exported(noise);
+  return plain_numbers(noise);
 }
 
 double peak_resident_bytes() {

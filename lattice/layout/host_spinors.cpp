@@ -194,6 +194,12 @@ bool HostSpinors::export_from(FieldView field, Batch batch) const {
   return check.passed();
 }
 
+std::vector<std::complex<double>> plain_numbers(FieldView field) {
+  std::vector<std::complex<double>> array(plain_size(field));
+  export_plain(field, array.data());
+  return array;
+}
+
 std::size_t plain_size(FieldView field) {
   const FieldShape& shape = field.shape();
   return volume(field.lattice().geometry().local) / (shape.sites == Sites::all ? 1 : 2) * shape.blocks() *

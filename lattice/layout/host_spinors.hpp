@@ -51,5 +51,7 @@ std::size_t plain_size(FieldView field);
 void import_plain(FieldSpan field, const std::complex<double>* array);
 /// False if a number is not finite.
 bool export_plain(FieldView field, std::complex<double>* array);
+/// Exports a field into a new plain array. The ranks are not told if one of them fails to allocate it.
+std::vector<std::complex<double>> plain_numbers(FieldView field);
 
 }  // namespace ql

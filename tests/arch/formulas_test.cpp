@@ -22,18 +22,6 @@ LatticeSettings on(const std::string& backend) {
   return lattice_with("threads=2 partition=0,0,0,1 backend=" + backend);
 }
 
-Field field_of(Lattice& lattice, const FieldShape& shape, const Array& array) {
-  Field field(lattice, shape);
-  import_plain(field, array.data());
-  return field;
-}
-
-Array array_of(FieldView field) {
-  Array array(plain_size(field));
-  export_plain(field, array.data());
-  return array;
-}
-
 template <class Formula>
 Array on_every_link(const Formula& formula_at) {
   std::vector<Array> matrices;
@@ -45,7 +33,7 @@ Array on_every_link(const Formula& formula_at) {
 /// The library's operator with the parameters of `clover`, on the formula links.
 std::unique_ptr<DiracOperator> clover_operator(Lattice& lattice) {
   const auto gauge = std::make_shared<GaugeField>(lattice);
-  gauge->adopt(field_of(lattice, matrix_shape(axes), formula_links(dims)));
+  gauge->adopt(imported(lattice, matrix_shape(axes), formula_links(dims)));
   return Quarks(Options(options::dirac(), fmt::format("action=clover kappa={} csw={} mu={} boundary=1,1,1,1",
                                                       clover.kappa, clover.csw, clover.mu)))
       .operator_on(gauge);
@@ -60,8 +48,8 @@ TEST_CASE("block algebra mixes sources and takes their Gram matrix as plain sums
   const Array a = formula_spinor(1, dims, count);
   const Array b = formula_spinor(2, dims, count);
   const Array weights = formula(3, count * count);
-  const Field x = field_of(lattice, {.precision = precision, .sources = count}, a);
-  const Field y = field_of(lattice, x.shape(), b);
+  const Field x = imported(lattice, {.precision = precision, .sources = count}, a);
+  const Field y = imported(lattice, x.shape(), b);
   const SourceMatrix gram =
       BlockAlgebra().set(y, y, x, Eigen::Map<const SourceMatrix>(weights.data(), count, count)).gram(x, y);
 
@@ -74,7 +62,7 @@ TEST_CASE("block algebra mixes sources and takes their Gram matrix as plain sums
     mixed.push_back(sum);
   }
   const double rounding = precision == Precision::f64 ? 1e-14 : 1e-6;
-  CHECK(distance(array_of(y), joined(mixed)) < rounding);
+  CHECK(distance(plain_numbers(y), joined(mixed)) < rounding);
   CHECK(distance(Array(gram.data(), gram.data() + gram.size()), products) < rounding);
 }
 
@@ -83,23 +71,23 @@ TEST_CASE("the link kernels give the exponential, the polar projection and the a
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   const Array u = formula_links(dims);
   const Array w = formula(4, std::ssize(u));
-  const Field sums = field_of(lattice, matrix_shape(axes), w);
+  const Field sums = imported(lattice, matrix_shape(axes), w);
 
-  const Field rotated = field_of(lattice, sums.shape(), u);
+  const Field rotated = imported(lattice, sums.shape(), u);
   exponentiate_onto(rotated, sums, 0.7);
-  CHECK(distance(array_of(rotated), on_every_link([&](std::int64_t k) {
+  CHECK(distance(plain_numbers(rotated), on_every_link([&](std::int64_t k) {
                    return exponential_of(0.7 * traceless_antihermitian(Dense(3, w, k))) * Dense(3, u, k);
                  })) < 1e-14);
 
-  const Field projected = field_of(lattice, sums.shape(), u);
+  const Field projected = imported(lattice, sums.shape(), u);
   project_onto(projected, sums, 3);
-  CHECK(distance(array_of(projected), on_every_link([&](std::int64_t k) {
+  CHECK(distance(plain_numbers(projected), on_every_link([&](std::int64_t k) {
                    return projected_to_group(Dense(3, 3) + Dense(3, w, k)) * Dense(3, u, k);
                  })) < 1e-14);
 
   const std::vector<PathSum> loops(axes, {Path{.steps = {0, 6, 1, 7}, .weight = 0.3}});
-  add_antihermitian(sums, field_of(lattice, sums.shape(), u), loops);
-  CHECK(distance(array_of(sums), on_every_link([&](std::int64_t k) {
+  add_antihermitian(sums, imported(lattice, sums.shape(), u), loops);
+  CHECK(distance(plain_numbers(sums), on_every_link([&](std::int64_t k) {
                    return Dense(3, w, k) + 0.3 * traceless_antihermitian(link_product(
                                                      u, dims, lexical_coord(k / 4, dims), {0, 6, 1, 7}));
                  })) < 1e-14);
@@ -109,19 +97,19 @@ TEST_CASE("the force kernels give the slopes of the clover operator's formula an
           "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   const auto dirac = clover_operator(lattice);
-  const Field links = field_of(lattice, matrix_shape(axes), formula_links(dims));
+  const Field links = imported(lattice, matrix_shape(axes), formula_links(dims));
   const Field force(lattice, links.shape());
   QuarkForce sum(lattice);
 
   const Array x = formula_spinor(1, dims);
   const Array y = formula_spinor(2, dims);
-  sum.add(1, field_of(lattice, {}, y), {*dirac, FullOperator{}}, field_of(lattice, {}, x));
+  sum.add(1, imported(lattice, {}, y), {*dirac, FullOperator{}}, imported(lattice, {}, x));
   sum.finish(force, links);
-  CHECK(slope_error([&](FieldView u) { return dot(y, clover.apply(array_of(u), x)).real(); }, links, force) <
-        1e-7);
+  CHECK(slope_error([&](FieldView u) { return dot(y, clover.apply(plain_numbers(u), x)).real(); }, links,
+                    force) < 1e-7);
 
   const auto log_det = [](FieldView moved) {
-    const Array u = array_of(moved);
+    const Array u = plain_numbers(moved);
     double total = 0;
     for (std::int64_t site = 0; site < volume(dims); ++site)
       if (const Coord at = lexical_coord(site, dims); parity_of(at) == 0)
@@ -138,18 +126,18 @@ TEST_CASE("a force that is pulled back through stout smearing is the slope of th
           "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   constexpr double rho = 0.12;
-  const Field links = field_of(lattice, matrix_shape(axes), formula_links(dims));
+  const Field links = imported(lattice, matrix_shape(axes), formula_links(dims));
   const Array smeared = stout_links(formula_links(dims), dims, rho);
   // The action is Re tr(G^dagger U'), whose force on the smeared links U' is -TA(U' G^dagger) / 2.
   const Array g = formula(5, std::ssize(smeared));
   const Field force =
-      field_of(lattice, links.shape(), on_every_link([&](std::int64_t k) {
+      imported(lattice, links.shape(), on_every_link([&](std::int64_t k) {
                  return -0.5 * traceless_antihermitian(Dense(3, smeared, k) * dagger(Dense(3, g, k)));
                }));
   StoutMap map(lattice, {.steps = 1, .weight = rho}, StoutMap::Order::at_once);
-  CHECK(distance(array_of(map.apply(links)), smeared) < 1e-14);
+  CHECK(distance(plain_numbers(map.apply(links)), smeared) < 1e-14);
   map.pull_back(force);
-  CHECK(slope_error([&](FieldView u) { return dot(g, stout_links(array_of(u), dims, rho)).real(); }, links,
+  CHECK(slope_error([&](FieldView u) { return dot(g, stout_links(plain_numbers(u), dims, rho)).real(); }, links,
                     force) < 1e-7);
 }
 
@@ -158,7 +146,7 @@ TEST_CASE("restriction, the coarse operator and prolongation give the projected 
   constexpr Coord block{2, 2, 1, 2};
   const std::vector<Array> vectors{formula_spinor(1, dims), formula_spinor(2, dims), formula_spinor(3, dims)};
   Prolongator prolongator(Aggregates(lattice, block),
-                          field_of(lattice, {.precision = Precision::f32, .sources = 3}, joined(vectors)),
+                          imported(lattice, {.precision = Precision::f32, .sources = 3}, joined(vectors)),
                           Prolongator::Chirality::split);
   const auto dirac = clover_operator(lattice);
   Workspace workspace(lattice);
@@ -166,17 +154,17 @@ TEST_CASE("restriction, the coarse operator and prolongation give the projected 
   CoarseOperator coarse(prolongator, matrix, coarsened_reach(matrix));
 
   const Array x = formula_spinor(4, dims);
-  const Field fine = field_of(lattice, prolongator.fine_shape(1), x);
+  const Field fine = imported(lattice, prolongator.fine_shape(1), x);
   const Field restricted(lattice, prolongator.coarse_shape(1));
   const Field applied(lattice, restricted.shape());
   prolongator.restrict_to_coarse(restricted, fine);
   prolongator.prolong(fine, restricted);
   const Array expected = projected_by_blocks(x, vectors, dims, block);
-  CHECK(distance(array_of(fine), expected) < 2e-6);
+  CHECK(distance(plain_numbers(fine), expected) < 2e-6);
   coarse.apply(applied, restricted);
   prolongator.prolong(fine, applied);
-  CHECK(distance(array_of(fine), projected_by_blocks(clover.apply(formula_links(dims), expected), vectors, dims,
-                                                     block)) < 2e-6);
+  CHECK(distance(plain_numbers(fine), projected_by_blocks(clover.apply(formula_links(dims), expected), vectors,
+                                                          dims, block)) < 2e-6);
 }
 
 }  // namespace formulas_test

@@ -6,6 +6,7 @@
 #include "options/settings.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/forces.hpp"
 
 using namespace ql;
 using namespace ql::test;
@@ -14,18 +15,6 @@ namespace {
 
 LatticeSettings settings(const std::string& words) {
   return lattice_settings(Options(options::lattice, words), 0);
-}
-
-Array exported(FieldView field) {
-  Array array(plain_size(field));
-  export_plain(field, array.data());
-  return array;
-}
-
-Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
-  Field field(lattice, shape);
-  import_plain(field, array.data());
-  return field;
 }
 
 }  // namespace
@@ -49,7 +38,7 @@ TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, ov
   const Complexes mixed = Algebra().dot(imported(lattice, shape, a), y).run()[0];
   for (int i = 0; i < 3; ++i) {
     const Array expected = factors[i] * column(a, i, 3) + 0.5 * column(b, i, 3);
-    CHECK(distance(column(exported(y), i, 3), expected) < tolerance);
+    CHECK(distance(column(plain_numbers(y), i, 3), expected) < tolerance);
     CHECK(std::abs(sums(0, i) / dot(expected, expected) - 2.0) < tolerance);
     CHECK(std::abs(mixed[i] - dot(column(a, i, 3), expected)) < tolerance * length(a) * length(expected));
   }
@@ -71,17 +60,18 @@ TEST_CASE("conversion keeps every site in its place", "[lattice][gpu]") {
   const Field wide = imported(lattice, {.sources = 2}, numbers);
   const Field narrow(lattice, wide.shape().in(Precision::f32));
   copy(narrow, wide);
-  CHECK(exported(narrow) == exported(imported(lattice, narrow.shape(), numbers)));
+  CHECK(plain_numbers(narrow) == plain_numbers(imported(lattice, narrow.shape(), numbers)));
   zero(wide);
   copy(wide, narrow);
-  CHECK(exported(wide) == exported(narrow));
-  CHECK(column(exported(wide[Sites::odd]), 1, 2) == part_of(column(exported(wide), 1, 2), dims, Sites::odd));
+  CHECK(plain_numbers(wide) == plain_numbers(narrow));
+  CHECK(column(plain_numbers(wide[Sites::odd]), 1, 2) ==
+        part_of(column(plain_numbers(wide), 1, 2), dims, Sites::odd));
 
   const Field fixed(lattice, wide.shape().in(Precision::i16));
   copy(fixed, wide);
-  CHECK(exported(fixed) == exported(imported(lattice, fixed.shape(), numbers)));
+  CHECK(plain_numbers(fixed) == plain_numbers(imported(lattice, fixed.shape(), numbers)));
   copy(wide, fixed);
-  CHECK(exported(wide) == exported(fixed));
+  CHECK(plain_numbers(wide) == plain_numbers(fixed));
 }
 
 TEST_CASE("random fields depend on the seed and the site alone", "[lattice]") {
@@ -89,7 +79,7 @@ TEST_CASE("random fields depend on the seed and the site alone", "[lattice]") {
     Lattice lattice({4, 6, 4, 8}, settings(words));
     const Field field(lattice, {});
     fill_gaussian(field, seed);
-    return exported(field);
+    return plain_numbers(field);
   };
   const Array first = noise("threads=1 backend=scalar", 5);
   CHECK(noise("threads=3 block_z=1", 5) == first);

@@ -25,9 +25,7 @@ Array source_on(const Array& links, const SourceSettings& source, const Boundary
   HostLinks(lattice, {}, links.data()).import_to(gauge);
   const Field field(lattice, {.sources = 3});
   QuarkSource(gauge, boundary, source).fill(field, {4, 2});
-  Array values(plain_size(field));
-  export_plain(field, values.data());
-  return values;
+  return plain_numbers(field);
 }
 
 /// The same from a value for each site.

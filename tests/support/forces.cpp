@@ -12,6 +12,12 @@ LatticeSettings lattice_with(const std::string& options) {
   return lattice_settings(Options(options::lattice, options), 0);
 }
 
+Field imported(Lattice& lattice, const FieldShape& shape, const Array& array) {
+  Field field(lattice, shape);
+  import_plain(field, array.data());
+  return field;
+}
+
 void set_formula_links(FieldSpan links) {
   const Geometry& geometry = links.lattice().geometry();
   import_plain(links, part_of(formula_links(geometry.global), geometry.global, Sites::all, geometry.origin,

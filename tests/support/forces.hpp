@@ -8,6 +8,9 @@ namespace ql::test {
 
 LatticeSettings lattice_with(const std::string& options);
 
+/// A new field that holds a plain array.
+Field imported(Lattice& lattice, const FieldShape& shape, const Array& array);
+
 /// This rank's part of the formula links.
 void set_formula_links(FieldSpan links);
 /// A random element of the algebra on every link.
