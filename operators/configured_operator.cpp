@@ -10,7 +10,10 @@
 namespace ql {
 
 ConfiguredOperator::ConfiguredOperator(std::shared_ptr<const GaugeField> gauge, Options options)
-    : gauge_(std::move(gauge)), options_(std::move(options)), workspace_(gauge_->lattice()) {
+    : gauge_(std::move(gauge)),
+      options_(std::move(options)),
+      action_(action_of(options_)),
+      workspace_(gauge_->lattice()) {
   check_consistent(options_);
   build_on(gauge_);
 }

@@ -16,7 +16,7 @@ class ConfiguredOperator {
   ConfiguredOperator(std::shared_ptr<const GaugeField> gauge, Options options);
 
   const Options& options() const { return options_; }
-  const FermionAction& action() const { return action_of(options_); }
+  const FermionAction& action() const { return action_; }
   /// The new options may differ from the old ones only in numbers.
   void set_options(Options options);
 
@@ -50,6 +50,7 @@ class ConfiguredOperator {
 
   std::shared_ptr<const GaugeField> gauge_, role_links_;
   Options options_;
+  const FermionAction& action_;
   bool options_applied_ = false;
   std::unique_ptr<DiracOperator> dirac_;
   Smearing smearing_;
