@@ -46,9 +46,8 @@ void require_movement(const ChainState& state, RunStage stage) {
   if (stuck)
     fail(Status::not_converged,
          "the chain does not move: the last {} trajectories were rejected, the latest with delta_h={:.3g}; "
-         "give more "
-         "steps or a shorter length, or if the links are far from equilibrium remove any checkpoint and give a "
-         "larger thermalise",
+         "give more steps or a shorter length, or if the links are far from equilibrium remove any checkpoint "
+         "and give a larger thermalise",
          rejected, changes.back());
 }
 

@@ -55,8 +55,7 @@ void ConfiguredOperator::refuse_doubled_sign(const GaugeField& links) const {
   refuse(
       "the links already hold the antiperiodic sign in time, which the default boundary would apply again: "
       "give boundary=1,1,1,1, or in a program give their layout link_boundary=1,1,1,-1 (link_spread if the "
-      "sign is "
-      "spread over all slices)");
+      "sign is spread over all slices)");
 }
 
 void ConfiguredOperator::use_smearing(const Smearing& smearing) {

@@ -69,7 +69,7 @@ abi::FifthFactor MobiusOperator::a() const {
 abi::FifthTerm MobiusOperator::quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const {
   const auto [diagonal, hop] = divisor;
   const double ratio = -hop / diagonal;
-  for (const double mass : {masses_[0], masses_[1]})
+  for (const double mass : masses_)
     if (std::abs(1 + mass * std::pow(ratio, parameters_.ls)) < 1e-14)
       fail(Status::singular, "the diagonal term of the domain wall is singular at mass={}", mass);
   return {{factor.diagonal / diagonal, factor.hop / diagonal}, ratio};
