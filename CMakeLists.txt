@@ -55,7 +55,7 @@ endfunction()
 
 quarkline_sources(library_sources base comm lattice io gauge operators solvers measure hmc checks options api)
 list(FILTER library_sources EXCLUDE REGEX ^comm/mpi/)
-list(APPEND library_sources arch/backends.cpp arch/host_memory.cpp)
+list(APPEND library_sources arch/backends.cpp arch/cpu_memory.cpp)
 list(REMOVE_ITEM library_sources api/mpi_api.cpp comm/world.cpp)
 add_library(quarkline_objects OBJECT ${library_sources})
 target_link_libraries(quarkline_objects PUBLIC quarkline_flags quarkline_dependencies)

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "api/handles.hpp"
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 
 namespace ql::api {
 

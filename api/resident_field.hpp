@@ -5,8 +5,8 @@
 // stored numbers are to be multiplied. That is 1 unless the spinor's norm is extreme.
 #pragma once
 
-#include "lattice/blas/algebra.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/blas/fused_blas.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 namespace ql::api {
 

@@ -5,9 +5,9 @@
 
 #include "gauge/observables/observables.hpp"
 #include "gauge/smearing/stout_map.hpp"
-#include "lattice/blas/block_algebra.hpp"
+#include "lattice/blas/block_blas.hpp"
 #include "lattice/field/random.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "operators/configured_operator.hpp"
 #include "operators/registry.hpp"
 #include "operators/wilson/wilson_operator.hpp"

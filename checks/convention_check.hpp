@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "operators/configured_operator.hpp"
 
 namespace ql {

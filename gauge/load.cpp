@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 #include "gauge/observables/observables.hpp"
 
 namespace ql {

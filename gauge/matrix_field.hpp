@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/forces.hpp"
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 
 namespace ql {
 

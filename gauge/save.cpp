@@ -1,8 +1,8 @@
 #include "gauge/save.hpp"
 
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 #include "gauge/observables/observables.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 namespace ql {
 

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "io/formats.hpp"
 #include "io/own_format.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 namespace ql {
 namespace {

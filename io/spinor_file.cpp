@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "io/lime_writer.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 namespace ql {
 namespace {

@@ -18,7 +18,7 @@
 #include "comm/rank_grid.hpp"
 #include "comm/team.hpp"
 #include "lattice/geometry/geometry.hpp"
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 #include "lattice/tuning/tuning_file.hpp"
 
 namespace ql {

@@ -6,7 +6,7 @@
 
 #include "gauge/smearing/smearing.hpp"
 #include "lattice/field/batches.hpp"
-#include "operators/wilson/wilson_hops.hpp"
+#include "operators/wilson/wilson_dslash.hpp"
 
 namespace ql {
 

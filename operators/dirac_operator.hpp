@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 #include "lattice/field/field.hpp"
 
 namespace ql {

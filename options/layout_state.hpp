@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "base/options.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "lattice/layout/link_layout.hpp"
 
 namespace ql {

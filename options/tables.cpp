@@ -1,6 +1,6 @@
 #include "options/tables.hpp"
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "lattice/field/field.hpp"
 #include "solvers/multigrid/settings.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 #include "lattice/field/workspace.hpp"
 
 namespace ql {

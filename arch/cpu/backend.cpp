@@ -1,5 +1,5 @@
 #include "arch/cpu/target.hpp"
-#include "arch/host_memory.hpp"
+#include "arch/cpu_memory.hpp"
 
 namespace ql::arch::QL_TARGET {
 

@@ -1,5 +1,5 @@
 // A thread has the registers for a whole sum, which a CPU must keep in its cache.
-#include "arch/cuda/legs.hpp"
+#include "arch/cuda/dslash.hpp"
 #include "kernels/brillouin/spin.hpp"
 #include "kernels/gauge/links.hpp"
 

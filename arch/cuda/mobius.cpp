@@ -1,6 +1,6 @@
 // Each slice has its own group of threads, and neighbouring groups share a site's links in the cache. A term
 // that joins the slices takes a second kernel, in which one group walks along s.
-#include "arch/cuda/legs.hpp"
+#include "arch/cuda/dslash.hpp"
 #include "kernels/mobius/dslash.hpp"
 
 namespace ql::arch::cuda {

@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 
 namespace ql::arch::cuda {
 

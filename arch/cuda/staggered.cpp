@@ -1,4 +1,4 @@
-#include "arch/cuda/legs.hpp"
+#include "arch/cuda/dslash.hpp"
 #include "kernels/staggered/dslash.hpp"
 
 namespace ql::arch::cuda {

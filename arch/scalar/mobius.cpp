@@ -1,7 +1,7 @@
 // The reference domain-wall operator. Its inverse in s is a geometric series of S itself.
 #include "kernels/abi/mobius.hpp"
 #include "arch/cpu/target.hpp"
-#include "arch/scalar/wilson_hop.hpp"
+#include "arch/scalar/hopping_term.hpp"
 
 namespace ql::arch::scalar {
 namespace {

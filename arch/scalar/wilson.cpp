@@ -1,6 +1,6 @@
 // The reference Wilson operator.
 #include "arch/cpu/target.hpp"
-#include "arch/scalar/wilson_hop.hpp"
+#include "arch/scalar/hopping_term.hpp"
 
 namespace ql::arch::scalar {
 namespace {

@@ -1,7 +1,7 @@
 // Colour matrices, in 64 bits.
 #pragma once
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 
 namespace ql::abi {
 

@@ -1,7 +1,7 @@
 // Staggered fermions, whose blocks are colour vectors.
 #pragma once
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 
 namespace ql::abi {
 

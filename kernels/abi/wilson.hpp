@@ -1,7 +1,7 @@
 // Wilson fermions.
 #pragma once
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 
 namespace ql::abi {
 

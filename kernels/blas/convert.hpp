@@ -1,7 +1,7 @@
 // Changes of precision. The 64-bit lane group is the first half of the narrower one, so no table is needed.
 #pragma once
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/simd/storage.hpp"
 

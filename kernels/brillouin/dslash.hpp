@@ -5,7 +5,7 @@
 #include "kernels/gauge/links.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/simd/storage.hpp"
-#include "kernels/stencil/neighbour.hpp"
+#include "kernels/stencil/neighbours.hpp"
 #include "kernels/wilson/finish.hpp"
 
 namespace ql::kernels {

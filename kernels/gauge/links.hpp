@@ -4,7 +4,7 @@
 #include "kernels/abi/links.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/simd/storage.hpp"
-#include "kernels/stencil/neighbour.hpp"
+#include "kernels/stencil/neighbours.hpp"
 
 namespace ql::kernels {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/mobius.hpp"
-#include "kernels/wilson/lookahead.hpp"
+#include "kernels/wilson/prefetcher.hpp"
 #include "kernels/wilson/spin.hpp"
 
 namespace ql::kernels {

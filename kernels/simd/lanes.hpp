@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "kernels/simd/unroll.hpp"
 
 namespace ql::kernels {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/abi/staggered.hpp"
-#include "kernels/blas/algebra.hpp"
+#include "kernels/blas/fused_blas.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/stencil/colour.hpp"
-#include "kernels/stencil/neighbour.hpp"
+#include "kernels/stencil/neighbours.hpp"
 
 namespace ql::kernels {
 namespace {

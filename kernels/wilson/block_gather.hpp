@@ -1,7 +1,7 @@
 // The sum of the eight legs of a Wilson hop, for sites with many blocks.
 #pragma once
 
-#include "kernels/wilson/paired_legs.hpp"
+#include "kernels/wilson/schedules.hpp"
 
 namespace ql::kernels {
 namespace {

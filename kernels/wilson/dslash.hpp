@@ -2,14 +2,14 @@
 #pragma once
 
 #include "kernels/abi/backend.hpp"
-#include "kernels/blas/algebra.hpp"
+#include "kernels/blas/fused_blas.hpp"
 #include "kernels/simd/storage.hpp"
 #include "kernels/stencil/colour.hpp"
-#include "kernels/stencil/neighbour.hpp"
+#include "kernels/stencil/neighbours.hpp"
 #include "kernels/wilson/diagonal_term.hpp"
 #include "kernels/wilson/finish.hpp"
-#include "kernels/wilson/lookahead.hpp"
-#include "kernels/wilson/paired_legs.hpp"
+#include "kernels/wilson/prefetcher.hpp"
+#include "kernels/wilson/schedules.hpp"
 #include "kernels/wilson/spin.hpp"
 
 namespace ql::kernels {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/backend.hpp"
-#include "kernels/blas/algebra.hpp"
+#include "kernels/blas/fused_blas.hpp"
 #include "kernels/simd/storage.hpp"
 #include "kernels/wilson/diagonal_term.hpp"
 

@@ -1,10 +1,10 @@
 // Both hops of the Schur operator in one sweep, which reads each link once: gather to a site, apply its term,
-// and scatter back through the same eight links. lattice/geometry/fused_plan.hpp says where the legs are
+// and scatter back through the same eight links. lattice/geometry/fused_table.hpp says where the legs are
 // collected.
 #pragma once
 
 #include "kernels/wilson/dslash.hpp"
-#include "kernels/wilson/paired_legs.hpp"
+#include "kernels/wilson/schedules.hpp"
 
 namespace ql::kernels {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 
 namespace ql {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "lattice/field/field.hpp"
 
 namespace ql {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 
 namespace ql {
 

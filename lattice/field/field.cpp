@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 
 namespace ql {
 namespace {

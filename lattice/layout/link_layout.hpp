@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lattice/geometry/phases.hpp"
-#include "lattice/layout/host_array.hpp"
+#include "lattice/layout/application_array.hpp"
 
 namespace ql {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 
 namespace ql {
 namespace {

@@ -1,7 +1,7 @@
 // A fused plan in the back end's memory: what an operator sweeps with to make two hops at once.
 #pragma once
 
-#include "lattice/geometry/fused_plan.hpp"
+#include "lattice/geometry/fused_table.hpp"
 #include "lattice/stencil/stencil.hpp"
 
 namespace ql {

@@ -8,7 +8,7 @@
 #include "base/function_ref.hpp"
 #include "lattice/field/field.hpp"
 #include "lattice/geometry/phases.hpp"
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 
 namespace ql {
 

@@ -10,7 +10,7 @@
 #include "base/options.hpp"
 #include "comm/placement.hpp"
 #include "kernels/abi/backend.hpp"
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 
 namespace ql {
 

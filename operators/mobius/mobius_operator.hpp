@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "operators/wilson/wilson_hops.hpp"
+#include "operators/wilson/wilson_dslash.hpp"
 
 namespace ql {
 

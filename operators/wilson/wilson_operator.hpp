@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "operators/wilson/wilson_hops.hpp"
+#include "operators/wilson/wilson_dslash.hpp"
 #include "operators/wilson/wilson_type.hpp"
 
 namespace ql {

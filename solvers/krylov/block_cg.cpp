@@ -3,7 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
-#include "lattice/blas/block_algebra.hpp"
+#include "lattice/blas/block_blas.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/linear_map.hpp"
 #include "solvers/krylov/reliable_updates.hpp"

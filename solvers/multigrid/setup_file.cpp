@@ -2,7 +2,7 @@
 
 #include "io/formats.hpp"
 #include "io/own_format.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "solvers/multigrid/settings.hpp"
 
 namespace ql {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"
 #include "tests/support/host.hpp"

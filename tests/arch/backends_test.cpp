@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "arch/buffer.hpp"
-#include "arch/host_memory.hpp"
+#include "arch/cpu_memory.hpp"
 #include "arch/qpx/vector4double.hpp"
 #include "tests/support/catch.hpp"
 

@@ -3,8 +3,8 @@
 #include "tests/support/formulas.hpp"
 
 #include "gauge/paths.hpp"
-#include "lattice/blas/block_algebra.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/blas/block_blas.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"

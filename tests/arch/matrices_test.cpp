@@ -1,5 +1,5 @@
 #include "kernels/abi/matrices.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace ql;

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "arch/buffer.hpp"
-#include "arch/host_memory.hpp"
+#include "arch/cpu_memory.hpp"
 #include "comm/memory_limits.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_file.hpp"

@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include "gauge/application_links.hpp"
 #include "gauge/colour_matrix.hpp"
-#include "gauge/host_links.hpp"
 #include "gauge/observables/observables.hpp"
 #include "gauge/paths.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "options/settings.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"

@@ -3,7 +3,7 @@
 
 #include "gauge/observables/flow.hpp"
 #include "gauge/update/heat_bath.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "measure/statistics.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "hmc/rational/zolotarev.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "measure/statistics.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 #include "lattice/field/random.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "options/settings.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"

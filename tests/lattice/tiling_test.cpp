@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 #include "lattice/stencil/stencil.hpp"
 #include "tests/support/arrays.hpp"
 #include "tests/support/catch.hpp"

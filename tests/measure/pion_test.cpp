@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 #include "options/settings.hpp"
 #include "tests/support/catch.hpp"

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <set>
 
-#include "gauge/host_links.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "gauge/application_links.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "measure/quark_source.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"

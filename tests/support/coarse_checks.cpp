@@ -1,6 +1,6 @@
 #include "tests/support/coarse_checks.hpp"
 
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 #include "operators/mobius/mobius_operator.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/eigen/vector_set.hpp"

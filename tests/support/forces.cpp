@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "hmc/integrators/dynamics.hpp"
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "options/settings.hpp"
 
 namespace ql::test {

@@ -1,4 +1,4 @@
-#include "operators/wilson/wilson_hops.hpp"
+#include "operators/wilson/wilson_dslash.hpp"
 
 #include <algorithm>
 

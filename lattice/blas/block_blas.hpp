@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "lattice/field/field.hpp"
 
 namespace ql {

@@ -1,4 +1,4 @@
-#include "lattice/layout/host_array.hpp"
+#include "lattice/layout/application_array.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "lattice/blas/block_algebra.hpp"
+#include "lattice/blas/block_blas.hpp"
 
 #include "lattice/blas/reduction.hpp"
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/stencil/colour.hpp"
-#include "kernels/stencil/neighbour.hpp"
-#include "kernels/wilson/lookahead.hpp"
+#include "kernels/stencil/neighbours.hpp"
+#include "kernels/wilson/prefetcher.hpp"
 #include "kernels/wilson/spin.hpp"
 
 namespace ql::kernels {

@@ -1,5 +1,5 @@
 // The plan is played through with sets of legs in place of spinors.
-#include "lattice/geometry/fused_plan.hpp"
+#include "lattice/geometry/fused_table.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "gauge/host_links.hpp"
+#include "gauge/application_links.hpp"
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "arch/cuda/launch.hpp"
-#include "kernels/blas/block_algebra.hpp"
+#include "kernels/blas/block_blas.hpp"
 #include "kernels/blas/convert.hpp"
 
 namespace ql::arch::cuda {

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "kernels/abi/wilson.hpp"
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 
 namespace ql {
 

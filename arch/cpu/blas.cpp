@@ -1,7 +1,7 @@
-#include "kernels/blas/algebra.hpp"
 #include "arch/cpu/target.hpp"
-#include "kernels/blas/block_algebra.hpp"
+#include "kernels/blas/block_blas.hpp"
 #include "kernels/blas/convert.hpp"
+#include "kernels/blas/fused_blas.hpp"
 
 namespace ql::arch::QL_TARGET {
 

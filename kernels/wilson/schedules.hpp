@@ -6,7 +6,7 @@
 // would not fit a core's cache of decoded instructions.
 #pragma once
 
-#include "kernels/wilson/site_legs.hpp"
+#include "kernels/wilson/links.hpp"
 
 namespace ql::kernels {
 namespace {

@@ -1,4 +1,4 @@
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 
 #include <algorithm>
 #include <type_traits>

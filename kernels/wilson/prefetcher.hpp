@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/wilson.hpp"
-#include "kernels/blas/algebra.hpp"
+#include "kernels/blas/fused_blas.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/simd/storage.hpp"
 

@@ -1,4 +1,4 @@
-#include "arch/host_memory.hpp"
+#include "arch/cpu_memory.hpp"
 
 #include <sys/mman.h>
 

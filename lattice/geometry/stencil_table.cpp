@@ -1,4 +1,4 @@
-#include "lattice/geometry/plan.hpp"
+#include "lattice/geometry/stencil_table.hpp"
 
 #include <algorithm>
 #include <bit>

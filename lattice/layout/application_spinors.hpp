@@ -5,7 +5,7 @@
 
 #include "lattice/field/batches.hpp"
 #include "lattice/field/field.hpp"
-#include "lattice/layout/host_array.hpp"
+#include "lattice/layout/application_array.hpp"
 #include "lattice/layout/spin_basis.hpp"
 
 namespace ql {

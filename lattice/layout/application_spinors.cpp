@@ -1,11 +1,11 @@
-#include "lattice/layout/host_spinors.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
 
-#include "lattice/blas/algebra.hpp"
+#include "lattice/blas/fused_blas.hpp"
 #include "lattice/field/site_access.hpp"
 #include "lattice/geometry/phases.hpp"
 

@@ -12,7 +12,7 @@
 #include <valarray>
 #include <vector>
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "lattice/blas/reduction.hpp"
 #include "lattice/field/field.hpp"
 

@@ -2,7 +2,7 @@
 // first-level cache, so each field crosses the memory bus once, however the list uses it.
 #pragma once
 
-#include "kernels/abi/algebra.hpp"
+#include "kernels/abi/blas.hpp"
 #include "kernels/simd/storage.hpp"
 
 namespace ql::kernels {

@@ -1,4 +1,4 @@
-#include "lattice/geometry/fused_plan.hpp"
+#include "lattice/geometry/fused_table.hpp"
 
 #include <algorithm>
 #include <deque>
