@@ -125,17 +125,17 @@ void require_shape(const ResidentField& field, const FieldShape& needed, std::st
   if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));
 }
 
-HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
-                         std::string_view name) {
+ApplicationSpinors application_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                                       const void* data, std::string_view name) {
   if (layout == nullptr) return {lattice, {}, shape, data, name};
   return {lattice, sibling(lattice, layout, "layout").state.spinors(), shape, data, name};
 }
 
-HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
-                          std::string_view name) {
-  HostSpinors host = host_spinors(lattice, layout, shape, data, name);
-  host.require_finite();
-  return host;
+ApplicationSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                                 const void* data, std::string_view name) {
+  ApplicationSpinors theirs = application_spinors(lattice, layout, shape, data, name);
+  theirs.require_finite();
+  return theirs;
 }
 
 void require_finite_result(const Lattice& lattice, bool finite) {
@@ -144,23 +144,24 @@ void require_finite_result(const Lattice& lattice, bool finite) {
   });
 }
 
-void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place) {
+void require_apart(const ApplicationSpinors& out, const ApplicationSpinors& in, InPlace in_place) {
   out.array().require_distinct();
   if (in_place == InPlace::allowed && out.array().is_same(in.array())) return;
   if (out.array().overlaps(in.array())) refuse("the output overlaps the input");
 }
 
-HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links, LinkArray use) {
+ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links,
+                              LinkArray use) {
   LinkLayout chosen;
-  HostLinks host = agreed(lattice, [&] {
+  ApplicationLinks theirs = agreed(lattice, [&] {
     if (layout != nullptr) chosen = sibling(lattice, layout, "layout").state.links();
     if (use == LinkArray::force) chosen = {chosen.array, chosen.direction_order, chosen.sites};
-    HostLinks checked(lattice, chosen, links, use == LinkArray::force ? "force" : "links");
+    ApplicationLinks checked(lattice, chosen, links, use == LinkArray::force ? "force" : "links");
     if (use != LinkArray::input) checked.array().require_distinct();
     return checked;
   });
 
-  return host;
+  return theirs;
 }
 
 std::string agreed_path(const Lattice& lattice, const char* path) {

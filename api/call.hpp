@@ -79,18 +79,18 @@ void require_finite(const double* numbers, int count, std::string_view name);
 void require_shape(const ResidentField& field, const FieldShape& needed, std::string_view name);
 
 /// A host's array of `shape.sources` spinors. A NULL layout is the plain one.
-HostSpinors host_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
-                         std::string_view name);
+ApplicationSpinors application_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                                       const void* data, std::string_view name);
 /// One that is read, and so must be finite.
-HostSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape, const void* data,
-                          std::string_view name);
+ApplicationSpinors input_spinors(Lattice& lattice, const ql_layout* layout, const FieldShape& shape,
+                                 const void* data, std::string_view name);
 
 /// Refuses, on every rank, a result that one rank has found not to be finite in its array. Collective.
 void require_finite_result(const Lattice& lattice, bool finite);
 
 enum class InPlace { allowed, refused };
 /// Refuses an output that overlaps itself or the input.
-void require_apart(const HostSpinors& out, const HostSpinors& in, InPlace in_place);
+void require_apart(const ApplicationSpinors& out, const ApplicationSpinors& in, InPlace in_place);
 
 /// What `make` returns, once it has succeeded on every rank.
 template <class Make>
@@ -103,7 +103,8 @@ auto agreed(const Lattice& lattice, const Make& make) {
 /// A force has the places of the links, but not their phases.
 enum class LinkArray { input, output, force };
 /// Checks the array and its layout on every rank.
-HostLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links, LinkArray use);
+ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links,
+                              LinkArray use);
 
 /// A path that must be the same on every rank.
 std::string agreed_path(const Lattice& lattice, const char* path);

@@ -36,12 +36,12 @@ int ql_field_import(ql_field* field, const ql_layout* layout, const void* data) 
 int ql_field_export(const ql_field* field, const ql_layout* layout, void* data) {
   return collective(__func__, field, "field", {meaning_of(layout)}, [&] {
     Lattice& lattice = *field->lattice;
-    const HostSpinors host = agreed(lattice, [&] {
-      HostSpinors checked = host_spinors(lattice, layout, field->field.shape(), data, "data");
+    const ApplicationSpinors theirs = agreed(lattice, [&] {
+      ApplicationSpinors checked = application_spinors(lattice, layout, field->field.shape(), data, "data");
       checked.array().require_distinct();
       return checked;
     });
-    field->field.read([&](FieldView numbers) { require_finite_result(lattice, host.export_from(numbers)); });
+    field->field.read([&](FieldView numbers) { require_finite_result(lattice, theirs.export_from(numbers)); });
   });
 }
 

@@ -23,7 +23,7 @@ int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, cons
                         return std::pair{input_spinors(lattice, layout, shape.with_sources(count), y, "y"),
                                          input_spinors(lattice, layout, shape.with_sources(count), x, "x")};
                       });
-                      const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
+                      const ApplicationLinks theirs = agreed_links(lattice, layout, force, LinkArray::force);
 
                       QuarkForce sum(lattice);
                       const auto one_y = op->state->workspace().borrow(shape);
@@ -33,7 +33,7 @@ int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, cons
                         right.import_to(one_x, {i, 1});
                         chosen.add_force(sum, weights[i], one_y, one_x);
                       }
-                      require_finite_result(lattice, host.export_from(op->state->finished(sum)));
+                      require_finite_result(lattice, theirs.export_from(op->state->finished(sum)));
                     });
 }
 
@@ -56,10 +56,10 @@ int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* 
         require_finite_result(lattice, std::isfinite(log_det));
         if (force != nullptr) {
           op->state->require_force();
-          const HostLinks host = agreed_links(lattice, layout, force, LinkArray::force);
+          const ApplicationLinks theirs = agreed_links(lattice, layout, force, LinkArray::force);
           QuarkForce sum(lattice);
           diagonal->add_log_det_force(sum, 1, parity);
-          require_finite_result(lattice, host.export_from(op->state->finished(sum)));
+          require_finite_result(lattice, theirs.export_from(op->state->finished(sum)));
         }
         *value = log_det;
       });

@@ -20,15 +20,15 @@ int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options) {
 
 int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links) {
   return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
-    const HostLinks host = agreed_links(*gauge->lattice, layout, links, LinkArray::input);
-    host.import_to(*gauge->gauge);
+    const ApplicationLinks theirs = agreed_links(*gauge->lattice, layout, links, LinkArray::input);
+    theirs.import_to(*gauge->gauge);
   });
 }
 
 int ql_gauge_export(ql_gauge* gauge, const ql_layout* layout, void* links) {
   return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
-    const HostLinks host = agreed_links(*gauge->lattice, layout, links, LinkArray::output);
-    require_finite_result(*gauge->lattice, host.export_from(gauge->gauge->links()));
+    const ApplicationLinks theirs = agreed_links(*gauge->lattice, layout, links, LinkArray::output);
+    require_finite_result(*gauge->lattice, theirs.export_from(gauge->gauge->links()));
   });
 }
 

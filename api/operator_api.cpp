@@ -34,8 +34,8 @@ void require_role(const FermionAction& action, std::string_view role) {
   refuse("action={} has no links in the role '{}'{}", action.name, printable(role), roles);
 }
 
-void apply_to_arrays(ConfiguredOperator& op, const Part& part, const HostSpinors& out, const HostSpinors& in,
-                     int count) {
+void apply_to_arrays(ConfiguredOperator& op, const Part& part, const ApplicationSpinors& out,
+                     const ApplicationSpinors& in, int count) {
   // More at once would share the links little better, and cost memory.
   constexpr int most_at_once = 12;
   const std::vector<Batch> batches =
@@ -89,12 +89,12 @@ int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* gauge) {
 }
 
 int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in) {
-  std::optional<HostSpinors> to;
-  std::optional<HostSpinors> from;
+  std::optional<ApplicationSpinors> to;
+  std::optional<ApplicationSpinors> from;
   const auto check = [&](const Part& chosen) {
     require_count(count);
-    to.emplace(host_spinors(*op->lattice, layout, chosen.output(Precision::f64, count), out, "out"));
-    from.emplace(host_spinors(*op->lattice, layout, chosen.input(Precision::f64, count), in, "in"));
+    to.emplace(application_spinors(*op->lattice, layout, chosen.output(Precision::f64, count), out, "out"));
+    from.emplace(application_spinors(*op->lattice, layout, chosen.input(Precision::f64, count), in, "in"));
     require_apart(*to, *from, InPlace::allowed);
   };
   return applying(__func__, op, part, {{"part", part}, meaning_of(layout), {"count", count}}, check,

@@ -28,7 +28,7 @@ Complexes as_complex(const Reals& numbers) {
 
 /// A site's term is formed in its field's precision, whose range the product can leave.
 Complexes stored_dot(FieldView x, FieldView y) {
-  Complexes products = Algebra().dot(x, y).run()[0];
+  Complexes products = FusedBlas().dot(x, y).run()[0];
   const auto in_range = [](Complex z) { return std::isfinite(std::abs(z)) && std::abs(z) > 1e-20; };
   if (x.shape().precision == Precision::f64 || std::all_of(std::begin(products), std::end(products), in_range))
     return products;
@@ -36,7 +36,7 @@ Complexes stored_dot(FieldView x, FieldView y) {
   const Field right(x.lattice(), left.shape());
   copy(left, x);
   copy(right, y);
-  return Algebra().dot(left, right).run()[0];
+  return FusedBlas().dot(left, right).run()[0];
 }
 
 Reals moduli(const Complexes& numbers) {
@@ -50,7 +50,7 @@ Reals moduli(const Complexes& numbers) {
 Field ResidentField::widened() const {
   Field wide(stored_.lattice(), shape().in(Precision::f64));
   copy(wide, stored_);
-  if (is_scaled()) Algebra().set(wide, {{as_complex(scales_), wide}}).run();
+  if (is_scaled()) FusedBlas().set(wide, {{as_complex(scales_), wide}}).run();
   return wide;
 }
 
@@ -65,7 +65,7 @@ void ResidentField::assign(FieldSpan wide) {
     Reals norms = measured.norms();
     for (int i = 0; i < shape().sources; ++i) norms[i] /= measured.factor(i);
     const Reals scales = norms.apply(scale_for);
-    Algebra().set(wide, {{as_complex(1.0 / scales), wide}}).run();
+    FusedBlas().set(wide, {{as_complex(1.0 / scales), wide}}).run();
     scales_ = scales;
     sizes_ = norms / scales;
     unmeasured_ = 0;
@@ -89,7 +89,7 @@ void ResidentField::measure() const {
     // Numbers that are not finite are refused where they would leave the library.
     if (std::isfinite(sizes[i]) && !is_moderate(sizes[i]))
       factors[i] = std::clamp(scale_for(sizes[i]), 0x1p-120, 0x1p120);
-  if ((factors != 1.0).max()) Algebra().set(stored_, {{as_complex(1.0 / factors), stored_}}).run();
+  if ((factors != 1.0).max()) FusedBlas().set(stored_, {{as_complex(1.0 / factors), stored_}}).run();
   scales_ *= factors;
   sizes_ = sizes / factors;
   unmeasured_ = 0;
@@ -100,11 +100,11 @@ void ResidentField::measure_if_stale() const {
   if (is_narrow() && unmeasured_ >= most_unmeasured) measure();
 }
 
-void ResidentField::import_from(const HostSpinors& host) {
-  host.import_to(stored_);
+void ResidentField::import_from(const ApplicationSpinors& theirs) {
+  theirs.import_to(stored_);
   if (fits_unscaled()) return;
   const Field wide(stored_.lattice(), shape().in(Precision::f64));
-  host.import_to(wide);
+  theirs.import_to(wide);
   assign(wide);
 }
 
@@ -150,7 +150,7 @@ void ResidentField::combine(const Complexes& a, const ResidentField& x, const Co
     of_x *= as_complex(1.0 / scales);
     of_y *= as_complex(1.0 / scales);
   }
-  Algebra().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
+  FusedBlas().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
   // Ranks whose calls turn out to differ must keep the same scales and sizes.
   stored_.lattice().comm().await_agreement();
   scales_ = scales;

@@ -23,7 +23,7 @@ class ResidentField {
   /// Calls `use` with the true numbers, in the field's own precision if that can hold them.
   void read(FunctionRef<void(FieldView)> use) const;
 
-  void import_from(const HostSpinors& host);
+  void import_from(const ApplicationSpinors& theirs);
   /// If one holds all sites and the other one parity, that parity alone is copied.
   void copy_from(const ResidentField& in);
   /// Sets it to a x + b y.

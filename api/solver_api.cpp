@@ -27,22 +27,22 @@ struct Start {
   }
 
   struct Arrays {
-    HostSpinors x, b;
+    ApplicationSpinors x, b;
   };
   /// Checks the host's arrays on every rank.
   Arrays arrays(const ql_layout* layout, int count, const void* x, int sources, const void* b,
                 InPlace in_place) {
     const char* const x_name = settings.guess == Guess::given ? "the guess x" : "x";
-    Arrays host = agreed(lattice, [&] {
+    Arrays theirs = agreed(lattice, [&] {
       require_count(count);
-      Arrays both{host_spinors(lattice, layout, shape.with_sources(count), x, x_name),
-                  host_spinors(lattice, layout, shape.with_sources(sources), b, "b")};
+      Arrays both{application_spinors(lattice, layout, shape.with_sources(count), x, x_name),
+                  application_spinors(lattice, layout, shape.with_sources(sources), b, "b")};
       require_apart(both.x, both.b, in_place);
       both.b.require_finite();
       return both;
     });
-    settings.returned = host.x.array().precision();
-    return host;
+    settings.returned = theirs.x.array().precision();
+    return theirs;
   }
 
   Lattice& lattice;
@@ -104,14 +104,14 @@ int ql_solver_set(ql_solver* solver, const char* key, double value) {
 int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b) {
   return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
     Start start(*solver);
-    const Start::Arrays host = start.arrays(layout, count, x, count, b, InPlace::allowed);
-    if (start.settings.guess == Guess::given) start.lattice.comm().together([&] { host.x.require_finite(); });
+    const Start::Arrays theirs = start.arrays(layout, count, x, count, b, InPlace::allowed);
+    if (start.settings.guess == Guess::given) start.lattice.comm().together([&] { theirs.x.require_finite(); });
     const auto load = [&](Batch batch, FieldSpan guesses, FieldSpan sources) {
-      host.b.import_to(sources, batch);
-      if (start.settings.guess == Guess::given) host.x.import_to(guesses, batch);
+      theirs.b.import_to(sources, batch);
+      if (start.settings.guess == Guess::given) theirs.x.import_to(guesses, batch);
     };
     const auto store = [&](Batch batch, FieldView solutions, FieldView, const SolveReport&) {
-      host.x.export_from(solutions, batch);
+      theirs.x.export_from(solutions, batch);
     };
     solver->report.emplace(solve_in_batches(solver->solver, start.dirac, start.settings, {count, load, store}))
         .require_converged();
@@ -139,11 +139,11 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
           if (const double loosest = std::ranges::max(goals); loosest > options::loosest_tolerance)
             refuse("tolerances holds {}, but none may be above {}", loosest, options::loosest_tolerance);
         });
-        const Start::Arrays host = start.arrays(layout, count, x, 1, b, InPlace::refused);
+        const Start::Arrays theirs = start.arrays(layout, count, x, 1, b, InPlace::refused);
 
         Workspace& workspace = solver->solver.workspace();
         const auto source = workspace.borrow(start.shape);
-        host.b.import_to(source);
+        theirs.b.import_to(source);
         std::vector<Workspace::Loan> solutions;
         std::vector<Solver::Shift> systems;
         for (int i = 0; i < count; ++i) {
@@ -151,7 +151,7 @@ int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const
           systems.push_back({shifts[i], goals[i], solutions.back()});
         }
         const SolveReport report = solver->solver.solve_shifts(start.dirac, start.settings, systems, source);
-        for (int i = 0; i < count; ++i) host.x.export_from(solutions[i], {i, 1});
+        for (int i = 0; i < count; ++i) theirs.x.export_from(solutions[i], {i, 1});
         solver->report.emplace(report).require_converged();
       });
 }
@@ -198,19 +198,21 @@ int ql_solver_read_setup(ql_solver* solver, const char* path) {
 int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double* values, void* vectors) {
   return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
     const Start start(*solver);
-    std::optional<HostSpinors> host;
+    std::optional<ApplicationSpinors> theirs;
     start.lattice.comm().together([&] {
       require_count(count);
       required(values, "values");
       if (vectors == nullptr) return;
-      host.emplace(host_spinors(start.lattice, layout, start.shape.with_sources(count), vectors, "vectors"))
+      theirs
+          .emplace(
+              application_spinors(start.lattice, layout, start.shape.with_sources(count), vectors, "vectors"))
           .array()
           .require_distinct();
     });
 
     const auto [pairs, report] = eigensolve(start.dirac, start.settings, count);
     std::ranges::copy(pairs.values, values);
-    for (int i = 0; i < count && host; ++i) host->export_from(pairs.vectors[i], {i, 1});
+    for (int i = 0; i < count && theirs; ++i) theirs->export_from(pairs.vectors[i], {i, 1});
     solver->report.emplace(report).require_converged();
   });
 }
@@ -223,12 +225,12 @@ int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, con
       if (count < 0 || count > most) refuse("count is {}, but must be from 0 to {}", count, most);
       VectorSet modes(start.lattice, shape);
       if (count > 0) {
-        const HostSpinors host = agreed(start.lattice, [&] {
+        const ApplicationSpinors theirs = agreed(start.lattice, [&] {
           return input_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
         });
         modes.resize(count);
         for (int i = 0; i < count; ++i) {
-          host.import_to(modes[i], {i, 1});
+          theirs.import_to(modes[i], {i, 1});
           if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} is too large to normalise", i);
         }
       }

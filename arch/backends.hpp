@@ -13,8 +13,8 @@ namespace ql {
 using abi::Precision;
 
 /// The place of a precision in the tables of the ABI.
-constexpr int slot(Precision precision) { return static_cast<int>(precision); }
-constexpr int bits(Precision precision) { return 64 >> slot(precision); }
+constexpr int index_of(Precision precision) { return static_cast<int>(precision); }
+constexpr int bits(Precision precision) { return 64 >> index_of(precision); }
 /// In which numbers that are stored so are computed with.
 constexpr Precision arithmetic(Precision stored) { return stored == Precision::i16 ? Precision::f32 : stored; }
 

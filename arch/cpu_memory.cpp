@@ -68,7 +68,7 @@ void copy_rows(const abi::Rows& args, abi::Range rows) {
 
 }  // namespace
 
-constinit const abi::Memory host_memory{
+constinit const abi::Memory cpu_memory{
     .allocate = allocate,
     .release = release,
     .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },

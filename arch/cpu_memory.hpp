@@ -6,6 +6,6 @@
 namespace ql::arch {
 
 /// Large blocks lie in transparent huge pages, where the system has them.
-extern const abi::Memory host_memory;
+extern const abi::Memory cpu_memory;
 
 }  // namespace ql::arch

@@ -37,8 +37,8 @@ class Trial {
     smear(stout, *gauge_, {Smearing::Kind::stout, 1, 0.1, axes});
     smear(ape, stout, {Smearing::Kind::ape, 1, 0.2, axes});
     const Field x = noise({.sources = several_sources});
-    const SourceMatrix gram = BlockAlgebra().gram(x, x);
-    BlockAlgebra().set(x, {}, x, gram).run();
+    const SourceMatrix gram = BlockBlas().gram(x, x);
+    BlockBlas().set(x, {}, x, gram).run();
     return {plain_numbers(ape.links()), {1 + plaquette(ape.links())}, plain_numbers(x)};
   }
 
@@ -57,7 +57,7 @@ class Trial {
     const FieldSpan x = whole[matrix.sites()];
     const FieldSpan y = start[matrix.sites()];
     matrix.apply(y, x);
-    const Complexes squares = matrix.adjoint().apply(x, y, {.then = Algebra().dot(x, x)})[0];
+    const Complexes squares = matrix.adjoint().apply(x, y, {.then = FusedBlas().dot(x, x)})[0];
     const std::vector<Complex> all = plain_numbers(whole);
     const auto size = std::ssize(all) / sources;
     Results results;
@@ -88,8 +88,8 @@ class Trial {
     const Aggregates aggregates(lattice_, {2, 2, 2, 2});
     Prolongator prolongator(aggregates, noise({.precision = Precision::f32, .sources = 2}),
                             Prolongator::Chirality::split);
-    const auto fine = [](FieldSpan out, FieldView in, const Fused& algebra) {
-      return unfused(algebra, [&] {
+    const auto fine = [](FieldSpan out, FieldView in, const Fused& blas) {
+      return unfused(blas, [&] {
         copy(out, in);
         scale_chiralities(out, {1, 2}, {3, -1});
       });
@@ -128,7 +128,7 @@ void compare(const abi::Backend& backend, const Results& found, const Results& e
       size += std::norm(expected[i][k]);
     }
     if (const double difference = std::sqrt(error / size);
-        !(difference < std::array{1e-13, 1e-5, 1e-3}[slot(precision)]))
+        !(difference < std::array{1e-13, 1e-5, 1e-3}[index_of(precision)]))
       fail(Status::internal_error,
            "backend={} differs from scalar by {:.1e} in {} bits, with {}; this build of it is wrong, so use "
            "another compiler or another back end",

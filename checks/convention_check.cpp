@@ -39,7 +39,7 @@ std::array<double, axes> spread_of(const Options& dirac) {
 }
 
 void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypothesis) {
-  const HostAccess<const double> links(from.links());
+  const CpuAccess<const double> links(from.links());
   to.import_links(
       [&](const Site& site, int mu) {
         const ColourMatrix u = matrix_from(links(site), mu);
@@ -148,8 +148,8 @@ class Search {
     const auto source = trial_.workspace().borrow(part.input(Precision::f64, 1));
     const auto theirs = trial_.workspace().borrow(shape);
     const SpinorLayout layout = spinors(hypothesis);
-    HostSpinors(source.lattice(), layout, source.shape(), in_).import_to(source);
-    HostSpinors(source.lattice(), layout, shape, result_).import_to(theirs);
+    ApplicationSpinors(source.lattice(), layout, source.shape(), in_).import_to(source);
+    ApplicationSpinors(source.lattice(), layout, shape, result_).import_to(theirs);
 
     Options options = op_.options();
     if (hypothesis.other_gamma5) options.set("gamma5", -gamma5_sign(options));
@@ -268,14 +268,14 @@ Verdict check_conventions(ConfiguredOperator& op, int code, const StatedSpinors&
   const auto source = op.workspace().borrow(part.input(Precision::f64, 1));
   const auto theirs = op.workspace().borrow(part.output(Precision::f64, 1));
   const auto own = op.workspace().borrow(theirs.shape());
-  HostSpinors(source.lattice(), stated.layout, source.shape(), in).import_to(source);
-  HostSpinors(source.lattice(), stated.layout, theirs.shape(), result).import_to(theirs);
+  ApplicationSpinors(source.lattice(), stated.layout, source.shape(), in).import_to(source);
+  ApplicationSpinors(source.lattice(), stated.layout, theirs.shape(), result).import_to(theirs);
   part.apply(own, source);
   const double size = norm2(own)[0];
   if (!std::isnormal(size)) refuse("in gives a result that is zero or too large: use random numbers");
   if (!std::isnormal(norm2(theirs)[0])) refuse("result is zero or too large");
   const double difference =
-      std::sqrt(Algebra().set(own, {{1.0, own}, {-1.0, theirs}}).dot(own, own).run().real(0)[0] / size);
+      std::sqrt(FusedBlas().set(own, {{1.0, own}, {-1.0, theirs}}).dot(own, own).run().real(0)[0] / size);
   const double tolerance = stated.layout.array.precision == Precision::f64 ? 1e-11 : float_rounding;
   if (difference <= tolerance) return {difference, ""};
 

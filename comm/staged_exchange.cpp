@@ -10,7 +10,7 @@ class StagedExchange final : public HaloExchange {
   StagedExchange(Communicator& comm, const HaloSpec& spec)
       : spec_(spec),
         device_(*spec.memory->device),
-        on_host_(comm.connect({spec.routes, device_.staging, Transport::messages})) {
+        on_cpu_(comm.connect({spec.routes, device_.staging, Transport::messages})) {
     comm.together([&] {
       halo_ = Buffer(*spec.memory, spec.halo_bytes());
       for (const Route& route : spec.routes) messages_.emplace_back(*spec.memory, route.send_bytes);
@@ -20,36 +20,36 @@ class StagedExchange final : public HaloExchange {
   void* message(std::size_t route) const override { return messages_[route].data(); }
   const void* halo() const override { return halo_.data(); }
 
-  void open() override { on_host_->open(); }
+  void open() override { on_cpu_->open(); }
 
   void send() override {
     // The faces are then packed, and the last halo has been read.
     spec_.memory->fence();
     for (std::size_t i = 0; i < messages_.size(); ++i)
-      device_.copy_aside(on_host_->message(i), message(i), messages_[i].bytes());
+      device_.copy_aside(on_cpu_->message(i), message(i), messages_[i].bytes());
     stage_ = Stage::leaving;
   }
 
   bool test() override {
     if (stage_ == Stage::leaving && device_.copied_aside()) {
-      on_host_->send();
+      on_cpu_->send();
       stage_ = Stage::travelling;
     }
-    if (stage_ == Stage::travelling && on_host_->test()) {
-      device_.copy_aside(halo_.data(), on_host_->halo(), halo_.bytes());
+    if (stage_ == Stage::travelling && on_cpu_->test()) {
+      device_.copy_aside(halo_.data(), on_cpu_->halo(), halo_.bytes());
       stage_ = Stage::arriving;
     }
     return stage_ == Stage::arriving && device_.copied_aside();
   }
 
-  void close() override { on_host_->close(); }
+  void close() override { on_cpu_->close(); }
 
  private:
   enum class Stage { leaving, travelling, arriving };
 
   HaloSpec spec_;
   const abi::Device& device_;
-  std::unique_ptr<HaloExchange> on_host_;
+  std::unique_ptr<HaloExchange> on_cpu_;
   Buffer halo_;
   std::vector<Buffer> messages_;
   Stage stage_ = Stage::leaving;
@@ -57,7 +57,7 @@ class StagedExchange final : public HaloExchange {
 
 }  // namespace
 
-std::unique_ptr<HaloExchange> connect_through_host(Communicator& comm, const HaloSpec& spec) {
+std::unique_ptr<HaloExchange> connect_through_cpu(Communicator& comm, const HaloSpec& spec) {
   return std::make_unique<StagedExchange>(comm, spec);
 }
 

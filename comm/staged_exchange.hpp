@@ -8,6 +8,6 @@
 namespace ql {
 
 /// Faces are copied out and halos back in beside the device's kernels. Collective.
-std::unique_ptr<HaloExchange> connect_through_host(Communicator& comm, const HaloSpec& spec);
+std::unique_ptr<HaloExchange> connect_through_cpu(Communicator& comm, const HaloSpec& spec);
 
 }  // namespace ql

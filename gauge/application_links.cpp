@@ -37,7 +37,8 @@ void refuse_open_boundaries(FieldView like, GaugeField::LinkAt link_at) {
 
 }  // namespace
 
-HostLinks::HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data, std::string_view name)
+ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& layout, const void* data,
+                                   std::string_view name)
     : geometry_(lattice.geometry()),
       array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name),
       sites_(layout.sites),
@@ -50,30 +51,30 @@ HostLinks::HostLinks(const Lattice& lattice, const LinkLayout& layout, const voi
   }
 }
 
-std::complex<double> HostLinks::phase(const Coord& x, int mu, End end) const {
+std::complex<double> ApplicationLinks::phase(const Coord& x, int mu, End end) const {
   const bool crosses = geometry_.origin[mu] + x[mu] == (end == End::leaving ? geometry_.global[mu] - 1 : 0);
   return crosses ? outer_phases_[mu] : inner_phases_[mu];
 }
 
-ColourMatrix HostLinks::link(const Site& site, int mu, End end) const {
+ColourMatrix ApplicationLinks::link(const Site& site, int mu, End end) const {
   array_.prefetch(site.next, slot_of(mu, end));
-  ColourMatrix u = with_real_type(array_.precision(), [&]<class Host>(Host) {
-    return matrix_from(array_.numbers<Host>(site.x, slot_of(mu, end)), 0);
+  ColourMatrix u = with_real_type(array_.precision(), [&]<class Theirs>(Theirs) {
+    return matrix_from(array_.numbers<Theirs>(site.x, slot_of(mu, end)), 0);
   });
   multiply(u, std::conj(phase(site.x, mu, end)));
   return u;
 }
 
-bool HostLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) const {
+bool ApplicationLinks::set_link(const Site& site, int mu, End end, ColourMatrix u) const {
   multiply(u, phase(site.x, mu, end));
-  return with_real_type(array_.precision(), [&]<class Host>(Host) {
-    const auto numbers = array_.numbers<Host>(site.x, slot_of(mu, end));
+  return with_real_type(array_.precision(), [&]<class Theirs>(Theirs) {
+    const auto numbers = array_.numbers<Theirs>(site.x, slot_of(mu, end));
     set_matrix(numbers, 0, u);
     return is_finite(matrix_from(numbers, 0));
   });
 }
 
-void HostLinks::import_to(GaugeField& gauge) const {
+void ApplicationLinks::import_to(GaugeField& gauge) const {
   RemovedPhases removed{.signs_stated = signs_stated_};
   for (int mu = 0; mu < axes; ++mu) {
     removed.boundary[mu] = outer_phases_[mu] * std::conj(inner_phases_[mu]);
@@ -87,14 +88,14 @@ void HostLinks::import_to(GaugeField& gauge) const {
   {
     const Field arriving(gauge.lattice(), matrix_shape(axes));
     {
-      const HostAccess<double> matrices(arriving[sites_]);
+      const CpuAccess<double> matrices(arriving[sites_]);
       for_each_site(arriving[sites_], [&](const Site& site) {
         for (int mu = 0; mu < axes; ++mu) set_matrix(matrices(site), mu, link(site, mu, End::arriving));
       });
     }
     shift_matrices(leaving, arriving, 1);
   }
-  const HostAccess<const double> shifted(leaving);
+  const CpuAccess<const double> shifted(leaving);
   const auto link_at = [&](const Site& site, int mu) {
     return geometry_.parity(site.x) == sites_ ? link(site, mu, End::leaving) : matrix_from(shifted(site), mu);
   };
@@ -102,10 +103,10 @@ void HostLinks::import_to(GaugeField& gauge) const {
   gauge.import_links(link_at, removed);
 }
 
-bool HostLinks::export_from(FieldView links) const {
+bool ApplicationLinks::export_from(FieldView links) const {
   std::atomic<bool> finite = true;
   const auto put = [&](FieldView field, End end) {
-    const HostAccess<const double> matrices(field[sites_]);
+    const CpuAccess<const double> matrices(field[sites_]);
     for_each_site(field[sites_], [&](const Site& site) {
       for (int mu = 0; mu < axes; ++mu)
         if (!set_link(site, mu, end, matrix_from(matrices(site), mu))) finite = false;

@@ -8,12 +8,12 @@
 
 namespace ql {
 
-class HostLinks {
+class ApplicationLinks {
  public:
-  HostLinks(const Lattice& lattice, const LinkLayout& layout, const void* data,
-            std::string_view name = "links");
+  ApplicationLinks(const Lattice& lattice, const LinkLayout& layout, const void* data,
+                   std::string_view name = "links");
 
-  const HostArray& array() const { return array_; }
+  const ApplicationArray& array() const { return array_; }
 
   /// Collective.
   void import_to(GaugeField& gauge) const;
@@ -31,7 +31,7 @@ class HostLinks {
   std::complex<double> phase(const Coord& x, int mu, End end) const;
 
   const Geometry& geometry_;
-  HostArray array_;
+  ApplicationArray array_;
   Sites sites_;
   bool signs_stated_;
   std::array<int, axes> slots_{};

@@ -39,7 +39,7 @@ bool holds_antiperiodic_sign(const GaugeField& gauge) {
   const int extent = geometry.global[time_axis];
   using FirstAndLast = std::array<SliceDeterminants, 2>;
   std::vector<FirstAndLast> parts(lattice.team().parts());
-  const HostAccess<const double> links(gauge.links());
+  const CpuAccess<const double> links(gauge.links());
   for_each_site(gauge.links(), [&](const Site& site) {
     const Coord x = geometry.origin + site.x;
     if (x[time_axis] != 0 && x[time_axis] != extent - 1) return;

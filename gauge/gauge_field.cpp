@@ -43,7 +43,7 @@ double check_links(FieldView like, GaugeField::LinkAt link_at) {
 }
 
 double check_links(FieldView links) {
-  const HostAccess<const double> access(links);
+  const CpuAccess<const double> access(links);
   return check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
 }
 
@@ -56,11 +56,11 @@ FieldSpan GaugeField::stored() const {
 
 double compression_tolerance(Precision precision) {
   // A few times what rounding leaves in links that were made unitary in that precision.
-  return std::array{1e-14, 2e-6, 3e-5}[slot(precision)];
+  return std::array{1e-14, 2e-6, 3e-5}[index_of(precision)];
 }
 
 std::int64_t GaugeField::checksum() const {
-  const HostAccess<const double> access(links());
+  const CpuAccess<const double> access(links());
   if (summed_version_ == version_) return checksum_;
   std::vector<Findings> parts(lattice_.team().parts());
   for_each_site(links(), [&](const Site& site) {
@@ -87,7 +87,7 @@ std::int64_t GaugeField::checksum() const {
 void GaugeField::assign(LinkAt link_at) {
   const double error = check_links(FieldView(lattice_, matrix_shape(axes), nullptr), link_at);
   const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
-  const HostAccess<double> links(field);
+  const CpuAccess<double> links(field);
   for_each_site(field, [&](const Site& site) {
     links.prefetch_next(site);
     for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
@@ -150,14 +150,14 @@ void GaugeField::set_random(std::uint64_t seed) {
 void GaugeField::evolve(FunctionRef<void(FieldSpan links)> change) {
   const FieldSpan field = stored();
   if (evolutions_ == 0) {
-    const HostAccess<const double> given(field);
+    const CpuAccess<const double> given(field);
     refuse_folded_signs(lattice_, [&](const Site& site, int mu) { return matrix_from(given(site), mu); });
   }
   ++version_;
   ++evolutions_;
   compression_error_ = std::numeric_limits<double>::infinity();
   change(field);
-  const HostAccess<double> links(field);
+  const CpuAccess<double> links(field);
   compression_error_ = check_links(field, [&](const Site& site, int mu) {
     const ColourMatrix u = reunitarised(matrix_from(links(site), mu));
     set_matrix(links(site), mu, u);

@@ -30,16 +30,16 @@ void load_links(GaugeField& gauge, GaugeFile& file) {
   if (file.checksum() == ChecksumState::ignored)
     lattice.log()(LogLevel::warning, "{}: the checksum is wrong", file.path());
   const auto block = file.read_block(lattice.geometry());
-  const HostLinks host(lattice, header.layout, block.data());
+  const ApplicationLinks theirs(lattice, header.layout, block.data());
   if (header.plaquette || header.link_trace) {
     GaugeField trial(lattice);
-    host.import_to(trial);
+    theirs.import_to(trial);
     const FieldView links = trial.links();
     if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
     if (header.link_trace)
       check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));
   }
-  host.import_to(gauge);
+  theirs.import_to(gauge);
 }
 
 }  // namespace ql

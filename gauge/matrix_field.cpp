@@ -42,10 +42,12 @@ void copy_matrices(FieldSpan out, int out_first, FieldView in, const LinkSubset&
 }
 
 void combine(FieldSpan out, double keep, double factor, FieldView in) {
-  Algebra().set(by_rows(out), {{keep, by_rows(out)}, {factor, by_rows(in)}}).run();
+  FusedBlas().set(by_rows(out), {{keep, by_rows(out)}, {factor, by_rows(in)}}).run();
 }
 
-double real_product(FieldView a, FieldView b) { return Algebra().dot(by_rows(a), by_rows(b)).run().real(0)[0]; }
+double real_product(FieldView a, FieldView b) {
+  return FusedBlas().dot(by_rows(a), by_rows(b)).run().real(0)[0];
+}
 
 void exponentiate_onto(FieldSpan links, FieldView exponents, double scale, int first_direction) {
   rotate(matrices_from(links[exponents.shape().sites], first_direction), exponents, 0, scale,

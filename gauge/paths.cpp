@@ -14,7 +14,7 @@ struct Program {
   std::vector<Coord> offsets{Coord{}};
   std::vector<abi::Path> paths;
 
-  int leg_to(const Coord& offset) {
+  int neighbour_at(const Coord& offset) {
     if (std::ranges::count(offsets, offset) == 0) offsets.push_back(offset);
     return static_cast<int>(std::ranges::find(offsets, offset) - offsets.begin());
   }
@@ -26,7 +26,7 @@ struct Program {
     for (const int direction : path.steps) {
       const bool against = direction == backward(direction / 2);
       const Coord next = direction < site_matrix(0) ? here + step_of(direction) : here;
-      compiled.factor[compiled.length++] = {leg_to(against ? next : here), direction / 2, against};
+      compiled.factor[compiled.length++] = {neighbour_at(against ? next : here), direction / 2, against};
       here = next;
     }
     paths.push_back(compiled);
@@ -49,12 +49,12 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums,
   Lattice& lattice = out.lattice();
   const abi::LinkKernels& kernels = *lattice.backend().links;
   Stencil& stencil = lattice.stencil(Precision::f64, out.shape().sites, program.offsets);
-  const PhasedEdges edges = stencil.edges_for(periodic);
+  const PhasedPermutations permutations = stencil.permutations_for(periodic);
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
   // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
-  stencil.sweep(edges, {links, abi::matrix_size, Transport::messages, pack},
-                [&](const abi::Plan& plan, int, Range steps) {
-                  kernel({.plan = plan,
+  stencil.sweep(permutations, {links, abi::matrix_size, Transport::messages, pack},
+                [&](const abi::StencilTable& table, int, Range steps) {
+                  kernel({.table = table,
                           .out = out.data(),
                           .in = links.data(),
                           .outputs = static_cast<int>(sums.size()),

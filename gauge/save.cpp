@@ -19,7 +19,7 @@ GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const W
   header.link_trace = link_trace(links);
   std::vector<std::complex<double>> block;
   lattice.comm().together([&] { block.resize(plain_size(links)); });
-  HostLinks(lattice, header.layout, block.data()).export_from(links);
+  ApplicationLinks(lattice, header.layout, block.data()).export_from(links);
   write_gauge_file(writer, settings, header, std::move(block));
   return header;
 }

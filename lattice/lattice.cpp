@@ -87,7 +87,7 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       backend_(agreed_backend(*comm_, settings_.backend)),
       placement_(placed(*comm_, settings_, backend_)),
       team_(placement_.threads, settings_.progress),
-      group_(geometry_.local, geometry_.partitioned, backend_.lanes[slot(Precision::f32)]),
+      group_(geometry_.local, geometry_.partitioned, backend_.lanes[index_of(Precision::f32)]),
       tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
       blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
   comm_->together([&] {

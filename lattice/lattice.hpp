@@ -70,7 +70,7 @@ class Lattice {
   const Tuning& tuning() const { return tuning_.tuning; }
   TuningSubject tuning_subject() const;
   const Blocking& blocking() const { return blocking_; }
-  const Tiling& tiling(Precision precision) const { return tilings_[slot(precision)]; }
+  const Tiling& tiling(Precision precision) const { return tilings_[index_of(precision)]; }
   Communicator& comm() const { return *comm_; }
 
   const Log& log() const { return settings_.log; }
@@ -94,7 +94,7 @@ class Lattice {
 
   /// For the partial sums of the one reduction that can be under way.
   struct SumSpace {
-    std::vector<double> host;
+    std::vector<double> cpu;
     Buffer device;
   };
   SumSpace& sum_space() { return sum_space_; }

@@ -13,7 +13,7 @@ std::vector<double> condensate_samples(Solver& solver, DiracOperator& dirac, Sol
   settings.system = System::physical;
   const Lattice& lattice = dirac.lattice();
   const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
-    const HostAccess<double> access(b);
+    const CpuAccess<double> access(b);
     for_each_site(b, [&](const Site& site) {
       for (int i = 0; i < batch.count; ++i) {
         SiteRandom random(noise.seed, RandomUse::condensate, lattice.geometry().global_index(site.x),
@@ -26,7 +26,7 @@ std::vector<double> condensate_samples(Solver& solver, DiracOperator& dirac, Sol
   std::vector<double> samples;
   const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
     report.require_converged();
-    const Reals traces = Algebra().dot(b, x).run().real(0);
+    const Reals traces = FusedBlas().dot(b, x).run().real(0);
     for (int i = 0; i < batch.count; ++i)
       samples.push_back(traces[i] / static_cast<double>(dimension_of(lattice, b.shape())));
   };

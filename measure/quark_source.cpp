@@ -15,7 +15,7 @@ std::shared_ptr<const GaugeField> spatial_links(const GaugeField& gauge, const S
   Field links(gauge.lattice(), gauge.links().shape());
   copy(links, spatial->links());
   {
-    const HostAccess<double> access(links);
+    const CpuAccess<double> access(links);
     for_each_site(links, [&](const Site& site) {
       for (int k = 0; k < abi::matrix_size; ++k) access(site).set(time_axis * abi::matrix_size + k, 0);
     });
@@ -48,7 +48,7 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);
-  spatial_hops_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
+  spatial_dslash_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
 }
 
 std::complex<double> QuarkSource::value_at(const Geometry& geometry, const Coord& x) const {
@@ -64,16 +64,16 @@ std::complex<double> QuarkSource::value_at(const Geometry& geometry, const Coord
 void QuarkSource::fill(FieldSpan field, Batch columns) {
   zero(field);
   {
-    const HostAccess<double> access(field);
+    const CpuAccess<double> access(field);
     for_each_site(field, [&](const Site& site) {
       const std::complex<double> value = value_at(field.lattice().geometry(), site.x);
       for (int i = 0; i < columns.count && value != 0.0; ++i) access(site, i).set(columns.first + i, value);
     });
   }
-  if (spatial_hops_) spread(field, *spatial_hops_);
+  if (spatial_dslash_) spread(field, *spatial_dslash_);
 }
 
-void QuarkSource::spread(FieldSpan field, WilsonHops& hops) const {
+void QuarkSource::spread(FieldSpan field, WilsonDslash& dslash) const {
   const double weight = settings_.width * settings_.width / (4 * settings_.steps);
   const auto times = [](double factor) { return abi::DiagonalTerm{nullptr, 0, factor, 0, nullptr}; };
   const Field other(field.lattice(), field.shape());
@@ -81,8 +81,8 @@ void QuarkSource::spread(FieldSpan field, WilsonHops& hops) const {
   FieldSpan to = other;
   // The gamma matrices cancel in H + H^dagger, which leaves twice the sum over the neighbours.
   for (int step = 0; step < settings_.steps; ++step, std::swap(from, to)) {
-    hops.apply({to, times(weight / 2), from, times(1 - 6 * weight), from.data()}, Dagger::no);
-    hops.apply({to, times(weight / 2), from, times(1), to.data()}, Dagger::yes);
+    dslash.apply({to, times(weight / 2), from, times(1 - 6 * weight), from.data()}, Dagger::no);
+    dslash.apply({to, times(weight / 2), from, times(1), to.data()}, Dagger::yes);
   }
   copy(field, from);
 }

@@ -47,12 +47,12 @@ class QuarkSource {
 
  private:
   std::complex<double> value_at(const Geometry& geometry, const Coord& x) const;
-  void spread(FieldSpan field, WilsonHops& hops) const;
+  void spread(FieldSpan field, WilsonDslash& dslash) const;
 
   SourceSettings settings_;
   std::uint64_t seed_ = 0;
   /// On links that are zero in t.
-  std::optional<WilsonHops> spatial_hops_;
+  std::optional<WilsonDslash> spatial_dslash_;
 };
 
 }  // namespace ql

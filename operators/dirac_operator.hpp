@@ -51,7 +51,7 @@ class EvenOddParts {
   /// Builds now what the Schur operator on such fields would build on first use.
   virtual void prepare(const FieldShape& shape, SchurForm form) = 0;
 
-  virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) = 0;
+  virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) = 0;
   /// The block of H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
   /// These two apply the diagonal term M_ee or M_oo, and its inverse. `out` may be `in`.
@@ -79,7 +79,7 @@ class SkewParts {
 
   virtual double diagonal() const = 0;
   /// out = factor K in
-  virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& algebra) = 0;
+  virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) = 0;
 };
 
 /// The physical quarks of a domain-wall operator. Their fields are four-dimensional, cover all sites, and have
@@ -199,7 +199,7 @@ class DiracOperator {
   virtual int fastest_batch(const FieldShape& shape) const = 0;
   virtual Cost cost(Kernel kernel, const FieldShape& shape) const = 0;
 
-  virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) = 0;
+  virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) = 0;
 
   virtual bool has_even_odd() const { return false; }
   /// Refuses if the operator has no even-odd blocks.

@@ -4,17 +4,17 @@
 
 namespace ql {
 
-Sums LinearOperator::apply(FieldSpan out, FieldView in, const Fused& algebra) const {
+Sums LinearOperator::apply(FieldSpan out, FieldView in, const Fused& blas) const {
   return std::visit(
       [&](const auto& own) {
         if (tally != nullptr) {
-          const int sources = in.shape().sources - std::popcount(algebra.idle);
+          const int sources = in.shape().sources - std::popcount(blas.converged);
           tally->applications += sources;
           tally->flops += dirac.cost(own.kernel, in.shape()).flops * sources *
                           static_cast<double>(volume(dirac.lattice().geometry().global)) /
                           (own.sites == Sites::all ? 1 : 2);
         }
-        return own.apply(dirac, out, in, dagger, algebra);
+        return own.apply(dirac, out, in, dagger, blas);
       },
       kind);
 }

@@ -12,8 +12,8 @@ struct FullOperator {
   static constexpr Kernel kernel = Kernel::full;
   static constexpr Sites sites = Sites::all;
 
-  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) const {
-    return dirac.full(out, in, dagger, algebra);
+  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) const {
+    return dirac.full(out, in, dagger, blas);
   }
 };
 
@@ -23,8 +23,8 @@ struct SchurOperator {
   Sites sites;
   SchurForm form = SchurForm::asymmetric;
 
-  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) const {
-    return dirac.even_odd().schur(out, in, form, dagger, algebra);
+  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) const {
+    return dirac.even_odd().schur(out, in, form, dagger, blas);
   }
 };
 
@@ -35,9 +35,9 @@ struct HoppingOperator {
   Sites sites;
   double factor;
 
-  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) const {
-    return dagger == Dagger::no ? dirac.skew_parts()->skew(relabelled(out), in, factor, algebra)
-                                : dirac.skew_parts()->skew(out, relabelled(in), -factor, algebra);
+  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) const {
+    return dagger == Dagger::no ? dirac.skew_parts()->skew(relabelled(out), in, factor, blas)
+                                : dirac.skew_parts()->skew(out, relabelled(in), -factor, blas);
   }
 };
 
@@ -79,7 +79,7 @@ struct LinearOperator {
   }
 
   /// Collective. `out` must not be `in`.
-  Sums apply(FieldSpan out, FieldView in, const Fused& algebra = {}) const;
+  Sums apply(FieldSpan out, FieldView in, const Fused& blas = {}) const;
 };
 
 /// A^dagger A + shift

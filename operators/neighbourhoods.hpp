@@ -10,7 +10,7 @@ namespace ql {
 
 struct Neighbourhood {
   Stencil& stencil;
-  PhasedEdges edges;
+  PhasedPermutations permutations;
 };
 
 class Neighbourhoods {
@@ -27,7 +27,7 @@ class Neighbourhoods {
   const Neighbourhood& get(const Key& key, FunctionRef<Stencil&()> stencil_of) {
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     Stencil& stencil = stencil_of();
-    return known_.emplace(key, Neighbourhood{stencil, stencil.edges_for(boundary_)}).first->second;
+    return known_.emplace(key, Neighbourhood{stencil, stencil.permutations_for(boundary_)}).first->second;
   }
 
  private:

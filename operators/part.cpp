@@ -65,7 +65,7 @@ void Part::add_force(QuarkForce& force, double weight, FieldView y, FieldView x)
 void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const {
   const auto half_way = op_.workspace().borrow(in.shape());
   square.root.apply(half_way, in);
-  Algebra add_shift;
+  FusedBlas add_shift;
   if (square.shift != 0) add_shift.set(out, {{1.0, out}, {square.shift, in}});
   square.root.adjoint().apply(out, half_way, {.then = add_shift});
 }

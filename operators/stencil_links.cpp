@@ -8,7 +8,7 @@ FieldView StencilLinks::operator[](Precision precision) {
   const FieldView thin = gauge_->links();
   const int link_size = rows(precision) * abi::colours;
   const FieldShape shape{.precision = precision, .components = abi::directions * link_size};
-  return links_[slot(precision)].get(thin.lattice(), shape, gauge_->version(), [&](FieldSpan links) {
+  return links_[index_of(precision)].get(thin.lattice(), shape, gauge_->version(), [&](FieldSpan links) {
     if (abi::fewest_rows < abi::colours && compression_ == Compression::where_exact &&
         !gauge_->compressible(precision))
       thin.lattice().log()(LogLevel::info, "{}-bit links keep 18 reals: two rows give the third only to {:.1e}",

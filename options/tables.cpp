@@ -165,7 +165,7 @@ constexpr OptionSpec solver_specs[] = {
     {"batch", integer, "",
      "The most sources to solve for at once; with block-cg or multigrid, up to 32. By default the fastest that "
      "fits in memory.",
-     "", 1, abi::max_idle},
+     "", 1, abi::max_masked_sources},
     {"system", choice, "full",
      "The matrix: M, M^dagger M, the Schur operator S, S^dagger S, the staggered M^dagger M on one parity, or "
      "M between four-dimensional quarks.",

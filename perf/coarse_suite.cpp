@@ -53,10 +53,10 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   const std::int64_t pieces = batch * rows / prolongator.vectors();
   const std::int64_t length = dimension_of(lattice, shape) / pieces;
   add("project", prolongator.vectors(), length, pieces, [&] { prolongator.restrict_to_coarse(in, fine); });
-  const Complexes squares = Algebra().dot(in, in).run()[0];
+  const Complexes squares = FusedBlas().dot(in, in).run()[0];
   const Field back(lattice, shape);
   add("promote", length, prolongator.vectors(), pieces, [&] { prolongator.prolong(back, in); });
-  if (!(std::abs(Algebra().dot(fine, back).run()[0].sum() / squares.sum() - 1.0) < 1e-4))
+  if (!(std::abs(FusedBlas().dot(fine, back).run()[0].sum() / squares.sum() - 1.0) < 1e-4))
     fail(Status::internal_error, "the benchmarked kernel gives a wrong result");
 
   const std::vector<Coord> offsets = aggregates.offsets(reach);

@@ -21,7 +21,7 @@ const abi::Backend& probed(const Lattice& lattice) {
 
 double peak_gflops(const Lattice& lattice, Precision precision) {
   constexpr std::int64_t rounds = 200000;
-  const auto kernel = probed(lattice).probes->multiply_adds[slot(precision)];
+  const auto kernel = probed(lattice).probes->multiply_adds[index_of(precision)];
   // A thread that is given over to communication still has a core.
   const Team team(lattice.team().threads());
   // Other load only ever slows the probe, so a typical call would understate the peak and flatter every share
@@ -39,7 +39,7 @@ double bandwidth_gbs(const Lattice& lattice) {
 
 double bandwidth_gbs(const Lattice& lattice, std::size_t total_bytes) {
   const abi::Backend& backend = probed(lattice);
-  const std::size_t vector_bytes = block_bytes(Precision::f64, 1) * backend.lanes[slot(Precision::f64)];
+  const std::size_t vector_bytes = block_bytes(Precision::f64, 1) * backend.lanes[index_of(Precision::f64)];
   const auto vectors = static_cast<std::int64_t>(total_bytes / 3 / vector_bytes);
   const std::size_t bytes = vectors * vector_bytes;
   const std::array arrays{lattice.allocate(bytes), lattice.allocate(bytes), lattice.allocate(bytes)};

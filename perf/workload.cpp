@@ -57,8 +57,8 @@ Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
   // |A x|^2 = x^dagger (A^dagger A x), where the adjoint reads other links, or pairs them with other
   // projectors.
   const Reals direct = norm2(out_);
-  const Complexes around = Algebra().dot(in_, back).run()[0];
-  const double tolerance = std::array{1e-11, 1e-5, 1e-3}[slot(settings.precision)];
+  const Complexes around = FusedBlas().dot(in_, back).run()[0];
+  const double tolerance = std::array{1e-11, 1e-5, 1e-3}[index_of(settings.precision)];
   for (int i = 0; i < settings.sources; ++i)
     if (!(std::abs(around[i] / direct[i] - 1.0) < tolerance))
       fail(Status::internal_error, "the benchmarked kernel gives a wrong result");

@@ -29,7 +29,7 @@ Problem problem_of(const Posed& system, FieldSpan x, FieldView b) {
 
 /// The solution for minus a matrix is minus the solution for that matrix.
 void negate_if(bool negated, FieldSpan x) {
-  if (negated) Algebra().set(x, {{-1.0, x}}).run();
+  if (negated) FusedBlas().set(x, {{-1.0, x}}).run();
 }
 
 Reals larger_of(Reals a, const Reals& b) {
@@ -58,7 +58,7 @@ void start_from_guess(FieldSpan x, const SourceScale& scale) {
   // A zero source gives zero, whatever the guess.
   Complexes kept(x.shape().sources);
   for (int i = 0; i < x.shape().sources; ++i) kept[i] = scale.norms()[i] > 0 ? scale.factor(i) : 0;
-  if (!std::isfinite(Algebra().set(x, {{kept, x}}).dot(x, x).run().real(0).sum()))
+  if (!std::isfinite(FusedBlas().set(x, {{kept, x}}).dot(x, x).run().real(0).sum()))
     refuse("the guess holds numbers that are not finite, or is out of all proportion to the source");
 }
 
@@ -182,7 +182,7 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const Reals& before = start ? guess_residuals : source_norms;
   Complexes improved(before.size());
   for (std::size_t i = 0; i < before.size(); ++i) improved[i] = state.residuals[i] < before[i] ? 1 : 0;
-  Algebra restore;
+  FusedBlas restore;
   restore.set(problem.x, {{improved, problem.x}});
   if (start) restore.set(problem.x, {{1.0, problem.x}, {Complex(1) - improved, *start}});
   restore.run();
@@ -212,11 +212,11 @@ void Solver::correct(const Problem& problem, const SolverSettings& settings, Fie
     targets[i] = std::max(allowed[i] / norms[i], most_gain);
   }
   const auto correction = workspace_.borrow(r.shape());
-  Algebra().set(r, {{inverses, r}}).set(correction, {}).run();
+  FusedBlas().set(r, {{inverses, r}}).set(correction, {}).run();
   SolveState own{true, state.iterations, Reals(sources)};
   approach({problem.matrix, problem.shift, correction, r}, settings, targets, own);
   state.iterations = own.iterations;
-  Algebra().set(problem.x, {{1.0, problem.x}, {sizes, correction}}).run();
+  FusedBlas().set(problem.x, {{1.0, problem.x}, {sizes, correction}}).run();
 }
 
 Reals Solver::residual_as_returned(const Problem& problem, const SolverSettings& settings,

@@ -14,18 +14,18 @@ SourceScale::SourceScale(FieldView b, Workspace& workspace) : given_(b), factors
   }
   if (needed) {
     const FieldSpan scaled = scaled_.emplace(workspace.borrow(b.shape()));
-    squares = Algebra().set(scaled, {{factors_, b}}).dot(scaled, scaled).run().real(0);
+    squares = FusedBlas().set(scaled, {{factors_, b}}).dot(scaled, scaled).run().real(0);
   }
   if (!std::isfinite(squares.sum())) refuse("the source holds numbers that are not finite");
   norms_ = std::sqrt(squares);
 }
 
 void SourceScale::apply(FieldSpan x) const {
-  if (scaled_) Algebra().set(x, {{factors_, x}}).run();
+  if (scaled_) FusedBlas().set(x, {{factors_, x}}).run();
 }
 
 void SourceScale::undo(FieldSpan x) const {
-  if (scaled_) Algebra().set(x, {{Complex(1) / factors_, x}}).run();
+  if (scaled_) FusedBlas().set(x, {{Complex(1) / factors_, x}}).run();
 }
 
 }  // namespace ql

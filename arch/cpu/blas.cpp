@@ -7,9 +7,9 @@ namespace ql::arch::QL_TARGET {
 
 using namespace kernels;
 
-constinit const abi::AlgebraKernels algebra{
-    .run = {run_algebra<Format64>, run_algebra<Format32>, run_algebra<Format16>},
-    .run_block = {run_block_algebra<Complex64>, run_block_algebra<Complex32>, nullptr},
+constinit const abi::BlasKernels blas{
+    .run = {run_blas<Format64>, run_blas<Format32>, run_blas<Format16>},
+    .run_block = {run_block_blas<Complex64>, run_block_blas<Complex32>, nullptr},
     .convert = {{nullptr, convert<Format64, Format32>, convert<Format64, Format16>},
                 {convert<Format32, Format64>, nullptr, convert<Format32, Format16>},
                 {convert<Format16, Format64>, convert<Format16, Format32>, nullptr}},

@@ -16,7 +16,7 @@ using Format64 = kernels::Floating<kernels::Complex64>;
 using Format32 = kernels::Floating<kernels::Complex32>;
 using Format16 = kernels::FixedPoint<kernels::Complex32>;
 
-extern const abi::AlgebraKernels algebra;
+extern const abi::BlasKernels blas;
 extern const abi::WilsonKernels wilson;
 extern const abi::BrillouinKernels brillouin;
 extern const abi::MobiusKernels mobius;

@@ -82,7 +82,7 @@ constinit const abi::Backend backend{
     .lanes = {Complex64::lanes, Complex32::lanes, Complex32::lanes},
     .interleaved = Complex64::interleaved,
     .memory = &memory,
-    .algebra = &algebra,
+    .blas = &blas,
     .wilson = &wilson,
     .brillouin = &brillouin,
     .mobius = &mobius,

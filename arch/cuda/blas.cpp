@@ -8,38 +8,38 @@ namespace ql::arch::cuda {
 namespace {
 
 template <class F, int n>
-inline QL_INLINE void algebra_at(const abi::Algebra& args, std::int64_t vector, int block) {
+inline QL_INLINE void blas_at(const abi::FusedBlas& args, std::int64_t vector, int block) {
   const int source = block / args.depth;
-  if (!is_idle(args.idle, source))
+  if (!has_converged(args.converged, source))
     run_on_block<F, n>(args, vector, source, vector * args.sources * args.depth + block);
 }
 
 /// The single numbers of coarse fields do not come here.
 template <class F>
-void queue_algebra(const abi::Algebra& args, abi::Range vectors) {
+void queue_blas(const abi::FusedBlas& args, abi::Range vectors) {
   Queue queue;
   const Grid grid = grid_of(vectors, args.sources * args.depth, &args);
   if (args.components == abi::colours) {
-    launch<algebra_at<F, abi::colours>>(queue, queue.upload(args), grid);
+    launch<blas_at<F, abi::colours>>(queue, queue.upload(args), grid);
   } else {
-    launch<algebra_at<F, abi::spinor_size>>(queue, queue.upload(args), grid);
+    launch<blas_at<F, abi::spinor_size>>(queue, queue.upload(args), grid);
   }
 }
 
 template <class C>
-void queue_block_algebra(const abi::BlockAlgebra& args, abi::Range vectors) {
+void queue_block_blas(const abi::BlockBlas& args, abi::Range vectors) {
   Queue queue;
   std::vector<abi::Mix> mixes(args.mixes, args.mixes + args.mix_count);
   for (abi::Mix& mix : mixes)
     mix.matrix =
         queue.upload(static_cast<const typename C::Real*>(mix.matrix), 2 * args.sources * args.sources);
-  abi::BlockAlgebra own = args;
+  abi::BlockBlas own = args;
   own.mixes = queue.upload(mixes.data(), mixes.size());
   const Grid grid = grid_of(vectors, args.depth, args.sums, args.depth);
   if (args.components == abi::colours) {
-    launch<block_algebra_at<C, abi::colours>>(queue, own, grid);
+    launch<block_blas_at<C, abi::colours>>(queue, own, grid);
   } else {
-    launch<block_algebra_at<C, abi::spinor_size>>(queue, own, grid);
+    launch<block_blas_at<C, abi::spinor_size>>(queue, own, grid);
   }
 }
 
@@ -48,9 +48,9 @@ constexpr auto queue_conversion = spread<convert<To, From>, abi::Convert>;
 
 }  // namespace
 
-constinit const abi::AlgebraKernels algebra{
-    .run = {queue_algebra<Format64>, queue_algebra<Format32>, queue_algebra<Format16>},
-    .run_block = {queue_block_algebra<Complex64>, queue_block_algebra<Complex32>, nullptr},
+constinit const abi::BlasKernels blas{
+    .run = {queue_blas<Format64>, queue_blas<Format32>, queue_blas<Format16>},
+    .run_block = {queue_block_blas<Complex64>, queue_block_blas<Complex32>, nullptr},
     .convert = {{nullptr, queue_conversion<Format64, Format32>, queue_conversion<Format64, Format16>},
                 {queue_conversion<Format32, Format64>, nullptr, queue_conversion<Format32, Format16>},
                 {queue_conversion<Format16, Format64>, queue_conversion<Format16, Format32>, nullptr}},

@@ -12,16 +12,17 @@ using ByColour = Values<Values<C, abi::spins>, abi::colours>;
 
 /// A neighbour times its link.
 template <class C, bool backward>
-inline QL_INLINE ByColour<C> carried(const abi::BrillouinHop& hop, Position at, int link) {
+inline QL_INLINE ByColour<C> carried(const abi::BrillouinDslash& hop, Position at, int link) {
   using F = Floating<C>;
   constexpr int n = abi::colours;
-  const abi::Leg& leg = hop.plan.legs[(at.step * abi::brillouin_links + link) * 2 + (backward ? 1 : 0)];
-  const std::int64_t owner = backward ? leg.vector : hop.plan.vectors[at.step];
+  const abi::Neighbour& neighbour =
+      hop.table.neighbours[(at.step * abi::brillouin_links + link) * 2 + (backward ? 1 : 0)];
+  const std::int64_t owner = backward ? neighbour.vector : hop.table.vectors[at.step];
   Matrix<C> u = Matrices<C>::read(hop.links, owner * abi::brillouin_links + link);
-  Spinor<C> psi = Spinors<F>::read(hop.in, std::int64_t{leg.vector} * hop.blocks + at.block);
-  if (leg.edge != 0) {
-    cross_edge<F>(psi, hop.plan, leg, {at.block, hop.blocks});
-    if (backward) cross_edge<F>(u, hop.link_plan, leg, {link, abi::brillouin_links});
+  Spinor<C> psi = Spinors<F>::read(hop.in, std::int64_t{neighbour.vector} * hop.blocks + at.block);
+  if (neighbour.permutation != 0) {
+    cross_edge<F>(psi, hop.table, neighbour, {at.block, hop.blocks});
+    if (backward) cross_edge<F>(u, hop.link_table, neighbour, {link, abi::brillouin_links});
   }
   if (backward) u = adjoint(u);
   ByColour<C> sum;
@@ -33,9 +34,9 @@ inline QL_INLINE ByColour<C> carried(const abi::BrillouinHop& hop, Position at, 
 }
 
 template <class C>
-inline QL_INLINE void brillouin_at(const abi::BrillouinHop& hop, std::int64_t step, int block) {
+inline QL_INLINE void brillouin_at(const abi::BrillouinDslash& hop, std::int64_t step, int block) {
   constexpr int n = abi::colours;
-  if (is_idle(hop.idle, block)) return;
+  if (has_converged(hop.converged, block)) return;
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int link = 0; link < abi::brillouin_links; ++link) {

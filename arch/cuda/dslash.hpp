@@ -8,7 +8,7 @@ namespace ql::arch::cuda {
 namespace {
 
 template <class F, int rows, class Input, class C = typename F::C>
-inline QL_INLINE Spinor<C> wilson_legs(const abi::WilsonHop& hop, Position at, const Input& input) {
+inline QL_INLINE Spinor<C> wilson_legs(const abi::WilsonDslash& hop, Position at, const Input& input) {
   const auto site = SiteLinks<F, rows>::view(hop.links, at.vector(hop));
   ComputedRows<C> unused;
   Spinor<C> sum = gather<F, rows>(hop, at, all_directions, site, unused, [](int, bool) QL_LAMBDA {}, input);
@@ -30,11 +30,11 @@ struct Chiralities {
 };
 
 template <class F, class Hop, class C>
-inline QL_INLINE void finish_spinor(const Hop& hop, std::int64_t step, int block, const Spinor<C>& legs) {
+inline QL_INLINE void finish_spinor(const Hop& hop, std::int64_t step, int block, const Spinor<C>& neighbours) {
   if (is_twisted(hop)) {
-    finish_from<F, true>(hop, hop.plan.vectors[step], block, Chiralities<C>{legs});
+    finish_from<F, true>(hop, hop.table.vectors[step], block, Chiralities<C>{neighbours});
   } else {
-    finish_from<F, false>(hop, hop.plan.vectors[step], block, Chiralities<C>{legs});
+    finish_from<F, false>(hop, hop.table.vectors[step], block, Chiralities<C>{neighbours});
   }
 }
 

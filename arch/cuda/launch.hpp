@@ -26,7 +26,7 @@ inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}
           sums.groups > 0 ? std::min<unsigned>(items, sums.groups) : items};
 }
 
-inline Grid grid_of(abi::Range range, int blocks, const abi::Algebra* then) {
+inline Grid grid_of(abi::Range range, int blocks, const abi::FusedBlas* then) {
   return then != nullptr ? grid_of(range, blocks, then->sums, then->depth) : grid_of(range, blocks);
 }
 

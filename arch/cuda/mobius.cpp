@@ -27,34 +27,35 @@ void in_turns(const Args& args, int sources, abi::Range range, const Work& work)
 }
 
 constexpr bool waits_for_slices(const abi::FifthTerms& terms) {
-  return joins_slices(terms.on_hop) || terms.on_x.ratio != 0;
+  return joins_slices(terms.on_dslash) || terms.on_x.ratio != 0;
 }
 
 template <class F, int rows, bool mixed>
-inline QL_INLINE void slice_at(const Turn<abi::MobiusHop>& turn, std::int64_t step, int block) {
+inline QL_INLINE void slice_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int block) {
   using C = typename F::C;
   const abi::FifthTerms& terms = turn.args.terms;
   const int source = block / terms.s.depth;
   const int s = block % terms.s.depth;
-  if (is_idle(turn.args.wilson.idle, source)) return;
-  const Spinor<C> legs = wilson_legs<F, rows>(turn.args.wilson, {step, block}, input_of<F, mixed>(terms, s));
+  if (has_converged(turn.args.wilson.converged, source)) return;
+  const Spinor<C> neighbours =
+      wilson_legs<F, rows>(turn.args.wilson, {step, block}, input_of<F, mixed>(terms, s));
   if (waits_for_slices(terms)) {
-    Slots<F>::write(turn.template slots<F>(step, source, terms.s.depth), s, legs);
+    Slots<F>::write(turn.template slots<F>(step, source, terms.s.depth), s, neighbours);
   } else {
     const Position row{step, block - s};
-    write_slice<F>(turn.args, row, s, terms.on_hop.factor.diagonal, Chiralities<C>{legs},
+    write_slice<F>(turn.args, row, s, terms.on_dslash.factor.diagonal, Chiralities<C>{neighbours},
                    Spinors<F>::address(turn.args.wilson.out, row.index(turn.args.wilson) + s), nullptr);
   }
 }
 
 template <class F>
-inline QL_INLINE void join_slices_at(const Turn<abi::MobiusHop>& turn, std::int64_t step, int source) {
+inline QL_INLINE void join_slices_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int source) {
   using Slot = Floating<typename F::C>;
-  const abi::MobiusHop& args = turn.args;
+  const abi::MobiusDslash& args = turn.args;
   const int depth = args.terms.s.depth;
-  if (is_idle(args.wilson.idle, source)) return;
+  if (has_converged(args.wilson.converged, source)) return;
   void* const slots = turn.template slots<F>(step, source, depth);
-  apply_fifth_term<Slot>(slots, slots, args.terms.s, args.terms.on_hop);
+  apply_fifth_term<Slot>(slots, slots, args.terms.s, args.terms.on_dslash);
   const Position row{step, source * depth};
   for (int s = 0; s < depth; ++s)
     write_slice<F>(
@@ -63,23 +64,23 @@ inline QL_INLINE void join_slices_at(const Turn<abi::MobiusHop>& turn, std::int6
 }
 
 template <class F, int rows, bool mixed>
-void queue_slices(abi::MobiusHop args, abi::Range steps) {
+void queue_slices(abi::MobiusDslash args, abi::Range steps) {
   Queue queue;
-  const abi::Algebra* const then = args.wilson.then;
+  const abi::FusedBlas* const then = args.wilson.then;
   const int blocks = args.wilson.blocks;
   const int sources = blocks / args.terms.s.depth;
   args.wilson.then = queue.upload_then(then);
   if (!waits_for_slices(args.terms))
-    return launch<slice_at<F, rows, mixed>>(queue, Turn<abi::MobiusHop>{args, 0, sources},
+    return launch<slice_at<F, rows, mixed>>(queue, Turn<abi::MobiusDslash>{args, 0, sources},
                                             grid_of(steps, blocks, then));
-  in_turns(args, sources, steps, [&](const Turn<abi::MobiusHop>& turn, abi::Range some) {
+  in_turns(args, sources, steps, [&](const Turn<abi::MobiusDslash>& turn, abi::Range some) {
     launch<slice_at<F, rows, mixed>>(queue, turn, grid_of(some, blocks));
     launch<join_slices_at<F>>(queue, turn, grid_of(some, sources, then != nullptr ? then->sums : abi::Sums{}));
   });
 }
 
 template <class F>
-void queue_mobius(const abi::MobiusHop& args, abi::Range steps) {
+void queue_mobius(const abi::MobiusDslash& args, abi::Range steps) {
   const bool whole = args.wilson.link_rows == abi::colours;
   if (args.terms.on_in != 0)
     return (whole ? queue_slices<F, abi::colours, true> : queue_slices<F, abi::fewest_rows, true>)(args, steps);

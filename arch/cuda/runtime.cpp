@@ -23,7 +23,7 @@ struct Gpu {
   cudaError_t failure = cudaSuccess;
 
   /// Lists are written to page-locked memory, and copied to the same place on the device.
-  std::byte *lists_on_host = nullptr, *lists = nullptr;
+  std::byte *lists_on_cpu = nullptr, *lists = nullptr;
   std::size_t written = 0, copied = 0;
 } gpu;
 
@@ -50,7 +50,7 @@ abi::Device::Share open(int node_rank, int node_ranks) {
   // A host's own work on the default stream must not hold these up.
   for (cudaStream_t* stream : {&gpu.kernels, &gpu.aside})
     if (*stream == nullptr) started(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
-  if (gpu.lists_on_host == nullptr) started(cudaMallocHost(&gpu.lists_on_host, 2 * most_uploaded));
+  if (gpu.lists_on_cpu == nullptr) started(cudaMallocHost(&gpu.lists_on_cpu, 2 * most_uploaded));
   if (gpu.lists == nullptr) started(cudaMalloc(&gpu.lists, 2 * most_uploaded));
   std::size_t unused = 0;
   std::size_t bytes = 0;
@@ -166,7 +166,7 @@ void Queue::note(cudaError_t status) {
 
 cudaStream_t Queue::stream() {
   if (gpu.copied < gpu.written)
-    note(cudaMemcpyAsync(gpu.lists + gpu.copied, gpu.lists_on_host + gpu.copied, gpu.written - gpu.copied,
+    note(cudaMemcpyAsync(gpu.lists + gpu.copied, gpu.lists_on_cpu + gpu.copied, gpu.written - gpu.copied,
                          cudaMemcpyDefault, gpu.kernels));
   gpu.copied = gpu.written;
   return gpu.kernels;
@@ -176,12 +176,12 @@ const void* Queue::upload_bytes(const void* data, std::size_t bytes) {
   constexpr std::size_t alignment = 16;
   const std::size_t place = gpu.written;
   ensure(place + bytes <= 2 * most_uploaded, "a kernel's lists fit in the room for them");
-  std::copy_n(static_cast<const std::byte*>(data), bytes, gpu.lists_on_host + place);
+  std::copy_n(static_cast<const std::byte*>(data), bytes, gpu.lists_on_cpu + place);
   gpu.written += (bytes + alignment - 1) / alignment * alignment;
   return gpu.lists + place;
 }
 
-abi::Algebra Queue::upload(abi::Algebra lists) {
+abi::FusedBlas Queue::upload(abi::FusedBlas lists) {
   std::vector<abi::Update> updates(lists.updates, lists.updates + lists.update_count);
   for (abi::Update& update : updates)
     for (int i = 0; i < update.terms; ++i)
@@ -191,9 +191,9 @@ abi::Algebra Queue::upload(abi::Algebra lists) {
   return lists;
 }
 
-const abi::Algebra* Queue::upload_then(const abi::Algebra* then) {
+const abi::FusedBlas* Queue::upload_then(const abi::FusedBlas* then) {
   if (then == nullptr) return nullptr;
-  const abi::Algebra on_device = upload(*then);
+  const abi::FusedBlas on_device = upload(*then);
   return upload(&on_device, 1);
 }
 

@@ -26,9 +26,9 @@ class Queue {
     return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
   }
   /// The same, with all that it points to in the host's memory.
-  abi::Algebra upload(abi::Algebra lists);
+  abi::FusedBlas upload(abi::FusedBlas lists);
   /// Null stays null.
-  const abi::Algebra* upload_then(const abi::Algebra* then);
+  const abi::FusedBlas* upload_then(const abi::FusedBlas* then);
 
   /// Where the next kernel goes, after the copies so far.
   cudaStream_t stream();

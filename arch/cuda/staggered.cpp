@@ -11,8 +11,8 @@ struct OneSource {
 };
 
 template <class F>
-inline QL_INLINE void staggered_at(const abi::StaggeredHop& hop, std::int64_t step, int source) {
-  if (!is_idle(hop.idle, source)) staggered_step<F>(hop, step, OneSource{{source}}, Operands{});
+inline QL_INLINE void staggered_at(const abi::StaggeredDslash& hop, std::int64_t step, int source) {
+  if (!has_converged(hop.converged, source)) staggered_step<F>(hop, step, OneSource{{source}}, Operands{});
 }
 
 }  // namespace

@@ -4,13 +4,13 @@ namespace ql::arch::cuda {
 namespace {
 
 template <class F, int rows>
-inline QL_INLINE void wilson_at(const abi::WilsonHop& hop, std::int64_t step, int block) {
-  if (!is_idle(hop.idle, block))
+inline QL_INLINE void wilson_at(const abi::WilsonDslash& hop, std::int64_t step, int block) {
+  if (!has_converged(hop.converged, block))
     finish_spinor<F>(hop, step, block, wilson_legs<F, rows>(hop, {step, block}, AsStored{}));
 }
 
 template <class F>
-void queue_wilson(const abi::WilsonHop& hop, abi::Range steps) {
+void queue_wilson(const abi::WilsonDslash& hop, abi::Range steps) {
   if (hop.link_rows == abi::colours) return queue_hop<wilson_at<F, abi::colours>>(hop, steps);
   queue_hop<wilson_at<F, abi::fewest_rows>>(hop, steps);
 }

@@ -10,10 +10,11 @@ namespace {
 
 /// One of the `blocks` tables at the end of a leg.
 template <class Real, int rows>
-Table<rows, colours> fetch(const abi::Plan& plan, const void* field, const abi::Leg& leg, int block,
-                           int blocks) {
-  return neighbour<Real, rows>(plan, leg, block, blocks,
-                               [&](std::int64_t index) { return read<Real, rows, colours>(field, index); });
+Table<rows, colours> fetch(const abi::StencilTable& table, const void* field, const abi::Neighbour& neighbour,
+                           int block, int blocks) {
+  return read_neighbour<Real, rows>(table, neighbour, block, blocks, [&](std::int64_t index) {
+    return read<Real, rows, colours>(field, index);
+  });
 }
 
 /// sum += (1 + slope gamma . offset) psi
@@ -28,15 +29,16 @@ void add_mixed(Spinor& sum, double slope, const int (&offset)[4], const Spinor& 
 }
 
 template <class Real>
-Spinor hop_at(const abi::BrillouinHop& args, std::int64_t step, int block) {
+Spinor hop_at(const abi::BrillouinDslash& args, std::int64_t step, int block) {
   Spinor sum{};
-  for (int i = 0; i < args.plan.legs_per_step; ++i) {
-    const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + i];
+  for (int i = 0; i < args.table.neighbours_per_step; ++i) {
+    const abi::Neighbour& neighbour = args.table.neighbours[step * args.table.neighbours_per_step + i];
     const bool forward = i % 2 == 0;
     const ColourMatrix u =
-        forward ? read<Real, colours, colours>(args.links, args.plan.vectors[step], i / 2, abi::brillouin_links)
-                : fetch<Real, colours>(args.link_plan, args.links, leg, i / 2, abi::brillouin_links);
-    const Spinor psi = fetch<Real, abi::spins>(args.plan, args.in, leg, block, args.blocks);
+        forward
+            ? read<Real, colours, colours>(args.links, args.table.vectors[step], i / 2, abi::brillouin_links)
+            : fetch<Real, colours>(args.link_table, args.links, neighbour, i / 2, abi::brillouin_links);
+    const Spinor psi = fetch<Real, abi::spins>(args.table, args.in, neighbour, block, args.blocks);
     Spinor carried{};
     for (int s = 0; s < abi::spins; ++s)
       for (int a = 0; a < colours; ++a)

@@ -47,7 +47,7 @@ void assemble(const abi::PathSum& args, abi::Range steps) {
       for (int mu = 0; mu < 4; ++mu)
         for (int nu = mu + 1; nu < 4; ++nu)
           add_plane(block, chirality, mu, nu, read<double, colours, colours>(leaves, plane++));
-      write_block(args.out, args.plan.vectors[step], chirality, block);
+      write_block(args.out, args.table.vectors[step], chirality, block);
     }
   }
 }

@@ -30,7 +30,7 @@ inline void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) 
 }
 
 template <class Stored>
-ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t site, int direction) {
+ColourMatrix read_link(const abi::WilsonDslash& args, std::int64_t site, int direction) {
   if (args.link_rows == colours)
     return read<Stored, colours, colours>(args.links, site, direction, abi::directions);
   return completed(read<Stored, 2, colours>(args.links, site, direction, abi::directions));
@@ -38,19 +38,20 @@ ColourMatrix read_link(const abi::WilsonHop& args, std::int64_t site, int direct
 
 /// input(index) is the block of the field that H acts on.
 template <class Stored, class Input>
-Spinor hop_at(const abi::WilsonHop& args, std::int64_t step, int block, const Input& input) {
-  const abi::Plan& plan = args.plan;
+Spinor hop_at(const abi::WilsonDslash& args, std::int64_t step, int block, const Input& input) {
+  const abi::StencilTable& table = args.table;
   Spinor sum{};
   for (int direction = 0; direction < abi::directions; ++direction) {
     const int mu = direction / 2;
     const double sign = args.dagger ? -sign_of(direction) : sign_of(direction);
-    const abi::Leg& leg = plan.legs[step * abi::directions + direction];
-    HalfSpinor half = neighbour<Stored, 2>(
-        plan, leg, block, args.blocks, [&](std::int64_t index) { return upper_half(mu, sign, input(index)); });
+    const abi::Neighbour& neighbour = table.neighbours[step * abi::directions + direction];
+    HalfSpinor half = read_neighbour<Stored, 2>(table, neighbour, block, args.blocks, [&](std::int64_t index) {
+      return upper_half(mu, sign, input(index));
+    });
     if (mu < 3)
       for (auto& spin : half)
         for (Complex& entry : spin) entry *= args.spatial_weight;
-    add_whole(sum, mu, sign, read_link<Stored>(args, plan.vectors[step], direction) * half);
+    add_whole(sum, mu, sign, read_link<Stored>(args, table.vectors[step], direction) * half);
   }
   return sum;
 }

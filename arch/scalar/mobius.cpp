@@ -53,25 +53,25 @@ Spinor mixed_at(const abi::FifthHop& hop, double weight, const void* field, std:
 }
 
 template <class Stored>
-void hop_sweep(const abi::MobiusHop& args, abi::Range steps) {
-  const abi::WilsonHop& hop = args.wilson;
+void hop_sweep(const abi::MobiusDslash& args, abi::Range steps) {
+  const abi::WilsonDslash& hop = args.wilson;
   const abi::FifthTerms& terms = args.terms;
   const int depth = terms.s.depth;
   const auto input = [&](std::int64_t index) { return mixed_at<Stored>(terms.s, terms.on_in, hop.in, index); };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = hop.plan.vectors[step];
+    const std::int64_t site = hop.table.vectors[step];
     for (int first = 0; first < hop.blocks; first += depth) {
-      if (idles(hop.idle, first / depth)) continue;
+      if (has_converged(hop.converged, first / depth)) continue;
       for (int s = 0; s < depth; ++s)
         write<Arithmetic<Stored>>(args.scratch.slots, s, hop_at<Stored>(hop, step, first + s, input));
       for (int s = 0; s < depth; ++s) {
         const std::int64_t index = site * hop.blocks + first + s;
-        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_hop, args.scratch.slots, 0, s);
+        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_dslash, args.scratch.slots, 0, s);
         if (hop.x != nullptr) add(result, 1, term_at<Stored>(terms.s, terms.on_x, hop.x, index - s, s));
         write<Stored>(hop.out, index, result);
       }
     }
-    run_algebra_at<Stored>(hop.then, site);
+    run_blas_at<Stored>(hop.then, site);
   }
 }
 

@@ -53,25 +53,25 @@ Complex number(const void* field, std::int64_t block, int size, int k) {
 /// Table `which` of a block that holds `tables` of them.
 template <class Stored, int rows, int columns>
 Table<rows, columns> read(const void* field, std::int64_t block, int which = 0, int tables = 1) {
-  Table<rows, columns> table;
+  Table<rows, columns> numbers;
   int k = which * rows * columns;
-  for (auto& row : table)
+  for (auto& row : numbers)
     for (Complex& entry : row) entry = number<Stored>(field, block, tables * rows * columns, k++);
-  return table;
+  return numbers;
 }
 
 template <class Stored, std::size_t rows, std::size_t columns>
-void write(void* field, std::int64_t block, const std::array<std::array<Complex, columns>, rows>& table) {
+void write(void* field, std::int64_t block, const std::array<std::array<Complex, columns>, rows>& numbers) {
   if constexpr (std::is_same_v<Stored, Fixed>) {
     double largest = 0;
-    for (const auto& row : table)
+    for (const auto& row : numbers)
       for (const Complex& entry : row)
         for (const double part : {entry.real(), entry.imag()})
           if (std::abs(part) > largest || std::isnan(part)) largest = std::abs(part);
     const auto scale = static_cast<float>(largest / (32766 * 65536.0));
     auto* to = static_cast<std::int32_t*>(field) + block * (rows * columns + 1);
     *to++ = std::bit_cast<std::int32_t>(scale);
-    for (const auto& row : table)
+    for (const auto& row : numbers)
       for (const Complex& entry : row) {
         const Complex steps = std::isnormal(scale) ? entry / (65536.0 * scale) : 0;
         const auto low = static_cast<std::uint16_t>(std::lround(steps.imag()));
@@ -79,7 +79,7 @@ void write(void* field, std::int64_t block, const std::array<std::array<Complex,
       }
   } else {
     auto* to = static_cast<std::complex<Stored>*>(field) + block * rows * columns;
-    for (const auto& row : table)
+    for (const auto& row : numbers)
       for (const Complex& entry : row) *to++ = std::complex<Stored>(entry);
   }
 }
@@ -103,43 +103,43 @@ inline ColourMatrix completed(const Table<2, colours>& rows, Complex factor = 1)
 
 /// u times each row.
 template <std::size_t rows>
-auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colours>, rows>& table) {
+auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colours>, rows>& numbers) {
   Table<rows, colours> result{};
   for (std::size_t s = 0; s < rows; ++s)
     for (int a = 0; a < colours; ++a)
-      for (int b = 0; b < colours; ++b) result[s][a] += u[a][b] * table[s][b];
+      for (int b = 0; b < colours; ++b) result[s][a] += u[a][b] * numbers[s][b];
   return result;
 }
 
 /// What a leg reaches, with the boundary's phase: from the halo, or else local(index of the block).
 template <class Stored, int rows, class Local>
-Table<rows, colours> neighbour(const abi::Plan& plan, const abi::Leg& leg, int block, int blocks,
-                               const Local& local) {
-  const abi::Edge& edge = plan.edges[leg.edge];
-  Table<rows, colours> table;
-  if (edge.owners > 0) {
-    const std::int64_t index = std::int64_t{plan.halo_sites[leg.halo]} * blocks + block;
-    table = plan.float_halo ? read<float, rows, colours>(plan.halo, index)
-                            : read<Stored, rows, colours>(plan.halo, index);
+Table<rows, colours> read_neighbour(const abi::StencilTable& table, const abi::Neighbour& neighbour, int block,
+                                    int blocks, const Local& local) {
+  const abi::LanePermutation& permutation = table.permutations[neighbour.permutation];
+  Table<rows, colours> numbers;
+  if (permutation.owners > 0) {
+    const std::int64_t index = std::int64_t{table.halo_sites[neighbour.halo]} * blocks + block;
+    numbers = table.float_halo ? read<float, rows, colours>(table.halo, index)
+                               : read<Stored, rows, colours>(table.halo, index);
   } else {
     // It is rounded as one from a halo is, so that a rank boundary changes no bit.
     std::array<std::complex<Arithmetic<Stored>>, std::size_t{rows} * colours> stored;
-    write<Arithmetic<Stored>>(stored.data(), 0, local(std::int64_t{leg.vector} * blocks + block));
-    table = read<Arithmetic<Stored>, rows, colours>(stored.data(), 0);
+    write<Arithmetic<Stored>>(stored.data(), 0, local(std::int64_t{neighbour.vector} * blocks + block));
+    numbers = read<Arithmetic<Stored>, rows, colours>(stored.data(), 0);
   }
-  if (edge.phased)
-    for (auto& row : table)
-      for (Complex& entry : row) entry *= number<Arithmetic<Stored>>(plan.phases, leg.edge, 1, 0);
-  return table;
+  if (permutation.phased)
+    for (auto& row : numbers)
+      for (Complex& entry : row) entry *= number<Arithmetic<Stored>>(table.phases, neighbour.permutation, 1, 0);
+  return numbers;
 }
 
 template <class Stored, class Numbers>
-void write_to_message(const abi::Pack& args, const abi::FaceRecord& record, int block, const Numbers& table) {
+void write_to_message(const abi::Pack& args, const abi::FaceRecord& record, int block, const Numbers& numbers) {
   const std::int64_t index = std::int64_t{record.sites_before} * args.blocks + block;
   if (args.float_halo) {
-    write<float>(args.message, index, table);
+    write<float>(args.message, index, numbers);
   } else {
-    write<Stored>(args.message, index, table);
+    write<Stored>(args.message, index, numbers);
   }
 }
 
@@ -191,32 +191,34 @@ void add_diagonal_term(Spinor& sum, const abi::DiagonalTerm& term, std::int64_t 
   }
 }
 
-extern const abi::AlgebraKernels algebra;
+extern const abi::BlasKernels blas;
 
 /// A sweep's algebra, on one site.
 template <class Stored>
-void run_algebra_at(const abi::Algebra* then, std::int64_t site) {
+void run_blas_at(const abi::FusedBlas* then, std::int64_t site) {
   constexpr int precision = std::is_same_v<Stored, double> ? 0 : std::is_same_v<Stored, float> ? 1 : 2;
-  if (then != nullptr) algebra.run[precision](*then, {site, site + 1});
+  if (then != nullptr) blas.run[precision](*then, {site, site + 1});
 }
 
-inline bool idles(abi::Idle idle, int source) { return source < abi::max_idle && (idle >> source & 1) != 0; }
+inline bool has_converged(abi::ConvergedSources converged, int source) {
+  return source < abi::max_masked_sources && (converged >> source & 1) != 0;
+}
 
-/// out = on_hop hop_at + on_x x, and then the algebra.
+/// out = on_dslash hop_at + on_x x, and then the algebra.
 template <class Stored, auto hop_at, class Hop>
 void sweep(const Hop& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = args.plan.vectors[step];
+    const std::int64_t site = args.table.vectors[step];
     for (int block = 0; block < args.blocks; ++block) {
-      if (idles(args.idle, block)) continue;
+      if (has_converged(args.converged, block)) continue;
       const std::int64_t index = site * args.blocks + block;
       Spinor result{};
-      add_diagonal_term<Stored>(result, args.on_hop, site, hop_at(args, step, block));
+      add_diagonal_term<Stored>(result, args.on_dslash, site, hop_at(args, step, block));
       if (args.x != nullptr)
         add_diagonal_term<Stored>(result, args.on_x, site, read_spinor<Stored>(args.x, index));
       write<Stored>(args.out, index, result);
     }
-    run_algebra_at<Stored>(args.then, site);
+    run_blas_at<Stored>(args.then, site);
   }
 }
 

@@ -20,26 +20,26 @@ ColourMatrix link_of(const abi::StaggeredTerm& term, std::int64_t site, int dire
 }
 
 template <class Stored>
-void hop_sweep(const abi::StaggeredHop& hop, abi::Range steps) {
+void hop_sweep(const abi::StaggeredDslash& hop, abi::Range steps) {
   const auto local = [&](std::int64_t index) { return read<Stored, 1, colours>(hop.in, index); };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = hop.plan.vectors[step];
+    const std::int64_t site = hop.table.vectors[step];
     for (int block = 0; block < hop.blocks; ++block) {
-      if (idles(hop.idle, block)) continue;
+      if (has_converged(hop.converged, block)) continue;
       ColourVector sum{};
       const auto add = [&](double factor, const ColourVector& v) {
         for (int c = 0; c < colours; ++c) sum[0][c] += factor * v[0][c];
       };
-      for (int i = 0; i < hop.plan.legs_per_step; ++i) {
+      for (int i = 0; i < hop.table.neighbours_per_step; ++i) {
         const abi::StaggeredTerm& term = hop.terms[i / abi::directions];
-        const abi::Leg& leg = hop.plan.legs[step * hop.plan.legs_per_step + i];
+        const abi::Neighbour& neighbour = hop.table.neighbours[step * hop.table.neighbours_per_step + i];
         add(term.weight, link_of<Stored>(term, site, i % abi::directions) *
-                             neighbour<Stored, 1>(hop.plan, leg, block, hop.blocks, local));
+                             read_neighbour<Stored, 1>(hop.table, neighbour, block, hop.blocks, local));
       }
       if (hop.x != nullptr) add(hop.on_x, read<Stored, 1, colours>(hop.x, site * hop.blocks + block));
       write<Stored>(hop.out, site * hop.blocks + block, sum);
     }
-    run_algebra_at<Stored>(hop.then, site);
+    run_blas_at<Stored>(hop.then, site);
   }
 }
 

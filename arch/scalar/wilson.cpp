@@ -6,7 +6,7 @@ namespace ql::arch::scalar {
 namespace {
 
 template <class Stored>
-Spinor plain_hop_at(const abi::WilsonHop& args, std::int64_t step, int block) {
+Spinor plain_hop_at(const abi::WilsonDslash& args, std::int64_t step, int block) {
   return hop_at<Stored>(args, step, block,
                         [&](std::int64_t index) { return read_spinor<Stored>(args.in, index); });
 }

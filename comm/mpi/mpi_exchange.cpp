@@ -234,7 +234,7 @@ class MpiExchange final : public HaloExchange {
 
 std::unique_ptr<HaloExchange> connect(const Ranks& ranks, const HaloSpec& spec) {
   if (spec.memory->device != nullptr && ranks.comm.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
-    return connect_through_host(ranks.comm, spec);
+    return connect_through_cpu(ranks.comm, spec);
   return std::make_unique<MpiExchange>(ranks, spec);
 }
 

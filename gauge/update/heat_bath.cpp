@@ -94,8 +94,8 @@ void sweep(FieldSpan links, const GaugeAction& action, const Update& update) {
     for (const Sites parity : parities)
       for (int turn = 0; turn < classes; ++turn) {
         sum_paths(all_staples[parity], links, {action.staples_of(mu)});
-        const HostAccess<double> link(links[parity]);
-        const HostAccess<const double> staple(all_staples[parity]);
+        const CpuAccess<double> link(links[parity]);
+        const CpuAccess<const double> staple(all_staples[parity]);
         for_each_site(links[parity], [&](const Site& site) {
           if (classes > 1 && class_of(links.lattice().geometry(), site.x, mu) != turn) return;
           ColourMatrix u = matrix_from(link(site), mu);

@@ -26,13 +26,13 @@ class Eofa final : public Monomial {
   double refresh(TrajectoryNoise& noise) override {
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
-    Algebra().set(phi_, {{root_(1), eta}}).run();
+    FusedBlas().set(phi_, {{root_(1), eta}}).run();
     const std::vector<double> residues = root_.residues();
     for (int chirality = 0; chirality < 2; ++chirality)
       for (std::size_t l = 0; l < residues.size(); ++l) {
         const double g = 1 / (1 + root_.poles[l]);
         const auto quarks = propagated(chirality, g * gap_, eta);
-        Algebra().set(phi_, {{1.0, phi_}, {-residues[l] * g * g * gap_, quarks}}).run();
+        FusedBlas().set(phi_, {{1.0, phi_}, {-residues[l] * g * g * gap_, quarks}}).run();
       }
     return norm2(eta)[0];
   }
@@ -41,7 +41,7 @@ class Eofa final : public Monomial {
     double sum = norm2(phi_)[0];
     for (int chirality = 0; chirality < 2; ++chirality) {
       const auto quarks = propagated(chirality, 0, phi_);
-      sum += gap_ * Algebra().dot(phi_, quarks).run().real(0)[0];
+      sum += gap_ * FusedBlas().dot(phi_, quarks).run().real(0)[0];
     }
     return sum;
   }

@@ -40,14 +40,14 @@ class RationalFlavour final : public Monomial {
     const auto sum = sea_.borrow(phi_.shape());
     zero(sum);
     for (std::size_t l = 0; l < r.size(); ++l)
-      Algebra()
+      FusedBlas()
           .set(sum, {{1.0, sum}, {r[l], solutions[l]}})
           .set(eta, {{1.0, eta}, {r[l] * mu[l], solutions[l]}})
           .run();
     matrix_.apply(phi_, sum);
     scale_chiralities(phi_, {0, 1}, {0, -1});
     const double norm = 1 / std::sqrt(root_.scale);
-    Algebra().set(phi_, {{norm, phi_}, {norm, eta}}).run();
+    FusedBlas().set(phi_, {{norm, phi_}, {norm, eta}}).run();
     return action;
   }
 
@@ -60,7 +60,7 @@ class RationalFlavour final : public Monomial {
     const std::vector<double> residues = root_.residues();
     double sum = root_.scale * norm2(phi_)[0];
     for (std::size_t l = 0; l < residues.size(); ++l)
-      sum += residues[l] * Algebra().dot(phi_, solutions[l]).run().real(0)[0];
+      sum += residues[l] * FusedBlas().dot(phi_, solutions[l]).run().real(0)[0];
     return sum;
   }
 

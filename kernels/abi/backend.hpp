@@ -48,15 +48,15 @@ struct Range {
 
 // ---- Plans: where each vector finds its neighbours ----
 
-struct Leg {
+struct Neighbour {
   std::int32_t vector;
-  std::int32_t halo;   ///< Where the entries of Plan::halo_sites start, one per owner of the edge.
-  std::uint16_t edge;  ///< 0 if the neighbour is that vector as it stands.
-  bool cold;           ///< No recent step has read the vector.
+  std::int32_t halo;          ///< Where the entries of Plan::halo_sites start, one per owner of the edge.
+  std::uint16_t permutation;  ///< 0 if the neighbour is that vector as it stands.
+  bool cold;                  ///< No recent step has read the vector.
 };
 
 /// What turns a vector into a neighbour: permute it, take remote lanes from the halo, apply boundary phases.
-struct Edge {
+struct LanePermutation {
   std::uint8_t from[max_lanes];  ///< Lane l comes from lane from[l].
   std::uint8_t to[max_lanes];    ///< The inverse.
   std::int32_t first_owner;      ///< In Plan::selections: the lanes that each other rank supplies.
@@ -73,11 +73,11 @@ struct Selection {
   std::int32_t count;
 };
 
-struct Plan {
+struct StencilTable {
   const std::int32_t* vectors;  ///< What each step writes. The steps end with a spare one, to look ahead into.
-  const Leg* legs;              ///< [step][leg]
-  int legs_per_step;
-  const Edge* edges;
+  const Neighbour* neighbours;  ///< [step][leg]
+  int neighbours_per_step;
+  const LanePermutation* permutations;
   const void* phases;  ///< One complex vector per edge.
   const Selection* selections;
   /// A halo is a row of records [source][s][component] of packed lanes. This counts the sites before each.
@@ -158,7 +158,7 @@ struct Device {
 };
 
 // Each family of kernels has its header in kernels/abi.
-struct AlgebraKernels;
+struct BlasKernels;
 struct WilsonKernels;
 struct BrillouinKernels;
 struct MobiusKernels;
@@ -176,7 +176,7 @@ struct Backend {
   /// Whether a complex vector is (re, im) pairs, rather than all real parts and then all imaginary ones.
   bool interleaved;
   const Memory* memory;
-  const AlgebraKernels* algebra;
+  const BlasKernels* blas;
   const WilsonKernels* wilson;
   const BrillouinKernels* brillouin;
   const MobiusKernels* mobius;

@@ -5,10 +5,10 @@
 
 namespace ql::abi {
 
-/// One bit for each of the first max_idle sources that a kernel need not compute, though it may. At least one
-/// source is not idle.
-using Idle = std::uint64_t;
-constexpr int max_idle = 64;
+/// One bit for each of the first max_masked_sources sources that a kernel need not compute, though it may. At
+/// least one source is not idle.
+using ConvergedSources = std::uint64_t;
+constexpr int max_masked_sources = 64;
 
 constexpr int max_terms = 3;
 
@@ -42,14 +42,14 @@ struct Sums {
 };
 
 /// Updates in their order, then products, all made on one vector before the next is touched.
-struct Algebra {
+struct FusedBlas {
   int components;  ///< Of a block: a spinor, a colour vector, or 1.
   int sources, depth;
   int update_count, product_count;
   const Update* updates;
   const Product* products;
   Sums sums;
-  Idle idle;
+  ConvergedSources converged;
 };
 
 /// Copies into another precision. A block is some runs of numbers, and `out` gets the start of each.
@@ -75,7 +75,7 @@ struct Mix {
 };
 
 /// Mixes in their order, then products, all made on one vector before the next is touched.
-struct BlockAlgebra {
+struct BlockBlas {
   int components;
   int sources, depth;
   int mix_count;
@@ -85,10 +85,10 @@ struct BlockAlgebra {
   Sums sums;
 };
 
-struct AlgebraKernels {
-  void (*run[precisions])(const Algebra&, Range vectors);
+struct BlasKernels {
+  void (*run[precisions])(const FusedBlas&, Range vectors);
   /// In 64 and 32 bits.
-  void (*run_block[precisions])(const BlockAlgebra&, Range vectors);
+  void (*run_block[precisions])(const BlockBlas&, Range vectors);
   /// [to][from], for different precisions. The range counts the narrower field's vectors.
   void (*convert[precisions][precisions])(const Convert&, Range vectors);
 };

@@ -23,24 +23,25 @@ constexpr struct BrillouinOffsets {
 /// doubles with each one fewer.
 constexpr double brillouin_slope = 8.0 / 27;
 
-/// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
-struct BrillouinHop {
-  Plan plan;       ///< Leg 2 i goes along link i, and 2 i + 1 the opposite way. Its halo holds whole spinors.
-  Plan link_plan;  ///< The same without phases, and with a halo of whole sites of links.
+/// out = on_dslash H in + on_x x, and then the algebra, which must not write `in`.
+struct BrillouinDslash {
+  StencilTable
+      table;  ///< Leg 2 i goes along link i, and 2 i + 1 the opposite way. Its halo holds whole spinors.
+  StencilTable link_table;  ///< The same without phases, and with a halo of whole sites of links.
   void* out;
   const void* in;
   const void* x;      ///< May be null.
   const void* links;  ///< [vector][link][row][column], with their weights in H.
   int blocks;
-  Idle idle;
+  ConvergedSources converged;
   bool dagger;
-  DiagonalTerm on_hop, on_x;
-  const Algebra* then;  ///< May be null.
-  CacheHints hints;     ///< Only prefetch may be set.
+  DiagonalTerm on_dslash, on_x;
+  const FusedBlas* then;  ///< May be null.
+  CacheHints hints;       ///< Only prefetch may be set.
 };
 
 struct BrillouinKernels {
-  void (*hop[precisions])(const BrillouinHop&, Range steps);
+  void (*hop[precisions])(const BrillouinDslash&, Range steps);
   void (*pack_spinors[precisions])(const Pack&, Range records);
   void (*pack_links[precisions])(const Pack&, Range records);
 };

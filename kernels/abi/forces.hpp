@@ -16,7 +16,7 @@ struct SomeMatrices {
 
 /// Adds weight[mu] TA(U_mu(x) tr_spin[(1 -+ gamma_mu) far(x + mu) near(x)^dagger]), summed over the blocks.
 struct HopForce {
-  Plan plan;  ///< That of a hop.
+  StencilTable table;  ///< That of a hop.
   void* force;
   const void* links;
   const void* far;

@@ -6,7 +6,7 @@
 namespace ql::abi {
 
 struct Factor {
-  int leg;
+  int neighbour;
   int matrix;  ///< Which of that site's matrices.
   bool adjoint;
 };
@@ -22,7 +22,7 @@ struct Path {
 
 /// Each output matrix is a weighted sum of products of matrices from nearby sites.
 struct PathSum {
-  Plan plan;  ///< Its halo holds whole sites.
+  StencilTable table;  ///< Its halo holds whole sites.
   void* out;
   const void* in;
   int outputs, inputs;  ///< Matrices per site.

@@ -36,7 +36,7 @@ struct CoarseProduct {
   const void* halo;
   const std::int32_t* sites;       ///< What each step writes.
   const std::int32_t* neighbours;  ///< [step][leg]: a site of `in`, or the complement of one of `halo`.
-  int legs, rows, height, sources;
+  int directions, rows, height, sources;
   bool adds;
 };
 

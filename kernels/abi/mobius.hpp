@@ -25,11 +25,11 @@ struct FifthTerm {
   double ratio;
 };
 
-/// What stands round H in out = on_hop H (1 + on_in S) in + on_x x.
+/// What stands round H in out = on_dslash H (1 + on_in S) in + on_x x.
 struct FifthTerms {
   FifthHop s;
   double on_in;
-  FifthTerm on_hop, on_x;
+  FifthTerm on_dslash, on_x;
 };
 
 /// For each call that runs at once.
@@ -38,9 +38,9 @@ struct Scratch {
   int rows;     ///< One on the host. A device has at least one for each source.
 };
 
-struct MobiusHop {
+struct MobiusDslash {
   /// Without diagonal terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.
-  WilsonHop wilson;
+  WilsonDslash wilson;
   FifthTerms terms;
   Scratch scratch;
 };
@@ -63,7 +63,7 @@ struct MobiusPack {
 };
 
 struct MobiusKernels {
-  void (*hop[precisions])(const MobiusHop&, Range steps);
+  void (*hop[precisions])(const MobiusDslash&, Range steps);
   void (*site[precisions])(const MobiusSite&, Range vectors);
   void (*pack[precisions])(const MobiusPack&, Range records);
 };

@@ -22,8 +22,8 @@ constexpr int whole_staggered_links = directions * matrix_size;
 constexpr int compressed_staggered_links = directions * (fewest_rows * colours + 1);
 
 /// out = the weighted sum of the terms on `in` + on_x x, and then the algebra, which must not write `in`.
-struct StaggeredHop {
-  Plan plan;  ///< One leg per direction, for each term in turn. Its halo holds colour vectors.
+struct StaggeredDslash {
+  StencilTable table;  ///< One leg per direction, for each term in turn. Its halo holds colour vectors.
   void* out;
   const void* in;
   const void* x;  ///< May be null, or out itself.
@@ -31,13 +31,13 @@ struct StaggeredHop {
   int term_count;
   StaggeredTerm terms[max_staggered_terms];
   int blocks;
-  Idle idle;
-  const Algebra* then;  ///< May be null.
-  CacheHints hints;     ///< Stores are never streamed.
+  ConvergedSources converged;
+  const FusedBlas* then;  ///< May be null.
+  CacheHints hints;       ///< Stores are never streamed.
 };
 
 struct StaggeredKernels {
-  void (*hop[precisions])(const StaggeredHop&, Range steps);
+  void (*hop[precisions])(const StaggeredDslash&, Range steps);
   void (*pack[precisions])(const Pack&, Range records);
 };
 

@@ -16,33 +16,33 @@ struct DiagonalTerm {
 
 /// How far the fused sweep has brought one step of a hop.
 struct Partial {
-  std::int32_t slot;        ///< Holds the sum of the legs that are done; negative if none is.
-  std::uint32_t remaining;  ///< One bit per direction.
+  std::int32_t accumulator;  ///< Holds the sum of the legs that are done; negative if none is.
+  std::uint32_t remaining;   ///< One bit per direction.
 };
 
-/// out = on_hop H in + on_x x, and then the algebra, which must not write `in`.
-struct WilsonHop {
-  Plan plan;  ///< One leg per direction. Its halo holds half spinors.
+/// out = on_dslash H in + on_x x, and then the algebra, which must not write `in`.
+struct WilsonDslash {
+  StencilTable table;  ///< One leg per direction. Its halo holds half spinors.
   void* out;
   const void* in;
   const void* x;      ///< May be null, or out itself.
   const void* links;  ///< [vector][direction][row][column], the backward ones already adjoint.
   int link_rows;      ///< If fewer than the colours, the third is the conjugate of their cross product.
   int blocks;
-  Idle idle;
+  ConvergedSources converged;
   bool dagger;
   double spatial_weight;  ///< Of the legs along x, y and z.
-  DiagonalTerm on_hop, on_x;
-  const Algebra* then;  ///< May be null.
+  DiagonalTerm on_dslash, on_x;
+  const FusedBlas* then;  ///< May be null.
   CacheHints hints;
   const Partial* partials;  ///< One per step, or null.
-  void* slots;              ///< [slot][block] spinors, in the precision of the arithmetic.
+  void* accumulators;       ///< [slot][block] spinors, in the precision of the arithmetic.
 };
 
 /// The way back along one leg.
 struct Scatter {
-  std::int32_t slot;   ///< Negative if the neighbour will gather this leg instead.
-  std::uint16_t edge;  ///< The neighbour's own, in the plan of the second hop. It has no remote lanes.
+  std::int32_t accumulator;   ///< Negative if the neighbour will gather this leg instead.
+  std::uint16_t permutation;  ///< The neighbour's own, in the plan of the second hop. It has no remote lanes.
   /// Whether the slot holds nothing yet, if the legs are taken in order, and if opposite ones change places.
   bool first[2];
 };
@@ -51,9 +51,9 @@ struct Scatter {
 struct Return {
   /// A vector of the input that is updated first, because it is about to be read. Negative if none.
   std::int32_t updated;
-  Scatter legs[directions];
+  Scatter neighbours[directions];
   /// A vector of the second hop whose slot now has all eight legs, and is free afterwards. Negative if none.
-  std::int32_t finished, slot;
+  std::int32_t finished, accumulator;
   /// Whether any neighbour will gather, so that the first hop's result must be stored.
   bool stores;
   /// One bit for each leg whose slot no recent step has used.
@@ -63,8 +63,8 @@ struct Return {
 /// Two hops in a sweep over the steps of the first, which has no x and no algebra. Each result of the first is
 /// sent straight back through the links that brought it. A hop with partials then completes the second.
 struct WilsonSchur {
-  const Algebra* before;  ///< Updates without products. May be null.
-  WilsonHop first, second;
+  const FusedBlas* before;  ///< Updates without products. May be null.
+  WilsonDslash first, second;
   const Return* returns;  ///< One per step, and a spare one.
 };
 
@@ -77,7 +77,7 @@ struct WilsonSite {
 };
 
 struct WilsonKernels {
-  void (*hop[precisions])(const WilsonHop&, Range steps);
+  void (*hop[precisions])(const WilsonDslash&, Range steps);
   /// May be null.
   void (*schur[precisions])(const WilsonSchur&, Range steps);
   void (*site[precisions])(const WilsonSite&, Range vectors);

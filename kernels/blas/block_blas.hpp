@@ -45,39 +45,38 @@ inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) 
 }
 
 template <class C, int n>
-inline QL_INLINE void add_to_gram(const abi::BlockAlgebra& algebra, std::int64_t vector, Sources blocks) {
+inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vector, Sources blocks) {
   using F = Floating<C>;
   using Quarks = Blocks<F, n>;
   const std::int64_t ahead = std::int64_t{blocks.count} * blocks.stride;
-  const bool hermitian = algebra.gram.left == algebra.gram.right;
+  const bool hermitian = blas.gram.left == blas.gram.right;
   for (int j = 0; j < blocks.count; ++j) {
-    const auto* const right = Quarks::address(algebra.gram.right, blocks[j]);
+    const auto* const right = Quarks::address(blas.gram.right, blocks[j]);
     prefetch<Reuse::soon, Quarks::bytes>(right + ahead * Quarks::words);
     const int rows = hermitian ? j + 1 : blocks.count;
     QL_NO_UNROLL for (int i = 0; i < rows; ++i) {
-      const C product = block_product<F, n>({Quarks::address(algebra.gram.left, blocks[i]), right}, 0);
-      add_to_sum(algebra.sums, vector, j * blocks.count + i, product);
+      const C product = block_product<F, n>({Quarks::address(blas.gram.left, blocks[i]), right}, 0);
+      add_to_sum(blas.sums, vector, j * blocks.count + i, product);
     }
   }
 }
 
 /// At one vector and one s, on blocks of n numbers.
 template <class C, int n>
-QL_NOINLINE void block_algebra_at(const abi::BlockAlgebra& algebra, std::int64_t vector, int s) {
+QL_NOINLINE void block_blas_at(const abi::BlockBlas& blas, std::int64_t vector, int s) {
   constexpr int pieces = n == abi::spinor_size ? 2 : 1;
-  const Sources blocks{vector * algebra.sources * algebra.depth + s, algebra.sources, algebra.depth};
-  for (int i = 0; i < algebra.mix_count; ++i)
-    for (int piece = 0; piece < pieces; ++piece)
-      mix_piece<C, n / pieces, pieces>(algebra.mixes[i], blocks, piece);
-  if (algebra.gram.left != nullptr) add_to_gram<C, n>(algebra, vector, blocks);
+  const Sources blocks{vector * blas.sources * blas.depth + s, blas.sources, blas.depth};
+  for (int i = 0; i < blas.mix_count; ++i)
+    for (int piece = 0; piece < pieces; ++piece) mix_piece<C, n / pieces, pieces>(blas.mixes[i], blocks, piece);
+  if (blas.gram.left != nullptr) add_to_gram<C, n>(blas, vector, blocks);
 }
 
 template <class C>
-void run_block_algebra(const abi::BlockAlgebra& algebra, abi::Range vectors) {
-  const auto run = algebra.components == abi::colours ? block_algebra_at<C, abi::colours>
-                                                      : block_algebra_at<C, abi::spinor_size>;
+void run_block_blas(const abi::BlockBlas& blas, abi::Range vectors) {
+  const auto run =
+      blas.components == abi::colours ? block_blas_at<C, abi::colours> : block_blas_at<C, abi::spinor_size>;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int s = 0; s < algebra.depth; ++s) run(algebra, vector, s);
+    for (int s = 0; s < blas.depth; ++s) run(blas, vector, s);
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 namespace ql::kernels {
 namespace {
 
-inline QL_INLINE bool is_idle(abi::Idle idle, int source) {
-  return idle != 0 && source < abi::max_idle && (idle >> source & 1) != 0;
+inline QL_INLINE bool has_converged(abi::ConvergedSources converged, int source) {
+  return converged != 0 && source < abi::max_masked_sources && (converged >> source & 1) != 0;
 }
 
 template <class F, int n, class C = typename F::C>
@@ -51,12 +51,11 @@ inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block
 
 /// Runs the algebra on one of a vector's blocks, which have n numbers.
 template <class F, int n = abi::spinor_size>
-QL_NOINLINE void run_on_block(const abi::Algebra& algebra, std::int64_t vector, int source,
-                              std::int64_t block) {
-  for (int i = 0; i < algebra.update_count; ++i) update_block<F, n>(algebra.updates[i], source, block);
-  for (int i = 0; i < algebra.product_count; ++i)
-    add_to_sum(algebra.sums, vector, source * algebra.product_count + i,
-               block_product<F, n>(algebra.products[i], block));
+QL_NOINLINE void run_on_block(const abi::FusedBlas& blas, std::int64_t vector, int source, std::int64_t block) {
+  for (int i = 0; i < blas.update_count; ++i) update_block<F, n>(blas.updates[i], source, block);
+  for (int i = 0; i < blas.product_count; ++i)
+    add_to_sum(blas.sums, vector, source * blas.product_count + i,
+               block_product<F, n>(blas.products[i], block));
 }
 
 /// The distinct fields that a sweep reads or writes block by block.
@@ -70,14 +69,14 @@ class Operands {
     if (field != nullptr && count_ < capacity) fields_[count_++] = field;
   }
 
-  void add(const abi::Algebra& algebra) {
-    for (int i = 0; i < algebra.update_count; ++i) {
-      add(algebra.updates[i].out);
-      for (int j = 0; j < algebra.updates[i].terms; ++j) add(algebra.updates[i].term[j].field);
+  void add(const abi::FusedBlas& blas) {
+    for (int i = 0; i < blas.update_count; ++i) {
+      add(blas.updates[i].out);
+      for (int j = 0; j < blas.updates[i].terms; ++j) add(blas.updates[i].term[j].field);
     }
-    for (int i = 0; i < algebra.product_count; ++i) {
-      add(algebra.products[i].left);
-      add(algebra.products[i].right);
+    for (int i = 0; i < blas.product_count; ++i) {
+      add(blas.products[i].left);
+      add(blas.products[i].right);
     }
   }
 
@@ -95,15 +94,15 @@ class Operands {
 };
 
 template <class F>
-void run_algebra(const abi::Algebra& algebra, abi::Range vectors) {
-  const auto run = algebra.components == 1              ? run_on_block<F, 1>
-                   : algebra.components == abi::colours ? run_on_block<F, abi::colours>
-                                                        : run_on_block<F>;
-  std::int64_t block = vectors.begin * algebra.sources * algebra.depth;
+void run_blas(const abi::FusedBlas& blas, abi::Range vectors) {
+  const auto run = blas.components == 1              ? run_on_block<F, 1>
+                   : blas.components == abi::colours ? run_on_block<F, abi::colours>
+                                                     : run_on_block<F>;
+  std::int64_t block = vectors.begin * blas.sources * blas.depth;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int source = 0; source < algebra.sources; ++source)
-      for (int s = 0; s < algebra.depth; ++s, ++block)
-        if (!is_idle(algebra.idle, source)) run(algebra, vector, source, block);
+    for (int source = 0; source < blas.sources; ++source)
+      for (int s = 0; s < blas.depth; ++s, ++block)
+        if (!has_converged(blas.converged, source)) run(blas, vector, source, block);
 }
 
 }  // namespace

@@ -18,53 +18,55 @@ enum class Way { forward, backward };
 /// Where the leg only changes lanes, the link is put in the lanes of the spinor and the product is permuted,
 /// which costs no trip through memory. Where it has a halo or a phase, each spinor is copied across the edge.
 template <class C>
-class PreparedLeg {
+class PreparedNeighbour {
   using F = Floating<C>;
   using Real = typename C::Real;
 
  public:
-  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
-    leg_ = &leg_of(hop, step, link, way);
-    edge_ = hop.plan.edges + leg_->edge;
+  QL_INLINE void prepare(const abi::BrillouinDslash& hop, std::int64_t step, int link, Way way) {
+    neighbour_ = &neighbour_of(hop, step, link, way);
+    permutation_ = hop.table.permutations + neighbour_->permutation;
     spinors_ = stored_spinors(hop, step, link, way);
-    copies_ = edge_->owners > 0 || edge_->phased;
-    permutes_ = edge_->permutes && !copies_;
+    copies_ = permutation_->owners > 0 || permutation_->phased;
+    permutes_ = permutation_->permutes && !copies_;
     link_ = stored_link(hop, step, link, way);
     if (way == Way::forward && !permutes_) return;
     Matrix<C> u = Matrices<C>::read(link_, 0);
     if (way == Way::forward) {
-      permute_all(u, edge_->to);
+      permute_all(u, permutation_->to);
     } else {
-      if (copies_) cross_edge<F>(u, hop.link_plan, *leg_, {link, abi::brillouin_links});
+      if (copies_) cross_edge<F>(u, hop.link_table, *neighbour_, {link, abi::brillouin_links});
       u = adjoint(u);
     }
     F::write(own_link_, u);
     link_ = own_link_;
   }
 
-  static QL_INLINE const abi::Leg& leg_of(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
-    return hop.plan.legs[(step * abi::brillouin_links + link) * 2 + static_cast<int>(way)];
+  static QL_INLINE const abi::Neighbour& neighbour_of(const abi::BrillouinDslash& hop, std::int64_t step,
+                                                      int link, Way way) {
+    return hop.table.neighbours[(step * abi::brillouin_links + link) * 2 + static_cast<int>(way)];
   }
   /// A backward leg has the adjoint of its neighbour's link.
-  static QL_INLINE const Real* stored_link(const abi::BrillouinHop& hop, std::int64_t step, int link, Way way) {
+  static QL_INLINE const Real* stored_link(const abi::BrillouinDslash& hop, std::int64_t step, int link,
+                                           Way way) {
     const std::int64_t vector =
-        way == Way::forward ? hop.plan.vectors[step] : leg_of(hop, step, link, way).vector;
+        way == Way::forward ? hop.table.vectors[step] : neighbour_of(hop, step, link, way).vector;
     return Matrices<C>::address(hop.links, vector * abi::brillouin_links + link);
   }
-  static QL_INLINE const Real* stored_spinors(const abi::BrillouinHop& hop, std::int64_t step, int link,
+  static QL_INLINE const Real* stored_spinors(const abi::BrillouinDslash& hop, std::int64_t step, int link,
                                               Way way) {
-    return Spinors<F>::address(hop.in, std::int64_t{leg_of(hop, step, link, way).vector} * hop.blocks);
+    return Spinors<F>::address(hop.in, std::int64_t{neighbour_of(hop, step, link, way).vector} * hop.blocks);
   }
 
   QL_INLINE const Real* stored_spinor(int block) const { return Spinors<F>::address(spinors_, block); }
 
   /// It is put in `space` if it has to be copied.
-  QL_INLINE const Real* spinor(const abi::BrillouinHop& hop, int block, Real* space) const {
+  QL_INLINE const Real* spinor(const abi::BrillouinDslash& hop, int block, Real* space) const {
     const Real* const stored = stored_spinor(block);
     if (!copies_) [[likely]]
       return stored;
     Spinor<C> psi = Spinors<F>::read(stored, 0);
-    cross_edge<F>(psi, hop.plan, *leg_, {block, hop.blocks});
+    cross_edge<F>(psi, hop.table, *neighbour_, {block, hop.blocks});
     F::write(space, psi);
     return space;
   }
@@ -82,13 +84,13 @@ class PreparedLeg {
         sum[s] = c == 0 ? entry * x : madd(entry, x, sum[s]);
       }
     }
-    if (permutes_) permute_all(sum, edge_->from);
+    if (permutes_) permute_all(sum, permutation_->from);
     return sum;
   }
 
  private:
-  const abi::Leg* leg_;
-  const abi::Edge* edge_;
+  const abi::Neighbour* neighbour_;
+  const abi::LanePermutation* permutation_;
   bool copies_, permutes_;
   const Real *link_, *spinors_;
   alignas(64) Real own_link_[Matrices<C>::words];
@@ -99,39 +101,40 @@ template <class C>
 class PreparedLink {
   using F = Floating<C>;
   using Real = typename C::Real;
-  using Leg = PreparedLeg<C>;
+  using Neighbour = PreparedNeighbour<C>;
   static constexpr int n = abi::colours;
 
  public:
-  QL_INLINE void prepare(const abi::BrillouinHop& hop, std::int64_t step, int link) {
-    QL_UNROLL for (int way = 0; way < 2; ++way) legs_[way].prepare(hop, step, link, static_cast<Way>(way));
+  QL_INLINE void prepare(const abi::BrillouinDslash& hop, std::int64_t step, int link) {
+    QL_UNROLL for (int way = 0; way < 2; ++way) neighbours_[way].prepare(hop, step, link,
+                                                                         static_cast<Way>(way));
     slope_ = &slopes<Real>.of[hop.dagger ? 1 : 0][link];
-    out_ = Spinors<F>::address(hop.out, std::int64_t{hop.plan.vectors[step]} * hop.blocks);
+    out_ = Spinors<F>::address(hop.out, std::int64_t{hop.table.vectors[step]} * hop.blocks);
     is_first_ = link == 0;
   }
 
   /// Successive links differ in x, as do the steps of a group, so most spinors will just have been read.
-  QL_INLINE void look_ahead(const abi::BrillouinHop& hop, std::int64_t step, int link, abi::Range group) {
-    const std::int32_t vector = Leg::leg_of(hop, step, link, Way::forward).vector;
+  QL_INLINE void look_ahead(const abi::BrillouinDslash& hop, std::int64_t step, int link, abi::Range group) {
+    const std::int32_t vector = Neighbour::neighbour_of(hop, step, link, Way::forward).vector;
     cold_ = hop.hints.prefetch;
     for (std::int64_t other = group.begin; link > 0 && other < group.end; ++other)
-      cold_ &= Leg::leg_of(hop, other, link - 1, Way::forward).vector != vector;
+      cold_ &= Neighbour::neighbour_of(hop, other, link - 1, Way::forward).vector != vector;
     for (int i = 0; i < 2; ++i) {
       const auto way = static_cast<Way>(i);
-      const Real* const stored = hop.hints.prefetch ? Leg::stored_link(hop, step, link, way) : nullptr;
+      const Real* const stored = hop.hints.prefetch ? Neighbour::stored_link(hop, step, link, way) : nullptr;
       later_links_[i] = Trickle(stored, Matrices<C>::bytes, hop.blocks);
-      later_spinors_[i] = Leg::stored_spinors(hop, step, link, way);
+      later_spinors_[i] = Neighbour::stored_spinors(hop, step, link, way);
     }
   }
 
   /// Meanwhile the spinors that `next` needs for `next_block` come into the nearest cache.
-  QL_INLINE void add_to(const abi::BrillouinHop& hop, int block, const PreparedLink& next, int next_block) {
+  QL_INLINE void add_to(const abi::BrillouinDslash& hop, int block, const PreparedLink& next, int next_block) {
     alignas(64) static constexpr Real zeros[Spinors<F>::words] = {};
     alignas(64) Real space[2][Spinors<F>::words];
     Real* const out = Spinors<F>::address(out_, block);
     const Real* const before = is_first_ ? zeros : out;
-    const Real* const spinors[] = {legs_[0].spinor(hop, block, space[0]),
-                                   legs_[1].spinor(hop, block, space[1])};
+    const Real* const spinors[] = {neighbours_[0].spinor(hop, block, space[0]),
+                                   neighbours_[1].spinor(hop, block, space[1])};
     const Slope<Real> slope = *slope_;
     const bool cold = cold_;
     QL_UNROLL for (Trickle& trickle : later_links_) trickle.take_turn();
@@ -140,8 +143,8 @@ class PreparedLink {
       QL_UNROLL for (int way = 0; way < 2; ++way) {
         if (cold)
           prefetch<Reuse::soon, Spinors<F>::bytes, n>(Spinors<F>::address(later_spinors_[way], block), row);
-        prefetch<Reuse::at_once, Spinors<F>::bytes, n>(next.legs_[way].stored_spinor(next_block), row);
-        products[way] = legs_[way].times(spinors[way], row);
+        prefetch<Reuse::at_once, Spinors<F>::bytes, n>(next.neighbours_[way].stored_spinor(next_block), row);
+        products[way] = neighbours_[way].times(spinors[way], row);
       }
       const auto earlier = Vectors<C>::view(before, row);
       const auto sum =
@@ -152,7 +155,7 @@ class PreparedLink {
   }
 
  private:
-  Leg legs_[2];  ///< By Way.
+  Neighbour neighbours_[2];  ///< By Way.
   const Slope<Real>* slope_;
   Real* out_;
   bool is_first_, cold_;
@@ -169,7 +172,7 @@ static_assert(abi::brillouin_links % links_per_run == 0);
 /// Adds the run of links from `start` to all blocks of a step, and prefetches for its next run or for the next
 /// group.
 template <class C>
-inline QL_INLINE void add_run(const abi::BrillouinHop& hop, std::int64_t step, int start, abi::Range group,
+inline QL_INLINE void add_run(const abi::BrillouinDslash& hop, std::int64_t step, int start, abi::Range group,
                               std::int64_t end) {
   const bool is_last = start + links_per_run == abi::brillouin_links;
   const std::int64_t later = is_last && step + steps_per_group < end ? step + steps_per_group : step;
@@ -179,14 +182,14 @@ inline QL_INLINE void add_run(const abi::BrillouinHop& hop, std::int64_t step, i
     run[i].look_ahead(hop, later, is_last ? i : start + links_per_run + i, is_last ? abi::Range{} : group);
   }
   for (int block = 0; block < hop.blocks; ++block) {
-    if (is_idle(hop.idle, block)) continue;
+    if (has_converged(hop.converged, block)) continue;
     QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) run[i].add_to(hop, block, run[(i + 1) % links_per_run],
                                                                        block + (i + 1) / links_per_run);
   }
 }
 
 template <class C>
-void brillouin_hop(const abi::BrillouinHop& hop, abi::Range steps) {
+void brillouin_hop(const abi::BrillouinDslash& hop, abi::Range steps) {
   using F = Floating<C>;
   for (std::int64_t first = steps.begin; first < steps.end; first += steps_per_group) {
     const std::int64_t end = first + steps_per_group < steps.end ? first + steps_per_group : steps.end;
@@ -194,8 +197,8 @@ void brillouin_hop(const abi::BrillouinHop& hop, abi::Range steps) {
       for (std::int64_t step = first; step < end; ++step) add_run<C>(hop, step, start, {first, end}, steps.end);
     for (std::int64_t step = first; step < end; ++step)
       for (int block = 0; block < hop.blocks; ++block) {
-        const std::int64_t vector = hop.plan.vectors[step];
-        if (!is_idle(hop.idle, block))
+        const std::int64_t vector = hop.table.vectors[step];
+        if (!has_converged(hop.converged, block))
           finish_block<F>(hop, vector, block, Spinors<F>::address(hop.out, vector * hop.blocks + block));
       }
   }

@@ -181,7 +181,7 @@ template <class C>
 void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
     sum_paths_at<C, Rounding::fastest>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
-      accumulate(args.out, std::int64_t{args.plan.vectors[step]} * args.outputs + output, 1,
+      accumulate(args.out, std::int64_t{args.table.vectors[step]} * args.outputs + output, 1,
                  traceless_antihermitian(sum));
     });
 }

@@ -63,12 +63,14 @@ inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
 
 template <class C>
 inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
-  const abi::Leg& leg = args.plan.legs[step * args.plan.legs_per_step + factor.leg];
-  const abi::Leg& next = (&leg)[args.plan.legs_per_step];
+  const abi::Neighbour& neighbour =
+      args.table.neighbours[step * args.table.neighbours_per_step + factor.neighbour];
+  const abi::Neighbour& next = (&neighbour)[args.table.neighbours_per_step];
   prefetch<Reuse::soon, Matrices<C>::bytes>(
       Matrices<C>::address(args.in, std::int64_t{next.vector} * args.inputs + factor.matrix));
-  Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{leg.vector} * args.inputs + factor.matrix);
-  if (leg.edge != 0) cross_edge<Floating<C>>(matrix, args.plan, leg, {factor.matrix, args.inputs});
+  Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{neighbour.vector} * args.inputs + factor.matrix);
+  if (neighbour.permutation != 0)
+    cross_edge<Floating<C>>(matrix, args.table, neighbour, {factor.matrix, args.inputs});
   if (factor.adjoint) matrix = adjoint(matrix);
   return matrix;
 }
@@ -101,7 +103,7 @@ QL_DEVICE void path_sum(const abi::PathSum& args, abi::Range steps) {
     sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
       const auto place = [&](std::int64_t at) QL_LAMBDA {
         return Vectors<C>::address(args.out,
-                                   (std::int64_t{args.plan.vectors[at]} * args.outputs + output) * stored);
+                                   (std::int64_t{args.table.vectors[at]} * args.outputs + output) * stored);
       };
       prefetch<Reuse::soon, Matrices<C>::bytes>(place(step + 1));
       Floating<C>::write(place(step), stored, [&](int k) QL_LAMBDA { return sum[k]; });

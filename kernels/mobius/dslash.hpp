@@ -17,9 +17,9 @@ namespace {
 template <class F>
 class RowLookahead {
  public:
-  QL_INLINE void start(const abi::MobiusHop& args, Position gathered, Position finished,
+  QL_INLINE void start(const abi::MobiusDslash& args, Position gathered, Position finished,
                        const Operands& operands) {
-    const abi::WilsonHop& hop = args.wilson;
+    const abi::WilsonDslash& hop = args.wilson;
     prefetch_legs(hop, gathered.step);
     const StoredLinks<F> links(hop, gathered.vector(hop));
     links_ = Trickle(links.view.data, links.bytes(), args.terms.s.depth);
@@ -43,17 +43,17 @@ class RowLookahead {
 /// Writes factor legs(chirality) + on_x x at one slice, and then runs the algebra. If on_x has an inverse, the
 /// first slice applies it to all of x, in `x_slots`.
 template <class F, class Legs>
-inline QL_INLINE void write_slice(const abi::MobiusHop& args, Position row, int s, double factor,
-                                  const Legs& legs, void* to, void* x_slots) {
+inline QL_INLINE void write_slice(const abi::MobiusDslash& args, Position row, int s, double factor,
+                                  const Legs& neighbours, void* to, void* x_slots) {
   using C = typename F::C;
   constexpr int n = abi::half_spinor_size;
-  const abi::WilsonHop& hop = args.wilson;
+  const abi::WilsonDslash& hop = args.wilson;
   const std::int64_t block = row.index(hop) + s;
   const abi::FifthTerm& on_x = args.terms.on_x;
   if (on_x.ratio != 0 && s == 0)
     apply_fifth_term<F>(x_slots, Spinors<F>::address(hop.x, block), args.terms.s, on_x);
   write_by_chirality<F>(to, 0, false, [&](int chirality) QL_LAMBDA {
-    const auto hopped = legs(chirality);
+    const auto hopped = neighbours(chirality);
     HalfSpinor<C> sum;
     QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_mul(C::splat(factor), hopped[k]);
     const auto add = [&](double weight, std::int64_t from) QL_LAMBDA {
@@ -73,8 +73,8 @@ inline QL_INLINE void write_slice(const abi::MobiusHop& args, Position row, int 
 }
 
 template <class F>
-QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Position row, int s, double factor, const void* slot,
-                              Outbox<typename F::C>& outbox) {
+QL_NOINLINE void finish_slice(const abi::MobiusDslash& args, Position row, int s, double factor,
+                              const void* slot, Outbox<typename F::C>& outbox) {
   using C = typename F::C;
   auto* to = Spinors<F>::address(args.wilson.out, row.index(args.wilson) + s);
   if constexpr (F::is_floating)
@@ -86,16 +86,16 @@ QL_NOINLINE void finish_slice(const abi::MobiusHop& args, Position row, int s, d
 }
 
 template <class F, bool mixed>
-void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
+void mobius_sweep(const abi::MobiusDslash& args, abi::Range steps) {
   using C = typename F::C;
-  const abi::WilsonHop& hop = args.wilson;
+  const abi::WilsonDslash& hop = args.wilson;
   const abi::FifthTerms& terms = args.terms;
   const int depth = terms.s.depth;
-  const bool waits = joins_slices(terms.on_hop);
+  const bool waits = joins_slices(terms.on_dslash);
   const Operands operands = operands_of(hop);
   const auto slot = [&](int s) QL_LAMBDA { return Slots<F>::address(args.scratch.slots, s); };
   RowLookahead<F> ahead;
-  SiteLegs<F> legs;
+  SiteLegs<F> neighbours;
   Outbox<C> outbox;
   const auto between = [&](int share) QL_LAMBDA {
     ahead.prefetch_share(share);
@@ -104,15 +104,15 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
   Position last{-1, 0};
   for (Position row = Position::first(hop, steps.begin, depth); row.step < steps.end;) {
     const Position next = row.next(hop, depth);
-    if (row.step != last.step) legs.start_seldom(hop, row.step);
+    if (row.step != last.step) neighbours.start_seldom(hop, row.step);
     if (hop.hints.prefetch) ahead.start(args, next, waits ? row : next, operands);
     for (int s = 0; s < depth; ++s) {
       ahead.start_slice(s);
       if (waits && last.step >= 0) finish_slice<F>(args, last, s, 1, slot(s), outbox);
-      gather_block(slot(waits ? s : 0), legs, hop, row.block + s, input_of<F, mixed>(terms, s), between);
-      if (!waits) finish_slice<F>(args, row, s, terms.on_hop.factor.diagonal, slot(0), outbox);
+      gather_block(slot(waits ? s : 0), neighbours, hop, row.block + s, input_of<F, mixed>(terms, s), between);
+      if (!waits) finish_slice<F>(args, row, s, terms.on_dslash.factor.diagonal, slot(0), outbox);
     }
-    if (waits) apply_fifth_term<Floating<C>>(slot(0), slot(0), terms.s, terms.on_hop);
+    if (waits) apply_fifth_term<Floating<C>>(slot(0), slot(0), terms.s, terms.on_dslash);
     last = row;
     row = next;
   }
@@ -122,7 +122,7 @@ void mobius_sweep(const abi::MobiusHop& args, abi::Range steps) {
 }
 
 template <class F>
-void mobius_hop(const abi::MobiusHop& args, abi::Range steps) {
+void mobius_hop(const abi::MobiusDslash& args, abi::Range steps) {
   (args.terms.on_in != 0 ? mobius_sweep<F, true> : mobius_sweep<F, false>)(args, steps);
 }
 

@@ -11,7 +11,8 @@ namespace {
 
 /// out += matrix in, for `width` sources. Meanwhile the matrix that follows is prefetched.
 template <class C, int width, class Real = typename C::Real>
-QL_NOINLINE void add_coarse_leg(const abi::CoarseProduct& args, Real* out, const Real* matrix, const Real* in) {
+QL_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
+                                      const Real* in) {
   constexpr std::ptrdiff_t words = Vectors<C>::words;
   const std::ptrdiff_t column = args.height * words;
   const Real* ahead = matrix + args.rows * column;
@@ -33,12 +34,12 @@ QL_NOINLINE void add_coarse_leg(const abi::CoarseProduct& args, Real* out, const
 
 /// The same for the sources from `first` on, as many at a time as the registers hold.
 template <class C, int width, class Real = typename C::Real>
-inline QL_INLINE void add_coarse_leg(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                     const Real* in, int first) {
+inline QL_INLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
+                                           const Real* in, int first) {
   const std::ptrdiff_t column = args.height * Vectors<C>::words;
   for (; first + width <= args.sources; first += width)
-    add_coarse_leg<C, width>(args, out + first * column, matrix, in + first * column);
-  if constexpr (width > 1) add_coarse_leg<C, width == 6 ? 4 : width / 2>(args, out, matrix, in, first);
+    add_coarse_direction<C, width>(args, out + first * column, matrix, in + first * column);
+  if constexpr (width > 1) add_coarse_direction<C, width == 6 ? 4 : width / 2>(args, out, matrix, in, first);
 }
 
 template <class C>
@@ -48,10 +49,11 @@ void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
     const std::int64_t site = args.sites[step];
     auto* const out = Vectors<C>::address(args.out, site * site_size);
     for (std::int64_t i = 0; i < site_size && !args.adds; ++i) store(out + i * Vectors<C>::words, C::splat(0));
-    for (int leg = 0; leg < args.legs; ++leg) {
-      const std::int32_t from = args.neighbours[step * args.legs + leg];
-      add_coarse_leg<C, Vectors<C>::bytes >= 128 ? 12 : 6>(
-          args, out, Vectors<C>::address(args.matrices, (site * args.legs + leg) * args.rows * args.height),
+    for (int direction = 0; direction < args.directions; ++direction) {
+      const std::int32_t from = args.neighbours[step * args.directions + direction];
+      add_coarse_direction<C, Vectors<C>::bytes >= 128 ? 12 : 6>(
+          args, out,
+          Vectors<C>::address(args.matrices, (site * args.directions + direction) * args.rows * args.height),
           from >= 0 ? Vectors<C>::address(args.in, from * site_size)
                     : Vectors<C>::address(args.halo, ~from * site_size),
           0);

@@ -32,28 +32,28 @@ inline QL_INLINE void permute_all(Values<C, n>& values, const std::uint8_t* from
 }
 
 template <class C, int n>
-inline QL_INLINE void apply_phases(Values<C, n>& values, const abi::Plan& plan, int edge) {
-  const C phase = Vectors<C>::view(plan.phases, edge)[0];
+inline QL_INLINE void apply_phases(Values<C, n>& values, const abi::StencilTable& table, int permutation) {
+  const C phase = Vectors<C>::view(table.phases, permutation)[0];
   QL_UNROLL for (int k = 0; k < n; ++k) values[k] = phase * values[k];
 }
 
 /// Turns the values of a leg's vector into those of each lane's true neighbour.
 template <class F, class C, int n>
-inline QL_INLINE void cross_edge(Values<C, n>& values, const abi::Plan& plan, const abi::Leg& leg,
-                                 BlockOf which) {
-  const abi::Edge& edge = plan.edges[leg.edge];
-  if (edge.permutes) permute_all(values, edge.from);
-  for (int owner = 0; owner < edge.owners; ++owner) {
-    const abi::Selection& remote = plan.selections[edge.first_owner + owner];
-    auto packed = with_halo_format<F>(plan.float_halo, [&]<class Halo>(Halo) QL_LAMBDA {
-      const auto offset = packed_offset<Halo, n>(plan.halo_sites[leg.halo + owner], remote.count, which);
-      return Halo::template read_packed<n>(static_cast<const typename Halo::Word*>(plan.halo) + offset,
+inline QL_INLINE void cross_edge(Values<C, n>& values, const abi::StencilTable& table,
+                                 const abi::Neighbour& neighbour, BlockOf which) {
+  const abi::LanePermutation& permutation = table.permutations[neighbour.permutation];
+  if (permutation.permutes) permute_all(values, permutation.from);
+  for (int owner = 0; owner < permutation.owners; ++owner) {
+    const abi::Selection& remote = table.selections[permutation.first_owner + owner];
+    auto packed = with_halo_format<F>(table.float_halo, [&]<class Halo>(Halo) QL_LAMBDA {
+      const auto offset = packed_offset<Halo, n>(table.halo_sites[neighbour.halo + owner], remote.count, which);
+      return Halo::template read_packed<n>(static_cast<const typename Halo::Word*>(table.halo) + offset,
                                            remote.count);
     });
     permute_all(packed, remote.index);
     QL_UNROLL for (int k = 0; k < n; ++k) values[k] = select(remote.mask, packed[k], values[k]);
   }
-  if (edge.phased) apply_phases(values, plan, leg.edge);
+  if (permutation.phased) apply_phases(values, table, neighbour.permutation);
 }
 
 /// Packs the selected lanes of values_of(block) for each record.

@@ -9,7 +9,7 @@ namespace {
 /// Four passes, one for each upper spin and each half of the axes. Such a pass adds to two spins only, so that
 /// all its sums stay in the registers.
 template <class F, class Input, class Between, class C = typename F::C>
-inline QL_INLINE void sum_in_passes(void* slot, const SiteLegs<F>& legs, int block, const Input& input,
+inline QL_INLINE void sum_in_passes(void* slot, const SiteLegs<F>& neighbours, int block, const Input& input,
                                     const Between& between) {
   constexpr int n = abi::colours;
   for_each<4>([&](auto pass) QL_LAMBDA {
@@ -27,12 +27,12 @@ inline QL_INLINE void sum_in_passes(void* slot, const SiteLegs<F>& legs, int blo
     for_each<4>([&](auto later) QL_LAMBDA {
       constexpr int projector = 2 * first_axis + later;
       if constexpr (later % 2 == 0) between(2 * pass + later / 2);
-      Colours<C> v = project_spin<projector, spin, C>(input(legs.neighbour(projector, block)));
-      legs.cross(v, projector, spin);
-      const Colours<C> leg = legs.template times<false>(projector, v);
+      Colours<C> v = project_spin<projector, spin, C>(input(neighbours.neighbour(projector, block)));
+      neighbours.cross(v, projector, spin);
+      const Colours<C> neighbour = neighbours.template times<false>(projector, v);
       QL_UNROLL for (int c = 0; c < n; ++c) {
-        upper[c] = projector == 0 ? leg[c] : upper[c] + leg[c];
-        lower[c] = add_rotated<signed_gamma(projector, lower_spin).power>(lower[c], leg[c]);
+        upper[c] = projector == 0 ? neighbour[c] : upper[c] + neighbour[c];
+        lower[c] = add_rotated<signed_gamma(projector, lower_spin).power>(lower[c], neighbour[c]);
       }
     });
     Spins<C>::write(slot, spin, upper);
@@ -43,13 +43,13 @@ inline QL_INLINE void sum_in_passes(void* slot, const SiteLegs<F>& legs, int blo
 /// Sets a slot to the sum for one block. Among the legs it calls `between` with 0 to 7, for a share of the
 /// traffic with memory.
 template <class F, class Input, class Between>
-inline QL_INLINE void gather_block(void* slot, SiteLegs<F>& legs, const abi::WilsonHop& hop, int block,
+inline QL_INLINE void gather_block(void* slot, SiteLegs<F>& neighbours, const abi::WilsonDslash& hop, int block,
                                    const Input& input, const Between& between) {
-  legs.start_block(hop, block, input);
+  neighbours.start_block(hop, block, input);
   if constexpr (FewRegisters<typename F::C>) {
-    sum_in_pairs<Turns::unrolled>(slot, legs, block, input, between);
+    sum_in_pairs<Turns::unrolled>(slot, neighbours, block, input, between);
   } else {
-    sum_in_passes(slot, legs, block, input, between);
+    sum_in_passes(slot, neighbours, block, input, between);
   }
 }
 

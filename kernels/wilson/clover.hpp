@@ -48,7 +48,7 @@ template <class C>
 QL_DEVICE void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   constexpr int n = abi::colours;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t vector = args.plan.vectors[step];
+    const std::int64_t vector = args.table.vectors[step];
     Matrix<C> leaves[abi::planes];
     sum_paths_at<C, Rounding::fastest>(args, step, [&](int plane, const Matrix<C>& sum) QL_LAMBDA {
       prefetch<Reuse::soon, Clovers<Floating<C>>::bytes, abi::planes>(

@@ -17,11 +17,11 @@ namespace {
 
 /// The projected neighbour beyond a boundary of the rank or the lattice. Few legs need it, so all share a copy.
 template <class F, class C, class Input>
-QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonHop& hop, const abi::Leg& leg, int block,
-                              int projector, Input input) {
-  auto values =
-      project<C>(projector, input(Spinors<F>::view(hop.in, std::int64_t{leg.vector} * hop.blocks + block)));
-  cross_edge<F>(values, hop.plan, leg, {block, hop.blocks});
+QL_NOINLINE void fetch_across(HalfSpinor<C>& half, const abi::WilsonDslash& hop,
+                              const abi::Neighbour& neighbour, int block, int projector, Input input) {
+  auto values = project<C>(
+      projector, input(Spinors<F>::view(hop.in, std::int64_t{neighbour.vector} * hop.blocks + block)));
+  cross_edge<F>(values, hop.table, neighbour, {block, hop.blocks});
   half = values;
 }
 
@@ -34,11 +34,11 @@ using ComputedRows = Colours<C>[abi::directions];
 ///
 /// One spin at a time leaves room for the link in registers, and mixes the loads among the multiply-adds.
 template <class F, int rows, class Between, class Input = AsStored, class C = typename F::C>
-inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::uint32_t directions,
+inline QL_INLINE Spinor<C> gather(const abi::WilsonDslash& hop, Position at, std::uint32_t directions,
                                   typename F::View links, ComputedRows<C>& computed, const Between& between,
                                   const Input& input = {}) {
   constexpr int n = abi::colours;
-  const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
+  const abi::Neighbour* const neighbours = hop.table.neighbours + at.step * abi::directions;
   const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
   const std::ptrdiff_t flip = direction_of(hop, 0);
   Spinor<C> sum;
@@ -56,26 +56,26 @@ inline QL_INLINE Spinor<C> gather(const abi::WilsonHop& hop, Position at, std::u
     between(projector, wanted);
     if (!wanted) [[unlikely]]
       return;
-    const abi::Leg& leg = legs[direction];
-    const abi::Edge* edge = nullptr;
+    const abi::Neighbour& neighbour = neighbours[direction];
+    const abi::LanePermutation* permutation = nullptr;
     bool across = false;
     HalfSpinor<C> beyond;
     // Were it set only on one branch, a GPU would keep registers for it through the whole kernel.
     if constexpr (Threaded<C>) beyond = {};
-    if (leg.edge != 0) [[unlikely]] {
-      edge = hop.plan.edges + leg.edge;
-      across = edge->owners > 0 || edge->phased;
+    if (neighbour.permutation != 0) [[unlikely]] {
+      permutation = hop.table.permutations + neighbour.permutation;
+      across = permutation->owners > 0 || permutation->phased;
       if (across) [[unlikely]]
-        fetch_across<F>(beyond, hop, leg, at.block, projector, input);
+        fetch_across<F>(beyond, hop, neighbour, at.block, projector, input);
     }
 
-    const auto psi = input(typename F::View{in[leg.vector]});
+    const auto psi = input(typename F::View{in[neighbour.vector]});
     const Link<F, rows> link(links, direction);
     if constexpr (rows < n) computed[projector] = link.computed_row();
     for_each<2>([&](auto spin) QL_LAMBDA {
       Colours<C> v = project_spin<projector, spin, C>(psi);
-      if (edge != nullptr) [[unlikely]] {
-        permute_all(v, edge->from);
+      if (permutation != nullptr) [[unlikely]] {
+        permute_all(v, permutation->from);
         if (across) [[unlikely]] {
           QL_UNROLL for (int c = 0; c < n; ++c) v[c] = beyond[spin * n + c];
         }
@@ -97,11 +97,11 @@ inline QL_INLINE void put_scaled(void* slot, Spinor<C> spinor, const Scale& scal
 }
 
 template <class F>
-inline QL_INLINE auto* slot_of(const abi::WilsonHop& hop, std::int64_t slot, int block) {
-  return Slots<F>::address(hop.slots, slot * hop.blocks + block);
+inline QL_INLINE auto* slot_of(const abi::WilsonDslash& hop, std::int64_t slot, int block) {
+  return Slots<F>::address(hop.accumulators, slot * hop.blocks + block);
 }
 
-inline QL_INLINE abi::Partial partial_of(const abi::WilsonHop& hop, std::int64_t step) {
+inline QL_INLINE abi::Partial partial_of(const abi::WilsonDslash& hop, std::int64_t step) {
   return hop.partials != nullptr ? hop.partials[step] : abi::Partial{-1, all_directions};
 }
 
@@ -109,7 +109,7 @@ inline QL_INLINE abi::Partial partial_of(const abi::WilsonHop& hop, std::int64_t
 template <class F, int rows>
 class HopLookahead {
  public:
-  QL_INLINE void start(const abi::WilsonHop& hop, Position at, const Operands& operands) {
+  QL_INLINE void start(const abi::WilsonDslash& hop, Position at, const Operands& operands) {
     const abi::Partial partial = partial_of(hop, at.step);
     prefetch_legs(hop, at.step);
     coefficients_.start(SiteLinks<F, rows>::address(hop.links, at.vector(hop)), hop.hints);
@@ -117,7 +117,7 @@ class HopLookahead {
     spinors_.clear();
     spinors_.add_neighbours(hop, at);
     spinors_.add(operands, at.index(hop));
-    if (partial.slot >= 0) spinors_.add_slot(slot_of<F>(hop, partial.slot, at.block));
+    if (partial.accumulator >= 0) spinors_.add_slot(slot_of<F>(hop, partial.accumulator, at.block));
   }
 
   QL_INLINE void operator()(int share, bool with_links = true) const {
@@ -132,12 +132,13 @@ class HopLookahead {
 
 /// One step of a target with few registers.
 template <class F, int rows, class Between>
-inline QL_INLINE void hop_in_pairs(const abi::WilsonHop& hop, Position at, bool bare, const Between& between) {
+inline QL_INLINE void hop_in_pairs(const abi::WilsonDslash& hop, Position at, bool bare,
+                                   const Between& between) {
   alignas(64) typename F::C::Real sum[Slots<F>::words];
-  LoneLegs<F, rows> legs;
-  legs.start(hop, at.step);
-  legs.start_block(hop, at.block, AsStored{});
-  sum_in_pairs<Turns::unrolled>(sum, legs, at.block, AsStored{}, between);
+  LoneLegs<F, rows> neighbours;
+  neighbours.start(hop, at.step);
+  neighbours.start_block(hop, at.block, AsStored{});
+  sum_in_pairs<Turns::unrolled>(sum, neighbours, at.block, AsStored{}, between);
   if constexpr (F::is_floating)
     if (bare)
       return F::write(Spinors<F>::address(hop.out, at.index(hop)), Slots<F>::read(sum, 0),
@@ -146,12 +147,12 @@ inline QL_INLINE void hop_in_pairs(const abi::WilsonHop& hop, Position at, bool 
 }
 
 template <class F, int rows>
-void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
+void hop_sweep(const abi::WilsonDslash& hop, abi::Range steps) {
   using C = typename F::C;
   using Links = SiteLinks<F, rows>;
   const Operands operands = operands_of(hop);
   // With nothing to add, the sum goes from the registers straight to its field.
-  const bool bare = is_one(hop.on_hop) && hop.x == nullptr && hop.then == nullptr && hop.partials == nullptr;
+  const bool bare = is_one(hop.on_dslash) && hop.x == nullptr && hop.then == nullptr && hop.partials == nullptr;
   HopLookahead<F, rows> ahead;
   for (Position at = Position::first(hop, steps.begin); at.step < steps.end; at = at.next(hop)) {
     if (hop.hints.prefetch) ahead.start(hop, at.next(hop), operands);
@@ -167,17 +168,17 @@ void hop_sweep(const abi::WilsonHop& hop, abi::Range steps) {
     const abi::Partial partial = partial_of(hop, at.step);
     const auto links = Links::view(hop.links, vector);
     ComputedRows<C> unused;
-    const Spinor<C> legs = gather<F, rows>(hop, at, partial.remaining, links, unused, ahead);
+    const Spinor<C> neighbours = gather<F, rows>(hop, at, partial.remaining, links, unused, ahead);
     if constexpr (F::is_floating) {
       if (bare) {
-        F::write(Spinors<F>::address(hop.out, at.index(hop)), legs, hop.hints.stream_stores);
+        F::write(Spinors<F>::address(hop.out, at.index(hop)), neighbours, hop.hints.stream_stores);
         continue;
       }
     }
     alignas(64) typename C::Real sum[Slots<F>::words];
-    put_scaled<F>(sum, legs, links.scale());
-    if (partial.slot >= 0) [[unlikely]] {
-      Spinor<C> total = Slots<F>::read(slot_of<F>(hop, partial.slot, at.block), 0);
+    put_scaled<F>(sum, neighbours, links.scale());
+    if (partial.accumulator >= 0) [[unlikely]] {
+      Spinor<C> total = Slots<F>::read(slot_of<F>(hop, partial.accumulator, at.block), 0);
       QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) total[k] = total[k] + Slots<F>::view(sum, 0)[k];
       Slots<F>::write(sum, 0, total);
     }

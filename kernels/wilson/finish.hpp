@@ -1,4 +1,5 @@
-// What follows the legs of a hop, in the same sweep: out = on_hop (their sum) + on_x x, and then the algebra.
+// What follows the legs of a hop, in the same sweep: out = on_dslash (their sum) + on_x x, and then the
+// algebra.
 #pragma once
 
 #include "kernels/abi/backend.hpp"
@@ -11,12 +12,12 @@ namespace {
 
 template <class Hop>
 inline QL_INLINE bool is_twisted(const Hop& hop) {
-  return hop.on_hop.twisted_mass != 0 || hop.on_x.twisted_mass != 0;
+  return hop.on_dslash.twisted_mass != 0 || hop.on_x.twisted_mass != 0;
 }
 
 /// legs(chirality) gives their sum.
 template <class F, bool twisted, class Hop, class Legs>
-inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which, const Legs& legs) {
+inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which, const Legs& neighbours) {
   const std::int64_t block = vector * hop.blocks + which;
   write_by_chirality<F>(hop.out, block, hop.hints.stream_stores, [&](int chirality) QL_LAMBDA {
     const bool mixes_x = hop.x != nullptr && (twisted || hop.on_x.clover != nullptr);
@@ -24,7 +25,7 @@ inline QL_INLINE void finish_from(const Hop& hop, std::int64_t vector, int which
     if (mixes_x)
       local =
           apply_diagonal_term<F, twisted>(hop.on_x, vector, chirality, Chirality<F>(hop.x, block, chirality));
-    auto sum = apply_diagonal_term<F, twisted>(hop.on_hop, vector, chirality, legs(chirality));
+    auto sum = apply_diagonal_term<F, twisted>(hop.on_dslash, vector, chirality, neighbours(chirality));
     if (mixes_x) {
       QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum[k] = sum[k] + local[k];
     } else if (hop.x != nullptr) {

@@ -14,16 +14,16 @@ void hop_force(const abi::HopForce& args, abi::Range steps) {
   constexpr int n = abi::colours;
   constexpr int axes = abi::directions / 2;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t vector = args.plan.vectors[step];
+    const std::int64_t vector = args.table.vectors[step];
     QL_NO_UNROLL for (int mu = 0; mu < axes; ++mu) {
-      const abi::Leg& leg = args.plan.legs[step * abi::directions + 2 * mu];
+      const abi::Neighbour& neighbour = args.table.neighbours[step * abi::directions + 2 * mu];
       const int projector = 2 * mu + (args.plus ? 1 : 0);
       Matrix<C> outer = zero_matrix<C>();
       for (int block = 0; block < args.blocks; ++block) {
         // Between two spinors, 1 -+ gamma is the product of their upper halves after each is projected.
-        HalfSpinor<C> far =
-            project<C>(projector, Spinors<F>::view(args.far, std::int64_t{leg.vector} * args.blocks + block));
-        if (leg.edge != 0) cross_edge<F>(far, args.plan, leg, {block, args.blocks});
+        HalfSpinor<C> far = project<C>(
+            projector, Spinors<F>::view(args.far, std::int64_t{neighbour.vector} * args.blocks + block));
+        if (neighbour.permutation != 0) cross_edge<F>(far, args.table, neighbour, {block, args.blocks});
         const HalfSpinor<C> near =
             project<C>(projector, Spinors<F>::view(args.near, vector * args.blocks + block));
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) outer[k] =

@@ -11,7 +11,7 @@ namespace ql::kernels {
 namespace {
 
 /// The adjoint pairs each projector with the opposite direction, at no cost.
-inline QL_INLINE int direction_of(const abi::WilsonHop& hop, int projector) {
+inline QL_INLINE int direction_of(const abi::WilsonDslash& hop, int projector) {
   return projector ^ (hop.dagger ? 1 : 0);
 }
 
@@ -21,7 +21,7 @@ constexpr int first_temporal = abi::directions - 2;
 /// A site's links, however many rows they have.
 template <class F>
 struct StoredLinks {
-  QL_INLINE StoredLinks(const abi::WilsonHop& hop, std::int64_t vector)
+  QL_INLINE StoredLinks(const abi::WilsonDslash& hop, std::int64_t vector)
       : words(F::words(abi::directions * hop.link_rows * abi::colours) * F::C::lanes),
         view{static_cast<const typename F::Word*>(hop.links) + vector * words} {}
 
@@ -67,23 +67,23 @@ class SiteLegs {
   static constexpr int n = abi::colours;
 
  public:
-  QL_INLINE void start(const abi::WilsonHop& hop, std::int64_t step) {
-    const std::int64_t vector = hop.plan.vectors[step];
+  QL_INLINE void start(const abi::WilsonDslash& hop, std::int64_t step) {
+    const std::int64_t vector = hop.table.vectors[step];
     const auto stored =
         kept > 0 ? SiteLinks<F, kept>::view(hop.links, vector) : StoredLinks<F>(hop, vector).view;
-    const abi::Leg* const legs = hop.plan.legs + step * abi::directions;
-    const abi::Edge* const edges = hop.plan.edges;
+    const abi::Neighbour* const neighbours = hop.table.neighbours + step * abi::directions;
+    const abi::LanePermutation* const permutations = hop.table.permutations;
     const Column<Spinors<F>> in(hop.in, 0, hop.blocks);
     const std::ptrdiff_t flip = direction_of(hop, 0);
     const double weight = hop.spatial_weight;
     std::uint32_t across = 0;
     QL_NO_UNROLL for (std::ptrdiff_t projector = 0; projector < abi::directions; ++projector) {
       const std::ptrdiff_t direction = projector ^ flip;
-      const abi::Leg& leg = legs[direction];
-      const abi::Edge& edge = edges[leg.edge];
-      data_[projector] = in[leg.vector];
-      from_[projector] = leg.edge != 0 ? edge.from : nullptr;
-      if (edge.owners > 0 || edge.phased) [[unlikely]]
+      const abi::Neighbour& neighbour = neighbours[direction];
+      const abi::LanePermutation& permutation = permutations[neighbour.permutation];
+      data_[projector] = in[neighbour.vector];
+      from_[projector] = neighbour.permutation != 0 ? permutation.from : nullptr;
+      if (permutation.owners > 0 || permutation.phased) [[unlikely]]
         across |= 1U << projector;
       if constexpr (kept == 0) {
         Matrix<C> u = hop.link_rows == n ? Link<F, n>(stored, direction).whole()
@@ -98,17 +98,17 @@ class SiteLegs {
       }
     }
     stored_ = stored;
-    legs_ = legs;
+    neighbours_ = neighbours;
     flip_ = flip;
     weight_ = weight;
     weighted_ = weight != 1 ? first_temporal : 0;
     across_ = across;
   }
   /// For a sweep that starts a site once in many blocks.
-  QL_NOINLINE void start_seldom(const abi::WilsonHop& hop, std::int64_t step) { start(hop, step); }
+  QL_NOINLINE void start_seldom(const abi::WilsonDslash& hop, std::int64_t step) { start(hop, step); }
 
   template <class Input>
-  QL_INLINE void start_block(const abi::WilsonHop& hop, int block, const Input& input) {
+  QL_INLINE void start_block(const abi::WilsonDslash& hop, int block, const Input& input) {
     if (across_ != 0) [[unlikely]]
       fetch_across(hop, block, input);
   }
@@ -154,11 +154,11 @@ class SiteLegs {
 
   /// The projected neighbours beyond a boundary of the rank or the lattice.
   template <class Input>
-  QL_NOINLINE void fetch_across(const abi::WilsonHop& hop, int block, Input input) {
+  QL_NOINLINE void fetch_across(const abi::WilsonDslash& hop, int block, Input input) {
     for (std::uint32_t left = across_; left != 0; left &= left - 1) {
       const int projector = __builtin_ctz(left);
       HalfSpinor<C> half = project_input<F>(data_[projector], block, projector, input);
-      cross_edge<F>(half, hop.plan, legs_[projector ^ flip_], {block, hop.blocks});
+      cross_edge<F>(half, hop.table, neighbours_[projector ^ flip_], {block, hop.blocks});
       Blocks<Floating<C>, abi::half_spinor_size>::write(beyond_, projector, half);
     }
   }
@@ -170,7 +170,7 @@ class SiteLegs {
   /// Null if the neighbour is that vector as it stands.
   const std::uint8_t* from_[abi::directions];
   typename F::View stored_;
-  const abi::Leg* legs_;
+  const abi::Neighbour* neighbours_;
   std::ptrdiff_t flip_;
   /// Rows that are kept lack this weight, for the projectors before `weighted_`.
   double weight_;

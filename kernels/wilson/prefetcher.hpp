@@ -23,19 +23,19 @@ struct Position {
   std::int64_t step;
   int block;
 
-  static QL_INLINE Position first(const abi::WilsonHop& hop, std::int64_t step, int depth = 1) {
-    return {step, __builtin_ctzll(~hop.idle) * depth};
+  static QL_INLINE Position first(const abi::WilsonDslash& hop, std::int64_t step, int depth = 1) {
+    return {step, __builtin_ctzll(~hop.converged) * depth};
   }
 
-  QL_INLINE Position next(const abi::WilsonHop& hop, int depth = 1) const {
+  QL_INLINE Position next(const abi::WilsonDslash& hop, int depth = 1) const {
     for (int later = block + depth; later < hop.blocks; later += depth)
-      if (!is_idle(hop.idle, later / depth)) return {step, later};
+      if (!has_converged(hop.converged, later / depth)) return {step, later};
     return first(hop, step + 1, depth);
   }
 
-  QL_INLINE std::int64_t vector(const abi::WilsonHop& hop) const { return hop.plan.vectors[step]; }
+  QL_INLINE std::int64_t vector(const abi::WilsonDslash& hop) const { return hop.table.vectors[step]; }
   /// Of this block of that vector, in a whole field.
-  QL_INLINE std::int64_t index(const abi::WilsonHop& hop) const { return vector(hop) * hop.blocks + block; }
+  QL_INLINE std::int64_t index(const abi::WilsonDslash& hop) const { return vector(hop) * hop.blocks + block; }
 };
 
 /// One block of every vector of a field, so that finding a neighbour is one multiply-add.
@@ -54,7 +54,7 @@ class Column {
 };
 
 /// The fields that a hop reads or writes at its own vector.
-inline Operands operands_of(const abi::WilsonHop& hop) {
+inline Operands operands_of(const abi::WilsonDslash& hop) {
   Operands operands;
   operands.add(hop.x);
   if (!hop.hints.stream_stores) operands.add(hop.out);
@@ -63,8 +63,8 @@ inline Operands operands_of(const abi::WilsonHop& hop) {
 }
 
 /// If either has one.
-inline QL_INLINE const abi::DiagonalTerm& term_with_clover(const abi::WilsonHop& hop) {
-  return hop.on_hop.clover != nullptr ? hop.on_hop : hop.on_x;
+inline QL_INLINE const abi::DiagonalTerm& term_with_clover(const abi::WilsonDslash& hop) {
+  return hop.on_dslash.clover != nullptr ? hop.on_dslash : hop.on_x;
 }
 
 /// Spinors to prefetch during eight legs.
@@ -74,10 +74,11 @@ class WantedSpinors {
   QL_INLINE void clear() { spinors_.clear(); }
 
   /// Those that the plan knows to be cold.
-  QL_INLINE void add_neighbours(const abi::WilsonHop& hop, Position at) {
-    const abi::Leg* const legs = hop.plan.legs + at.step * abi::directions;
+  QL_INLINE void add_neighbours(const abi::WilsonDslash& hop, Position at) {
+    const abi::Neighbour* const neighbours = hop.table.neighbours + at.step * abi::directions;
     const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
-    QL_UNROLL for (int d = 0; d < abi::directions; ++d) spinors_.add_if(legs[d].cold, in[legs[d].vector]);
+    QL_UNROLL for (int d = 0; d < abi::directions; ++d)
+        spinors_.add_if(neighbours[d].cold, in[neighbours[d].vector]);
   }
 
   QL_INLINE void add(const void* field, std::int64_t block) {
@@ -104,8 +105,8 @@ class WantedSpinors {
   Wanted<Spinors<F>::bytes, (abi::directions + 1) * per_slot + abi::directions + Operands::capacity> spinors_;
 };
 
-inline QL_INLINE void prefetch_legs(const abi::WilsonHop& hop, std::int64_t step) {
-  prefetch_table<abi::directions>(hop.plan.legs + step * abi::directions);
+inline QL_INLINE void prefetch_legs(const abi::WilsonDslash& hop, std::int64_t step) {
+  prefetch_table<abi::directions>(hop.table.neighbours + step * abi::directions);
 }
 
 /// The links and clover terms to prefetch during a step of `hops` hops. All advance together, because a core
@@ -119,7 +120,7 @@ class WantedCoefficients {
     QL_UNROLL for (Clover& clover : clovers_) clover.hermitian = nullptr;
   }
 
-  QL_INLINE void add_clover(int which_hop, const abi::WilsonHop& hop, std::int64_t vector) {
+  QL_INLINE void add_clover(int which_hop, const abi::WilsonDslash& hop, std::int64_t vector) {
     const abi::DiagonalTerm& term = term_with_clover(hop);
     if (term.clover == nullptr) return;
     clovers_[which_hop] = {

@@ -72,17 +72,18 @@ inline QL_INLINE void add_in_turn(void* slot, const void* before, const Turn& tu
 
 /// Sets a slot to the sum of the legs for one block. Among them it calls `between` with 0 to 7.
 template <Turns how, class F, int kept, class Input, class Between, class C = typename F::C>
-inline QL_INLINE void sum_in_pairs(void* slot, const SiteLegs<F, kept>& legs, int block, const Input& input,
-                                   const Between& between) {
+inline QL_INLINE void sum_in_pairs(void* slot, const SiteLegs<F, kept>& neighbours, int block,
+                                   const Input& input, const Between& between) {
   for_each_pair<how>([&](int number, auto shape) QL_LAMBDA {
     const Turn& turn = all_turns[number];
     between(2 * number + shape);
     Colours<C> products[2];
     for_each<2>([&](auto member) QL_LAMBDA {
       const std::ptrdiff_t projector = turn.projectors[shape][member];
-      Colours<C> v = project_in_turn<power_of(shape, member), C>(input(legs.neighbour(projector, block)), turn);
-      legs.cross(v, projector, turn.spin);
-      products[member] = legs.template times<false>(projector, v);
+      Colours<C> v =
+          project_in_turn<power_of(shape, member), C>(input(neighbours.neighbour(projector, block)), turn);
+      neighbours.cross(v, projector, turn.spin);
+      products[member] = neighbours.template times<false>(projector, v);
     });
     add_in_turn<power_of(shape, 0), C>(
         slot, shape == 0 && number < 2 ? zero_slot<C> : slot, turn,
@@ -93,10 +94,10 @@ inline QL_INLINE void sum_in_pairs(void* slot, const SiteLegs<F, kept>& legs, in
 
 /// Adds the legs that lead back from a site to its neighbours' slots.
 template <class F, int kept, class Between, class C = typename F::C>
-inline QL_INLINE void scatter_in_pairs(const abi::WilsonHop& second, const abi::Return& way_back, int block,
-                                       const void* middle, const SiteLegs<F, kept>& legs,
+inline QL_INLINE void scatter_in_pairs(const abi::WilsonDslash& second, const abi::Return& way_back, int block,
+                                       const void* middle, const SiteLegs<F, kept>& neighbours,
                                        const Between& between) {
-  const Column<Slots<F>, typename C::Real> slots(second.slots, block, second.blocks);
+  const Column<Slots<F>, typename C::Real> slots(second.accumulators, block, second.blocks);
   const std::ptrdiff_t flip = direction_of(second, 0);
   for_each_pair<Turns::rolled>([&](int number, auto shape) QL_LAMBDA {
     const Turn& turn = all_turns[number];
@@ -105,19 +106,19 @@ inline QL_INLINE void scatter_in_pairs(const abi::WilsonHop& second, const abi::
       // The way back has the other projector of the two.
       const std::ptrdiff_t outward = turn.projectors[shape][1 - member];
       const std::ptrdiff_t direction = outward ^ flip;
-      const abi::Scatter& leg = way_back.legs[direction];
-      if (leg.slot < 0) [[unlikely]]
+      const abi::Scatter& neighbour = way_back.neighbours[direction];
+      if (neighbour.accumulator < 0) [[unlikely]]
         return;
-      auto* const slot = slots[leg.slot];
+      auto* const slot = slots[neighbour.accumulator];
       // The two legs are taken in their order if member and direction are both even or both odd.
-      const bool first = leg.first[(direction ^ member) & 1];
-      Colours<C> product = legs.template times<true>(
+      const bool first = neighbour.first[(direction ^ member) & 1];
+      Colours<C> product = neighbours.template times<true>(
           outward, project_in_turn<power_of(shape, member), C>(Slots<F>::view(middle, 0), turn));
-      if (leg.edge != 0) [[unlikely]] {
-        const abi::Edge& edge = second.plan.edges[leg.edge];
-        permute_all(product, edge.from);
-        if (edge.phased) [[unlikely]]
-          apply_phases(product, second.plan, leg.edge);
+      if (neighbour.permutation != 0) [[unlikely]] {
+        const abi::LanePermutation& permutation = second.table.permutations[neighbour.permutation];
+        permute_all(product, permutation.from);
+        if (permutation.phased) [[unlikely]]
+          apply_phases(product, second.table, neighbour.permutation);
       }
       const auto each = [&](int c) QL_LAMBDA { return product[c]; };
       add_in_turn<power_of(shape, member), C>(slot, first ? zero_slot<C> : slot, turn, each, each);

@@ -4,7 +4,7 @@
 
 namespace ql {
 
-void BlockAlgebra::admit(FieldView field) {
+void BlockBlas::admit(FieldView field) {
   if (!like_) like_ = field;
   const FieldShape& shape = field.shape();
   ensure(shape == like_->shape() && holds_quarks(shape) && shape.sources <= abi::max_mixed &&
@@ -12,8 +12,8 @@ void BlockAlgebra::admit(FieldView field) {
          "sources are mixed in a few floating-point quark fields of one shape");
 }
 
-BlockAlgebra& BlockAlgebra::set(FieldSpan out, const std::optional<FieldView>& base, FieldView in,
-                                const SourceMatrix& matrix) {
+BlockBlas& BlockBlas::set(FieldSpan out, const std::optional<FieldView>& base, FieldView in,
+                          const SourceMatrix& matrix) {
   for (const FieldView field : {FieldView(out), base.value_or(in), in}) admit(field);
   ensure(matrix.rows() == in.shape().sources && matrix.cols() == matrix.rows(),
          "a matrix has a row and a column for each source");
@@ -26,11 +26,11 @@ BlockAlgebra& BlockAlgebra::set(FieldSpan out, const std::optional<FieldView>& b
   return *this;
 }
 
-void BlockAlgebra::run() {
+void BlockBlas::run() {
   if (like_) sweep(*like_, {});
 }
 
-SourceMatrix BlockAlgebra::gram(FieldView left, FieldView right) {
+SourceMatrix BlockBlas::gram(FieldView left, FieldView right) {
   admit(left);
   admit(right);
   const int sources = left.shape().sources;
@@ -39,12 +39,12 @@ SourceMatrix BlockAlgebra::gram(FieldView left, FieldView right) {
   return left.data() == right.data() ? SourceMatrix(sums.selfadjointView<Eigen::Upper>()) : sums;
 }
 
-std::vector<std::complex<double>> BlockAlgebra::sweep(FieldView like, const abi::Product& gram) {
+std::vector<std::complex<double>> BlockBlas::sweep(FieldView like, const abi::Product& gram) {
   const FieldShape& shape = like.shape();
   for (std::size_t i = 0; i < mixes_.size(); ++i)
     std::visit([&](const auto& matrix) { mixes_[i].matrix = matrix.data(); }, matrices_[i]);
   const Reduction reduction(like, gram.left != nullptr ? shape.sources * shape.sources : 0);
-  const auto kernel = like.lattice().backend().algebra->run_block[slot(shape.precision)];
+  const auto kernel = like.lattice().backend().blas->run_block[index_of(shape.precision)];
   for_each_range(like, [&](int part, Range vectors) {
     kernel({shape.components, shape.sources, shape.depth, static_cast<int>(mixes_.size()), mixes_.data(), gram,
             reduction.sums(part)},

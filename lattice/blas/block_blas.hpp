@@ -1,8 +1,8 @@
 // Linear algebra that mixes the sources of a field, which is then a tall matrix with one column for each.
 //
-// Like an Algebra, a list runs in one pass over memory:
+// Like an FusedBlas, a list runs in one pass over memory:
 //
-//   const SourceMatrix squares = BlockAlgebra().set(r, r, z, -alpha).gram(r, r);
+//   const SourceMatrix squares = BlockBlas().set(r, r, z, -alpha).gram(r, r);
 #pragma once
 
 #include <Eigen/Core>
@@ -20,11 +20,10 @@ using SourceMatrix = Eigen::MatrixXcd;
 
 /// All its fields have one shape, in 64 or 32 bits and with at most abi::max_mixed sources, and must outlive
 /// it.
-class BlockAlgebra {
+class BlockBlas {
  public:
   /// out = base + in matrix, which sees all earlier updates. Any of the fields may be the same.
-  BlockAlgebra& set(FieldSpan out, const std::optional<FieldView>& base, FieldView in,
-                    const SourceMatrix& matrix);
+  BlockBlas& set(FieldSpan out, const std::optional<FieldView>& base, FieldView in, const SourceMatrix& matrix);
 
   void run();
   /// Runs the updates, and returns left^dagger right. Collective.

@@ -19,13 +19,13 @@ Reals Sums::real(int product) const {
   return result;
 }
 
-void Algebra::admit(FieldView field) {
+void FusedBlas::admit(FieldView field) {
   if (!like_) like_ = field;
   ensure(field.shape() == like_->shape() && (holds_quarks(field.shape()) || field.shape().components == 1),
          "linear algebra is done on quark fields or coarse ones, of one shape");
 }
 
-Algebra& Algebra::set(FieldSpan out, std::initializer_list<Term> terms) {
+FusedBlas& FusedBlas::set(FieldSpan out, std::initializer_list<Term> terms) {
   static_assert(std::is_nothrow_move_constructible_v<Complexes>);
   admit(out);
   ensure(terms.size() <= abi::max_terms, "an update has at most three terms");
@@ -40,14 +40,14 @@ Algebra& Algebra::set(FieldSpan out, std::initializer_list<Term> terms) {
   return *this;
 }
 
-Algebra& Algebra::dot(FieldView left, FieldView right) {
+FusedBlas& FusedBlas::dot(FieldView left, FieldView right) {
   admit(left);
   admit(right);
   products_.push_back({left.data(), right.data()});
   return *this;
 }
 
-Algebra& Algebra::clear() {
+FusedBlas& FusedBlas::clear() {
   like_.reset();
   updates_.clear();
   products_.clear();
@@ -55,14 +55,14 @@ Algebra& Algebra::clear() {
   return *this;
 }
 
-bool Algebra::writes(FieldView field) const {
+bool FusedBlas::writes(FieldView field) const {
   return std::ranges::any_of(updates_, [&](const abi::Update& update) { return update.out == field.data(); });
 }
 
-Sums Algebra::run(abi::Idle idle) const {
+Sums FusedBlas::run(abi::ConvergedSources converged) const {
   if (!like_) return {{}, 0};
-  const Launch launch(*this, *like_, idle);
-  const auto kernel = like_->lattice().backend().algebra->run[slot(like_->shape().precision)];
+  const Launch launch(*this, *like_, converged);
+  const auto kernel = like_->lattice().backend().blas->run[index_of(like_->shape().precision)];
   for_each_range(*like_, [&](int part, Range vectors) { kernel(launch.arguments(part), vectors); });
   return launch.finish();
 }
@@ -73,32 +73,32 @@ void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower) {
                          spinors.data());
   Complexes factors(upper, halves.shape().sources);
   factors[std::slice(1, shape.blocks(), 2)] = lower;
-  Algebra().set(halves, {{factors, halves}}).run();
+  FusedBlas().set(halves, {{factors, halves}}).run();
 }
 
-Algebra::Launch::Launch(const Algebra& algebra, FieldView like, abi::Idle idle)
-    : algebra_(algebra),
+FusedBlas::Launch::Launch(const FusedBlas& blas, FieldView like, abi::ConvergedSources converged)
+    : blas_(blas),
       shape_(like.shape()),
-      idle_(idle),
-      reduction_(like, shape_.sources * static_cast<int>(algebra.products_.size())) {
-  ensure(!algebra.like_ || algebra.like_->shape() == shape_ || relabelled(*algebra.like_).shape() == shape_,
+      converged_(converged),
+      reduction_(like, shape_.sources * static_cast<int>(blas.products_.size())) {
+  ensure(!blas.like_ || blas.like_->shape() == shape_ || relabelled(*blas.like_).shape() == shape_,
          "linear algebra has the shape of its sweep, on either parity");
 }
 
-abi::Algebra Algebra::Launch::arguments(int part) const {
+abi::FusedBlas FusedBlas::Launch::arguments(int part) const {
   return {.components = shape_.components,
           .sources = shape_.sources,
           .depth = shape_.depth,
-          .update_count = static_cast<int>(algebra_.updates_.size()),
-          .product_count = static_cast<int>(algebra_.products_.size()),
-          .updates = algebra_.updates_.data(),
-          .products = algebra_.products_.data(),
+          .update_count = static_cast<int>(blas_.updates_.size()),
+          .product_count = static_cast<int>(blas_.products_.size()),
+          .updates = blas_.updates_.data(),
+          .products = blas_.products_.data(),
           .sums = reduction_.sums(part),
-          .idle = idle_};
+          .converged = converged_};
 }
 
-Sums Algebra::Launch::finish() const {
-  return {reduction_.finish(), static_cast<int>(algebra_.products_.size())};
+Sums FusedBlas::Launch::finish() const {
+  return {reduction_.finish(), static_cast<int>(blas_.products_.size())};
 }
 
 }  // namespace ql

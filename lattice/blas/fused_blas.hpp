@@ -1,9 +1,9 @@
 // Linear algebra on quark fields, with a coefficient and a sum for each source.
 //
-// An Algebra lists updates and inner products. It runs in one pass over memory with one reduction, by itself or
-// inside an operator's sweeps:
+// An FusedBlas lists updates and inner products. It runs in one pass over memory with one reduction, by itself
+// or inside an operator's sweeps:
 //
-//   const Sums sums = Algebra().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
+//   const Sums sums = FusedBlas().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
 #pragma once
 
 #include <complex>
@@ -24,7 +24,7 @@ using Complex = std::complex<double>;
 using Complexes = std::valarray<Complex>;
 using Reals = std::valarray<double>;
 
-/// The results of an Algebra's products.
+/// The results of an FusedBlas's products.
 class Sums {
  public:
   Sums(std::vector<Complex> values, int products) : values_(std::move(values)), products_(products) {}
@@ -39,7 +39,7 @@ class Sums {
 };
 
 /// All its fields have one shape, and must outlive it.
-class Algebra {
+class FusedBlas {
  public:
   struct Term {
     Term(Complex coefficient, FieldView x) : coefficients(coefficient, x.shape().sources), field(x) {}
@@ -50,36 +50,36 @@ class Algebra {
     FieldView field;
   };
 
-  Algebra() = default;
-  Algebra(const Algebra&) = delete;
-  Algebra& operator=(const Algebra&) = delete;
+  FusedBlas() = default;
+  FusedBlas(const FusedBlas&) = delete;
+  FusedBlas& operator=(const FusedBlas&) = delete;
 
   /// out = the sum of up to three terms, which see all earlier updates. A term is not read for a source whose
   /// coefficient is zero.
-  Algebra& set(FieldSpan out, std::initializer_list<Term> terms);
+  FusedBlas& set(FieldSpan out, std::initializer_list<Term> terms);
   /// left^dagger right, after all updates.
-  Algebra& dot(FieldView left, FieldView right);
+  FusedBlas& dot(FieldView left, FieldView right);
 
-  Algebra& clear();
+  FusedBlas& clear();
 
   bool empty() const { return !like_; }
   bool writes(FieldView field) const;
 
   /// Collective if there are products.
-  Sums run(abi::Idle idle = 0) const;
+  Sums run(abi::ConvergedSources converged = 0) const;
 
   /// One run, for a caller that has the sweep.
   class Launch {
    public:
     /// Over the sites of `like`.
-    Launch(const Algebra& algebra, FieldView like, abi::Idle idle);
-    abi::Algebra arguments(int part) const;
+    Launch(const FusedBlas& blas, FieldView like, abi::ConvergedSources converged);
+    abi::FusedBlas arguments(int part) const;
     Sums finish() const;
 
    private:
-    const Algebra& algebra_;
+    const FusedBlas& blas_;
     FieldShape shape_;
-    abi::Idle idle_;
+    abi::ConvergedSources converged_;
     Reduction reduction_;
   };
 
@@ -93,27 +93,27 @@ class Algebra {
   std::vector<Complexes> coefficients_;
 };
 
-inline const Algebra no_algebra{};
+inline const FusedBlas no_blas{};
 
 /// As a sweep's arguments take it.
-inline const abi::Algebra* unless_empty(const abi::Algebra& algebra) {
-  return algebra.update_count + algebra.product_count > 0 ? &algebra : nullptr;
+inline const abi::FusedBlas* unless_empty(const abi::FusedBlas& blas) {
+  return blas.update_count + blas.product_count > 0 ? &blas : nullptr;
 }
 
 /// What an operator takes into its sweeps.
 struct Fused {
   /// Updates, which may write the operator's input and read its old output.
-  const Algebra& before = no_algebra;
+  const FusedBlas& before = no_blas;
   /// May read the output, and must not write the input.
-  const Algebra& then = no_algebra;
+  const FusedBlas& then = no_blas;
   /// For these sources the output and the sums are arbitrary, and each update may or may not be made.
-  abi::Idle idle = 0;
+  abi::ConvergedSources converged = 0;
 };
 
 /// Multiplies the upper two spins and the lower two by their own factors. Not in 16 bits.
 void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower);
 
 /// |x|^2 of each source. Collective.
-inline Reals norm2(FieldView x) { return Algebra().dot(x, x).run().real(0); }
+inline Reals norm2(FieldView x) { return FusedBlas().dot(x, x).run().real(0); }
 
 }  // namespace ql

@@ -19,8 +19,8 @@ Fit least_squares(FieldSpan target, const std::vector<FieldSpan>& terms) {
     const double left = norm2(fields[i])[0];
     if (left <= 1e-20 * fit.sizes[i] * fit.sizes[i] * target_norm2) continue;
     for (std::size_t j = i + 1; j <= count; ++j) {
-      shares[i][j] = Algebra().dot(fields[i], fields[j]).run().real(0)[0] / left;
-      Algebra().set(fields[j], {{1.0, fields[j]}, {-shares[i][j], fields[i]}}).run();
+      shares[i][j] = FusedBlas().dot(fields[i], fields[j]).run().real(0)[0] / left;
+      FusedBlas().set(fields[j], {{1.0, fields[j]}, {-shares[i][j], fields[i]}}).run();
     }
   }
   fit.remainder = std::sqrt(norm2(target)[0] / target_norm2);

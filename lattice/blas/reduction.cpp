@@ -35,13 +35,13 @@ Reduction::Reduction(FieldView like, int count, Exact exact)
       copies_(exact_ ? like.vectors() : like.lattice().team().parts()),
       stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
   if (count == 0) return;
-  clear_on_host();
+  clear_on_cpu();
   if (like.lattice().device() != nullptr) clear_on_device();
 }
 
-void Reduction::clear_on_host() {
+void Reduction::clear_on_cpu() {
   Lattice& lattice = like_.lattice();
-  std::vector<double>& space = lattice.sum_space().host;
+  std::vector<double>& space = lattice.sum_space().cpu;
   if (!exact_) {
     space.assign(size(), 0);
   } else {

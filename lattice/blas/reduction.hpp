@@ -24,7 +24,7 @@ class Reduction {
   std::vector<std::complex<double>> finish() const;
 
  private:
-  void clear_on_host();
+  void clear_on_cpu();
   void clear_on_device();
   void fetch_from_device() const;
   std::size_t size() const { return stride_ * copies_; }

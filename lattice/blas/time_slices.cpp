@@ -21,7 +21,7 @@ std::vector<Sum> local_squares(FieldView field) {
   const FieldShape& shape = field.shape();
   const std::size_t per_source = static_cast<std::size_t>(geometry.local[time_axis]) * shape.depth;
   std::vector parts(field.lattice().team().parts(), std::vector<Sum>(shape.sources * per_source));
-  const HostAccess<const double> access(field);
+  const CpuAccess<const double> access(field);
   for_each_site(field, [&](const Site& site) {
     for (int source = 0; source < shape.sources; ++source) {
       access.prefetch_next(site, source);
@@ -60,7 +60,7 @@ SliceTable slice_squares(FieldView field) {
 
 void scale_slices(FieldSpan field, const SliceTable& factors) {
   const int first_time = field.lattice().geometry().origin[time_axis];
-  const HostAccess<double> access(field);
+  const CpuAccess<double> access(field);
   for_each_site(field, [&](const Site& site) {
     for (int source = 0; source < field.shape().sources; ++source)
       for (int s = 0; s < field.shape().depth; ++s) {

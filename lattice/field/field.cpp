@@ -23,7 +23,7 @@ void convert_sources(FieldSpan out, int out_first, FieldView in, int in_first, i
                           .out_blocks = to.blocks(),
                           .in_blocks = from.blocks(),
                           .split = static_cast<int>(wide.vectors() / narrow.vectors())};
-  const auto convert = out.lattice().backend().algebra->convert[slot(to.precision)][slot(from.precision)];
+  const auto convert = out.lattice().backend().blas->convert[index_of(to.precision)][index_of(from.precision)];
   for_each_range(narrow, [&](int, Range vectors) { convert(args, vectors); });
 }
 

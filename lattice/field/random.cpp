@@ -26,7 +26,7 @@ std::complex<double> SiteRandom::gaussian() {
 void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use, std::uint64_t first_stream) {
   const FieldShape& shape = field.shape();
   with_real_type(shape.precision, [&]<class Real>(Real) {
-    const HostAccess<Real> access(field);
+    const CpuAccess<Real> access(field);
     for_each_site(field, [&](const Site& site) {
       for (int source = 0; source < shape.sources; ++source) {
         SiteRandom random(seed, use, field.lattice().geometry().global_index(site.x), first_stream + source);

@@ -23,7 +23,7 @@ decltype(auto) with_real_type(Precision precision, const F& f) {
 /// How a back end stores one complex vector.
 struct VectorFormat {
   VectorFormat(const abi::Backend& backend, Precision precision)
-      : lanes(backend.lanes[slot(precision)]),
+      : lanes(backend.lanes[index_of(precision)]),
         lane_step(backend.interleaved ? 2 : 1),
         part_step(backend.interleaved ? 1 : lanes) {}
 
@@ -84,11 +84,11 @@ void for_each_site(FieldView field, const Work& work) {
 /// A field as the host can reach it. Real is const for reading alone. If the back end has memory of its own,
 /// this is a copy, which goes back at the end of its scope.
 template <class Real>
-class HostAccess {
+class CpuAccess {
   static constexpr bool writes = !std::is_const_v<Real>;
 
  public:
-  explicit HostAccess(std::conditional_t<writes, FieldSpan, FieldView> field)
+  explicit CpuAccess(std::conditional_t<writes, FieldSpan, FieldView> field)
       : field_(field),
         format_(field.lattice().backend(), field.shape().precision),
         source_reals_(format_.reals() * field.shape().depth * field.shape().components),
@@ -101,9 +101,9 @@ class HostAccess {
     memory().fence();
     data_ = staging_.data();
   }
-  HostAccess(const HostAccess&) = delete;
-  HostAccess& operator=(const HostAccess&) = delete;
-  ~HostAccess() {
+  CpuAccess(const CpuAccess&) = delete;
+  CpuAccess& operator=(const CpuAccess&) = delete;
+  ~CpuAccess() {
     if constexpr (writes)
       if (!staging_.empty()) memory().copy(field_.data(), staging_.data(), field_.bytes());
   }

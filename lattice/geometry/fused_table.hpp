@@ -15,13 +15,13 @@
 
 namespace ql {
 
-struct FusedPlan {
+struct FusedTable {
   /// The steps of the first hop, then the seams, then a spare one. Each refers to the edges of its own plan.
   std::vector<std::int32_t> vectors;
-  std::vector<abi::Leg> legs;
+  std::vector<abi::Neighbour> neighbours;
   std::vector<abi::Return> returns;
   std::vector<abi::Partial> partials;
-  std::int64_t first_seam = 0;
+  std::int64_t first_boundary_site = 0;
 
   /// For each part, the vectors of the input that no step updates: other parts or ranks read them, or the first
   /// steps do.
@@ -30,15 +30,16 @@ struct FusedPlan {
   std::vector<PartSteps> outward;
   /// The one that exchanges the first hop's result: the rest of the interior, then the seams.
   std::vector<PartSteps> inward;
-  std::int64_t slots = 0;
+  std::int64_t accumulators = 0;
 
   /// The share of the second hop's vectors that are seams.
-  double seam_share() const {
-    return static_cast<double>(inward.back().boundary.end - first_seam) / static_cast<double>(first_seam);
+  double boundary_share() const {
+    return static_cast<double>(inward.back().boundary.end - first_boundary_site) /
+           static_cast<double>(first_boundary_site);
   }
 };
 
 /// From the nearest-neighbour plans of the two parities.
-FusedPlan make_fused_plan(const Plan& first, const Plan& second);
+FusedTable make_fused_table(const StencilTable& first, const StencilTable& second);
 
 }  // namespace ql

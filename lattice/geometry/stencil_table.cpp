@@ -39,32 +39,32 @@ struct Supply {
 
 bool has_lane(std::uint32_t mask, int lane) { return (mask >> lane & 1) != 0; }
 
-class PlanBuilder {
+class TableBuilder {
  public:
-  PlanBuilder(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-              const std::vector<Coord>& offsets, const OwnTiles& tiles = {})
+  TableBuilder(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+               const std::vector<Coord>& offsets, const OwnTiles& tiles = {})
       : geometry_(geometry),
         tiling_(tiling),
         offsets_(offsets),
         target_(target),
         source_(source_sites(target, offsets)) {
-    edge_of({});
-    plan_.vectors.reserve(tiling.vectors(target) + 1);
-    plan_.legs.reserve((tiling.vectors(target) + 1) * offsets.size());
+    permutation_of({});
+    table_.vectors.reserve(tiling.vectors(target) + 1);
+    table_.neighbours.reserve((tiling.vectors(target) + 1) * offsets.size());
     for (int part = 0; part < team.parts(); ++part)
       add_part(in_order(team.share(tiling.vectors(), part), tiles));
     // A vector is last read two slices of its tile after it was first.
     mark_cold(
-        plan_.legs, offsets.size(),
+        table_.neighbours, offsets.size(),
         tiles ? (*tiles)[0] * (*tiles)[1] * (*tiles)[2] * (target == Sites::all ? 2 : 1) : steps_until_cold);
-    plan_.vectors.push_back(plan_.vectors.back());
-    plan_.legs.resize(plan_.legs.size() + offsets.size(), abi::Leg{});
+    table_.vectors.push_back(table_.vectors.back());
+    table_.neighbours.resize(table_.neighbours.size() + offsets.size(), abi::Neighbour{});
   }
 
   const Requests& requests() const { return requests_; }
 
   /// `mirrored` are the requests of a rank whose origin has the other parity.
-  Plan finish(const Requests& mirrored) && {
+  StencilTable finish(const Requests& mirrored) && {
     std::set<Coord> displacements;
     for (const Requests* all : {&std::as_const(requests_), &mirrored})
       for (const auto& entry : *all) displacements.insert(entry.first);
@@ -82,8 +82,8 @@ class PlanBuilder {
       add_face(displacement, wanted == theirs.end() ? std::set<Request>{} : wanted->second, halo_sites - start);
     }
     ensure(halo_sites <= std::numeric_limits<std::int32_t>::max(), "a halo has fewer than 2^31 sites");
-    for (const auto& use : uses_) plan_.halo_sites.push_back(halo_site.at(use));
-    return std::move(plan_);
+    for (const auto& use : uses_) table_.halo_sites.push_back(halo_site.at(use));
+    return std::move(table_);
   }
 
  private:
@@ -104,33 +104,33 @@ class PlanBuilder {
   }
 
   void add_part(const std::vector<std::int64_t>& vectors) {
-    const std::int64_t start = std::ssize(plan_.vectors);
+    const std::int64_t start = std::ssize(table_.vectors);
     std::vector<std::int32_t> boundary_vectors;
-    std::vector<abi::Leg> boundary_legs;
-    std::vector<abi::Leg> legs(offsets_.size());
+    std::vector<abi::Neighbour> boundary_neighbours;
+    std::vector<abi::Neighbour> neighbours(offsets_.size());
     for (const std::int64_t vector : vectors)
       for (const Sites parity : parities) {
         if (target_ != Sites::all && target_ != parity) continue;
         const Coord first = tiling_.first_site(parity, vector);
         const std::size_t earlier_uses = uses_.size();
-        std::ranges::transform(offsets_, legs.begin(),
-                               [&](const Coord& step) { return leg_of(parity, first, step); });
+        std::ranges::transform(offsets_, neighbours.begin(),
+                               [&](const Coord& step) { return neighbour_of(parity, first, step); });
         const bool interior = uses_.size() == earlier_uses;
-        (interior ? plan_.vectors : boundary_vectors).push_back(counted_in(target_, parity, vector));
-        std::ranges::copy(legs, std::back_inserter(interior ? plan_.legs : boundary_legs));
+        (interior ? table_.vectors : boundary_vectors).push_back(counted_in(target_, parity, vector));
+        std::ranges::copy(neighbours, std::back_inserter(interior ? table_.neighbours : boundary_neighbours));
       }
-    const std::int64_t middle = std::ssize(plan_.vectors);
-    std::ranges::copy(boundary_vectors, std::back_inserter(plan_.vectors));
-    std::ranges::copy(boundary_legs, std::back_inserter(plan_.legs));
-    plan_.parts.push_back({{start, middle}, {middle, std::ssize(plan_.vectors)}});
+    const std::int64_t middle = std::ssize(table_.vectors);
+    std::ranges::copy(boundary_vectors, std::back_inserter(table_.vectors));
+    std::ranges::copy(boundary_neighbours, std::back_inserter(table_.neighbours));
+    table_.parts.push_back({{start, middle}, {middle, std::ssize(table_.vectors)}});
   }
 
-  abi::Leg leg_of(Sites parity, const Coord& first, const Coord& step) {
-    const Coord neighbour = wrapped(first + step, geometry_.local);
-    const Tiling::Place place = tiling_.locate(neighbour);
-    abi::Leg leg{};
-    leg.vector = counted_in(source_, parity_of(step) == 0 ? parity : opposite(parity), place.vector);
-    if (tiling_.stays_in_lane(first, step)) return leg;
+  abi::Neighbour neighbour_of(Sites parity, const Coord& first, const Coord& step) {
+    const Coord reached_site = wrapped(first + step, geometry_.local);
+    const Tiling::Place place = tiling_.locate(reached_site);
+    abi::Neighbour neighbour{};
+    neighbour.vector = counted_in(source_, parity_of(step) == 0 ? parity : opposite(parity), place.vector);
+    if (tiling_.stays_in_lane(first, step)) return neighbour;
 
     Crossing crossing{.first_lane = place.lane};
     for (int lane = 0; lane < tiling_.live_lanes(); ++lane) {
@@ -140,74 +140,78 @@ class PlanBuilder {
       for (int axis = 0; axis < axes; ++axis)
         crossing.owners[lane][axis] = geometry_.partitioned[axis] ? image[axis] : 0;
     }
-    leg.edge = edge_of(crossing);
-    leg.halo = static_cast<std::int32_t>(uses_.size());
-    for (const Supply& supply : supplies_[leg.edge]) {
-      const Coord source = tiling_.first_site(geometry_.parity(neighbour), place.vector);
+    neighbour.permutation = permutation_of(crossing);
+    neighbour.halo = static_cast<std::int32_t>(uses_.size());
+    for (const Supply& supply : supplies_[neighbour.permutation]) {
+      const Coord source = tiling_.first_site(geometry_.parity(reached_site), place.vector);
       const Request request{lexical_index(source, geometry_.local), supply.source_lanes};
       requests_[supply.owner].insert(request);
       uses_.emplace_back(supply.owner, request);
     }
-    return leg;
+    return neighbour;
   }
 
-  std::uint16_t edge_of(const Crossing& crossing) {
-    const auto [known, is_new] = edges_.try_emplace(crossing, static_cast<std::uint16_t>(plan_.edges.size()));
+  std::uint16_t permutation_of(const Crossing& crossing) {
+    const auto [known, is_new] =
+        permutations_.try_emplace(crossing, static_cast<std::uint16_t>(table_.permutations.size()));
     if (!is_new) return known->second;
-    ensure(plan_.edges.size() <= std::numeric_limits<std::uint16_t>::max(), "a plan has fewer than 2^16 edges");
+    ensure(table_.permutations.size() <= std::numeric_limits<std::uint16_t>::max(),
+           "a plan has fewer than 2^16 edges");
 
-    abi::Edge edge{};
-    edge.permutes = crossing.first_lane != 0;
+    abi::LanePermutation permutation{};
+    permutation.permutes = crossing.first_lane != 0;
     std::map<Coord, std::uint32_t> lanes_of_owner;
     for (int lane = 0; lane < abi::max_lanes; ++lane) {
-      edge.from[lane] = lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
-      edge.to[edge.from[lane]] = lane;
+      permutation.from[lane] =
+          lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
+      permutation.to[permutation.from[lane]] = lane;
       if (crossing.owners[lane] != Coord{}) lanes_of_owner[crossing.owners[lane]] |= 1U << lane;
     }
-    edge.first_owner = static_cast<std::int32_t>(plan_.selections.size());
-    edge.owners = static_cast<std::int32_t>(lanes_of_owner.size());
+    permutation.first_owner = static_cast<std::int32_t>(table_.selections.size());
+    permutation.owners = static_cast<std::int32_t>(lanes_of_owner.size());
     supplies_.emplace_back();
     for (const auto& [owner, lanes] : lanes_of_owner)
-      supplies_.back().push_back({owner, add_receiving(edge, lanes)});
-    plan_.edges.push_back(edge);
-    plan_.windings.push_back(crossing.windings);
+      supplies_.back().push_back({owner, add_receiving(permutation, lanes)});
+    table_.permutations.push_back(permutation);
+    table_.windings.push_back(crossing.windings);
     return known->second;
   }
 
   /// Adds the selection that fills these lanes of an edge, and returns the lanes that they come from.
-  std::uint32_t add_receiving(const abi::Edge& edge, std::uint32_t lanes) {
+  std::uint32_t add_receiving(const abi::LanePermutation& permutation, std::uint32_t lanes) {
     std::uint32_t sources = 0;
     for (int lane = 0; lane < abi::max_lanes; ++lane)
-      if (has_lane(lanes, lane)) sources |= 1U << edge.from[lane];
+      if (has_lane(lanes, lane)) sources |= 1U << permutation.from[lane];
     abi::Selection selection{.index = {}, .mask = lanes, .count = std::popcount(lanes)};
     for (int lane = 0; lane < abi::max_lanes; ++lane)
-      if (has_lane(lanes, lane)) selection.index[lane] = std::popcount(sources & ((1U << edge.from[lane]) - 1));
-    plan_.selections.push_back(selection);
+      if (has_lane(lanes, lane))
+        selection.index[lane] = std::popcount(sources & ((1U << permutation.from[lane]) - 1));
+    table_.selections.push_back(selection);
     return sources;
   }
 
   std::int32_t sending(std::uint32_t lanes) {
     const auto [known, is_new] =
-        sendings_.try_emplace(lanes, static_cast<std::int32_t>(plan_.selections.size()));
+        sendings_.try_emplace(lanes, static_cast<std::int32_t>(table_.selections.size()));
     if (is_new) {
       abi::Selection selection{.index = {}, .mask = lanes, .count = 0};
       for (int lane = 0; lane < abi::max_lanes; ++lane)
         if (has_lane(lanes, lane)) selection.index[selection.count++] = lane;
-      plan_.selections.push_back(selection);
+      table_.selections.push_back(selection);
     }
     return known->second;
   }
 
   void add_face(const Coord& displacement, const std::set<Request>& wanted, std::int64_t receive_sites) {
-    const std::int64_t start = std::ssize(plan_.records);
+    const std::int64_t start = std::ssize(table_.records);
     std::int32_t sites = 0;
     for (const Request& request : wanted) {
       const Coord first = lexical_coord(request.first_site, geometry_.local);
-      plan_.records.push_back({counted_in(source_, geometry_.parity(first), tiling_.locate(first).vector),
-                               sending(request.lanes), sites});
+      table_.records.push_back({counted_in(source_, geometry_.parity(first), tiling_.locate(first).vector),
+                                sending(request.lanes), sites});
       sites += std::popcount(request.lanes);
     }
-    plan_.faces.push_back({displacement, {start, std::ssize(plan_.records)}, sites, receive_sites});
+    table_.faces.push_back({displacement, {start, std::ssize(table_.records)}, sites, receive_sites});
   }
 
   const Geometry& geometry_;
@@ -215,8 +219,8 @@ class PlanBuilder {
   const std::vector<Coord>& offsets_;
   Sites target_, source_;
 
-  Plan plan_;
-  std::map<Crossing, std::uint16_t> edges_;
+  StencilTable table_;
+  std::map<Crossing, std::uint16_t> permutations_;
   std::vector<std::vector<Supply>> supplies_;  ///< By edge.
   std::map<std::uint32_t, std::int32_t> sendings_;
   Requests requests_;
@@ -225,13 +229,13 @@ class PlanBuilder {
 
 }  // namespace
 
-void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step, std::int64_t warm_steps) {
-  if (legs.empty()) return;
-  std::vector<std::int64_t> last_read(std::ranges::max(legs, {}, &abi::Leg::vector).vector + 1,
+void mark_cold(std::span<abi::Neighbour> neighbours, std::size_t neighbours_per_step, std::int64_t warm_steps) {
+  if (neighbours.empty()) return;
+  std::vector<std::int64_t> last_read(std::ranges::max(neighbours, {}, &abi::Neighbour::vector).vector + 1,
                                       -warm_steps - 1);
-  for (std::size_t i = 0; i < legs.size(); ++i) {
-    const auto step = static_cast<std::int64_t>(i / legs_per_step);
-    legs[i].cold = step - std::exchange(last_read[legs[i].vector], step) > warm_steps;
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    const auto step = static_cast<std::int64_t>(i / neighbours_per_step);
+    neighbours[i].cold = step - std::exchange(last_read[neighbours[i].vector], step) > warm_steps;
   }
 }
 
@@ -240,14 +244,14 @@ Sites source_sites(Sites target, const std::vector<Coord>& offsets) {
                                                                                               : Sites::all;
 }
 
-Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-               const std::vector<Coord>& offsets, const OwnTiles& tiles) {
-  PlanBuilder builder(geometry, tiling, team, target, offsets, tiles);
+StencilTable make_stencil_table(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+                                const std::vector<Coord>& offsets, const OwnTiles& tiles) {
+  TableBuilder builder(geometry, tiling, team, target, offsets, tiles);
   // Across an odd extent a neighbour's origin has the other parity, so it needs what this rank would need for
   // the opposite sites.
   const bool odd_extent = std::ranges::any_of(geometry.local, [](int extent) { return extent % 2 != 0; });
   const Requests mirrored =
-      odd_extent ? PlanBuilder(geometry, tiling, team, opposite(target), offsets).requests() : Requests{};
+      odd_extent ? TableBuilder(geometry, tiling, team, opposite(target), offsets).requests() : Requests{};
   return std::move(builder).finish(mirrored);
 }
 

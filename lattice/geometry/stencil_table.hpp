@@ -27,12 +27,12 @@ using Windings = std::array<Coord, abi::max_lanes>;
 
 /// The tables of abi::Plan, in host memory. A vector of a field on all sites is counted from the first even
 /// one.
-struct Plan {
+struct StencilTable {
   std::vector<std::int32_t> vectors;
-  std::vector<abi::Leg> legs;
+  std::vector<abi::Neighbour> neighbours;
   std::vector<PartSteps> parts;
 
-  std::vector<abi::Edge> edges;  ///< With no phases yet.
+  std::vector<abi::LanePermutation> permutations;  ///< With no phases yet.
   std::vector<Windings> windings;
   std::vector<abi::Selection> selections;
   std::vector<std::int32_t> halo_sites;
@@ -49,13 +49,14 @@ using OwnTiles = std::optional<std::array<int, 3>>;
 constexpr std::int64_t steps_until_cold = 48;
 
 /// Sets Leg::cold in consecutive steps.
-void mark_cold(std::span<abi::Leg> legs, std::size_t legs_per_step, std::int64_t warm_steps = steps_until_cold);
+void mark_cold(std::span<abi::Neighbour> neighbours, std::size_t neighbours_per_step,
+               std::int64_t warm_steps = steps_until_cold);
 
 /// What a stencil reads: the other parity if that is all its offsets reach, and otherwise all sites.
 Sites source_sites(Sites target, const std::vector<Coord>& offsets);
 
 /// Involves no other rank: what a neighbour needs follows from the symmetry of the grid.
-Plan make_plan(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
-               const std::vector<Coord>& offsets, const OwnTiles& tiles = {});
+StencilTable make_stencil_table(const Geometry& geometry, const Tiling& tiling, const Team& team, Sites target,
+                                const std::vector<Coord>& offsets, const OwnTiles& tiles = {});
 
 }  // namespace ql

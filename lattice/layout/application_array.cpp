@@ -31,8 +31,8 @@ std::vector<std::ptrdiff_t> cache_lines_of(std::vector<std::ptrdiff_t> offsets, 
 
 }  // namespace
 
-HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
-                     std::string_view name)
+ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape,
+                                   const void* data, std::string_view name)
     : name_(name),
       precision_(layout.precision),
       positions_(geometry, layout.sites, splits_parities(layout, shape.sites) ? Sites::even : shape.sites) {
@@ -91,7 +91,7 @@ HostArray::HostArray(const Geometry& geometry, const ArrayLayout& layout, const 
               two_parities || separate_s || layout.separate_slots);
 }
 
-void HostArray::take_blocks(const void* data, std::size_t count, bool separate) {
+void ApplicationArray::take_blocks(const void* data, std::size_t count, bool separate) {
   if (data == nullptr) refuse("{} is NULL", name_);
   blocks_.resize(count);
   std::memcpy(static_cast<void*>(blocks_.data()), separate ? data : static_cast<const void*>(&data),
@@ -105,7 +105,8 @@ void HostArray::take_blocks(const void* data, std::size_t count, bool separate) 
   }
 }
 
-bool HostArray::blocks_overlap(const std::byte* mine, const HostArray& other, const std::byte* theirs) const {
+bool ApplicationArray::blocks_overlap(const std::byte* mine, const ApplicationArray& other,
+                                      const std::byte* theirs) const {
   const auto apart = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(theirs) -
                                                reinterpret_cast<std::uintptr_t>(mine));
   if (apart >= block_bytes_ || -apart >= other.block_bytes_) return false;
@@ -126,14 +127,14 @@ bool HostArray::blocks_overlap(const std::byte* mine, const HostArray& other, co
                              [&](std::int64_t rest) { return std::abs(rest) < number_bytes(precision_); });
 }
 
-bool HostArray::overlaps(const HostArray& other) const {
+bool ApplicationArray::overlaps(const ApplicationArray& other) const {
   for (const std::byte* mine : blocks_)
     for (const std::byte* theirs : other.blocks_)
       if (blocks_overlap(mine, other, theirs)) return true;
   return false;
 }
 
-void HostArray::require_distinct() const {
+void ApplicationArray::require_distinct() const {
   for (std::size_t i = 0; i < blocks_.size(); ++i)
     for (std::size_t j = 0; j < i; ++j)
       if (blocks_overlap(blocks_[i], *this, blocks_[j])) refuse("entries {} and {} of {} overlap", j, i, name_);

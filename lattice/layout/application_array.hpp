@@ -36,9 +36,9 @@ struct ArrayLayout {
 
 /// The rows and columns of one slot at one site.
 template <class Real>
-class HostNumbers {
+class ApplicationNumbers {
  public:
-  HostNumbers(std::byte* first, const std::ptrdiff_t* offsets) : first_(first), offsets_(offsets) {}
+  ApplicationNumbers(std::byte* first, const std::ptrdiff_t* offsets) : first_(first), offsets_(offsets) {}
 
   std::complex<double> operator[](int k) const { return at(k); }
   void set(int k, std::complex<double> value) const { at(k) = std::complex<Real>(value); }
@@ -51,7 +51,7 @@ class HostNumbers {
 };
 
 /// Owns no data. Whether the array may be written is the caller's business.
-class HostArray {
+class ApplicationArray {
  public:
   struct Shape {
     Sites sites;
@@ -60,14 +60,14 @@ class HostArray {
   };
 
   /// Refuses a null pointer, and strides that would put two numbers in one place. Errors call it `name`.
-  HostArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
-            std::string_view name);
+  ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
+                   std::string_view name);
 
   const std::string& name() const { return name_; }
   abi::Precision precision() const { return precision_; }
 
   template <class Real>
-  HostNumbers<Real> numbers(const Coord& x, int slot, int s = 0) const {
+  ApplicationNumbers<Real> numbers(const Coord& x, int slot, int s = 0) const {
     return {address(x, slot, s), offsets_.data()};
   }
 
@@ -81,9 +81,9 @@ class HostArray {
   /// For an array that is written: refuses separate pointers that lead to the same numbers.
   void require_distinct() const;
   /// Whether they have a number in common. Arrays may interleave, as members of one struct per site do.
-  bool overlaps(const HostArray& other) const;
+  bool overlaps(const ApplicationArray& other) const;
   /// Of two arrays in one layout and with equal counts.
-  bool is_same(const HostArray& other) const { return blocks_ == other.blocks_; }
+  bool is_same(const ApplicationArray& other) const { return blocks_ == other.blocks_; }
 
  private:
   /// An index within a block.
@@ -96,7 +96,7 @@ class HostArray {
            positions_(x) * site_stride_ + slot * slot_stride_ + s * s_stride_;
   }
   void take_blocks(const void* data, std::size_t count, bool separate);
-  bool blocks_overlap(const std::byte* mine, const HostArray& other, const std::byte* theirs) const;
+  bool blocks_overlap(const std::byte* mine, const ApplicationArray& other, const std::byte* theirs) const;
 
   std::string name_;
   abi::Precision precision_;

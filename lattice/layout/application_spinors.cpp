@@ -115,17 +115,17 @@ class FiniteCheck {
 
 /// Calls move(a site's lane, the host's numbers for it, their count, the site) for every block.
 template <class Span, class Move>
-void transfer(Span field, const HostArray& array, Batch batch, const Move& move) {
+void transfer(Span field, const ApplicationArray& array, Batch batch, const Move& move) {
   const FieldShape shape = field.shape();
   with_real_type(shape.precision, [&]<class Real>(Real) {
-    const HostAccess<std::conditional_t<std::is_same_v<Span, FieldSpan>, Real, const Real>> access(field);
-    with_real_type(array.precision(), [&]<class Host>(Host) {
+    const CpuAccess<std::conditional_t<std::is_same_v<Span, FieldSpan>, Real, const Real>> access(field);
+    with_real_type(array.precision(), [&]<class Theirs>(Theirs) {
       for_each_site(field, [&](const Site& site) {
         for (int source = 0; source < batch.count; ++source) {
           access.prefetch_next(site, source);
           for (int s = 0; s < shape.depth; ++s) {
             array.prefetch(site.next, batch.first + source, s);
-            move(access(site, source, s), array.numbers<Host>(site.x, batch.first + source, s),
+            move(access(site, source, s), array.numbers<Theirs>(site.x, batch.first + source, s),
                  shape.components, site.x);
           }
         }
@@ -136,35 +136,35 @@ void transfer(Span field, const HostArray& array, Batch batch, const Move& move)
 
 }  // namespace
 
-HostSpinors::HostSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
-                         const void* data, std::string_view name)
+ApplicationSpinors::ApplicationSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape,
+                                       const void* data, std::string_view name)
     : like_(lattice, shape, nullptr),
       array_(lattice.geometry(), layout.array,
              {shape.sites, shape.sources, shape.components / abi::colours, shape.depth}, data, name),
       basis_(shape.components == abi::spinor_size ? layout.basis : spin_identity),
       spread_(layout.spread) {}
 
-void HostSpinors::require_finite() const {
+void ApplicationSpinors::require_finite() const {
   const FieldShape& shape = like_.shape();
   FiniteCheck check(shape.precision);
-  with_real_type(array_.precision(), [&]<class Host>(Host) {
+  with_real_type(array_.precision(), [&]<class Theirs>(Theirs) {
     for_each_site(like_, [&](const Site& site) {
       for (int source = 0; source < shape.sources; ++source)
         for (int s = 0; s < shape.depth; ++s) {
           array_.prefetch(site.next, source, s);
-          check.show(array_.numbers<Host>(site.x, source, s), shape.components);
+          check.show(array_.numbers<Theirs>(site.x, source, s), shape.components);
         }
     });
   });
   if (!check.passed()) refuse_numbers();
 }
 
-void HostSpinors::refuse_numbers() const {
+void ApplicationSpinors::refuse_numbers() const {
   refuse("{} holds numbers that are not finite{}", array_.name(),
          like_.shape().precision == Precision::f64 ? "" : " in 32 bits");
 }
 
-bool HostSpinors::import_to(FieldSpan field, Batch batch) const {
+bool ApplicationSpinors::import_to(FieldSpan field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
     const bool finite = import_to(floats, batch);
@@ -173,14 +173,14 @@ bool HostSpinors::import_to(FieldSpan field, Batch batch) const {
   }
   const Rotation rotation(field.lattice().geometry(), basis_, spread_, 1);
   FiniteCheck check(field.shape().precision);
-  transfer(field, array_, batch, [&](auto lane, auto host, int count, const Coord& x) {
-    check.show(host, count);
-    rotation.apply(lane, host, count, x);
+  transfer(field, array_, batch, [&](auto lane, auto theirs, int count, const Coord& x) {
+    check.show(theirs, count);
+    rotation.apply(lane, theirs, count, x);
   });
   return check.passed();
 }
 
-bool HostSpinors::export_from(FieldView field, Batch batch) const {
+bool ApplicationSpinors::export_from(FieldView field, Batch batch) const {
   if (field.shape().precision == Precision::i16) {
     const Field floats(field.lattice(), field.shape().in(Precision::f32));
     copy(floats, field);
@@ -188,8 +188,8 @@ bool HostSpinors::export_from(FieldView field, Batch batch) const {
   }
   const Rotation rotation(field.lattice().geometry(), adjoint(basis_), spread_, -1);
   FiniteCheck check(array_.precision());
-  transfer(field, array_, batch, [&](auto lane, auto host, int count, const Coord& x) {
-    rotation.apply(check.watched(host), lane, count, x);
+  transfer(field, array_, batch, [&](auto lane, auto theirs, int count, const Coord& x) {
+    rotation.apply(check.watched(theirs), lane, count, x);
   });
   return check.passed();
 }
@@ -207,11 +207,11 @@ std::size_t plain_size(FieldView field) {
 }
 
 void import_plain(FieldSpan field, const Complex* array) {
-  HostSpinors(field.lattice(), {}, field.shape(), array).import_to(field);
+  ApplicationSpinors(field.lattice(), {}, field.shape(), array).import_to(field);
 }
 
 bool export_plain(FieldView field, Complex* array) {
-  return HostSpinors(field.lattice(), {}, field.shape(), array).export_from(field);
+  return ApplicationSpinors(field.lattice(), {}, field.shape(), array).export_from(field);
 }
 
 }  // namespace ql

@@ -20,12 +20,12 @@ struct SpinorLayout {
 };
 
 /// As many fields as the shape has sources.
-class HostSpinors {
+class ApplicationSpinors {
  public:
-  HostSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape, const void* data,
-              std::string_view name = "the array");
+  ApplicationSpinors(Lattice& lattice, const SpinorLayout& layout, const FieldShape& shape, const void* data,
+                     std::string_view name = "the array");
 
-  const HostArray& array() const { return array_; }
+  const ApplicationArray& array() const { return array_; }
 
   /// Refuses numbers that are not finite in the shape's precision.
   void require_finite() const;
@@ -41,7 +41,7 @@ class HostSpinors {
  private:
   /// Has no data.
   FieldView like_;
-  HostArray array_;
+  ApplicationArray array_;
   SpinMatrix basis_;
   std::array<double, axes> spread_;
 };

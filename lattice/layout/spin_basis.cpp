@@ -76,8 +76,8 @@ Gammas gammas_of(NamedBasis basis) {
   return gammas;
 }
 
-SpinMatrix change_of_basis(const Gammas& host, Projector projector) {
-  require_euclidean(host);
+SpinMatrix change_of_basis(const Gammas& theirs, Projector projector) {
+  require_euclidean(theirs);
   const Gammas ours = gammas_of(NamedBasis::degrand_rossi);
   const double sign = projector == Projector::minus ? 1 : -1;
   // The sum of ours_A F host_A^-1 over all 16 products A of gamma matrices is S times a number, whatever F is.
@@ -86,7 +86,7 @@ SpinMatrix change_of_basis(const Gammas& host, Projector projector) {
   for (int column = 0; column < n; ++column) {
     SpinMatrix sum{};
     sum[0][column] = 1;
-    for (int mu = 0; mu < axes; ++mu) sum = sum + sign * (ours[mu] * sum * host[mu]);
+    for (int mu = 0; mu < axes; ++mu) sum = sum + sign * (ours[mu] * sum * theirs[mu]);
     if (norm2(sum) > 1.01 * norm2(best)) best = sum;
   }
   return std::sqrt(n / norm2(best)) * best;

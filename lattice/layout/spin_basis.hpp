@@ -29,6 +29,6 @@ SpinMatrix adjoint(const SpinMatrix& a);
 
 /// A unitary S such that S psi is in the DeGrand-Rossi basis, with 1 - gamma on the forward hop. Refuses
 /// matrices that are not Euclidean gamma matrices.
-SpinMatrix change_of_basis(const Gammas& host, Projector projector);
+SpinMatrix change_of_basis(const Gammas& theirs, Projector projector);
 
 }  // namespace ql

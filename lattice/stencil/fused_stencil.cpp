@@ -7,29 +7,31 @@ namespace ql {
 FusedStencil::FusedStencil(const abi::Memory& memory, Stencil& first, Stencil& second)
     : first_(first),
       second_(second),
-      plan_(make_fused_plan(first.plan(), second.plan())),
-      vectors_(memory, std::exchange(plan_.vectors, {})),
-      legs_(memory, std::exchange(plan_.legs, {})),
-      returns_(memory, std::exchange(plan_.returns, {})),
-      partials_(memory, std::exchange(plan_.partials, {})) {}
+      table_(make_fused_table(first.table(), second.table())),
+      vectors_(memory, std::exchange(table_.vectors, {})),
+      neighbours_(memory, std::exchange(table_.neighbours, {})),
+      returns_(memory, std::exchange(table_.returns, {})),
+      partials_(memory, std::exchange(table_.partials, {})) {}
 
-abi::Plan FusedStencil::with_own_steps(abi::Plan plan) const {
-  plan.vectors = vectors_.as<std::int32_t>();
-  plan.legs = legs_.as<abi::Leg>();
-  return plan;
+abi::StencilTable FusedStencil::with_own_steps(abi::StencilTable table) const {
+  table.vectors = vectors_.as<std::int32_t>();
+  table.neighbours = neighbours_.as<abi::Neighbour>();
+  return table;
 }
 
-void FusedStencil::sweep(const Hop& first, const Hop& second, Kernel fused, Stencil::Kernel seams) {
-  first_.sweep(first.edges, first.faces, plan_.outward, [&](const abi::Plan& plan, int part, Range steps) {
-    fused(with_own_steps(plan), second_.tables(second.edges), part, steps);
-  });
-  second_.sweep(second.edges, second.faces, plan_.inward, [&](const abi::Plan& plan, int part, Range steps) {
-    if (steps.begin < plan_.first_seam) {
-      fused(with_own_steps(first_.tables(first.edges)), plan, part, steps);
-    } else {
-      seams(with_own_steps(plan), part, steps);
-    }
-  });
+void FusedStencil::sweep(const Half& first, const Half& second, Kernel fused, Stencil::Kernel boundary_sites) {
+  first_.sweep(first.permutations, first.faces, table_.outward,
+               [&](const abi::StencilTable& table, int part, Range steps) {
+                 fused(with_own_steps(table), second_.for_kernels(second.permutations), part, steps);
+               });
+  second_.sweep(second.permutations, second.faces, table_.inward,
+                [&](const abi::StencilTable& table, int part, Range steps) {
+                  if (steps.begin < table_.first_boundary_site) {
+                    fused(with_own_steps(first_.for_kernels(first.permutations)), table, part, steps);
+                  } else {
+                    boundary_sites(with_own_steps(table), part, steps);
+                  }
+                });
 }
 
 }  // namespace ql

@@ -11,28 +11,29 @@ class FusedStencil {
   /// From the nearest-neighbour stencils of the two parities.
   FusedStencil(const abi::Memory& memory, Stencil& first, Stencil& second);
 
-  double seam_share() const { return plan_.seam_share(); }
+  double boundary_share() const { return table_.boundary_share(); }
   /// The spinors per block that a sweep needs to collect legs in.
-  std::int64_t slots() const { return plan_.slots; }
-  std::span<const Range> updated_first(int part) const { return plan_.updated_first[part]; }
+  std::int64_t accumulators() const { return table_.accumulators; }
+  std::span<const Range> updated_first(int part) const { return table_.updated_first[part]; }
   const abi::Return* returns() const { return returns_.as<abi::Return>(); }
   const abi::Partial* partials() const { return partials_.as<abi::Partial>(); }
 
   /// What Stencil::sweep would be given for one of the hops.
-  struct Hop {
-    const PhasedEdges& edges;
+  struct Half {
+    const PhasedPermutations& permutations;
     Faces faces;
   };
-  using Kernel = FunctionRef<void(const abi::Plan& first, const abi::Plan& second, int part, Range steps)>;
+  using Kernel =
+      FunctionRef<void(const abi::StencilTable& first, const abi::StencilTable& second, int part, Range steps)>;
   /// Runs `fused` over the steps of the first hop, and `seams` over what that leaves of the second. Collective.
-  void sweep(const Hop& first, const Hop& second, Kernel fused, Stencil::Kernel seams);
+  void sweep(const Half& first, const Half& second, Kernel fused, Stencil::Kernel boundary_sites);
 
  private:
-  abi::Plan with_own_steps(abi::Plan plan) const;
+  abi::StencilTable with_own_steps(abi::StencilTable table) const;
 
   Stencil &first_, &second_;
-  FusedPlan plan_;
-  Buffer vectors_, legs_, returns_, partials_;
+  FusedTable table_;
+  Buffer vectors_, neighbours_, returns_, partials_;
 };
 
 }  // namespace ql

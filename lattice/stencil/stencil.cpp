@@ -29,35 +29,36 @@ Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std:
     : lattice_(lattice),
       precision_(precision),
       source_(source_sites(target, offsets)),
-      legs_per_step_(static_cast<int>(offsets.size())),
-      plan_(make_plan(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets, tiles)),
-      vectors_(*lattice.backend().memory, plan_.vectors),
-      legs_(*lattice.backend().memory, plan_.legs),
-      selections_(*lattice.backend().memory, plan_.selections),
-      halo_sites_(*lattice.backend().memory, plan_.halo_sites),
-      records_(*lattice.backend().memory, plan_.records) {}
+      neighbours_per_step_(static_cast<int>(offsets.size())),
+      table_(make_stencil_table(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets,
+                                tiles)),
+      vectors_(*lattice.backend().memory, table_.vectors),
+      neighbours_(*lattice.backend().memory, table_.neighbours),
+      selections_(*lattice.backend().memory, table_.selections),
+      halo_sites_(*lattice.backend().memory, table_.halo_sites),
+      records_(*lattice.backend().memory, table_.records) {}
 
 double Stencil::interior_share() const {
   std::int64_t interior = 0;
-  for (const PartSteps& part : plan_.parts) interior += part.interior.end - part.interior.begin;
-  return static_cast<double>(interior) / static_cast<double>(plan_.parts.back().boundary.end);
+  for (const PartSteps& part : table_.parts) interior += part.interior.end - part.interior.begin;
+  return static_cast<double>(interior) / static_cast<double>(table_.parts.back().boundary.end);
 }
 
-PhasedEdges Stencil::edges_for(const BoundaryPhases& phases) const {
+PhasedPermutations Stencil::permutations_for(const BoundaryPhases& phases) const {
   const abi::Backend& backend = lattice_.backend();
   const VectorFormat format(backend, precision_);
-  PhasedEdges result;
+  PhasedPermutations result;
   lattice_.comm().together([&] {
     with_real_type(precision_, [&]<class Real>(Real) {
-      std::vector<abi::Edge> edges = plan_.edges;
-      std::vector<Real> factors(edges.size() * format.reals());
-      for (std::size_t edge = 0; edge < edges.size(); ++edge)
+      std::vector<abi::LanePermutation> permutations = table_.permutations;
+      std::vector<Real> factors(permutations.size() * format.reals());
+      for (std::size_t permutation = 0; permutation < permutations.size(); ++permutation)
         for (int lane = 0; lane < format.lanes; ++lane) {
-          const std::complex<double> phase = phase_of(plan_.windings[edge][lane], phases);
-          LaneValues<Real>(factors.data(), format, lane).set(static_cast<int>(edge), phase);
-          if (phase != 1.0) edges[edge].phased = true;
+          const std::complex<double> phase = phase_of(table_.windings[permutation][lane], phases);
+          LaneValues<Real>(factors.data(), format, lane).set(static_cast<int>(permutation), phase);
+          if (phase != 1.0) permutations[permutation].phased = true;
         }
-      result = {{*backend.memory, edges}, {*backend.memory, factors}};
+      result = {{*backend.memory, permutations}, {*backend.memory, factors}};
     });
   });
   return result;
@@ -74,7 +75,7 @@ std::size_t Stencil::site_bytes(const Faces& faces) const {
 
 HaloSpec Stencil::halo_spec(const Faces& faces) const {
   HaloSpec spec{.routes = {}, .memory = lattice_.backend().memory, .transport = faces.transport};
-  for (const Face& face : plan_.faces)
+  for (const Face& face : table_.faces)
     spec.routes.push_back({.to_rank = lattice_.grid().neighbour(-face.displacement),
                            .from_rank = lattice_.grid().neighbour(face.displacement),
                            .send_bytes = face.send_sites * site_bytes(faces),
@@ -94,8 +95,8 @@ HaloExchange& Stencil::exchange_for(const Faces& faces) {
 }
 
 void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
-  for (std::size_t i = 0; i < plan_.faces.size(); ++i) {
-    const Face& face = plan_.faces[i];
+  for (std::size_t i = 0; i < table_.faces.size(); ++i) {
+    const Face& face = table_.faces[i];
     abi::Pack args{.message = halos.message(i),
                    .field = faces.field.data(),
                    .records = records_.as<abi::FaceRecord>() + face.records.begin,
@@ -108,7 +109,7 @@ void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
 }
 
 Buffer Stencil::halo_of(const Faces& faces) {
-  if (plan_.faces.empty()) return {};
+  if (table_.faces.empty()) return {};
   const HaloSpec spec = halo_spec(faces);
   Buffer kept = lattice_.allocate(spec.halo_bytes());
   const std::unique_ptr<HaloExchange> halos = lattice_.comm().connect(spec);
@@ -121,29 +122,29 @@ Buffer Stencil::halo_of(const Faces& faces) {
   return kept;
 }
 
-abi::Plan Stencil::tables(const PhasedEdges& edges) const {
+abi::StencilTable Stencil::for_kernels(const PhasedPermutations& permutations) const {
   return {.vectors = vectors_.as<std::int32_t>(),
-          .legs = legs_.as<abi::Leg>(),
-          .legs_per_step = legs_per_step_,
-          .edges = edges.edges.as<abi::Edge>(),
-          .phases = edges.phases.data(),
+          .neighbours = neighbours_.as<abi::Neighbour>(),
+          .neighbours_per_step = neighbours_per_step_,
+          .permutations = permutations.permutations.as<abi::LanePermutation>(),
+          .phases = permutations.phases.data(),
           .selections = selections_.as<abi::Selection>(),
           .halo_sites = halo_sites_.as<std::int32_t>(),
           .halo = nullptr,
           .float_halo = false};
 }
 
-void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts,
-                    Kernel kernel) {
+void Stencil::sweep(const PhasedPermutations& permutations, const Faces& faces,
+                    std::span<const PartSteps> parts, Kernel kernel) {
   const FieldShape& shape = faces.field.shape();
   ensure(arithmetic(shape.precision) == precision_ && shape.sites == source_,
          "a stencil reads the field it was planned for");
   const Team& team = lattice_.team();
-  abi::Plan plan = tables(edges);
+  abi::StencilTable table = for_kernels(permutations);
   const auto compute = [&](int part, Range steps) {
-    if (steps.begin < steps.end) kernel(plan, part, steps);
+    if (steps.begin < steps.end) kernel(table, part, steps);
   };
-  if (plan_.faces.empty()) {
+  if (table_.faces.empty()) {
     team.for_each_part([&](int part) {
       compute(part, parts[part].interior);
       compute(part, parts[part].boundary);
@@ -152,8 +153,8 @@ void Stencil::sweep(const PhasedEdges& edges, const Faces& faces, std::span<cons
   }
 
   HaloExchange& halos = exchange_for(faces);
-  plan.halo = halos.halo();
-  plan.float_halo = sent_precision(faces) != shape.precision;
+  table.halo = halos.halo();
+  table.float_halo = sent_precision(faces) != shape.precision;
   const auto pack_part = [&](int part) { pack(halos, faces, part); };
   run_overlapped(team, halos, {parts, pack_part, compute, lattice_.device() != nullptr},
                  lattice_.sweep_times());

@@ -13,8 +13,8 @@
 namespace ql {
 
 /// A stencil's edges, with the factors of one boundary condition.
-struct PhasedEdges {
-  Buffer edges, phases;
+struct PhasedPermutations {
+  Buffer permutations, phases;
 };
 
 /// What a sweep sends of the field that it reads.
@@ -36,26 +36,27 @@ class Stencil {
   Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
           const OwnTiles& tiles);
 
-  const Plan& plan() const { return plan_; }
+  const StencilTable& table() const { return table_; }
   /// The share of steps that need no halo.
   double interior_share() const;
 
   /// Collective.
-  PhasedEdges edges_for(const BoundaryPhases& phases) const;
+  PhasedPermutations permutations_for(const BoundaryPhases& phases) const;
 
-  using Kernel = FunctionRef<void(const abi::Plan& plan, int part, Range steps)>;
+  using Kernel = FunctionRef<void(const abi::StencilTable& table, int part, Range steps)>;
   /// Runs `kernel` over all steps, with the faces exchanged behind the interior ones. Collective.
-  void sweep(const PhasedEdges& edges, const Faces& faces, Kernel kernel) {
-    sweep(edges, faces, plan_.parts, kernel);
+  void sweep(const PhasedPermutations& permutations, const Faces& faces, Kernel kernel) {
+    sweep(permutations, faces, table_.parts, kernel);
   }
   /// The same over steps of the caller's own.
-  void sweep(const PhasedEdges& edges, const Faces& faces, std::span<const PartSteps> parts, Kernel kernel);
+  void sweep(const PhasedPermutations& permutations, const Faces& faces, std::span<const PartSteps> parts,
+             Kernel kernel);
 
   /// The halo of a field that seldom changes, to keep. Empty if nothing is sent. Collective.
   Buffer halo_of(const Faces& faces);
 
   /// The plan as kernels take it, but for the halo.
-  abi::Plan tables(const PhasedEdges& edges) const;
+  abi::StencilTable for_kernels(const PhasedPermutations& permutations) const;
 
  private:
   /// Of a message.
@@ -69,9 +70,9 @@ class Stencil {
   Lattice& lattice_;
   Precision precision_;
   Sites source_;
-  int legs_per_step_;
-  Plan plan_;
-  Buffer vectors_, legs_, selections_, halo_sites_, records_;
+  int neighbours_per_step_;
+  StencilTable table_;
+  Buffer vectors_, neighbours_, selections_, halo_sites_, records_;
   /// The oldest first, each with the bytes that a site takes in its messages.
   std::vector<std::pair<std::size_t, std::unique_ptr<HaloExchange>>> exchanges_;
 };

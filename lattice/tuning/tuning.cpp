@@ -88,24 +88,25 @@ abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placeme
 }
 
 bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
-                   double seam_share) {
+                   double boundary_share) {
   return tuning.fuse.value_or(link_bytes > placement.cache_per_thread * placement.threads && blocks <= 2 &&
-                              seam_share <= 0.5);
+                              boundary_share <= 0.5);
 }
 
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
   // Short vectors are bound by arithmetic at any size.
-  return backend.lanes[slot(Precision::i16)] >= 4 && bytes > static_cast<double>(placement.cache_per_rank) / 2;
+  return backend.lanes[index_of(Precision::i16)] >= 4 &&
+         bytes > static_cast<double>(placement.cache_per_rank) / 2;
 }
 
 bool wilson_batches_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
-  const int lanes = backend.lanes[slot(Precision::f32)];
+  const int lanes = backend.lanes[index_of(Precision::f32)];
   // A small lattice shares the latency of its barriers and messages, and a large one the loads of its links.
   // Between them, one source stays in a cache that several would overflow.
   const bool small = 4 * bytes < static_cast<double>(placement.cache_per_thread * placement.threads);
   return small ? lanes >= 8 : lanes >= 16 && sixteen_bits_pay(backend, placement, bytes);
 }
 
-bool clover_batches_pay(const abi::Backend& backend) { return backend.lanes[slot(Precision::f32)] >= 8; }
+bool clover_batches_pay(const abi::Backend& backend) { return backend.lanes[index_of(Precision::f32)] >= 8; }
 
 }  // namespace ql

@@ -23,8 +23,8 @@ struct Tuning {
   std::optional<int> block_y, block_z, slabs;
   std::array<SweepTuning, abi::precisions> sweeps;
 
-  SweepTuning& operator[](Precision precision) { return sweeps[slot(precision)]; }
-  const SweepTuning& operator[](Precision precision) const { return sweeps[slot(precision)]; }
+  SweepTuning& operator[](Precision precision) { return sweeps[index_of(precision)]; }
+  const SweepTuning& operator[](Precision precision) const { return sweeps[index_of(precision)]; }
 };
 
 /// The choices by name, for options, tuning files and the tuner.
@@ -62,7 +62,7 @@ abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placeme
 
 /// Whether to make two hops in one sweep, with this many blocks at a site and this share of seams.
 bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
-                   double seam_share);
+                   double boundary_share);
 
 /// Whether an operator that moves this many bytes in 32 bits gains more by halving them than unpacking costs.
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes);

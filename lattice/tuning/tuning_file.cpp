@@ -71,7 +71,7 @@ Tuning parse(std::string_view text, const TuningSubject& subject) {
   Tuning tuning;
   read_tiles(tuning, Options(tile_table, lines[1]));
   for (const Precision precision : all_precisions) {
-    const Options line(sweep_table, lines[2 + slot(precision)]);
+    const Options line(sweep_table, lines[2 + index_of(precision)]);
     if (line.integer("precision") != bits(precision)) refuse("its precisions are out of order");
     tuning[precision] = sweep_tuning(line);
   }

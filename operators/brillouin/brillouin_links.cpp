@@ -39,7 +39,7 @@ const std::vector<Coord>& hypercube_neighbours() {
 BrillouinLinks::WithHalo BrillouinLinks::operator[](Precision precision) {
   Lattice& lattice = gauge_->lattice();
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    lattice.backend().brillouin->pack_links[slot(precision)](args, records);
+    lattice.backend().brillouin->pack_links[index_of(precision)](args, records);
   };
   const auto build = [&](FieldSpan links) {
     if (precision == Precision::f64) {
@@ -49,12 +49,12 @@ BrillouinLinks::WithHalo BrillouinLinks::operator[](Precision precision) {
     } else {
       copy(links, (*this)[Precision::f64].links);
     }
-    halos_[slot(precision)] = lattice.stencil(precision, Sites::all, hypercube_neighbours())
-                                  .halo_of({links, abi::matrix_size, Transport::messages, pack});
+    halos_[index_of(precision)] = lattice.stencil(precision, Sites::all, hypercube_neighbours())
+                                      .halo_of({links, abi::matrix_size, Transport::messages, pack});
   };
   const FieldShape shape = matrix_shape(abi::brillouin_links).in(precision);
-  const FieldView links = links_[slot(precision)].get(lattice, shape, gauge_->version(), build);
-  return {links, halos_[slot(precision)].data()};
+  const FieldView links = links_[index_of(precision)].get(lattice, shape, gauge_->version(), build);
+  return {links, halos_[index_of(precision)].data()};
 }
 
 }  // namespace ql

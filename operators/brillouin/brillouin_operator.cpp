@@ -21,13 +21,13 @@ Cost BrillouinOperator::cost(Kernel kernel, const FieldShape& shape) const {
                                     2 * bytes(abi::spinor_size)};
 }
 
-Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
+Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
   const FieldShape& shape = in.shape();
   require(shape.precision);
   ensure(out.shape() == shape && parameters().spatial_weight == 1,
          "the Brillouin operator is square and isotropic");
-  ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
-  algebra.before.run(algebra.idle);
+  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
+  blas.before.run(blas.converged);
 
   const abi::BrillouinKernels& kernels = *lattice().backend().brillouin;
   const Neighbourhoods::Key key{shape.precision, Sites::all, 0};
@@ -37,33 +37,34 @@ Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const F
   of_spinors_.set_boundary(parameters().boundary);
   const Neighbourhood& around = of_spinors_.get(key, hypercube);
   const BrillouinLinks::WithHalo links = links_[shape.precision];
-  abi::BrillouinHop common{.plan = {},
-                           .link_plan = around.stencil.tables(of_links_.get(key, hypercube).edges),
-                           .out = out.data(),
-                           .in = in.data(),
-                           .x = in.data(),
-                           .links = links.links.data(),
-                           .blocks = shape.blocks(),
-                           .idle = algebra.idle,
-                           .dagger = dagger == Dagger::yes,
-                           .on_hop = -parameters().hopping * one,
-                           .on_x = term_on(in, dagger),
-                           .then = nullptr,
-                           .hints = {.prefetch = lattice().tuning()[shape.precision].prefetch.value_or(true),
-                                     .stream_links = false,
-                                     .stream_stores = false}};
-  common.link_plan.halo = links.halo;
+  abi::BrillouinDslash common{
+      .table = {},
+      .link_table = around.stencil.for_kernels(of_links_.get(key, hypercube).permutations),
+      .out = out.data(),
+      .in = in.data(),
+      .x = in.data(),
+      .links = links.links.data(),
+      .blocks = shape.blocks(),
+      .converged = blas.converged,
+      .dagger = dagger == Dagger::yes,
+      .on_dslash = -parameters().hopping * one,
+      .on_x = term_on(in, dagger),
+      .then = nullptr,
+      .hints = {.prefetch = lattice().tuning()[shape.precision].prefetch.value_or(true),
+                .stream_links = false,
+                .stream_stores = false}};
+  common.link_table.halo = links.halo;
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    kernels.pack_spinors[slot(shape.precision)](args, records);
+    kernels.pack_spinors[index_of(shape.precision)](args, records);
   };
-  const Algebra::Launch launch(algebra.then, out, algebra.idle);
-  around.stencil.sweep(around.edges, {in, abi::spinor_size, lattice().settings().transport, pack},
-                       [&](const abi::Plan& plan, int part, Range steps) {
-                         const abi::Algebra then = launch.arguments(part);
-                         abi::BrillouinHop args = common;
-                         args.plan = plan;
+  const FusedBlas::Launch launch(blas.then, out, blas.converged);
+  around.stencil.sweep(around.permutations, {in, abi::spinor_size, lattice().settings().transport, pack},
+                       [&](const abi::StencilTable& table, int part, Range steps) {
+                         const abi::FusedBlas then = launch.arguments(part);
+                         abi::BrillouinDslash args = common;
+                         args.table = table;
                          args.then = unless_empty(then);
-                         kernels.hop[slot(shape.precision)](args, steps);
+                         kernels.hop[index_of(shape.precision)](args, steps);
                        });
   return launch.finish();
 }

@@ -27,7 +27,7 @@ class BrillouinOperator final : public WilsonType {
   Precision fastest_precision(const FieldShape& /*shape*/) const override { return Precision::f32; }
   int fastest_batch(const FieldShape& /*shape*/) const override { return 12; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
-  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
 
  private:
   BrillouinLinks links_;

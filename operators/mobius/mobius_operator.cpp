@@ -7,8 +7,8 @@
 namespace ql {
 namespace {
 
-Hop with_slices(FieldSpan out, FieldView in, const abi::FifthTerms& terms, const void* x = nullptr) {
-  return {.out = out, .on_hop = {}, .in = in, .x = x, .fifth = terms};
+DslashCall with_slices(FieldSpan out, FieldView in, const abi::FifthTerms& terms, const void* x = nullptr) {
+  return {.out = out, .on_dslash = {}, .in = in, .x = x, .fifth = terms};
 }
 
 /// Copies one chirality of each source from a slice of one field to a slice of another.
@@ -30,7 +30,7 @@ void copy_chirality(FieldSpan out, int out_slice, FieldView in, int in_slice, in
 
 MobiusOperator::MobiusOperator(const std::shared_ptr<const GaugeField>& gauge,
                                const MobiusParameters& parameters, Compression compression)
-    : lattice_(gauge->lattice()), hops_(std::make_shared<WilsonHops>(gauge, compression)) {
+    : lattice_(gauge->lattice()), dslash_(std::make_shared<WilsonDslash>(gauge, compression)) {
   lattice_.require_sound(KernelFamily::mobius);
   set_parameters(parameters);
 }
@@ -40,21 +40,21 @@ void MobiusOperator::set_parameters(const MobiusParameters& parameters) {
   masses_ = {parameters.mass, parameters.mass};
 }
 
-WilsonHops& MobiusOperator::hops() {
-  hops_->set_boundary(parameters_.boundary);
-  return *hops_;
+WilsonDslash& MobiusOperator::dslash() {
+  dslash_->set_boundary(parameters_.boundary);
+  return *dslash_;
 }
 
 Cost MobiusOperator::cost(Kernel kernel, const FieldShape& shape) const {
   // By custom the terms in s are not counted.
-  return {(kernel == Kernel::schur ? 2 : 1) * WilsonHops::flops * shape.depth,
-          hops_->link_bytes(shape.precision) / shape.sources +
+  return {(kernel == Kernel::schur ? 2 : 1) * WilsonDslash::flops * shape.depth,
+          dslash_->link_bytes(shape.precision) / shape.sources +
               2.0 * shape.depth * static_cast<double>(block_bytes(shape.precision, abi::spinor_size))};
 }
 
 Identity MobiusOperator::identity() const {
   const MobiusParameters& own = parameters_;
-  return hops_->identity(own.boundary, {masses_[0], masses_[1], own.m5, own.b, own.c, own.gamma5});
+  return dslash_->identity(own.boundary, {masses_[0], masses_[1], own.m5, own.b, own.c, own.gamma5});
 }
 
 abi::FifthHop MobiusOperator::s_hop(Dagger dagger) const {
@@ -83,18 +83,18 @@ abi::FifthTerms MobiusOperator::off_diagonal(double times, Dagger dagger, abi::F
 void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
   scratch_.reserve(lattice_, in.shape());
-  const auto kernel = lattice_.backend().mobius->site[slot(in.shape().precision)];
+  const auto kernel = lattice_.backend().mobius->site[index_of(in.shape().precision)];
   for_each_range(out, [&](int part, Range vectors) {
     kernel({out.data(), in.data(), in.shape().sources, s_hop(dagger), term, scratch_[part]}, vectors);
   });
 }
 
-Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
-  return hops().apply(with_slices(out, in, off_diagonal(-0.5, dagger, a()), in.data()), dagger, algebra);
+Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
+  return dslash().apply(with_slices(out, in, off_diagonal(-0.5, dagger, a()), in.data()), dagger, blas);
 }
 
-Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
-  ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
+Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) {
+  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
   // In A - H B A^-1 H B / 4, the B between the hops goes with the first. That leaves one on the outside, unless
   // the form is right-preconditioned.
   const bool symmetric = form == SchurForm::symmetric;
@@ -103,37 +103,37 @@ Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger d
   if (form == SchurForm::right_preconditioned) {
     back.on_x = quotient(a(), b(1));
   } else if (dagger == Dagger::yes) {
-    back.on_hop.factor = b(-0.25);
+    back.on_dslash.factor = b(-0.25);
   } else {
     there.on_in = parameters_.c / parameters_.b;
-    there.on_hop = quotient(b(parameters_.b), a());
-    if (symmetric) back.on_hop = quotient(back.on_hop.factor, a());
+    there.on_dslash = quotient(b(parameters_.b), a());
+    if (symmetric) back.on_dslash = quotient(back.on_dslash.factor, a());
   }
 
-  const auto between = hops_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
-  const Hop second = with_slices(out, between, back, in.data());
+  const auto between = dslash_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
+  const DslashCall second = with_slices(out, between, back, in.data());
   if (dagger == Dagger::no || !symmetric)
-    return hops().apply(with_slices(between, in, there), second, dagger, algebra);
-  algebra.before.run(algebra.idle);
+    return dslash().apply(with_slices(between, in, there), second, dagger, blas);
+  blas.before.run(blas.converged);
   diagonal_inverse(out, in, dagger);
-  return hops().apply(with_slices(between, out, there), second, dagger,
-                      {.then = algebra.then, .idle = algebra.idle});
+  return dslash().apply(with_slices(between, out, there), second, dagger,
+                        {.then = blas.then, .converged = blas.converged});
 }
 
 void MobiusOperator::hop(FieldSpan out, FieldView in, Dagger dagger) {
-  hops().apply(with_slices(out, in, {s_hop(dagger), 0, {{1, 0}, 0}, {}}), dagger);
+  dslash().apply(with_slices(out, in, {s_hop(dagger), 0, {{1, 0}, 0}, {}}), dagger);
 }
 
 void MobiusOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
-  const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
+  const auto between = dslash_->workspace().borrow(out.shape().on(opposite(kept)));
   diagonal_inverse(between, b[opposite(kept)], dagger);
-  hops().apply(with_slices(out, between, off_diagonal(0.5, dagger, {1, 0}), b[kept].data()), dagger);
+  dslash().apply(with_slices(out, between, off_diagonal(0.5, dagger, {1, 0}), b[kept].data()), dagger);
 }
 
 void MobiusOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
-  hops().apply(with_slices(x[rest], x[known], off_diagonal(0.5, dagger, {1, 0}), b[rest].data()), dagger);
+  dslash().apply(with_slices(x[rest], x[known], off_diagonal(0.5, dagger, {1, 0}), b[rest].data()), dagger);
   diagonal_inverse(x[rest], x[rest], dagger);
 }
 
@@ -146,7 +146,7 @@ bool MobiusOperator::has_right_preconditioner() const {
 void MobiusOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
   const auto mixed = force.workspace().borrow(x.shape());
   apply_in_s(mixed, {b(1), 0}, x, Dagger::no);
-  hops().add_force(force.direct(), -weight / 2, y, mixed);
+  dslash().add_force(force.direct(), -weight / 2, y, mixed);
 }
 
 void MobiusOperator::add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) {
@@ -156,12 +156,12 @@ void MobiusOperator::add_propagator_force(QuarkForce& force, double weight, Fiel
   const auto reflected = force.workspace().borrow(x.shape());
   apply_in_s(chi, {b(1), 0}, x, Dagger::no);
   put_on_walls(reflected, q);
-  Algebra().set(chi, {{1.0, chi}, {parameters_.c, reflected}}).run();
+  FusedBlas().set(chi, {{1.0, chi}, {parameters_.c, reflected}}).run();
   for (int s = 0; s < parameters_.ls; ++s)
     for (int chirality = 0; chirality < 2; ++chirality)
       copy_chirality(reflected, s, chi, parameters_.ls - 1 - s, chirality);
   scale_chiralities(reflected, 1, -1);
-  hops().add_force(force.direct(), weight / (2 * (parameters_.b + parameters_.c)), reflected, chi);
+  dslash().add_force(force.direct(), weight / (2 * (parameters_.b + parameters_.c)), reflected, chi);
 }
 
 void MobiusOperator::put_on_walls(FieldSpan out, FieldView quarks) const {
@@ -172,12 +172,12 @@ void MobiusOperator::put_on_walls(FieldSpan out, FieldView quarks) const {
 }
 
 void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
-  const auto walls = hops_->workspace().borrow(out.shape());
+  const auto walls = dslash_->workspace().borrow(out.shape());
   put_on_walls(walls, quarks);
   // 1 - c D_W
   const double c = parameters_.c;
   const abi::FifthTerms terms{s_hop(Dagger::no), 0, {{c / 2, 0}, 0}, {{1 - c * (4 - parameters_.m5), 0}, 0}};
-  hops().apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
+  dslash().apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
 }
 
 void MobiusOperator::take_across(FieldSpan quarks, FieldView in, int slice) const {

@@ -22,11 +22,11 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
  public:
   MobiusOperator(const std::shared_ptr<const GaugeField>& gauge, const MobiusParameters& parameters,
                  Compression compression = Compression::where_exact);
-  MobiusOperator(Lattice& lattice, std::shared_ptr<WilsonHops> hops)
-      : lattice_(lattice), hops_(std::move(hops)) {}
+  MobiusOperator(Lattice& lattice, std::shared_ptr<WilsonDslash> dslash)
+      : lattice_(lattice), dslash_(std::move(dslash)) {}
 
   std::unique_ptr<DiracOperator> sibling() const override {
-    return std::make_unique<MobiusOperator>(lattice_, hops_);
+    return std::make_unique<MobiusOperator>(lattice_, dslash_);
   }
 
   /// This recomputes nothing, unless the boundary has changed.
@@ -45,15 +45,15 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   /// The slices in s already share the links, so more sources gain nothing.
   int fastest_batch(const FieldShape&) const override { return 1; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
-  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   WallParts* wall_parts() override { return this; }
   Identity identity() const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
-  void prepare(const FieldShape& shape, SchurForm) override { hops_->prepare(shape.precision); }
-  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
+  void prepare(const FieldShape& shape, SchurForm) override { dslash_->prepare(shape.precision); }
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
   void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) override {
     apply_in_s(out, {a(), 0}, in, dagger);
@@ -79,7 +79,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
 
  private:
   /// The shared hops, with this operator's boundary.
-  WilsonHops& hops();
+  WilsonDslash& dslash();
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
@@ -98,7 +98,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   Lattice& lattice_;
   MobiusParameters parameters_{};
   Masses masses_{};
-  std::shared_ptr<WilsonHops> hops_;
+  std::shared_ptr<WilsonDslash> dslash_;
   SliceScratch scratch_;
 };
 

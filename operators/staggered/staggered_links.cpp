@@ -50,16 +50,16 @@ std::complex<double> StaggeredLinks::factor(const Coord& x, int direction) const
 }
 
 void StaggeredLinks::build(FieldSpan whole) {
-  std::vector<PathSum> legs(abi::directions);
+  std::vector<PathSum> neighbours(abi::directions);
   for (int direction = 0; direction < abi::directions; ++direction) {
-    Path& path = legs[direction].emplace_back(
+    Path& path = neighbours[direction].emplace_back(
         Path{std::vector(reach_ == StaggeredReach::three_links ? 3 : 1, direction)});
     if (reach_ == StaggeredReach::long_link && direction == backward(direction / 2))
       path.start = along(direction / 2, -2);
   }
-  sum_paths({whole.lattice(), matrix_shape(abi::directions), whole.data()}, gauge_->links(), legs);
+  sum_paths({whole.lattice(), matrix_shape(abi::directions), whole.data()}, gauge_->links(), neighbours);
 
-  const HostAccess<double> links(whole);
+  const CpuAccess<double> links(whole);
   for_each_site(whole, [&](const Site& site) {
     const auto numbers = links(site);
     for (int direction = 0; direction < abi::directions; ++direction) {
@@ -75,7 +75,7 @@ void StaggeredLinks::survey(FieldView whole) {
   // The squares of the longest row, the largest factor and the largest error.
   struct alignas(64) Largest : std::array<double, 3> {};
   std::vector<Largest> parts(whole.lattice().team().parts());
-  const HostAccess<const double> links(whole);
+  const CpuAccess<const double> links(whole);
   for_each_site(whole, [&](const Site& site) {
     for (int direction = 0; direction < abi::directions; ++direction) {
       const ColourMatrix u = matrix_from(links(site), direction);
@@ -98,8 +98,8 @@ void StaggeredLinks::survey(FieldView whole) {
 
 void StaggeredLinks::compress(FieldSpan compressed, FieldView whole) const {
   constexpr int kept = abi::fewest_rows * abi::colours;
-  const HostAccess<const double> from(whole);
-  const HostAccess<double> to(compressed);
+  const CpuAccess<const double> from(whole);
+  const CpuAccess<double> to(compressed);
   for_each_site(whole, [&](const Site& site) {
     for (int direction = 0; direction < abi::directions; ++direction) {
       const ColourMatrix u = matrix_from(from(site), direction);
@@ -124,7 +124,7 @@ abi::StaggeredTerm StaggeredLinks::term(Precision precision, Sites sites, double
       .precision = precision,
       .components = compressed ? abi::compressed_staggered_links : abi::whole_staggered_links};
   const FieldView stored =
-      stored_[slot(precision)].get(lattice, shape, gauge_->version(), [&](FieldSpan links) {
+      stored_[index_of(precision)].get(lattice, shape, gauge_->version(), [&](FieldSpan links) {
         if (!compressed) return copy(links, whole);
         const Field wide(lattice, shape.in(Precision::f64));
         compress(wide, whole);

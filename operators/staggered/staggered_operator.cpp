@@ -16,7 +16,7 @@ StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& ga
 }
 
 void StaggeredOperator::set_parameters(const StaggeredParameters& parameters) {
-  neighbours_.set_boundary(parameters.boundary);
+  neighbourhoods_.set_boundary(parameters.boundary);
   parameters_ = parameters;
 }
 
@@ -45,8 +45,8 @@ Cost StaggeredOperator::cost(Kernel kernel, const FieldShape& shape) const {
               2.0 * static_cast<double>(block_bytes(shape.precision, abi::colours))};
 }
 
-const Neighbourhood& StaggeredOperator::neighbours_of(const FieldShape& target) {
-  return neighbours_.get({arithmetic(target.precision), target.sites, terms()}, [&]() -> Stencil& {
+const Neighbourhood& StaggeredOperator::neighbourhood_of(const FieldShape& target) {
+  return neighbourhoods_.get({arithmetic(target.precision), target.sites, terms()}, [&]() -> Stencil& {
     std::vector<Coord> offsets = nearest_neighbours();
     if (terms() > 1)
       for (const Coord& step : nearest_neighbours()) offsets.push_back(step + step + step);
@@ -54,42 +54,42 @@ const Neighbourhood& StaggeredOperator::neighbours_of(const FieldShape& target) 
   });
 }
 
-Sums StaggeredOperator::sweep(FieldSpan out, double on_hop, FieldView in, double on_x, const void* x,
-                              const Fused& algebra) {
+Sums StaggeredOperator::sweep(FieldSpan out, double on_dslash, FieldView in, double on_x, const void* x,
+                              const Fused& blas) {
   const FieldShape& shape = out.shape();
   ensure(in.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
-  ensure(out.data() != in.data() && !algebra.then.writes(in), "a hop does not write its input");
-  algebra.before.run(algebra.idle);
-  abi::StaggeredHop hop{.plan = {},
-                        .out = out.data(),
-                        .in = in.data(),
-                        .x = x,
-                        .on_x = on_x,
-                        .term_count = terms(),
-                        .terms = {},
-                        .blocks = shape.blocks(),
-                        .idle = algebra.idle,
-                        .then = nullptr,
-                        .hints = {}};
+  ensure(out.data() != in.data() && !blas.then.writes(in), "a hop does not write its input");
+  blas.before.run(blas.converged);
+  abi::StaggeredDslash hop{.table = {},
+                           .out = out.data(),
+                           .in = in.data(),
+                           .x = x,
+                           .on_x = on_x,
+                           .term_count = terms(),
+                           .terms = {},
+                           .blocks = shape.blocks(),
+                           .converged = blas.converged,
+                           .then = nullptr,
+                           .hints = {}};
   for (int i = 0; i < terms(); ++i)
-    hop.terms[i] = links_[i].term(shape.precision, shape.sites, on_hop * (i == 0 ? parameters_.c1 : c3()));
+    hop.terms[i] = links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
   hop.hints = choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
                            link_bytes(shape.precision) * volume(lattice_.geometry().local), out.bytes());
 
-  const Neighbourhood& neighbours = neighbours_of(shape);
+  const Neighbourhood& around = neighbourhood_of(shape);
   const abi::StaggeredKernels& kernels = *lattice_.backend().staggered;
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    kernels.pack[slot(shape.precision)](args, records);
+    kernels.pack[index_of(shape.precision)](args, records);
   };
-  const Algebra::Launch launch(algebra.then, out, algebra.idle);
-  neighbours.stencil.sweep(neighbours.edges, {in, abi::colours, lattice_.settings().transport, pack},
-                           [&](const abi::Plan& plan, int part, Range steps) {
-                             const abi::Algebra then = launch.arguments(part);
-                             abi::StaggeredHop own = hop;
-                             own.plan = plan;
-                             own.then = unless_empty(then);
-                             kernels.hop[slot(shape.precision)](own, steps);
-                           });
+  const FusedBlas::Launch launch(blas.then, out, blas.converged);
+  around.stencil.sweep(around.permutations, {in, abi::colours, lattice_.settings().transport, pack},
+                       [&](const abi::StencilTable& table, int part, Range steps) {
+                         const abi::FusedBlas then = launch.arguments(part);
+                         abi::StaggeredDslash own = hop;
+                         own.table = table;
+                         own.then = unless_empty(then);
+                         kernels.hop[index_of(shape.precision)](own, steps);
+                       });
   return launch.finish();
 }
 
@@ -97,14 +97,14 @@ void StaggeredOperator::prepare(const FieldShape& shape, SchurForm) {
   for (int i = 0; i < terms(); ++i) links_[i].term(shape.precision, shape.sites, 1);
 }
 
-Sums StaggeredOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger, const Fused& algebra) {
-  ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
+Sums StaggeredOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger, const Fused& blas) {
+  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
   const double front = form == SchurForm::symmetric ? inverse() : 1;
   const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
   sweep(between, parameters_.hopping * inverse(), in, 0, nullptr,
-        {.before = algebra.before, .idle = algebra.idle});
+        {.before = blas.before, .converged = blas.converged});
   return sweep(out, -front * parameters_.hopping, between, front * parameters_.diagonal, in.data(),
-               {.then = algebra.then, .idle = algebra.idle});
+               {.then = blas.then, .converged = blas.converged});
 }
 
 void StaggeredOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {

@@ -42,30 +42,30 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   /// The links are most of what it reads, and sources share them.
   int fastest_batch(const FieldShape&) const override { return 12; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
-  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override {
-    return sweep(out, hopping(dagger), in, parameters_.diagonal, in.data(), algebra);
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override {
+    return sweep(out, hopping(dagger), in, parameters_.diagonal, in.data(), blas);
   }
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   SkewParts* skew_parts() override { return this; }
 
   void prepare(const FieldShape& shape, SchurForm form) override;
-  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override {
     sweep(out, dagger == Dagger::no ? 1 : -1, in);
   }
   void diagonal_term(FieldSpan out, FieldView in, Dagger) override {
-    Algebra().set(out, {{parameters_.diagonal, in}}).run();
+    FusedBlas().set(out, {{parameters_.diagonal, in}}).run();
   }
   void diagonal_inverse(FieldSpan out, FieldView in, Dagger) override {
-    Algebra().set(out, {{inverse(), in}}).run();
+    FusedBlas().set(out, {{inverse(), in}}).run();
   }
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
   double diagonal() const override { return parameters_.diagonal; }
-  Sums skew(FieldSpan out, FieldView in, double factor, const Fused& algebra) override {
-    return sweep(out, factor * parameters_.hopping, in, 0, nullptr, algebra);
+  Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) override {
+    return sweep(out, factor * parameters_.hopping, in, 0, nullptr, blas);
   }
 
  private:
@@ -78,10 +78,10 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   double inverse() const;
   /// The bytes of one site's links.
   std::size_t link_bytes(Precision precision) const;
-  const Neighbourhood& neighbours_of(const FieldShape& target);
-  /// out = on_hop H in + on_x x
-  Sums sweep(FieldSpan out, double on_hop, FieldView in, double on_x = 0, const void* x = nullptr,
-             const Fused& algebra = {});
+  const Neighbourhood& neighbourhood_of(const FieldShape& target);
+  /// out = on_dslash H in + on_x x
+  Sums sweep(FieldSpan out, double on_dslash, FieldView in, double on_x = 0, const void* x = nullptr,
+             const Fused& blas = {});
 
   Lattice& lattice_;
   StaggeredParameters parameters_{};
@@ -89,7 +89,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   Compression compression_;
   std::array<StaggeredLinks, abi::max_staggered_terms> links_;
   bool has_long_links_ = false;
-  Neighbourhoods neighbours_;
+  Neighbourhoods neighbourhoods_;
   Workspace workspace_;
 };
 

@@ -43,8 +43,8 @@ FieldView CloverField::get(Precision precision, PlaneWeights weights) {
       copy(clover, get(Precision::f64, weights));
     }
   };
-  return blocks_[slot(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
-                                      gauge_->version() + weight_changes_, build);
+  return blocks_[index_of(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
+                                          gauge_->version() + weight_changes_, build);
 }
 
 void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights) {
@@ -79,7 +79,7 @@ FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
            sites_name(parity));
   };
   // With a twisted mass the inverse has a second Hermitian part, which takes the place of the other parity.
-  return inverses_[slot(precision)][static_cast<int>(parity)].get(
+  return inverses_[index_of(precision)][static_cast<int>(parity)].get(
       lattice, clover_shape(precision, twisted_mass_ != 0 ? Sites::all : parity),
       gauge().version() + coefficient_changes_, invert);
 }

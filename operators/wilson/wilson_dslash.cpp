@@ -34,37 +34,38 @@ void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
 }
 
 /// One hop, as a stencil and the kernels take it.
-class WilsonHops::Sweep {
+class WilsonDslash::Sweep {
  public:
-  Sweep(WilsonHops& hops, const Hop& hop, Order order, Dagger dagger, const Algebra& then, abi::Idle idle)
-      : neighbours_(hops.neighbours_of(hop.out, order)), in_(hop.in), fifth_(hop.fifth) {
+  Sweep(WilsonDslash& dslash, const DslashCall& hop, Order order, Dagger dagger, const FusedBlas& then,
+        abi::ConvergedSources converged)
+      : neighbourhoods_(dslash.neighbourhood_of(hop.out, order)), in_(hop.in), fifth_(hop.fifth) {
     const FieldShape& shape = hop.out.shape();
     ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
     ensure(hop.out.data() != in_.data() && !then.writes(in_), "a hop does not write its input");
-    const FieldView links = hops.links_[shape.precision];
-    abi::CacheHints hints = choose_hints(hops.lattice_.tuning()[shape.precision], hops.lattice_.placement(),
+    const FieldView links = dslash.links_[shape.precision];
+    abi::CacheHints hints = choose_hints(dslash.lattice_.tuning()[shape.precision], dslash.lattice_.placement(),
                                          links.bytes(), hop.out.bytes());
     if (!then.empty() || shape.precision == Precision::i16) hints.stream_stores = false;
-    arguments_ = {.plan = {},
+    arguments_ = {.table = {},
                   .out = hop.out.data(),
                   .in = in_.data(),
                   .x = hop.x,
                   .links = links[shape.sites].data(),
-                  .link_rows = hops.links_.rows(shape.precision),
+                  .link_rows = dslash.links_.rows(shape.precision),
                   .blocks = shape.blocks(),
-                  .idle = idle,
+                  .converged = converged,
                   .dagger = dagger == Dagger::yes,
-                  .spatial_weight = hops.spatial_weight_,
-                  .on_hop = hop.on_hop,
+                  .spatial_weight = dslash.spatial_weight_,
+                  .on_dslash = hop.on_dslash,
                   .on_x = hop.on_x,
                   .then = nullptr,
                   .hints = hints,
                   .partials = nullptr,
-                  .slots = nullptr};
+                  .accumulators = nullptr};
   }
 
-  Stencil& stencil() const { return neighbours_.stencil; }
-  const PhasedEdges& edges() const { return neighbours_.edges; }
+  Stencil& stencil() const { return neighbourhoods_.stencil; }
+  const PhasedPermutations& permutations() const { return neighbourhoods_.permutations; }
   Faces faces() const { return {in_, abi::half_spinor_size, in_.lattice().settings().transport, *this}; }
 
   /// Packs a face.
@@ -72,40 +73,40 @@ class WilsonHops::Sweep {
     args.projector = projector_towards(displacement, arguments_.dagger);
     const abi::Backend& backend = in_.lattice().backend();
     if (fifth_) {
-      backend.mobius->pack[slot(in_.shape().precision)]({args, fifth_->s, fifth_->on_in}, records);
+      backend.mobius->pack[index_of(in_.shape().precision)]({args, fifth_->s, fifth_->on_in}, records);
     } else {
-      backend.wilson->pack[slot(in_.shape().precision)](args, records);
+      backend.wilson->pack[index_of(in_.shape().precision)](args, records);
     }
   }
 
-  abi::WilsonHop arguments(const abi::Plan& plan, const abi::Algebra* then = nullptr) const {
-    abi::WilsonHop all = arguments_;
-    all.plan = plan;
+  abi::WilsonDslash arguments(const abi::StencilTable& table, const abi::FusedBlas* then = nullptr) const {
+    abi::WilsonDslash all = arguments_;
+    all.table = table;
     all.then = then;
     return all;
   }
 
-  void collect_in(const Buffer& slots, const abi::Partial* partials) {
-    arguments_.slots = slots.data();
+  void collect_in(const Buffer& accumulators, const abi::Partial* partials) {
+    arguments_.accumulators = accumulators.data();
     arguments_.partials = partials;
   }
 
  private:
-  const Neighbourhood& neighbours_;
+  const Neighbourhood& neighbourhoods_;
   FieldView in_;
   std::optional<abi::FifthTerms> fifth_;
-  abi::WilsonHop arguments_{};
+  abi::WilsonDslash arguments_{};
 };
 
-Identity WilsonHops::identity(const BoundaryPhases& boundary, std::vector<double> parameters) const {
+Identity WilsonDslash::identity(const BoundaryPhases& boundary, std::vector<double> parameters) const {
   for (const Complex phase : boundary) parameters.insert(parameters.end(), {phase.real(), phase.imag()});
   return {links_.gauge().checksum(), std::move(parameters), {}};
 }
 
-const Neighbourhood& WilsonHops::neighbours_of(FieldView target, Order order) {
+const Neighbourhood& WilsonDslash::neighbourhood_of(FieldView target, Order order) {
   const FieldShape& shape = target.shape();
   const bool own_tiles = order == Order::fastest && shape.blocks() > 2;
-  return neighbours_.get({shape.precision, shape.sites, own_tiles ? shape.blocks() : 1}, [&]() -> Stencil& {
+  return neighbourhoods_.get({shape.precision, shape.sites, own_tiles ? shape.blocks() : 1}, [&]() -> Stencil& {
     OwnTiles tiles;
     // Making a plan is collective, so all ranks must want the same.
     if (own_tiles)
@@ -116,83 +117,84 @@ const Neighbourhood& WilsonHops::neighbours_of(FieldView target, Order order) {
   });
 }
 
-const WilsonHops::Fusion& WilsonHops::fusion(const FieldShape& shape) {
+const WilsonDslash::Fusion& WilsonDslash::fusion(const FieldShape& shape) {
   const std::tuple key{shape.precision, shape.sites, shape.blocks()};
   if (const auto known = fusions_.find(key); known != fusions_.end()) return known->second;
 
   Fusion made;
   // The order in which legs are added depends on where the threads' and ranks' shares end.
-  if (lattice_.backend().wilson->schur[slot(shape.precision)] != nullptr && shape.depth == 1 &&
+  if (lattice_.backend().wilson->schur[index_of(shape.precision)] != nullptr && shape.depth == 1 &&
       !lattice_.settings().reproducible) {
     FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
     const bool pays = choose_fusion(lattice_.tuning()[shape.precision], lattice_.placement(),
-                                    links_[shape.precision].bytes(), shape.blocks(), stencil.seam_share());
+                                    links_[shape.precision].bytes(), shape.blocks(), stencil.boundary_share());
     if (lattice_.comm().maximum_of(pays ? 0 : 1) == 0) {
       const FieldView like(lattice_, shape.in(arithmetic(shape.precision)), nullptr);
-      made = {&stencil, lattice_.allocate(stencil.slots() * like.vector_bytes())};
+      made = {&stencil, lattice_.allocate(stencil.accumulators() * like.vector_bytes())};
     }
   }
   return fusions_.emplace(key, std::move(made)).first->second;
 }
 
-Sums WilsonHops::apply(const Hop& hop, Dagger dagger, const Fused& algebra) {
-  algebra.before.run(algebra.idle);
-  const Sweep sweep(*this, hop, Order::fastest, dagger, algebra.then, algebra.idle);
-  const int precision = slot(hop.out.shape().precision);
+Sums WilsonDslash::apply(const DslashCall& hop, Dagger dagger, const Fused& blas) {
+  blas.before.run(blas.converged);
+  const Sweep sweep(*this, hop, Order::fastest, dagger, blas.then, blas.converged);
+  const int precision = index_of(hop.out.shape().precision);
   if (hop.fifth) scratch_.reserve(lattice_, hop.out.shape());
-  const Algebra::Launch launch(algebra.then, hop.out, algebra.idle);
-  sweep.stencil().sweep(sweep.edges(), sweep.faces(), [&](const abi::Plan& plan, int part, Range steps) {
-    const abi::Algebra then = launch.arguments(part);
-    const abi::WilsonHop arguments = sweep.arguments(plan, unless_empty(then));
-    if (hop.fifth) {
-      lattice_.backend().mobius->hop[precision]({arguments, *hop.fifth, scratch_[part]}, steps);
-    } else {
-      lattice_.backend().wilson->hop[precision](arguments, steps);
-    }
-  });
-  return launch.finish();
-}
-
-Sums WilsonHops::apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra) {
-  ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second hop follows on the first");
-  const FieldShape& shape = second.out.shape();
-  const Fusion& fused = fusion(shape);
-  if (fused.stencil == nullptr) {
-    apply(first, dagger, {.before = algebra.before, .idle = algebra.idle});
-    return apply(second, dagger, {.then = algebra.then, .idle = algebra.idle});
-  }
-
-  const Sweep there(*this, first, Order::of_memory, dagger, {}, algebra.idle);
-  Sweep back(*this, second, Order::of_memory, dagger, algebra.then, algebra.idle);
-  back.collect_in(fused.slots, fused.stencil->partials());
-  const abi::Backend& backend = lattice_.backend();
-  const Algebra::Launch updates(algebra.before, first.in, algebra.idle);
-  const Algebra::Launch launch(algebra.then, second.out, algebra.idle);
-  if (!algebra.before.empty())
-    lattice_.team().for_each_part([&](int part) {
-      for (const Range vectors : fused.stencil->updated_first(part))
-        backend.algebra->run[slot(shape.precision)](updates.arguments(part), vectors);
-    });
-  fused.stencil->sweep(
-      {there.edges(), there.faces()}, {back.edges(), back.faces()},
-      [&](const abi::Plan& first_plan, const abi::Plan& second_plan, int part, Range steps) {
-        const abi::Algebra before = updates.arguments(part);
-        const abi::Algebra then = launch.arguments(part);
-        backend.wilson->schur[slot(shape.precision)](
-            {unless_empty(before), there.arguments(first_plan), back.arguments(second_plan, unless_empty(then)),
-             fused.stencil->returns()},
-            steps);
-      },
-      [&](const abi::Plan& plan, int part, Range steps) {
-        const abi::Algebra then = launch.arguments(part);
-        backend.wilson->hop[slot(shape.precision)](back.arguments(plan, unless_empty(then)), steps);
+  const FusedBlas::Launch launch(blas.then, hop.out, blas.converged);
+  sweep.stencil().sweep(
+      sweep.permutations(), sweep.faces(), [&](const abi::StencilTable& table, int part, Range steps) {
+        const abi::FusedBlas then = launch.arguments(part);
+        const abi::WilsonDslash arguments = sweep.arguments(table, unless_empty(then));
+        if (hop.fifth) {
+          lattice_.backend().mobius->hop[precision]({arguments, *hop.fifth, scratch_[part]}, steps);
+        } else {
+          lattice_.backend().wilson->hop[precision](arguments, steps);
+        }
       });
   return launch.finish();
 }
 
-void WilsonHops::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
+Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas) {
+  ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second hop follows on the first");
+  const FieldShape& shape = second.out.shape();
+  const Fusion& fused = fusion(shape);
+  if (fused.stencil == nullptr) {
+    apply(first, dagger, {.before = blas.before, .converged = blas.converged});
+    return apply(second, dagger, {.then = blas.then, .converged = blas.converged});
+  }
+
+  const Sweep there(*this, first, Order::of_memory, dagger, {}, blas.converged);
+  Sweep back(*this, second, Order::of_memory, dagger, blas.then, blas.converged);
+  back.collect_in(fused.accumulators, fused.stencil->partials());
+  const abi::Backend& backend = lattice_.backend();
+  const FusedBlas::Launch updates(blas.before, first.in, blas.converged);
+  const FusedBlas::Launch launch(blas.then, second.out, blas.converged);
+  if (!blas.before.empty())
+    lattice_.team().for_each_part([&](int part) {
+      for (const Range vectors : fused.stencil->updated_first(part))
+        backend.blas->run[index_of(shape.precision)](updates.arguments(part), vectors);
+    });
+  fused.stencil->sweep(
+      {there.permutations(), there.faces()}, {back.permutations(), back.faces()},
+      [&](const abi::StencilTable& first_table, const abi::StencilTable& second_table, int part, Range steps) {
+        const abi::FusedBlas before = updates.arguments(part);
+        const abi::FusedBlas then = launch.arguments(part);
+        backend.wilson->schur[index_of(shape.precision)](
+            {unless_empty(before), there.arguments(first_table),
+             back.arguments(second_table, unless_empty(then)), fused.stencil->returns()},
+            steps);
+      },
+      [&](const abi::StencilTable& table, int part, Range steps) {
+        const abi::FusedBlas then = launch.arguments(part);
+        backend.wilson->hop[index_of(shape.precision)](back.arguments(table, unless_empty(then)), steps);
+      });
+  return launch.finish();
+}
+
+void WilsonDslash::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
   const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
-  const Neighbourhood& neighbours = neighbours_of(x, Order::fastest);
+  const Neighbourhood& around = neighbourhood_of(x, Order::fastest);
   const FieldView links = links_.gauge().links();
   const double spatial = -spatial_weight_ * weight / 2;
   // The backward hop is the adjoint of a forward one with 1 + gamma, from y to x.
@@ -202,19 +204,18 @@ void WilsonHops::add_force(FieldSpan force, double weight, FieldView y, FieldVie
       args.projector = projector_towards(displacement, plus);
       kernels.pack(args, records);
     };
-    neighbours.stencil.sweep(neighbours.edges,
-                             {far, abi::half_spinor_size, lattice_.settings().transport, pack},
-                             [&](const abi::Plan& plan, int, Range steps) {
-                               kernels.hop({.plan = plan,
-                                            .force = force.data(),
-                                            .links = links.data(),
-                                            .far = far.data(),
-                                            .near = (plus ? x : y).data(),
-                                            .blocks = x.shape().blocks(),
-                                            .plus = plus,
-                                            .weight = {spatial, spatial, spatial, -weight / 2}},
-                                           steps);
-                             });
+    around.stencil.sweep(around.permutations, {far, abi::half_spinor_size, lattice_.settings().transport, pack},
+                         [&](const abi::StencilTable& table, int, Range steps) {
+                           kernels.hop({.table = table,
+                                        .force = force.data(),
+                                        .links = links.data(),
+                                        .far = far.data(),
+                                        .near = (plus ? x : y).data(),
+                                        .blocks = x.shape().blocks(),
+                                        .plus = plus,
+                                        .weight = {spatial, spatial, spatial, -weight / 2}},
+                                       steps);
+                         });
   }
 }
 

@@ -29,28 +29,28 @@ class SliceScratch {
   int rows_ = 0;
 };
 
-/// out = on_hop H in + on_x x
-struct Hop {
+/// out = on_dslash H in + on_x x
+struct DslashCall {
   FieldSpan out;
-  abi::DiagonalTerm on_hop;
+  abi::DiagonalTerm on_dslash;
   FieldView in;
   abi::DiagonalTerm on_x{};
   const void* x = nullptr;
-  /// A domain wall's terms in s, which take the place of on_hop and on_x.
+  /// A domain wall's terms in s, which take the place of on_dslash and on_x.
   std::optional<abi::FifthTerms> fifth{};
 };
 
 /// Operators of different masses can share one of these. Each sets its own boundary before it applies a hop.
 /// Everything except link_bytes is collective.
-class WilsonHops {
+class WilsonDslash {
  public:
-  WilsonHops(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
+  WilsonDslash(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
       : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {}
 
   /// This holds the field between the two Dslash sweeps of a Schur operator.
   Workspace& workspace() { return workspace_; }
 
-  void set_boundary(const BoundaryPhases& boundary) { neighbours_.set_boundary(boundary); }
+  void set_boundary(const BoundaryPhases& boundary) { neighbourhoods_.set_boundary(boundary); }
   void set_spatial_weight(double weight) { spatial_weight_ = weight; }
   void prepare(Precision precision) { links_[precision]; }
   /// The identity of an operator that has these links, this boundary and these further parameters.
@@ -63,10 +63,10 @@ class WilsonHops {
   /// The flops for one site of one spinor, which are 1320 with three colours.
   static constexpr double flops = 128 * abi::matrix_size + 56 * abi::colours;
 
-  Sums apply(const Hop& hop, Dagger dagger, const Fused& algebra = {});
+  Sums apply(const DslashCall& hop, Dagger dagger, const Fused& blas = {});
   /// Applies two hops in a row, fused into one sweep where that is faster. The first hop has no x, and its
   /// output field is left with arbitrary contents. The second may write into the input of the first.
-  Sums apply(const Hop& first, const Hop& second, Dagger dagger, const Fused& algebra);
+  Sums apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas);
 
   /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
   void add_force(FieldSpan force, double weight, FieldView y, FieldView x);
@@ -74,19 +74,19 @@ class WilsonHops {
  private:
   struct Fusion {
     FusedStencil* stencil = nullptr;
-    Buffer slots;
+    Buffer accumulators;
   };
   class Sweep;
   /// The order in which a sweep visits the vectors. A fused sweep follows their order in memory.
   enum class Order { of_memory, fastest };
 
-  const Neighbourhood& neighbours_of(FieldView target, Order order);
+  const Neighbourhood& neighbourhood_of(FieldView target, Order order);
   const Fusion& fusion(const FieldShape& shape);
 
   Lattice& lattice_;
   StencilLinks links_;
   double spatial_weight_ = 1;
-  Neighbourhoods neighbours_;
+  Neighbourhoods neighbourhoods_;
   SliceScratch scratch_;
   Workspace workspace_;
   /// By precision, sites and blocks.

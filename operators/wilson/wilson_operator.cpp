@@ -4,17 +4,17 @@
 
 namespace ql {
 
-WilsonHops& WilsonOperator::hops() {
-  hops_->set_boundary(parameters().boundary);
-  hops_->set_spatial_weight(parameters().spatial_weight);
-  return *hops_;
+WilsonDslash& WilsonOperator::dslash() {
+  dslash_->set_boundary(parameters().boundary);
+  dslash_->set_spatial_weight(parameters().spatial_weight);
+  return *dslash_;
 }
 
 Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
-  constexpr double hop_flops = WilsonHops::flops;
+  constexpr double hop_flops = WilsonDslash::flops;
   constexpr double axpy_flops = 4 * abi::spinor_size;
   const auto spinor = static_cast<double>(block_bytes(shape.precision, abi::spinor_size));
-  const double links = hops_->link_bytes(shape.precision) / shape.sources;
+  const double links = dslash_->link_bytes(shape.precision) / shape.sources;
   const Cost clover = clover_cost(shape);
   if (kernel == Kernel::hop) return {hop_flops, links + 2 * spinor};
   if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover.flops, links + clover.bytes + 2 * spinor};
@@ -36,19 +36,19 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
 
 Identity WilsonOperator::identity() const {
   const WilsonParameters& own = parameters();
-  Identity result = hops_->identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
-                                                   static_cast<double>(clover_term().gauge().checksum())});
+  Identity result = dslash_->identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
+                                                     static_cast<double>(clover_term().gauge().checksum())});
   result.mass_terms = coefficients().mass;
   return result;
 }
 
 void WilsonOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
-  hops().add_force(force.direct(), -parameters().hopping * weight, y, x);
+  dslash().add_force(force.direct(), -parameters().hopping * weight, y, x);
   clover_term().add_force(force, weight, y, x);
 }
 
 void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
-  hops_->prepare(shape.precision);
+  dslash_->prepare(shape.precision);
   const FieldView like(lattice(), shape, nullptr);
   if (form == SchurForm::asymmetric) {
     term_on(like, Dagger::no);
@@ -58,30 +58,30 @@ void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
   inverse_on({lattice(), shape.on(opposite(shape.sites)), nullptr}, Dagger::no);
 }
 
-Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) {
-  return hops().apply({out, -parameters().hopping * one, in, term_on(in, dagger), in.data()}, dagger, algebra);
+Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
+  return dslash().apply({out, -parameters().hopping * one, in, term_on(in, dagger), in.data()}, dagger, blas);
 }
 
-Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) {
-  ensure(out.data() != in.data() && !algebra.then.writes(in), "an operator does not write its input");
+Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) {
+  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
   const double two_hops = -parameters().hopping * parameters().hopping;
-  const auto between = hops_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
-  Hop first{between, inverse_on(between, dagger), in};
-  Hop second{out, two_hops * one, between, one, in.data()};
+  const auto between = dslash_->workspace().borrow(in.shape().on(opposite(in.shape().sites)));
+  DslashCall first{between, inverse_on(between, dagger), in};
+  DslashCall second{out, two_hops * one, between, one, in.data()};
   if (form == SchurForm::asymmetric) {
     second.on_x = term_on(in, dagger);
   } else if (dagger == Dagger::no) {
-    second.on_hop = two_hops * inverse_on(out, dagger);
+    second.on_dslash = two_hops * inverse_on(out, dagger);
   } else {
-    algebra.before.run(algebra.idle);
+    blas.before.run(blas.converged);
     diagonal_inverse(out, in, dagger);
     first.in = out;
-    return hops().apply(first, second, dagger, {.then = algebra.then, .idle = algebra.idle});
+    return dslash().apply(first, second, dagger, {.then = blas.then, .converged = blas.converged});
   }
-  return hops().apply(first, second, dagger, algebra);
+  return dslash().apply(first, second, dagger, blas);
 }
 
-void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { hops().apply({out, one, in}, dagger); }
+void WilsonOperator::hop(FieldSpan out, FieldView in, Dagger dagger) { dslash().apply({out, one, in}, dagger); }
 
 void WilsonOperator::diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger) {
   apply(out, inverse_on(in, dagger), in);
@@ -89,15 +89,15 @@ void WilsonOperator::diagonal_inverse(FieldSpan out, FieldView in, Dagger dagger
 
 void WilsonOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
   const Sites kept = out.shape().sites;
-  const auto between = hops_->workspace().borrow(out.shape().on(opposite(kept)));
+  const auto between = dslash_->workspace().borrow(out.shape().on(opposite(kept)));
   diagonal_inverse(between, b[opposite(kept)], dagger);
-  hops().apply({out, parameters().hopping * one, between, one, b[kept].data()}, dagger);
+  dslash().apply({out, parameters().hopping * one, between, one, b[kept].data()}, dagger);
 }
 
 void WilsonOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
   const abi::DiagonalTerm inverse = inverse_on(x[rest], dagger);
-  hops().apply({x[rest], parameters().hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
+  dslash().apply({x[rest], parameters().hopping * inverse, x[known], inverse, b[rest].data()}, dagger);
 }
 
 }  // namespace ql

@@ -12,26 +12,26 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
-      : WilsonType(gauge, parameters), hops_(std::make_shared<WilsonHops>(gauge, compression)) {
+      : WilsonType(gauge, parameters), dslash_(std::make_shared<WilsonDslash>(gauge, compression)) {
     lattice().require_sound(KernelFamily::wilson);
   }
-  WilsonOperator(std::shared_ptr<WilsonHops> hops, CloverTerm clover)
-      : WilsonType(std::move(clover)), hops_(std::move(hops)) {}
+  WilsonOperator(std::shared_ptr<WilsonDslash> dslash, CloverTerm clover)
+      : WilsonType(std::move(clover)), dslash_(std::move(dslash)) {}
 
   std::unique_ptr<DiracOperator> sibling() const override {
-    return std::make_unique<WilsonOperator>(hops_, clover_term().sibling());
+    return std::make_unique<WilsonOperator>(dslash_, clover_term().sibling());
   }
   Precision fastest_precision(const FieldShape& shape) const override;
   int fastest_batch(const FieldShape& shape) const override;
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
-  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& algebra) override;
+  Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   Identity identity() const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
   void prepare(const FieldShape& shape, SchurForm form) override;
-  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& algebra) override;
+  Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) override;
   void hop(FieldSpan out, FieldView in, Dagger dagger) override;
   void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) override {
     apply(out, term_on(in, dagger), in);
@@ -42,9 +42,9 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
 
  private:
   /// The shared hops, with this operator's boundary and anisotropy.
-  WilsonHops& hops();
+  WilsonDslash& dslash();
 
-  std::shared_ptr<WilsonHops> hops_;
+  std::shared_ptr<WilsonDslash> dslash_;
 };
 
 }  // namespace ql

@@ -33,7 +33,7 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
 
 void WilsonType::apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
-  const auto kernel = out.lattice().backend().wilson->site[slot(out.shape().precision)];
+  const auto kernel = out.lattice().backend().wilson->site[index_of(out.shape().precision)];
   const abi::WilsonSite args{out.data(), in.data(), out.shape().blocks(), term};
   for_each_range(out, [&](int, Range vectors) { kernel(args, vectors); });
 }

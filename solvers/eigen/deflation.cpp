@@ -9,7 +9,7 @@ Deflation::Deflation(VectorSet vectors, const FineMatrix& matrix) : vectors_(std
 
 double Deflation::signature(const FineMatrix& matrix) const {
   const auto w = matrix.workspace.borrow(vectors_.shape());
-  return matrix.root.apply(w, vectors_[0], {.then = Algebra().dot(w, w)}).real(0)[0];
+  return matrix.root.apply(w, vectors_[0], {.then = FusedBlas().dot(w, w)}).real(0)[0];
 }
 
 void Deflation::fit(const FineMatrix& matrix) {

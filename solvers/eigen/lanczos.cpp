@@ -55,8 +55,8 @@ class Lanczos {
   Measured measure(FieldView v) {
     ++applications_;
     const auto w = workspace_.borrow(v.shape());
-    const double value = matrix_(w, v, {.then = Algebra().dot(v, w)}).real(0)[0];
-    const double square = Algebra().set(w, {{1.0, w}, {-value, v}}).dot(w, w).run().real(0)[0];
+    const double value = matrix_(w, v, {.then = FusedBlas().dot(v, w)}).real(0)[0];
+    const double square = FusedBlas().set(w, {{1.0, w}, {-value, v}}).dot(w, w).run().real(0)[0];
     return {value, std::sqrt(square) / largest()};
   }
 

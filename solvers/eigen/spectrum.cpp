@@ -28,10 +28,12 @@ SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
     const double norm = norms_.back();
     const double along_older = diagonal_.empty() ? 0 : norm;
     const double alpha =
-        matrix_(w_, latest_, {Algebra().set(latest_, {{1 / norm, latest_}}), Algebra().dot(latest_, w_)})
+        matrix_(w_, latest_, {FusedBlas().set(latest_, {{1 / norm, latest_}}), FusedBlas().dot(latest_, w_)})
             .real(0)[0];
-    const Sums next =
-        Algebra().set(older_, {{1.0, w_}, {-alpha, latest_}, {-along_older, older_}}).dot(older_, older_).run();
+    const Sums next = FusedBlas()
+                          .set(older_, {{1.0, w_}, {-alpha, latest_}, {-along_older, older_}})
+                          .dot(older_, older_)
+                          .run();
     diagonal_.push_back(alpha);
     norms_.push_back(std::sqrt(next.real(0)[0]));
     if (!std::isfinite(norms_.back()) || !(diagonal_[0] > 0))

@@ -16,7 +16,7 @@ void VectorSet::resize(int count) {
 }
 
 Eigen::VectorXcd VectorSet::overlaps(FieldView v, int count) const {
-  Algebra products;
+  FusedBlas products;
   for (int i = 0; i < count; ++i) products.dot(vectors_[i], v);
   const Sums sums = products.run();
   Eigen::VectorXcd result(count);
@@ -24,17 +24,16 @@ Eigen::VectorXcd VectorSet::overlaps(FieldView v, int count) const {
   return result;
 }
 
-void VectorSet::add_terms(Algebra& algebra, FieldSpan v, const Eigen::VectorXcd& weights, int first) const {
+void VectorSet::add_terms(FusedBlas& blas, FieldSpan v, const Eigen::VectorXcd& weights, int first) const {
   const auto count = static_cast<int>(weights.size());
   for (int i = 0; i < count; i += 2) {
     const int j = std::min(i + 1, count - 1);
-    algebra.set(v,
-                {{1.0, v}, {weights[i], vectors_[first + i]}, {j > i ? weights[j] : 0, vectors_[first + j]}});
+    blas.set(v, {{1.0, v}, {weights[i], vectors_[first + i]}, {j > i ? weights[j] : 0, vectors_[first + j]}});
   }
 }
 
 void VectorSet::add_to(FieldSpan v, const Eigen::VectorXcd& weights) const {
-  Algebra sum;
+  FusedBlas sum;
   add_terms(sum, v, weights, 0);
   sum.run();
 }
@@ -47,13 +46,13 @@ Eigen::VectorXcd VectorSet::orthonormalise(int i, Noise noise) {
     const Eigen::VectorXcd along = overlaps(v, i + 1);
     const double before = along[i].real();
     if (!std::isfinite(before)) fail(Status::singular, "the matrix gives numbers that are not finite");
-    Algebra subtract;
+    FusedBlas subtract;
     add_terms(subtract, v, -along.head(i), 0);
     const double after = subtract.dot(v, v).run().real(0)[0];
     if (!replaced) had += along.head(i);
     // A pass that takes little away leaves no more than rounding along the others.
     if (after > before / 2) {
-      Algebra().set(v, {{1 / std::sqrt(after), v}}).run();
+      FusedBlas().set(v, {{1 / std::sqrt(after), v}}).run();
       return had;
     }
     if (pass % 3 < 2) continue;
@@ -71,7 +70,7 @@ void VectorSet::orthonormalise_all() {
 void VectorSet::rotate(const Eigen::MatrixXcd& rotation) {
   // The rotation is a product of Householder reflections, and each needs only one spare field.
   Eigen::MatrixXcd rest = rotation;
-  Algebra reflect;
+  FusedBlas reflect;
   for (int k = 0; k < rest.cols(); ++k) {
     auto corner = rest.bottomRightCorner(rest.rows() - k, rest.cols() - k);
     Eigen::VectorXcd normal = corner.col(0);

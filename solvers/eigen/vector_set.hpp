@@ -48,7 +48,7 @@ class VectorSet {
   Eigen::VectorXd rayleigh_ritz(LinearMap matrix);
 
  private:
-  void add_terms(Algebra& algebra, FieldSpan v, const Eigen::VectorXcd& weights, int first) const;
+  void add_terms(FusedBlas& blas, FieldSpan v, const Eigen::VectorXcd& weights, int first) const;
 
   Field spare_;
   std::vector<Field> vectors_;

@@ -48,20 +48,21 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 
   // The updates that end an iteration wait for the first sweep of the next.
-  Algebra step;
+  FusedBlas step;
   step.set(shadow, {{1.0, r}}).set(p, {{1.0, r}});
   Complexes rho(1, sources);
   Complexes alpha(sources);
   Complexes omega(sources);
   Reals r2(sources);
   while (reliable.running()) {
-    const Complexes shadow_v = matrix.apply(v, p, {step, Algebra().dot(shadow, v), reliable.idle()})[0];
+    const Complexes shadow_v = matrix.apply(v, p, {step, FusedBlas().dot(shadow, v), reliable.converged()})[0];
     for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
     step.clear().set(r, {{1.0, r}, {-alpha, v}});
 
     // These five also give the next residual's norm and rho, which so need no reduction of their own.
     const Sums sums = matrix.apply(
-        t, r, {step, Algebra().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.idle()});
+        t, r,
+        {step, FusedBlas().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.converged()});
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {
@@ -89,7 +90,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     if (!reliable.running()) break;
     Complexes restart(sources);
     for (int i = 0; i < sources; ++i) restart[i] = rescale[i] > 0 ? 0 : 1;
-    rho = Algebra().set(shadow, {{restart, r}, {Complex(1) - restart, shadow}}).dot(shadow, r).run()[0];
+    rho = FusedBlas().set(shadow, {{restart, r}, {Complex(1) - restart, shadow}}).dot(shadow, r).run()[0];
     // The new rho carries the new scale into the direction.
     next = Direction(sources);
     for (int i = 0; i < sources; ++i)

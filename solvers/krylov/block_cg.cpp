@@ -40,9 +40,9 @@ Factors factor(const SourceMatrix& gram, Precision precision) {
 /// Returns the c for which the old q is the new q times c. The second pass mends the rounding of the first.
 SourceMatrix orthonormalise(FieldSpan q) {
   const Precision precision = q.shape().precision;
-  const Factors first = factor(BlockAlgebra().gram(q, q), precision);
-  const Factors second = factor(BlockAlgebra().set(q, {}, q, first.inverse).gram(q, q), precision);
-  BlockAlgebra().set(q, {}, q, second.inverse).run();
+  const Factors first = factor(BlockBlas().gram(q, q), precision);
+  const Factors second = factor(BlockBlas().set(q, {}, q, first.inverse).gram(q, q), precision);
+  BlockBlas().set(q, {}, q, second.inverse).run();
   return second.root * first.root;
 }
 
@@ -82,12 +82,12 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
     if (preconditioner != nullptr) preconditioner->start(x, q);
     c = orthonormalise(q);
     copy(d, preconditioned());
-    overlap = preconditioner != nullptr ? BlockAlgebra().gram(d, q) : SourceMatrix::Identity(sources, sources);
+    overlap = preconditioner != nullptr ? BlockBlas().gram(d, q) : SourceMatrix::Identity(sources, sources);
   };
 
   start();
   while (true) {
-    Algebra add_shift;
+    FusedBlas add_shift;
     if (shift != 0) add_shift.set(z, {{1.0, z}, {shift, d}});
     // |A d|^2 is half the work of the product with z, but A d is not there if the sources go one by one.
     const bool has_root = shift == 0 && !FineMatrix::is_faster_by_source(shape);
@@ -98,13 +98,13 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
       matrix(z, d, {.then = add_shift});
     }
     const Factors energy =
-        factor(has_root ? BlockAlgebra().gram(w, w) : BlockAlgebra().gram(d, z), attempt.precision);
+        factor(has_root ? BlockBlas().gram(w, w) : BlockBlas().gram(d, z), attempt.precision);
     const SourceMatrix inverse_energy = energy.inverse * energy.inverse.adjoint();
     const SourceMatrix alpha = inverse_energy * overlap;
-    const Factors s = factor(BlockAlgebra().set(q, q, z, -alpha).gram(q, q), attempt.precision);
+    const Factors s = factor(BlockBlas().set(q, q, z, -alpha).gram(q, q), attempt.precision);
     for (int i = 0; i < sources && energy.rank == 0; ++i) reliable.report_breakdown(i);
 
-    BlockAlgebra step;
+    BlockBlas step;
     step.set(x, x, d, alpha * c);
     c = s.root * c;
     if (reliable.due_after_iteration(column_squares(c))) {
@@ -126,8 +126,8 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
     // The new directions are made conjugate to the last ones explicitly, which forgives a preconditioner's
     // flaws.
     const FieldView t = preconditioned();
-    const SourceMatrix beta = -inverse_energy * BlockAlgebra().gram(z, t);
-    overlap = BlockAlgebra().set(d, t, d, beta).gram(d, q);
+    const SourceMatrix beta = -inverse_energy * BlockBlas().gram(z, t);
+    overlap = BlockBlas().set(d, t, d, beta).gram(d, q);
   }
 }
 

@@ -20,26 +20,27 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
                            state, workspace, x, r);
 
   // The updates that end an iteration wait for the first sweep of the next.
-  Algebra step;
+  FusedBlas step;
   step.set(p, {{1.0, r}});
   Reals r2(1.0, sources);
   Complexes alpha(sources);
   Complexes beta(sources);
   while (reliable.running()) {
     // p^dagger A^dagger A p is |A p|^2, which is known in time to update r inside the second sweep.
-    Algebra squares;
+    FusedBlas squares;
     squares.dot(t, t);
     if (shift != 0) squares.dot(p, p);
-    const Sums energy = problem.matrix.apply(t, p, {step, squares, reliable.idle()});
+    const Sums energy = problem.matrix.apply(t, p, {step, squares, reliable.converged()});
     for (int i = 0; i < sources; ++i) {
       const double curvature = energy(0, i).real() + (shift != 0 ? shift * energy(1, i).real() : 0);
       alpha[i] = reliable.active(i) && std::isnormal(curvature) ? r2[i] / curvature : 0;
       if (!std::isnormal(curvature)) reliable.report_breakdown(i);
     }
-    Algebra descend;
+    FusedBlas descend;
     if (shift != 0) descend.set(w, {{1.0, w}, {shift, p}});
     descend.set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w);
-    const Sums after = problem.matrix.adjoint().apply(w, t, {.then = descend, .idle = reliable.idle()});
+    const Sums after =
+        problem.matrix.adjoint().apply(w, t, {.then = descend, .converged = reliable.converged()});
 
     step.clear().set(x, {{1.0, x}, {alpha, p}});
     if (!reliable.due_after_iteration(after.real(0))) {
@@ -57,7 +58,7 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
     const Reals rescale = reliable.update();
     if (!reliable.running()) break;
     // The direction is kept, but made orthogonal to the new residual.
-    const Complexes overlap = Algebra().dot(r, p).run()[0];
+    const Complexes overlap = FusedBlas().dot(r, p).run()[0];
     Complexes along_r(1, sources);
     for (int i = 0; i < sources; ++i) {
       beta[i] = rescale[i] > 0 ? 1 / (rescale[i] * r2[i]) : 0;

@@ -13,7 +13,7 @@ void chebyshev_inverse(LinearMap matrix, Interval interval, int terms, FieldSpan
   const double radius = (interval.high - interval.low) / 2;
   double rho = radius / centre;
   // The updates that end a step wait for the first sweep of the next.
-  Algebra step;
+  FusedBlas step;
   step.set(d, {{1 / centre, r}}).set(u, {{1 / centre, r}});
   for (int term = 1; term < terms; ++term) {
     matrix(w, d, {.before = step});
@@ -25,7 +25,7 @@ void chebyshev_inverse(LinearMap matrix, Interval interval, int terms, FieldSpan
     rho = next;
   }
   if (residual == Residual::kept) {
-    matrix(w, d, {step, Algebra().set(r, {{1.0, r}, {-1.0, w}})});
+    matrix(w, d, {step, FusedBlas().set(r, {{1.0, r}, {-1.0, w}})});
   } else {
     step.run();
   }
@@ -41,8 +41,8 @@ void chebyshev_filter(LinearMap matrix, Interval interval, int degree, FieldSpan
   for (int k = 0; k < degree; ++k) {
     const double twice = k == 0 ? 1 : 2;
     matrix(w, latest,
-           {.then =
-                Algebra().set(older, {{twice * centre, latest}, {-2 * twice / width, w}, {1 - twice, older}})});
+           {.then = FusedBlas().set(older,
+                                    {{twice * centre, latest}, {-2 * twice / width, w}, {1 - twice, older}})});
     std::swap(latest, older);
   }
   copy(v, latest);

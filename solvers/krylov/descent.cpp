@@ -28,7 +28,7 @@ void Descent::step(FieldView z) {
   Direction& next = directions_.front();
   const bool energy = rule_.norm == Norm::energy;
 
-  Algebra products;
+  FusedBlas products;
   if (rule_.shift != 0) products.set(next.w, {{1.0, next.w}, {rule_.shift, z}});
   products.dot(energy ? z : next.w, next.w).dot(energy ? z : next.w, r_);
   for (int k = 1; k <= known_; ++k) products.dot(dual(directions_[k]), next.w);
@@ -62,10 +62,10 @@ Reals Descent::settle() {
 }
 
 void Descent::realign() {
-  Algebra products;
+  FusedBlas products;
   for (int k = 0; k < known_; ++k) products.dot(dual(directions_[k]), r_);
   const Sums sums = products.run();
-  Algebra steps;
+  FusedBlas steps;
   for (int k = 0; k < known_; ++k) {
     const Complexes alpha = over_squares(sums[k], directions_[k].square);
     steps.set(x_, {{1.0, x_}, {alpha, directions_[k].p}}).set(r_, {{1.0, r_}, {-alpha, directions_[k].w}});

@@ -58,7 +58,7 @@ class Descent {
   /// The newest first.
   std::deque<Direction> directions_;
   int known_ = 0;
-  Algebra pending_;
+  FusedBlas pending_;
 };
 
 }  // namespace ql

@@ -2,11 +2,11 @@
 
 namespace ql {
 
-Sums FineMatrix::operator()(FieldSpan out, FieldView in, const Fused& algebra) const {
-  if (!squared) return root.apply(out, in, algebra);
+Sums FineMatrix::operator()(FieldSpan out, FieldView in, const Fused& blas) const {
+  if (!squared) return root.apply(out, in, blas);
   const auto half_way = workspace.borrow(in.shape());
-  root.apply(half_way, in, {.before = algebra.before, .idle = algebra.idle});
-  return root.adjoint().apply(out, half_way, {.then = algebra.then, .idle = algebra.idle});
+  root.apply(half_way, in, {.before = blas.before, .converged = blas.converged});
+  return root.adjoint().apply(out, half_way, {.then = blas.then, .converged = blas.converged});
 }
 
 void FineMatrix::on_copies(Precision precision, FieldSpan out, FieldView in,

@@ -9,13 +9,13 @@
 namespace ql {
 
 /// out = A in, with algebra before and after. Collective.
-using LinearMap = FunctionRef<Sums(FieldSpan out, FieldView in, const Fused& algebra)>;
+using LinearMap = FunctionRef<Sums(FieldSpan out, FieldView in, const Fused& blas)>;
 
 /// For a matrix that takes no algebra into its sweeps.
-inline Sums unfused(const Fused& algebra, FunctionRef<void()> apply) {
-  algebra.before.run();
+inline Sums unfused(const Fused& blas, FunctionRef<void()> apply) {
+  blas.before.run();
   apply();
-  return algebra.then.run();
+  return blas.then.run();
 }
 
 /// A or A^dagger A, as a LinearMap.
@@ -24,7 +24,7 @@ struct FineMatrix {
   bool squared;
   Workspace& workspace;
 
-  Sums operator()(FieldSpan out, FieldView in, const Fused& algebra = {}) const;
+  Sums operator()(FieldSpan out, FieldView in, const Fused& blas = {}) const;
   FieldShape shape(Precision precision, int sources = 1) const {
     return root.dirac.shape(precision, root.sites(), sources);
   }
@@ -38,9 +38,9 @@ struct FineMatrix {
 
   /// The same matrix, for many sources of an operator that is faster on one at a time.
   auto by_source() const {
-    return [matrix = *this](FieldSpan out, FieldView in, const Fused& algebra = {}) {
-      if (!is_faster_by_source(in.shape())) return matrix(out, in, algebra);
-      return unfused(algebra, [&] {
+    return [matrix = *this](FieldSpan out, FieldView in, const Fused& blas = {}) {
+      if (!is_faster_by_source(in.shape())) return matrix(out, in, blas);
+      return unfused(blas, [&] {
         matrix.on_copies(in.shape().precision, out, in,
                          [&](FieldSpan to, FieldSpan from) { matrix(to, from); });
       });

@@ -31,7 +31,7 @@ class MultishiftIteration {
         scale_(std::sqrt(norm2(b)[0])),
         r_(converted(b, scale_ > 0 ? 1 / scale_ : 0, precision)),
         p_(workspace.borrow(r_.shape())) {
-    Algebra start;
+    FusedBlas start;
     for (ShiftedSystem& system : systems) {
       zero(system.x);
       const Follower& f =
@@ -80,15 +80,15 @@ class MultishiftIteration {
   bool step() {
     const auto t = workspace_.borrow(r_.shape());
     const auto w = workspace_.borrow(r_.shape());
-    const Sums energy = matrix_.apply(t, p_, {.then = Algebra().dot(t, t).dot(p_, p_)});
+    const Sums energy = matrix_.apply(t, p_, {.then = FusedBlas().dot(t, t).dot(p_, p_)});
     const double alpha = r2_ / (energy(0, 0).real() + least_shift_ * energy(1, 0).real());
     if (!std::isfinite(alpha)) return false;
-    Algebra descend;
+    FusedBlas descend;
     descend.set(r_, {{1.0, r_}, {-alpha, w}, {-alpha * least_shift_, p_}}).dot(r_, r_);
     const double new_r2 = matrix_.adjoint().apply(w, t, {.then = descend})(0, 0).real();
     const double beta = new_r2 / r2_;
 
-    Algebra updates;
+    FusedBlas updates;
     updates.set(p_, {{1.0, r_}, {beta, p_}});
     for (Follower& f : followers_) {
       const double ratio = f.old_zeta * old_alpha_ /
@@ -116,7 +116,7 @@ class MultishiftIteration {
   /// A multiple of a 64-bit field.
   Workspace::Loan converted(FieldView field, double factor, Precision precision) const {
     auto wide = workspace_.borrow(field.shape());
-    Algebra().set(wide, {{factor, field}}).run();
+    FusedBlas().set(wide, {{factor, field}}).run();
     if (precision == Precision::f64) return wide;
     auto narrow = workspace_.borrow(field.shape().in(precision));
     copy(narrow, wide);
@@ -126,7 +126,7 @@ class MultishiftIteration {
   void hand_over(const Follower& f) const {
     const auto wide = workspace_.borrow(f.system.x.shape());
     copy(wide, f.x);
-    Algebra().set(f.system.x, {{1.0, f.system.x}, {scale_, wide}}).run();
+    FusedBlas().set(f.system.x, {{1.0, f.system.x}, {scale_, wide}}).run();
   }
 
   const LinearOperator& matrix_;
@@ -144,7 +144,7 @@ bool are_cheap_to_finish(const LinearOperator& matrix, std::span<ShiftedSystem> 
                          Workspace& workspace) {
   if (systems.size() == 1) return true;
   const auto t = workspace.borrow(b.shape());
-  const Sums sums = matrix.apply(t, b, {.then = Algebra().dot(t, t).dot(b, b)});
+  const Sums sums = matrix.apply(t, b, {.then = FusedBlas().dot(t, t).dot(b, b)});
   if (!std::isnormal(sums(0, 0).real())) return false;
   const double lowest = 0.01 * sums(0, 0).real() / sums(1, 0).real();
   const double least = std::ranges::min(systems, {}, &ShiftedSystem::shift).shift;

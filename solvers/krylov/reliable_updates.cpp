@@ -45,16 +45,16 @@ bool ReliableUpdates::is_indefinite(const Source& source) const {
          source.negative_directions >= indefinite_share * iterations_;
 }
 
-abi::Idle ReliableUpdates::inactive() const {
-  abi::Idle mask = 0;
-  for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(sources_), abi::max_idle); ++i)
-    mask |= active(i) ? 0 : abi::Idle{1} << i;
+abi::ConvergedSources ReliableUpdates::inactive() const {
+  abi::ConvergedSources mask = 0;
+  for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(sources_), abi::max_masked_sources); ++i)
+    mask |= active(i) ? 0 : abi::ConvergedSources{1} << i;
   return mask;
 }
 
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
-  idle_ = inactive();
+  converged_ = inactive();
   // Of the sources that are short of their goals: positive if they have fallen too little on average.
   double lag = 0;
   for (int i = 0; i < std::ssize(sources_); ++i) {
@@ -84,7 +84,7 @@ Reals ReliableUpdates::update() {
   {
     const auto wide = workspace_.borrow(problem_.x.shape());
     copy(wide, correction_);
-    Algebra().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
+    FusedBlas().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
   }
   return renew(false);
 }
@@ -117,18 +117,18 @@ Reals ReliableUpdates::renew(bool first) {
   Complexes improved(count);
   for (int i = 0; i < count; ++i)
     if (sources_[i].active && judge(i, norms[i], first)) improved[i] = 1;
-  Algebra algebra;
-  algebra.set(best_, {{improved, problem_.x}, {Complex(1) - improved, best_}});
+  FusedBlas blas;
+  blas.set(best_, {{improved, problem_.x}, {Complex(1) - improved, best_}});
   Reals rescale(count);
   if (!running()) {
-    algebra.run();
+    blas.run();
     return rescale;
   }
 
   if (equations_ == Equations::least_squares) {
     auto projected = workspace_.borrow(problem_.x.shape());
     norms = std::sqrt(problem_.matrix.adjoint()
-                          .apply(projected, residual, {.then = Algebra().dot(projected, projected)})
+                          .apply(projected, residual, {.then = FusedBlas().dot(projected, projected)})
                           .real(0));
     residual = std::move(projected);
   } else if (equations_ == Equations::symmetric) {
@@ -150,8 +150,8 @@ Reals ReliableUpdates::renew(bool first) {
     source.now = source.peak = 1;
     source.broke_down = source.waits = false;
   }
-  idle_ = inactive();
-  algebra.set(residual, {{normalisation, residual}}).run();
+  converged_ = inactive();
+  blas.set(residual, {{normalisation, residual}}).run();
   copy(r_, residual);
   zero(correction_);
   return rescale;

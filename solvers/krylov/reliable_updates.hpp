@@ -40,7 +40,7 @@ class ReliableUpdates {
   bool active(int source) const { return sources_[source].active && !sources_[source].waits; }
   bool running() const;
   /// Those that were not active in the last iteration either, so that nothing of theirs is left to add.
-  abi::Idle idle() const { return idle_; }
+  abi::ConvergedSources converged() const { return converged_; }
 
   /// Counts an iteration that has left these squared residual norms, and says whether to update.
   bool due_after_iteration(const Reals& r2);
@@ -73,7 +73,7 @@ class ReliableUpdates {
 
   /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
   bool is_indefinite(const Source& source) const;
-  abi::Idle inactive() const;
+  abi::ConvergedSources inactive() const;
   /// Recomputes the residual and hands it over.
   Reals renew(bool first);
   /// Returns whether the true residual is the best so far.
@@ -88,7 +88,7 @@ class ReliableUpdates {
   FieldSpan correction_, r_;
   Workspace::Loan best_;
   std::vector<Source> sources_;
-  abi::Idle idle_ = 0;
+  abi::ConvergedSources converged_ = 0;
   int iterations_ = 0, last_update_ = 0;
   /// Whether the problem is too hard for the precision.
   bool outgrown_ = false;

@@ -56,20 +56,20 @@ void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
 }
 
 void CoarseOperator::unmix() {
-  const auto legs = static_cast<int>(offsets_.size());
-  Eigen::MatrixXcd phases(legs, legs);
-  for (int leg = 0; leg < legs; ++leg)
-    for (int k = 0; k < legs; ++k) phases(leg, k) = wave(offsets_[k], offsets_[leg]);
+  const auto directions = static_cast<int>(offsets_.size());
+  Eigen::MatrixXcd phases(directions, directions);
+  for (int direction = 0; direction < directions; ++direction)
+    for (int k = 0; k < directions; ++k) phases(direction, k) = wave(offsets_[k], offsets_[direction]);
   const Eigen::MatrixXcd inverse = phases.inverse();
   const CoarseAccess<float> access(matrices_, rows_);
   aggregates_.for_each([&](const Coord& aggregate, int slot) {
     // With a column for each leg.
-    Eigen::MatrixXcd sums = access.read(slot, 0, legs * rows_);
-    sums.resize(rows_ * rows_, legs);
-    for (int k = 0; k < legs; ++k)
+    Eigen::MatrixXcd sums = access.read(slot, 0, directions * rows_);
+    sums.resize(rows_ * rows_, directions);
+    for (int k = 0; k < directions; ++k)
       sums.col(k) *= std::conj(wave(offsets_[k], aggregate + aggregates_.geometry().origin));
     sums = sums * inverse;
-    sums.resize(rows_, legs * rows_);
+    sums.resize(rows_, directions * rows_);
     access.write(slot, 0, sums);
   });
 }

@@ -24,8 +24,8 @@ class CoarseOperator {
   void apply(FieldSpan out, FieldView in) { stencil_.apply(out, matrices_, in); }
   /// As a LinearMap.
   auto map() {
-    return [this](FieldSpan out, FieldView in, const Fused& algebra) {
-      return unfused(algebra, [&] { apply(out, in); });
+    return [this](FieldSpan out, FieldView in, const Fused& blas) {
+      return unfused(blas, [&] { apply(out, in); });
     };
   }
 

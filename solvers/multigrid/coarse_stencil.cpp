@@ -12,7 +12,7 @@ abi::CoarseProduct coarse_product(FieldSpan out, FieldView matrices, const void*
           .halo = nullptr,
           .sites = nullptr,
           .neighbours = nullptr,
-          .legs = matrices.shape().sources / rows,
+          .directions = matrices.shape().sources / rows,
           .rows = rows,
           .height = out.shape().depth * out.shape().components,
           .sources = out.shape().sources,
@@ -22,7 +22,7 @@ abi::CoarseProduct coarse_product(FieldSpan out, FieldView matrices, const void*
 CoarseStencil::CoarseStencil(const Aggregates& aggregates, const std::vector<Coord>& offsets, int rows,
                              Sites target)
     : aggregates_(aggregates), offsets_(offsets), rows_(rows), target_(target) {
-  aggregates.lattice().comm().together([&] { plan(); });
+  aggregates.lattice().comm().together([&] { make_table(); });
 }
 
 Geometry CoarseStencil::rank_at(const Geometry& rank, const Coord& displacement) const {
@@ -59,7 +59,7 @@ std::vector<int> CoarseStencil::needs(const Geometry& rank, const Coord& displac
   return {places.begin(), places.end()};
 }
 
-void CoarseStencil::plan() {
+void CoarseStencil::make_table() {
   const Geometry& own = aggregates_.geometry();
   // Every rank lists the same routes, though with odd extents some are empty.
   std::set<Coord> displacements;
@@ -112,7 +112,7 @@ void CoarseStencil::apply(FieldSpan out, FieldView matrices, FieldView in) {
   abi::CoarseProduct args = coarse_product(out, matrices[target_], in.data(), rows_);
   args.sites = sites_.data();
   args.neighbours = neighbours_.data();
-  args.legs = static_cast<int>(offsets_.size());
+  args.directions = static_cast<int>(offsets_.size());
   const auto compute = [&](int, Range steps) { lattice.backend().matrices->coarse(args, steps); };
   // No step writes a spare slot.
   if (std::ssize(sites_) < out.vectors()) zero(out);

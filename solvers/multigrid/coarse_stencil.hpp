@@ -39,7 +39,7 @@ class CoarseStencil {
   bool is_target(const Geometry& rank, const Coord& aggregate) const;
   /// In a field on one parity or both, of an aggregate that may lie on a neighbour of `rank`.
   int place_of(const Geometry& rank, const Coord& aggregate) const;
-  void plan();
+  void make_table();
 
   Aggregates aggregates_;
   std::vector<Coord> offsets_;

@@ -37,7 +37,7 @@ class Adef2 final : public Cycle {
     const auto e = matrix_.workspace.borrow(r.shape());
     const auto w = matrix_.workspace.borrow(r.shape());
     level_.correct(e, r, Result::overwritten);
-    matrix_.by_source()(w, e, {.then = Algebra().set(x, {{1.0, x}, {1.0, e}}).set(r, {{1.0, r}, {-1.0, w}})});
+    matrix_.by_source()(w, e, {.then = FusedBlas().set(x, {{1.0, x}, {1.0, e}}).set(r, {{1.0, r}, {-1.0, w}})});
   }
 
   void apply(FieldSpan z, FieldView r) override {
@@ -54,7 +54,7 @@ class Adef2 final : public Cycle {
                                matrix_.workspace);
     // The shift keeps CG to the top of the spectrum.
     descend({Descent::Norm::energy, 1, edge}, u, r);
-    Algebra().set(r, {{1.0, r}, {edge, u}}).run();
+    FusedBlas().set(r, {{1.0, r}, {edge, u}}).run();
   }
 };
 
@@ -67,12 +67,12 @@ class CorrectThenSmooth final : public Cycle {
     const auto e = matrix_.workspace.borrow(r.shape());
     correct(z, r, s);
 
-    matrix_(s, z, {.then = Algebra().set(s, {{1.0, r}, {-1.0, s}})});
+    matrix_(s, z, {.then = FusedBlas().set(s, {{1.0, r}, {-1.0, s}})});
     matrix_.on_copies(precision_, e, s, [&](FieldSpan u, FieldSpan rest) {
       constexpr double relaxation = 0.85;
       descend({Descent::Norm::residual, 0, 0, relaxation}, u, rest);
     });
-    Algebra().set(z, {{1.0, z}, {1.0, e}}).run();
+    FusedBlas().set(z, {{1.0, z}, {1.0, e}}).run();
   }
 
  private:

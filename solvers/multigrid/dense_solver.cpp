@@ -15,9 +15,9 @@ class DenseSolver final : public CoarseSolver {
       : aggregates_(coarse.aggregates()),
         lattice_(aggregates_.lattice()),
         rows_(coarse.rows()),
-        legs_(aggregates_.slots() * lattice_.comm().size()),
-        matrix_(lattice_, aggregates_.shape(rows_, legs_ * rows_)),
-        counting_(legs_) {
+        blocks_(aggregates_.slots() * lattice_.comm().size()),
+        matrix_(lattice_, aggregates_.shape(rows_, blocks_ * rows_)),
+        counting_(blocks_) {
     std::iota(counting_.begin(), counting_.end(), 0);
     spread(coarse);
     invert();
@@ -33,7 +33,7 @@ class DenseSolver final : public CoarseSolver {
 
  private:
   /// Of an aggregate with these global coordinates.
-  int leg_of(const Coord& global) const {
+  int block_of(const Coord& global) const {
     Geometry rank = aggregates_.geometry();
     const Coord coords = image_of(global, rank.local);
     rank.origin = coords * rank.local;
@@ -61,7 +61,7 @@ class DenseSolver final : public CoarseSolver {
     aggregates_.for_each([&](const Coord& aggregate, int slot) {
       int first = 0;
       for (const Coord& offset : coarse.offsets()) {
-        dense.write(slot, leg_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_,
+        dense.write(slot, block_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_,
                     sparse.read(slot, first, rows_));
         first += rows_;
       }
@@ -81,24 +81,24 @@ class DenseSolver final : public CoarseSolver {
     for (std::int64_t step = 0; step < volume(global); ++step) {
       lattice_.log()(LogLevel::progress, "multigrid: pivot {} of {} of the coarse inverse", step + 1,
                      volume(global));
-      const int leg = leg_of(lexical_coord(step, global));
-      const int owner = leg / aggregates_.slots();
-      const int own_slot = owner == lattice_.comm().rank() ? leg % aggregates_.slots() : -1;
+      const int block = block_of(lexical_coord(step, global));
+      const int owner = block / aggregates_.slots();
+      const int own_slot = owner == lattice_.comm().rank() ? block % aggregates_.slots() : -1;
       if (own_slot >= 0) {
         std::byte* const row = matrix_.data() + own_slot * matrix_.vector_bytes();
         memory.copy(pivot_row.data(), row, pivot_row.bytes());
         memory.zero(row, pivot_row.bytes());
       }
       lattice_.comm().broadcast({pivot_row.data(), pivot_row.bytes()}, owner);
-      const Eigen::MatrixXcd inverse = pivots.read(0, leg * rows_, rows_).inverse();
+      const Eigen::MatrixXcd inverse = pivots.read(0, block * rows_, rows_).inverse();
       if (!inverse.allFinite()) fail(Status::singular, "the coarse operator of multigrid is singular");
       // The pivot's column becomes that of the inverse.
-      pivots.write(0, leg * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
+      pivots.write(0, block * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
       aggregates_.for_each([&](const Coord&, int slot) {
         factor.write(
             slot, 0,
-            slot == own_slot ? inverse : Eigen::MatrixXcd(-(dense.read(slot, leg * rows_, rows_) * inverse)));
-        dense.write(slot, leg * rows_, zeros);
+            slot == own_slot ? inverse : Eigen::MatrixXcd(-(dense.read(slot, block * rows_, rows_) * inverse)));
+        dense.write(slot, block * rows_, zeros);
       });
       abi::CoarseProduct update = coarse_product(matrix_, factors, pivot_row.data(), rows_);
       update.adds = true;
@@ -108,7 +108,7 @@ class DenseSolver final : public CoarseSolver {
 
   Aggregates aggregates_;
   Lattice& lattice_;
-  int rows_, legs_;
+  int rows_, blocks_;
   Field matrix_;
   std::vector<std::int32_t> counting_;
   /// A coarse field of all ranks.

@@ -27,7 +27,7 @@ class EvenOddSolver final : public CoarseSolver {
     if (hops.empty()) return;
     const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));
     copy_sources(plain, 0, coarse.matrices(), rows_, plain.shape().sources);
-    Algebra().set(plain, {{-ratio, plain}}).run();
+    FusedBlas().set(plain, {{-ratio, plain}}).run();
     site_.apply(hops_.emplace(lattice_, plain.shape()), diagonal_inverse_, plain);
     for (const Sites target :
          coarse.aggregates().is_bipartite() ? std::vector{Sites::even, Sites::odd} : std::vector{Sites::all})
@@ -46,14 +46,14 @@ class EvenOddSolver final : public CoarseSolver {
     const FieldSpan even = x[Sites::even];
     const FieldSpan odd = x[Sites::odd];
     hop(odd, b[Sites::even]);
-    Algebra().set(b[Sites::odd], {{1.0, b[Sites::odd]}, {1.0, odd}}).run();
+    FusedBlas().set(b[Sites::odd], {{1.0, b[Sites::odd]}, {1.0, odd}}).run();
     const auto twice = [&](FieldSpan out, FieldView in) {
       hop(even, in);
       hop(out, even);
     };
     solve_one_minus(twice, odd, b[Sites::odd]);
     hop(even, odd);
-    Algebra().set(even, {{1.0, even}, {1.0, b[Sites::even]}}).run();
+    FusedBlas().set(even, {{1.0, even}, {1.0, b[Sites::even]}}).run();
   }
 
  private:
@@ -73,10 +73,10 @@ class EvenOddSolver final : public CoarseSolver {
   void solve_one_minus(FunctionRef<void(FieldSpan, FieldView)> hops, FieldSpan x, FieldSpan b) {
     constexpr int kept = 8;
     constexpr int most_steps = 200;
-    const auto matrix = [&](FieldSpan out, FieldView in, const Fused& algebra) {
-      return unfused(algebra, [&] {
+    const auto matrix = [&](FieldSpan out, FieldView in, const Fused& blas) {
+      return unfused(blas, [&] {
         hops(out, in);
-        Algebra().set(out, {{1.0, in}, {-1.0, out}}).run();
+        FusedBlas().set(out, {{1.0, in}, {-1.0, out}}).run();
       });
     };
     zero(x);

@@ -50,7 +50,7 @@ void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldV
   for (int source = 0; source < in.shape().sources; ++source) {
     copy_sources(b, 0, in, source, 1);
     multishift_cg(matrix.root, systems, b, Precision::f32, 10000, matrix.workspace);
-    Algebra sum;
+    FusedBlas sum;
     for (std::size_t j = 0; j < weights.size(); ++j)
       sum.set(b, {{j > 0 ? 1.0 : 0.0, b}, {low * weights[j], solutions[j]}});
     sum.run();
@@ -93,7 +93,7 @@ void relax_vectors(VectorSet& vectors, const FineMatrix& matrix) {
   constexpr int steps = 20;
   transform_vectors(vectors, matrix, "smoothing", [&](FieldSpan out, FieldSpan r) {
     copy(out, r);
-    matrix(r, out, {.then = Algebra().set(r, {{-1.0, r}})});
+    matrix(r, out, {.then = FusedBlas().set(r, {{-1.0, r}})});
     Descent(matrix, {Descent::Norm::residual, 1}, out, r, matrix.workspace).solve(1e-4, steps);
   });
 }
@@ -143,7 +143,7 @@ double roughness(const VectorSet& vectors, const FineMatrix& matrix) {
   const auto noise = matrix.workspace.borrow(vectors.shape());
   const auto w = matrix.workspace.borrow(vectors.shape());
   const auto quotient = [&](FieldView v) {
-    const Sums sums = matrix.root.apply(w, v, {.then = Algebra().dot(w, w).dot(v, v)});
+    const Sums sums = matrix.root.apply(w, v, {.then = FusedBlas().dot(w, w).dot(v, v)});
     return sums(0, 0).real() / sums(1, 0).real();
   };
   double sum = 0;

@@ -46,9 +46,9 @@ TEST_CASE("QPX loads count in bytes, and round their address down", "[arch]") {
 TEST_CASE("host memory is aligned and whole at every size, and an impossible size is an error", "[arch]") {
   const std::size_t bytes = GENERATE(1, 1000, 262143, 262144, 2097152, 5000001);
   for (int stagger = 0; stagger < 17; ++stagger) {
-    const Buffer buffer(arch::host_memory, bytes);
+    const Buffer buffer(arch::cpu_memory, bytes);
     REQUIRE(reinterpret_cast<std::uintptr_t>(buffer.data()) % 128 == 0);
     std::memset(buffer.data(), 1, bytes);
   }
-  REQUIRE_ERROR(QL_OUT_OF_MEMORY, "cannot allocate", Buffer(arch::host_memory, std::size_t{1} << 60));
+  REQUIRE_ERROR(QL_OUT_OF_MEMORY, "cannot allocate", Buffer(arch::cpu_memory, std::size_t{1} << 60));
 }

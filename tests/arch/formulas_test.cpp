@@ -51,7 +51,7 @@ TEST_CASE("block algebra mixes sources and takes their Gram matrix as plain sums
   const Field x = imported(lattice, {.precision = precision, .sources = count}, a);
   const Field y = imported(lattice, x.shape(), b);
   const SourceMatrix gram =
-      BlockAlgebra().set(y, y, x, Eigen::Map<const SourceMatrix>(weights.data(), count, count)).gram(x, y);
+      BlockBlas().set(y, y, x, Eigen::Map<const SourceMatrix>(weights.data(), count, count)).gram(x, y);
 
   std::vector<Array> mixed;
   Array products;

@@ -28,7 +28,7 @@ TEST_CASE("every back end multiplies matrices of any size, lane by lane", "[arch
     const std::array fields{matrices(rows * columns), matrices(rows * inner), matrices(inner * columns)};
     import_plain(fields[1], left.data());
     import_plain(fields[2], right.data());
-    lattice.backend().matrices->multiply[slot(precision)](
+    lattice.backend().matrices->multiply[index_of(precision)](
         {fields[0].data(), fields[1].data(), fields[2].data(), rows, columns, inner},
         {0, fields[0].tiling().vectors(Sites::all)});
     Array product(expected.size());

@@ -13,21 +13,21 @@ namespace {
 const abi::Backend& sound() { return choose_backend("qpx"); }
 
 /// A copy of a plan's edges in which no lane is permuted, as a miscompiled load of the permutation would give.
-std::vector<abi::Edge> unpermuted(const abi::Plan& plan, Range steps) {
+std::vector<abi::LanePermutation> unpermuted(const abi::StencilTable& table, Range steps) {
   int count = 0;
-  for (std::int64_t leg = 0; leg < steps.end * plan.legs_per_step; ++leg)
-    count = std::max(count, plan.legs[leg].edge + 1);
-  std::vector<abi::Edge> edges(plan.edges, plan.edges + count);
-  for (abi::Edge& edge : edges)
-    for (std::uint8_t lane = 0; lane < abi::max_lanes; ++lane) edge.from[lane] = lane;
-  return edges;
+  for (std::int64_t neighbour = 0; neighbour < steps.end * table.neighbours_per_step; ++neighbour)
+    count = std::max(count, table.neighbours[neighbour].permutation + 1);
+  std::vector<abi::LanePermutation> permutations(table.permutations, table.permutations + count);
+  for (abi::LanePermutation& permutation : permutations)
+    for (std::uint8_t lane = 0; lane < abi::max_lanes; ++lane) permutation.from[lane] = lane;
+  return permutations;
 }
 
 template <class Arguments>
-void with_wrong_permutation(void (*kernel)(const Arguments&, Range), Arguments& arguments, abi::Plan& plan,
-                            Range steps) {
-  const std::vector<abi::Edge> edges = unpermuted(plan, steps);
-  plan.edges = edges.data();
+void with_wrong_permutation(void (*kernel)(const Arguments&, Range), Arguments& arguments,
+                            abi::StencilTable& table, Range steps) {
+  const std::vector<abi::LanePermutation> permutations = unpermuted(table, steps);
+  table.permutations = permutations.data();
   kernel(arguments, steps);
 }
 
@@ -42,13 +42,13 @@ LatticeSettings vetted(const abi::Backend& backend) {
 TEST_CASE("a wrong permutation in an operator's kernel is refused when that action is first used", "[arch]") {
   static abi::WilsonKernels wilson = *sound().wilson;
   static abi::MobiusKernels mobius = *sound().mobius;
-  wilson.hop[slot(Precision::f32)] = [](const abi::WilsonHop& given, Range steps) {
-    abi::WilsonHop hop = given;
-    with_wrong_permutation(sound().wilson->hop[slot(Precision::f32)], hop, hop.plan, steps);
+  wilson.hop[index_of(Precision::f32)] = [](const abi::WilsonDslash& given, Range steps) {
+    abi::WilsonDslash hop = given;
+    with_wrong_permutation(sound().wilson->hop[index_of(Precision::f32)], hop, hop.table, steps);
   };
-  mobius.hop[slot(Precision::f64)] = [](const abi::MobiusHop& given, Range steps) {
-    abi::MobiusHop hop = given;
-    with_wrong_permutation(sound().mobius->hop[slot(Precision::f64)], hop, hop.wilson.plan, steps);
+  mobius.hop[index_of(Precision::f64)] = [](const abi::MobiusDslash& given, Range steps) {
+    abi::MobiusDslash hop = given;
+    with_wrong_permutation(sound().mobius->hop[index_of(Precision::f64)], hop, hop.wilson.table, steps);
   };
   static abi::Backend planted = sound();
   planted.wilson = &wilson;
@@ -67,11 +67,11 @@ TEST_CASE("a wrong permutation in the link or force kernels is refused too", "[a
   static abi::ForceKernels forces = *sound().forces;
   links.path_sum = [](const abi::PathSum& given, Range steps) {
     abi::PathSum sum = given;
-    with_wrong_permutation(sound().links->path_sum, sum, sum.plan, steps);
+    with_wrong_permutation(sound().links->path_sum, sum, sum.table, steps);
   };
   forces.add_antihermitian = [](const abi::PathSum& given, Range steps) {
     abi::PathSum sum = given;
-    with_wrong_permutation(sound().forces->add_antihermitian, sum, sum.plan, steps);
+    with_wrong_permutation(sound().forces->add_antihermitian, sum, sum.table, steps);
   };
   static abi::Backend wrong_links = sound();
   static abi::Backend wrong_forces = sound();

@@ -157,7 +157,7 @@ TEST_CASE("a thread is pinned only on request", "[comm]") {
 TEST_CASE("a memory policy reaches the pages, or is refused where the system has none", "[comm]") {
   int mode = -1;
   const auto place = [] { return place_rank(*serial_communicator(), memory(MemoryPolicy::interleave)); };
-  const Buffer buffer(arch::host_memory, 4 * mib);
+  const Buffer buffer(arch::cpu_memory, 4 * mib);
   if (get_mempolicy(&mode, nullptr, 0, nullptr, 0) != 0) {
     REQUIRE_ERROR(QL_UNSUPPORTED, "NUMA", place_memory(place(), {buffer.data(), buffer.bytes()}));
     return;

@@ -69,7 +69,7 @@ void solve_with(const std::vector<std::string_view>& lines) {
   const auto* array = static_cast<const void*>(no_pointers.data());
   Lattice& lattice = *host.lattice->lattice;
   const FieldShape shape = host.op->state->shape(Precision::f64, Sites::all, 2);
-  const HostSpinors spinors = api::host_spinors(lattice, layout.get(), shape, array, "x");
+  const ApplicationSpinors spinors = api::application_spinors(lattice, layout.get(), shape, array, "x");
   ensure(spinors.array().overlaps(spinors.array()), "an array overlaps itself");
   api::agreed_links(lattice, layout.get(), array, api::LinkArray::output);
 

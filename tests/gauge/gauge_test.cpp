@@ -72,7 +72,7 @@ TEST_CASE("path products reach through corner halos, and further than the lattic
   Lattice lattice(dims, settings("threads=2 backend=" + backend + " partition=" + partition));
   const Array links = formula_links(dims);
   GaugeField gauge(lattice);
-  HostLinks(lattice, {}, links.data()).import_to(gauge);
+  ApplicationLinks(lattice, {}, links.data()).import_to(gauge);
 
   const Path corner{{forward(0), backward(1), forward(2), backward(3), backward(3)}};
   const Path straight{{backward(0), backward(0), backward(0)}, along(2)};
@@ -95,7 +95,7 @@ TEST_CASE("links are compressed only where that is exact", "[gauge]") {
   Lattice lattice(dims);
   const auto compressible = [&](const Array& links, Reunitarise reunitarise) {
     GaugeField gauge(lattice, reunitarise);
-    HostLinks(lattice, {}, links.data()).import_to(gauge);
+    ApplicationLinks(lattice, {}, links.data()).import_to(gauge);
     return std::pair{gauge.compressible(Precision::f64), gauge.compressible(Precision::f32)};
   };
   Array links = formula_links(dims);
@@ -111,7 +111,7 @@ TEST_CASE("links are compressed only where that is exact", "[gauge]") {
 TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge]") {
   Lattice lattice({4, 4, 2, 6});
   GaugeField gauge(lattice);
-  HostLinks(lattice, {}, formula_links({4, 4, 2, 6}).data()).import_to(gauge);
+  ApplicationLinks(lattice, {}, formula_links({4, 4, 2, 6}).data()).import_to(gauge);
   const double action = plaquette(gauge.links());
   const double trace = link_trace(gauge.links());
   gauge.evolve([](FieldSpan links) { overrelax(links, {}); });

@@ -103,7 +103,7 @@ TEST_CASE("operators that share their links in a sea give what each would give a
       fill_gaussian(in, 3);
       pseudofermion_matrix(sea.operator_for(quarks)).apply(shared_result, in);
       pseudofermion_matrix(*alone).apply(own_result, in);
-      Algebra().set(own_result, {{1.0, own_result}, {-1.0, shared_result}}).run();
+      FusedBlas().set(own_result, {{1.0, own_result}, {-1.0, shared_result}}).run();
       CHECK(norm2(own_result)[0] == 0);
     }
   }

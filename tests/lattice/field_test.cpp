@@ -25,7 +25,7 @@ TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, ov
   const Precision precision = GENERATE(from_range(all_precisions));
   const std::string reproducible = GENERATE("off", "on");
   CAPTURE(backend, extents_text(dims), bits(precision), reproducible);
-  const double tolerance = std::array{1e-14, 1e-6, 5e-5}[slot(precision)];
+  const double tolerance = std::array{1e-14, 1e-6, 5e-5}[index_of(precision)];
   Lattice lattice(dims, settings("threads=3 backend=" + backend + " reproducible=" + reproducible));
   const FieldShape shape{.precision = precision, .sources = 3, .depth = 2};
   const Array a = formula_spinor(1, dims, 6);
@@ -34,8 +34,8 @@ TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, ov
   const Field y = imported(lattice, shape, b);
 
   const Complexes factors{{1, 2}, 0, -3};
-  const Sums sums = Algebra().set(y, {{factors, x}, {0.5, y}}).set(x, {{2.0, y}}).dot(x, y).run();
-  const Complexes mixed = Algebra().dot(imported(lattice, shape, a), y).run()[0];
+  const Sums sums = FusedBlas().set(y, {{factors, x}, {0.5, y}}).set(x, {{2.0, y}}).dot(x, y).run();
+  const Complexes mixed = FusedBlas().dot(imported(lattice, shape, a), y).run()[0];
   for (int i = 0; i < 3; ++i) {
     const Array expected = factors[i] * column(a, i, 3) + 0.5 * column(b, i, 3);
     CHECK(distance(column(plain_numbers(y), i, 3), expected) < tolerance);
@@ -48,7 +48,7 @@ TEST_CASE("a field whose coefficient is zero is not read", "[lattice]") {
   Lattice lattice({2, 2, 2, 2});
   const Field poison = imported(lattice, {}, Array(16 * std::size_t{12}, std::nan("")));
   const Field out(lattice, {});
-  CHECK(Algebra().set(out, {{0.0, poison}}).dot(out, out).run()(0, 0) == 0.0);
+  CHECK(FusedBlas().set(out, {{0.0, poison}}).dot(out, out).run()(0, 0) == 0.0);
 }
 
 TEST_CASE("conversion keeps every site in its place", "[lattice][gpu]") {

@@ -10,44 +10,44 @@ using namespace ql;
 
 namespace {
 
-constexpr std::uint32_t all_legs = 255;
+constexpr std::uint32_t all_neighbours = 255;
 
 class Rehearsal {
  public:
-  Rehearsal(const Plan& first, const Plan& second)
+  Rehearsal(const StencilTable& first, const StencilTable& second)
       : first_(first),
-        plan_(make_fused_plan(first, second)),
-        slots_(plan_.slots),
-        stored_(plan_.first_seam),
-        written_(plan_.first_seam),
-        updater_(plan_.first_seam, nobody) {
-    for (const std::vector<Range>& ranges : plan_.updated_first)
+        table_(make_fused_table(first, second)),
+        accumulators_(table_.accumulators),
+        stored_(table_.first_boundary_site),
+        written_(table_.first_boundary_site),
+        updater_(table_.first_boundary_site, nobody) {
+    for (const std::vector<Range>& ranges : table_.updated_first)
       for (const Range vectors : ranges)
         for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) update(vector, before_all);
     for (const abi::FaceRecord& record : first.records) expect(updater_[record.vector] == before_all);
-    for (int part = 0; part < std::ssize(plan_.outward); ++part) {
-      sweep(part, plan_.outward[part].interior, false);
-      sweep(part, plan_.outward[part].boundary, true);
+    for (int part = 0; part < std::ssize(table_.outward); ++part) {
+      sweep(part, table_.outward[part].interior, false);
+      sweep(part, table_.outward[part].boundary, true);
     }
     // The first hop's result is packed now, and the seams are not held back for the rest of the interior.
     const std::vector<bool> ready = stored_;
     for (const abi::FaceRecord& record : second.records) expect(ready[record.vector]);
-    for (int part = 0; part < std::ssize(plan_.inward); ++part) {
-      sweep(part, plan_.inward[part].interior, false);
-      for (auto step = plan_.inward[part].boundary.begin; step < plan_.inward[part].boundary.end; ++step)
-        seam(part, step, ready);
+    for (int part = 0; part < std::ssize(table_.inward); ++part) {
+      sweep(part, table_.inward[part].interior, false);
+      for (auto step = table_.inward[part].boundary.begin; step < table_.inward[part].boundary.end; ++step)
+        boundary_site(part, step, ready);
     }
     for (const int writes : written_) expect(writes == 1);
   }
 
   int faults() const { return faults_; }
-  int gathered_legs() const { return gathered_legs_; }
-  const FusedPlan& plan() const { return plan_; }
+  int gathered_neighbours() const { return gathered_neighbours_; }
+  const FusedTable& table() const { return table_; }
 
  private:
-  struct Slot {
+  struct Accumulator {
     int part = -1, vector = -1;
-    std::uint32_t legs = 0;
+    std::uint32_t neighbours = 0;
   };
 
   static constexpr int nobody = -2, before_all = -1;
@@ -58,46 +58,48 @@ class Rehearsal {
 
   void sweep(int part, Range steps, bool has_halo) {
     for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-      const abi::Return& back = plan_.returns[step];
+      const abi::Return& back = table_.returns[step];
       if (back.updated >= 0) update(back.updated, part);
-      stored_[plan_.vectors[step]] = back.stores;
+      stored_[table_.vectors[step]] = back.stores;
       for (int direction = 0; direction < abi::directions; ++direction) {
-        const abi::Leg& leg = plan_.legs[step * abi::directions + direction];
-        read(leg.vector, part);
-        expect(has_halo || first_.edges[leg.edge].owners == 0);
-        if (back.legs[direction].slot < 0) continue;
-        Slot& slot = slots_[back.legs[direction].slot];
-        expect(slot.part < 0 || slot.part == part);
-        expect(back.legs[direction].first[0] == (slot.legs == 0));
-        expect(slot.legs == 0 || slot.vector == leg.vector);
-        slot = {part, leg.vector, slot.legs + (1U << (direction ^ 1))};
+        const abi::Neighbour& neighbour = table_.neighbours[step * abi::directions + direction];
+        read(neighbour.vector, part);
+        expect(has_halo || first_.permutations[neighbour.permutation].owners == 0);
+        if (back.neighbours[direction].accumulator < 0) continue;
+        Accumulator& accumulator = accumulators_[back.neighbours[direction].accumulator];
+        expect(accumulator.part < 0 || accumulator.part == part);
+        expect(back.neighbours[direction].first[0] == (accumulator.neighbours == 0));
+        expect(accumulator.neighbours == 0 || accumulator.vector == neighbour.vector);
+        accumulator = {part, neighbour.vector, accumulator.neighbours + (1U << (direction ^ 1))};
       }
-      if (back.finished >= 0) finish(part, back.finished, back.slot, 0);
+      if (back.finished >= 0) finish(part, back.finished, back.accumulator, 0);
     }
   }
 
-  void seam(int part, std::int64_t step, const std::vector<bool>& ready) {
-    const abi::Partial partial = plan_.partials[step];
+  void boundary_site(int part, std::int64_t step, const std::vector<bool>& ready) {
+    const abi::Partial partial = table_.partials[step];
     for (int direction = 0; direction < abi::directions; ++direction)
       if ((partial.remaining >> direction & 1) != 0)
-        expect(ready[plan_.legs[step * abi::directions + direction].vector]);
-    finish(part, plan_.vectors[step], partial.slot, partial.remaining);
+        expect(ready[table_.neighbours[step * abi::directions + direction].vector]);
+    finish(part, table_.vectors[step], partial.accumulator, partial.remaining);
   }
 
   void finish(int part, int vector, int index, std::uint32_t gathered) {
-    const Slot slot = index < 0 ? Slot{part, vector, 0} : std::exchange(slots_[index], {part, -1, 0});
-    expect(slot.part == part && slot.vector == vector && slot.legs + gathered == all_legs);
+    const Accumulator accumulator =
+        index < 0 ? Accumulator{part, vector, 0} : std::exchange(accumulators_[index], {part, -1, 0});
+    expect(accumulator.part == part && accumulator.vector == vector &&
+           accumulator.neighbours + gathered == all_neighbours);
     read(vector, part);
-    gathered_legs_ += std::popcount(gathered);
+    gathered_neighbours_ += std::popcount(gathered);
     ++written_[vector];
   }
 
-  const Plan& first_;
-  FusedPlan plan_;
-  std::vector<Slot> slots_;
+  const StencilTable& first_;
+  FusedTable table_;
+  std::vector<Accumulator> accumulators_;
   std::vector<bool> stored_;
   std::vector<int> written_, updater_;
-  int faults_ = 0, gathered_legs_ = 0;
+  int faults_ = 0, gathered_neighbours_ = 0;
 };
 
 }  // namespace
@@ -112,14 +114,14 @@ TEST_CASE("in a fused sweep every leg arrives once, from an updated vector, and 
   const LaneGroup group(box, geometry.partitioned, 16);
   const RowOrder order(group.cell(), {.y = 4, .z = 4, .slabs = std::min(threads, 4)});
   const Tiling tiling(geometry, group, order, 16);
-  const auto plan = [&](Sites sites) {
-    return make_plan(geometry, tiling, Team(threads), sites, nearest_neighbours());
+  const auto table = [&](Sites sites) {
+    return make_stencil_table(geometry, tiling, Team(threads), sites, nearest_neighbours());
   };
-  const Plan first = plan(Sites::even);
-  const Rehearsal rehearsal(first, plan(Sites::odd));
+  const StencilTable first = table(Sites::even);
+  const Rehearsal rehearsal(first, table(Sites::odd));
   CHECK(rehearsal.faults() == 0);
   if (box[0] == 16 && threads == 1 && !split) {
-    CHECK(rehearsal.gathered_legs() == 0);
-    CHECK(rehearsal.plan().slots < tiling.vectors() / 2);
+    CHECK(rehearsal.gathered_neighbours() == 0);
+    CHECK(rehearsal.table().accumulators < tiling.vectors() / 2);
   }
 }

@@ -50,9 +50,9 @@ TEST_CASE("64 threads on 16^4 get equal shares, and faces carry no padding", "[l
   const LaneGroup group(box, geometry.partitioned, 16);
   const RowOrder order(group.cell(), {.y = 4, .z = 2, .slabs = 8});
   const Tiling tiling(geometry, group, order, 16);
-  const Plan plan = make_plan(geometry, tiling, Team(64), Sites::even, nearest_neighbours());
-  for (const PartSteps& part : plan.parts) CHECK(part.boundary.end - part.interior.begin == 32);
-  CHECK(std::ssize(std::set(plan.vectors.begin(), plan.vectors.end())) == tiling.vectors());
-  REQUIRE(plan.faces.size() == 8);
-  for (const Face& face : plan.faces) CHECK(face.send_sites == 16 * 16 * 16 / 2);
+  const StencilTable table = make_stencil_table(geometry, tiling, Team(64), Sites::even, nearest_neighbours());
+  for (const PartSteps& part : table.parts) CHECK(part.boundary.end - part.interior.begin == 32);
+  CHECK(std::ssize(std::set(table.vectors.begin(), table.vectors.end())) == tiling.vectors());
+  REQUIRE(table.faces.size() == 8);
+  for (const Face& face : table.faces) CHECK(face.send_sites == 16 * 16 * 16 / 2);
 }

@@ -19,7 +19,7 @@ constexpr Coord dims{4, 2, 2, 6};
 std::vector<double> pion_on(const LatticeSettings& settings) {
   Lattice lattice(dims, settings);
   const auto gauge = std::make_shared<GaugeField>(lattice);
-  HostLinks(lattice, {}, formula_links(dims).data()).import_to(*gauge);
+  ApplicationLinks(lattice, {}, formula_links(dims).data()).import_to(*gauge);
   WilsonOperator dirac(gauge, WilsonParameters::from_kappa(0.1, 1, {1, 1, 1, -1}));
   QuarkSource source(*gauge, periodic, {});
   Solver solver(lattice);

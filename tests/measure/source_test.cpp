@@ -22,7 +22,7 @@ constexpr Coord position{5, 1, 2, 1};
 Array source_on(const Array& links, const SourceSettings& source, const BoundaryPhases& boundary = periodic) {
   Lattice lattice(dims);
   GaugeField gauge(lattice);
-  HostLinks(lattice, {}, links.data()).import_to(gauge);
+  ApplicationLinks(lattice, {}, links.data()).import_to(gauge);
   const Field field(lattice, {.sources = 3});
   QuarkSource(gauge, boundary, source).fill(field, {4, 2});
   return plain_numbers(field);

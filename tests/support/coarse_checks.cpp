@@ -21,7 +21,7 @@ std::shared_ptr<GaugeField> formula_gauge(Lattice& lattice) {
   const Array links =
       part_of(formula_links(geometry.global), geometry.global, Sites::all, geometry.origin, geometry.local);
   auto gauge = std::make_shared<GaugeField>(lattice);
-  HostLinks(lattice, {}, links.data()).import_to(*gauge);
+  ApplicationLinks(lattice, {}, links.data()).import_to(*gauge);
   return gauge;
 }
 
@@ -35,7 +35,7 @@ Field noise_like(Lattice& lattice, const FieldShape& shape, int seed) {
 double field_distance(FieldView a, FieldView b) {
   const Field difference(a.lattice(), a.shape());
   const Reals ratios =
-      Algebra().set(difference, {{1.0, a}, {-1.0, b}}).dot(difference, difference).run().real(0) / norm2(b);
+      FusedBlas().set(difference, {{1.0, a}, {-1.0, b}}).dot(difference, difference).run().real(0) / norm2(b);
   return std::isnan(ratios.sum()) ? ratios.sum() : std::sqrt(ratios.max());
 }
 
@@ -91,7 +91,7 @@ class CoarseBench {
   /// Of a^dagger (A b) and (A a)^dagger b, given A a and A b.
   void check_hermitian(FieldView image_of_a, FieldView image_of_b) const {
     const Sums sums =
-        Algebra().dot(a, image_of_b).dot(image_of_a, b).dot(a, a).dot(image_of_b, image_of_b).run();
+        FusedBlas().dot(a, image_of_b).dot(image_of_a, b).dot(a, a).dot(image_of_b, image_of_b).run();
     for (int i = 0; i < coarse_sources; ++i)
       CHECK(std::abs(sums(0, i) - sums(1, i)) < coarse_rounding * std::sqrt(std::abs(sums(2, i) * sums(3, i))));
   }
