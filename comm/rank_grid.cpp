@@ -29,7 +29,9 @@ double cost(const Coord& lattice, const Coord& ranks) {
     if (ranks[axis] > 1) faces += face_weight[axis] / extent;
     lanes *= extent & -extent;
   }
-  return (1 + faces) / std::min<double>(lanes, abi::max_lanes);
+  // The grid must not depend on the back end, which is chosen later, so this assumes a wide one.
+  constexpr double widest = 16;
+  return (1 + faces) / std::min(lanes, widest);
 }
 
 }  // namespace

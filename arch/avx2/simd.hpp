@@ -57,8 +57,9 @@ struct Doubles {
     return _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(a), p));
   }
   /// A blend looks at sign bits, so each lane's bit is shifted there.
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
-    const __m256i signs = _mm256_sllv_epi64(_mm256_set1_epi64x(mask), _mm256_setr_epi64x(63, 62, 61, 60));
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
+    const __m256i signs =
+        _mm256_sllv_epi64(_mm256_set1_epi64x(static_cast<long long>(mask)), _mm256_setr_epi64x(63, 62, 61, 60));
     return _mm256_blendv_pd(b, a, _mm256_castsi256_pd(signs));
   }
 };
@@ -83,7 +84,7 @@ struct Floats {
     return _mm256_cvtepu8_epi32(_mm_loadu_si64(from));
   }
   static QL_INLINE Vector permute(Vector a, Permutation p) { return _mm256_permutevar8x32_ps(a, p); }
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32(static_cast<int>(mask)),
                                             _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
     return _mm256_blendv_ps(b, a, _mm256_castsi256_ps(signs));

@@ -35,7 +35,7 @@ struct Doubles {
     return _mm512_maskz_cvtepu8_epi64(all, _mm_loadu_si64(from));
   }
   static QL_INLINE Vector permute(Vector a, Permutation p) { return _mm512_maskz_permutexvar_pd(all, p, a); }
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     return _mm512_mask_blend_pd(static_cast<__mmask8>(mask), b, a);
   }
 };
@@ -62,7 +62,7 @@ struct Floats {
     return _mm512_maskz_cvtepu8_epi32(all, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
   }
   static QL_INLINE Vector permute(Vector a, Permutation p) { return _mm512_maskz_permutexvar_ps(all, p, a); }
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     return _mm512_mask_blend_ps(static_cast<__mmask16>(mask), b, a);
   }
 };

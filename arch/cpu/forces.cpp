@@ -1,7 +1,7 @@
 #include "arch/cpu/target.hpp"
 #include "kernels/gauge/stout.hpp"
-#include "kernels/wilson/dslash.hpp"
 #include "kernels/wilson/force.hpp"
+#include "kernels/wilson/hopping_term.hpp"
 
 namespace ql::arch::QL_TARGET {
 
@@ -9,7 +9,7 @@ using namespace kernels;
 
 constinit const abi::ForceKernels forces{
     .add_antihermitian = add_antihermitian<Complex64>,
-    .hop = hop_force<Complex64>,
+    .dslash = dslash_force<Complex64>,
     .pack = wilson_pack<Format64>,
     .leaf_factors = leaf_factors<Complex64>,
     .log_det = site_log_det<Complex64>,

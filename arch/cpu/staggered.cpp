@@ -6,7 +6,7 @@ namespace ql::arch::QL_TARGET {
 using namespace kernels;
 
 constinit const abi::StaggeredKernels staggered{
-    .hop = {staggered_hop<Format64>, staggered_hop<Format32>, staggered_hop<Format16>},
+    .dslash = {staggered_dslash<Format64>, staggered_dslash<Format32>, staggered_dslash<Format16>},
     .pack = {pack_whole<Format64, abi::colours>, pack_whole<Format32, abi::colours>,
              pack_whole<Format16, abi::colours>},
 };

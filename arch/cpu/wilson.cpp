@@ -1,5 +1,5 @@
 #include "arch/cpu/target.hpp"
-#include "kernels/wilson/block_dslash.hpp"
+#include "kernels/wilson/dslash.hpp"
 #include "kernels/wilson/schur.hpp"
 
 namespace ql::arch::QL_TARGET {
@@ -7,9 +7,10 @@ namespace ql::arch::QL_TARGET {
 using namespace kernels;
 
 constinit const abi::WilsonKernels wilson{
-    .hop = {wilson_hop<Format64>, wilson_hop<Format32>, wilson_hop<Format16>},
+    .dslash = {wilson_dslash<Format64>, wilson_dslash<Format32>, wilson_dslash<Format16>},
     .schur = {wilson_schur<Format64>, wilson_schur<Format32>, wilson_schur<Format16>},
-    .site = {wilson_site<Format64>, wilson_site<Format32>, wilson_site<Format16>},
+    .remainder = {wilson_remainder<Format64>, wilson_remainder<Format32>, wilson_remainder<Format16>},
+    .diagonal = {wilson_diagonal<Format64>, wilson_diagonal<Format32>, wilson_diagonal<Format16>},
     .pack = {wilson_pack<Format64>, wilson_pack<Format32>, wilson_pack<Format16>},
 };
 

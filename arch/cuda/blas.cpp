@@ -9,16 +9,16 @@ namespace {
 
 template <class F, int n>
 inline QL_INLINE void blas_at(const abi::FusedBlas& args, std::int64_t vector, int block) {
-  const int source = block / args.depth;
+  const int source = block / args.ls;
   if (!has_converged(args.converged, source))
-    run_on_block<F, n>(args, vector, source, vector * args.sources * args.depth + block);
+    run_on_block<F, n>(args, vector, source, vector * args.sources * args.ls + block);
 }
 
 /// The single numbers of coarse fields do not come here.
 template <class F>
 void queue_blas(const abi::FusedBlas& args, abi::Range vectors) {
   Queue queue;
-  const Grid grid = grid_of(vectors, args.sources * args.depth, &args);
+  const Grid grid = grid_of(vectors, args.sources * args.ls, &args);
   if (args.components == abi::colours) {
     launch<blas_at<F, abi::colours>>(queue, queue.upload(args), grid);
   } else {
@@ -35,7 +35,7 @@ void queue_block_blas(const abi::BlockBlas& args, abi::Range vectors) {
         queue.upload(static_cast<const typename C::Real*>(mix.matrix), 2 * args.sources * args.sources);
   abi::BlockBlas own = args;
   own.mixes = queue.upload(mixes.data(), mixes.size());
-  const Grid grid = grid_of(vectors, args.depth, args.sums, args.depth);
+  const Grid grid = grid_of(vectors, args.ls, args.sums, args.ls);
   if (args.components == abi::colours) {
     launch<block_blas_at<C, abi::colours>>(queue, own, grid);
   } else {

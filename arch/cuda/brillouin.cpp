@@ -12,19 +12,17 @@ using ByColour = Values<Values<C, abi::spins>, abi::colours>;
 
 /// A neighbour times its link.
 template <class C, bool backward>
-inline QL_INLINE ByColour<C> carried(const abi::BrillouinDslash& hop, Position at, int link) {
+inline QL_INLINE ByColour<C> carried(const abi::BrillouinStencil& stencil, Position at, int link) {
   using F = Floating<C>;
   constexpr int n = abi::colours;
-  const abi::Neighbour& neighbour =
-      hop.table.neighbours[(at.step * abi::brillouin_links + link) * 2 + (backward ? 1 : 0)];
-  const std::int64_t owner = backward ? neighbour.vector : hop.table.vectors[at.step];
-  Matrix<C> u = Matrices<C>::read(hop.links, owner * abi::brillouin_links + link);
-  Spinor<C> psi = Spinors<F>::read(hop.in, std::int64_t{neighbour.vector} * hop.blocks + at.block);
-  if (neighbour.permutation != 0) {
-    cross_edge<F>(psi, hop.table, neighbour, {at.block, hop.blocks});
-    if (backward) cross_edge<F>(u, hop.link_table, neighbour, {link, abi::brillouin_links});
-  }
-  if (backward) u = adjoint(u);
+  const int offset = 2 * link + (backward ? 1 : 0);
+  const Neighbours<F, abi::matrix_size> their_links(stencil.link_table, stencil.links, abi::brillouin_links,
+                                                    at.step);
+  const Neighbours<F, abi::spinor_size> spinors(stencil.table, stencil.in, stencil.blocks, at.step);
+  const Matrix<C> u = backward
+                          ? adjoint(their_links.get(offset, link))
+                          : Matrices<C>::read(stencil.links, at.vector(stencil) * abi::brillouin_links + link);
+  const Spinor<C> psi = spinors.get(offset, at.block);
   ByColour<C> sum;
   QL_UNROLL for (int row = 0; row < n; ++row) QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
     sum[row][s] = u[row * n] * psi[s * n];
@@ -34,27 +32,28 @@ inline QL_INLINE ByColour<C> carried(const abi::BrillouinDslash& hop, Position a
 }
 
 template <class C>
-inline QL_INLINE void brillouin_at(const abi::BrillouinDslash& hop, std::int64_t step, int block) {
+inline QL_INLINE void brillouin_at(const abi::BrillouinDslash& args, std::int64_t step, int block) {
+  const abi::BrillouinStencil& stencil = args.stencil;
   constexpr int n = abi::colours;
-  if (has_converged(hop.converged, block)) return;
+  if (has_converged(stencil.converged, block)) return;
   Spinor<C> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int link = 0; link < abi::brillouin_links; ++link) {
-    const ByColour<C> ahead = carried<C, false>(hop, {step, block}, link);
-    const ByColour<C> behind = carried<C, true>(hop, {step, block}, link);
-    const auto& slope = slopes<typename C::Real>.of[hop.dagger ? 1 : 0][link];
+    const ByColour<C> ahead = carried<C, false>(stencil, {step, block}, link);
+    const ByColour<C> behind = carried<C, true>(stencil, {step, block}, link);
+    const auto& slope = slopes<typename C::Real>.of[stencil.dagger ? 1 : 0][link];
     QL_UNROLL for (int c = 0; c < n; ++c) {
       const auto spins = with_pair([&](int s) QL_LAMBDA { return sum[s * n + c]; }, ahead[c], behind[c], slope);
       QL_UNROLL for (int s = 0; s < abi::spins; ++s) sum[s * n + c] = spins[s];
     }
   }
-  finish_spinor<Floating<C>>(hop, step, block, sum);
+  finish_spinor<Floating<C>>(args, {step, block}, sum);
 }
 
 }  // namespace
 
 constinit const abi::BrillouinKernels brillouin{
-    .hop = {queue_hop<brillouin_at<Complex64>>, queue_hop<brillouin_at<Complex32>>},
+    .dslash = {queue_dslash<brillouin_at<Complex64>>, queue_dslash<brillouin_at<Complex32>>},
     .pack_spinors = {spread<pack_whole<Format64, abi::spinor_size>>,
                      spread<pack_whole<Format32, abi::spinor_size>>},
     .pack_links = {spread<pack_whole<Format64, abi::matrix_size>>,

@@ -1,22 +1,25 @@
-// The legs of a hop, whose sum stays in a thread's registers until it is finished.
+// What the Dslash kernels of a GPU share. A hopping term stays in a thread's registers until it is finished.
 #pragma once
 
 #include "arch/cuda/launch.hpp"
-#include "kernels/wilson/dslash.hpp"
+#include "kernels/wilson/finish.hpp"
+#include "kernels/wilson/hopping_term.hpp"
 
 namespace ql::arch::cuda {
 namespace {
 
 template <class F, int rows, class Input, class C = typename F::C>
-inline QL_INLINE Spinor<C> wilson_legs(const abi::WilsonDslash& hop, Position at, const Input& input) {
-  const auto site = SiteLinks<F, rows>::view(hop.links, at.vector(hop));
-  ComputedRows<C> unused;
-  Spinor<C> sum = gather<F, rows>(hop, at, all_directions, site, unused, [](int, bool) QL_LAMBDA {}, input);
-  QL_UNROLL for (C& component : sum.at) component = scaled(site.scale(), component);
-  return sum;
+inline QL_INLINE Spinor<C> wilson_hopping_term(const abi::WilsonStencil& stencil, Position at,
+                                               const Input& input) {
+  LinksInRegisters<F, rows> site_links;
+  site_links.load(stencil, at.vector(stencil));
+  ByDirection<C> sum(nullptr);
+  const WilsonNeighbours<F, Lookup::each_time> neighbours(stencil, at.step);
+  add_hopping_term(sum, site_links, neighbours, at.block, [](int /*share*/) QL_LAMBDA {}, input);
+  return sum.total(site_links.scale());
 }
 
-/// As a function of the chirality.
+/// A spinor as a function of the chirality.
 template <class C>
 struct Chiralities {
   QL_INLINE HalfSpinor<C> operator()(int chirality) const {
@@ -29,22 +32,22 @@ struct Chiralities {
   const Spinor<C>& whole;
 };
 
-template <class F, class Hop, class C>
-inline QL_INLINE void finish_spinor(const Hop& hop, std::int64_t step, int block, const Spinor<C>& neighbours) {
-  if (is_twisted(hop)) {
-    finish_from<F, true>(hop, hop.table.vectors[step], block, Chiralities<C>{neighbours});
+template <class F, class Dslash, class C>
+inline QL_INLINE void finish_spinor(const Dslash& args, Position at, const Spinor<C>& hopping_term) {
+  if (is_twisted(args.terms)) {
+    finish_from<F, true>(args, at.vector(args.stencil), at.block, Chiralities<C>{hopping_term});
   } else {
-    finish_from<F, false>(hop, hop.table.vectors[step], block, Chiralities<C>{neighbours});
+    finish_from<F, false>(args, at.vector(args.stencil), at.block, Chiralities<C>{hopping_term});
   }
 }
 
-/// Of a hop whose blocks need nothing from one another.
-template <auto work, class Hop>
-void queue_hop(const Hop& hop, abi::Range steps) {
+/// Queues a Dslash whose blocks need nothing from one another.
+template <auto work, class Dslash>
+void queue_dslash(const Dslash& args, abi::Range steps) {
   Queue queue;
-  Hop own = hop;
-  own.then = queue.upload_then(hop.then);
-  launch<work>(queue, own, grid_of(steps, hop.blocks, hop.then));
+  Dslash own = args;
+  own.output.then = queue.upload_then(args.output.then);
+  launch<work>(queue, own, grid_of(steps, args.stencil.blocks, args.output.then));
 }
 
 }  // namespace

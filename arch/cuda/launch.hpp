@@ -18,16 +18,16 @@ struct Grid {
 };
 
 /// Each source has `depth` blocks, which add to the same sums.
-inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int depth = 1) {
+inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int ls = 1) {
   // Where each vector has its own sums, one group must make all the additions to each.
-  const unsigned run = sums.stride != 0 ? depth : 1;
+  const unsigned run = sums.stride != 0 ? ls : 1;
   const auto items = static_cast<unsigned>((range.end - range.begin) * (blocks / run));
   return {range.begin, items, blocks / run, run,
           sums.groups > 0 ? std::min<unsigned>(items, sums.groups) : items};
 }
 
 inline Grid grid_of(abi::Range range, int blocks, const abi::FusedBlas* then) {
-  return then != nullptr ? grid_of(range, blocks, then->sums, then->depth) : grid_of(range, blocks);
+  return then != nullptr ? grid_of(range, blocks, then->sums, then->ls) : grid_of(range, blocks);
 }
 
 template <auto work, class Args>

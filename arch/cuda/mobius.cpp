@@ -14,8 +14,8 @@ struct Turn {
   int sources;
 
   template <class F>
-  QL_INLINE void* slots(std::int64_t index, int source, int depth) const {
-    return Slots<F>::address(args.scratch.slots, ((index - first) * sources + source) * 2 * depth);
+  QL_INLINE void* spinors(std::int64_t index, int source, int ls) const {
+    return Accumulators<F>::address(args.scratch.spinors, ((index - first) * sources + source) * 2 * ls);
   }
 };
 
@@ -34,42 +34,43 @@ template <class F, int rows, bool mixed>
 inline QL_INLINE void slice_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int block) {
   using C = typename F::C;
   const abi::FifthTerms& terms = turn.args.terms;
-  const int source = block / terms.s.depth;
-  const int s = block % terms.s.depth;
-  if (has_converged(turn.args.wilson.converged, source)) return;
-  const Spinor<C> neighbours =
-      wilson_legs<F, rows>(turn.args.wilson, {step, block}, input_of<F, mixed>(terms, s));
+  const int source = block / terms.s.ls;
+  const int s = block % terms.s.ls;
+  if (has_converged(turn.args.stencil.converged, source)) return;
+  const Spinor<C> hopping_term =
+      wilson_hopping_term<F, rows>(turn.args.stencil, {step, block}, input_of<F, mixed>(terms, s));
   if (waits_for_slices(terms)) {
-    Slots<F>::write(turn.template slots<F>(step, source, terms.s.depth), s, neighbours);
+    Accumulators<F>::write(turn.template spinors<F>(step, source, terms.s.ls), s, hopping_term);
   } else {
     const Position row{step, block - s};
-    write_slice<F>(turn.args, row, s, terms.on_dslash.factor.diagonal, Chiralities<C>{neighbours},
-                   Spinors<F>::address(turn.args.wilson.out, row.index(turn.args.wilson) + s), nullptr);
+    write_slice<F>(turn.args, row, s, terms.on_dslash.factor.diagonal, Chiralities<C>{hopping_term},
+                   Spinors<F>::address(turn.args.output.out, row.index(turn.args.stencil) + s), nullptr);
   }
 }
 
 template <class F>
 inline QL_INLINE void join_slices_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int source) {
-  using Slot = Floating<typename F::C>;
+  using Plain = Floating<typename F::C>;
   const abi::MobiusDslash& args = turn.args;
-  const int depth = args.terms.s.depth;
-  if (has_converged(args.wilson.converged, source)) return;
-  void* const slots = turn.template slots<F>(step, source, depth);
-  apply_fifth_term<Slot>(slots, slots, args.terms.s, args.terms.on_dslash);
-  const Position row{step, source * depth};
-  for (int s = 0; s < depth; ++s)
+  const int ls = args.terms.s.ls;
+  if (has_converged(args.stencil.converged, source)) return;
+  void* const spinors = turn.template spinors<F>(step, source, ls);
+  apply_fifth_term<Plain>(spinors, spinors, args.terms.s, args.terms.on_dslash);
+  const Position row{step, source * ls};
+  for (int s = 0; s < ls; ++s)
     write_slice<F>(
-        args, row, s, 1, [&](int chirality) QL_LAMBDA { return Chirality<Slot>(slots, s, chirality); },
-        Spinors<F>::address(args.wilson.out, row.index(args.wilson) + s), Slots<F>::address(slots, depth));
+        args, row, s, 1, [&](int chirality) QL_LAMBDA { return Chirality<Plain>(spinors, s, chirality); },
+        Spinors<F>::address(args.output.out, row.index(args.stencil) + s),
+        Accumulators<F>::address(spinors, ls));
 }
 
 template <class F, int rows, bool mixed>
 void queue_slices(abi::MobiusDslash args, abi::Range steps) {
   Queue queue;
-  const abi::FusedBlas* const then = args.wilson.then;
-  const int blocks = args.wilson.blocks;
-  const int sources = blocks / args.terms.s.depth;
-  args.wilson.then = queue.upload_then(then);
+  const abi::FusedBlas* const then = args.output.then;
+  const int blocks = args.stencil.blocks;
+  const int sources = blocks / args.terms.s.ls;
+  args.output.then = queue.upload_then(then);
   if (!waits_for_slices(args.terms))
     return launch<slice_at<F, rows, mixed>>(queue, Turn<abi::MobiusDslash>{args, 0, sources},
                                             grid_of(steps, blocks, then));
@@ -81,46 +82,32 @@ void queue_slices(abi::MobiusDslash args, abi::Range steps) {
 
 template <class F>
 void queue_mobius(const abi::MobiusDslash& args, abi::Range steps) {
-  const bool whole = args.wilson.link_rows == abi::colours;
+  const bool whole = args.stencil.link_rows == abi::colours;
   if (args.terms.on_in != 0)
     return (whole ? queue_slices<F, abi::colours, true> : queue_slices<F, abi::fewest_rows, true>)(args, steps);
   (whole ? queue_slices<F, abi::colours, false> : queue_slices<F, abi::fewest_rows, false>)(args, steps);
 }
 
 template <class F>
-inline QL_INLINE void term_in_s_at(const Turn<abi::MobiusSite>& turn, std::int64_t vector, int source) {
+inline QL_INLINE void term_in_s_at(const Turn<abi::MobiusDiagonal>& turn, std::int64_t vector, int source) {
   diagonal_term_in_s<F>(turn.args, vector * turn.sources + source,
-                        turn.template slots<F>(vector, source, turn.args.s.depth));
+                        turn.template spinors<F>(vector, source, turn.args.s.ls));
 }
 
 template <class F>
-void queue_term_in_s(const abi::MobiusSite& args, abi::Range vectors) {
+void queue_term_in_s(const abi::MobiusDiagonal& args, abi::Range vectors) {
   Queue queue;
-  in_turns(args, args.sources, vectors, [&](const Turn<abi::MobiusSite>& turn, abi::Range some) {
+  in_turns(args, args.sources, vectors, [&](const Turn<abi::MobiusDiagonal>& turn, abi::Range some) {
     launch<term_in_s_at<F>>(queue, turn, grid_of(some, args.sources));
   });
-}
-
-template <class F>
-inline QL_INLINE void pack_mixed(const abi::MobiusPack& args, abi::Range records) {
-  pack_face<F, abi::half_spinor_size>(args.face, records, [&](std::int64_t block) QL_LAMBDA {
-    const MixedInput<F> input(args.s, args.on_in, static_cast<int>(block % args.s.depth));
-    return project<typename F::C>(args.face.projector, input(Spinors<F>::view(args.face.field, block)));
-  });
-}
-
-template <class F>
-void queue_mobius_pack(const abi::MobiusPack& args, abi::Range records) {
-  if (args.on_in != 0) return spread<pack_mixed<F>>(args, records);
-  spread<wilson_pack<F>>(args.face, records);
 }
 
 }  // namespace
 
 constinit const abi::MobiusKernels mobius{
-    .hop = {queue_mobius<Format64>, queue_mobius<Format32>, queue_mobius<Format16>},
-    .site = {queue_term_in_s<Format64>, queue_term_in_s<Format32>, queue_term_in_s<Format16>},
-    .pack = {queue_mobius_pack<Format64>, queue_mobius_pack<Format32>, queue_mobius_pack<Format16>},
+    .dslash = {queue_mobius<Format64>, queue_mobius<Format32>, queue_mobius<Format16>},
+    .diagonal = {queue_term_in_s<Format64>, queue_term_in_s<Format32>, queue_term_in_s<Format16>},
+    .pack = {spread<mobius_pack<Format64>>, spread<mobius_pack<Format32>>, spread<mobius_pack<Format16>>},
 };
 
 }  // namespace ql::arch::cuda

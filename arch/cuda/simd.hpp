@@ -11,7 +11,7 @@
 namespace ql::kernels {
 namespace {
 
-constexpr int threads_per_group = abi::max_lanes;
+constexpr int threads_per_group = 16;
 constexpr int groups_per_block = 8;
 
 template <class Number>
@@ -39,10 +39,10 @@ struct ThreadLane {
   static QL_INLINE Vector sqrt(Vector a) { return ::sqrt(a); }
   static QL_INLINE Permutation permutation(const std::uint8_t* from) { return from[lane()]; }
   static QL_INLINE Vector permute(Vector a, Permutation p) { return __shfl_sync(members(), a, p, lanes); }
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     return (mask >> lane() & 1) != 0 ? a : b;
   }
-  static QL_INLINE std::uint32_t lanes_above(Vector a, double bound) {
+  static QL_INLINE abi::LaneMask lanes_above(Vector a, double bound) {
     return (__ballot_sync(members(), a > bound) & members()) >> first_member();
   }
 

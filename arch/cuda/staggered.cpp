@@ -11,15 +11,16 @@ struct OneSource {
 };
 
 template <class F>
-inline QL_INLINE void staggered_at(const abi::StaggeredDslash& hop, std::int64_t step, int source) {
-  if (!has_converged(hop.converged, source)) staggered_step<F>(hop, step, OneSource{{source}}, Operands{});
+inline QL_INLINE void staggered_at(const abi::StaggeredDslash& args, std::int64_t step, int source) {
+  if (!has_converged(args.stencil.converged, source))
+    staggered_step<F>(args, step, OneSource{{source}}, Operands{});
 }
 
 }  // namespace
 
 constinit const abi::StaggeredKernels staggered{
-    .hop = {queue_hop<staggered_at<Format64>>, queue_hop<staggered_at<Format32>>,
-            queue_hop<staggered_at<Format16>>},
+    .dslash = {queue_dslash<staggered_at<Format64>>, queue_dslash<staggered_at<Format32>>,
+               queue_dslash<staggered_at<Format16>>},
     .pack = {spread<pack_whole<Format64, abi::colours>>, spread<pack_whole<Format32, abi::colours>>,
              spread<pack_whole<Format16, abi::colours>>},
 };

@@ -4,19 +4,19 @@ namespace ql::arch::cuda {
 namespace {
 
 template <class F, int rows>
-inline QL_INLINE void wilson_at(const abi::WilsonDslash& hop, std::int64_t step, int block) {
-  if (!has_converged(hop.converged, block))
-    finish_spinor<F>(hop, step, block, wilson_legs<F, rows>(hop, {step, block}, AsStored{}));
+inline QL_INLINE void wilson_at(const abi::WilsonDslash& args, std::int64_t step, int block) {
+  if (has_converged(args.stencil.converged, block)) return;
+  finish_spinor<F>(args, {step, block}, wilson_hopping_term<F, rows>(args.stencil, {step, block}, AsStored{}));
 }
 
 template <class F>
-void queue_wilson(const abi::WilsonDslash& hop, abi::Range steps) {
-  if (hop.link_rows == abi::colours) return queue_hop<wilson_at<F, abi::colours>>(hop, steps);
-  queue_hop<wilson_at<F, abi::fewest_rows>>(hop, steps);
+void queue_wilson(const abi::WilsonDslash& args, abi::Range steps) {
+  if (args.stencil.link_rows == abi::colours) return queue_dslash<wilson_at<F, abi::colours>>(args, steps);
+  queue_dslash<wilson_at<F, abi::fewest_rows>>(args, steps);
 }
 
 template <class F>
-void queue_diagonal_term(const abi::WilsonSite& args, abi::Range vectors) {
+void queue_diagonal_term(const abi::WilsonDiagonal& args, abi::Range vectors) {
   Queue queue;
   if (args.term.twisted_mass != 0)
     return launch<diagonal_term_at<F, true>>(queue, args, grid_of(vectors, args.blocks));
@@ -26,10 +26,11 @@ void queue_diagonal_term(const abi::WilsonSite& args, abi::Range vectors) {
 }  // namespace
 
 constinit const abi::WilsonKernels wilson{
-    .hop = {queue_wilson<Format64>, queue_wilson<Format32>, queue_wilson<Format16>},
+    .dslash = {queue_wilson<Format64>, queue_wilson<Format32>, queue_wilson<Format16>},
     // The fused sweep adds to neighbours in the order of the steps.
     .schur = {},
-    .site = {queue_diagonal_term<Format64>, queue_diagonal_term<Format32>, queue_diagonal_term<Format16>},
+    .remainder = {},
+    .diagonal = {queue_diagonal_term<Format64>, queue_diagonal_term<Format32>, queue_diagonal_term<Format16>},
     .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
 };
 

@@ -30,12 +30,15 @@ struct Neon {
   static QL_INLINE void end_streaming() {}
 
   static QL_INLINE Permutation permutation(const std::uint8_t* from) {
-    return vmlaq_u8(bytes() % size, vqtbl1q_u8(vld1q_u8(from), bytes() / size), vdupq_n_u8(size));
+    std::uint32_t numbers = 0;
+    __builtin_memcpy(&numbers, from, lanes);
+    return vmlaq_u8(bytes() % size, vqtbl1q_u8(vreinterpretq_u8_u32(vdupq_n_u32(numbers)), bytes() / size),
+                    vdupq_n_u8(size));
   }
   static QL_INLINE Vector permute(Vector a, Permutation p) {
     return __builtin_bit_cast(Vector, vqtbl1q_u8(__builtin_bit_cast(uint8x16_t, a), p));
   }
-  static QL_INLINE Vector select(std::uint32_t mask, Vector a, Vector b) {
+  static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     const uint8x16_t chosen =
         vtstq_u8(vdupq_n_u8(static_cast<std::uint8_t>(mask)), vdupq_n_u8(1) << bytes() / size);
     return __builtin_bit_cast(

@@ -56,7 +56,7 @@ struct QpxComplex {
 
   static Permutation permutation(const std::uint8_t* from) { return pick(from[0], from[1]); }
   friend C permute(C a, Permutation p) { return {vec_perm(a.v, a.v, p)}; }
-  friend C select(std::uint32_t mask, C a, C b) {
+  friend C select(abi::LaneMask mask, C a, C b) {
     return {vec_perm(a.v, b.v, pick((mask & 1) != 0 ? 0 : 2, (mask & 2) != 0 ? 1 : 3))};
   }
 

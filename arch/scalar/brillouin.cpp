@@ -1,4 +1,4 @@
-// The reference Brillouin operator, one leg at a time. With one lane, a vector is a site.
+// The reference Brillouin operator, one neighbour at a time. With one lane, a vector is a site.
 #include <algorithm>
 
 #include "arch/cpu/target.hpp"
@@ -8,7 +8,7 @@
 namespace ql::arch::scalar {
 namespace {
 
-/// One of the `blocks` tables at the end of a leg.
+/// Returns one of a neighbour's blocks.
 template <class Real, int rows>
 Table<rows, colours> fetch(const abi::StencilTable& table, const void* field, const abi::Neighbour& neighbour,
                            int block, int blocks) {
@@ -29,7 +29,7 @@ void add_mixed(Spinor& sum, double slope, const int (&offset)[4], const Spinor& 
 }
 
 template <class Real>
-Spinor hop_at(const abi::BrillouinDslash& args, std::int64_t step, int block) {
+Spinor hopping_term_at(const abi::BrillouinStencil& args, std::int64_t step, int block) {
   Spinor sum{};
   for (int i = 0; i < args.table.neighbours_per_step; ++i) {
     const abi::Neighbour& neighbour = args.table.neighbours[step * args.table.neighbours_per_step + i];
@@ -61,7 +61,7 @@ void pack(const abi::Pack& args, abi::Range records) {
 }  // namespace
 
 constinit const abi::BrillouinKernels brillouin{
-    .hop = {sweep<double, hop_at<double>>, sweep<float, hop_at<float>>},
+    .dslash = {sweep<double, hopping_term_at<double>>, sweep<float, hopping_term_at<float>>},
     .pack_spinors = {pack<double, abi::spinor_size>, pack<float, abi::spinor_size>},
     .pack_links = {pack<double, abi::matrix_size>, pack<float, abi::matrix_size>},
 };

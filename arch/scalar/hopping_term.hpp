@@ -1,4 +1,4 @@
-// The reference Wilson hop, straight from its formula. With one lane, a vector is a site.
+// The reference Wilson hopping term, straight from its formula. With one lane, a vector is a site.
 #pragma once
 
 #include "arch/scalar/reference.hpp"
@@ -30,7 +30,7 @@ inline void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) 
 }
 
 template <class Stored>
-ColourMatrix read_link(const abi::WilsonDslash& args, std::int64_t site, int direction) {
+ColourMatrix read_link(const abi::WilsonStencil& args, std::int64_t site, int direction) {
   if (args.link_rows == colours)
     return read<Stored, colours, colours>(args.links, site, direction, abi::directions);
   return completed(read<Stored, 2, colours>(args.links, site, direction, abi::directions));
@@ -38,7 +38,7 @@ ColourMatrix read_link(const abi::WilsonDslash& args, std::int64_t site, int dir
 
 /// input(index) is the block of the field that H acts on.
 template <class Stored, class Input>
-Spinor hop_at(const abi::WilsonDslash& args, std::int64_t step, int block, const Input& input) {
+Spinor hopping_term_at(const abi::WilsonStencil& args, std::int64_t step, int block, const Input& input) {
   const abi::StencilTable& table = args.table;
   Spinor sum{};
   for (int direction = 0; direction < abi::directions; ++direction) {
@@ -48,9 +48,8 @@ Spinor hop_at(const abi::WilsonDslash& args, std::int64_t step, int block, const
     HalfSpinor half = read_neighbour<Stored, 2>(table, neighbour, block, args.blocks, [&](std::int64_t index) {
       return upper_half(mu, sign, input(index));
     });
-    if (mu < 3)
-      for (auto& spin : half)
-        for (Complex& entry : spin) entry *= args.spatial_weight;
+    for (auto& spin : half)
+      for (Complex& entry : spin) entry *= args.weights.of[args.dagger ? direction ^ 1 : direction];
     add_whole(sum, mu, sign, read_link<Stored>(args, table.vectors[step], direction) * half);
   }
   return sum;

@@ -11,26 +11,26 @@ void add(Spinor& sum, double factor, const Spinor& psi) {
     for (int c = 0; c < colours; ++c) sum[spin][c] += factor * psi[spin][c];
 }
 
-/// One chirality of S^power psi at s, for a power below the depth. slice(s) gives psi.
+/// One chirality of S^power psi at s, for a power below Ls. slice(s) gives psi.
 template <class Slice>
 Spinor shifted(const abi::FifthHop& hop, int chirality, int power, int s, const Slice& slice) {
   const int from = hop.upper_rises == (chirality == 0) ? s - power : s + power;
-  const double factor = from < 0 || from >= hop.depth ? -hop.mass[chirality] : 1;
-  const Spinor psi = slice((from + hop.depth) % hop.depth);
+  const double factor = from < 0 || from >= hop.ls ? -hop.mass[chirality] : 1;
+  const Spinor psi = slice((from + hop.ls) % hop.ls);
   Spinor result{};
   for (int spin = 2 * chirality; spin < 2 * chirality + 2; ++spin)
     for (int c = 0; c < colours; ++c) result[spin][c] = factor * psi[spin][c];
   return result;
 }
 
-/// A term times the slices that start at this block, at s. Since S^depth = -mass, it is a polynomial of lower
+/// A term times the slices that start at this block, at s. Since S^Ls = -mass, it is a polynomial of lower
 /// degree.
 template <class Stored>
 Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void* field, std::int64_t first,
                int s) {
   const auto slice = [&](int other) { return read_spinor<Stored>(field, first + other); };
   double power = 1;
-  for (int k = 1; k < hop.depth; ++k) power *= term.ratio;
+  for (int k = 1; k < hop.ls; ++k) power *= term.ratio;
   Spinor sum{};
   for (int chirality = 0; chirality < 2; ++chirality) {
     const double mass = hop.mass[chirality];
@@ -38,7 +38,7 @@ Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void*
     add(sum, (term.factor.diagonal - mass * term.factor.hop * power) / norm,
         shifted(hop, chirality, 0, s, slice));
     double weight = (term.factor.diagonal * term.ratio + term.factor.hop) / norm;
-    for (int k = 1; k < hop.depth && weight != 0; ++k, weight *= term.ratio)
+    for (int k = 1; k < hop.ls && weight != 0; ++k, weight *= term.ratio)
       add(sum, weight, shifted(hop, chirality, k, s, slice));
   }
   return sum;
@@ -48,42 +48,46 @@ Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void*
 template <class Stored>
 Spinor mixed_at(const abi::FifthHop& hop, double weight, const void* field, std::int64_t index) {
   if (weight == 0) return read_spinor<Stored>(field, index);
-  const int s = static_cast<int>(index % hop.depth);
+  const int s = static_cast<int>(index % hop.ls);
   return term_at<Stored>(hop, {{1, weight}, 0}, field, index - s, s);
 }
 
 template <class Stored>
-void hop_sweep(const abi::MobiusDslash& args, abi::Range steps) {
-  const abi::WilsonDslash& hop = args.wilson;
+void dslash_sweep(const abi::MobiusDslash& args, abi::Range steps) {
+  const abi::WilsonStencil& stencil = args.stencil;
   const abi::FifthTerms& terms = args.terms;
-  const int depth = terms.s.depth;
-  const auto input = [&](std::int64_t index) { return mixed_at<Stored>(terms.s, terms.on_in, hop.in, index); };
+  const int ls = terms.s.ls;
+  const auto input = [&](std::int64_t index) {
+    return mixed_at<Stored>(terms.s, terms.on_in, stencil.in, index);
+  };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = hop.table.vectors[step];
-    for (int first = 0; first < hop.blocks; first += depth) {
-      if (has_converged(hop.converged, first / depth)) continue;
-      for (int s = 0; s < depth; ++s)
-        write<Arithmetic<Stored>>(args.scratch.slots, s, hop_at<Stored>(hop, step, first + s, input));
-      for (int s = 0; s < depth; ++s) {
-        const std::int64_t index = site * hop.blocks + first + s;
-        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_dslash, args.scratch.slots, 0, s);
-        if (hop.x != nullptr) add(result, 1, term_at<Stored>(terms.s, terms.on_x, hop.x, index - s, s));
-        write<Stored>(hop.out, index, result);
+    const std::int64_t site = stencil.table.vectors[step];
+    for (int first = 0; first < stencil.blocks; first += ls) {
+      if (has_converged(stencil.converged, first / ls)) continue;
+      for (int s = 0; s < ls; ++s)
+        write<Arithmetic<Stored>>(args.scratch.spinors, s,
+                                  hopping_term_at<Stored>(stencil, step, first + s, input));
+      for (int s = 0; s < ls; ++s) {
+        const std::int64_t index = site * stencil.blocks + first + s;
+        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_dslash, args.scratch.spinors, 0, s);
+        if (args.output.x != nullptr)
+          add(result, 1, term_at<Stored>(terms.s, terms.on_x, args.output.x, index - s, s));
+        write<Stored>(args.output.out, index, result);
       }
     }
-    run_blas_at<Stored>(hop.then, site);
+    run_blas_at<Stored>(args.output.then, site);
   }
 }
 
 template <class Stored>
-void site_sweep(const abi::MobiusSite& args, abi::Range sites) {
-  const int depth = args.s.depth;
+void diagonal_sweep(const abi::MobiusDiagonal& args, abi::Range sites) {
+  const int ls = args.s.ls;
   for (std::int64_t row = sites.begin * args.sources; row < sites.end * args.sources; ++row) {
-    for (int s = 0; s < depth; ++s)
-      write<Arithmetic<Stored>>(args.scratch.slots, s, read_spinor<Stored>(args.in, row * depth + s));
-    for (int s = 0; s < depth; ++s)
-      write<Stored>(args.out, row * depth + s,
-                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch.slots, 0, s));
+    for (int s = 0; s < ls; ++s)
+      write<Arithmetic<Stored>>(args.scratch.spinors, s, read_spinor<Stored>(args.in, row * ls + s));
+    for (int s = 0; s < ls; ++s)
+      write<Stored>(args.out, row * ls + s,
+                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch.spinors, 0, s));
   }
 }
 
@@ -97,8 +101,8 @@ void pack(const abi::MobiusPack& args, abi::Range records) {
 }  // namespace
 
 constinit const abi::MobiusKernels mobius{
-    .hop = {hop_sweep<double>, hop_sweep<float>, hop_sweep<Fixed>},
-    .site = {site_sweep<double>, site_sweep<float>, site_sweep<Fixed>},
+    .dslash = {dslash_sweep<double>, dslash_sweep<float>, dslash_sweep<Fixed>},
+    .diagonal = {diagonal_sweep<double>, diagonal_sweep<float>, diagonal_sweep<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };
 

@@ -111,7 +111,8 @@ auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colou
   return result;
 }
 
-/// What a leg reaches, with the boundary's phase: from the halo, or else local(index of the block).
+/// Returns a neighbour times the boundary's phase. It comes from the halo, or else from local(index of the
+/// block).
 template <class Stored, int rows, class Local>
 Table<rows, colours> read_neighbour(const abi::StencilTable& table, const abi::Neighbour& neighbour, int block,
                                     int blocks, const Local& local) {
@@ -193,7 +194,7 @@ void add_diagonal_term(Spinor& sum, const abi::DiagonalTerm& term, std::int64_t 
 
 extern const abi::BlasKernels blas;
 
-/// A sweep's algebra, on one site.
+/// Runs a sweep's BLAS on one site.
 template <class Stored>
 void run_blas_at(const abi::FusedBlas* then, std::int64_t site) {
   constexpr int precision = std::is_same_v<Stored, double> ? 0 : std::is_same_v<Stored, float> ? 1 : 2;
@@ -204,21 +205,22 @@ inline bool has_converged(abi::ConvergedSources converged, int source) {
   return source < abi::max_masked_sources && (converged >> source & 1) != 0;
 }
 
-/// out = on_dslash hop_at + on_x x, and then the algebra.
-template <class Stored, auto hop_at, class Hop>
-void sweep(const Hop& args, abi::Range steps) {
+/// out = on_dslash H in + on_x x, and then the BLAS.
+template <class Stored, auto hopping_term_at, class Dslash>
+void sweep(const Dslash& args, abi::Range steps) {
+  const auto& [stencil, terms, output] = args;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = args.table.vectors[step];
-    for (int block = 0; block < args.blocks; ++block) {
-      if (has_converged(args.converged, block)) continue;
-      const std::int64_t index = site * args.blocks + block;
+    const std::int64_t site = stencil.table.vectors[step];
+    for (int block = 0; block < stencil.blocks; ++block) {
+      if (has_converged(stencil.converged, block)) continue;
+      const std::int64_t index = site * stencil.blocks + block;
       Spinor result{};
-      add_diagonal_term<Stored>(result, args.on_dslash, site, hop_at(args, step, block));
-      if (args.x != nullptr)
-        add_diagonal_term<Stored>(result, args.on_x, site, read_spinor<Stored>(args.x, index));
-      write<Stored>(args.out, index, result);
+      add_diagonal_term<Stored>(result, terms.on_dslash, site, hopping_term_at(stencil, step, block));
+      if (output.x != nullptr)
+        add_diagonal_term<Stored>(result, terms.on_x, site, read_spinor<Stored>(output.x, index));
+      write<Stored>(output.out, index, result);
     }
-    run_blas_at<Stored>(args.then, site);
+    run_blas_at<Stored>(output.then, site);
   }
 }
 

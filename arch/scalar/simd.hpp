@@ -29,7 +29,7 @@ struct OneLane {
   static Vector sqrt(Vector a) { return __builtin_sqrt(a); }
   static Permutation permutation(const std::uint8_t* /*from*/) { return {}; }
   static Vector permute(Vector a, Permutation /*p*/) { return a; }
-  static Vector select(std::uint32_t mask, Vector a, Vector b) { return (mask & 1) != 0 ? a : b; }
+  static Vector select(abi::LaneMask mask, Vector a, Vector b) { return (mask & 1) != 0 ? a : b; }
 };
 
 using Complex64 = SplitComplex<OneLane<double>>;

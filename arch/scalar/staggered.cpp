@@ -1,4 +1,4 @@
-// The reference staggered operator, one leg at a time.
+// The reference staggered operator, one neighbour at a time.
 #include "kernels/abi/staggered.hpp"
 #include "arch/cpu/target.hpp"
 #include "arch/scalar/reference.hpp"
@@ -20,26 +20,29 @@ ColourMatrix link_of(const abi::StaggeredTerm& term, std::int64_t site, int dire
 }
 
 template <class Stored>
-void hop_sweep(const abi::StaggeredDslash& hop, abi::Range steps) {
-  const auto local = [&](std::int64_t index) { return read<Stored, 1, colours>(hop.in, index); };
+void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
+  const abi::StaggeredStencil& stencil = args.stencil;
+  const auto local = [&](std::int64_t index) { return read<Stored, 1, colours>(stencil.in, index); };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = hop.table.vectors[step];
-    for (int block = 0; block < hop.blocks; ++block) {
-      if (has_converged(hop.converged, block)) continue;
+    const std::int64_t site = stencil.table.vectors[step];
+    for (int block = 0; block < stencil.blocks; ++block) {
+      if (has_converged(stencil.converged, block)) continue;
       ColourVector sum{};
       const auto add = [&](double factor, const ColourVector& v) {
         for (int c = 0; c < colours; ++c) sum[0][c] += factor * v[0][c];
       };
-      for (int i = 0; i < hop.table.neighbours_per_step; ++i) {
-        const abi::StaggeredTerm& term = hop.terms[i / abi::directions];
-        const abi::Neighbour& neighbour = hop.table.neighbours[step * hop.table.neighbours_per_step + i];
+      for (int i = 0; i < stencil.table.neighbours_per_step; ++i) {
+        const abi::StaggeredTerm& term = stencil.terms[i / abi::directions];
+        const abi::Neighbour& neighbour =
+            stencil.table.neighbours[step * stencil.table.neighbours_per_step + i];
         add(term.weight, link_of<Stored>(term, site, i % abi::directions) *
-                             read_neighbour<Stored, 1>(hop.table, neighbour, block, hop.blocks, local));
+                             read_neighbour<Stored, 1>(stencil.table, neighbour, block, stencil.blocks, local));
       }
-      if (hop.x != nullptr) add(hop.on_x, read<Stored, 1, colours>(hop.x, site * hop.blocks + block));
-      write<Stored>(hop.out, site * hop.blocks + block, sum);
+      if (args.output.x != nullptr)
+        add(args.on_x, read<Stored, 1, colours>(args.output.x, site * stencil.blocks + block));
+      write<Stored>(args.output.out, site * stencil.blocks + block, sum);
     }
-    run_blas_at<Stored>(hop.then, site);
+    run_blas_at<Stored>(args.output.then, site);
   }
 }
 
@@ -55,7 +58,7 @@ void pack(const abi::Pack& args, abi::Range records) {
 }  // namespace
 
 constinit const abi::StaggeredKernels staggered{
-    .hop = {hop_sweep<double>, hop_sweep<float>, hop_sweep<Fixed>},
+    .dslash = {dslash_sweep<double>, dslash_sweep<float>, dslash_sweep<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };
 

@@ -6,13 +6,13 @@ namespace ql::arch::scalar {
 namespace {
 
 template <class Stored>
-Spinor plain_hop_at(const abi::WilsonDslash& args, std::int64_t step, int block) {
-  return hop_at<Stored>(args, step, block,
-                        [&](std::int64_t index) { return read_spinor<Stored>(args.in, index); });
+Spinor plain_hopping_term_at(const abi::WilsonStencil& args, std::int64_t step, int block) {
+  return hopping_term_at<Stored>(args, step, block,
+                                 [&](std::int64_t index) { return read_spinor<Stored>(args.in, index); });
 }
 
 template <class Stored>
-void diagonal_term(const abi::WilsonSite& args, abi::Range sites) {
+void diagonal_term(const abi::WilsonDiagonal& args, abi::Range sites) {
   for (std::int64_t index = sites.begin * args.blocks; index < sites.end * args.blocks; ++index) {
     Spinor result{};
     add_diagonal_term<Stored>(result, args.term, index / args.blocks, read_spinor<Stored>(args.in, index));
@@ -29,10 +29,11 @@ void pack(const abi::Pack& args, abi::Range records) {
 }  // namespace
 
 constinit const abi::WilsonKernels wilson{
-    .hop = {sweep<double, plain_hop_at<double>>, sweep<float, plain_hop_at<float>>,
-            sweep<Fixed, plain_hop_at<Fixed>>},
+    .dslash = {sweep<double, plain_hopping_term_at<double>>, sweep<float, plain_hopping_term_at<float>>,
+               sweep<Fixed, plain_hopping_term_at<Fixed>>},
     .schur = {},
-    .site = {diagonal_term<double>, diagonal_term<float>, diagonal_term<Fixed>},
+    .remainder = {},
+    .diagonal = {diagonal_term<double>, diagonal_term<float>, diagonal_term<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };
 

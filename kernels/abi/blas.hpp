@@ -44,7 +44,7 @@ struct Sums {
 /// Updates in their order, then products, all made on one vector before the next is touched.
 struct FusedBlas {
   int components;  ///< Of a block: a spinor, a colour vector, or 1.
-  int sources, depth;
+  int sources, ls;
   int update_count, product_count;
   const Update* updates;
   const Product* products;
@@ -77,7 +77,7 @@ struct Mix {
 /// Mixes in their order, then products, all made on one vector before the next is touched.
 struct BlockBlas {
   int components;
-  int sources, depth;
+  int sources, ls;
   int mix_count;
   const Mix* mixes;
   /// Unless it is null, sum [j][i] gets left_i^dagger right_j: of a field with itself, only for i <= j.

@@ -1,11 +1,11 @@
-// Brillouin fermions, in 64 and 32 bits.
+// The kernels of Brillouin fermions, in 64 and 32 bits.
 #pragma once
 
 #include "kernels/abi/wilson.hpp"
 
 namespace ql::abi {
 
-/// One for each pair of opposite neighbours in the 3^4 hypercube.
+/// There is one link for each pair of opposite neighbours in the 3^4 hypercube.
 constexpr int brillouin_links = 40;
 
 /// Where each link leads. Successive ones differ in x, so that they read nearly the same vectors.
@@ -19,29 +19,26 @@ constexpr struct BrillouinOffsets {
   return all;
 }();
 
-/// In H a leg along d has the spin matrix 1 - slope gamma . d. This is the slope if d has four steps, and it
-/// doubles with each one fewer.
+/// In the hopping term, the neighbour at offset d has the spin matrix 1 - slope gamma . d. This is the slope if
+/// d has four steps, and it doubles with each one fewer.
 constexpr double brillouin_slope = 8.0 / 27;
 
-/// out = on_dslash H in + on_x x, and then the algebra, which must not write `in`.
-struct BrillouinDslash {
-  StencilTable
-      table;  ///< Leg 2 i goes along link i, and 2 i + 1 the opposite way. Its halo holds whole spinors.
-  StencilTable link_table;  ///< The same without phases, and with a halo of whole sites of links.
-  void* out;
-  const void* in;
-  const void* x;      ///< May be null.
-  const void* links;  ///< [vector][link][row][column], with their weights in H.
-  int blocks;
-  ConvergedSources converged;
+/// Neighbour 2 i lies along link i, and 2 i + 1 the opposite way. The halo holds whole spinors. Of the hints,
+/// only prefetch may be set.
+struct BrillouinStencil : Stencil {
+  StencilTable link_table;  ///< The same table without phases, and with a halo of whole sites of links.
+  const void* links;        ///< [vector][link][row][column], with their weights in the hopping term.
   bool dagger;
-  DiagonalTerm on_dslash, on_x;
-  const FusedBlas* then;  ///< May be null.
-  CacheHints hints;       ///< Only prefetch may be set.
+};
+
+struct BrillouinDslash {
+  BrillouinStencil stencil;
+  DiagonalTerms terms;
+  Output output;
 };
 
 struct BrillouinKernels {
-  void (*hop[precisions])(const BrillouinDslash&, Range steps);
+  void (*dslash[precisions])(const BrillouinDslash&, Range steps);
   void (*pack_spinors[precisions])(const Pack&, Range records);
   void (*pack_links[precisions])(const Pack&, Range records);
 };

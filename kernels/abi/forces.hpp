@@ -15,8 +15,8 @@ struct SomeMatrices {
 };
 
 /// Adds weight[mu] TA(U_mu(x) tr_spin[(1 -+ gamma_mu) far(x + mu) near(x)^dagger]), summed over the blocks.
-struct HopForce {
-  StencilTable table;  ///< That of a hop.
+struct DslashForce {
+  StencilTable table;  ///< The same as for a Dslash.
   void* force;
   const void* links;
   const void* far;
@@ -67,8 +67,8 @@ struct LogJacobian {
 struct ForceKernels {
   /// Adds TA of each sum to the output.
   void (*add_antihermitian)(const PathSum&, Range steps);
-  void (*hop)(const HopForce&, Range steps);
-  /// Half spinors, for that.
+  void (*dslash)(const DslashForce&, Range steps);
+  /// Packs the half spinors that `dslash` reads.
   void (*pack)(const Pack&, Range records);
   void (*leaf_factors)(const LeafFactors&, Range vectors);
   void (*log_det)(const SiteLogDet&, Range vectors);

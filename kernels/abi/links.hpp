@@ -1,7 +1,7 @@
 // Colour matrices, in 64 bits.
 #pragma once
 
-#include "kernels/abi/blas.hpp"
+#include "kernels/abi/stencil.hpp"
 
 namespace ql::abi {
 

@@ -1,4 +1,8 @@
-// Domain-wall fermions. S is the hop in s, which multiplies by -mass where it goes round.
+// The kernels of domain-wall fermions: Wilson's hopping term H, with terms in the fifth dimension on both
+// sides.
+//
+// S is the hopping term in s. It shifts each chirality by one slice, and multiplies by -mass where it goes
+// round.
 #pragma once
 
 #include "kernels/abi/wilson.hpp"
@@ -10,10 +14,10 @@ struct FifthFactor {
   double diagonal, hop;
 };
 
-/// S is a shift in s, one way for each chirality.
+/// The definition of S.
 struct FifthHop {
-  int depth;
-  /// Of the upper chirality and of the lower.
+  int ls;
+  /// The masses of the upper chirality and of the lower.
   double mass[2];
   /// Whether the upper chirality at s comes from s - 1, and so the lower from s + 1.
   bool upper_rises;
@@ -25,28 +29,29 @@ struct FifthTerm {
   double ratio;
 };
 
-/// What stands round H in out = on_dslash H (1 + on_in S) in + on_x x.
+/// The terms in out = on_dslash H (1 + on_in S) in + on_x x. The field x must not be out. Without x, on_x is
+/// zero.
 struct FifthTerms {
   FifthHop s;
   double on_in;
   FifthTerm on_dslash, on_x;
 };
 
-/// For each call that runs at once.
+/// Memory in which the slices of a site wait for one another. Calls that run at the same time need their own.
 struct Scratch {
-  void* slots;  ///< [row] spinors in the precision of the arithmetic, two for each s.
-  int rows;     ///< One on the host. A device has at least one for each source.
+  void* spinors;  ///< [row][2 Ls] spinors, in the precision of the arithmetic.
+  int rows;       ///< A CPU needs one. A device needs at least one for each source.
 };
 
 struct MobiusDslash {
-  /// Without diagonal terms or partials. `idle` counts sources, and x must not be out. Without x, on_x is zero.
-  WilsonDslash wilson;
+  WilsonStencil stencil;
   FifthTerms terms;
+  Output output;
   Scratch scratch;
 };
 
-/// out = term in, which may be the same.
-struct MobiusSite {
+/// out = term in. The two fields may be the same.
+struct MobiusDiagonal {
   void* out;
   const void* in;
   int sources;
@@ -55,7 +60,7 @@ struct MobiusSite {
   Scratch scratch;
 };
 
-/// The half spinors of (1 + on_in S) field.
+/// Packs the half spinors of (1 + on_in S) field.
 struct MobiusPack {
   Pack face;
   FifthHop s;
@@ -63,8 +68,8 @@ struct MobiusPack {
 };
 
 struct MobiusKernels {
-  void (*hop[precisions])(const MobiusDslash&, Range steps);
-  void (*site[precisions])(const MobiusSite&, Range vectors);
+  void (*dslash[precisions])(const MobiusDslash&, Range steps);
+  void (*diagonal[precisions])(const MobiusDiagonal&, Range vectors);
   void (*pack[precisions])(const MobiusPack&, Range records);
 };
 

@@ -1,15 +1,16 @@
-// Staggered fermions, whose blocks are colour vectors.
+// The kernels of staggered fermions, whose blocks are colour vectors.
 #pragma once
 
-#include "kernels/abi/blas.hpp"
+#include "kernels/abi/stencil.hpp"
 
 namespace ql::abi {
 
-/// The one-link term, and the three-link one.
+/// The one-link term and the three-link term.
 constexpr int max_staggered_terms = 2;
 
-/// Eight legs of equal length. A site's links are one block, with their phases and signs, and the backward ones
-/// already adjoint: [direction][row][column], and then, if they are compressed, a factor for each direction.
+/// Eight neighbours at the same distance. A site's links are one block, [direction][row][column]. They hold the
+/// staggered phases and signs, and the backward ones are already adjoint. If they are compressed, a factor for
+/// each direction follows them.
 struct StaggeredTerm {
   const void* links;
   /// Whether the third row is the factor times the conjugate of the cross product of the other two.
@@ -17,27 +18,25 @@ struct StaggeredTerm {
   double weight;
 };
 
-/// Of a site's block.
+/// The complex numbers in a site's block of links.
 constexpr int whole_staggered_links = directions * matrix_size;
 constexpr int compressed_staggered_links = directions * (fewest_rows * colours + 1);
 
-/// out = the weighted sum of the terms on `in` + on_x x, and then the algebra, which must not write `in`.
-struct StaggeredDslash {
-  StencilTable table;  ///< One leg per direction, for each term in turn. Its halo holds colour vectors.
-  void* out;
-  const void* in;
-  const void* x;  ///< May be null, or out itself.
-  double on_x;
+/// The weighted sum of the terms. The table has the eight directions of each term in turn.
+struct StaggeredStencil : Stencil {
   int term_count;
   StaggeredTerm terms[max_staggered_terms];
-  int blocks;
-  ConvergedSources converged;
-  const FusedBlas* then;  ///< May be null.
-  CacheHints hints;       ///< Stores are never streamed.
+};
+
+/// out = the hopping term + on_x x. The field x may be out itself. Stores are never streamed.
+struct StaggeredDslash {
+  StaggeredStencil stencil;
+  double on_x;
+  Output output;
 };
 
 struct StaggeredKernels {
-  void (*hop[precisions])(const StaggeredDslash&, Range steps);
+  void (*dslash[precisions])(const StaggeredDslash&, Range steps);
   void (*pack[precisions])(const Pack&, Range records);
 };
 

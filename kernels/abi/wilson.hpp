@@ -1,9 +1,20 @@
-// Wilson fermions.
+// The kernels of Wilson-type fermions. Their hopping term is
+//
+//   H psi(x) = sum over mu of   w(+mu) (1 - gamma_mu) U_mu(x) psi(x + mu)
+//                             + w(-mu) (1 + gamma_mu) U_mu(x - mu)^dagger psi(x - mu).
 #pragma once
 
-#include "kernels/abi/blas.hpp"
+#include "kernels/abi/stencil.hpp"
 
 namespace ql::abi {
+
+/// H in, or H^dagger in. The table has one neighbour for each direction, and its halo holds half spinors.
+struct WilsonStencil : Stencil {
+  const void* links;  ///< [vector][direction][row][column], with the backward ones already adjoint.
+  int link_rows;  ///< If there are fewer rows than colours, the third is the conjugate of their cross product.
+  bool dagger;
+  Weights weights;  ///< The w of H. They are the same for its adjoint, where each stays with its projector.
+};
 
 /// diagonal + factor * clover + i gamma5 twisted_mass * twisted_clover
 struct DiagonalTerm {
@@ -14,62 +25,65 @@ struct DiagonalTerm {
   const void* twisted_clover;  ///< Null stands for one.
 };
 
-/// How far the fused sweep has brought one step of a hop.
-struct Partial {
-  std::int32_t accumulator;  ///< Holds the sum of the legs that are done; negative if none is.
-  std::uint32_t remaining;   ///< One bit per direction.
-};
-
-/// out = on_dslash H in + on_x x, and then the algebra, which must not write `in`.
-struct WilsonDslash {
-  StencilTable table;  ///< One leg per direction. Its halo holds half spinors.
-  void* out;
-  const void* in;
-  const void* x;      ///< May be null, or out itself.
-  const void* links;  ///< [vector][direction][row][column], the backward ones already adjoint.
-  int link_rows;      ///< If fewer than the colours, the third is the conjugate of their cross product.
-  int blocks;
-  ConvergedSources converged;
-  bool dagger;
-  double spatial_weight;  ///< Of the legs along x, y and z.
+/// What follows a hopping term H in four dimensions: out = on_dslash H in + on_x x. The field x may be out
+/// itself.
+struct DiagonalTerms {
   DiagonalTerm on_dslash, on_x;
-  const FusedBlas* then;  ///< May be null.
-  CacheHints hints;
-  const Partial* partials;  ///< One per step, or null.
-  void* accumulators;       ///< [slot][block] spinors, in the precision of the arithmetic.
 };
 
-/// The way back along one leg.
+/// How far the fused sweep has brought one vector of the second Dslash.
+struct Partial {
+  std::int32_t accumulator;  ///< Holds the sum of the directions that are done. It is negative if none is.
+  std::uint32_t remaining;   ///< One bit for each direction that is still to be added.
+};
+
+struct WilsonDslash {
+  WilsonStencil stencil;
+  DiagonalTerms terms;
+  Output output;
+};
+
+/// Completes the boundary sites of a fused sweep, to which the sweep could add only some of the directions.
+struct WilsonRemainder {
+  WilsonDslash dslash;
+  const Partial* partials;  ///< One for each step.
+  const void* accumulators;
+};
+
+/// Where a site's result goes on its way back to one neighbour.
 struct Scatter {
-  std::int32_t accumulator;   ///< Negative if the neighbour will gather this leg instead.
-  std::uint16_t permutation;  ///< The neighbour's own, in the plan of the second hop. It has no remote lanes.
-  /// Whether the slot holds nothing yet, if the legs are taken in order, and if opposite ones change places.
+  std::int32_t accumulator;   ///< Negative if the neighbour will gather this contribution itself.
+  std::uint16_t permutation;  ///< The neighbour's own, in the table of the second Dslash. It needs no halo.
+  /// Whether the accumulator is still empty. The first entry holds if the forward direction of this axis is
+  /// scattered before the backward one, and the second if it is scattered after.
   bool first[2];
 };
 
-/// What a step of the fused sweep does besides the first hop.
+/// What a step of the fused sweep does besides the first Dslash.
 struct Return {
-  /// A vector of the input that is updated first, because it is about to be read. Negative if none.
+  /// A vector of the input that is updated first, because it is about to be read. Negative if there is none.
   std::int32_t updated;
   Scatter neighbours[directions];
-  /// A vector of the second hop whose slot now has all eight legs, and is free afterwards. Negative if none.
+  /// A vector of the second Dslash whose accumulator now has all eight directions, and is free after this step.
+  /// Negative if there is none.
   std::int32_t finished, accumulator;
-  /// Whether any neighbour will gather, so that the first hop's result must be stored.
+  /// Whether any neighbour will gather, so that the result of the first Dslash must be stored.
   bool stores;
-  /// One bit for each leg whose slot no recent step has used.
+  /// One bit for each direction whose accumulator no recent step has used.
   std::uint8_t cold;
 };
 
-/// Two hops in a sweep over the steps of the first, which has no x and no algebra. Each result of the first is
-/// sent straight back through the links that brought it. A hop with partials then completes the second.
+/// Two Dslashes in one sweep over the steps of the first, which has no x and no BLAS. Each result of the first
+/// is sent straight back through the links that brought it. A WilsonRemainder then completes the second.
 struct WilsonSchur {
-  const FusedBlas* before;  ///< Updates without products. May be null.
+  const FusedBlas* before;  ///< Updates of the input, without inner products. May be null.
   WilsonDslash first, second;
-  const Return* returns;  ///< One per step, and a spare one.
+  const Return* returns;  ///< One for each step, and a spare one.
+  void* accumulators;     ///< [accumulator][block] spinors, in the precision of the arithmetic.
 };
 
 /// out = term in
-struct WilsonSite {
+struct WilsonDiagonal {
   void* out;
   const void* in;
   int blocks;
@@ -77,10 +91,11 @@ struct WilsonSite {
 };
 
 struct WilsonKernels {
-  void (*hop[precisions])(const WilsonDslash&, Range steps);
-  /// May be null.
+  void (*dslash[precisions])(const WilsonDslash&, Range steps);
+  /// These two are null in a back end that has no fused sweep.
   void (*schur[precisions])(const WilsonSchur&, Range steps);
-  void (*site[precisions])(const WilsonSite&, Range vectors);
+  void (*remainder[precisions])(const WilsonRemainder&, Range steps);
+  void (*diagonal[precisions])(const WilsonDiagonal&, Range vectors);
   void (*pack[precisions])(const Pack&, Range records);
 };
 

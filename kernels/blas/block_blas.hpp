@@ -34,7 +34,7 @@ inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) 
       prefetch<Reuse::soon, Pieces::bytes>(Pieces::address(mix.base, piece_of(j) + ahead));
       sum = Pieces::read(mix.base, piece_of(j));
     }
-    QL_NO_UNROLL for (int i = 0; i < blocks.count; ++i, entry += 2) {
+    QL_CPU_NO_UNROLL for (int i = 0; i < blocks.count; ++i, entry += 2) {
       const C factor = C::splat(entry[0], entry[1]);
       const auto x = Pieces::view(mix.in, piece_of(i));
       QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(factor, held(x[k]), sum[k]);
@@ -54,7 +54,7 @@ inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vecto
     const auto* const right = Quarks::address(blas.gram.right, blocks[j]);
     prefetch<Reuse::soon, Quarks::bytes>(right + ahead * Quarks::words);
     const int rows = hermitian ? j + 1 : blocks.count;
-    QL_NO_UNROLL for (int i = 0; i < rows; ++i) {
+    QL_CPU_NO_UNROLL for (int i = 0; i < rows; ++i) {
       const C product = block_product<F, n>({Quarks::address(blas.gram.left, blocks[i]), right}, 0);
       add_to_sum(blas.sums, vector, j * blocks.count + i, product);
     }
@@ -63,9 +63,9 @@ inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vecto
 
 /// At one vector and one s, on blocks of n numbers.
 template <class C, int n>
-QL_NOINLINE void block_blas_at(const abi::BlockBlas& blas, std::int64_t vector, int s) {
+QL_CPU_NOINLINE void block_blas_at(const abi::BlockBlas& blas, std::int64_t vector, int s) {
   constexpr int pieces = n == abi::spinor_size ? 2 : 1;
-  const Sources blocks{vector * blas.sources * blas.depth + s, blas.sources, blas.depth};
+  const Sources blocks{vector * blas.sources * blas.ls + s, blas.sources, blas.ls};
   for (int i = 0; i < blas.mix_count; ++i)
     for (int piece = 0; piece < pieces; ++piece) mix_piece<C, n / pieces, pieces>(blas.mixes[i], blocks, piece);
   if (blas.gram.left != nullptr) add_to_gram<C, n>(blas, vector, blocks);
@@ -76,7 +76,7 @@ void run_block_blas(const abi::BlockBlas& blas, abi::Range vectors) {
   const auto run =
       blas.components == abi::colours ? block_blas_at<C, abi::colours> : block_blas_at<C, abi::spinor_size>;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-    for (int s = 0; s < blas.depth; ++s) run(blas, vector, s);
+    for (int s = 0; s < blas.ls; ++s) run(blas, vector, s);
 }
 
 }  // namespace

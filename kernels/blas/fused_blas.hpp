@@ -51,7 +51,8 @@ inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block
 
 /// Runs the algebra on one of a vector's blocks, which have n numbers.
 template <class F, int n = abi::spinor_size>
-QL_NOINLINE void run_on_block(const abi::FusedBlas& blas, std::int64_t vector, int source, std::int64_t block) {
+QL_CPU_NOINLINE void run_on_block(const abi::FusedBlas& blas, std::int64_t vector, int source,
+                                  std::int64_t block) {
   for (int i = 0; i < blas.update_count; ++i) update_block<F, n>(blas.updates[i], source, block);
   for (int i = 0; i < blas.product_count; ++i)
     add_to_sum(blas.sums, vector, source * blas.product_count + i,
@@ -98,10 +99,10 @@ void run_blas(const abi::FusedBlas& blas, abi::Range vectors) {
   const auto run = blas.components == 1              ? run_on_block<F, 1>
                    : blas.components == abi::colours ? run_on_block<F, abi::colours>
                                                      : run_on_block<F>;
-  std::int64_t block = vectors.begin * blas.sources * blas.depth;
+  std::int64_t block = vectors.begin * blas.sources * blas.ls;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int source = 0; source < blas.sources; ++source)
-      for (int s = 0; s < blas.depth; ++s, ++block)
+      for (int s = 0; s < blas.ls; ++s, ++block)
         if (!has_converged(blas.converged, source)) run(blas, vector, source, block);
 }
 

@@ -1,4 +1,4 @@
-// The Brillouin hop. The sums grow in `out`, so a link serves all sources in turn.
+// The Brillouin Dslash. The sums grow in `out`, so a link serves all sources in turn.
 #pragma once
 
 #include "kernels/brillouin/spin.hpp"
@@ -13,60 +13,65 @@ namespace {
 
 enum class Way { forward, backward };
 
-/// One leg of a step, made ready for all its blocks.
+/// One neighbour of a step, made ready for all its blocks.
 ///
-/// Where the leg only changes lanes, the link is put in the lanes of the spinor and the product is permuted,
-/// which costs no trip through memory. Where it has a halo or a phase, each spinor is copied across the edge.
+/// If the neighbour only needs its lanes permuted, the link is put in the lanes of the spinor and the product
+/// is permuted, which costs no trip through memory. If it has a halo or a phase, each spinor is copied.
 template <class C>
 class PreparedNeighbour {
   using F = Floating<C>;
   using Real = typename C::Real;
 
  public:
-  QL_INLINE void prepare(const abi::BrillouinDslash& hop, std::int64_t step, int link, Way way) {
-    neighbour_ = &neighbour_of(hop, step, link, way);
-    permutation_ = hop.table.permutations + neighbour_->permutation;
-    spinors_ = stored_spinors(hop, step, link, way);
-    copies_ = permutation_->owners > 0 || permutation_->phased;
-    permutes_ = permutation_->permutes && !copies_;
-    link_ = stored_link(hop, step, link, way);
+  QL_INLINE void prepare(const abi::BrillouinStencil& stencil, std::int64_t step, int link, Way way) {
+    neighbour_ = &neighbour_of(stencil, step, link, way);
+    const abi::LanePermutation& permutation = stencil.table.permutations[neighbour_->permutation];
+    from_ = permuted_lanes<C>(stencil.table, neighbour_->permutation);
+    spinors_ = stored_spinors(stencil, step, link, way);
+    copies_ = crosses_boundary(permutation);
+    permutes_ = permutation.permutes && !copies_;
+    link_ = stored_link(stencil, step, link, way);
     if (way == Way::forward && !permutes_) return;
     Matrix<C> u = Matrices<C>::read(link_, 0);
     if (way == Way::forward) {
-      permute_all(u, permutation_->to);
+      permute_all(u, from_ + C::lanes);
     } else {
-      if (copies_) cross_edge<F>(u, hop.link_table, *neighbour_, {link, abi::brillouin_links});
+      if (copies_)
+        Neighbours<F, abi::matrix_size>(stencil.link_table, stencil.links, abi::brillouin_links, step)
+            .deliver(u, *neighbour_, 0, link);
       u = adjoint(u);
     }
     F::write(own_link_, u);
     link_ = own_link_;
   }
 
-  static QL_INLINE const abi::Neighbour& neighbour_of(const abi::BrillouinDslash& hop, std::int64_t step,
+  static QL_INLINE const abi::Neighbour& neighbour_of(const abi::BrillouinStencil& stencil, std::int64_t step,
                                                       int link, Way way) {
-    return hop.table.neighbours[(step * abi::brillouin_links + link) * 2 + static_cast<int>(way)];
+    return stencil.table.neighbours[(step * abi::brillouin_links + link) * 2 + static_cast<int>(way)];
   }
-  /// A backward leg has the adjoint of its neighbour's link.
-  static QL_INLINE const Real* stored_link(const abi::BrillouinDslash& hop, std::int64_t step, int link,
+  /// A backward neighbour is multiplied by the adjoint of its own link.
+  static QL_INLINE const Real* stored_link(const abi::BrillouinStencil& stencil, std::int64_t step, int link,
                                            Way way) {
     const std::int64_t vector =
-        way == Way::forward ? hop.table.vectors[step] : neighbour_of(hop, step, link, way).vector;
-    return Matrices<C>::address(hop.links, vector * abi::brillouin_links + link);
+        way == Way::forward ? stencil.table.vectors[step] : neighbour_of(stencil, step, link, way).vector;
+    return Matrices<C>::address(stencil.links, vector * abi::brillouin_links + link);
   }
-  static QL_INLINE const Real* stored_spinors(const abi::BrillouinDslash& hop, std::int64_t step, int link,
+  static QL_INLINE const Real* stored_spinors(const abi::BrillouinStencil& stencil, std::int64_t step, int link,
                                               Way way) {
-    return Spinors<F>::address(hop.in, std::int64_t{neighbour_of(hop, step, link, way).vector} * hop.blocks);
+    return Spinors<F>::address(stencil.in,
+                               std::int64_t{neighbour_of(stencil, step, link, way).vector} * stencil.blocks);
   }
 
   QL_INLINE const Real* stored_spinor(int block) const { return Spinors<F>::address(spinors_, block); }
 
-  /// It is put in `space` if it has to be copied.
-  QL_INLINE const Real* spinor(const abi::BrillouinDslash& hop, int block, Real* space) const {
+  /// Returns the neighbour's spinor, which is put in `space` if it has to be copied.
+  QL_INLINE const Real* spinor(const abi::BrillouinStencil& stencil, int block, Real* space) const {
     const Real* const stored = stored_spinor(block);
     if (!copies_) [[likely]]
       return stored;
     Spinor<C> psi = Spinors<F>::read(stored, 0);
-    cross_edge<F>(psi, hop.table, *neighbour_, {block, hop.blocks});
+    Neighbours<F, abi::spinor_size>(stencil.table, stencil.in, stencil.blocks, 0)
+        .deliver(psi, *neighbour_, 0, block);
     F::write(space, psi);
     return space;
   }
@@ -84,60 +89,63 @@ class PreparedNeighbour {
         sum[s] = c == 0 ? entry * x : madd(entry, x, sum[s]);
       }
     }
-    if (permutes_) permute_all(sum, permutation_->from);
+    if (permutes_) permute_all(sum, from_);
     return sum;
   }
 
  private:
   const abi::Neighbour* neighbour_;
-  const abi::LanePermutation* permutation_;
+  const std::uint8_t* from_;
   bool copies_, permutes_;
   const Real *link_, *spinors_;
   alignas(64) Real own_link_[Matrices<C>::words];
 };
 
-/// Both legs of one link of one step, and what they prefetch for a later link.
+/// The two opposite neighbours of one link at one step, and what they prefetch for a later link.
 template <class C>
 class PreparedLink {
   using F = Floating<C>;
   using Real = typename C::Real;
-  using Neighbour = PreparedNeighbour<C>;
+  using Prepared = PreparedNeighbour<C>;
   static constexpr int n = abi::colours;
 
  public:
-  QL_INLINE void prepare(const abi::BrillouinDslash& hop, std::int64_t step, int link) {
-    QL_UNROLL for (int way = 0; way < 2; ++way) neighbours_[way].prepare(hop, step, link,
+  QL_INLINE void prepare(const abi::BrillouinStencil& stencil, void* out, std::int64_t step, int link) {
+    QL_UNROLL for (int way = 0; way < 2; ++way) neighbours_[way].prepare(stencil, step, link,
                                                                          static_cast<Way>(way));
-    slope_ = &slopes<Real>.of[hop.dagger ? 1 : 0][link];
-    out_ = Spinors<F>::address(hop.out, std::int64_t{hop.table.vectors[step]} * hop.blocks);
+    slope_ = &slopes<Real>.of[stencil.dagger ? 1 : 0][link];
+    out_ = Spinors<F>::address(out, std::int64_t{stencil.table.vectors[step]} * stencil.blocks);
     is_first_ = link == 0;
   }
 
   /// Successive links differ in x, as do the steps of a group, so most spinors will just have been read.
-  QL_INLINE void look_ahead(const abi::BrillouinDslash& hop, std::int64_t step, int link, abi::Range group) {
-    const std::int32_t vector = Neighbour::neighbour_of(hop, step, link, Way::forward).vector;
-    cold_ = hop.hints.prefetch;
+  QL_INLINE void expect(const abi::BrillouinStencil& stencil, std::int64_t step, int link, abi::Range group) {
+    const std::int32_t vector = Prepared::neighbour_of(stencil, step, link, Way::forward).vector;
+    cold_ = stencil.hints.prefetch;
     for (std::int64_t other = group.begin; link > 0 && other < group.end; ++other)
-      cold_ &= Neighbour::neighbour_of(hop, other, link - 1, Way::forward).vector != vector;
+      cold_ &= Prepared::neighbour_of(stencil, other, link - 1, Way::forward).vector != vector;
     for (int i = 0; i < 2; ++i) {
       const auto way = static_cast<Way>(i);
-      const Real* const stored = hop.hints.prefetch ? Neighbour::stored_link(hop, step, link, way) : nullptr;
-      later_links_[i] = Trickle(stored, Matrices<C>::bytes, hop.blocks);
-      later_spinors_[i] = Neighbour::stored_spinors(hop, step, link, way);
+      const Real* const stored =
+          stencil.hints.prefetch ? Prepared::stored_link(stencil, step, link, way) : nullptr;
+      later_links_[i] = Trickle(stored, Matrices<C>::bytes, stencil.blocks);
+      later_spinors_[i] = Prepared::stored_spinors(stencil, step, link, way);
     }
   }
 
-  /// Meanwhile the spinors that `next` needs for `next_block` come into the nearest cache.
-  QL_INLINE void add_to(const abi::BrillouinDslash& hop, int block, const PreparedLink& next, int next_block) {
+  /// Adds both neighbours to one block of the output. Meanwhile the spinors that `next` needs for `next_block`
+  /// come into the nearest cache.
+  QL_INLINE void add_to(const abi::BrillouinStencil& stencil, int block, const PreparedLink& next,
+                        int next_block) {
     alignas(64) static constexpr Real zeros[Spinors<F>::words] = {};
     alignas(64) Real space[2][Spinors<F>::words];
     Real* const out = Spinors<F>::address(out_, block);
     const Real* const before = is_first_ ? zeros : out;
-    const Real* const spinors[] = {neighbours_[0].spinor(hop, block, space[0]),
-                                   neighbours_[1].spinor(hop, block, space[1])};
+    const Real* const spinors[] = {neighbours_[0].spinor(stencil, block, space[0]),
+                                   neighbours_[1].spinor(stencil, block, space[1])};
     const Slope<Real> slope = *slope_;
     const bool cold = cold_;
-    QL_UNROLL for (Trickle& trickle : later_links_) trickle.take_turn();
+    QL_UNROLL for (Trickle& trickle : later_links_) trickle.fetch();
     QL_UNROLL for (int row = 0; row < n; ++row) {
       Values<C, abi::spins> products[2];
       QL_UNROLL for (int way = 0; way < 2; ++way) {
@@ -155,7 +163,7 @@ class PreparedLink {
   }
 
  private:
-  Neighbour neighbours_[2];  ///< By Way.
+  Prepared neighbours_[2];  ///< By Way.
   const Slope<Real>* slope_;
   Real* out_;
   bool is_first_, cold_;
@@ -172,34 +180,38 @@ static_assert(abi::brillouin_links % links_per_run == 0);
 /// Adds the run of links from `start` to all blocks of a step, and prefetches for its next run or for the next
 /// group.
 template <class C>
-inline QL_INLINE void add_run(const abi::BrillouinDslash& hop, std::int64_t step, int start, abi::Range group,
+inline QL_INLINE void add_run(const abi::BrillouinDslash& args, std::int64_t step, int start, abi::Range group,
                               std::int64_t end) {
+  const abi::BrillouinStencil& stencil = args.stencil;
   const bool is_last = start + links_per_run == abi::brillouin_links;
   const std::int64_t later = is_last && step + steps_per_group < end ? step + steps_per_group : step;
   PreparedLink<C> run[links_per_run];
-  QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) {
-    run[i].prepare(hop, step, start + i);
-    run[i].look_ahead(hop, later, is_last ? i : start + links_per_run + i, is_last ? abi::Range{} : group);
+  QL_CPU_NO_UNROLL for (int i = 0; i < links_per_run; ++i) {
+    run[i].prepare(stencil, args.output.out, step, start + i);
+    run[i].expect(stencil, later, is_last ? i : start + links_per_run + i, is_last ? abi::Range{} : group);
   }
-  for (int block = 0; block < hop.blocks; ++block) {
-    if (has_converged(hop.converged, block)) continue;
-    QL_NO_UNROLL for (int i = 0; i < links_per_run; ++i) run[i].add_to(hop, block, run[(i + 1) % links_per_run],
-                                                                       block + (i + 1) / links_per_run);
+  for (int block = 0; block < stencil.blocks; ++block) {
+    if (has_converged(stencil.converged, block)) continue;
+    QL_CPU_NO_UNROLL for (int i = 0; i < links_per_run; ++i) run[i].add_to(
+        stencil, block, run[(i + 1) % links_per_run], block + (i + 1) / links_per_run);
   }
 }
 
 template <class C>
-void brillouin_hop(const abi::BrillouinDslash& hop, abi::Range steps) {
+void brillouin_dslash(const abi::BrillouinDslash& args, abi::Range steps) {
+  const abi::BrillouinStencil& stencil = args.stencil;
   using F = Floating<C>;
   for (std::int64_t first = steps.begin; first < steps.end; first += steps_per_group) {
     const std::int64_t end = first + steps_per_group < steps.end ? first + steps_per_group : steps.end;
     for (int start = 0; start < abi::brillouin_links; start += links_per_run)
-      for (std::int64_t step = first; step < end; ++step) add_run<C>(hop, step, start, {first, end}, steps.end);
+      for (std::int64_t step = first; step < end; ++step)
+        add_run<C>(args, step, start, {first, end}, steps.end);
     for (std::int64_t step = first; step < end; ++step)
-      for (int block = 0; block < hop.blocks; ++block) {
-        const std::int64_t vector = hop.table.vectors[step];
-        if (!has_converged(hop.converged, block))
-          finish_block<F>(hop, vector, block, Spinors<F>::address(hop.out, vector * hop.blocks + block));
+      for (int block = 0; block < stencil.blocks; ++block) {
+        const std::int64_t vector = stencil.table.vectors[step];
+        if (!has_converged(stencil.converged, block))
+          finish_block<F>(args, vector, block,
+                          Spinors<F>::address(args.output.out, vector * stencil.blocks + block));
       }
   }
 }

@@ -1,5 +1,5 @@
-// The spin algebra of the Brillouin hop. Opposite legs are taken together: the Laplacian needs their sum and
-// the derivative their difference, which halves the work.
+// The spin algebra of the Brillouin Dslash. Opposite neighbours are taken together: the Laplacian needs their
+// sum and the derivative their difference, which halves the work.
 #pragma once
 
 #include "kernels/abi/brillouin.hpp"
@@ -8,7 +8,7 @@
 namespace ql::kernels {
 namespace {
 
-/// The factors of gamma_mu in a forward leg.
+/// The factors of gamma_mu for a forward neighbour.
 template <class Real>
 struct Slope {
   Real along[4];

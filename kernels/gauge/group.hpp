@@ -11,7 +11,7 @@ namespace ql::kernels {
 namespace {
 
 template <class C>
-QL_NOINLINE Matrix<C> product(Matrix<C> a, const Matrix<C>& b) {
+QL_CPU_NOINLINE Matrix<C> product(Matrix<C> a, const Matrix<C>& b) {
   multiply<Rounding::same_everywhere>(a, b);
   return a;
 }
@@ -32,7 +32,7 @@ inline QL_INLINE C squared_norm(const Matrix<C>& a) {
 }
 
 template <class C>
-inline QL_INLINE void replace_lanes(Matrix<C>& a, std::uint32_t lanes, const Matrix<C>& by) {
+inline QL_INLINE void replace_lanes(Matrix<C>& a, abi::LaneMask lanes, const Matrix<C>& by) {
   QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) a[k] = select(lanes, by[k], a[k]);
 }
 
@@ -50,7 +50,7 @@ inline QL_DEVICE Matrix<C> exponential(Matrix<C> a) {
   constexpr int most_halvings = 64;
   const C zero = C::splat(0);
   const C one = C::splat(1);
-  std::uint32_t halved[most_halvings];
+  abi::LaneMask halved[most_halvings];
   int halvings = 0;
   while (halvings < most_halvings && (halved[halvings] = lanes_above(squared_norm(a), 1.0 / 16)) != 0)
     a = affine(zero, select(halved[halvings++], C::splat(0.5), one), a);
@@ -70,7 +70,7 @@ inline QL_DEVICE Matrix<C> unitary_factor(Matrix<C> x) {
   // The norm bounds them. The addend keeps a zero matrix from dividing by zero.
   const C scale = inverse_sqrt(squared_norm(x) + C::splat(1e-300));
   x = affine(zero, real_mul(C::splat(1.7), scale), x);
-  std::uint32_t open = (1U << C::lanes) - 1;
+  abi::LaneMask open = first_lanes(C::lanes);
   for (int step = 0; step < most_steps && open != 0; ++step) {
     const Matrix<C> defect = affine(one, C::splat(-1), product(adjoint(x), x));
     replace_lanes(x, open, product(x, affine(one, C::splat(0.5), defect)));
@@ -105,7 +105,7 @@ inline QL_DEVICE Matrix<C> without_determinant(Matrix<C> u) {
 
 template <class C>
 QL_DEVICE void rotate_links(const abi::Rotate& args, abi::Range vectors) {
-  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  const abi::LaneMask live = first_lanes(args.live_lanes);
   // Spare lanes hold zeros, which have no projection.
   const C offset = select(live, C::splat(args.offset), C::splat(1));
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)

@@ -9,7 +9,7 @@ namespace {
 constexpr int generators = abi::matrix_size - 1;
 
 template <class C>
-QL_NOINLINE Matrix<C> fast_product(Matrix<C> a, const Matrix<C>& b) {
+QL_CPU_NOINLINE Matrix<C> fast_product(Matrix<C> a, const Matrix<C>& b) {
   multiply<Rounding::fastest>(a, b);
   return a;
 }
@@ -103,12 +103,12 @@ enum class Entries { real, complex };
 
 /// start + left right
 template <Entries entries = Entries::real, class C>
-QL_NOINLINE AlgebraMap<C> composed(const AlgebraMap<C>& start, const AlgebraMap<C>& left,
-                                   const AlgebraMap<C>& right) {
+QL_CPU_NOINLINE AlgebraMap<C> composed(const AlgebraMap<C>& start, const AlgebraMap<C>& left,
+                                       const AlgebraMap<C>& right) {
   AlgebraMap<C> result;
   for (int a = 0; a < generators; ++a) {
     Coefficients<C> sum = start.row[a];
-    QL_NO_UNROLL for (int k = 0; k < generators; ++k) {
+    QL_CPU_NO_UNROLL for (int k = 0; k < generators; ++k) {
       const C weight = left.row[a][k];
       QL_UNROLL for (int b = 0; b < generators; ++b) {
         const C entry = right.row[k][b];

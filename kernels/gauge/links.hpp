@@ -63,14 +63,12 @@ inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
 
 template <class C>
 inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
-  const abi::Neighbour& neighbour =
-      args.table.neighbours[step * args.table.neighbours_per_step + factor.neighbour];
-  const abi::Neighbour& next = (&neighbour)[args.table.neighbours_per_step];
+  const abi::StencilTable& table = args.table;
+  const abi::Neighbour& next = table.neighbours[(step + 1) * table.neighbours_per_step + factor.neighbour];
   prefetch<Reuse::soon, Matrices<C>::bytes>(
       Matrices<C>::address(args.in, std::int64_t{next.vector} * args.inputs + factor.matrix));
-  Matrix<C> matrix = Matrices<C>::read(args.in, std::int64_t{neighbour.vector} * args.inputs + factor.matrix);
-  if (neighbour.permutation != 0)
-    cross_edge<Floating<C>>(matrix, args.table, neighbour, {factor.matrix, args.inputs});
+  const Neighbours<Floating<C>, abi::matrix_size> neighbours(table, args.in, args.inputs, step);
+  Matrix<C> matrix = neighbours.get(factor.neighbour, factor.matrix);
   if (factor.adjoint) matrix = adjoint(matrix);
   return matrix;
 }

@@ -1,9 +1,9 @@
-// The terms of domain-wall fermions that act on s alone. Each moves one chirality up and the other down.
+// The terms of domain-wall fermions that act on s alone. They are functions of S, which moves one chirality up
+// and the other down.
 #pragma once
 
 #include "kernels/abi/mobius.hpp"
-#include "kernels/wilson/prefetcher.hpp"
-#include "kernels/wilson/spin.hpp"
+#include "kernels/wilson/hopping_term.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -13,10 +13,10 @@ inline QL_INLINE bool rises(const abi::FifthHop& hop, int chirality) {
 }
 
 /// One chirality of S psi at s is `factor` times that of psi at s + `step`.
-struct Behind {
-  QL_INLINE Behind(const abi::FifthHop& hop, int s, int chirality) : step(rises(hop, chirality) ? -1 : 1) {
-    if (s + step >= 0 && s + step < hop.depth) return;
-    step *= 1 - hop.depth;
+struct ShiftInS {
+  QL_INLINE ShiftInS(const abi::FifthHop& hop, int s, int chirality) : step(rises(hop, chirality) ? -1 : 1) {
+    if (s + step >= 0 && s + step < hop.ls) return;
+    step *= 1 - hop.ls;
     factor = -hop.mass[chirality];
   }
 
@@ -24,7 +24,8 @@ struct Behind {
   double factor = 1;
 };
 
-/// (1 + weight S) psi at one s, which is never stored: its numbers are made as a projector asks for them.
+/// A view of (1 + weight S) psi at one s. That spinor is never stored: each number is computed when a projector
+/// asks for it.
 template <class F>
 struct MixedView {
   using C = typename F::C;
@@ -32,28 +33,28 @@ struct MixedView {
   QL_INLINE C operator[](int index) const {
     const int k = first + index;
     const int chirality = k / abi::half_spinor_size;
-    const C factor = scaled(behind[chirality].scale(), C::splat(factors[chirality]));
-    return real_madd(factor, behind[chirality].unscaled_at(k), own[k]);
+    const C factor = scaled(shifted[chirality].scale(), C::splat(factors[chirality]));
+    return real_madd(factor, shifted[chirality].unscaled_at(k), own[k]);
   }
-  QL_INLINE MixedView unscaled(int later = 0) const {
-    return {own, {behind[0], behind[1]}, factors, first + later};
+  QL_INLINE MixedView unscaled(int later) const {
+    return {own, {shifted[0], shifted[1]}, factors, first + later};
   }
   QL_INLINE Unit scale() const { return {}; }
 
-  typename F::View own, behind[2];
+  typename F::View own, shifted[2];
   const typename C::Real* factors;
   int first = 0;
 };
 
-/// Makes that of the view of psi at s.
+/// Turns a view of psi at s into a MixedView.
 template <class F>
 class MixedInput {
  public:
   QL_INLINE MixedInput(const abi::FifthHop& hop, double weight, int s) {
     QL_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
-      const Behind behind(hop, s, chirality);
-      offsets_[chirality] = behind.step * Spinors<F>::words;
-      factors_[chirality] = static_cast<Real>(weight * behind.factor);
+      const ShiftInS shifted(hop, s, chirality);
+      offsets_[chirality] = shifted.step * Spinors<F>::words;
+      factors_[chirality] = static_cast<Real>(weight * shifted.factor);
     }
   }
 
@@ -68,7 +69,7 @@ class MixedInput {
   Real factors_[2];
 };
 
-/// What a hop projects at slice s. It is `mixed` if on_in is not zero.
+/// The input of the hopping term at slice s. It is `mixed` if on_in is not zero.
 template <class F, bool mixed>
 inline QL_INLINE auto input_of(const abi::FifthTerms& terms, int s) {
   if constexpr (mixed) {
@@ -80,58 +81,66 @@ inline QL_INLINE auto input_of(const abi::FifthTerms& terms, int s) {
 
 constexpr bool joins_slices(const abi::FifthTerm& term) { return term.factor.hop != 0 || term.ratio != 0; }
 
-/// Sets one slot for each s to a term times these slices, which may be the slots themselves.
+/// Sets Ls spinors, in the precision of the arithmetic, to a term times Ls slices. The two may be the same.
 ///
 /// With u = (1 - ratio S)^-1 psi, each slice of u follows from the one behind it. The ring is closed by a first
 /// pass, which sums the geometric series for the last slice.
 template <class F>
-QL_NOINLINE void apply_fifth_term(void* slots, const void* slices, const abi::FifthHop& hop,
-                                  const abi::FifthTerm& term) {
+QL_CPU_NOINLINE void apply_fifth_term(void* spinors, const void* slices, const abi::FifthHop& hop,
+                                      const abi::FifthTerm& term) {
   using C = typename F::C;
   using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
   constexpr int n = abi::half_spinor_size;
   double round_trip = 1;
-  for (int s = 0; s < hop.depth; ++s) round_trip *= term.ratio;
+  for (int s = 0; s < hop.ls; ++s) round_trip *= term.ratio;
   const C ratio = C::splat(term.ratio);
   const C own = C::splat(term.factor.diagonal);
   const C carried = C::splat(term.factor.diagonal * term.ratio + term.factor.hop);
 
-  QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+  QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const C closing = C::splat(-hop.mass[chirality] / (1 + hop.mass[chirality] * round_trip));
     const bool up = rises(hop, chirality);
-    const auto s_at = [&](int place) QL_LAMBDA { return up ? place : hop.depth - 1 - place; };
+    const auto s_at = [&](int place) QL_LAMBDA { return up ? place : hop.ls - 1 - place; };
     // S u
-    HalfSpinor<C> behind;
-    QL_UNROLL for (C& component : behind.at) component = C::splat(0);
-    QL_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.depth - 1; place < hop.depth; ++place) {
+    HalfSpinor<C> shifted;
+    QL_UNROLL for (C& component : shifted.at) component = C::splat(0);
+    QL_CPU_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.ls - 1; place < hop.ls; ++place) {
       const Chirality<F> psi(slices, s_at(place), chirality);
-      QL_UNROLL for (int k = 0; k < n; ++k) behind[k] = real_madd(ratio, behind[k], psi[k]);
+      QL_UNROLL for (int k = 0; k < n; ++k) shifted[k] = real_madd(ratio, shifted[k], psi[k]);
     }
-    QL_UNROLL for (C& component : behind.at) component = real_mul(closing, component);
-    QL_NO_UNROLL for (int place = 0; place < hop.depth; ++place) {
+    QL_UNROLL for (C& component : shifted.at) component = real_mul(closing, component);
+    QL_CPU_NO_UNROLL for (int place = 0; place < hop.ls; ++place) {
       const Chirality<F> numbers(slices, s_at(place), chirality);
-      auto* const half = Halves::address(slots, 2 * s_at(place) + chirality);
+      auto* const half = Halves::address(spinors, 2 * s_at(place) + chirality);
       QL_UNROLL for (int k = 0; k < n; ++k) {
         const C psi = held(numbers[k]);
-        store(half + k * Vectors<C>::words, real_madd(carried, behind[k], real_mul(own, psi)));
-        behind[k] = real_madd(ratio, behind[k], psi);
+        store(half + k * Vectors<C>::words, real_madd(carried, shifted[k], real_mul(own, psi)));
+        shifted[k] = real_madd(ratio, shifted[k], psi);
       }
     }
   }
 }
 
-/// On the slices of one source at one vector.
+/// Applies the term to one row, which is all the slices of one source at one vector.
 template <class F>
-inline QL_INLINE void diagonal_term_in_s(const abi::MobiusSite& args, std::int64_t row, void* slots) {
-  const int depth = args.s.depth;
-  apply_fifth_term<F>(slots, Spinors<F>::address(args.in, row * depth), args.s, args.term);
-  for (int s = 0; s < depth; ++s) Spinors<F>::write(args.out, row * depth + s, Slots<F>::read(slots, s));
+inline QL_INLINE void diagonal_term_in_s(const abi::MobiusDiagonal& args, std::int64_t row, void* spinors) {
+  const int ls = args.s.ls;
+  apply_fifth_term<F>(spinors, Spinors<F>::address(args.in, row * ls), args.s, args.term);
+  for (int s = 0; s < ls; ++s) Spinors<F>::write(args.out, row * ls + s, Accumulators<F>::read(spinors, s));
 }
 
 template <class F>
-void mobius_site(const abi::MobiusSite& args, abi::Range vectors) {
+void mobius_diagonal(const abi::MobiusDiagonal& args, abi::Range vectors) {
   for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row)
-    diagonal_term_in_s<F>(args, row, args.scratch.slots);
+    diagonal_term_in_s<F>(args, row, args.scratch.spinors);
+}
+
+template <class F>
+QL_DEVICE void mobius_pack(const abi::MobiusPack& args, abi::Range records) {
+  pack_face<F, abi::half_spinor_size>(args.face, records, [&](std::int64_t block) QL_LAMBDA {
+    const MixedInput<F> input(args.s, args.on_in, static_cast<int>(block % args.s.ls));
+    return half_spinor<typename F::C>(args.face.projector, input(Spinors<F>::view(args.face.field, block)));
+  });
 }
 
 }  // namespace

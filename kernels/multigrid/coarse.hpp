@@ -11,8 +11,8 @@ namespace {
 
 /// out += matrix in, for `width` sources. Meanwhile the matrix that follows is prefetched.
 template <class C, int width, class Real = typename C::Real>
-QL_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                      const Real* in) {
+QL_CPU_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
+                                          const Real* in) {
   constexpr std::ptrdiff_t words = Vectors<C>::words;
   const std::ptrdiff_t column = args.height * words;
   const Real* ahead = matrix + args.rows * column;
@@ -20,8 +20,8 @@ QL_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out,
     Values<C, width> sums;
     QL_UNROLL for (int j = 0; j < width; ++j) sums[j] = C::load(out + j * column);
     const Real* entries = matrix + line * words;
-    QL_NO_UNROLL for (unsigned k = 0; k < static_cast<unsigned>(args.rows);
-                      ++k, entries += column, ahead += words) {
+    QL_CPU_NO_UNROLL for (unsigned k = 0; k < static_cast<unsigned>(args.rows);
+                          ++k, entries += column, ahead += words) {
       prefetch<Reuse::soon, Vectors<C>::bytes>(ahead);
       const C entry = held(C::load(entries));
       const Real* number = in + k / C::lanes * words + position<C>(k % C::lanes, 0);

@@ -68,14 +68,14 @@ struct LaneProduct {
 
   /// The entries that are summed in registers together. Returns their width.
   template <int height, int width>
-  QL_NOINLINE int run_tile(int row, int column) const {
+  QL_CPU_NOINLINE int run_tile(int row, int column) const {
     const Strided<Real> to = out.from(row, column);
     Values<C, width> sums[height];
     QL_UNROLL for (int i = 0; i < height; ++i) QL_UNROLL for (int j = 0; j < width; ++j) sums[i][j] =
         adds ? C::load(to(i, j)) : C::splat(0);
     Strided<const Real> a = left.from(row, 0);
     Strided<const Real> b = right.from(0, column);
-    QL_NO_UNROLL for (int k = 0; k < inner; ++k, a = a.from(0, 1), b = b.from(1, 0)) {
+    QL_CPU_NO_UNROLL for (int k = 0; k < inner; ++k, a = a.from(0, 1), b = b.from(1, 0)) {
       Values<C, width> line;
       QL_UNROLL for (int j = 0; j < width; ++j) line[j] = held(C::load(b(0, j)));
       QL_UNROLL for (int i = 0; i < height; ++i) {

@@ -45,7 +45,8 @@ struct FixedPoint {
     if constexpr (Threaded<C>) {
       return C::Target::lane();
     } else {
-      constexpr Word numbers[abi::max_lanes] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+      Word numbers[C::lanes];
+      QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) numbers[lane] = lane;
       return load(numbers);
     }
   }
@@ -122,11 +123,12 @@ struct FixedPoint {
   }
 
   template <int n>
-  static QL_INLINE Values<C, n> read_packed(const Word* from, int count) {
+  static QL_INLINE Values<C, n> read_packed(const Word* from, int count, std::ptrdiff_t first) {
     // The lanes past `count` hold other words, which must not be taken for floats.
     const C scale = scale_of(lane_numbers() < static_cast<Word>(count) ? load(from) : Words{});
     Values<C, n> values;
-    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = scaled(scale, number(load(from + words(k) * count)));
+    QL_UNROLL for (int k = 0; k < n; ++k) values[k] =
+        scaled(scale, number(load(from + words(first + k) * count)));
     return values;
   }
   template <int n>

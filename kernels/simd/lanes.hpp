@@ -63,17 +63,22 @@ inline QL_INLINE C lane_by_lane(C a, const Change& change) {
   }
 }
 
-/// One bit for each lane whose real part exceeds the bound.
+/// The lanes below `count`, which is at least one.
+inline QL_INLINE abi::LaneMask first_lanes(int count) {
+  return ~abi::LaneMask{0} >> (8 * sizeof(abi::LaneMask) - count);
+}
+
+/// Returns the lanes whose real part exceeds the bound.
 template <class C>
-inline QL_INLINE std::uint32_t lanes_above(C a, double bound) {
+inline QL_INLINE abi::LaneMask lanes_above(C a, double bound) {
   if constexpr (Threaded<C>) {
     return C::Target::lanes_above(a.re, bound);
   } else {
     alignas(C) typename C::Real parts[2 * C::lanes];
     store(parts, a);
-    std::uint32_t mask = 0;
+    abi::LaneMask mask = 0;
     QL_UNROLL for (int lane = 0; lane < C::lanes; ++lane) mask |=
-        (parts[position<C>(lane, 0)] > bound ? 1U : 0U) << lane;
+        (parts[position<C>(lane, 0)] > bound ? abi::LaneMask{1} : 0) << lane;
     return mask;
   }
 }

@@ -1,5 +1,5 @@
 // Software prefetch. The hardware follows a linear stream, but not a stencil's jumps, and a burst of requests
-// only fills its queue; so each step asks for the next one's data a few lines at a time, between its legs.
+// only fills its queue. So each step asks for the next step's data a few lines at a time, among its arithmetic.
 #pragma once
 
 #include <cstddef>
@@ -31,8 +31,8 @@ inline QL_INLINE void prefetch(const void* object, int part = 0) {
   QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line) prefetch_line<reuse>(start + byte);
 }
 
-/// The tables of a plan are read in order, but beside so many software requests the hardware falls behind on
-/// them. A prefetch past the table's end is harmless.
+/// A stencil table is read in order, but beside so many software requests the hardware falls behind on it. A
+/// prefetch past the table's end is harmless.
 template <int per_step = 1, class Entry>
 inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
   constexpr std::size_t bytes = per_step * sizeof(Entry);
@@ -41,19 +41,19 @@ inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
       reinterpret_cast<const char*>(entries_of_step) + steps_ahead * bytes + byte);
 }
 
-/// Works through an object in a given number of turns.
+/// Prefetches an object in a number of shares that is known only at run time.
 class Trickle {
  public:
   Trickle() = default;
-  /// Null has nothing to prefetch.
-  QL_INLINE Trickle(const void* object, std::size_t bytes, std::size_t turns)
+  /// The object may be null.
+  QL_INLINE Trickle(const void* object, std::size_t bytes, std::size_t shares)
       : done_(static_cast<const char*>(object)),
         due_(done_),
-        share_(object != nullptr ? (bytes + turns - 1) / turns : 0) {}
+        share_(object != nullptr ? (bytes + shares - 1) / shares : 0) {}
 
-  QL_INLINE void take_turn() {
+  QL_INLINE void fetch() {
     due_ += share_;
-    QL_NO_UNROLL for (; done_ < due_; done_ += cache_line) prefetch<Reuse::soon, 1>(done_);
+    QL_CPU_NO_UNROLL for (; done_ < due_; done_ += cache_line) prefetch<Reuse::soon, 1>(done_);
   }
 
  private:
@@ -63,20 +63,20 @@ class Trickle {
 
 /// Objects of one size that the next step will need.
 template <std::size_t bytes, int capacity>
-class Wanted {
+class PrefetchList {
  public:
   QL_INLINE void clear() { count_ = 0; }
 
-  /// At most `capacity` calls. There is no branch to mispredict.
+  /// May be called at most `capacity` times. It has no branch to mispredict.
   QL_INLINE void add_if(bool wanted, const void* object) {
     objects_[count_] = object;
     count_ += wanted ? 1 : 0;
   }
 
-  /// A share of every object, which keeps the requests evenly spread however few objects there are.
+  /// Fetches a share of every object, which keeps the requests evenly spread however few objects there are.
   template <Reuse reuse, int parts>
-  QL_INLINE void prefetch_share(int part) const {
-    QL_NO_UNROLL for (std::int64_t i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
+  QL_INLINE void fetch(int part) const {
+    QL_CPU_NO_UNROLL for (std::int64_t i = 0; i < count_; ++i) prefetch<reuse, bytes, parts>(objects_[i], part);
   }
 
  private:

@@ -23,7 +23,7 @@ QL_DEVICE double multiply_adds(std::int64_t rounds) {
     QL_UNROLL for (C& chain : value) chain = real_madd(factor, chain, factor);
   }
   QL_UNROLL for (int k = 1; k < probe_chains; ++k) value[0] = value[0] + value[k];
-  [[maybe_unused]] const volatile std::uint32_t result = lanes_above(value[0] + swap_parts(value[0]), 0);
+  [[maybe_unused]] const volatile abi::LaneMask result = lanes_above(value[0] + swap_parts(value[0]), 0);
   return flops_per_round<C> * static_cast<double>(rounds);
 }
 

@@ -69,7 +69,7 @@ struct SplitComplex {
   static QL_INLINE Permutation permutation(const std::uint8_t* from) { return Simd::permutation(from); }
   friend QL_INLINE C permute(C a, Permutation p) { return {Simd::permute(a.re, p), Simd::permute(a.im, p)}; }
   /// The lanes of a whose bit is set, and the others of b.
-  friend QL_INLINE C select(std::uint32_t mask, C a, C b) {
+  friend QL_INLINE C select(abi::LaneMask mask, C a, C b) {
     return {Simd::select(mask, a.re, b.re), Simd::select(mask, a.im, b.im)};
   }
 

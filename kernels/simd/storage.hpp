@@ -76,11 +76,12 @@ struct Floating {
     for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, number(k));
   }
 
-  /// A block of only the first `count` lanes, at any address.
+  /// Reads n numbers, from number `first` on, of a block that holds only `count` lanes and may lie at any
+  /// address.
   template <int n>
-  static QL_INLINE Values<C, n> read_packed(const Word* from, int count) {
+  static QL_INLINE Values<C, n> read_packed(const Word* from, int count, std::ptrdiff_t first) {
     Values<C, n> values;
-    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = C::load_packed(from + words(k) * count, count);
+    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = C::load_packed(from + words(first + k) * count, count);
     return values;
   }
   template <int n>
@@ -125,6 +126,9 @@ template <class F>
 using Spinors = Blocks<F, abi::spinor_size>;
 template <class F>
 using Clovers = Blocks<F, abi::clover_size>;
+/// Spinors in the precision of the arithmetic, in which sums are collected.
+template <class F>
+using Accumulators = Spinors<Floating<typename F::C>>;
 template <class C>
 using Vectors = Blocks<Floating<C>, 1>;
 template <class C>
@@ -164,7 +168,7 @@ inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool s
   using C = typename F::C;
   constexpr int n = abi::half_spinor_size;
   Spinor<C> whole;
-  QL_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
+  QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const HalfSpinor<C> half = half_of(chirality);
     if constexpr (F::is_floating) {
       F::write(Blocks<F, n>::address(field, 2 * block + chirality), half, streaming);

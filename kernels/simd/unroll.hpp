@@ -4,29 +4,30 @@
 // inline functions across objects, and would otherwise hand an AVX-512 copy to a CPU that has none.
 #pragma once
 
-// QL_DEVICE marks what a GPU may run too, and QL_INLINE and QL_NOINLINE imply it. QL_LAMBDA inlines a lambda.
+// QL_DEVICE marks what a GPU may run too, and QL_INLINE and QL_CPU_NOINLINE imply it. QL_LAMBDA inlines a
+// lambda.
 #if defined(__CUDACC__)
 // A GPU can neither index its registers nor pass them by address. So it also unrolls and inlines what a CPU,
 // with its few registers, must not.
 #define QL_DEVICE __host__ __device__
 #define QL_LAMBDA __attribute__((always_inline))
 #define QL_DEVICE_DATA __device__
-#define QL_NOINLINE inline QL_INLINE
+#define QL_CPU_NOINLINE inline QL_INLINE
 #define QL_UNROLL _Pragma("unroll")
-#define QL_NO_UNROLL QL_UNROLL
+#define QL_CPU_NO_UNROLL QL_UNROLL
 #else
 #define QL_DEVICE
 #define QL_DEVICE_DATA
-#define QL_NOINLINE __attribute__((noinline))
+#define QL_CPU_NOINLINE __attribute__((noinline))
 // Only the tuned targets pay, in build time, for forced inlining and unrolling.
 #ifdef QL_TUNED
 #define QL_LAMBDA __attribute__((always_inline))
 #define QL_UNROLL _Pragma("GCC unroll 48")
-#define QL_NO_UNROLL _Pragma("GCC unroll 1")
+#define QL_CPU_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define QL_LAMBDA
 #define QL_UNROLL
-#define QL_NO_UNROLL
+#define QL_CPU_NO_UNROLL
 #endif
 #endif
 #define QL_INLINE QL_DEVICE QL_LAMBDA

@@ -1,4 +1,4 @@
-// A link, or its adjoint, times a half spinor.
+// A link, or its adjoint, times a colour vector.
 #pragma once
 
 #include "kernels/abi/backend.hpp"
@@ -7,18 +7,15 @@
 namespace ql::kernels {
 namespace {
 
-/// The eight links of a site are one block, and in 16 bits share one scale.
-template <class F, int rows>
-using SiteLinks = Blocks<F, abi::directions * rows * abi::colours>;
-
-/// One link of a site, in registers. Its products lack the site's scale, which is cheaper to apply to their
-/// sum.
+/// One link of a site, in registers. The eight links of a site are one block, and in 16 bits share one scale.
+/// The products lack that scale, which is cheaper to apply to their sum.
 template <class F, int rows>
 class Link {
   using C = typename F::C;
   static constexpr int n = abi::colours;
 
  public:
+  Link() = default;
   QL_INLINE Link(typename F::View site, std::ptrdiff_t direction) {
     load(site, direction);
     if constexpr (rows < n) {
@@ -29,7 +26,7 @@ class Link {
       }
     }
   }
-  /// Again, with the row that was computed the first time.
+  /// Loads a link again, given the third row that was reconstructed the first time.
   QL_INLINE Link(typename F::View site, std::ptrdiff_t direction, const Colours<C>& computed) {
     load(site, direction);
     if constexpr (rows < n) u_[n - 1] = computed;
@@ -37,7 +34,7 @@ class Link {
 
   QL_INLINE const Colours<C>& computed_row() const { return u_[n - 1]; }
 
-  /// Without the site's scale.
+  /// The whole matrix, without the site's scale.
   QL_INLINE Matrix<C> whole() const {
     Matrix<C> u;
     QL_UNROLL for (int k = 0; k < n * n; ++k) u[k] = k / n < rows ? u_[k / n][k % n] : conj(u_[k / n][k % n]);

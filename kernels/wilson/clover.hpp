@@ -124,8 +124,8 @@ inline QL_DEVICE void make_hermitian(DenseBlock<C>& a) {
 /// Turns the upper triangle of a Hermitian block into that of minus its inverse, by elimination without
 /// pivoting. Returns the lanes in which that was safe: those that are clearly positive definite.
 template <class C>
-inline QL_INLINE std::uint32_t eliminate_block(DenseBlock<C>& a, double least_pivot) {
-  std::uint32_t safe = (1U << C::lanes) - 1;
+inline QL_INLINE abi::LaneMask eliminate_block(DenseBlock<C>& a, double least_pivot) {
+  abi::LaneMask safe = first_lanes(C::lanes);
   QL_UNROLL for (int k = 0; k < block_rows; ++k) {
     safe &= lanes_above(a.at[k][k], least_pivot);
     const C root = inverse_sqrt(select(safe, a.at[k][k], C::splat(1)));
@@ -171,7 +171,7 @@ inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::DiagonalTerm& term, 
 /// With a twisted mass the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
 template <class C>
 QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
-  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  const abi::LaneMask live = first_lanes(args.live_lanes);
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     const double gamma5 = index % 2 == 0 ? 1 : -1;
     DenseBlock<C> term = read_twisted_term<C>(args.term, index);
@@ -191,12 +191,12 @@ QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range v
 /// The choice of method is made lane by lane, so that a site's result does not depend on its company.
 template <class C>
 QL_DEVICE void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range vectors) {
-  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  const abi::LaneMask live = first_lanes(args.live_lanes);
   const double least_pivot = 1e-3 * (__builtin_fabs(args.term.diagonal) + __builtin_fabs(args.term.factor));
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     prefetch<Reuse::soon, CloverBlocks<C>::bytes>(CloverBlocks<C>::address(args.term.clover, index + 1));
     DenseBlock<C> quick = read_term<C>(args.term, index);
-    const std::uint32_t done = eliminate_block(quick, least_pivot) & live;
+    const abi::LaneMask done = eliminate_block(quick, least_pivot) & live;
     DenseBlock<C> inverse = diagonal_block(select(live & ~done, C::splat(1), C::splat(0)));
     if (done != live) {
       DenseBlock<C> term = read_term<C>(args.term, index);

@@ -101,7 +101,7 @@ inline QL_INLINE HalfSpinor<C> apply_diagonal_term(const abi::DiagonalTerm& term
 }
 
 template <class F, bool twisted>
-inline QL_INLINE void diagonal_term_at(const abi::WilsonSite& args, std::int64_t vector, int which) {
+inline QL_INLINE void diagonal_term_at(const abi::WilsonDiagonal& args, std::int64_t vector, int which) {
   const std::int64_t block = vector * args.blocks + which;
   write_by_chirality<F>(args.out, block, false, [&](int chirality) QL_LAMBDA {
     return apply_diagonal_term<F, twisted>(args.term, vector, chirality,
@@ -110,14 +110,14 @@ inline QL_INLINE void diagonal_term_at(const abi::WilsonSite& args, std::int64_t
 }
 
 template <class F, bool twisted>
-void site_sweep(const abi::WilsonSite& args, abi::Range vectors) {
+void diagonal_sweep(const abi::WilsonDiagonal& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int block = 0; block < args.blocks; ++block) diagonal_term_at<F, twisted>(args, vector, block);
 }
 
 template <class F>
-void wilson_site(const abi::WilsonSite& args, abi::Range vectors) {
-  (args.term.twisted_mass != 0 ? site_sweep<F, true> : site_sweep<F, false>)(args, vectors);
+void wilson_diagonal(const abi::WilsonDiagonal& args, abi::Range vectors) {
+  (args.term.twisted_mass != 0 ? diagonal_sweep<F, true> : diagonal_sweep<F, false>)(args, vectors);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The derivatives of Wilson's hop and of the clover term, and the determinant of the second.
+// The derivatives of the Wilson hopping term and of the clover term, and the determinant of the clover term.
 #pragma once
 
 #include "kernels/abi/forces.hpp"
@@ -9,23 +9,22 @@ namespace ql::kernels {
 namespace {
 
 template <class C>
-void hop_force(const abi::HopForce& args, abi::Range steps) {
+void dslash_force(const abi::DslashForce& args, abi::Range steps) {
   using F = Floating<C>;
   constexpr int n = abi::colours;
   constexpr int axes = abi::directions / 2;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t vector = args.table.vectors[step];
-    QL_NO_UNROLL for (int mu = 0; mu < axes; ++mu) {
-      const abi::Neighbour& neighbour = args.table.neighbours[step * abi::directions + 2 * mu];
+    const Neighbours<F, abi::spinor_size, abi::half_spinor_size> neighbours(args.table, args.far, args.blocks,
+                                                                            step);
+    QL_CPU_NO_UNROLL for (int mu = 0; mu < axes; ++mu) {
       const int projector = 2 * mu + (args.plus ? 1 : 0);
       Matrix<C> outer = zero_matrix<C>();
       for (int block = 0; block < args.blocks; ++block) {
         // Between two spinors, 1 -+ gamma is the product of their upper halves after each is projected.
-        HalfSpinor<C> far = project<C>(
-            projector, Spinors<F>::view(args.far, std::int64_t{neighbour.vector} * args.blocks + block));
-        if (neighbour.permutation != 0) cross_edge<F>(far, args.table, neighbour, {block, args.blocks});
-        const HalfSpinor<C> near =
-            project<C>(projector, Spinors<F>::view(args.near, vector * args.blocks + block));
+        const auto projected = [&](typename F::View psi) QL_LAMBDA { return half_spinor<C>(projector, psi); };
+        const HalfSpinor<C> far = neighbours.get(2 * mu, block, 0, projected);
+        const HalfSpinor<C> near = projected(Spinors<F>::view(args.near, vector * args.blocks + block));
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) outer[k] =
             conj_madd(near[k % n], far[k / n], conj_madd(near[n + k % n], far[n + k / n], outer[k]));
       }
@@ -55,9 +54,9 @@ void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
   constexpr double powers_of_i[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const DenseBlock<C> blocks[2] = {leaf_source<C>(args, 2 * vector), leaf_source<C>(args, 2 * vector + 1)};
-    QL_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
+    QL_CPU_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
       Matrix<C> trace = zero_matrix<C>();
-      QL_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
+      QL_CPU_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
         const SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
         const C phase = C::splat(powers_of_i[entry.power % 4][0], powers_of_i[entry.power % 4][1]);
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) trace[k] =
@@ -71,7 +70,7 @@ void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
 
 template <class C>
 void site_log_det(const abi::SiteLogDet& args, abi::Range vectors) {
-  const std::uint32_t live = (1U << args.live_lanes) - 1;
+  const abi::LaneMask live = first_lanes(args.live_lanes);
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     DenseBlock<C> term = read_twisted_term<C>(args.term, index);
     DenseBlock<C> unused = diagonal_block(C::splat(0));

@@ -1,153 +1,129 @@
-// What a Wilson sweep prefetches during eight legs, for the step or block that follows.
+// What a Wilson-type or domain-wall sweep prefetches. The sweep names the links, clover terms and spinors that
+// it will need next, and the schedule then fetches them in eight shares among its arithmetic.
 #pragma once
 
-#include "kernels/abi/wilson.hpp"
-#include "kernels/blas/fused_blas.hpp"
 #include "kernels/simd/prefetch.hpp"
-#include "kernels/simd/storage.hpp"
+#include "kernels/stencil/neighbours.hpp"
+#include "kernels/stencil/position.hpp"
+#include "kernels/wilson/links.hpp"
 
 namespace ql::kernels {
 namespace {
 
-/// Spinors in the precision of the arithmetic, in which the fused sweep collects legs.
+/// The spinors to prefetch during one hopping term.
 template <class F>
-using Slots = Blocks<Floating<typename F::C>, abi::spinor_size>;
-
-template <class C>
-alignas(64) constexpr typename C::Real zero_slot[Spinors<Floating<C>>::words] = {};
-
-constexpr std::uint32_t all_directions = (1U << abi::directions) - 1;
-
-/// A place in a sweep. It moves on by sources, each of which has `depth` blocks, and skips the idle ones.
-struct Position {
-  std::int64_t step;
-  int block;
-
-  static QL_INLINE Position first(const abi::WilsonDslash& hop, std::int64_t step, int depth = 1) {
-    return {step, __builtin_ctzll(~hop.converged) * depth};
-  }
-
-  QL_INLINE Position next(const abi::WilsonDslash& hop, int depth = 1) const {
-    for (int later = block + depth; later < hop.blocks; later += depth)
-      if (!has_converged(hop.converged, later / depth)) return {step, later};
-    return first(hop, step + 1, depth);
-  }
-
-  QL_INLINE std::int64_t vector(const abi::WilsonDslash& hop) const { return hop.table.vectors[step]; }
-  /// Of this block of that vector, in a whole field.
-  QL_INLINE std::int64_t index(const abi::WilsonDslash& hop) const { return vector(hop) * hop.blocks + block; }
-};
-
-/// One block of every vector of a field, so that finding a neighbour is one multiply-add.
-template <class Of, class Word = const typename Of::Word>
-class Column {
+class ComingSpinors {
  public:
-  template <class Data>
-  QL_INLINE Column(Data* field, int block, int blocks)
-      : first_(Of::address(field, block)), stride_(Of::words * blocks) {}
+  QL_INLINE void clear() { list_.clear(); }
 
-  QL_INLINE Word* operator[](std::int64_t vector) const { return opaque(first_ + vector * stride_); }
-
- private:
-  Word* first_;
-  std::ptrdiff_t stride_;
-};
-
-/// The fields that a hop reads or writes at its own vector.
-inline Operands operands_of(const abi::WilsonDslash& hop) {
-  Operands operands;
-  operands.add(hop.x);
-  if (!hop.hints.stream_stores) operands.add(hop.out);
-  if (hop.then != nullptr) operands.add(*hop.then);
-  return operands;
-}
-
-/// If either has one.
-inline QL_INLINE const abi::DiagonalTerm& term_with_clover(const abi::WilsonDslash& hop) {
-  return hop.on_dslash.clover != nullptr ? hop.on_dslash : hop.on_x;
-}
-
-/// Spinors to prefetch during eight legs.
-template <class F>
-class WantedSpinors {
- public:
-  QL_INLINE void clear() { spinors_.clear(); }
-
-  /// Those that the plan knows to be cold.
-  QL_INLINE void add_neighbours(const abi::WilsonDslash& hop, Position at) {
-    const abi::Neighbour* const neighbours = hop.table.neighbours + at.step * abi::directions;
-    const Column<Spinors<F>> in(hop.in, at.block, hop.blocks);
+  /// Adds those neighbours that the table marks as cold.
+  QL_INLINE void add_neighbours(const abi::Stencil& stencil, Position at) {
+    const abi::Neighbour* const neighbours = stencil.table.neighbours + at.step * abi::directions;
+    const Column<Spinors<F>> in(stencil.in, {at.block, stencil.blocks});
     QL_UNROLL for (int d = 0; d < abi::directions; ++d)
-        spinors_.add_if(neighbours[d].cold, in[neighbours[d].vector]);
+        list_.add_if(neighbours[d].cold, in[neighbours[d].vector]);
   }
 
   QL_INLINE void add(const void* field, std::int64_t block) {
-    spinors_.add_if(true, Spinors<F>::address(field, block));
+    list_.add_if(true, Spinors<F>::address(field, block));
   }
-
   QL_INLINE void add(const Operands& operands, std::int64_t block) {
     for (const void* field : operands) add(field, block);
   }
 
-  QL_INLINE void add_slot(const typename F::C::Real* slot) {
-    QL_UNROLL for (int i = 0; i < per_slot; ++i) spinors_.add_if(true, slot + i * Slots<F>::words / per_slot);
+  QL_INLINE void add_accumulator(const void* accumulators, std::int64_t index) {
+    const auto* const first = Accumulators<F>::address(accumulators, index);
+    QL_UNROLL for (int i = 0; i < per_accumulator; ++i)
+        list_.add_if(true, first + i * Accumulators<F>::words / per_accumulator);
   }
 
-  /// Shares from the eighth on are those of the blocks that follow.
-  QL_INLINE void prefetch_share(int share) const {
-    spinors_.template prefetch_share<Reuse::soon, abi::directions>(share);
-  }
+  QL_INLINE void fetch(int share) const { list_.template fetch<Reuse::soon, abi::directions>(share); }
 
  private:
-  /// A slot is at most as large as this many stored spinors.
-  static constexpr int per_slot = F::is_floating ? 1 : 2;
+  /// An accumulator is at most as large as this many stored spinors.
+  static constexpr int per_accumulator = F::is_floating ? 1 : 2;
 
-  Wanted<Spinors<F>::bytes, (abi::directions + 1) * per_slot + abi::directions + Operands::capacity> spinors_;
+  PrefetchList<Spinors<F>::bytes,
+               (abi::directions + 1) * per_accumulator + abi::directions + Operands::capacity>
+      list_;
 };
 
-inline QL_INLINE void prefetch_legs(const abi::WilsonDslash& hop, std::int64_t step) {
-  prefetch_table<abi::directions>(hop.table.neighbours + step * abi::directions);
-}
-
-/// The links and clover terms to prefetch during a step of `hops` hops. All advance together, because a core
-/// draws more from several streams than from one. It does nothing until it is started.
-template <class F, std::size_t link_bytes, int hops>
-class WantedCoefficients {
+/// Fetches nothing until it is told what is coming. A step of the sweep has `dslashes` hopping terms.
+///
+/// With any_rows, as in a sweep over many blocks, a site's links and clover terms are spread over all its
+/// blocks.
+template <class F, int rows, int dslashes = 1>
+class Prefetcher {
  public:
-  /// Forgets all but these links.
-  QL_INLINE void start(const void* links, abi::CacheHints hints) {
-    (hints.stream_links ? streamed_ : cached_) = links;
+  /// Starts on the table entries and the links of a step, and forgets all clover terms.
+  QL_INLINE void expect_site(const abi::WilsonStencil& stencil, std::int64_t step, int ls = 1) {
+    prefetch_table<abi::directions>(stencil.table.neighbours + step * abi::directions);
+    const bool streams = rows != any_rows && stencil.hints.stream_links;
+    (streams ? streamed_links_ : cached_links_) =
+        stored_links<F, rows>(stencil, stencil.table.vectors[step]).data;
     QL_UNROLL for (Clover& clover : clovers_) clover.hermitian = nullptr;
+    if constexpr (rows == any_rows) {
+      pace_ = {.link_share = link_words<F, rows>(stencil) * sizeof(typename F::Word) / shares,
+               .calls_per_share = stencil.blocks - __builtin_popcountll(stencil.converged) * ls,
+               .calls_left = 1};
+    }
   }
 
-  QL_INLINE void add_clover(int which_hop, const abi::WilsonDslash& hop, std::int64_t vector) {
-    const abi::DiagonalTerm& term = term_with_clover(hop);
+  QL_INLINE void expect_clover(const abi::DiagonalTerms& terms, std::int64_t vector, int dslash = 0) {
+    const abi::DiagonalTerm& term = terms.on_dslash.clover != nullptr ? terms.on_dslash : terms.on_x;
     if (term.clover == nullptr) return;
-    clovers_[which_hop] = {
+    clovers_[dslash] = {
         Clovers<F>::address(term.clover, vector),
         term.twisted_clover != nullptr ? Clovers<F>::address(term.twisted_clover, vector) : nullptr};
   }
 
-  /// They are read once per sweep; the non-temporal hint keeps them from evicting the spinors, which are read
-  /// eight times.
-  QL_INLINE void prefetch_share(int share, bool with_links = true) const {
-    // At most one is set. Calling both likely keeps both in line, which saves two jumps in every leg.
-    if (streamed_ != nullptr) [[likely]]
-      prefetch_as<Reuse::none>(streamed_, share, with_links);
-    if (cached_ != nullptr) [[likely]]
-      prefetch_as<Reuse::soon>(cached_, share, with_links);
+  /// Returns the emptied list of the spinors to fetch during one of the step's hopping terms.
+  QL_INLINE ComingSpinors<F>& expect_spinors(int dslash = 0) {
+    spinors_[dslash].clear();
+    return spinors_[dslash];
+  }
+
+  /// Fetches one of eight shares. With any_rows, shares from 8 on are those of the spinors' following blocks.
+  QL_INLINE void fetch(int share, int dslash = 0) { fetch_if(true, share, dslash); }
+
+  /// The same, but leaves out the link of direction `share` unless it is wanted.
+  QL_INLINE void fetch_if(bool wants_link, int share, int dslash = 0) {
+    if constexpr (rows == any_rows) {
+      if (--pace_.calls_left == 0) [[unlikely]] {
+        pace_.calls_left = pace_.calls_per_share;
+        fetch_site<Reuse::soon>(cached_links_, pace_.link_share, pace_.next_share++, true);
+      }
+    } else {
+      // Links are read once per sweep. The non-temporal hint keeps them from evicting the spinors, which are
+      // read eight times. At most one pointer is set, but calling both likely saves two jumps in every share.
+      const int of_step = dslash * abi::directions + share;
+      if (streamed_links_ != nullptr) [[likely]]
+        fetch_site<Reuse::none>(streamed_links_, most_link_share, of_step, wants_link);
+      if (cached_links_ != nullptr) [[likely]]
+        fetch_site<Reuse::soon>(cached_links_, most_link_share, of_step, wants_link);
+    }
+    spinors_[dslash].fetch(share);
   }
 
  private:
-  static constexpr int shares = hops * abi::directions;
+  static constexpr int shares = dslashes * abi::directions;
+  static constexpr std::size_t most_link_share =
+      (Blocks<F, abi::directions*(rows != any_rows ? rows : abi::colours) * abi::colours>::bytes + shares - 1) /
+      shares;
 
   struct Clover {
     const void *hermitian = nullptr, *twisted = nullptr;
   };
+  struct Pace {
+    std::size_t link_share = 0;
+    std::int64_t calls_per_share = 0, calls_left = 0;
+    int next_share = 0;
+  };
 
+  /// The links and clover terms advance together, because a core draws more from several streams than from one.
   template <Reuse reuse>
-  QL_INLINE void prefetch_as(const void* links, int share, bool with_links) const {
-    if (with_links) prefetch<reuse, link_bytes, shares>(links, share);
+  QL_INLINE void fetch_site(const void* links, std::size_t link_share, int share, bool with_links) const {
+    if (with_links) prefetch<reuse, most_link_share>(static_cast<const char*>(links) + share * link_share);
     QL_UNROLL for (const Clover& clover : clovers_) {
       if (clover.hermitian == nullptr) return;
       prefetch<reuse, Clovers<F>::bytes, shares>(clover.hermitian, share);
@@ -156,8 +132,10 @@ class WantedCoefficients {
     }
   }
 
-  const void *cached_ = nullptr, *streamed_ = nullptr;
-  Clover clovers_[hops];
+  const void *cached_links_ = nullptr, *streamed_links_ = nullptr;
+  Clover clovers_[dslashes];
+  Pace pace_;
+  ComingSpinors<F> spinors_[dslashes];
 };
 
 }  // namespace

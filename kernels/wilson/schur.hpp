@@ -1,149 +1,182 @@
-// Both hops of the Schur operator in one sweep, which reads each link once: gather to a site, apply its term,
-// and scatter back through the same eight links. lattice/geometry/fused_table.hpp says where the legs are
-// collected.
+// Both Dslashes of the Schur operator in one sweep, which reads each link once. A step gathers the hopping term
+// of a site, applies the site's diagonal term, and scatters the result back through the same eight links.
+// lattice/geometry/fused_table.hpp explains the accumulators that receive it, and the boundary sites.
 #pragma once
 
-#include "kernels/wilson/dslash.hpp"
-#include "kernels/wilson/schedules.hpp"
+#include "kernels/wilson/finish.hpp"
+#include "kernels/wilson/hopping_term.hpp"
+#include "kernels/wilson/prefetcher.hpp"
 
 namespace ql::kernels {
 namespace {
 
-/// Turns the first hop's sum of legs into its result, with the scale of the links applied for the way back.
+/// Turns the hopping term of the first Dslash into its result, in place, and stores that if a neighbour will
+/// gather it. Then applies the scale of the links for the way back.
 template <class F, bool twisted, class Scale>
-QL_NOINLINE void turn_round(void* middle, const abi::WilsonDslash& first, std::int64_t vector, int block,
-                            const Scale& scale, bool stores) {
+QL_CPU_NOINLINE void finish_first(void* middle, const abi::WilsonDslash& first, std::int64_t vector, int block,
+                                  const Scale& scale, bool stores) {
   using Plain = Floating<typename F::C>;
-  if (!is_one(first.on_dslash))
+  if (!is_one(first.terms.on_dslash))
     write_by_chirality<Plain>(middle, 0, false, [&](int chirality) QL_LAMBDA {
-      return apply_diagonal_term<F, twisted>(first.on_dslash, vector, chirality,
+      return apply_diagonal_term<F, twisted>(first.terms.on_dslash, vector, chirality,
                                              Chirality<Plain>(middle, 0, chirality));
     });
-  if (stores) Spinors<F>::write(first.out, vector * first.blocks + block, Slots<F>::read(middle, 0));
-  if constexpr (!__is_same(Scale, Unit)) put_scaled<F>(middle, Slots<F>::read(middle, 0), scale);
+  if (stores)
+    Spinors<F>::write(first.output.out, vector * first.stencil.blocks + block,
+                      Accumulators<F>::read(middle, 0));
+  if constexpr (!__is_same(Scale, Unit)) {
+    auto spinor = Accumulators<F>::read(middle, 0);
+    QL_UNROLL for (auto& component : spinor.at) component = scaled(scale, component);
+    Accumulators<F>::write(middle, 0, spinor);
+  }
 }
 
-/// Adds the legs that lead back from a site to its neighbours' slots.
-template <class F, int rows, class Between, class C = typename F::C>
-inline QL_INLINE void scatter(const abi::WilsonDslash& second, const abi::Return& way_back, int block,
-                              const void* middle, typename F::View links, const ComputedRows<C>& computed,
-                              const Between& between) {
-  constexpr int n = abi::colours;
-  const Column<Slots<F>, typename C::Real> slots(second.accumulators, block, second.blocks);
-  const std::ptrdiff_t flip = direction_of(second, 0);
-  alignas(64) typename C::Real weighted[Slots<F>::words];
-  const void* spatial = middle;
-  if (second.spatial_weight != 1) [[unlikely]] {
-    put_scaled<F>(weighted, Slots<F>::read(middle, 0), C::splat(second.spatial_weight));
-    spatial = weighted;
-  }
-  for_each<abi::directions>([&](auto outward) QL_LAMBDA {
-    between(outward);
-    const std::ptrdiff_t direction = outward ^ flip;
-    const abi::Scatter neighbour = way_back.neighbours[direction];
-    if (neighbour.accumulator < 0) [[unlikely]]
-      return;
-    constexpr int projector = outward ^ 1;
-    auto* const slot = slots[neighbour.accumulator];
-    const auto before = Slots<F>::view(way_back.neighbours[direction].first[flip] ? zero_slot<C> : slot, 0);
-    const auto put = [&](int k, C total) QL_LAMBDA { store(slot + k * Vectors<C>::words, total); };
-    const Link<F, rows> link(links, direction, computed[outward]);
-    for_each<2>([&](auto spin) QL_LAMBDA {
-      const Colours<C> v =
-          project_spin<projector, spin, C>(Slots<F>::view(outward < first_temporal ? spatial : middle, 0));
-      Colours<C> product;
-      QL_UNROLL for (int c = 0; c < n; ++c) product[c] = link.template times<true>(v, c);
-      if (neighbour.permutation != 0) [[unlikely]] {
-        const abi::LanePermutation& permutation = second.table.permutations[neighbour.permutation];
-        permute_all(product, permutation.from);
-        if (permutation.phased) [[unlikely]]
-          apply_phases(product, second.table, neighbour.permutation);
-      }
-      for_each<n>([&](auto c) QL_LAMBDA { add_projected<projector, spin * n + c>(before, product[c], put); });
-    });
+/// Adds what the spinor `middle` contributes to the second Dslash to the accumulators of its site's neighbours.
+template <class F, class Schedule, class Links, class Prefetch, class C = typename F::C>
+inline QL_INLINE void scatter(const abi::WilsonSchur& args, Position at, const void* middle, Links& links,
+                              const Prefetch& prefetch) {
+  const abi::WilsonStencil& stencil = args.second.stencil;
+  const WilsonNeighbours<F, Lookup::each_time> neighbours(stencil, 0);
+  const Column<Accumulators<F>, typename C::Real> accumulators(args.accumulators, {at.block, stencil.blocks});
+  const abi::Scatter* const targets = args.returns[at.step].neighbours;
+  // A neighbour sees this site in the direction of its projector, so the site sees it in the opposite one.
+  const std::ptrdiff_t flip = flip_of(stencil) ^ 1;
+  const auto add_term = [&]<class Term>(const Term& term) QL_LAMBDA {
+    const std::ptrdiff_t direction = term.projector ^ flip;
+    const abi::Scatter& target = targets[direction];
+    auto* const accumulator = accumulators[target.accumulator];
+    const bool empty = target.first[(direction & 1) ^ (Term::follows_opposite ? 1 : 0)];
+    Colours<C> product = links.adjoint_times(term, project<C>(term, Accumulators<F>::view(middle, 0)));
+    neighbours.deliver(product, {0, 0, target.permutation, false}, term.projector, at.block);
+    const auto each = [&](int c) QL_LAMBDA { return product[c]; };
+    add_in_memory<C>(accumulator, empty ? zero_spinor<C> : accumulator, term, each, each);
+  };
+  Schedule::for_each_term(prefetch, add_term, [&](std::ptrdiff_t projector) QL_LAMBDA {
+    return targets[projector ^ flip].accumulator >= 0;
   });
+}
+
+/// Tells the prefetcher what a step of the fused sweep will read and write.
+template <class F, int rows>
+inline QL_INLINE void expect_step(Prefetcher<F, rows, 2>& prefetcher, const abi::WilsonSchur& args, Position at,
+                                  const Operands& updated, const Operands& finished) {
+  const abi::WilsonStencil& stencil = args.first.stencil;
+  const auto index_of = [&](std::int64_t vector) QL_LAMBDA { return vector * stencil.blocks + at.block; };
+  const abi::Return& way_back = args.returns[at.step];
+  prefetch_table(&way_back);
+  prefetcher.expect_site(stencil, at.step);
+  prefetcher.expect_clover(args.first.terms, at.vector(stencil), 0);
+
+  ComingSpinors<F>& gathering = prefetcher.expect_spinors(0);
+  gathering.add_neighbours(stencil, at);
+  if (way_back.updated >= 0) gathering.add(updated, index_of(way_back.updated));
+
+  ComingSpinors<F>& scattering = prefetcher.expect_spinors(1);
+  for (unsigned cold = way_back.cold; cold != 0; cold &= cold - 1)
+    scattering.add_accumulator(args.accumulators,
+                               index_of(way_back.neighbours[__builtin_ctz(cold)].accumulator));
+  if (way_back.stores) scattering.add(args.first.output.out, at.index(stencil));
+  if (way_back.finished >= 0) {
+    prefetcher.expect_clover(args.second.terms, way_back.finished, 1);
+    scattering.add(finished, index_of(way_back.finished));
+  }
 }
 
 template <class F, int rows>
 void schur_sweep(const abi::WilsonSchur& args, abi::Range steps) {
   using C = typename F::C;
-  using Links = SiteLinks<F, rows>;
-  const abi::WilsonDslash& first = args.first;
-  const abi::WilsonDslash& second = args.second;
-  Operands operands = operands_of(second);
-  // The step that completes a vector has just read it.
-  operands.remove(first.in);
+  using Schedule = typename Schedules<C>::Fused;
+  const abi::WilsonStencil& stencil = args.first.stencil;
   Operands updated;
   if (args.before != nullptr) updated.add(*args.before);
-  WantedCoefficients<F, Links::bytes, 2> coefficients;
-  WantedSpinors<F> there;
-  WantedSpinors<F> back;
-  const auto going = [&](int share, bool /*taken*/ = true) QL_LAMBDA {
-    coefficients.prefetch_share(share);
-    there.prefetch_share(share);
-  };
-  const auto returning = [&](int share) QL_LAMBDA {
-    coefficients.prefetch_share(abi::directions + share);
-    back.prefetch_share(share);
-  };
-  for (Position at = Position::first(first, steps.begin); at.step < steps.end; at = at.next(first)) {
-    if (first.hints.prefetch) {
-      const Position next = at.next(first);
-      const abi::Return& coming = args.returns[next.step];
-      prefetch_table(&coming);
-      prefetch_legs(first, next.step);
-      coefficients.start(Links::address(first.links, next.vector(first)), first.hints);
-      coefficients.add_clover(0, first, next.vector(first));
-      there.clear();
-      there.add_neighbours(first, next);
-      if (coming.updated >= 0) there.add(updated, std::int64_t{coming.updated} * first.blocks + next.block);
-      back.clear();
-      for (unsigned cold = coming.cold; cold != 0; cold &= cold - 1)
-        back.add_slot(slot_of<F>(second, coming.neighbours[__builtin_ctz(cold)].accumulator, next.block));
-      if (coming.stores) back.add(first.out, next.index(first));
-      if (coming.finished >= 0) {
-        coefficients.add_clover(1, second, coming.finished);
-        back.add(operands, std::int64_t{coming.finished} * first.blocks + next.block);
-      }
-    }
-
-    const std::int64_t vector = at.vector(first);
+  Operands finished = operands_of(args.second);
+  // The step that completes a vector has just read its input.
+  finished.remove(stencil.in);
+  Prefetcher<F, rows, 2> prefetcher;
+  for (Position at = Position::first(stencil, steps.begin); at.step < steps.end; at = at.next(stencil)) {
+    if (stencil.hints.prefetch) expect_step(prefetcher, args, at.next(stencil), updated, finished);
+    const auto index_of = [&](std::int64_t vector) QL_LAMBDA { return vector * stencil.blocks + at.block; };
+    const std::int64_t vector = at.vector(stencil);
     const abi::Return& way_back = args.returns[at.step];
     if (args.before != nullptr && way_back.updated >= 0)
-      run_on_block<F>(*args.before, way_back.updated, at.block / args.before->depth,
-                      std::int64_t{way_back.updated} * first.blocks + at.block);
-    alignas(64) typename C::Real middle[Slots<F>::words];
-    const auto turn_back = [&](const auto& scale) QL_LAMBDA {
-      if (first.on_dslash.twisted_mass != 0) [[unlikely]] {
-        turn_round<F, true>(middle, first, vector, at.block, scale, way_back.stores);
-      } else {
-        turn_round<F, false>(middle, first, vector, at.block, scale, way_back.stores);
-      }
-    };
-    if constexpr (FewRegisters<C>) {
-      LoneLegs<F, rows> neighbours;
-      neighbours.start(first, at.step);
-      neighbours.start_block(first, at.block, AsStored{});
-      sum_in_pairs<Turns::rolled>(middle, neighbours, at.block, AsStored{}, going);
-      turn_back(Unit{});
-      scatter_in_pairs(second, way_back, at.block, middle, neighbours, returning);
+      run_on_block<F>(*args.before, way_back.updated, at.block / args.before->ls, index_of(way_back.updated));
+
+    typename Schedule::template Links<F, rows> links;
+    links.load(stencil, vector);
+    const WilsonNeighbours<F, Schedule::lookup> neighbours(stencil, at.step);
+    alignas(64) typename C::Real middle[Accumulators<F>::words];
+    Schedule sum(middle);
+    add_hopping_term(sum, links, neighbours, at.block,
+                     [&](int share) QL_LAMBDA { prefetcher.fetch(share, 0); });
+    sum.store(links.scale());
+    if (args.first.terms.on_dslash.twisted_mass != 0) [[unlikely]] {
+      finish_first<F, true>(middle, args.first, vector, at.block, links.scale(), way_back.stores);
     } else {
-      const auto links = Links::view(first.links, vector);
-      ComputedRows<C> computed;
-      put_scaled<F>(middle, gather<F, rows>(first, at, all_directions, links, computed, going), links.scale());
-      turn_back(links.scale());
-      scatter<F, rows>(second, way_back, at.block, middle, links, computed, returning);
+      finish_first<F, false>(middle, args.first, vector, at.block, links.scale(), way_back.stores);
     }
+    scatter<F, Schedule>(args, at, middle, links, [&](int share) QL_LAMBDA { prefetcher.fetch(share, 1); });
+
     if (way_back.finished >= 0)
-      finish_block<F>(second, way_back.finished, at.block, slot_of<F>(second, way_back.accumulator, at.block));
+      finish_block<F>(args.second, way_back.finished, at.block,
+                      Accumulators<F>::address(args.accumulators, index_of(way_back.accumulator)));
   }
-  if (second.hints.stream_stores) C::end_streaming();
+  if (args.second.stencil.hints.stream_stores) C::end_streaming();
 }
 
 template <class F>
 void wilson_schur(const abi::WilsonSchur& args, abi::Range steps) {
-  (args.first.link_rows == abi::colours ? schur_sweep<F, abi::colours>
-                                        : schur_sweep<F, abi::fewest_rows>)(args, steps);
+  if (args.first.stencil.link_rows == abi::colours) return schur_sweep<F, abi::colours>(args, steps);
+  schur_sweep<F, abi::fewest_rows>(args, steps);
+}
+
+/// Gathers the directions that boundary sites still lack. These are few, so every target takes them one by one.
+template <class F, int rows>
+void remainder_sweep(const abi::WilsonRemainder& args, abi::Range steps) {
+  using C = typename F::C;
+  const abi::WilsonStencil& stencil = args.dslash.stencil;
+  const Operands operands = operands_of(args.dslash);
+  const auto accumulator_of = [&](Position at) QL_LAMBDA {
+    return std::int64_t{args.partials[at.step].accumulator} * stencil.blocks + at.block;
+  };
+  Prefetcher<F, rows> prefetcher;
+  for (Position at = Position::first(stencil, steps.begin); at.step < steps.end; at = at.next(stencil)) {
+    const Position next = at.next(stencil);
+    const abi::Partial coming = args.partials[next.step];
+    if (stencil.hints.prefetch) {
+      prefetcher.expect_site(stencil, next.step);
+      prefetcher.expect_clover(args.dslash.terms, next.vector(stencil));
+      ComingSpinors<F>& spinors = prefetcher.expect_spinors();
+      spinors.add_neighbours(stencil, next);
+      spinors.add(operands, next.index(stencil));
+      if (coming.accumulator >= 0) spinors.add_accumulator(args.accumulators, accumulator_of(next));
+    }
+    const abi::Partial partial = args.partials[at.step];
+    LinksInRegisters<F, rows> links;
+    links.load(stencil, at.vector(stencil));
+    const WilsonNeighbours<F, Lookup::each_time> neighbours(stencil, at.step);
+    alignas(64) typename C::Real accumulator[Accumulators<F>::words];
+    ByDirection<C> sum(accumulator);
+    add_hopping_term(
+        sum, links, neighbours, at.block,
+        [&](int share) QL_LAMBDA { prefetcher.fetch_if((coming.remaining >> share & 1) != 0, share); },
+        AsStored{},
+        [&](std::ptrdiff_t projector)
+            QL_LAMBDA { return (partial.remaining >> (projector ^ flip_of(stencil)) & 1) != 0; });
+    Spinor<C> total = sum.total(links.scale());
+    if (partial.accumulator >= 0) {
+      const auto earlier = Accumulators<F>::view(args.accumulators, accumulator_of(at));
+      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) total[k] = earlier[k] + total[k];
+    }
+    Accumulators<F>::write(accumulator, 0, total);
+    finish_block<F>(args.dslash, at.vector(stencil), at.block, accumulator);
+  }
+  if (stencil.hints.stream_stores) C::end_streaming();
+}
+
+template <class F>
+void wilson_remainder(const abi::WilsonRemainder& args, abi::Range steps) {
+  if (args.dslash.stencil.link_rows == abi::colours) return remainder_sweep<F, abi::colours>(args, steps);
+  remainder_sweep<F, abi::fewest_rows>(args, steps);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The DeGrand-Rossi gamma matrices, as compile-time permutations and powers of i.
+// The DeGrand-Rossi gamma matrices, as compile-time permutations and powers of i, and the spin projection.
 #pragma once
 
 #include "kernels/abi/backend.hpp"
@@ -7,7 +7,7 @@
 namespace ql::kernels {
 namespace {
 
-/// The one entry in a row of a product of gamma matrices: i^power, in this column.
+/// A product of gamma matrices has one entry in each row. It is i^power, and stands in this column.
 struct SpinEntry {
   int column, power;
 };
@@ -19,13 +19,13 @@ constexpr SpinEntry gamma_entries[4][abi::spins] = {
     {{2, 0}, {3, 0}, {0, 0}, {1, 0}},
 };
 
-/// Of -gamma_mu for projector 2 mu, and of +gamma_mu for projector 2 mu + 1.
+/// The entry of -gamma_mu for projector 2 mu, and of +gamma_mu for projector 2 mu + 1.
 constexpr SpinEntry signed_gamma(int projector, int row) {
   const SpinEntry entry = gamma_entries[projector / 2][row];
   return {entry.column, entry.power + (projector % 2 == 0 ? 2 : 0)};
 }
 
-/// Of gamma_mu gamma_nu.
+/// The entry of gamma_mu gamma_nu.
 constexpr SpinEntry gamma_product(int mu, int nu, int row) {
   const SpinEntry first = gamma_entries[mu][row];
   const SpinEntry second = gamma_entries[nu][first.column];
@@ -51,48 +51,44 @@ inline QL_INLINE C rotated(C a) {
   }
 }
 
-/// Turns the view of a neighbour's block into what is projected. Domain walls have another.
-struct AsStored {
-  template <class View>
-  QL_INLINE View operator()(View block) const {
-    return block;
-  }
+/// The hopping term has sixteen terms: for each of the eight projectors, one for each of its two upper spins.
+/// A term's half spinor is psi[spin] + i^power psi[lower_spin]. Its product with the link is added to `spin` of
+/// the sum, and i^-power times that product is added to `lower_spin`.
+///
+/// This term is known at compile time. A schedule that loops over terms has its own type with the same members.
+template <int projector_number, int upper_spin>
+struct SpinTerm {
+  static constexpr int projector = projector_number;
+  static constexpr int spin = upper_spin;
+  static constexpr int lower_spin = signed_gamma(projector, spin).column;
+  static constexpr int power = signed_gamma(projector, spin).power % 4;
+  /// Whether the term of the opposite direction comes before this one.
+  static constexpr bool follows_opposite = projector % 2 == 1;
 };
 
-/// One of the upper two spins of (1 -+ gamma_mu) psi, from which the lower two follow. It is rounded as a halo
-/// would round it, so that a rank boundary changes no bit.
-template <int projector, int spin, class C, class View>
-inline QL_INLINE Colours<C> project_spin(const View& spinor) {
-  constexpr SpinEntry entry = signed_gamma(projector, spin);
-  const auto psi = spinor.unscaled();
-  Colours<C> v;
-  QL_UNROLL for (int c = 0; c < abi::colours; ++c) v[c] =
-      as_stored(scaled(spinor.scale(), add_rotated<entry.power>(psi[spin * abi::colours + c],
-                                                                psi[entry.column * abi::colours + c])));
-  return v;
+/// A term's spin of (1 -+ gamma_mu) psi. It is rounded as a halo would round it, so that a boundary between
+/// ranks changes no bit.
+template <class C, class Term, class View>
+inline QL_INLINE Colours<C> project(const Term& term, const View& psi) {
+  const auto upper = psi.unscaled(term.spin * abi::colours);
+  const auto lower = psi.unscaled(term.lower_spin * abi::colours);
+  Colours<C> half;
+  QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[c] =
+      as_stored(scaled(psi.scale(), add_rotated<Term::power>(upper[c], lower[c])));
+  return half;
 }
 
-/// Both of them.
+/// Both upper spins, for a projector that is known only at run time.
 template <class C, class View>
-inline QL_INLINE HalfSpinor<C> project(int projector, const View& spinor) {
+inline QL_INLINE HalfSpinor<C> half_spinor(int projector, const View& psi) {
   return with_direction(projector, [&](auto known) QL_LAMBDA {
     HalfSpinor<C> half;
     for_each<2>([&](auto spin) QL_LAMBDA {
-      const Colours<C> v = project_spin<known, spin, C>(spinor);
+      const Colours<C> v = project<C>(SpinTerm<known, spin>{}, psi);
       QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] = v[c];
     });
     return half;
   });
-}
-
-/// Calls put(k, from[k] + number k of a projected spinor), for its upper number `upper` and the lower one that
-/// follows from it.
-template <int projector, int upper, class C, class From, class Put>
-inline QL_INLINE void add_projected(const From& from, C value, const Put& put) {
-  constexpr int spin = gamma_entries[projector / 2][upper / abi::colours].column;
-  constexpr int lower = spin * abi::colours + upper % abi::colours;
-  put(upper, from[upper] + value);
-  put(lower, add_rotated<signed_gamma(projector, spin).power>(from[lower], value));
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ void for_each_site(FieldView field, const Work& work) {
   const Tiling& tiling = field.tiling();
   const Sites sites = field.shape().sites;
   for_each_range(field, [&](int part, Range vectors) {
-    std::array<Coord, abi::max_lanes> next{};
+    std::vector<Coord> next(tiling.live_lanes());
     for (std::int64_t vector = vectors.begin - 1; vector < vectors.end && vectors.begin < vectors.end;
          ++vector) {
       const std::int64_t following = std::min(vector + 1, vectors.end - 1);

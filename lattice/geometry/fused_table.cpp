@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int32_t none = -1;
 
-/// A plan's legs, by the vector that they serve.
+/// A table's neighbours, looked up by the vector that they belong to.
 class NeighboursByVector {
  public:
   explicit NeighboursByVector(const StencilTable& table) : table_(table), steps_(table.vectors.size() - 1) {
@@ -21,7 +21,7 @@ class NeighboursByVector {
     return std::span(table_.neighbours).subspan(steps_[vector] * abi::directions, abi::directions);
   }
 
-  /// One bit for each leg that leaves the rank, or this range of vectors.
+  /// One bit for each direction that leaves the rank, or this range of vectors.
   std::uint32_t leaving(std::int64_t vector, Range own) const {
     std::uint32_t bits = 0;
     for (int direction = 0; direction < abi::directions; ++direction) {
@@ -60,7 +60,7 @@ class FusedTableBuilder {
   FusedTable finish() && { return std::move(table_); }
 
  private:
-  /// A vector of the second hop.
+  /// A vector of the second Dslash.
   struct Target {
     std::int32_t accumulator = none;
     std::uint32_t remaining = (1U << abi::directions) - 1;
@@ -138,7 +138,7 @@ class FusedTableBuilder {
     for (int direction = 0; direction < abi::directions; direction += 2)
       if (back.neighbours[direction].accumulator == back.neighbours[direction + 1].accumulator)
         std::swap(back.neighbours[direction].first[1], back.neighbours[direction + 1].first[1]);
-    // One to a step, which spreads their memory traffic evenly.
+    // Finishing one vector at each step spreads the memory traffic evenly.
     if (!complete_.empty()) {
       back.finished = complete_.front();
       complete_.pop_front();
@@ -150,7 +150,7 @@ class FusedTableBuilder {
     table_.returns.push_back(back);
   }
 
-  /// Into a vector of the second hop, as its leg in this direction.
+  /// Sends a contribution to a vector of the second Dslash, which receives it from this direction.
   abi::Scatter scatter(std::int32_t vector, int direction) {
     Target& target = targets_[vector];
     const bool first = target.accumulator == none;
@@ -160,7 +160,7 @@ class FusedTableBuilder {
     return {target.accumulator, second_[vector][direction].permutation, {first, first}};
   }
 
-  /// The one freed last, which is the warmest.
+  /// Takes the accumulator that was freed last, which is the likeliest to be in the cache.
   std::int32_t take_accumulator() {
     if (free_accumulators_.empty()) {
       last_use_.push_back(-steps_until_cold - 1);
@@ -189,8 +189,8 @@ class FusedTableBuilder {
   bool has_halos_;
   FusedTable table_;
   std::vector<Target> targets_;
-  std::vector<std::int64_t> last_use_;  ///< By slot.
-  /// Of the part at hand.
+  std::vector<std::int64_t> last_use_;  ///< For each accumulator.
+  /// These two belong to the part that is being built.
   std::vector<std::int32_t> free_accumulators_;
   std::deque<std::int32_t> complete_;
 };

@@ -16,28 +16,30 @@ namespace {
 /// Some lanes of a vector on another rank, in terms that its owner can follow whatever its own vector order.
 struct Request {
   std::int64_t first_site;  ///< The lexical index of lane 0.
-  std::uint32_t lanes;
+  abi::LaneMask lanes;
   auto operator<=>(const Request&) const = default;
 };
 
-/// By the owner's displacement in the rank grid. Both ends sort them, so both know the order of a message.
+/// The key is the owner's displacement in the rank grid. Both ends sort them, so both know the order of a
+/// message.
 using Requests = std::map<Coord, std::set<Request>>;
 
-/// All that tells one edge from another.
+/// Everything that tells one lane permutation from another.
 struct Crossing {
   int first_lane = 0;  ///< Where lane 0 finds its neighbour.
-  Windings windings{};
-  std::array<Coord, abi::max_lanes> owners{};  ///< Displacements in the rank grid.
+  Windings windings;
+  std::vector<Coord> owners;  ///< Displacements in the rank grid.
   auto operator<=>(const Crossing&) const = default;
 };
 
-/// The lanes of an edge that one other rank supplies.
+/// The lanes of a permutation that one other rank supplies.
 struct Supply {
   Coord owner;
-  std::uint32_t source_lanes;
+  abi::LaneMask source_lanes;
 };
 
-bool has_lane(std::uint32_t mask, int lane) { return (mask >> lane & 1) != 0; }
+abi::LaneMask only(int lane) { return abi::LaneMask{1} << lane; }
+bool has_lane(abi::LaneMask mask, int lane) { return (mask & only(lane)) != 0; }
 
 class TableBuilder {
  public:
@@ -47,8 +49,9 @@ class TableBuilder {
         tiling_(tiling),
         offsets_(offsets),
         target_(target),
-        source_(source_sites(target, offsets)) {
-    permutation_of({});
+        source_(source_sites(target, offsets)),
+        crossing_{0, Windings(tiling.lanes()), std::vector<Coord>(tiling.lanes())} {
+    permutation_of(crossing_);
     table_.vectors.reserve(tiling.vectors(target) + 1);
     table_.neighbours.reserve((tiling.vectors(target) + 1) * offsets.size());
     for (int part = 0; part < team.parts(); ++part)
@@ -132,15 +135,15 @@ class TableBuilder {
     neighbour.vector = counted_in(source_, parity_of(step) == 0 ? parity : opposite(parity), place.vector);
     if (tiling_.stays_in_lane(first, step)) return neighbour;
 
-    Crossing crossing{.first_lane = place.lane};
+    crossing_.first_lane = place.lane;
     for (int lane = 0; lane < tiling_.live_lanes(); ++lane) {
       const Coord reached = tiling_.lane_site(first, lane) + step;
-      crossing.windings[lane] = image_of(geometry_.origin + reached, geometry_.global);
+      crossing_.windings[lane] = image_of(geometry_.origin + reached, geometry_.global);
       const Coord image = image_of(reached, geometry_.local);
       for (int axis = 0; axis < axes; ++axis)
-        crossing.owners[lane][axis] = geometry_.partitioned[axis] ? image[axis] : 0;
+        crossing_.owners[lane][axis] = geometry_.partitioned[axis] ? image[axis] : 0;
     }
-    neighbour.permutation = permutation_of(crossing);
+    neighbour.permutation = permutation_of(crossing_);
     neighbour.halo = static_cast<std::int32_t>(uses_.size());
     for (const Supply& supply : supplies_[neighbour.permutation]) {
       const Coord source = tiling_.first_site(geometry_.parity(reached_site), place.vector);
@@ -156,48 +159,55 @@ class TableBuilder {
         permutations_.try_emplace(crossing, static_cast<std::uint16_t>(table_.permutations.size()));
     if (!is_new) return known->second;
     ensure(table_.permutations.size() <= std::numeric_limits<std::uint16_t>::max(),
-           "a plan has fewer than 2^16 edges");
+           "a stencil table has fewer than 2^16 lane permutations");
 
-    abi::LanePermutation permutation{};
-    permutation.permutes = crossing.first_lane != 0;
-    std::map<Coord, std::uint32_t> lanes_of_owner;
-    for (int lane = 0; lane < abi::max_lanes; ++lane) {
-      permutation.from[lane] =
-          lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
-      permutation.to[permutation.from[lane]] = lane;
-      if (crossing.owners[lane] != Coord{}) lanes_of_owner[crossing.owners[lane]] |= 1U << lane;
+    const int lanes = tiling_.lanes();
+    std::vector<std::uint8_t> from(lanes);
+    std::vector<std::uint8_t> to(lanes);
+    std::map<Coord, abi::LaneMask> lanes_of_owner;
+    for (int lane = 0; lane < lanes; ++lane) {
+      from[lane] = lane < tiling_.live_lanes() ? tiling_.moved_lane(lane, crossing.first_lane) : lane;
+      to[from[lane]] = lane;
+      if (crossing.owners[lane] != Coord{}) lanes_of_owner[crossing.owners[lane]] |= only(lane);
     }
-    permutation.first_owner = static_cast<std::int32_t>(table_.selections.size());
-    permutation.owners = static_cast<std::int32_t>(lanes_of_owner.size());
-    supplies_.emplace_back();
-    for (const auto& [owner, lanes] : lanes_of_owner)
-      supplies_.back().push_back({owner, add_receiving(permutation, lanes)});
-    table_.permutations.push_back(permutation);
+    table_.permutations.push_back({.owners = static_cast<std::int32_t>(lanes_of_owner.size()),
+                                   .first_owner = static_cast<std::int32_t>(table_.selections.size()),
+                                   .permutes = crossing.first_lane != 0,
+                                   .phased = false});
+    for (const auto* row : {&from, &to}) std::ranges::copy(*row, std::back_inserter(table_.permuted_lanes));
     table_.windings.push_back(crossing.windings);
+    supplies_.emplace_back();
+    for (const auto& [owner, mask] : lanes_of_owner)
+      supplies_.back().push_back({owner, add_receiving(from, mask)});
     return known->second;
   }
 
-  /// Adds the selection that fills these lanes of an edge, and returns the lanes that they come from.
-  std::uint32_t add_receiving(const abi::LanePermutation& permutation, std::uint32_t lanes) {
-    std::uint32_t sources = 0;
-    for (int lane = 0; lane < abi::max_lanes; ++lane)
-      if (has_lane(lanes, lane)) sources |= 1U << permutation.from[lane];
-    abi::Selection selection{.index = {}, .mask = lanes, .count = std::popcount(lanes)};
-    for (int lane = 0; lane < abi::max_lanes; ++lane)
-      if (has_lane(lanes, lane))
-        selection.index[lane] = std::popcount(sources & ((1U << permutation.from[lane]) - 1));
-    table_.selections.push_back(selection);
+  /// Adds a selection, and returns its row of selected_lanes for the caller to fill.
+  std::span<std::uint8_t> add_selection(abi::LaneMask lanes) {
+    table_.selections.push_back({lanes, std::popcount(lanes)});
+    table_.selected_lanes.resize(table_.selected_lanes.size() + tiling_.lanes());
+    return std::span(table_.selected_lanes).last(tiling_.lanes());
+  }
+
+  /// Adds the selection that fills these lanes of a permutation, and returns the lanes that they come from.
+  abi::LaneMask add_receiving(const std::vector<std::uint8_t>& from, abi::LaneMask lanes) {
+    abi::LaneMask sources = 0;
+    for (int lane = 0; lane < tiling_.lanes(); ++lane)
+      if (has_lane(lanes, lane)) sources |= only(from[lane]);
+    const std::span places = add_selection(lanes);
+    for (int lane = 0; lane < tiling_.lanes(); ++lane)
+      if (has_lane(lanes, lane)) places[lane] = std::popcount(sources & (only(from[lane]) - 1));
     return sources;
   }
 
-  std::int32_t sending(std::uint32_t lanes) {
+  /// Returns the selection that sends these lanes.
+  std::int32_t sending(abi::LaneMask lanes) {
     const auto [known, is_new] =
         sendings_.try_emplace(lanes, static_cast<std::int32_t>(table_.selections.size()));
     if (is_new) {
-      abi::Selection selection{.index = {}, .mask = lanes, .count = 0};
-      for (int lane = 0; lane < abi::max_lanes; ++lane)
-        if (has_lane(lanes, lane)) selection.index[selection.count++] = lane;
-      table_.selections.push_back(selection);
+      auto place = add_selection(lanes).begin();
+      for (int lane = 0; lane < tiling_.lanes(); ++lane)
+        if (has_lane(lanes, lane)) *place++ = lane;
     }
     return known->second;
   }
@@ -218,11 +228,12 @@ class TableBuilder {
   const Tiling& tiling_;
   const std::vector<Coord>& offsets_;
   Sites target_, source_;
+  Crossing crossing_;  ///< Reused for every neighbour, so that its arrays are allocated once.
 
   StencilTable table_;
   std::map<Crossing, std::uint16_t> permutations_;
-  std::vector<std::vector<Supply>> supplies_;  ///< By edge.
-  std::map<std::uint32_t, std::int32_t> sendings_;
+  std::vector<std::vector<Supply>> supplies_;  ///< For each permutation.
+  std::map<abi::LaneMask, std::int32_t> sendings_;
   Requests requests_;
   std::vector<std::pair<Coord, Request>> uses_;  ///< One for each entry of Plan::halo_sites.
 };

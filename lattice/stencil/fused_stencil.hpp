@@ -1,4 +1,4 @@
-// A fused plan in the back end's memory: what an operator sweeps with to make two hops at once.
+// A fused table in the back end's memory. Through it an operator makes two Dslashes in one sweep.
 #pragma once
 
 #include "lattice/geometry/fused_table.hpp"
@@ -8,24 +8,25 @@ namespace ql {
 
 class FusedStencil {
  public:
-  /// From the nearest-neighbour stencils of the two parities.
+  /// Takes the nearest-neighbour stencils of the two parities.
   FusedStencil(const abi::Memory& memory, Stencil& first, Stencil& second);
 
   double boundary_share() const { return table_.boundary_share(); }
-  /// The spinors per block that a sweep needs to collect legs in.
+  /// The number of accumulators that a sweep needs for each block.
   std::int64_t accumulators() const { return table_.accumulators; }
   std::span<const Range> updated_first(int part) const { return table_.updated_first[part]; }
   const abi::Return* returns() const { return returns_.as<abi::Return>(); }
   const abi::Partial* partials() const { return partials_.as<abi::Partial>(); }
 
-  /// What Stencil::sweep would be given for one of the hops.
+  /// What Stencil::sweep would be given for one of the two Dslashes.
   struct Half {
     const PhasedPermutations& permutations;
     Faces faces;
   };
   using Kernel =
       FunctionRef<void(const abi::StencilTable& first, const abi::StencilTable& second, int part, Range steps)>;
-  /// Runs `fused` over the steps of the first hop, and `seams` over what that leaves of the second. Collective.
+  /// Runs `fused` over the steps of the first Dslash, and then `boundary_sites` over what is left of the
+  /// second. Collective.
   void sweep(const Half& first, const Half& second, Kernel fused, Stencil::Kernel boundary_sites);
 
  private:

@@ -34,7 +34,9 @@ Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std:
                                 tiles)),
       vectors_(*lattice.backend().memory, table_.vectors),
       neighbours_(*lattice.backend().memory, table_.neighbours),
+      permuted_lanes_(*lattice.backend().memory, table_.permuted_lanes),
       selections_(*lattice.backend().memory, table_.selections),
+      selected_lanes_(*lattice.backend().memory, table_.selected_lanes),
       halo_sites_(*lattice.backend().memory, table_.halo_sites),
       records_(*lattice.backend().memory, table_.records) {}
 
@@ -86,8 +88,9 @@ HaloSpec Stencil::halo_spec(const Faces& faces) const {
 HaloExchange& Stencil::exchange_for(const Faces& faces) {
   for (const auto& [bytes, exchange] : exchanges_)
     if (bytes == site_bytes(faces)) return *exchange;
-  // Enough for every precision and batch of a few solvers, and a bound on what a sweep of ls or count leaves.
-  // All ranks drop the same one, because they have made the same ones.
+  // Eight are enough for every precision and batch of a few solvers. The limit bounds the memory of a program
+  // that tries many values of Ls or many numbers of sources. All ranks drop the same one, because they have
+  // made the same ones.
   constexpr std::size_t most_kept = 8;
   std::unique_ptr<HaloExchange> made = lattice_.comm().connect(halo_spec(faces));
   if (exchanges_.size() == most_kept) exchanges_.erase(exchanges_.begin());
@@ -101,6 +104,7 @@ void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
                    .field = faces.field.data(),
                    .records = records_.as<abi::FaceRecord>() + face.records.begin,
                    .selections = selections_.as<abi::Selection>(),
+                   .selected_lanes = selected_lanes_.as<std::uint8_t>(),
                    .blocks = faces.field.shape().blocks(),
                    .projector = 0,
                    .float_halo = sent_precision(faces) != faces.field.shape().precision};
@@ -127,8 +131,10 @@ abi::StencilTable Stencil::for_kernels(const PhasedPermutations& permutations) c
           .neighbours = neighbours_.as<abi::Neighbour>(),
           .neighbours_per_step = neighbours_per_step_,
           .permutations = permutations.permutations.as<abi::LanePermutation>(),
+          .permuted_lanes = permuted_lanes_.as<std::uint8_t>(),
           .phases = permutations.phases.data(),
           .selections = selections_.as<abi::Selection>(),
+          .selected_lanes = selected_lanes_.as<std::uint8_t>(),
           .halo_sites = halo_sites_.as<std::int32_t>(),
           .halo = nullptr,
           .float_halo = false};
@@ -138,7 +144,7 @@ void Stencil::sweep(const PhasedPermutations& permutations, const Faces& faces,
                     std::span<const PartSteps> parts, Kernel kernel) {
   const FieldShape& shape = faces.field.shape();
   ensure(arithmetic(shape.precision) == precision_ && shape.sites == source_,
-         "a stencil reads the field it was planned for");
+         "a stencil reads the field that its table was made for");
   const Team& team = lattice_.team();
   abi::StencilTable table = for_kernels(permutations);
   const auto compute = [&](int part, Range steps) {

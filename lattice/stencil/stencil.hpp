@@ -1,4 +1,4 @@
-// A plan in the back end's memory, with its halo exchanges: what an operator sweeps with.
+// A stencil table in the back end's memory, with its halo exchanges. An operator runs its kernels through one.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,7 @@
 
 namespace ql {
 
-/// A stencil's edges, with the factors of one boundary condition.
+/// A stencil's lane permutations, with the factors of one boundary condition.
 struct PhasedPermutations {
   Buffer permutations, phases;
 };
@@ -20,19 +20,19 @@ struct PhasedPermutations {
 /// What a sweep sends of the field that it reads.
 struct Faces {
   FieldView field;
-  /// Complex numbers per block in a message.
+  /// The complex numbers that are sent of each block.
   int components;
   Transport transport;
   /// Packs records for the rank that sees this one at `displacement`.
   FunctionRef<void(abi::Pack& args, const Coord& displacement, Range records)> pack;
 };
 
-/// The offsets of a hop, by direction.
+/// The offsets of the eight nearest neighbours, in the order of the directions.
 const std::vector<Coord>& nearest_neighbours();
 
 class Stencil {
  public:
-  /// Serves every precision with this arithmetic.
+  /// One stencil serves all storage precisions whose arithmetic is in this precision.
   Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
           const OwnTiles& tiles);
 
@@ -48,22 +48,23 @@ class Stencil {
   void sweep(const PhasedPermutations& permutations, const Faces& faces, Kernel kernel) {
     sweep(permutations, faces, table_.parts, kernel);
   }
-  /// The same over steps of the caller's own.
+  /// The same, over steps that the caller has chosen.
   void sweep(const PhasedPermutations& permutations, const Faces& faces, std::span<const PartSteps> parts,
              Kernel kernel);
 
-  /// The halo of a field that seldom changes, to keep. Empty if nothing is sent. Collective.
+  /// Returns a lasting copy of the halo of a field that seldom changes. It is empty if nothing is sent.
+  /// Collective.
   Buffer halo_of(const Faces& faces);
 
-  /// The plan as kernels take it, but for the halo.
+  /// The table as kernels take it, but without a halo.
   abi::StencilTable for_kernels(const PhasedPermutations& permutations) const;
 
  private:
-  /// Of a message.
+  /// The precision of the messages.
   Precision sent_precision(const Faces& faces) const;
   std::size_t site_bytes(const Faces& faces) const;
   HaloSpec halo_spec(const Faces& faces) const;
-  /// Made on first use. Collective.
+  /// The exchange is made on first use. Collective.
   HaloExchange& exchange_for(const Faces& faces);
   void pack(HaloExchange& halos, const Faces& faces, int part) const;
 
@@ -72,8 +73,8 @@ class Stencil {
   Sites source_;
   int neighbours_per_step_;
   StencilTable table_;
-  Buffer vectors_, neighbours_, selections_, halo_sites_, records_;
-  /// The oldest first, each with the bytes that a site takes in its messages.
+  Buffer vectors_, neighbours_, permuted_lanes_, selections_, selected_lanes_, halo_sites_, records_;
+  /// The oldest comes first. Each is paired with the bytes that a site takes in its messages.
   std::vector<std::pair<std::size_t, std::unique_ptr<HaloExchange>>> exchanges_;
 };
 

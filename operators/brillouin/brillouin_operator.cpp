@@ -1,6 +1,7 @@
 #include "operators/brillouin/brillouin_operator.hpp"
 
 #include "kernels/abi/brillouin.hpp"
+#include "operators/dslash_sweep.hpp"
 
 namespace ql {
 
@@ -26,8 +27,6 @@ Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const F
   require(shape.precision);
   ensure(out.shape() == shape && parameters().spatial_weight == 1,
          "the Brillouin operator is square and isotropic");
-  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
-  blas.before.run(blas.converged);
 
   const abi::BrillouinKernels& kernels = *lattice().backend().brillouin;
   const Neighbourhoods::Key key{shape.precision, Sites::all, 0};
@@ -37,36 +36,24 @@ Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const F
   of_spinors_.set_boundary(parameters().boundary);
   const Neighbourhood& around = of_spinors_.get(key, hypercube);
   const BrillouinLinks::WithHalo links = links_[shape.precision];
-  abi::BrillouinDslash common{
-      .table = {},
-      .link_table = around.stencil.for_kernels(of_links_.get(key, hypercube).permutations),
-      .out = out.data(),
-      .in = in.data(),
-      .x = in.data(),
-      .links = links.links.data(),
-      .blocks = shape.blocks(),
-      .converged = blas.converged,
-      .dagger = dagger == Dagger::yes,
-      .on_dslash = -parameters().hopping * one,
-      .on_x = term_on(in, dagger),
-      .then = nullptr,
-      .hints = {.prefetch = lattice().tuning()[shape.precision].prefetch.value_or(true),
-                .stream_links = false,
-                .stream_stores = false}};
-  common.link_table.halo = links.halo;
+  const abi::CacheHints hints{.prefetch = lattice().tuning()[shape.precision].prefetch.value_or(true),
+                              .stream_links = false,
+                              .stream_stores = false};
+  abi::BrillouinStencil stencil{{{}, in.data(), shape.blocks(), blas.converged, hints},
+                                around.stencil.for_kernels(of_links_.get(key, hypercube).permutations),
+                                links.links.data(),
+                                dagger == Dagger::yes};
+  stencil.link_table.halo = links.halo;
+  const abi::BrillouinDslash arguments{
+      stencil, {-parameters().hopping * one, term_on(in, dagger)}, {out.data(), in.data(), nullptr}};
+  const int precision = index_of(shape.precision);
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    kernels.pack_spinors[index_of(shape.precision)](args, records);
+    kernels.pack_spinors[precision](args, records);
   };
-  const FusedBlas::Launch launch(blas.then, out, blas.converged);
-  around.stencil.sweep(around.permutations, {in, abi::spinor_size, lattice().settings().transport, pack},
-                       [&](const abi::StencilTable& table, int part, Range steps) {
-                         const abi::FusedBlas then = launch.arguments(part);
-                         abi::BrillouinDslash args = common;
-                         args.table = table;
-                         args.then = unless_empty(then);
-                         kernels.hop[index_of(shape.precision)](args, steps);
-                       });
-  return launch.finish();
+  return sweep_dslash(around, {in, abi::spinor_size, lattice().settings().transport, pack}, out, blas,
+                      arguments, [&](const abi::BrillouinDslash& args, int /*part*/, Range steps) {
+                        kernels.dslash[precision](args, steps);
+                      });
 }
 
 }  // namespace ql

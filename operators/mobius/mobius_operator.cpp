@@ -83,7 +83,7 @@ abi::FifthTerms MobiusOperator::off_diagonal(double times, Dagger dagger, abi::F
 void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
   scratch_.reserve(lattice_, in.shape());
-  const auto kernel = lattice_.backend().mobius->site[index_of(in.shape().precision)];
+  const auto kernel = lattice_.backend().mobius->diagonal[index_of(in.shape().precision)];
   for_each_range(out, [&](int part, Range vectors) {
     kernel({out.data(), in.data(), in.shape().sources, s_hop(dagger), term, scratch_[part]}, vectors);
   });
@@ -95,8 +95,8 @@ Sums MobiusOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fuse
 
 Sums MobiusOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) {
   ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
-  // In A - H B A^-1 H B / 4, the B between the hops goes with the first. That leaves one on the outside, unless
-  // the form is right-preconditioned.
+  // In A - H B A^-1 H B / 4, the B between the two H goes with the first. That leaves one on the outside,
+  // unless the form is right-preconditioned.
   const bool symmetric = form == SchurForm::symmetric;
   abi::FifthTerms there{s_hop(dagger), 0, quotient(b(1), a()), {}};
   abi::FifthTerms back{s_hop(dagger), 0, {{-0.25, 0}, 0}, {symmetric ? abi::FifthFactor{1, 0} : a(), 0}};

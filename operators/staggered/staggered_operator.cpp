@@ -1,5 +1,7 @@
 #include "operators/staggered/staggered_operator.hpp"
 
+#include "operators/dslash_sweep.hpp"
+
 namespace ql {
 
 StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge,
@@ -37,7 +39,7 @@ std::size_t StaggeredOperator::link_bytes(Precision precision) const {
 }
 
 Cost StaggeredOperator::cost(Kernel kernel, const FieldShape& shape) const {
-  // With three colours, 570 or 1146, and 12.
+  // With three colours, a Dslash has 570 or 1146 flops, and the diagonal term 12.
   const double hop_flops = terms() * abi::directions * 8 * abi::matrix_size - 2 * abi::colours;
   constexpr double axpy_flops = 4 * abi::colours;
   return {kernel == Kernel::hop ? hop_flops : (kernel == Kernel::schur ? 2 : 1) * hop_flops + axpy_flops,
@@ -57,40 +59,26 @@ const Neighbourhood& StaggeredOperator::neighbourhood_of(const FieldShape& targe
 Sums StaggeredOperator::sweep(FieldSpan out, double on_dslash, FieldView in, double on_x, const void* x,
                               const Fused& blas) {
   const FieldShape& shape = out.shape();
-  ensure(in.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
-  ensure(out.data() != in.data() && !blas.then.writes(in), "a hop does not write its input");
-  blas.before.run(blas.converged);
-  abi::StaggeredDslash hop{.table = {},
-                           .out = out.data(),
-                           .in = in.data(),
-                           .x = x,
-                           .on_x = on_x,
-                           .term_count = terms(),
-                           .terms = {},
-                           .blocks = shape.blocks(),
-                           .converged = blas.converged,
-                           .then = nullptr,
-                           .hints = {}};
+  ensure(in.shape() == shape.on(opposite(shape.sites)), "a Dslash joins the two parities of one shape");
+  abi::CacheHints hints =
+      choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
+                   link_bytes(shape.precision) * volume(lattice_.geometry().local), out.bytes());
+  hints.stream_stores = false;
+  abi::StaggeredStencil stencil{{{}, in.data(), shape.blocks(), blas.converged, hints}, terms(), {}};
   for (int i = 0; i < terms(); ++i)
-    hop.terms[i] = links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
-  hop.hints = choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
-                           link_bytes(shape.precision) * volume(lattice_.geometry().local), out.bytes());
+    stencil.terms[i] =
+        links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
 
-  const Neighbourhood& around = neighbourhood_of(shape);
   const abi::StaggeredKernels& kernels = *lattice_.backend().staggered;
+  const int precision = index_of(shape.precision);
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    kernels.pack[index_of(shape.precision)](args, records);
+    kernels.pack[precision](args, records);
   };
-  const FusedBlas::Launch launch(blas.then, out, blas.converged);
-  around.stencil.sweep(around.permutations, {in, abi::colours, lattice_.settings().transport, pack},
-                       [&](const abi::StencilTable& table, int part, Range steps) {
-                         const abi::FusedBlas then = launch.arguments(part);
-                         abi::StaggeredDslash own = hop;
-                         own.table = table;
-                         own.then = unless_empty(then);
-                         kernels.hop[index_of(shape.precision)](own, steps);
-                       });
-  return launch.finish();
+  return sweep_dslash(neighbourhood_of(shape), {in, abi::colours, lattice_.settings().transport, pack}, out,
+                      blas, abi::StaggeredDslash{stencil, on_x, {out.data(), x, nullptr}},
+                      [&](const abi::StaggeredDslash& args, int /*part*/, Range steps) {
+                        kernels.dslash[precision](args, steps);
+                      });
 }
 
 void StaggeredOperator::prepare(const FieldShape& shape, SchurForm) {

@@ -1,13 +1,15 @@
 #include "operators/wilson/wilson_dslash.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/abi/forces.hpp"
+#include "operators/dslash_sweep.hpp"
 
 namespace ql {
 namespace {
 
-/// Of the leg along which a face is read, if `opposite` with the other sign.
+/// The projector with which another rank reads a face from this displacement, or the `opposite` one.
 int projector_towards(const Coord& displacement, bool opposite) {
   const auto direction = std::ranges::find(nearest_neighbours(), displacement) - nearest_neighbours().begin();
   return static_cast<int>(direction) ^ (opposite ? 1 : 0);
@@ -18,7 +20,7 @@ int projector_towards(const Coord& displacement, bool opposite) {
 void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
   const Precision precision = arithmetic(shape.precision);
   const Tiling& tiling = lattice.tiling(precision);
-  // Enough to keep a device busy, which goes through a larger field in turns.
+  // This many rows keep a GPU busy. It goes through a larger field in turns.
   constexpr std::int64_t most_rows = 8192;
   const std::int64_t vectors = FieldView(lattice, shape, nullptr).vectors();
   rows_ = lattice.device() != nullptr
@@ -26,77 +28,75 @@ void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
               : 1;
   const std::size_t bytes = block_bytes(precision, abi::spinor_size) * tiling.lanes() * 2 * shape.depth * rows_;
   if (bytes <= part_bytes_) return;
-  // Whole pages, so that no thread's prefetcher strays into another's part.
+  // Each part has whole pages, so that no thread's prefetcher strays into another's part.
   constexpr std::size_t page = 4096;
   const std::size_t padded = (bytes / page + 2) * page;
   buffer_ = lattice.allocate(padded * lattice.team().parts());
   part_bytes_ = padded;
 }
 
-/// One hop, as a stencil and the kernels take it.
+/// One Dslash, as a stencil and the kernels take it.
 class WilsonDslash::Sweep {
  public:
-  Sweep(WilsonDslash& dslash, const DslashCall& hop, Order order, Dagger dagger, const FusedBlas& then,
-        abi::ConvergedSources converged)
-      : neighbourhoods_(dslash.neighbourhood_of(hop.out, order)), in_(hop.in), fifth_(hop.fifth) {
-    const FieldShape& shape = hop.out.shape();
-    ensure(in_.shape() == shape.on(opposite(shape.sites)), "a hop joins the two parities of one shape");
-    ensure(hop.out.data() != in_.data() && !then.writes(in_), "a hop does not write its input");
+  Sweep(WilsonDslash& dslash, const DslashCall& call, Order order, Dagger dagger, const Fused& blas)
+      : around_(dslash.neighbourhood_of(call.out, order)), call_(call), common_weight_(dslash.common_weight_) {
+    const FieldShape& shape = call.out.shape();
+    ensure(call.in.shape() == shape.on(opposite(shape.sites)), "a Dslash joins the two parities of one shape");
     const FieldView links = dslash.links_[shape.precision];
     abi::CacheHints hints = choose_hints(dslash.lattice_.tuning()[shape.precision], dslash.lattice_.placement(),
-                                         links.bytes(), hop.out.bytes());
-    if (!then.empty() || shape.precision == Precision::i16) hints.stream_stores = false;
-    arguments_ = {.table = {},
-                  .out = hop.out.data(),
-                  .in = in_.data(),
-                  .x = hop.x,
-                  .links = links[shape.sites].data(),
-                  .link_rows = dslash.links_.rows(shape.precision),
-                  .blocks = shape.blocks(),
-                  .converged = converged,
-                  .dagger = dagger == Dagger::yes,
-                  .spatial_weight = dslash.spatial_weight_,
-                  .on_dslash = hop.on_dslash,
-                  .on_x = hop.on_x,
-                  .then = nullptr,
-                  .hints = hints,
-                  .partials = nullptr,
-                  .accumulators = nullptr};
+                                         links.bytes(), call.out.bytes());
+    if (!blas.then.empty() || shape.precision == Precision::i16) hints.stream_stores = false;
+    stencil_ = {{{}, call.in.data(), shape.blocks(), blas.converged, hints},
+                links[shape.sites].data(),
+                dslash.links_.rows(shape.precision),
+                dagger == Dagger::yes,
+                dslash.weights_};
   }
 
-  Stencil& stencil() const { return neighbourhoods_.stencil; }
-  const PhasedPermutations& permutations() const { return neighbourhoods_.permutations; }
-  Faces faces() const { return {in_, abi::half_spinor_size, in_.lattice().settings().transport, *this}; }
+  const Neighbourhood& around() const { return around_; }
+  Faces faces() const {
+    return {call_.in, abi::half_spinor_size, call_.in.lattice().settings().transport, *this};
+  }
 
   /// Packs a face.
   void operator()(abi::Pack& args, const Coord& displacement, Range records) const {
-    args.projector = projector_towards(displacement, arguments_.dagger);
-    const abi::Backend& backend = in_.lattice().backend();
-    if (fifth_) {
-      backend.mobius->pack[index_of(in_.shape().precision)]({args, fifth_->s, fifth_->on_in}, records);
+    args.projector = projector_towards(displacement, stencil_.dagger);
+    const abi::Backend& backend = call_.in.lattice().backend();
+    const int precision = index_of(call_.in.shape().precision);
+    if (call_.fifth && call_.fifth->on_in != 0) {
+      backend.mobius->pack[precision]({args, call_.fifth->s, call_.fifth->on_in}, records);
     } else {
-      backend.wilson->pack[index_of(in_.shape().precision)](args, records);
+      backend.wilson->pack[precision](args, records);
     }
   }
 
-  abi::WilsonDslash arguments(const abi::StencilTable& table, const abi::FusedBlas* then = nullptr) const {
-    abi::WilsonDslash all = arguments_;
-    all.table = table;
-    all.then = then;
-    return all;
+  abi::WilsonDslash in_four_dimensions() const {
+    return {stencil_, {common_weight_ * call_.on_dslash, call_.on_x}, {call_.out.data(), call_.x, nullptr}};
   }
 
-  void collect_in(const Buffer& accumulators, const abi::Partial* partials) {
-    arguments_.accumulators = accumulators.data();
-    arguments_.partials = partials;
+  abi::MobiusDslash with_terms_in_s(abi::FifthTerms terms) const {
+    terms.on_dslash.factor.diagonal *= common_weight_;
+    terms.on_dslash.factor.hop *= common_weight_;
+    return {stencil_, terms, {call_.out.data(), call_.x, nullptr}, {}};
   }
 
  private:
-  const Neighbourhood& neighbourhoods_;
-  FieldView in_;
-  std::optional<abi::FifthTerms> fifth_;
-  abi::WilsonDslash arguments_{};
+  const Neighbourhood& around_;
+  const DslashCall& call_;
+  double common_weight_;
+  abi::WilsonStencil stencil_{};
 };
+
+void WilsonDslash::set_weights(const DirectionWeights& weights) {
+  // The spatial weights are equal as a rule. Taking their value out of the sum leaves the kernels only the two
+  // temporal neighbours to multiply. A ratio that 32 bits might not hold is avoided.
+  const double first = std::abs(weights[0]);
+  common_weight_ = first > 1e-6 && first < 1e6 ? weights[0] : 1;
+  for (int direction = 0; direction < abi::directions; ++direction) {
+    weights_.of[direction] = weights[direction] / common_weight_;
+    weights_.flags[direction] = weights_.of[direction] != 1 ? abi::weighted : 0;
+  }
+}
 
 Identity WilsonDslash::identity(const BoundaryPhases& boundary, std::vector<double> parameters) const {
   for (const Complex phase : boundary) parameters.insert(parameters.end(), {phase.real(), phase.imag()});
@@ -108,7 +108,7 @@ const Neighbourhood& WilsonDslash::neighbourhood_of(FieldView target, Order orde
   const bool own_tiles = order == Order::fastest && shape.blocks() > 2;
   return neighbourhoods_.get({shape.precision, shape.sites, own_tiles ? shape.blocks() : 1}, [&]() -> Stencil& {
     OwnTiles tiles;
-    // Making a plan is collective, so all ranks must want the same.
+    // Making a stencil is collective, so all ranks must want the same tiles.
     if (own_tiles)
       tiles = choose_tiles(static_cast<std::size_t>(-lattice_.comm().maximum_of(
                                -static_cast<double>(lattice_.placement().cache_per_thread))),
@@ -122,7 +122,7 @@ const WilsonDslash::Fusion& WilsonDslash::fusion(const FieldShape& shape) {
   if (const auto known = fusions_.find(key); known != fusions_.end()) return known->second;
 
   Fusion made;
-  // The order in which legs are added depends on where the threads' and ranks' shares end.
+  // The order in which directions are added depends on where the threads' and ranks' shares end.
   if (lattice_.backend().wilson->schur[index_of(shape.precision)] != nullptr && shape.depth == 1 &&
       !lattice_.settings().reproducible) {
     FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
@@ -136,58 +136,58 @@ const WilsonDslash::Fusion& WilsonDslash::fusion(const FieldShape& shape) {
   return fusions_.emplace(key, std::move(made)).first->second;
 }
 
-Sums WilsonDslash::apply(const DslashCall& hop, Dagger dagger, const Fused& blas) {
-  blas.before.run(blas.converged);
-  const Sweep sweep(*this, hop, Order::fastest, dagger, blas.then, blas.converged);
-  const int precision = index_of(hop.out.shape().precision);
-  if (hop.fifth) scratch_.reserve(lattice_, hop.out.shape());
-  const FusedBlas::Launch launch(blas.then, hop.out, blas.converged);
-  sweep.stencil().sweep(
-      sweep.permutations(), sweep.faces(), [&](const abi::StencilTable& table, int part, Range steps) {
-        const abi::FusedBlas then = launch.arguments(part);
-        const abi::WilsonDslash arguments = sweep.arguments(table, unless_empty(then));
-        if (hop.fifth) {
-          lattice_.backend().mobius->hop[precision]({arguments, *hop.fifth, scratch_[part]}, steps);
-        } else {
-          lattice_.backend().wilson->hop[precision](arguments, steps);
-        }
-      });
-  return launch.finish();
+Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& blas) {
+  const Sweep sweep(*this, call, Order::fastest, dagger, blas);
+  const abi::Backend& backend = lattice_.backend();
+  const int precision = index_of(call.out.shape().precision);
+  if (!call.fifth)
+    return sweep_dslash(sweep.around(), sweep.faces(), call.out, blas, sweep.in_four_dimensions(),
+                        [&](const abi::WilsonDslash& args, int /*part*/, Range steps) {
+                          backend.wilson->dslash[precision](args, steps);
+                        });
+  scratch_.reserve(lattice_, call.out.shape());
+  return sweep_dslash(sweep.around(), sweep.faces(), call.out, blas, sweep.with_terms_in_s(*call.fifth),
+                      [&](abi::MobiusDslash args, int part, Range steps) {
+                        args.scratch = scratch_[part];
+                        backend.mobius->dslash[precision](args, steps);
+                      });
 }
 
 Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas) {
-  ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second hop follows on the first");
-  const FieldShape& shape = second.out.shape();
-  const Fusion& fused = fusion(shape);
+  ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second Dslash follows on the first");
+  const Fusion& fused = fusion(second.out.shape());
   if (fused.stencil == nullptr) {
     apply(first, dagger, {.before = blas.before, .converged = blas.converged});
     return apply(second, dagger, {.then = blas.then, .converged = blas.converged});
   }
 
-  const Sweep there(*this, first, Order::of_memory, dagger, {}, blas.converged);
-  Sweep back(*this, second, Order::of_memory, dagger, blas.then, blas.converged);
-  back.collect_in(fused.accumulators, fused.stencil->partials());
+  const Sweep there(*this, first, Order::of_memory, dagger, {.converged = blas.converged});
+  const Sweep back(*this, second, Order::of_memory, dagger, blas);
   const abi::Backend& backend = lattice_.backend();
+  const int precision = index_of(second.out.shape().precision);
   const FusedBlas::Launch updates(blas.before, first.in, blas.converged);
   const FusedBlas::Launch launch(blas.then, second.out, blas.converged);
   if (!blas.before.empty())
     lattice_.team().for_each_part([&](int part) {
       for (const Range vectors : fused.stencil->updated_first(part))
-        backend.blas->run[index_of(shape.precision)](updates.arguments(part), vectors);
+        backend.blas->run[precision](updates.arguments(part), vectors);
     });
   fused.stencil->sweep(
-      {there.permutations(), there.faces()}, {back.permutations(), back.faces()},
+      {there.around().permutations, there.faces()}, {back.around().permutations, back.faces()},
       [&](const abi::StencilTable& first_table, const abi::StencilTable& second_table, int part, Range steps) {
         const abi::FusedBlas before = updates.arguments(part);
         const abi::FusedBlas then = launch.arguments(part);
-        backend.wilson->schur[index_of(shape.precision)](
-            {unless_empty(before), there.arguments(first_table),
-             back.arguments(second_table, unless_empty(then)), fused.stencil->returns()},
+        backend.wilson->schur[precision](
+            {unless_empty(before), completed(there.in_four_dimensions(), first_table, {}),
+             completed(back.in_four_dimensions(), second_table, then), fused.stencil->returns(),
+             fused.accumulators.data()},
             steps);
       },
       [&](const abi::StencilTable& table, int part, Range steps) {
         const abi::FusedBlas then = launch.arguments(part);
-        backend.wilson->hop[index_of(shape.precision)](back.arguments(table, unless_empty(then)), steps);
+        backend.wilson->remainder[precision]({completed(back.in_four_dimensions(), table, then),
+                                              fused.stencil->partials(), fused.accumulators.data()},
+                                             steps);
       });
   return launch.finish();
 }
@@ -196,25 +196,28 @@ void WilsonDslash::add_force(FieldSpan force, double weight, FieldView y, FieldV
   const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
   const Neighbourhood& around = neighbourhood_of(x, Order::fastest);
   const FieldView links = links_.gauge().links();
-  const double spatial = -spatial_weight_ * weight / 2;
-  // The backward hop is the adjoint of a forward one with 1 + gamma, from y to x.
+  // The backward term is the adjoint of a forward one with 1 + gamma, from y to x.
   for (const bool plus : {false, true}) {
     const FieldView far = plus ? y : x;
+    abi::DslashForce arguments{.table = {},
+                               .force = force.data(),
+                               .links = links.data(),
+                               .far = far.data(),
+                               .near = (plus ? x : y).data(),
+                               .blocks = x.shape().blocks(),
+                               .plus = plus,
+                               .weight = {}};
+    for (int mu = 0; mu < axes; ++mu)
+      arguments.weight[mu] = -common_weight_ * weights_.of[2 * mu + (plus ? 1 : 0)] * weight / 2;
     const auto pack = [&](abi::Pack& args, const Coord& displacement, Range records) {
       args.projector = projector_towards(displacement, plus);
       kernels.pack(args, records);
     };
     around.stencil.sweep(around.permutations, {far, abi::half_spinor_size, lattice_.settings().transport, pack},
                          [&](const abi::StencilTable& table, int, Range steps) {
-                           kernels.hop({.table = table,
-                                        .force = force.data(),
-                                        .links = links.data(),
-                                        .far = far.data(),
-                                        .near = (plus ? x : y).data(),
-                                        .blocks = x.shape().blocks(),
-                                        .plus = plus,
-                                        .weight = {spatial, spatial, spatial, -weight / 2}},
-                                       steps);
+                           abi::DslashForce args = arguments;
+                           args.table = table;
+                           kernels.dslash(args, steps);
                          });
   }
 }

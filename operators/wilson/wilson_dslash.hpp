@@ -2,6 +2,7 @@
 // BLAS.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -12,6 +13,7 @@
 #include "operators/dirac_operator.hpp"
 #include "operators/neighbourhoods.hpp"
 #include "operators/stencil_links.hpp"
+#include "operators/wilson/clover_term.hpp"
 
 namespace ql {
 
@@ -29,6 +31,13 @@ class SliceScratch {
   int rows_ = 0;
 };
 
+/// The factor of each direction in the hopping term H, in the order +x, -x, +y, ..., -t.
+using DirectionWeights = std::array<double, abi::directions>;
+
+constexpr DirectionWeights anisotropy(double spatial) {
+  return {spatial, spatial, spatial, spatial, spatial, spatial, 1, 1};
+}
+
 /// out = on_dslash H in + on_x x
 struct DslashCall {
   FieldSpan out;
@@ -40,31 +49,34 @@ struct DslashCall {
   std::optional<abi::FifthTerms> fifth{};
 };
 
-/// Operators of different masses can share one of these. Each sets its own boundary before it applies a hop.
-/// Everything except link_bytes is collective.
+/// Operators of different masses can share one of these. Each sets its own boundary and weights before it
+/// applies a Dslash. Everything except link_bytes is collective.
 class WilsonDslash {
  public:
   WilsonDslash(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
-      : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {}
+      : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {
+    set_weights(anisotropy(1));
+  }
 
   /// This holds the field between the two Dslash sweeps of a Schur operator.
   Workspace& workspace() { return workspace_; }
 
   void set_boundary(const BoundaryPhases& boundary) { neighbourhoods_.set_boundary(boundary); }
-  void set_spatial_weight(double weight) { spatial_weight_ = weight; }
+  /// The weights are all one until this is called.
+  void set_weights(const DirectionWeights& weights);
   void prepare(Precision precision) { links_[precision]; }
   /// The identity of an operator that has these links, this boundary and these further parameters.
   Identity identity(const BoundaryPhases& boundary, std::vector<double> parameters) const;
 
-  /// The bytes that a hop reads of one site's links.
+  /// The bytes that a Dslash reads of one site's links.
   double link_bytes(Precision precision) const {
     return static_cast<double>(block_bytes(precision, abi::directions * links_.rows(precision) * abi::colours));
   }
   /// The flops for one site of one spinor, which are 1320 with three colours.
   static constexpr double flops = 128 * abi::matrix_size + 56 * abi::colours;
 
-  Sums apply(const DslashCall& hop, Dagger dagger, const Fused& blas = {});
-  /// Applies two hops in a row, fused into one sweep where that is faster. The first hop has no x, and its
+  Sums apply(const DslashCall& call, Dagger dagger, const Fused& blas = {});
+  /// Applies two Dslashes in a row, fused into one sweep where that is faster. The first has no x, and its
   /// output field is left with arbitrary contents. The second may write into the input of the first.
   Sums apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas);
 
@@ -85,11 +97,13 @@ class WilsonDslash {
 
   Lattice& lattice_;
   StencilLinks links_;
-  double spatial_weight_ = 1;
+  /// A direction's weight is the product of these two.
+  double common_weight_ = 1;
+  abi::Weights weights_{};
   Neighbourhoods neighbourhoods_;
   SliceScratch scratch_;
   Workspace workspace_;
-  /// By precision, sites and blocks.
+  /// The key is the precision, the sites and the number of blocks.
   std::map<std::tuple<Precision, Sites, int>, Fusion> fusions_;
 };
 

@@ -6,7 +6,7 @@ namespace ql {
 
 WilsonDslash& WilsonOperator::dslash() {
   dslash_->set_boundary(parameters().boundary);
-  dslash_->set_spatial_weight(parameters().spatial_weight);
+  dslash_->set_weights(anisotropy(parameters().spatial_weight));
   return *dslash_;
 }
 

@@ -41,7 +41,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  /// The shared hops, with this operator's boundary and anisotropy.
+  /// The shared Dslash, with this operator's boundary and anisotropy.
   WilsonDslash& dslash();
 
   std::shared_ptr<WilsonDslash> dslash_;

@@ -33,8 +33,8 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
 
 void WilsonType::apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
-  const auto kernel = out.lattice().backend().wilson->site[index_of(out.shape().precision)];
-  const abi::WilsonSite args{out.data(), in.data(), out.shape().blocks(), term};
+  const auto kernel = out.lattice().backend().wilson->diagonal[index_of(out.shape().precision)];
+  const abi::WilsonDiagonal args{out.data(), in.data(), out.shape().blocks(), term};
   for_each_range(out, [&](int, Range vectors) { kernel(args, vectors); });
 }
 

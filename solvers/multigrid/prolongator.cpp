@@ -32,10 +32,10 @@ Prolongator::Parity Prolongator::bundles_of(Sites parity) const {
   Parity result;
   result.lanes.resize(aggregates_.slots());
   for (int part = 0; part < team.parts(); ++part) {
-    std::map<std::array<int, abi::max_lanes>, std::vector<std::int32_t>> alike;
+    std::map<std::vector<int>, std::vector<std::int32_t>> alike;
     const Range mine = team.share(tiling.vectors(), part);
     for (std::int64_t vector = mine.begin; vector < mine.end; ++vector) {
-      std::array<int, abi::max_lanes> slots{};
+      std::vector<int> slots(tiling.live_lanes());
       for (int lane = 0; lane < tiling.live_lanes(); ++lane)
         slots[lane] = aggregates_.slot_of_site(tiling.lane_site(tiling.first_site(parity, vector), lane));
       alike[slots].push_back(static_cast<std::int32_t>(vector));

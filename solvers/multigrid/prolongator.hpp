@@ -44,7 +44,7 @@ class Prolongator {
   /// weights.
   struct Bundle {
     Range steps;
-    std::array<int, abi::max_lanes> slots;
+    std::vector<int> slots;
   };
   struct Lane {
     int bundle, lane;

@@ -25,10 +25,10 @@ TEST_CASE("the check against scalar passes a sound back end, and names the actio
   settings.backend = &backend;
   check_against_scalar({2, 2, 2, 2}, settings);
   abi::StaggeredKernels kernels = *backend.staggered;
-  kernels.hop[index_of(Precision::f32)] = [](const abi::StaggeredDslash& hop, abi::Range steps) {
-    abi::StaggeredDslash wrong = hop;
-    wrong.terms[1].weight *= 1.01;
-    choose_backend("auto").staggered->hop[index_of(Precision::f32)](wrong, steps);
+  kernels.dslash[index_of(Precision::f32)] = [](const abi::StaggeredDslash& dslash, abi::Range steps) {
+    abi::StaggeredDslash wrong = dslash;
+    wrong.stencil.terms[1].weight *= 1.01;
+    choose_backend("auto").staggered->dslash[index_of(Precision::f32)](wrong, steps);
   };
   backend.staggered = &kernels;
   REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 32 bits, with action=staggered",

@@ -12,22 +12,18 @@ namespace {
 
 const abi::Backend& sound() { return choose_backend("qpx"); }
 
-/// A copy of a plan's edges in which no lane is permuted, as a miscompiled load of the permutation would give.
-std::vector<abi::LanePermutation> unpermuted(const abi::StencilTable& table, Range steps) {
-  int count = 0;
-  for (std::int64_t neighbour = 0; neighbour < steps.end * table.neighbours_per_step; ++neighbour)
-    count = std::max(count, table.neighbours[neighbour].permutation + 1);
-  std::vector<abi::LanePermutation> permutations(table.permutations, table.permutations + count);
-  for (abi::LanePermutation& permutation : permutations)
-    for (std::uint8_t lane = 0; lane < abi::max_lanes; ++lane) permutation.from[lane] = lane;
-  return permutations;
-}
-
+/// Runs a kernel with a table in which no lane is permuted, as a miscompiled load of the permutation would
+/// give.
 template <class Arguments>
 void with_wrong_permutation(void (*kernel)(const Arguments&, Range), Arguments& arguments,
                             abi::StencilTable& table, Range steps) {
-  const std::vector<abi::LanePermutation> permutations = unpermuted(table, steps);
-  table.permutations = permutations.data();
+  std::size_t count = 0;
+  for (std::int64_t neighbour = 0; neighbour < steps.end * table.neighbours_per_step; ++neighbour)
+    count = std::max<std::size_t>(count, table.neighbours[neighbour].permutation + 1);
+  const int lanes = sound().lanes[0];
+  std::vector<std::uint8_t> unpermuted(count * 2 * lanes);
+  for (std::size_t i = 0; i < unpermuted.size(); ++i) unpermuted[i] = i % lanes;
+  table.permuted_lanes = unpermuted.data();
   kernel(arguments, steps);
 }
 
@@ -42,13 +38,15 @@ LatticeSettings vetted(const abi::Backend& backend) {
 TEST_CASE("a wrong permutation in an operator's kernel is refused when that action is first used", "[arch]") {
   static abi::WilsonKernels wilson = *sound().wilson;
   static abi::MobiusKernels mobius = *sound().mobius;
-  wilson.hop[index_of(Precision::f32)] = [](const abi::WilsonDslash& given, Range steps) {
-    abi::WilsonDslash hop = given;
-    with_wrong_permutation(sound().wilson->hop[index_of(Precision::f32)], hop, hop.table, steps);
+  wilson.dslash[index_of(Precision::f32)] = [](const abi::WilsonDslash& given, Range steps) {
+    abi::WilsonDslash dslash = given;
+    with_wrong_permutation(sound().wilson->dslash[index_of(Precision::f32)], dslash, dslash.stencil.table,
+                           steps);
   };
-  mobius.hop[index_of(Precision::f64)] = [](const abi::MobiusDslash& given, Range steps) {
-    abi::MobiusDslash hop = given;
-    with_wrong_permutation(sound().mobius->hop[index_of(Precision::f64)], hop, hop.wilson.table, steps);
+  mobius.dslash[index_of(Precision::f64)] = [](const abi::MobiusDslash& given, Range steps) {
+    abi::MobiusDslash dslash = given;
+    with_wrong_permutation(sound().mobius->dslash[index_of(Precision::f64)], dslash, dslash.stencil.table,
+                           steps);
   };
   static abi::Backend planted = sound();
   planted.wilson = &wilson;
