@@ -1,4 +1,4 @@
-// Four integers in the order x, y, z, t: a position, a displacement or the extents of a box.
+// A Coord is four integers in the order x, y, z, t. It is a position, a displacement or the extents of a box.
 #pragma once
 
 #include <fmt/format.h>
@@ -42,7 +42,7 @@ constexpr bool inside(const Coord& x, const Coord& box) {
   return true;
 }
 
-/// Which periodic image of the box x lies in.
+/// Says which periodic image of the box holds x. The box itself is the image 0,0,0,0.
 constexpr Coord image_of(const Coord& x, const Coord& box) {
   Coord image{};
   for (int axis = 0; axis < axes; ++axis) {
@@ -54,7 +54,7 @@ constexpr Coord image_of(const Coord& x, const Coord& box) {
 
 constexpr Coord wrapped(const Coord& x, const Coord& box) { return x - image_of(x, box) * box; }
 
-/// The rank of x in the box, with x fastest and t slowest.
+/// The index of x among the sites of the box, with x running fastest and t slowest.
 constexpr std::int64_t lexical_index(const Coord& x, const Coord& box) {
   return x[0] + box[0] * (x[1] + box[1] * (x[2] + std::int64_t{box[2]} * x[3]));
 }
@@ -68,12 +68,12 @@ constexpr Coord lexical_coord(std::int64_t index, const Coord& box) {
   return x;
 }
 
-/// "16x16x16x32"
+/// Formats extents as in "16x16x16x32".
 inline std::string extents_text(const Coord& box) {
   return fmt::format("{}x{}x{}x{}", box[0], box[1], box[2], box[3]);
 }
 
-/// "1,1,3,1"
+/// Formats coordinates as in "1,1,3,1".
 inline std::string coord_text(const Coord& x) { return fmt::format("{},{},{},{}", x[0], x[1], x[2], x[3]); }
 
 }  // namespace ql

@@ -1,4 +1,5 @@
-// A 64-bit summary of some values, by which ranks can compare them without sending them or allocating.
+// A 64-bit hash of some values, with which ranks can compare the values without sending them or allocating
+// memory.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 
 namespace ql {
 
-/// The Fowler-Noll-Vo hash, FNV-1a, of their bytes.
+/// The Fowler-Noll-Vo hash, FNV-1a, of the bytes of all values that have been added.
 class Digest {
  public:
   /// Takes a contiguous range of numbers or characters.

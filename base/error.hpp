@@ -1,4 +1,4 @@
-// The one exception type. Its status is what the C API returns.
+// The library's only exception type. The C API returns its status to the caller.
 #pragma once
 
 #include <fmt/format.h>
@@ -38,7 +38,7 @@ template <class... Args>
   throw Error(status, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Refuses what a caller passed.
+/// Refuses what a caller passed, by throwing an Error with Status::invalid_argument.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
   fail(Status::invalid_argument, format, std::forward<Args>(args)...);
@@ -49,7 +49,7 @@ inline void ensure(bool holds, const char* invariant) {
   if (!holds) fail(Status::internal_error, "internal error: expected that {}", invariant);
 }
 
-/// Any exception, as an Error.
+/// Converts any exception to an Error.
 Error as_error(const std::exception_ptr& exception);
 
 }  // namespace ql

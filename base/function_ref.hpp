@@ -1,4 +1,5 @@
-// A borrowed callable: std::function without the allocation, for calls on the path of every sweep.
+// A reference to a callable. Unlike std::function it allocates nothing, so it suits calls that every sweep
+// makes.
 #pragma once
 
 #include <memory>

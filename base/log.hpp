@@ -1,4 +1,5 @@
-// Where messages go. The library prints nothing itself.
+// A Log passes the library's messages to a function that the caller supplies. The library prints nothing
+// itself.
 #pragma once
 
 #include <fmt/format.h>

@@ -29,7 +29,7 @@ std::string normal_key(std::string_view key) {
 
 bool accepts(const OptionSpec& spec, double number) {
   if (std::isnan(number) || number < spec.least || number > spec.most) return false;
-  // Whatever the spec's own bounds, it must fit the type that it is read as.
+  // Whatever the option's own bounds are, a whole number must fit the type that it is read as.
   const double largest = spec.type == OptionType::integer ? 0x1p53 : std::numeric_limits<int>::max();
   if (is_whole(spec.type) && (number != std::trunc(number) || std::abs(number) > largest)) return false;
   return spec.choices.empty() || std::ranges::any_of(split(spec.choices, "|"), [&](std::string_view choice) {
@@ -66,7 +66,7 @@ void skip_blanks(std::string_view& words) {
   words.remove_prefix(std::min(words.find_first_not_of(blanks), words.size()));
 }
 
-/// Removes and returns what stands before the first of `stops`.
+/// Removes and returns the text before the first character that is in `stops`.
 std::string_view take_until(std::string_view& words, std::string_view stops) {
   const std::string_view taken = words.substr(0, words.find_first_of(stops));
   words.remove_prefix(taken.size());
@@ -164,7 +164,8 @@ void Options::parse(std::string_view words) {
 
 void Options::set(std::string_view key, std::string_view text) {
   if (!find(normal_key(key))) {
-    // Either one component, or unknown.
+    // The key either names one component, such as twist_x, or is unknown. The other overload handles both
+    // cases.
     set(key, parse_real(text).value_or(std::nan("")));
     return;
   }

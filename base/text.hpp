@@ -1,4 +1,4 @@
-// Reading text that people typed. Nothing here depends on the locale.
+// Helpers for reading text that people have typed. Nothing here depends on the locale.
 #pragma once
 
 #include <cstdint>
@@ -15,30 +15,31 @@ constexpr bool is_control(unsigned char c) { return c < ' ' || c == 0x7f; }
 
 std::string_view trimmed(std::string_view text);
 
-/// Some editors put one at the start of a UTF-8 file.
+/// Drops the byte-order mark that some editors put at the start of a UTF-8 file.
 constexpr std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
-/// With ASCII letters in lower case.
+/// Returns the text with its ASCII letters in lower case.
 std::string lowered(std::string_view text);
 
-/// The trimmed pieces between separators, empty ones included.
+/// Splits the text at each character that is in `separators`, and trims the pieces. Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
-/// The trimmed lines of a file, with any of the three line ends.
+/// Splits a file's text into trimmed lines. A line may end in LF, CR LF or CR.
 std::vector<std::string_view> lines_of(std::string_view text);
 
-/// The whole text as a finite number. Fortran's 1d-10 is one, and so is a fraction such as 9/8.
+/// Parses the whole text as a finite number. Fortran's 1d-10 is accepted, and so is a fraction such as 9/8.
 std::optional<double> parse_real(std::string_view text);
 
-/// The whole text as an integer.
+/// Parses the whole text as an integer.
 std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 
-/// The text with each byte that is not part of valid UTF-8 taken as Latin-1, and converted.
+/// Converts the text to valid UTF-8. Each byte that is not part of valid UTF-8 is taken to be Latin-1.
 std::string as_utf8(std::string_view text);
 
-/// Foreign text made fit for a one-line message: shortened, and without control characters.
+/// Makes text from a user or a file fit for a one-line message, by shortening it and replacing control
+/// characters.
 std::string printable(std::string_view text);
 
 }  // namespace ql
