@@ -75,7 +75,7 @@ void Communicator::begin_call(const char* function, std::span<const CallArgument
     compared_[2 + i] = arguments[i].name;
     mine[2 + i] = arguments[i].value;
   }
-  // The largest complement is that of the least value, so one reduction gives both extremes.
+  // The maximum of the complements is the complement of the minimum, so one reduction gives both extremes.
   for (std::size_t i = 0; i < half; ++i) mine[half + i] = ~mine[i];
   failed_together_ = false;
   start_maximum(mine);
@@ -102,7 +102,7 @@ void Communicator::await_agreement() {
 }
 
 void Communicator::release_others(Status status) noexcept {
-  // Every other error follows from values that the ranks share, and so strikes them all at the same point.
+  // Every other error follows from values that the ranks share, so all ranks throw it at the same point.
   if (failed_together_ || (status != Status::out_of_memory && status != Status::internal_error)) return;
   comparing_ = false;
   raise_alarm(status);

@@ -1,4 +1,5 @@
-// The ranks that share a lattice. Everything above this folder is written as if there were many.
+// A Communicator joins the ranks that share a lattice. Code that uses this folder is always written as if there
+// were many ranks.
 #pragma once
 
 #include <array>
@@ -17,21 +18,22 @@
 
 namespace ql {
 
-/// Something that every rank must pass alike to a call: its name, and the value or a digest of it.
+/// An argument of a call that must be the same on every rank. It has a name, and a value or a hash of the
+/// value.
 struct CallArgument {
   const char* name;
   std::int64_t value;
 };
 
-/// Unless it says otherwise, every function is collective and gives all ranks the same result.
+/// Unless its comment says otherwise, every function is collective and gives all ranks the same result.
 class Communicator {
  public:
   virtual ~Communicator() = default;
 
-  /// These three involve no other rank.
+  /// rank, size and node_rank need no communication.
   virtual int rank() const = 0;
   virtual int size() const = 0;
-  /// Among the ranks that share this node's memory.
+  /// This rank's number among the ranks that share this node's memory.
   virtual int node_rank() const = 0;
 
   virtual void sum(std::span<double> values) = 0;
@@ -39,19 +41,21 @@ class Communicator {
   virtual void maximum(std::span<double> values) = 0;
   virtual void exclusive_or(std::span<std::uint32_t> values) = 0;
   virtual void broadcast(std::string& text, int root) = 0;
-  /// These two refuse 2 GiB or more from a rank.
+  /// This function and share_around fail if a rank would send 2 GiB or more.
   virtual void broadcast(std::span<std::byte> bytes, int root) = 0;
-  /// Fills equal shares, one for each rank, of which this rank's is already there.
+  /// An all-gather in place. `shares` has an equal part for each rank, and this rank's part must already be
+  /// filled.
   virtual void share_around(std::span<std::byte> shares) = 0;
 
   enum class Among { all, node };
-  /// Each rank's list, by rank or by node rank.
+  /// Returns the lists of all ranks in the order of their rank, or those of this node in the order of
+  /// node_rank.
   virtual std::vector<std::vector<int>> gather(std::span<const int> mine, Among among) = 0;
 
-  /// A barrier that leaves the core to others.
+  /// A barrier in which a rank sleeps, so that other processes can use its core.
   virtual void sleep_until_all_arrive() = 0;
 
-  /// A communicator of ranks 0 to count - 1. Null on the others.
+  /// Returns a communicator of the ranks 0 to count - 1. The other ranks get null.
   virtual std::shared_ptr<Communicator> first_ranks(int count) = 0;
 
   virtual std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) = 0;
@@ -64,44 +68,48 @@ class Communicator {
     return value;
   }
 
-  /// Whether it holds on any rank. This is the quickest reduction.
+  /// Whether `holds` is true on any rank. This is the quickest reduction.
   bool on_any_rank(bool holds);
 
-  /// Does work that involves no other rank. If it throws anywhere, every rank throws the lowest such rank's
-  /// error.
+  /// Runs `local_work`, which must not communicate. If it throws on any rank, every rank throws the error of
+  /// the lowest rank that failed.
   void together(FunctionRef<void()> local_work);
 
   /// Refuses, on every rank, a value that differs between ranks.
   void require_same(std::string_view what, const std::string& value);
 
-  /// Starts to compare a call with that of the other ranks, and returns at once, so that local work can hide
-  /// the reduction. `refusal` is an error that this rank has found in its own arguments. Every later
-  /// communication first waits for the comparison, so ranks that differ never exchange anything else.
+  /// Starts to compare a call's function and arguments with those of the other ranks. It returns at once, so
+  /// that local work can hide the reduction. `refusal` is an error that this rank has found in its own
+  /// arguments; with one, this function waits for the comparison and throws. Every later communication first
+  /// waits for the comparison, so ranks whose calls differ never exchange anything else.
   void begin_call(const char* function, std::span<const CallArgument> arguments,
                   const std::optional<Error>& refusal = {});
-  /// Whether the comparison is over. If the ranks differ or one has a refusal, it throws the same error on all.
+  /// Whether the comparison that begin_call started has finished. If the calls differ, or a rank has passed a
+  /// refusal, this throws the same error on all ranks.
   bool call_is_agreed();
-  /// Waits for that.
+  /// Waits until call_is_agreed returns true or throws.
   void await_agreement();
-  /// How many calls have begun. It involves no other rank, and is the same on all.
+  /// The number of calls that have begun. It is the same on all ranks, and needs no communication.
   std::int64_t calls() const { return calls_; }
 
-  /// To be called with an error that ends a call. A failed allocation may have struck this rank alone, outside
-  /// `together`. The other ranks are then released from whatever they wait for, with the same status, and all
-  /// later communication fails.
+  /// Must be called with the status of any error that ends a call. An allocation may have failed on this rank
+  /// alone, outside `together`. The other ranks then stop waiting and fail with the same status, and all later
+  /// communication fails.
   void release_others(Status status) noexcept;
 
  protected:
-  /// A flag for refusals, the function, and its arguments; then the complement of each.
+  /// The first half holds a flag for a refusal, a hash of the function's name, and the arguments. The second
+  /// half holds the bitwise complement of each.
   using Comparison = std::array<std::int64_t, 16>;
 
-  /// A maximum over ranks that the caller polls for. Only a communicator of several ranks needs these.
+  /// These start a maximum over the ranks, and poll for its result. Only a communicator of several ranks needs
+  /// to override them and raise_alarm.
   virtual void start_maximum(const Comparison& /*mine*/) {}
   virtual const Comparison* finished_maximum() { return nullptr; }
   virtual void raise_alarm(Status /*status*/) noexcept {}
 
  private:
-  /// Throws the error of the lowest rank that has one, if any has.
+  /// If any rank has an error, every rank throws the error of the lowest such rank.
   void share(const std::optional<Error>& error);
 
   std::int64_t calls_ = 0;

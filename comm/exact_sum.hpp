@@ -9,13 +9,13 @@
 
 namespace ql {
 
-/// A fixed-point number that spans the whole range of doubles. Holds at least 2^31 terms between merges.
+/// A fixed-point number that spans the whole range of doubles. It can take at least 2^31 terms between merges.
 class ExactSum {
  public:
   void add(double term);
   void merge(const ExactSum& other);
 
-  /// Within one unit in the last place, and NaN if any term was not finite.
+  /// The result is accurate to one unit in the last place. It is NaN if any term was not finite.
   double value() const;
 
   /// Replaces each sum by its total over all ranks, in one reduction. Collective.

@@ -1,4 +1,4 @@
-// The exchange of one stencil's faces, set up once and used for every sweep.
+// The halo exchange of one stencil, which is set up once and then used for every sweep.
 #pragma once
 
 #include <cstddef>
@@ -8,8 +8,8 @@
 
 namespace ql {
 
-/// One message out and one in. Every rank lists the same routes in the same order, so that what one sends along
-/// a route is what another receives along it.
+/// A route is one outgoing and one incoming message. Every rank lists the same routes in the same order, so
+/// that what one rank sends along a route is what another receives along it.
 struct Route {
   int to_rank, from_rank;
   std::size_t send_bytes, receive_bytes;
@@ -17,7 +17,8 @@ struct Route {
 
 enum class Transport {
   messages,
-  /// Ranks on one node pack straight into each other's halos. The others use messages.
+  /// Ranks on one node pack their faces straight into each other's halos. Ranks on different nodes use
+  /// messages.
   shared,
 };
 
@@ -26,7 +27,8 @@ struct HaloSpec {
   const abi::Memory* memory;
   Transport transport;
 
-  /// Where a route's message lies in the halo. They follow one another with no gaps.
+  /// The offset in bytes of a route's incoming message in the halo. The messages follow one another with no
+  /// gaps.
   std::size_t halo_offset(std::size_t route) const {
     std::size_t offset = 0;
     for (std::size_t i = 0; i < route; ++i) offset += routes[i].receive_bytes;
@@ -35,8 +37,9 @@ struct HaloSpec {
   std::size_t halo_bytes() const { return halo_offset(routes.size()) + abi::halo_padding; }
 };
 
-/// One use is: open, pack each message, send, test until true, read the halo, close. The thread that made the
-/// exchange makes these calls; any thread may pack and read.
+/// To exchange halos, call `open`, pack each `message`, call `send`, call `test` until it returns true, read
+/// the `halo`, and call `close`. The thread that created the exchange must call open, send, test and close. Any
+/// thread may pack and read.
 class HaloExchange {
  public:
   virtual ~HaloExchange() = default;
@@ -47,7 +50,7 @@ class HaloExchange {
   /// Returns when the messages may be written.
   virtual void open() = 0;
   virtual void send() = 0;
-  /// Moves messages along, and says whether all have arrived.
+  /// Lets the messages make progress, and says whether all have arrived.
   virtual bool test() = 0;
   virtual void close() = 0;
 };

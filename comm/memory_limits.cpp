@@ -56,7 +56,7 @@ std::size_t address_space_limit() {
 
 void require_room(std::size_t bytes, int node_ranks, const char* purpose) {
   constexpr std::size_t mib = 1 << 20;
-  // Reading the kernel's counts would cost a small allocation more than the allocation itself.
+  // For a small allocation, reading the operating system's counts would cost more than the allocation itself.
   if (bytes < mib) return;
   struct sysinfo machine{};
   if (sysinfo(&machine) != 0) return;

@@ -1,4 +1,4 @@
-// How much memory this process may use. Where there is no limit, each result is the largest size_t.
+// These functions say how much memory this process may use. A limit that is not set is the largest size_t.
 #pragma once
 
 #include <cstddef>
@@ -6,18 +6,19 @@
 
 namespace ql {
 
-/// The least limit of the process's control group and its ancestors, in version 1 or 2. Batch systems and
-/// containers set it. `root` stands before the paths /proc and /sys.
+/// The lowest memory limit of the process's control group (cgroup, version 1 or 2) and its ancestors. Batch
+/// systems and containers set such limits. `root` is put before the paths /proc and /sys.
 std::size_t cgroup_memory_limit(const std::string& root);
 
-/// That limit on this machine, read once.
+/// The cgroup_memory_limit of this process, which is read only once.
 std::size_t job_memory_limit();
 
-/// The limit of `ulimit -v`.
+/// The limit that `ulimit -v` sets.
 std::size_t address_space_limit();
 
-/// Fails with Status::out_of_memory if this many more bytes for each of a node's ranks cannot fit, whatever
-/// other processes give up. Linux would promise them all the same, and end the process when it wrote to them.
+/// Fails with Status::out_of_memory if each of a node's ranks cannot have `bytes` more, even if other processes
+/// freed their memory. Linux would grant such an allocation, and then kill the process when it wrote to the
+/// memory.
 void require_room(std::size_t bytes, int node_ranks, const char* purpose);
 
 }  // namespace ql

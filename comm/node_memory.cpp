@@ -17,16 +17,17 @@ std::string segment_name(std::span<const int> token) {
   return fmt::format("/quarkline{}", fmt::join(token, "_"));
 }
 
-/// A segment has its name only until all ranks have mapped it, so a job that is killed later leaves nothing.
+/// A segment keeps its name only until all ranks have mapped it, so a job that is killed later leaves nothing
+/// behind.
 class NamedSegment {
  public:
   NamedSegment(std::string name, std::size_t bytes) : name_(std::move(name)) {
-    // A file that outgrows this limit would raise a signal.
+    // Growing a file beyond the limit on file sizes would raise a signal.
     if (rlimit largest{}; getrlimit(RLIMIT_FSIZE, &largest) != 0 || bytes > largest.rlim_cur) return;
     const int descriptor = shm_open(name_.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
     if (descriptor < 0) return;
-    // Pages are reserved now, in this rank's own memory node. A first write would otherwise be killed if there
-    // were none left.
+    // The pages are reserved now, in this rank's own NUMA node. Otherwise the process would be killed at its
+    // first write if no pages were left.
     exists_ = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes)) == 0;
     close(descriptor);
     if (!exists_) shm_unlink(name_.c_str());

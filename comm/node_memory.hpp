@@ -14,7 +14,8 @@ namespace ql {
 
 class NodeMemory {
  public:
-  /// The blocks are zero, and begin on a page. The result is null on every rank if any has no room. Collective.
+  /// The blocks are zeroed and page-aligned. If any rank has no room for its block, every rank gets null.
+  /// Collective.
   static std::unique_ptr<NodeMemory> create(Communicator& ranks, std::size_t bytes);
 
   std::byte* block(int node_rank) const { return blocks_[node_rank].get(); }

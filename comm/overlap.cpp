@@ -11,10 +11,11 @@
 namespace ql {
 namespace {
 
-/// A few microseconds of work: MPI moves a large message only while it is being called.
+/// This is a few microseconds of work. MPI moves a large message only while it is being called.
 constexpr std::int64_t steps_between_polls = 16;
 
-/// The exchange as threads see it. The leader drives it, and the others watch two atomics.
+/// Shares a halo exchange among the threads. The leader makes its calls, and the other threads use only two
+/// atomics.
 class Traffic {
  public:
   Traffic(HaloExchange& exchange, int parts) : exchange_(exchange), unpacked_(parts) {}

@@ -1,5 +1,5 @@
-// The overlap engine, which runs every stencil: pack the faces, compute the interior while they travel, then
-// compute the boundary.
+// The overlap engine runs every stencil. It packs the faces, computes the interior while they travel, and then
+// computes the boundary.
 #pragma once
 
 #include <span>
@@ -10,9 +10,9 @@
 
 namespace ql {
 
-/// The steps of one part of a team.
+/// The steps of a sweep that belong to one part of a Team's work.
 struct PartSteps {
-  Range interior;  ///< Need no halo.
+  Range interior;  ///< These steps need no halo.
   Range boundary;
 };
 
@@ -21,7 +21,7 @@ struct Sweep {
   /// Writes this part's share of every message.
   FunctionRef<void(int part)> pack;
   FunctionRef<void(int part, Range steps)> compute;
-  /// Whether that only queues its work, and so leaves the thread free for the messages.
+  /// Whether `compute` only queues its work, and so leaves the thread free to keep the messages moving.
   bool queued = false;
 };
 

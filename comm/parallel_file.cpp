@@ -31,8 +31,8 @@ ParallelFile::~ParallelFile() { close(descriptor_); }
 void ParallelFile::read(std::int64_t offset, std::span<std::byte> bytes) { move(pread, offset, bytes); }
 
 void ParallelFile::write(std::int64_t offset, std::span<const std::byte> bytes) {
-  // An NFS client may write back a whole cached page, over another node's share of it, unless the range is
-  // locked. Where the mount has no locks, nothing more can be done.
+  // Unless the range is locked, an NFS client may write back a whole cached page, and so overwrite another
+  // node's part of that page. Where the mount has no locks, nothing more can be done.
   const auto lock = [&](short type) {
     struct flock range{};
     range.l_type = type;

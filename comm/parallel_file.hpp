@@ -1,4 +1,4 @@
-// A file that each rank reads or writes its own parts of.
+// A file of which each rank reads or writes its own parts.
 //
 // Ranks use POSIX calls and not MPI-IO. Their accesses are independent, so MPI-IO would gain nothing, and its
 // implementations fail on paths that are long, have one character, or hold a colon.
@@ -12,10 +12,10 @@
 
 namespace ql {
 
-/// Either way the file must exist.
+/// The file must already exist, even for writing.
 enum class FileAccess { read, write };
 
-/// No function involves another rank.
+/// No function of this class communicates with another rank.
 class ParallelFile {
  public:
   /// Fails, with the system's reason, for anything but a regular file.
@@ -26,7 +26,7 @@ class ParallelFile {
 
   /// The size that the file had when it was opened.
   std::int64_t size() const { return size_; }
-  /// Each moves all of `bytes`, or fails.
+  /// Each of these transfers all of `bytes`, or fails.
   void read(std::int64_t offset, std::span<std::byte> bytes);
   void write(std::int64_t offset, std::span<const std::byte> bytes);
   /// Returns when what this rank has written is on the disk.

@@ -20,7 +20,7 @@
 namespace ql {
 namespace {
 
-/// Assumed where the system reports no caches.
+/// The cache size per core that is assumed where the system reports no caches.
 constexpr std::size_t usual_cache = std::size_t{512} << 10;
 
 CpuList common(const CpuList& a, const CpuList& b) {
@@ -35,7 +35,8 @@ std::int64_t count_overlapping(std::span<const CpuList> lists, const CpuList& cp
   return std::ranges::count_if(lists, [&](const CpuList& list) { return overlap(list, cpus); });
 }
 
-/// The part of these caches that belongs to some cores, if every core gets an equal share of its own.
+/// The bytes of these caches that belong to `cores`, if each cache is divided equally among the cores that use
+/// it.
 std::size_t cache_share(const Topology& topology, const std::vector<Topology::Cache>& caches,
                         std::span<const CpuList> cores) {
   std::size_t bytes = 0;
@@ -50,7 +51,7 @@ std::vector<CpuList> spread(int threads, const std::vector<CpuList>& cores) {
   std::vector<CpuList> cpus;
   const int count = static_cast<int>(cores.size());
   for (int core = 0; core < count; ++core) {
-    // Counted from the end, so that with cores to spare it is the first that gets thread 0.
+    // Shares are counted from the end, so that thread 0 gets the first core even when there are cores to spare.
     const Range here = share(threads, count - 1 - core, count);
     const CpuList& siblings = cores[core];
     for (std::int64_t i = 0; i < here.end - here.begin; ++i)
@@ -70,7 +71,7 @@ std::vector<int> memory_nodes(const Topology& topology, const std::vector<CpuLis
   };
   std::vector<int> numbers;
   if (policy != MemoryPolicy::high_bandwidth) numbers = beside_cores(MemoryKind::ordinary);
-  // Some processors, such as the A64FX, have no other memory.
+  // Some processors, such as the A64FX, have only high-bandwidth memory.
   if (numbers.empty()) numbers = beside_cores(MemoryKind::high_bandwidth);
   if (numbers.empty())
     fail(Status::unsupported, "there is no {}memory node beside this rank's cores; use numa=first-touch",
@@ -78,7 +79,8 @@ std::vector<int> memory_nodes(const Topology& topology, const std::vector<CpuLis
   return numbers;
 }
 
-/// Once a lattice has pinned its threads, the system reports that binding and no longer the launcher's.
+/// Returns the binding that the launcher gave this process. It is saved before the first lattice pins its
+/// threads, because the system then reports the pinned binding instead.
 CpuList launcher_binding(bool about_to_pin) {
   static std::mutex mutex;
   static std::optional<CpuList> before_pinning;
@@ -90,7 +92,8 @@ CpuList launcher_binding(bool about_to_pin) {
 void pin(const Placement& placement) {
   std::atomic<bool> refused = false;
   Team(placement.threads).parallel([&](const Team::Member& member) {
-    // Under a thread limit one thread does several parts, and may use the cores of them all.
+    // Under a thread limit, one thread does several parts of the work, and may use the cores of all those
+    // parts.
     if (!bind_this_thread(std::span(placement.thread_cpus).subspan(member.first_part), member.stride))
       refused = true;
   });
@@ -116,7 +119,7 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
   placement.request = request;
   placement.node_ranks = static_cast<int>(bindings.size());
   placement.cores.assign(bound.begin() + mine.begin, bound.begin() + std::max(mine.end, mine.begin + 1));
-  // Rounded down, so that ranks that wait for one another are equally fast.
+  // The default is rounded down, so that ranks that wait for one another have equally many threads.
   placement.threads = request.threads.value_or(std::max(static_cast<int>(bound.size()) / sharers, 1));
   placement.thread_cpus = spread(placement.threads, placement.cores);
   placement.memory_nodes = memory_nodes(topology, placement.cores, request.memory);
@@ -136,7 +139,8 @@ Placement plan_placement(const Topology& topology, std::span<const CpuList> bind
 
 Placement place_rank(Communicator& comm, PlacementRequest request) {
   if (!request.threads && std::getenv("OMP_NUM_THREADS") != nullptr) request.threads = omp_get_max_threads();
-  // The threads of an application's parallel region are its own to place. Each would be sent to the same core.
+  // Inside an application's parallel region, the application places the threads. Pinning here would send them
+  // all to the same core.
   request.pin = request.pin && omp_in_parallel() == 0;
   CpuList binding;
   comm.together([&] { binding = launcher_binding(request.pin); });
@@ -163,7 +167,7 @@ void place_memory(const Placement& placement, std::span<std::byte> block) {
   const std::unique_ptr<bitmask, decltype(&numa_bitmask_free)> nodes(numa_allocate_nodemask(),
                                                                      numa_bitmask_free);
   for (const int node : placement.memory_nodes) numa_bitmask_setbit(nodes.get(), node);
-  // libnuma's own wrappers print their errors, so this is the system call.
+  // This uses the system call directly, because libnuma's own wrappers print their errors.
   const int mode = placement.request.memory == MemoryPolicy::interleave ? MPOL_INTERLEAVE : MPOL_BIND;
   if (mbind(start, bytes / page * page, mode, nodes->maskp, nodes->size + 1, 0) != 0)
     fail(Status::unsupported, "the system refuses the NUMA policy: {}", std::generic_category().message(errno));

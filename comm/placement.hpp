@@ -1,4 +1,4 @@
-// Where a rank's threads run and its memory lies.
+// Decides on which cores a rank's threads run, and in which NUMA nodes its memory lies.
 #pragma once
 
 #include <cstddef>
@@ -24,24 +24,26 @@ struct Placement {
   PlacementRequest request;
   int threads = 1;
   int node_ranks = 1;
-  /// This rank's share of its binding.
+  /// This rank's share of the cores that it is bound to. Each entry lists the hardware threads of one core.
   std::vector<CpuList> cores;
-  /// Where each thread goes if it is pinned.
+  /// The hardware threads to which each thread is bound, if threads are pinned.
   std::vector<CpuList> thread_cpus;
-  /// Those that the memory policy names; none for first touch.
+  /// The NUMA nodes that the memory policy selects. The list is empty for first touch.
   std::vector<int> memory_nodes;
-  std::size_t cache_per_thread = 0;  ///< Second-level.
-  std::size_t cache_per_rank = 0;    ///< Last-level.
-  std::size_t memory_per_rank = 0;   ///< An equal share of the node's or the job's, used or not.
-  /// Empty unless threads outnumber hardware threads.
+  std::size_t cache_per_thread = 0;  ///< Bytes of second-level cache.
+  std::size_t cache_per_rank = 0;    ///< Bytes of last-level cache.
+  /// An equal share of the node's memory or of the job's limit, whether or not it is in use.
+  std::size_t memory_per_rank = 0;
+  /// A warning if threads outnumber hardware threads, and otherwise empty.
   std::string oversubscription;
 };
 
-/// Divides each core among the ranks that are bound to it. `bindings` has one entry per rank on the node.
+/// Divides the cores among the ranks that are bound to them. `bindings` has one entry per rank on the node.
 Placement plan_placement(const Topology& topology, std::span<const CpuList> bindings, int node_rank,
                          const PlacementRequest& request);
 
-/// Plans for this node, taking a missing thread count from OMP_NUM_THREADS, and pins if asked. Collective.
+/// Plans this rank's placement on this node, and pins its threads if asked. If the request has no thread count,
+/// OMP_NUM_THREADS supplies it where that is set. Collective.
 Placement place_rank(Communicator& comm, PlacementRequest request);
 
 /// Applies the memory policy to the whole pages of a block that nothing has touched yet.

@@ -18,9 +18,9 @@ void check_ranks(const Coord& lattice, const Coord& ranks, int count) {
     refuse("ranks={} needs {} ranks, but there are {}", coord_text(ranks), volume(ranks), count);
 }
 
-/// A rough time per site.
+/// A rough estimate of the time per site with this grid of ranks.
 double cost(const Coord& lattice, const Coord& ranks) {
-  // Lanes are cut from x and y, so splitting those turns more vectors into boundary ones.
+  // The SIMD lanes are cut from x and y, so splitting those axes makes more vectors depend on the halo.
   constexpr std::array<double, axes> face_weight{2.0, 1.5, 1.01, 1.0};
   double faces = 0;
   double lanes = 0.5;

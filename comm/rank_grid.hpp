@@ -9,18 +9,19 @@
 
 namespace ql {
 
-/// The grid of that many ranks that should run fastest: full vectors first, then small faces, and t and z split
-/// before y and x. Refuses a count that no grid fits.
+/// Chooses the grid of `count` ranks that should run fastest. It prefers full SIMD vectors first, then small
+/// faces, and splits t and z before y and x. Refuses a count for which no grid divides the lattice.
 Coord choose_ranks(const Coord& lattice, int count);
 
 class RankGrid {
  public:
-  /// What is not given is chosen; ranks then follow one another with x fastest. Collective.
+  /// If `ranks` is not given, choose_ranks supplies it. If `coords` is not given, the ranks fill the grid in
+  /// lexical order, with x fastest. Collective.
   RankGrid(Communicator& comm, const Coord& lattice, const std::optional<Coord>& ranks,
            const std::optional<Coord>& coords);
 
   const Coord& ranks() const { return ranks_; }
-  /// Of this rank.
+  /// The position of this rank in the grid.
   const Coord& coords() const { return coords_; }
   int neighbour(const Coord& displacement) const {
     return rank_at_[lexical_index(wrapped(coords_ + displacement, ranks_), ranks_)];

@@ -7,7 +7,7 @@
 namespace ql {
 namespace {
 
-/// Every route leads back here, so faces are packed straight into the halo.
+/// Every route leads back to this rank, so faces are packed straight into the halo.
 class Loopback final : public HaloExchange {
  public:
   explicit Loopback(HaloSpec spec) : spec_(std::move(spec)), halo_(*spec_.memory, spec_.halo_bytes()) {

@@ -4,8 +4,8 @@
 
 namespace ql {
 
-/// Polls until `done` returns true. After a short spin it yields between polls: the rank or thread that is
-/// being waited for may need this very core.
+/// Polls until `done` returns true. After a short spin it yields between polls, because the rank or thread that
+/// it waits for may need the same core.
 template <class Done>
 void spin_wait(const Done& done) {
   constexpr int spins_before_yielding = 200;

@@ -23,7 +23,7 @@ class StagedExchange final : public HaloExchange {
   void open() override { on_cpu_->open(); }
 
   void send() override {
-    // The faces are then packed, and the last halo has been read.
+    // After this fence the faces are packed, and the previous halo has been read.
     spec_.memory->fence();
     for (std::size_t i = 0; i < messages_.size(); ++i)
       device_.copy_aside(on_cpu_->message(i), message(i), messages_[i].bytes());

@@ -1,4 +1,4 @@
-// The halos of a device, where messages can only hold host memory.
+// The halo exchange of a GPU, for an MPI that can send messages only from CPU memory.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 
 namespace ql {
 
-/// Faces are copied out and halos back in beside the device's kernels. Collective.
+/// The exchange copies faces to CPU memory and halos back to the GPU, while the GPU's kernels run. Collective.
 std::unique_ptr<HaloExchange> connect_through_cpu(Communicator& comm, const HaloSpec& spec);
 
 }  // namespace ql

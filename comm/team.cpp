@@ -14,7 +14,8 @@ void Team::parallel(FunctionRef<void(const Member&)> work) const {
   }
 #pragma omp parallel num_threads(threads_)
   {
-    // Inside a host's parallel region, or under a thread limit, there are fewer threads than were asked for.
+    // Inside an application's parallel region, or under a thread limit, OpenMP grants fewer threads than were
+    // asked for.
     const int granted = omp_get_num_threads();
     const int thread = omp_get_thread_num();
     if (parts_ == threads_ || granted == 1) {

@@ -1,5 +1,5 @@
-// A rank's threads. Work is cut into a fixed number of parts, so that results do not depend on how many threads
-// OpenMP really grants.
+// A Team is the threads of one rank. Work is cut into a fixed number of parts, so that results do not depend on
+// how many threads OpenMP really grants.
 #pragma once
 
 #include <cstdint>
@@ -13,22 +13,22 @@ using abi::Range;
 
 /// How messages are kept moving while the interior is computed.
 enum class Progress {
-  /// The calling thread tests them between pieces of its own work.
+  /// The calling thread tests the messages between pieces of its own work.
   poll,
-  /// The calling thread does nothing else.
+  /// The calling thread only tests the messages, and the other threads compute.
   thread,
 };
 
-/// The part'th of `parts` nearly equal pieces of [0, count).
+/// Cuts [0, count) into `parts` nearly equal ranges, and returns the range number `part`.
 constexpr Range share(std::int64_t count, int part, int parts) {
   return {count * part / parts, count * (part + 1) / parts};
 }
 
 class Team {
  public:
-  /// One member's view of a parallel region.
+  /// What one thread knows inside a parallel region: whether it leads, and which parts of the work are its own.
   struct Member {
-    bool leader;  ///< The calling thread, which alone may use MPI.
+    bool leader;  ///< True for the calling thread, which alone may use MPI.
     int first_part, stride, parts;
 
     template <class Work>

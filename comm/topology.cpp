@@ -26,7 +26,7 @@ Hwloc load(const std::string& description) {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
   Hwloc hwloc(raw, hwloc_topology_destroy);
-  // By default hwloc would move the host's thread from core to core, to run CPUID on each.
+  // By default hwloc would move the application's thread from core to core, to run CPUID on each.
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
   const auto describe = description.starts_with('/') ? hwloc_topology_set_xml : hwloc_topology_set_synthetic;
   if (!description.empty() && describe(raw, description.c_str()) != 0)
@@ -61,8 +61,9 @@ std::vector<Topology::Cache> caches(hwloc_topology_t hwloc, hwloc_obj_type_t typ
   return found;
 }
 
-/// Where hwloc names no kind, the first node of some cores is their ordinary memory, as Linux numbers them. A
-/// smaller one beside it is taken for on-package memory.
+/// Where hwloc does not name the kind, the lowest-numbered NUMA node of a set of cores is their ordinary
+/// memory, since Linux numbers nodes that way. A smaller node of the same cores is taken to be on-package
+/// memory.
 MemoryKind kind_of(hwloc_obj_t node, const std::vector<hwloc_obj_t>& nodes) {
   if (node->subtype != nullptr) {
     const std::string_view kind = node->subtype;

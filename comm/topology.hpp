@@ -1,4 +1,4 @@
-// What hwloc knows of a node, as plain data.
+// The cores, caches and memory of a node, as hwloc reports them, in plain structs.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace ql {
 
-/// Operating-system numbers of hardware threads, ascending.
+/// A list of hardware threads, by their operating-system numbers in ascending order.
 using CpuList = std::vector<int>;
 
 /// `other` is memory that the cores reach only slowly: CXL, non-volatile, or a GPU's.
@@ -20,28 +20,30 @@ struct Topology {
     std::size_t bytes;
   };
   struct MemoryNode {
-    CpuList cpus;  ///< Those that it is local to.
+    CpuList cpus;  ///< The hardware threads to which this memory is local.
     int number;
     MemoryKind kind;
     std::size_t bytes;
   };
 
   std::string cpu_model;
-  std::vector<CpuList> cores;  ///< Neighbours follow one another.
+  std::vector<CpuList> cores;  ///< Cores that are close in the hardware are adjacent in this list.
   std::vector<Cache> second_level, last_level;
   std::vector<MemoryNode> memory_nodes;
 };
 
-/// As far as this process is allowed to use it.
+/// The topology of this node, restricted to what this process is allowed to use.
 const Topology& this_node();
 
-/// From a description such as "pack:2 l3:1 core:8 pu:2", or from the absolute path of an XML file.
+/// Builds a topology from an hwloc description such as "pack:2 l3:1 core:8 pu:2", or from the XML file at an
+/// absolute path.
 Topology synthetic_topology(const std::string& description);
 
-/// Where the launcher, and OpenMP's places if there are any, let this process run.
+/// The hardware threads on which the launcher lets this process run, together with OpenMP's places if there are
+/// any.
 CpuList current_binding();
 
-/// Binds the calling thread to the union of every `stride`-th list. False if the system refuses.
+/// Binds the calling thread to the union of every `stride`-th list. Returns false if the system refuses.
 bool bind_this_thread(std::span<const CpuList> lists, int stride);
 
 }  // namespace ql

@@ -1,4 +1,5 @@
-// For our own programs, never for the library's hosts: all the ranks that were launched.
+// The World is all the ranks that were launched. Only Quarkline's own programs use it, never an application
+// that calls the library.
 #pragma once
 
 #include <memory>
@@ -7,8 +8,8 @@
 
 namespace ql {
 
-/// Starts MPI if a launcher started this process as one of several, and ends it. Must outlive all that uses its
-/// communicator.
+/// Initialises MPI if a launcher started this process as one of several, and finalises it on destruction. The
+/// World must outlive everything that uses its communicator.
 class World {
  public:
   World();
@@ -18,7 +19,8 @@ class World {
 
   const std::shared_ptr<Communicator>& comm() const { return comm_; }
 
-  /// Fails under the launcher of another MPI, where every rank would do all the work alone.
+  /// Fails if the launcher belongs to another MPI implementation, since every rank would then do all the work
+  /// alone.
   void check_launch() const;
 
  private:

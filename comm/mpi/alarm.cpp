@@ -5,7 +5,7 @@ namespace ql::mpi {
 void Alarm::raise(Status status) noexcept {
   if (heard_ || comm_.size() == 1 || finalized()) return;
   heard_ = {comm_.rank(), status};
-  // Nothing waits for these sends, so their buffer must last.
+  // Nothing waits for these sends, so their buffer must outlive this function.
   static constexpr std::array statuses{Status::internal_error, Status::out_of_memory};
   for (int rank = 0; rank < comm_.size(); ++rank) {
     MPI_Request request = MPI_REQUEST_NULL;

@@ -41,9 +41,9 @@ MPI_Comm node_of(MPI_Comm comm) {
   return node;
 }
 
-/// Ranks that wait here also listen for the alarm, and may so leave an operation unfinished. MPI may later
-/// write to its buffer. So small operations use a buffer that is then never freed, and large ones begin only
-/// once all ranks have arrived.
+/// A rank that waits here also listens for the alarm, and so may leave an operation unfinished. MPI may later
+/// write to that operation's buffer. Small operations therefore use a staging buffer, which is never freed
+/// after an alarm, and large ones begin only once all ranks have arrived.
 class MpiCommunicator final : public Communicator {
  public:
   MpiCommunicator(mpi::OwnedComm&& all, mpi::OwnedComm&& node) : all_(std::move(all)), node_(std::move(node)) {}
@@ -55,7 +55,7 @@ class MpiCommunicator final : public Communicator {
     all_.abandon();
   }
 
-  /// Fails on every rank if one has no memory for it.
+  /// Fails on every rank if any rank cannot allocate its communicator.
   static std::shared_ptr<Communicator> create(MPI_Comm comm) {
     mpi::OwnedComm all(duplicate(comm));
     mpi::OwnedComm node(node_of(all));
@@ -161,7 +161,7 @@ class MpiCommunicator final : public Communicator {
   }
   void raise_alarm(Status status) noexcept override { alarm_.raise(status); }
 
-  /// Whether there is nobody to talk to. Otherwise it returns once the ranks have agreed on their call.
+  /// Whether this is the only rank. If it is not, this first waits until the ranks have agreed on their call.
   bool alone() {
     if (size() == 1) return true;
     mpi::require_running();
@@ -171,7 +171,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   void listen_now_and_then() {
-    // Most waits are over sooner than this.
+    // Most waits end after fewer polls than this.
     constexpr unsigned polls_between_probes = 64;
     if (++polls_ % polls_between_probes == 0 || alarm_.has_sounded()) alarm_.listen();
   }
@@ -186,8 +186,8 @@ class MpiCommunicator final : public Communicator {
     });
   }
 
-  /// For an operation on the caller's own buffers, which must not be left. The second barrier keeps a rank from
-  /// raising the alarm while another still waits in the first.
+  /// Runs an operation on the caller's own buffers, which must never be left unfinished. The second barrier
+  /// keeps a rank from raising the alarm while another still waits in the first.
   void between_barriers(const char* call, FunctionRef<int(MPI_Request*)> start) {
     const auto barrier = [&] {
       if (!alone())
@@ -216,7 +216,7 @@ class MpiCommunicator final : public Communicator {
     });
   }
 
-  /// This comes first, so that the communicators are not yet taken if its allocation fails.
+  /// This member comes first, so that the MPI communicators have not yet been moved in if its allocation fails.
   std::unique_ptr<Staging> staging_ = std::make_unique<Staging>();
   mpi::OwnedComm all_, node_;
   mpi::Alarm alarm_{all_};
@@ -231,7 +231,7 @@ std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) { return MpiCommun
 MPI_Comm from_fortran(int handle) {
   require_started();
   MPI_Comm comm = MPI_Comm_f2c(handle);
-  // An uninitialised handle gives this, in the implementations that look at it.
+  // An uninitialised handle gives a null value, in those MPI implementations that check the handle.
   if (comm == MPI_Comm{}) refuse("comm is {}, which names no communicator", handle);
   return comm;
 }

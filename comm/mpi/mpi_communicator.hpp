@@ -8,7 +8,8 @@
 
 namespace ql {
 
-/// On a duplicate of the host's communicator, so that no message of ours can meet one of its own. Collective.
+/// Makes a Communicator from a duplicate of the application's `comm`, so that the library's messages cannot be
+/// confused with the application's. Collective.
 std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm);
 
 /// The communicator that a Fortran handle names.

@@ -15,15 +15,15 @@
 namespace ql::mpi {
 namespace {
 
-/// Two cache lines, since the hardware prefetches them in pairs.
+/// Counters lie two cache lines apart, since the hardware prefetches lines in pairs.
 constexpr std::size_t apart = 128;
 
-/// The head of a route in its receiver's shared block. The counters are uses of the exchange; each has one
-/// writer.
+/// Each route has a mailbox at the start of its receiver's shared block. The counters count uses of the
+/// exchange. Only the sender writes `delivered`, and only the receiver writes `consumed`.
 struct Mailbox {
   alignas(apart) std::uint64_t delivered;
   alignas(apart) std::uint64_t consumed;
-  /// Of the route's message, from the start of the block.
+  /// The offset of the route's message from the start of the block.
   std::size_t offset;
 };
 
@@ -33,7 +33,7 @@ void announce(std::uint64_t& counter, std::uint64_t use) {
   std::atomic_ref(counter).store(use, std::memory_order_release);
 }
 
-/// Messages are counted in floats, the smallest thing in them, which lets an int count reach 8 GiB.
+/// Message lengths are counted in floats, the smallest item in a message, so that an int count can reach 8 GiB.
 int words_in(std::size_t bytes) { return count_of(bytes / sizeof(float), "a face of 8 GiB"); }
 
 /// The node rank of a rank, if it is on this node.
@@ -49,7 +49,7 @@ std::optional<int> on_node(MPI_Comm all, MPI_Comm node, int rank) {
   return translated == MPI_UNDEFINED ? std::nullopt : std::optional(translated);
 }
 
-/// MPI itself has no way to ask.
+/// The MPI standard has no way to ask this, so the implementations' own extensions are used.
 bool is_cuda_aware() {
   int aware = 0;
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
@@ -82,7 +82,8 @@ class Requests {
 
   bool test() {
     if (!active_) return true;
-    // Real statuses: GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
+    // MPI_STATUSES_IGNORE is avoided, because GCC takes MPICH's definition of it for an array that is too
+    // short.
     statuses_.resize(list_.size());
     int done = 0;
     check(MPI_Testall(static_cast<int>(list_.size()), list_.data(), &done, statuses_.data()), "MPI_Testall");
@@ -96,8 +97,9 @@ class Requests {
   bool active_ = false;
 };
 
-/// A rank on the same node packs straight into this one's halo, once this one has consumed the last. Two uses
-/// of one exchange nearly always have another's between them, so that wait is over before it begins.
+/// A rank on the same node packs straight into this rank's halo, once this rank has finished reading the
+/// previous halo. Another exchange nearly always runs between two uses of this one, so the sender seldom has to
+/// wait.
 class MpiExchange final : public HaloExchange {
  public:
   MpiExchange(const Ranks& world, const HaloSpec& spec)
@@ -106,7 +108,7 @@ class MpiExchange final : public HaloExchange {
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
     if (spec.transport == Transport::shared && memory_.device == nullptr)
       shared_ = NodeMemory::create(ranks_, head + spec.halo_bytes());
-    // Being collective, this also publishes the offsets before any rank reads them.
+    // Since `together` is collective, it also ensures that the offsets are written before any rank reads them.
     ranks_.together([&] {
       if (!shared_) {
         own_halo_ = Buffer(*spec.memory, spec.halo_bytes());
@@ -126,7 +128,8 @@ class MpiExchange final : public HaloExchange {
   MpiExchange(const MpiExchange&) = delete;
   MpiExchange& operator=(const MpiExchange&) = delete;
   ~MpiExchange() override {
-    // After an alarm, messages may still be on their way from and to these.
+    // After an alarm, MPI may still be sending from these buffers or receiving into them, so they are not
+    // freed.
     if (!receives_.active() && !sends_.active()) return;
     for (Buffer& buffer : send_buffers_) buffer.abandon();
     own_halo_.abandon();
@@ -139,7 +142,7 @@ class MpiExchange final : public HaloExchange {
   void open() override {
     require_running();
     alarm_.require_silent();
-    // MPI does not wait for a device, which may still be reading the last halo or packing the faces.
+    // MPI does not wait for a GPU, which may still be reading the previous halo or packing the faces.
     memory_.fence();
     if (ranks_.call_is_agreed()) receives_.start();
     spin_wait([&] {
@@ -156,7 +159,7 @@ class MpiExchange final : public HaloExchange {
 
   bool test() override {
     if (!send_if_agreed()) return false;
-    // Both are tested every time, since either may need MPI's attention.
+    // Both receives and sends are tested every time, since either may need a call of MPI to make progress.
     const bool received = receives_.test();
     const bool sent = sends_.test();
     return or_listen(received && sent &&
@@ -172,8 +175,8 @@ class MpiExchange final : public HaloExchange {
     return reinterpret_cast<Mailbox*>(shared_->block(node_rank))[route];
   }
 
-  /// Nothing leaves before the ranks have agreed on their call, so a call on which they differ leaves the
-  /// exchange as it was. Until then the caller goes on with its interior.
+  /// Nothing is sent before the ranks have agreed on their call, so a call on which they differ leaves the
+  /// exchange as it was. Meanwhile the caller goes on computing its interior.
   bool send_if_agreed() {
     if (sent_ || !ranks_.call_is_agreed()) return sent_;
     if (!receives_.active()) receives_.start();

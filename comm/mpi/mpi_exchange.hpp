@@ -5,7 +5,7 @@
 
 namespace ql::mpi {
 
-/// What an exchange needs of its communicator.
+/// The parts of the MPI communicator that a halo exchange needs.
 struct Ranks {
   Communicator& comm;
   const OwnedComm& all;
@@ -13,7 +13,8 @@ struct Ranks {
   Alarm& alarm;
 };
 
-/// Persistent messages between nodes, and within a node shared memory if the spec asks for it. Collective.
+/// Sets up a halo exchange with persistent MPI messages. Ranks on one node use shared memory instead, if the
+/// spec asks for it. Collective.
 std::unique_ptr<HaloExchange> connect(const Ranks& ranks, const HaloSpec& spec);
 
 }  // namespace ql::mpi

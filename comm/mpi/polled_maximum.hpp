@@ -1,7 +1,8 @@
 // The maximum over all ranks of a few integers, which the caller polls for while it works.
 //
-// MPI_Iallreduce would do, but setting one up costs about a microsecond of the caller's own time, which no work
-// can hide. This takes a third of that. In round k each rank passes what it knows to the rank 2^k further on.
+// MPI_Iallreduce would give the same result, but starting one costs about a microsecond of the caller's own
+// time, which no work can hide. This class takes a third of that time. In round k, each rank sends the maximum
+// that it knows so far to the rank 2^k further on.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ class PolledMaximum {
     start_round(comm);
   }
 
-  /// Null until it is finished.
+  /// Returns the maximum, or null if the reduction has not finished.
   const Values* poll(const OwnedComm& comm) {
     while (distance_ < comm.size()) {
       if (!has_completed(receive_) || !has_completed(send_)) return nullptr;

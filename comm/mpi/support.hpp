@@ -1,4 +1,5 @@
-// What every use of MPI here needs: checked calls, yielding waits, and handles that survive MPI_Finalize.
+// Helpers for all use of MPI in this folder: checked calls, waits that yield the core, and handles that may be
+// destroyed after MPI_Finalize.
 #pragma once
 
 #include <mpi.h>
@@ -11,11 +12,11 @@
 
 namespace ql::mpi {
 
-/// MPI promises no higher tags. Those below them number the routes of a halo exchange.
+/// The MPI standard guarantees no higher tags than these. The lower tags number the routes of a halo exchange.
 constexpr int alarm_tag = 32767, maximum_tag = 32766;
 
 inline std::string error_text(int code) {
-  // The text of the class is one line; that of the code may be a whole stack.
+  // The text of the error class is one line, whereas that of the error code may be a whole stack trace.
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int error_class = 0;
   int length = 0;
@@ -28,7 +29,7 @@ inline void check(int code, const char* call) {
   if (code != MPI_SUCCESS) fail(Status::internal_error, "{} failed: {}", call, error_text(code));
 }
 
-/// MPI 3 counts in ints.
+/// Converts a count to the int that MPI 3 takes, and fails if it does not fit.
 inline int count_of(std::size_t count, const char* what) {
   if (!std::in_range<int>(count))
     fail(Status::unsupported, "{} is more than one MPI message can hold; use more ranks", what);
@@ -41,7 +42,7 @@ inline bool finalized() {
   return flag != 0;
 }
 
-/// Nearly any call after MPI_Finalize would abort the program.
+/// Refuses to go on after MPI_Finalize, when nearly any MPI call would abort the program.
 inline void require_running() {
   if (finalized()) refuse("MPI has been finalised");
 }
@@ -60,7 +61,7 @@ void complete(const char* call, const Start& start) {
   spin_wait([&] { return has_completed(request); });
 }
 
-/// A communicator of our own, whose errors return.
+/// An MPI communicator that the library owns and frees. Its errors are returned as codes, and do not abort.
 class OwnedComm {
  public:
   explicit OwnedComm(MPI_Comm comm) : comm_(comm) {
@@ -75,7 +76,7 @@ class OwnedComm {
     if (comm_ != MPI_COMM_NULL && !finalized()) MPI_Comm_free(&comm_);
   }
 
-  /// Leaves it to MPI, which may have operations under way on it that can never finish.
+  /// Gives up the communicator without freeing it, since it may have pending operations that can never finish.
   void abandon() { comm_ = MPI_COMM_NULL; }
 
   operator MPI_Comm() const { return comm_; }
