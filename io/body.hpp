@@ -1,4 +1,4 @@
-// The body of a lattice file: the same count of real numbers for one site after another.
+// The body of a lattice file is its binary data. It holds the same number of reals for one site after another.
 #pragma once
 
 #include <algorithm>
@@ -53,7 +53,7 @@ struct Body {
   std::int64_t bytes() const { return site_count() * site_bytes(); }
 
   bool holds(const Coord& x) const { return sites == Sites::all || sites == parities[parity_of(x)]; }
-  /// Between a site that it holds and its place among them.
+  /// These two convert between a site that the body holds and its position among the body's sites.
   std::int64_t position(const Coord& x) const;
   Coord site(std::int64_t position) const;
 
@@ -62,10 +62,11 @@ struct Body {
   }
 };
 
-/// Enough to move at once, and little enough to buffer.
+/// The most sites that are read or written at once. This is enough for a fast transfer, and few enough to
+/// buffer.
 constexpr std::int64_t longest_run = 4096;
 
-/// Visits the positions of this rank's sites in rising order, as runs of neighbours.
+/// Visits the positions in the body of this rank's sites, in rising order, as runs of consecutive positions.
 void for_each_run(const Body& body, const Geometry& geometry, FunctionRef<void(Range positions)> visit);
 
 }  // namespace ql::io

@@ -13,9 +13,9 @@ class Checksum {
  public:
   explicit Checksum(const Body& body) : body_(body) {}
 
-  /// One site as it lies in the file.
+  /// Adds the site at this position in the body. `bytes` are exactly as the file stores them.
   void add_site(std::int64_t site, const std::byte* bytes);
-  /// Over all ranks' sites. Collective.
+  /// Returns the checksum of the sites that all ranks have added. Collective.
   ChecksumWords total(Communicator& comm) const;
 
  private:

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
   io::reject("cannot be written: {}", std::generic_category().message(cause));
 }
 
-/// Where a write to `path` would land, even if that does not exist yet.
+/// Follows symbolic links to the file that a write to `path` would reach, even if that file does not exist yet.
 fs::path followed(fs::path path) {
   std::error_code error;
   for (int links = 0; fs::is_symlink(path, error); ++links) {
@@ -41,8 +41,8 @@ void require_replaceable(const std::string& target, Replacing replacing) {
     io::reject("already exists, and is not {}: {}", noun_of(replacing.kind), way_out);
 }
 
-/// Without this, a power cut could undo a rename. Not every file system can do it, and the file is whole
-/// either way.
+/// Flushes the file's folder to disk, since a power cut could otherwise undo a rename. Errors are ignored,
+/// because not every file system can do this, and the file is intact either way.
 void sync_folder_of(const fs::path& file) {
   const int folder = open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
@@ -50,7 +50,7 @@ void sync_folder_of(const fs::path& file) {
   close(folder);
 }
 
-/// The same for all names of one file, whether or not it exists yet.
+/// Returns a string that is the same for all names of one file, whether or not the file exists yet.
 std::string identity_of(const std::string& path) {
   if (struct stat status{}; stat(path.c_str(), &status) == 0)
     return fmt::format("{} {}", status.st_dev, status.st_ino);
@@ -90,7 +90,8 @@ void DraftFile::create() {
 
   target_ = target;
   require_replaceable(target_, replacing_);
-  // A name that came round again could be one that another node still has in its cache, or has open.
+  // The name is random, because another node could still have a reused name in its cache, or have that file
+  // open.
   std::random_device entropy;
   std::string draft = name_beside(target_, fmt::format("{:08x}{:08x}.part", entropy(), entropy()));
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -104,7 +105,7 @@ void DraftFile::take_place() {
   try {
     require_replaceable(target_, replacing_);
   } catch (const Error& error) {
-    // Another job has written it meanwhile, and neither's work should be lost.
+    // Another job has written the target meanwhile. The draft is kept, so that neither job's work is lost.
     io::reject("{}; what was to be written is kept as {}", error.what(), std::exchange(draft_.path, {}));
   }
   const fs::path target = target_;

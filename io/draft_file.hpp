@@ -1,4 +1,5 @@
-// Writing a file so that a full disk, a killed job or a mistyped name leaves any old one whole.
+// Files are written atomically, so that a full disk, a killed job or a mistyped name leaves an existing file
+// intact.
 #pragma once
 
 #include <memory>
@@ -16,24 +17,24 @@ enum class Overwrite { off, same_kind, on };
 /// Which existing file a write may replace. An empty file can always be replaced.
 struct Replacing {
   Overwrite overwrite;
-  /// What is written. It matters only with Overwrite::same_kind.
+  /// The kind of file that is being written. It matters only with Overwrite::same_kind.
   FileKind kind = FileKind::other;
 };
 
-/// A new file beside `path`, which takes its place on `commit` and is otherwise removed. A symbolic link is
-/// followed, and an old file's permissions are kept. Every function is collective, and every error begins with
-/// the path.
+/// A temporary file beside `path`, which `commit` renames to `path`. Without a commit it is removed. A symbolic
+/// link is followed, and an old file's permissions are kept. Every function is collective, and every error
+/// message begins with the path.
 class DraftFile {
  public:
-  /// Refuses to replace anything but a regular file that may be written, and that `replacing` allows.
+  /// Refuses to replace an existing file unless it is a writable regular file and `replacing` allows it.
   DraftFile(Communicator& comm, std::string path, Replacing replacing);
 
-  /// Each rank writes its own parts of this.
+  /// Each rank writes its own parts of this file.
   ParallelFile& file() const { return *file_; }
   void commit();
 
  private:
-  /// Removes a file that still has this name.
+  /// Removes the file at `path` on destruction, unless `path` has been cleared.
   struct Remover {
     std::string path;
     ~Remover();
@@ -45,13 +46,13 @@ class DraftFile {
   Communicator& comm_;
   std::string path_;
   Replacing replacing_;
-  /// Both are empty except on rank 0.
+  /// target_ and draft_ are empty except on rank 0.
   std::string target_;
   Remover draft_;
   std::unique_ptr<ParallelFile> file_;
 };
 
-/// Writes the `contents` of rank 0. Collective.
+/// Writes rank 0's `contents` to `path` through a DraftFile. Collective.
 void write_atomically(Communicator& comm, const std::string& path, Replacing replacing,
                       std::string_view contents);
 
@@ -60,10 +61,11 @@ inline void require_writable(Communicator& comm, const std::string& path, Replac
   const DraftFile trial(comm, path, replacing);
 }
 
-/// A name beside the file that `path` leads to, for a draft or a lock. It is short enough for any file system.
+/// Returns a name for a draft or a lock, in the folder of the file that `path` leads to. The name is short
+/// enough for any file system.
 std::string name_beside(const std::string& path, std::string_view suffix);
 
-/// A file, with the name of the option that gives it. An empty path is no file.
+/// A path, with the name of the option that gives it. An empty path means that there is no file.
 struct NamedPath {
   std::string name, path;
 };

@@ -36,9 +36,10 @@ bool FileLock::take(const std::string& name) {
     const bool locked = fcntl(held_.descriptor, F_OFD_SETLK, &whole) == 0;
     if (!locked && (errno == EAGAIN || errno == EACCES))
       io::reject("is in use by another job, which holds {}", name);
-    // A job that ended after the file was opened here has removed it, and a third may have made a new one.
+    // A job that ended after we opened the lock file has removed it, and a third job may have made a new one.
+    // In that case the loop opens the file again.
     if (struct stat ours{}; fstat(held_.descriptor, &ours) != 0 || ours.st_nlink > 0) {
-      // A file of that name with anything in it is somebody's own.
+      // A file of this name that is not empty is not one of our lock files, and must not be removed.
       if (ours.st_size == 0) held_.path = name;
       return locked;
     }

@@ -8,11 +8,11 @@
 
 namespace ql {
 
-/// Rank 0 holds a lock on NAME.lock, since NAME itself is replaced by renaming. The system releases it when the
-/// job ends in any way, so a file that a killed job has left locks nothing.
+/// Rank 0 locks a separate file NAME.lock, since NAME itself is replaced by renaming. The system releases the
+/// lock however the job ends, so a lock file that a killed job has left behind blocks nothing.
 class FileLock {
  public:
-  /// Fails if another job holds it. Collective.
+  /// Fails if another job holds the lock. Collective.
   FileLock(Communicator& comm, const std::string& path, const Log& log);
 
  private:

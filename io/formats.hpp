@@ -1,4 +1,4 @@
-// The headers of the single formats, and what they share.
+// Reads and writes the header of each file format, with the helpers that the formats share.
 #pragma once
 
 #include "base/error.hpp"
@@ -14,13 +14,13 @@ constexpr std::string_view setup_magic = "quarkline-multigrid";
 
 GaugeHeader read_nersc_header(ParallelFile& file);
 GaugeHeader read_milc_header(ParallelFile& file, std::endian order);
-/// ILDG or SciDAC.
+/// Reads the header of an ILDG or SciDAC file.
 GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims);
 FileKind kind_of_lime(ParallelFile& file);
-/// openQCD or DDalphaAMG, which have no magic number.
+/// Whether the first bytes could be those of an openQCD or DDalphaAMG file. These formats have no magic number.
 bool starts_like_openqcd(std::string_view start);
 GaugeHeader read_openqcd_header(ParallelFile& file, const ReadSettings& settings);
-/// Without its plaquette.
+/// Returns the header of an openQCD file of this size, with the plaquette not yet set.
 GaugeHeader openqcd_header(const Coord& dims);
 
 Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings);
@@ -33,7 +33,7 @@ template <class... Args>
   fail(Status::bad_file, format, std::forward<Args>(args)...);
 }
 
-/// Puts the path before any error of `work`.
+/// Runs `work`, and puts the path before the message of any Error that it throws.
 template <class Work>
 auto naming(const std::string& path, const Work& work) {
   try {
@@ -43,7 +43,7 @@ auto naming(const std::string& path, const Work& work) {
   }
 }
 
-/// Up to `count` bytes; fewer at the end of the file.
+/// Reads `count` bytes, or fewer if the file ends first.
 std::string read_bytes(ParallelFile& file, std::int64_t offset, std::int64_t count);
 
 /// Rejects extents that no lattice has, before anything is computed from them.
@@ -51,10 +51,10 @@ void check_dims(const Coord& dims);
 /// Rejects a body that is not as long as the header implies.
 void check_body(const GaugeHeader& header, std::int64_t bytes);
 
-/// A header's integer or hexadecimal word, or a rejection that names its key.
+/// These two parse an extent and a hexadecimal checksum from a header. They reject a bad value, naming its key.
 int extent_value(std::string_view key, std::string_view text);
 std::uint32_t checksum_value(std::string_view key, std::string_view text);
-/// A configuration's number, if the text is one.
+/// Parses the sequence number of a configuration. The result is empty if the text is not such a number.
 std::optional<int> sequence_value(std::string_view text);
 
 }  // namespace ql::io

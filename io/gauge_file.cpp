@@ -12,7 +12,7 @@
 namespace ql {
 namespace {
 
-/// Calls visit(position, its bytes) for a range of sites.
+/// Calls visit(position, bytes of the site) for each site in a range of positions.
 template <class Visit>
 void stream_sites(ParallelFile& file, const GaugeHeader& header, Range sites, const Visit& visit) {
   const std::int64_t size = header.body().site_bytes();
@@ -25,7 +25,8 @@ void stream_sites(ParallelFile& file, const GaugeHeader& header, Range sites, co
   }
 }
 
-/// The order in which the first row of the first link is nearer to unit length. The checksum then confirms it.
+/// Returns the byte order in which the first row of the first link is nearer to unit length. The checksum later
+/// confirms the choice.
 std::endian likely_byte_order(ParallelFile& file, const GaugeHeader& header) {
   const auto defect = [&](std::endian order) {
     io::Body body = header.body();

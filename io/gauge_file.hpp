@@ -1,4 +1,4 @@
-// Reading a gauge file, with every rank taking its own part.
+// Reads a gauge file in parallel, with every rank reading its own part.
 #pragma once
 
 #include <complex>
@@ -14,11 +14,12 @@ namespace ql {
 
 enum class ChecksumState { verified, absent, ignored };
 
-/// Every function but the accessors is collective, and every error begins with the path.
+/// Every function but the accessors is collective, and every error message begins with the path.
 class GaugeFile {
  public:
   /// Reads the header, then streams the body through a small buffer to check that every number is finite, that
-  /// the checksum holds and that the links are unitary. So a bad file is refused before room is made for them.
+  /// the checksum holds and that the links are unitary. A bad file is thus refused before memory is allocated
+  /// for its links.
   GaugeFile(Communicator& comm, std::string path, const ReadSettings& settings);
 
   const std::string& path() const { return path_; }
@@ -26,7 +27,7 @@ class GaugeFile {
   ChecksumState checksum() const { return checksum_; }
   bool ignores_checksum() const { return ignore_checksum_; }
 
-  /// This rank's block, in the header's layout.
+  /// Reads the links of this rank's block, in the layout that the header gives.
   std::vector<std::complex<double>> read_block(const Geometry& geometry);
 
  private:
@@ -40,7 +41,7 @@ class GaugeFile {
   ChecksumState checksum_ = ChecksumState::absent;
 };
 
-/// On this rank alone, and without checking the links.
+/// Reads the lattice size from a file's header. It needs no communication, and does not check the links.
 Coord gauge_file_dims(const std::string& path);
 
 }  // namespace ql

@@ -16,7 +16,7 @@ std::string read_bytes(ParallelFile& file, std::int64_t offset, std::int64_t cou
 }
 
 void check_dims(const Coord& dims) {
-  // The second bound keeps the size of any body within 63 bits.
+  // The bound on the volume keeps the size in bytes of any body within 63 bits.
   if (!inside(dims - Coord{1, 1, 1, 1}, {max_extent, max_extent, max_extent, max_extent}) ||
       volume(dims) > std::int64_t{1} << 50)
     reject("the header gives the impossible size {}", extents_text(dims));

@@ -10,25 +10,25 @@
 
 namespace ql {
 
-/// Two formats have the same header and length, and differ in the order of their links.
+/// openQCD and DDalphaAMG files have the same header and length, but differ in the order of their links.
 enum class ReadAs { automatic, openqcd, ddalphaamg };
 
 enum class Unitarity {
   verify,
-  /// MILC's files of fat and long links say that they hold such links.
+  /// Skips the check for a file that says it holds fat or long links, as MILC's files of such links do.
   verify_unless_fat,
   ignore,
 };
 
 struct ReadSettings {
-  /// For a file that stores no size. If it does, they must agree.
+  /// The lattice size, for a file that stores none. If the file does store a size, the two must agree.
   std::optional<Coord> dims;
   bool ignore_checksum = false;
   ReadAs read_as = ReadAs::automatic;
   Unitarity unitarity = Unitarity::verify;
 };
 
-/// What a file says of where its links come from.
+/// What a file says about the origin of its links.
 struct Provenance {
   std::optional<std::string> label, lfn;
   std::optional<int> sequence;
@@ -38,25 +38,26 @@ struct Provenance {
 
 struct GaugeHeader {
   std::string format;
-  /// Whether only the plaquette vouches for the format.
+  /// Whether the format was inferred from the plaquette alone.
   bool format_inferred = false;
   Coord dims{};
-  /// Whether the file itself gives those extents.
+  /// Whether the file itself gives `dims`.
   bool dims_stated = true;
-  /// Whether it says that its links are the fat or long ones of a staggered action.
+  /// Whether the file says that its links are the fat or long links of a staggered action.
   bool fat_links = false;
   std::int64_t body_offset = 0;
-  /// Of the body, once its numbers are doubles and its links have three rows.
+  /// The layout of the body, once its numbers are converted to doubles and its links have three rows.
   LinkLayout layout{};
   int real_bytes = 0;
-  int rows = 3;  ///< If 2, the third is the conjugate of their cross product.
+  /// The rows stored of each link. If there are two, the third is the conjugate of their cross product.
+  int rows = 3;
   std::endian byte_order = std::endian::big;
   bool byte_order_stated = true;
 
   io::ChecksumKind checksum_kind = io::ChecksumKind::none;
   io::ChecksumWords checksum{};
   std::optional<double> plaquette, link_trace;
-  /// Of those two. Text headers give as few as five digits.
+  /// The accuracy of `plaquette` and `link_trace`. Text headers give as few as five digits.
   double accuracy = 2e-5;
   Provenance provenance;
 
@@ -66,7 +67,7 @@ struct GaugeHeader {
   }
 };
 
-/// Refuses in a build for another group: the formats hold SU(3) alone.
+/// Fails in a build for another gauge group, because the file formats hold only SU(3) links.
 void require_three_colours();
 
 /// Recognises the format by content, and checks that the header agrees with the length of the file.

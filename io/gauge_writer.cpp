@@ -27,7 +27,7 @@ void drop_third_rows(std::vector<std::complex<double>>& links) {
   links.resize(kept);
 }
 
-/// The first of the settings that their format has no place for.
+/// Names the first setting that the chosen format cannot store, if there is one.
 std::optional<std::string_view> misfit(const WriteSettings& settings) {
   using enum GaugeFormat;
   const GaugeFormat format = settings.format;
@@ -40,7 +40,8 @@ std::optional<std::string_view> misfit(const WriteSettings& settings) {
   if (sequence && format != ildg && format != nersc) return "sequence";
   if (boundaries && format != ildg && format != nersc) return "place for boundaries";
   if (label && std::ranges::any_of(*label, is_control)) return "place for a label of several lines";
-  // Some readers end the header at the first line that contains these words, and QDP++ takes no longer line.
+  // Some readers end the header at the first line that contains END_HEADER, and QDP++ cannot read a longer
+  // line.
   if (label && format == nersc && (label->find("END_HEADER") != std::string::npos || label->size() > 110))
     return "place for a label that contains END_HEADER, or has more than 110 bytes";
   return std::nullopt;

@@ -1,4 +1,4 @@
-// Writing a gauge file. The bytes depend on the links and the settings alone: there are no dates.
+// Writes gauge files. A file holds no dates, so its bytes depend only on the links and the settings.
 #pragma once
 
 #include <complex>
@@ -15,23 +15,25 @@ enum class GaugeFormat { ildg, nersc, milc, openqcd };
 
 struct WriteSettings {
   GaugeFormat format = GaugeFormat::ildg;
-  /// By default the most that the format holds.
+  /// The bits in a real number. The default is the highest precision that the format can hold.
   std::optional<int> bits;
   int rows = 3;
   Provenance provenance;
   Overwrite overwrite = Overwrite::same_kind;
 };
 
-/// Refuses what the format has no place for.
+/// Refuses settings that the chosen format cannot store.
 void check_writable(const WriteSettings& settings);
 
-/// Takes from a file that was read what is not yet set, wherever the format has a place for it.
+/// Fills the unset parts of the settings' provenance from a file that was read, where the format can store
+/// them.
 void inherit(WriteSettings& settings, const Provenance& read);
 
-/// Without the plaquette, the link trace and the checksum.
+/// Returns the header for these settings, with the plaquette, the link trace and the checksum not yet set.
 GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims);
 
-/// `header` has its plaquette and link trace, and `block` this rank's links in its layout. Collective.
+/// Writes and commits the file. `header` must have its plaquette and link trace set, and `block` must hold this
+/// rank's links in the header's layout. Collective.
 void write_gauge_file(io::LatticeWriter& writer, const WriteSettings& settings, GaugeHeader header,
                       std::vector<std::complex<double>> block);
 

@@ -1,4 +1,5 @@
-// ILDG and SciDAC files: a row of LIME records, some of XML and one with the body.
+// Reads ILDG and SciDAC files. They are a sequence of LIME records, of which some hold XML and one holds the
+// body.
 //
 // The XML of real files is often malformed, so it is searched for tags rather than parsed.
 #include <vector>
@@ -47,7 +48,7 @@ std::vector<Record> list_records(ParallelFile& file) {
 /// The XML records that describe one field.
 struct Description {
   std::string ildg_format, scidac_file, scidac_record, user_record;
-  /// What Grid and tmLQCD say of the links.
+  /// The records in which Grid and tmLQCD describe the links.
   std::string grid_format, xlf_info;
 };
 
@@ -77,7 +78,7 @@ std::string unescaped(std::string_view xml) {
   return text;
 }
 
-/// A SciDAC file may hold other fields too. Links are four matrices a site, or one array of four.
+/// A SciDAC file may hold other fields too. A record of links has four matrices per site, or one array of four.
 bool holds_links(const Record& record, const Description& description) {
   if (record.type == "ildg-binary-data") return true;
   const auto number = [&](std::string_view name) {
@@ -124,7 +125,8 @@ std::optional<int> stored_real_bytes(const Description& description) {
   reject("the header's precision is '{}', not 32 or 64 bits", printable(*precision));
 }
 
-/// Writers that have not measured a figure leave it empty or zero.
+/// Returns the first nonzero number among `places`. Writers that have not measured a value leave it empty or
+/// zero.
 std::optional<double> stated_figure(std::initializer_list<std::optional<std::string_view>> places) {
   for (const auto& text : places)
     if (const auto figure = parse_real(text.value_or("")); figure && *figure != 0) return figure;
@@ -161,7 +163,7 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   if (!stored && data.length != header.real_bytes * reals)
     reject("its {} bytes of links do not fit the lattice {}", data.length, extents_text(header.dims));
   check_body(header, data.length);
-  // The figures in a file of fat or long links are those of the thin ones.
+  // The plaquette and link trace in a file of fat or long links are those of the thin links.
   if (!header.fat_links) read_figures(header, description);
   if (const auto label = element(description.user_record, "label")) header.provenance.label = unescaped(*label);
   if (const auto boundaries = element(description.user_record, "boundaries"))

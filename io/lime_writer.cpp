@@ -28,13 +28,13 @@ std::string xml_record(Place place, const std::string& type, std::string_view ro
   return text_record(place, type, fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>{})", root));
 }
 
-/// What each site holds `count` of.
+/// A SciDAC data type, of which each site holds `count` items.
 struct Datum {
   std::string_view family, name;
   int spins, count;
 };
 
-/// The records between the field's description and its data are `extra`.
+/// `extra` holds the records that go between the field's description and its data.
 Frame field_frame(const Body& body, const ChecksumWords& checksum, const Datum& datum,
                   std::string_view user_xml, const std::string& extra, const std::string& data_type) {
   const char precision = body.real_bytes == 4 ? 'F' : 'D';
@@ -63,7 +63,7 @@ std::string xml_element(std::string_view name, std::string_view value) {
             : c == '<' ? "&lt;"
             : c == '>' ? "&gt;"
                        : std::string(1, is_control(c) ? ' ' : c);
-  // XML has no place for U+FFFE and U+FFFF, which become the replacement character.
+  // XML forbids U+FFFE and U+FFFF, so they become the replacement character.
   for (const char* const banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"})
     for (std::size_t at = 0; (at = text.find(banned, at)) != std::string::npos;) text[at + 2] = '\xBD';
   return fmt::format("<{0}>{1}</{0}>", name, text);

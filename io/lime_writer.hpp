@@ -8,13 +8,14 @@
 
 namespace ql::io {
 
-/// <name>value</name>, with the value kept as text.
+/// Returns <name>value</name>, with the value escaped so that XML reads it as text.
 std::string xml_element(std::string_view name, std::string_view value);
 
-/// The message that opens the file. `user_xml` has one root element.
+/// Returns the LIME message that opens the file. `user_xml` must have one root element.
 std::string scidac_file_records(const Coord& dims, std::string_view user_xml);
 
-/// Of the message of one field of Dirac spinors.
+/// Returns the records that go before and after the data of one spinor field, which together form a LIME
+/// message.
 Frame scidac_spinor_frame(const Body& body, const ChecksumWords& checksum, std::string_view user_xml);
 
 }  // namespace ql::io

@@ -13,7 +13,7 @@ constexpr double unitarity_tolerance = 1e-4;
 
 using StoredRows = std::array<std::array<std::complex<double>, 3>, 3>;
 
-/// The largest entry of U U^dagger - 1, among the rows that are stored.
+/// The largest modulus of an entry of U U^dagger - 1, among the rows that are stored.
 double unitarity_defect(const StoredRows& u, int rows) {
   double largest = 0;
   for (int a = 0; a < rows; ++a)
@@ -42,7 +42,7 @@ void LinkSurvey::add_site(std::int64_t site, const std::byte* bytes) {
   for (int slot = 0, k = 0; slot < links; ++slot) {
     Link link{site, header_.layout.direction_order[slot * axes / links], 0};
     StoredRows u{};
-    // Larger numbers would overflow in the product, which an application may have made a trap.
+    // Larger numbers would overflow in U U^dagger, and the application may have enabled a trap on overflow.
     bool moderate = true;
     for (int entry = 0; entry < 3 * header_.rows; ++entry, k += 2) {
       const auto z = u[entry / 3][entry % 3] = {body_.real_at(bytes, k), body_.real_at(bytes, k + 1)};

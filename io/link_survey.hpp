@@ -1,4 +1,4 @@
-// Whether the numbers in a file are a gauge field that the library can use.
+// Checks whether the numbers in a file are a gauge field that the library can use.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -10,9 +10,10 @@ class LinkSurvey {
  public:
   explicit LinkSurvey(const GaugeHeader& header) : header_(header), body_(header.body()) {}
 
-  /// Takes one site as it lies in the file, and rejects a number that is not finite.
+  /// Examines one site, whose `bytes` are exactly as the file stores them. Rejects a number that is not finite.
   void add_site(std::int64_t site, const std::byte* bytes);
-  /// Rejects a field with open boundaries, and if asked any link that is not unitary. Collective.
+  /// Rejects a field with open boundaries. If `must_be_unitary`, it also rejects a link that is not unitary.
+  /// Collective.
   void judge(Communicator& comm, bool must_be_unitary) const;
 
  private:

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t longest_header = 1 << 16;
 
-/// The header's lines, in any letter case.
+/// The keys and values of the header. Keys may be in any letter case.
 class Entries {
  public:
   explicit Entries(ParallelFile& file) {
@@ -59,7 +59,7 @@ void set_number_format(GaugeHeader& header, const std::string& name) {
     if (name != bare && name != bare + "big" && name != bare + "little") continue;
     header.real_bytes = bits / 8;
     header.byte_order = name.ends_with("little") ? std::endian::little : std::endian::big;
-    // Codes disagree on what the bare name means.
+    // Codes disagree on the byte order of a plain IEEE32 or IEEE64.
     header.byte_order_stated = name != bare;
     return;
   }
@@ -101,7 +101,7 @@ GaugeHeader read_nersc_header(ParallelFile& file) {
   return header;
 }
 
-// Some readers need the one blank on each side of '=', and some the keys that the format calls optional.
+// Some readers need exactly one blank on each side of '=', and some need keys that the format calls optional.
 Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings) {
   std::string text = "BEGIN_HEADER\n";
   const auto add = [&](std::string_view key, const auto& value) {

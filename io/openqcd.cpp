@@ -1,7 +1,8 @@
-// openQCD's and DDalphaAMG's files: four extents, the mean of Re tr P, then little-endian doubles.
+// openQCD and DDalphaAMG files hold four extents, the mean of Re tr P, and then the links as little-endian
+// doubles.
 //
-// Header and length are the same in both, and one read as the other gives unitary links and a wrong field. Only
-// the plaquette tells them apart.
+// Both formats have the same header and length. A file that is read in the wrong one of them gives unitary
+// links, but a wrong field. Only the plaquette tells them apart.
 #include <cmath>
 #include <vector>
 
@@ -29,13 +30,13 @@ GaugeHeader header_of(const char* format, const AxisOrder& order, Sites sites) {
   return header;
 }
 
-/// Whether the mean is within eight standard errors of the header's.
+/// Whether the sample's mean plaquette is within eight standard errors of the plaquette in the header.
 bool fits(const PlaquetteSample& sample, const GaugeHeader& header) {
   return std::abs(sample.mean() - header.plaquette.value_or(0)) <= 8 * sample.error() + header.accuracy;
 }
 
-/// The first reading, unless only the second gives the stated plaquette. A few dozen sites decide, unless the
-/// links are random.
+/// Chooses between two readings of a file. It returns `first`, unless only `second` gives the plaquette in the
+/// header. A few dozen sites are enough to decide, unless the links are random.
 const GaugeHeader& fitting(ParallelFile& file, const GaugeHeader& first, const GaugeHeader& second) {
   PlaquetteSample a(file, first);
   PlaquetteSample b(file, second);

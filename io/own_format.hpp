@@ -1,4 +1,5 @@
-// What the library's own files share: a text header that gives a version, and fields with their checksums.
+// The library's own file formats share these parts: a text header that gives a version, and fields with
+// checksums.
 #pragma once
 
 #include <string>
@@ -14,11 +15,11 @@ constexpr std::int64_t own_header_bytes = 256;
 struct OwnFormat {
   std::string_view magic;
   int version;
-  /// What errors call such a file.
+  /// What error messages call such a file.
   std::string_view noun;
   std::span<const OptionSpec> keys;
 
-  /// From a key=value line for each key.
+  /// Returns the header of a new file. `lines` must hold a key=value line for each key.
   std::string header(std::string_view lines) const;
   struct Header {
     int version;
@@ -26,18 +27,18 @@ struct OwnFormat {
   };
   /// Rejects another format, a later version, and a header that lacks a key.
   Header read_header(ParallelFile& file, std::int64_t offset = 0) const;
-  /// Fails with Status::mismatch unless the two are the same.
+  /// Fails with Status::mismatch unless `stored` equals `needed`. The message calls the quantity `what`.
   void require(std::string_view what, const std::string& stored, const std::string& needed) const;
 };
 
 void require_size(const ParallelFile& file, std::int64_t expected);
 
-/// A field in the plain layout with this many complex numbers to a site, little-endian.
+/// Describes a little-endian field in the plain layout, with `numbers` complex numbers per site.
 Body own_body(const Coord& dims, int numbers, int real_bytes, Sites sites);
-/// With the two checksums that follow it.
+/// The size of a body together with the two checksum words that follow it.
 inline std::int64_t checked_bytes(const Body& body) { return body.bytes() + 8; }
 
-/// Each takes this rank's sites. Collective.
+/// These two write and read a body with its checksum. Each rank passes or gets its own sites. Collective.
 void append_checked(LatticeWriter& writer, const Body& body, std::span<const std::complex<double>> block);
 std::vector<std::complex<double>> read_checked(Communicator& comm, ParallelFile& file, std::int64_t offset,
                                                const Body& body, const Geometry& geometry,

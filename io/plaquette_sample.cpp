@@ -9,7 +9,7 @@
 namespace ql::io {
 namespace {
 
-/// The orders of these extents, and all even extents of the same volume that are not too unlike one another.
+/// Returns the permutations of `given`, and all even extents of the same volume whose aspect ratio is moderate.
 std::set<Coord> likely_shapes(const Coord& given) {
   constexpr int most_aspect = 16;
   std::set<Coord> shapes;

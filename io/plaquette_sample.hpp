@@ -1,4 +1,4 @@
-// The plaquette of a file, from a few of its sites. It tells in which of several ways a file is to be read.
+// Estimates the plaquette of a file from a few of its sites, to tell in which of several ways to read the file.
 #pragma once
 
 #include <complex>
@@ -7,19 +7,20 @@
 
 namespace ql::io {
 
-/// Reads links of three rows as the header says, on this rank alone.
+/// Reads the links in the way that the header describes, without communication. The links must have three rows.
 class PlaquetteSample {
  public:
   PlaquetteSample(ParallelFile& file, GaugeHeader header);
 
-  /// Takes this many more sites, spread over the lattice, or as many as are left.
+  /// Adds `count` more sites, spread over the lattice, or as many as are left.
   void add_sites(std::int64_t count);
   bool is_complete() const { return count_ == volume(header_.dims); }
 
   double mean() const { return mean_; }
-  /// The standard error of that mean, which is zero once the sample is complete.
+  /// The standard error of `mean` as an estimate of the file's plaquette. It is zero once the sample is
+  /// complete.
   double error() const;
-  /// The same if the lattice itself is taken as a sample of a larger one.
+  /// The standard error of `mean` if the lattice is itself taken as a sample of a larger one.
   double scatter() const;
 
  private:
@@ -34,8 +35,8 @@ class PlaquetteSample {
   double mean_ = 0, squared_deviations_ = 0;
 };
 
-/// For a file that stores no size: other extents of the same volume that give a far larger plaquette than the
-/// header's, if there are any.
+/// For a file that stores no size, looks for other extents of the same volume that give a far larger plaquette
+/// than the header's extents do.
 std::optional<Coord> better_extents(ParallelFile& file, const GaugeHeader& header);
 
 }  // namespace ql::io

@@ -8,7 +8,7 @@
 namespace ql {
 namespace {
 
-/// Version 1.0 of NumPy's format.
+/// Returns the header in version 1.0 of NumPy's format.
 std::string npy_header(const io::Body& body, const FieldShape& shape) {
   using namespace std::string_literals;
   const Coord& dims = body.dims;

@@ -1,4 +1,4 @@
-// Writing spinors, such as the columns of a propagator, one after another.
+// Writes spinor fields to a file one after another, such as the columns of a propagator.
 #pragma once
 
 #include <optional>
@@ -14,23 +14,25 @@ enum class SpinorFormat { scidac, npy };
 struct SpinorFileSettings {
   SpinorFormat format = SpinorFormat::scidac;
   int bits = 64;
-  /// One line of text, for SciDAC alone.
+  /// One line of text. Only the SciDAC format stores it.
   std::optional<std::string> label;
   Overwrite overwrite = Overwrite::same_kind;
 };
 
-/// Nothing is at `path` before `commit`. Every function is collective.
+/// `path` is not touched before `commit`. Every function is collective.
 class SpinorFile {
  public:
-  /// In SciDAC a propagator is USQCD's, where each solution follows its source.
+  /// In the SciDAC format, a propagator follows the USQCD convention, in which each solution follows its
+  /// source.
   enum class Content { spinors, propagator };
 
-  /// For as many fields as the shape has sources, a propagator's sources apart. SciDAC takes none with an s,
-  /// and a staggered propagator without its sources.
+  /// The file will hold `shape.sources` fields, not counting the sources of a propagator. The SciDAC format
+  /// cannot hold five-dimensional fields, and it holds a staggered propagator without its sources.
   SpinorFile(const Lattice& lattice, const std::string& path, const SpinorFileSettings& settings,
              Content content, const FieldShape& shape);
 
-  /// Fields on all sites, in any precision. A propagator needs as many sources as spinors.
+  /// The fields must cover all sites, and may have any precision. A propagator needs as many sources as
+  /// spinors.
   void append(FieldView spinors, const std::optional<FieldView>& sources);
   void commit();
 
