@@ -1,4 +1,4 @@
-// The lattice and this rank's block of it.
+// The geometry of the global lattice, and of the block of it that this rank holds.
 #pragma once
 
 #include <array>
@@ -8,12 +8,12 @@
 
 namespace ql {
 
-/// Parity is always that of global coordinates.
+/// A site's parity is always that of its global coordinates.
 enum class Sites { even, odd, all };
 
 constexpr std::array<Sites, 2> parities{Sites::even, Sites::odd};
 
-/// Where a hop from these sites lands.
+/// The sites onto which the hopping term maps these sites.
 constexpr Sites opposite(Sites sites) {
   if (sites == Sites::all) return sites;
   return sites == Sites::even ? Sites::odd : Sites::even;
@@ -23,12 +23,13 @@ constexpr const char* sites_name(Sites sites) {
   return std::array{"even", "odd", "all"}[static_cast<int>(sites)];
 }
 
-/// The step of direction 2 mu (forward) or 2 mu + 1 (backward).
+/// The unit step in a direction, where direction 2 mu is forward along mu and 2 mu + 1 is backward.
 constexpr Coord step_of(int direction) { return along(direction / 2, direction % 2 == 0 ? 1 : -1); }
 
 struct Geometry {
   Coord global, local, origin;
-  /// Whether neighbours across the block's faces come through a halo. An axis with one rank can be forced to.
+  /// For each axis, whether the neighbours across the block's faces come through a halo. This can be forced on
+  /// an axis that has only one rank.
   std::array<bool, axes> partitioned;
 
   Sites parity(const Coord& local_site) const { return parities[parity_of(local_site + origin)]; }
@@ -37,7 +38,7 @@ struct Geometry {
   }
 };
 
-/// Indices of vectors and halo sites are 32-bit.
+/// The volume of a rank's block is limited because the indices of vectors and halo sites have 32 bits.
 constexpr std::int64_t max_local_sites = std::int64_t{1} << 28;
 constexpr int max_extent = 1 << 14;
 

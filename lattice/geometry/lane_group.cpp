@@ -17,8 +17,9 @@ Coord spacing_of(const std::vector<Coord>& shifts, Coord box) {
   return box;
 }
 
-/// The share of legs that cross an edge, weighted by what a cut in each axis costs: in z and t it enlarges the
-/// planes that the caches must hold, and in a partitioned axis it turns interior vectors into boundary ones.
+/// The fraction of neighbours that need a lane permutation, weighted by what a cut in each axis costs. A cut in
+/// z or t enlarges the planes that the caches must hold. A cut in a partitioned axis turns interior vectors
+/// into boundary vectors.
 double cost(const Coord& spacing, const Coord& box, const std::array<bool, axes>& partitioned) {
   constexpr std::array<double, axes> weight{1, 1.01, 4, 8};
   double total = 0;
@@ -30,7 +31,7 @@ double cost(const Coord& spacing, const Coord& box, const std::array<bool, axes>
   return total;
 }
 
-/// The cheapest even translation that is not in the group and whose double is.
+/// Returns the cheapest even translation g such that g is not in the group but 2 g is.
 std::optional<Coord> best_generator(const std::vector<Coord>& group, const Coord& box,
                                     const std::array<bool, axes>& partitioned) {
   std::optional<Coord> best;
@@ -66,7 +67,8 @@ LaneGroup::LaneGroup(const Coord& box, const std::array<bool, axes>& partitioned
   }
   spacing_ = spacing_of(shifts_, box);
 
-  // A triangular basis: each axis is cut by the shifts that leave all later axes alone.
+  // The cell follows from a triangular basis: each axis is cut by the shifts that are zero along all later
+  // axes.
   for (const Coord& shift : shifts_)
     for (int axis = axes - 1; axis >= 0; --axis) {
       cell_[axis] = std::gcd(cell_[axis], shift[axis]);

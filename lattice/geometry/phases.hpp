@@ -12,10 +12,10 @@ namespace ql {
 using BoundaryPhases = std::array<std::complex<double>, axes>;
 constexpr BoundaryPhases periodic{1, 1, 1, 1};
 
-/// exp(i pi turns), exactly so at the multiples of one half.
+/// Returns exp(i pi turns). The result is exact when `turns` is a multiple of one half.
 std::complex<double> half_turns(double turns);
 
-/// sign exp(i pi twist) on each axis.
+/// Returns signs[mu] exp(i pi twists[mu]) for each axis mu.
 BoundaryPhases boundary_phases(const std::array<double, axes>& signs, const std::array<double, axes>& twists);
 
 }  // namespace ql

@@ -1,8 +1,8 @@
-// The map between sites and (vector, lane).
+// The map between a site and its place in a field, which is a vector and a lane.
 //
-// Vectors lie in memory in the order in which stencils visit them: slabs in t, cut into tiles in y and z, each
-// swept along t. A thread's range of vectors is therefore compact, is the same for stencils and linear algebra,
-// and streams its links from one place.
+// Vectors lie in memory in the order in which stencils visit them. The block is cut into slabs in t, each slab
+// is cut into tiles in y and z, and each tile is swept along t. A thread's range of vectors is therefore
+// compact, is the same for stencils and linear algebra, and streams its links from one place.
 #pragma once
 
 #include <cstdint>
@@ -18,13 +18,13 @@ struct Blocking {
   int slabs;
 };
 
-/// The order of the cell's rows along x, which all precisions share.
+/// The order in memory of the cell's rows, each of which runs along x. All precisions share this order.
 class RowOrder {
  public:
   RowOrder(const Coord& cell, const Blocking& blocking);
 
   int position(const Coord& site) const { return positions_[lexical_index(site, cell_) / cell_[0]]; }
-  /// The site of a row with x = 0.
+  /// The site with x = 0 of the row at this position.
   const Coord& row(std::int64_t position) const { return rows_[position]; }
 
  private:
@@ -33,23 +33,23 @@ class RowOrder {
   std::vector<int> positions_;
 };
 
-/// For one precision. With fewer lanes than the group has elements, vectors 2 v and 2 v + 1 hold the halves of
-/// the group's vector v. With more, the spare lanes hold zeros.
+/// The map for one precision. If a vector has fewer lanes than the group has elements, vectors 2 v and 2 v + 1
+/// hold the two halves of the group's vector v. If it has more, the spare lanes hold zeros.
 class Tiling {
  public:
   Tiling(const Geometry& geometry, const LaneGroup& group, const RowOrder& order, int lanes);
 
   int lanes() const { return lanes_; }
   int live_lanes() const { return live_lanes_; }
-  /// Per parity.
+  /// The number of vectors of one parity.
   std::int64_t vectors() const { return vectors_; }
   std::int64_t vectors(Sites sites) const { return sites == Sites::all ? 2 * vectors_ : vectors_; }
 
-  /// The extents in which lane 0 moves.
+  /// The extents of a box at the origin that holds the site in lane 0 of every vector.
   Coord reach() const { return group_->cell() + (halves_ > 1 ? group_->shift(live_lanes_) : Coord{}); }
-  /// The local coordinates of lane 0.
+  /// The local coordinates of the site in lane 0.
   Coord first_site(Sites parity, std::int64_t vector) const;
-  /// Those of any lane, given lane 0's.
+  /// The local coordinates of the site in `lane`, given the site `first` in lane 0.
   Coord lane_site(const Coord& first, int lane) const {
     const auto along = [&](int axis) {
       const int x = first[axis] + group_->shift(lane)[axis];
@@ -59,14 +59,16 @@ class Tiling {
   }
 
   struct Place {
-    std::int64_t vector;  ///< Within the site's parity.
+    std::int64_t vector;  ///< Counted within the site's parity.
     int lane;
   };
   Place locate(const Coord& site) const;
 
-  /// Where the site in `lane` moves when lane 0's moves to `first`.
+  /// If a step takes the site in lane 0 to lane `first`, it takes the site in `lane` to the lane that this
+  /// returns.
   int moved_lane(int lane, int first) const { return group_->sum(lane, first); }
-  /// Whether this step keeps every lane in its place and inside the local box.
+  /// Whether this step keeps each site of a vector in its lane and inside the local box. `first` is the site in
+  /// lane 0.
   bool stays_in_lane(const Coord& first, const Coord& step) const;
 
  private:

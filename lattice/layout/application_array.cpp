@@ -11,7 +11,7 @@ namespace ql {
 namespace {
 
 constexpr std::ptrdiff_t cache_line = 64;
-/// Beyond any address space, and far from overflow.
+/// This is larger than any address space, and still far from overflowing a 64-bit integer.
 constexpr double most_bytes = 0x1p56;
 
 std::int64_t number_bytes(Precision precision) { return bits(precision) / 4; }
@@ -97,7 +97,8 @@ void ApplicationArray::take_blocks(const void* data, std::size_t count, bool sep
   std::memcpy(static_cast<void*>(blocks_.data()), separate ? data : static_cast<const void*>(&data),
               count * sizeof data);
   for (std::size_t i = 0; separate && i < count; ++i) {
-    // Most numbers, taken for a pointer, are far beyond any address.
+    // If the application has passed numbers in place of pointers, most will look like impossibly large
+    // addresses.
     const auto address = reinterpret_cast<std::uintptr_t>(blocks_[i]);
     if (address == 0 || static_cast<double>(address) > 2 * most_bytes)
       refuse("the layout's option separate makes {} a list of {} pointer(s), but entry {} is {}", name_, count,
@@ -110,7 +111,8 @@ bool ApplicationArray::blocks_overlap(const std::byte* mine, const ApplicationAr
   const auto apart = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(theirs) -
                                                reinterpret_cast<std::uintptr_t>(mine));
   if (apart >= block_bytes_ || -apart >= other.block_bytes_) return false;
-  // The strides nest, so at each level only the two steps nearest to the distance can meet.
+  // The strides nest, so for each index only the two multiples of its stride nearest to the distance can
+  // overlap.
   std::vector<std::int64_t> distances{apart};
   for (std::size_t i = 0; i < runs_.size(); ++i) {
     const Run& a = runs_[i];

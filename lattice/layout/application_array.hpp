@@ -1,4 +1,4 @@
-// Where each number lies in a host's array, whatever it means.
+// Finds the address of each number in an application's array, whether the array holds spinors or links.
 #pragma once
 
 #include <array>
@@ -13,28 +13,32 @@
 
 namespace ql {
 
-/// An array of complex numbers has four indices: the site; the slot, which is the field or the direction; the
-/// row, which is the spin of a spinor; and the column, which is its colour. Domain walls add s.
+/// An array of complex numbers has four indices: site, slot, row and column. The slot numbers the fields of a
+/// spinor array, or the directions of a link array. For a spinor, the row is the spin and the column is the
+/// colour. Domain-wall fields have s as a fifth index.
 struct ArrayLayout {
   static constexpr int site = 0, slot = 1, row = 2, column = 3, indices = 4;
 
   abi::Precision precision = abi::Precision::f64;
   SiteOrder sites{};
-  /// The slowest first.
+  /// The order of the indices, the slowest first.
   std::array<int, indices> order{slot, site, row, column};
-  /// In bytes, by index. Where one is 0, that index follows on the next faster one without a gap.
+  /// The stride of each index, in bytes. A stride of 0 means that the index follows the next faster one without
+  /// a gap.
   std::array<std::int64_t, indices> strides{};
-  /// Whether the host passes a list of pointers: one for each slot, or parity, or both with parity fastest.
+  /// Whether the application passes a list of pointers, with one for each slot or for each parity. If both are
+  /// set, the parity runs fastest in the list.
   bool separate_slots = false, separate_parities = false;
 
-  /// Whether s is the next slower index than the site, or the next faster.
+  /// If true, s is the next slower index than the site. Otherwise it is the next faster.
   bool s_outside = false;
   std::int64_t s_stride = 0;
-  /// Whether each s has its pointers too, between the slot and the parity.
+  /// Whether each s has its own pointers too. In the list, s runs faster than the slot and slower than the
+  /// parity.
   bool separate_s = false;
 };
 
-/// The rows and columns of one slot at one site.
+/// Gives access to the numbers of one slot at one site. Number k is in row k / colours and column k % colours.
 template <class Real>
 class ApplicationNumbers {
  public:
@@ -50,7 +54,7 @@ class ApplicationNumbers {
   const std::ptrdiff_t* offsets_;
 };
 
-/// Owns no data. Whether the array may be written is the caller's business.
+/// A view of an application's array, which owns no data. The caller must know whether the array may be written.
 class ApplicationArray {
  public:
   struct Shape {
@@ -59,7 +63,8 @@ class ApplicationArray {
     int depth = 1;
   };
 
-  /// Refuses a null pointer, and strides that would put two numbers in one place. Errors call it `name`.
+  /// Refuses a null pointer, and strides that would put two numbers in one place. Error messages call the array
+  /// `name`.
   ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
                    std::string_view name);
 
@@ -71,22 +76,24 @@ class ApplicationArray {
     return {address(x, slot, s), offsets_.data()};
   }
 
-  /// The order of a field's vectors jumps about in the array, which the hardware cannot foresee.
+  /// Prefetches the numbers of one slot at one site. A loop over a field's vectors jumps about in the array,
+  /// which the hardware cannot foresee.
   // Unless it is inlined, GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch(const Coord& x, int slot, int s = 0) const {
     const std::byte* const first = address(x, slot, s);
     for (const std::ptrdiff_t offset : lines_) __builtin_prefetch(first + offset);
   }
 
-  /// For an array that is written: refuses separate pointers that lead to the same numbers.
+  /// Refuses separate pointers that lead to the same numbers. Call this for an array that will be written.
   void require_distinct() const;
-  /// Whether they have a number in common. Arrays may interleave, as members of one struct per site do.
+  /// Whether the two arrays have a number in common. They may interleave without overlapping, as members of one
+  /// struct per site do, provided that their strides are equal.
   bool overlaps(const ApplicationArray& other) const;
-  /// Of two arrays in one layout and with equal counts.
+  /// Whether both are the same array. They must have the same layout and the same counts.
   bool is_same(const ApplicationArray& other) const { return blocks_ == other.blocks_; }
 
  private:
-  /// An index within a block.
+  /// The stride in bytes and the range of one index within a block.
   struct Run {
     std::int64_t stride, count;
   };
@@ -101,16 +108,16 @@ class ApplicationArray {
   std::string name_;
   abi::Precision precision_;
   SitePositions positions_;
-  /// What each of the host's pointers points to.
+  /// The start of each block of memory. There is one block for each of the application's pointers.
   std::vector<std::byte*> blocks_;
   std::size_t blocks_per_slot_ = 0, blocks_per_s_ = 0;
-  /// By the parity of local coordinates.
+  /// Indexed by the parity of the local coordinates.
   std::array<std::size_t, 2> parity_blocks_{};
   std::int64_t site_stride_ = 0, slot_stride_ = 0, s_stride_ = 0;
-  /// The widest first.
+  /// Sorted by stride, the largest first.
   std::array<Run, ArrayLayout::indices + 1> runs_{};
   std::int64_t block_bytes_ = 0;
-  /// Of a slot's numbers, and of one byte in each cache line that they can touch.
+  /// The byte offsets of a slot's numbers, and those of one byte in each cache line that the numbers can touch.
   std::vector<std::ptrdiff_t> offsets_, lines_;
 };
 

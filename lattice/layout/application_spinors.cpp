@@ -18,7 +18,7 @@ class Rotation {
   Rotation(const Geometry& geometry, const SpinMatrix& matrix, const std::array<double, axes>& spread, int sign)
       : is_identity_(matrix == spin_identity && spread == std::array<double, axes>{}) {
     if (is_identity_) return;
-    // Named bases have one or two entries in a row.
+    // Only nonzero entries are kept, since the named bases have just one or two in each row.
     for (int row = 0; row < abi::spins; ++row)
       for (int column = 0; column < abi::spins; ++column)
         if (matrix[row][column] != 0.0) rows_[row].push_back({column, matrix[row][column]});
@@ -58,7 +58,7 @@ class Rotation {
   std::array<std::vector<Complex>, axes> phases_;
 };
 
-/// Whether all the numbers that it is shown, by any threads, are finite in one precision.
+/// Records whether all numbers that pass through it, on any thread, are finite in a given precision.
 class FiniteCheck {
  public:
   explicit FiniteCheck(Precision precision)
@@ -66,8 +66,8 @@ class FiniteCheck {
                                                   ? std::numeric_limits<double>::max()
                                                   : double{std::numeric_limits<float>::max()})) {}
 
-  /// Some numbers, of which each is checked as it is read or set. Magnitudes are compared by their bits. That
-  /// needs no branch, and raises no floating-point exception for an application to trap.
+  /// Wraps some numbers, and checks each one as it is read or set. Magnitudes are compared by their bits, which
+  /// needs no branch and raises no floating-point exception that an application might trap.
   template <class Numbers>
   class Watched {
    public:
@@ -113,7 +113,8 @@ class FiniteCheck {
   std::atomic<bool> passed_ = true;
 };
 
-/// Calls move(a site's lane, the host's numbers for it, their count, the site) for every block.
+/// For each site, source and s, calls move(the field's numbers, the application's numbers, their count, the
+/// site).
 template <class Span, class Move>
 void transfer(Span field, const ApplicationArray& array, Batch batch, const Move& move) {
   const FieldShape shape = field.shape();

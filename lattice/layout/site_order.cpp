@@ -35,7 +35,7 @@ SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span
   const auto twice = std::ranges::adjacent_find(sorted, {}, [&](int index) { return entries[index]; });
   if (twice != sorted.end())
     refuse("the table puts both local sites {} and {} at {}", name(twice[0]), name(twice[1]), entries[*twice]);
-  // The last site would lie just past the end of the array.
+  // Such a table seems to count from base + 1, and its last site would lie just past the end of the array.
   if (least == base + 1 && entries[sorted.back()] - base == std::ssize(entries))
     refuse("the table runs from {} to {}, which does not go with base={}", least, entries[sorted.back()], base);
 
@@ -86,7 +86,8 @@ void SitePositions::use_table(const Geometry& geometry, std::int64_t half_length
     positions_ = table_->closed_up().data();
     reach_ = volume(geometry.local) / 2;
   } else {
-    // A frame of halo sites puts different gaps before the first even site and the first odd one.
+    // A frame of halo sites puts different gaps before the first even site and the first odd one, so the start
+    // of the second half cannot be inferred.
     if (half_length == 0 && first.begin != 0)
       refuse(
           "the table begins with a gap, so it cannot tell where an array of one parity starts: give "

@@ -1,4 +1,4 @@
-// The order of the sites in a host's array.
+// The order of the sites in an application's array.
 #pragma once
 
 #include <array>
@@ -12,12 +12,12 @@
 
 namespace ql {
 
-/// Axes, the slowest first.
+/// An order of the four axes, the slowest first.
 using AxisOrder = std::array<int, axes>;
 constexpr AxisOrder x_fastest{3, 2, 1, 0};
 
-/// Counts the sites of a box in one order of the axes. If any extent is even, sites 2 k and 2 k + 1 differ in
-/// parity, so half the count numbers the sites of either.
+/// Numbers the sites of a box lexically, with the axes in a given order. If any extent is even, sites 2 k and 2
+/// k + 1 differ in parity, so index / 2 numbers the sites of either parity.
 class LexicalOrder {
  public:
   LexicalOrder(const Coord& box, const AxisOrder& order);
@@ -32,18 +32,20 @@ class LexicalOrder {
   std::array<std::int64_t, axes> steps_{};
 };
 
-/// A host's own list of where each site lies, checked and copied.
+/// A checked copy of an application's own table of the position of each site in its arrays.
 class SiteTable {
  public:
-  /// One entry per local site in lexical order, counted from `base`. There may be gaps.
+  /// `entries` gives the position of each local site, with the sites in lexical order. Positions are counted
+  /// from `base`, and may leave gaps.
   SiteTable(const Geometry& geometry, const AxisOrder& order, std::span<const int> entries, int base);
 
-  /// In an array of all sites.
+  /// The position of each site in an array of all sites, counted from 0.
   const std::vector<int>& positions() const { return positions_; }
-  /// Each site's place among those of its parity. Empty if the parities lie apart.
+  /// The position of each site among the sites of its parity, without gaps. The list is empty if all sites of
+  /// one parity come before those of the other.
   const std::vector<int>& closed_up() const { return closed_up_; }
 
-  /// From the first position of a parity's sites to just after the last.
+  /// The range from the first position of a parity's sites to just after the last.
   struct Span {
     std::int64_t begin = std::numeric_limits<std::int64_t>::max(), end = 0;
   };
@@ -59,20 +61,22 @@ struct SiteOrder {
 
   Kind kind = Kind::lexical;
   AxisOrder axis_order = x_fastest;
-  /// Spare sites at the end, and with even_first or odd_first between the parities too.
+  /// The number of spare sites at the end. With even_first or odd_first, there are as many between the parities
+  /// too.
   std::int64_t padding = 0;
   std::shared_ptr<const SiteTable> table{};
-  /// Of a table that keeps the parities apart: the positions in each half, spare ones included. 0 if unknown.
+  /// For a table that keeps the parities apart, the number of positions in each half, including spare ones. It
+  /// is 0 if unknown.
   std::int64_t half_length = 0;
 };
 
-/// Where each site lies in an array of one parity or of both.
+/// Gives the position of each site in an array that holds one parity or both.
 class SitePositions {
  public:
-  /// Refuses an order that lacks its table.
+  /// Refuses an order of the kind `table` that has no table.
   SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites);
 
-  /// Of a local site that the array holds.
+  /// The position of a local site, which must be one that the array holds.
   std::int64_t operator()(const Coord& x) const {
     const std::int64_t index = lexical_.index(x);
     return (positions_ != nullptr ? positions_[index] : index >> halving_) + starts_[parity_of(x)];
@@ -87,7 +91,7 @@ class SitePositions {
   std::shared_ptr<const SiteTable> table_;
   const int* positions_ = nullptr;
   int halving_ = 0;
-  /// By the parity of local coordinates.
+  /// Indexed by the parity of the local coordinates.
   std::array<std::int64_t, 2> starts_{};
   std::int64_t reach_ = 0;
 };

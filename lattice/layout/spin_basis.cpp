@@ -57,8 +57,8 @@ SpinMatrix adjoint(const SpinMatrix& a) {
 }
 
 Gammas gammas_of(NamedBasis basis) {
-  // The upper right block is a sign times i sigma_k, or times 1 for t. The sign 0 stands for diag(1, 1, -1,
-  // -1).
+  // The upper right block of gamma_k is a sign times i sigma_k, and that of gamma_t is a sign times 1. The sign
+  // 0 stands for the matrix diag(1, 1, -1, -1).
   constexpr double signs[basis_names.size()][axes] = {
       {1, -1, 1, 1}, {-1, -1, -1, -1}, {1, 1, 1, 0}, {-1, -1, -1, 0}, {-1, -1, -1, 1}};
   constexpr Complex i{0, 1};
@@ -80,8 +80,8 @@ SpinMatrix change_of_basis(const Gammas& theirs, Projector projector) {
   require_euclidean(theirs);
   const Gammas ours = gammas_of(NamedBasis::degrand_rossi);
   const double sign = projector == Projector::minus ? 1 : -1;
-  // The sum of ours_A F host_A^-1 over all 16 products A of gamma matrices is S times a number, whatever F is.
-  // For some F with a single entry in its first row, that number is large.
+  // For any matrix F, the sum of ours_A F theirs_A^-1 over all 16 products A of gamma matrices is S times a
+  // number. That number is large for some F whose only nonzero entry is in the first row.
   SpinMatrix best{};
   for (int column = 0; column < n; ++column) {
     SpinMatrix sum{};

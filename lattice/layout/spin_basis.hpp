@@ -1,4 +1,4 @@
-// Gamma matrices, and the change from a host's basis to ours.
+// Gamma matrices, and the change from an application's basis to ours.
 #pragma once
 
 #include <array>
@@ -9,9 +9,9 @@
 
 namespace ql {
 
-/// By rows.
+/// Indexed as [row][column].
 using SpinMatrix = std::array<std::array<std::complex<double>, abi::spins>, abi::spins>;
-/// Of x, y, z and t.
+/// The gamma matrices of x, y, z and t.
 using Gammas = std::array<SpinMatrix, axes>;
 
 constexpr SpinMatrix spin_identity{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
@@ -22,13 +22,14 @@ constexpr std::array<std::string_view, 5> basis_names{"degrand-rossi", "tmlqcd",
 
 Gammas gammas_of(NamedBasis basis);
 
-/// The sign of gamma in the forward hop.
+/// Whether the forward term of the Dslash has 1 - gamma or 1 + gamma.
 enum class Projector { minus, plus };
 
 SpinMatrix adjoint(const SpinMatrix& a);
 
-/// A unitary S such that S psi is in the DeGrand-Rossi basis, with 1 - gamma on the forward hop. Refuses
-/// matrices that are not Euclidean gamma matrices.
+/// Returns a unitary S that takes an application's spinor psi to our convention: S psi is in the DeGrand-Rossi
+/// basis, with 1 - gamma in the forward term of the Dslash. Refuses matrices that are not Euclidean gamma
+/// matrices.
 SpinMatrix change_of_basis(const Gammas& theirs, Projector projector);
 
 }  // namespace ql

@@ -13,7 +13,8 @@ int even_cut(int extent, int most) {
   return (extent + pieces - 1) / pieces;
 }
 
-/// More slabs make each thread's range thinner in t and wider in y and z. This gives it the least surface.
+/// More slabs make each thread's range thinner in t and wider in y and z. This returns the number of slabs that
+/// gives the range the least surface.
 int choose_slabs(int parts, const Coord& cell) {
   int best = 1;
   const auto surface = [&](int slabs) {
@@ -66,7 +67,7 @@ OwnTiles choose_tiles(std::size_t cache_bytes, const Tiling& tiling, std::size_t
     for (int y = 1; y <= reach[1]; ++y)
       for (int z = 1; z <= reach[2] && x * y * z <= room; ++z) {
         const std::array tile{x, even_cut(reach[1], y), even_cut(reach[2], z)};
-        // A vector's neighbours in other tiles, each of which is fetched again.
+        // This counts a vector's neighbours in other tiles, each of which has to be fetched again.
         double surface = 0;
         for (int axis = 0; axis < 3; ++axis) surface += tile[axis] < reach[axis] ? 2.0 / tile[axis] : 0;
         // The cache holds three slices of the input, the surface of one, and one slice of another field.
@@ -94,15 +95,15 @@ bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::s
 }
 
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
-  // Short vectors are bound by arithmetic at any size.
+  // With short SIMD vectors, arithmetic limits the speed at any lattice size.
   return backend.lanes[index_of(Precision::i16)] >= 4 &&
          bytes > static_cast<double>(placement.cache_per_rank) / 2;
 }
 
 bool wilson_batches_pay(const abi::Backend& backend, const Placement& placement, double bytes) {
   const int lanes = backend.lanes[index_of(Precision::f32)];
-  // A small lattice shares the latency of its barriers and messages, and a large one the loads of its links.
-  // Between them, one source stays in a cache that several would overflow.
+  // On a small lattice the sources share the latency of barriers and messages, and on a large one they share
+  // the loads of the links. At sizes in between, one source stays in a cache that several would overflow.
   const bool small = 4 * bytes < static_cast<double>(placement.cache_per_thread * placement.threads);
   return small ? lanes >= 8 : lanes >= 16 && sixteen_bits_pay(backend, placement, bytes);
 }

@@ -1,5 +1,5 @@
-// Choices that change the speed of a sweep, and its result only by rounding, with defaults from the cache
-// sizes.
+// Tuning choices change the speed of a sweep, but change its result only by rounding. Their defaults follow
+// from the cache sizes.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 
 namespace ql {
 
-/// Here and below, what is not given is chosen.
+/// In this struct and in Tuning, the library chooses any value that is not set.
 struct SweepTuning {
   std::optional<bool> prefetch, stream_links, stream_stores, fuse;
 };
@@ -27,7 +27,7 @@ struct Tuning {
   const SweepTuning& operator[](Precision precision) const { return sweeps[index_of(precision)]; }
 };
 
-/// The choices by name, for options, tuning files and the tuner.
+/// The knobs give each choice a name, which the options, the tuning files and the tuner share.
 struct TileKnob {
   std::string_view key;
   std::optional<int> Tuning::* member;
@@ -46,31 +46,35 @@ inline constexpr std::array<SweepKnob, 4> sweep_knobs{{{"fuse", &SweepTuning::fu
                                                        {"stream_stores", &SweepTuning::stream_stores}}};
 
 constexpr std::string_view switch_name(std::optional<bool> on) { return !on ? "auto" : *on ? "on" : "off"; }
-/// From options that have those keys.
+/// These two read the choices from options that have the knobs' keys.
 void read_tiles(Tuning& tuning, const Options& options);
 SweepTuning sweep_tuning(const Options& options);
 
-/// Also writes what it has chosen into `tuning`.
+/// Chooses the tile sizes and slabs that `tuning` leaves unset, and also stores them in `tuning`.
 Blocking choose_blocking(Tuning& tuning, const Placement& placement, int parts, const LaneGroup& group);
 
-/// For a hop on fields whose vectors are this large, by a thread with this much cache.
+/// Chooses the tiles for a Dslash on fields with `vector_bytes` per vector, where a thread has `cache_bytes` of
+/// cache.
 OwnTiles choose_tiles(std::size_t cache_bytes, const Tiling& tiling, std::size_t vector_bytes);
 
-/// For repeated sweeps through links and spinor fields of these sizes.
+/// Chooses the cache hints for repeated sweeps through links and spinor fields of these sizes.
 abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes,
                              std::size_t spinor_bytes);
 
-/// Whether to make two hops in one sweep, with this many blocks at a site and this share of seams.
+/// Whether to apply both hopping terms of the Schur operator in one fused sweep. `blocks` is the number of
+/// spinors at a site, and `boundary_share` is the fraction of sites that are boundary sites.
 bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
                    double boundary_share);
 
-/// Whether an operator that moves this many bytes in 32 bits gains more by halving them than unpacking costs.
+/// Whether 16-bit storage saves more in memory traffic than it costs in unpacking, for an operator that moves
+/// this many bytes in 32 bits.
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes);
 
-/// Whether a Wilson solve gains by taking several sources at once, if its operator moves this many bytes for
-/// one in 32 bits.
+/// Whether a Wilson solve gains by taking several sources at once. `bytes` is what its operator moves for one
+/// source in 32 bits.
 bool wilson_batches_pay(const abi::Backend& backend, const Placement& placement, double bytes);
-/// The same with a clover term, whose loads are shared too.
+/// Whether a clover solve gains by taking several sources at once. The sources then share the loads of the
+/// clover term too.
 bool clover_batches_pay(const abi::Backend& backend);
 
 }  // namespace ql

@@ -35,7 +35,7 @@ constexpr OptionTable head_table{"tuning", head_specs};
 constexpr OptionTable tile_table{"tuning", tile_specs};
 constexpr OptionTable sweep_table{"tuning", sweep_specs};
 
-/// Fit to stand between quotes on one line.
+/// Returns the CPU's name in a form that can stand between quotes on one line.
 std::string cpu_name(const TuningSubject& subject) {
   std::string name = printable(trimmed(subject.cpu));
   std::erase(name, '"');
@@ -54,7 +54,7 @@ Tuning parse(std::string_view text, const TuningSubject& subject) {
   std::vector<std::string_view> lines = lines_of(text);
   std::erase(lines, "");
   if (lines.empty() || !lowered(lines[0]).starts_with("quarkline_tuning=")) refuse("it is not a tuning file");
-  // Another format may have other keys.
+  // The version is checked first, because another version of the format may have other keys.
   const auto version = Options(head_table, split(lines[0], blanks)[0]).integer("quarkline_tuning");
   if (version != format_version) refuse("its format is {}, and this release reads {}", version, format_version);
   const Options head(head_table, lines[0]);

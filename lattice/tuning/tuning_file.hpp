@@ -9,7 +9,7 @@
 
 namespace ql {
 
-/// What a tuning was measured on, and holds for.
+/// The set-up on which a tuning was measured. The tuning applies only to the same set-up.
 struct TuningSubject {
   std::string cpu, backend;
   Coord local;
@@ -20,12 +20,12 @@ std::string tuning_text(const TuningSubject& subject, const Tuning& tuning);
 
 struct LoadedTuning {
   Tuning tuning;
-  /// If not empty, why the file was ignored.
+  /// Says why the file was ignored, and is otherwise empty.
   std::string warning;
 };
 
-/// Takes from the file what `given` leaves open. Rank 0 reads it, and each rank judges it for itself. An empty
-/// path names no file. Collective.
+/// Fills the choices that `given` leaves unset from the file. Rank 0 reads the file, and each rank checks it
+/// against its own `subject`. With an empty path, no file is read. Collective.
 LoadedTuning load_tuning(Communicator& comm, const std::string& path, const TuningSubject& subject,
                          const Tuning& given);
 
