@@ -10,7 +10,7 @@
 namespace ql::api {
 namespace {
 
-// A fixed size, so that running out of memory can be reported.
+// The buffer has a fixed size, so that running out of memory can be reported without an allocation.
 thread_local std::array<char, 2048> last_error;
 
 void begin(const char* name, const OnLattice& first, const char* first_name, Arguments arguments,
@@ -21,7 +21,7 @@ void begin(const char* name, const OnLattice& first, const char* first_name, Arg
   first.lattice->comm().begin_call(name, std::span(all).first(arguments.size() + 1), refusal);
 }
 
-/// No rank is left waiting for one whose `body` has failed.
+/// Like `call`, but if `body` fails on this rank, the other ranks are not left waiting for it.
 int call_on(const char* name, const OnLattice* first, const char* first_name,
             FunctionRef<void()> body) noexcept {
   const int status = call(name, [&] {
@@ -76,7 +76,7 @@ int overlapped(const char* name, const OnLattice* first, const char* first_name,
     try {
       work();
     } catch (const Error&) {
-      // The cause may be an argument that the other ranks do not share.
+      // The cause may be an argument that differs between the ranks, and then that is the error to report.
       first->lattice->comm().await_agreement();
       throw;
     }

@@ -1,4 +1,4 @@
-// Resident fields.
+// The C API of resident fields, which are spinor fields that the library stores in its own layout.
 #include <algorithm>
 
 #include "api/call.hpp"

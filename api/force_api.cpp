@@ -1,4 +1,4 @@
-// Forces, for hosts with their own molecular dynamics.
+// The C API of forces, for applications with their own molecular dynamics.
 
 #include <cmath>
 

@@ -1,4 +1,5 @@
-// How Fortran 77 passes what C passes otherwise. The symbols that use these are generated, in fortran77.cpp.
+// Converts the arguments of Fortran 77 calls to those of the C API. The functions that use these helpers are
+// generated, and are in fortran77.cpp.
 #pragma once
 
 #include <algorithm>
@@ -12,15 +13,15 @@
 
 namespace ql::api::fortran77 {
 
-/// The status that `body` returns, or that of a failure to copy its strings.
+/// Returns the status of `body`, or an error status if copying its string arguments fails.
 inline int guarded(const char* name, FunctionRef<int()> body) {
   int status = QL_OK;
   const int own = call(name, [&] { status = body(); });
   return own != QL_OK ? own : status;
 }
 
-/// A Fortran string as a C string, without its padding. One of any usual length is kept on the stack: a rank
-/// that failed to allocate here would leave the others waiting in the call.
+/// Copies a Fortran string to a C string, without its trailing blanks. A string of any usual length is kept on
+/// the stack, because a rank that failed to allocate here would leave the others waiting in the call.
 class TrimmedText {
  public:
   TrimmedText(const char* text, std::size_t length)
@@ -33,12 +34,13 @@ class TrimmedText {
   std::pmr::string text_;
 };
 
-/// Cuts or pads with blanks, as an assignment in Fortran does.
+/// Copies `value` to a Fortran string, truncating it or padding it with blanks as a Fortran assignment does.
 inline void pad_into(char* text, std::size_t length, std::string_view value) {
   std::fill(text + value.copy(text, length), text + length, ' ');
 }
 
-/// Takes a C string, and pads it into the host's variable at the end of the statement.
+/// Receives a C string through `target`. At the end of the statement, it copies the string to the application's
+/// Fortran variable and pads it with blanks.
 class TextResult {
  public:
   TextResult(char* text, std::size_t length) : text_(text), length_(length) {}

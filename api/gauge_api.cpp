@@ -1,4 +1,4 @@
-// Gauge fields and their files.
+// The C API of gauge fields and their files.
 #include <algorithm>
 #include <cmath>
 
@@ -43,7 +43,7 @@ int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::file, options);
     ReadSettings settings = read_settings(given, lattice.geometry().global);
-    // A program may want the links for a staggered operator.
+    // By default fat and long links are accepted, since a program may want them for a staggered operator.
     if (!given.given("unitarity")) settings.unitarity = Unitarity::verify_unless_fat;
     GaugeFile file(lattice.comm(), name, settings);
     load_links(*gauge->gauge, file);

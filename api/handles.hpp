@@ -1,4 +1,5 @@
-// What the opaque handles hold. Each shares ownership of what it was made from, so any may be destroyed first.
+// The contents of the opaque handles. Each shares ownership of what it was made from, so handles may be
+// destroyed in any order.
 #pragma once
 
 #include <memory>
@@ -12,12 +13,13 @@
 
 namespace ql::api {
 
-/// As a base, this keeps the lattice until the rest of a handle is gone.
+/// Every handle has this as its base class, which keeps the lattice alive until the rest of the handle is
+/// destroyed.
 struct OnLattice {
   OnLattice(std::shared_ptr<Lattice> owner) : lattice(std::move(owner)), serial(lattice->comm().calls()) {}
 
   std::shared_ptr<Lattice> lattice;
-  /// The call that made the handle, which names it alike on every rank.
+  /// The number of the call that made the handle. It identifies the handle, and is the same on every rank.
   std::int64_t serial;
 };
 

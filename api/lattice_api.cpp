@@ -1,4 +1,4 @@
-// Lattices.
+// The C API of lattices.
 #include <algorithm>
 
 #include "api/call.hpp"

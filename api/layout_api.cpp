@@ -1,4 +1,4 @@
-// Layouts.
+// The C API of layouts, which describe an application's arrays.
 #include "api/call.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"

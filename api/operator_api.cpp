@@ -1,4 +1,4 @@
-// Operators, and their parts applied to hosts' arrays and to resident fields.
+// The C API of operators, whose parts can be applied to an application's arrays and to resident fields.
 #include "api/call.hpp"
 #include "base/text.hpp"
 #include "checks/convention_check.hpp"
@@ -10,8 +10,8 @@ using namespace ql::api;
 
 namespace {
 
-/// Applies a part while the ranks compare their calls. An operator that is not ready has collective work to do
-/// first, and then there is nothing to gain.
+/// Applies a part of an operator while the ranks compare their calls. An operator that is not ready has
+/// collective work to do first, so it waits for the comparison instead.
 int applying(const char* name, ql_operator* op, int part, Arguments arguments,
              FunctionRef<void(const Part&)> check, FunctionRef<void(const Part&)> work) {
   std::optional<Part> chosen;
@@ -36,7 +36,7 @@ void require_role(const FermionAction& action, std::string_view role) {
 
 void apply_to_arrays(ConfiguredOperator& op, const Part& part, const ApplicationSpinors& out,
                      const ApplicationSpinors& in, int count) {
-  // More at once would share the links little better, and cost memory.
+  // More sources at once would gain little from sharing the links, and would cost memory.
   constexpr int most_at_once = 12;
   const std::vector<Batch> batches =
       even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).depth, 1));
@@ -45,7 +45,7 @@ void apply_to_arrays(ConfiguredOperator& op, const Part& part, const Application
   Lattice& lattice = source.lattice();
   bool fits = true;
   for (const Batch batch : batches) {
-    // A pass of its own to check the numbers would slow every application.
+    // The numbers are checked during the import, because a separate pass would slow every call.
     const bool finite = in.import_to(source, batch);
     part.apply(result, source);
     // Nothing is exported before the ranks agree, since `out` may be the caller's only copy of `in`.

@@ -8,8 +8,8 @@
 namespace ql::api {
 namespace {
 
-/// Within this factor of one, a norm leaves room in a float for the square of a site, and for sites far below
-/// the largest.
+/// If a norm is within this factor of one, a float can hold the squared norm of a site, and also sites that are
+/// far smaller than the largest.
 constexpr double widest = 0x1p48;
 
 bool is_moderate(double norm) { return norm >= 1 / widest && norm <= widest; }
@@ -26,7 +26,8 @@ Complexes as_complex(const Reals& numbers) {
   return result;
 }
 
-/// A site's term is formed in its field's precision, whose range the product can leave.
+/// The inner product of the stored numbers. Each site's term is formed in the field's precision, where it can
+/// overflow or underflow. The product is then computed again in 64 bits.
 Complexes stored_dot(FieldView x, FieldView y) {
   Complexes products = FusedBlas().dot(x, y).run()[0];
   const auto in_range = [](Complex z) { return std::isfinite(std::abs(z)) && std::abs(z) > 1e-20; };
@@ -151,7 +152,7 @@ void ResidentField::combine(const Complexes& a, const ResidentField& x, const Co
     of_y *= as_complex(1.0 / scales);
   }
   FusedBlas().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
-  // Ranks whose calls turn out to differ must keep the same scales and sizes.
+  // The scales and sizes change only once the ranks agree, so that they stay equal on ranks whose calls differ.
   stored_.lattice().comm().await_agreement();
   scales_ = scales;
   sizes_ = norms / scales;

@@ -1,4 +1,4 @@
-// Solvers and their reports.
+// The C API of solvers and their reports.
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -16,7 +16,7 @@ using namespace ql::api;
 
 namespace {
 
-/// What every solve begins with.
+/// Gathers what every solve needs, and clears the solver's previous report.
 struct Start {
   explicit Start(ql_solver& handle)
       : lattice(*handle.lattice),
@@ -29,7 +29,7 @@ struct Start {
   struct Arrays {
     ApplicationSpinors x, b;
   };
-  /// Checks the host's arrays on every rank.
+  /// Checks the application's arrays on every rank.
   Arrays arrays(const ql_layout* layout, int count, const void* x, int sources, const void* b,
                 InPlace in_place) {
     const char* const x_name = settings.guess == Guess::given ? "the guess x" : "x";
@@ -51,7 +51,7 @@ struct Start {
   FieldShape shape;
 };
 
-/// Work on what the solver keeps, which its report then gives the time of.
+/// Runs `work` on the set-up that the solver keeps between solves, and records the time in the solver's report.
 void set_up(ql_solver& solver, FunctionRef<void(Preparation&, const Start&)> work) {
   const Start start(solver);
   const Stopwatch stopwatch;
@@ -86,7 +86,7 @@ int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
   return creating(__func__, out, op, "op", [&] {
     const auto& owner = op->lattice;
     const Options given = creation_options(*owner, options::solver, options, out);
-    // Refuses now what no later call could mend.
+    // This refuses at once any options that no later call could correct.
     solver_settings(given, op->state->options());
     *out = new ql_solver{{owner}, op->state, given, Solver(*owner), {}};
   });
@@ -95,7 +95,7 @@ int ql_solver_create(ql_solver** out, ql_operator* op, const char* options) {
 int ql_solver_set(ql_solver* solver, const char* key, double value) {
   return collective(__func__, solver, "solver", {}, [&] {
     Options changed = with_number(*solver->lattice, solver->options, key, value);
-    // No call unsets an option, so one that does not suit the others would spoil the handle.
+    // No call unsets an option, so one that conflicts with the others must be refused before it is stored.
     solver_settings(changed, solver->op->options());
     solver->options = std::move(changed);
   });
