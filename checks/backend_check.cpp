@@ -19,7 +19,7 @@ namespace {
 /// The fields and sums that a computation gives, each of which is compared on its own scale.
 using Results = std::vector<std::vector<Complex>>;
 
-/// The kernels take one source in another way than three, for which they share the links.
+/// Kernels treat one source differently from several, which share the links, so both cases are checked.
 constexpr int several_sources = 3;
 
 /// A lattice with random links, and the computations that are compared.
@@ -30,7 +30,7 @@ class Trial {
     gauge_->set_random(1);
   }
 
-  /// Smearing, loops and block algebra.
+  /// Exercises smearing, loops and block BLAS.
   Results common() {
     GaugeField stout(lattice_);
     GaugeField ape(lattice_);
@@ -46,8 +46,8 @@ class Trial {
     return {gauge_, Options(options::dirac(), action)};
   }
 
-  /// M and then S^dagger S, or M^dagger M where there is no S, with a sum inside the sweep. The results are by
-  /// source.
+  /// Applies M and then S^dagger S, or M^dagger M if there is no Schur operator S, with an inner product inside
+  /// the sweep. The results are listed source by source.
   Results square(ConfiguredOperator& op, Precision precision, int sources) {
     DiracOperator& dirac = op.ready();
     const LinearOperator matrix{dirac, full_or_schur(dirac.has_even_odd() ? Sites::odd : Sites::all)};
@@ -68,7 +68,7 @@ class Trial {
     return results;
   }
 
-  /// A clover force with its determinant, pulled back through a field transformation.
+  /// Computes a clover force with that of its determinant, and pulls it back through a field transformation.
   Results forces() {
     WilsonOperator dirac(gauge_, {.diagonal = 1, .hopping = 0.1, .csw = {1, 1}, .boundary = periodic});
     const Field x = noise({});
@@ -83,7 +83,8 @@ class Trial {
     return {plain_numbers(force), {dirac.log_det(Sites::even)}};
   }
 
-  /// Restriction, the coarse operator and prolongation, with a mixing of spins in place of a Dirac operator.
+  /// Exercises restriction, the coarse operator and prolongation. A mixing of spins stands in for the Dirac
+  /// operator.
   Results matrices() {
     const Aggregates aggregates(lattice_, {2, 2, 2, 2});
     Prolongator prolongator(aggregates, noise({.precision = Precision::f32, .sources = 2}),
@@ -117,7 +118,7 @@ class Trial {
   std::shared_ptr<GaugeField> gauge_;
 };
 
-/// Compares as many results as were found.
+/// Compares each result in `found` with the one in `expected`, which may hold further results.
 void compare(const abi::Backend& backend, const Results& found, const Results& expected, Precision precision,
              std::string_view what) {
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -137,7 +138,8 @@ void compare(const abi::Backend& backend, const Results& found, const Results& e
 }
 
 void compare_action(const abi::Backend& backend, Trial& trial, Trial& reference, const FermionAction& action) {
-  // The slices of a domain wall stand in for sources, and Brillouin's kernel takes any number in one way.
+  // One source is enough for a domain wall, whose slices in s act as several sources, and for the Brillouin
+  // kernel, which treats any number of sources alike.
   const int sources = action.has.walls || action.kernels == KernelFamily::brillouin ? 1 : several_sources;
   const std::string words = example_words(action, action.examples.trial, several_sources);
   ConfiguredOperator exact = reference.operator_of(words);
@@ -194,7 +196,8 @@ void check_once(const abi::Backend& backend, KernelFamily family) {
   settings.placement.threads = 1;
   settings.partition = {false, false, false, true};
   for (SweepTuning& sweep : settings.tuning.sweeps) sweep.fuse = true;
-  // The smaller lattice still fills 16 lanes, and keeps the 80 neighbours within the time of the other actions.
+  // The Brillouin operator gets a smaller lattice, which still fills 16 lanes. Its 80 neighbours then take no
+  // longer to check than the other actions do.
   check_against_scalar({4, family == KernelFamily::brillouin ? 2 : 4, 2, 2}, settings, family);
   passed.emplace(&backend, family);
 }

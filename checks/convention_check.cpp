@@ -11,10 +11,10 @@
 namespace ql {
 namespace {
 
-/// What rounding to floats, anywhere in the host, can leave.
+/// The relative difference that can remain if the application rounds to floats anywhere.
 constexpr double float_rounding = 1e-5;
 
-/// How the host may differ from what it has said.
+/// The ways in which the application's conventions may differ from those that it has stated.
 struct Hypothesis {
   bool transposed = false, conjugated = false;
   std::optional<NamedBasis> basis{};
@@ -22,8 +22,8 @@ struct Hypothesis {
   std::array<bool, axes> other_boundary{};
 };
 
-/// The host's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to its site
-/// term.
+/// The application's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to the
+/// diagonal term.
 enum FitTerm { ours, diagonal, clover, twisted_mass };
 
 struct Attempt {
@@ -31,7 +31,7 @@ struct Attempt {
   Fit fit;
 };
 
-/// The operator's boundary phases, in half turns.
+/// The operator's boundary phases, as angles in units of pi.
 std::array<double, axes> spread_of(const Options& dirac) {
   std::array<double, axes> spread = dirac.four_reals("twist");
   for (int axis = 0; axis < axes; ++axis) spread[axis] += dirac.four_reals("boundary")[axis] < 0 ? 1 : 0;
@@ -74,8 +74,8 @@ class Search {
     best_ = {{}, fit({})};
   }
 
-  /// Wrong links or spins spoil every site, so all their combinations are tried. Each other fault adds its own
-  /// share of the difference, and is found alone.
+  /// A wrong convention for links or spins spoils every site, so all combinations of these are tried. Each
+  /// other fault adds its own share to the difference, and can be found separately.
   const Attempt& run() {
     for (double before = HUGE_VAL; best_.fit.remainder < before && !done();) {
       before = best_.fit.remainder;
@@ -92,7 +92,7 @@ class Search {
     if (done()) return;
     if (hypothesis.transposed != links_.transposed || hypothesis.conjugated != links_.conjugated)
       use_links(hypothesis);
-    // Of two that fit equally well, the earlier is the simpler.
+    // If two hypotheses fit equally well, the earlier one is kept, since it is the simpler.
     if (Fit found = fit(hypothesis); found.remainder < 0.99 * best_.fit.remainder)
       best_ = {hypothesis, std::move(found)};
   }
@@ -110,7 +110,8 @@ class Search {
         }
   }
 
-  /// Takes the one change that helps most: another may help a little, and then hide it.
+  /// Takes only the change that helps most. Another change may help a little, and would then hide the right
+  /// one.
   void try_signs() {
     const Hypothesis start = best_.hypothesis;
     const auto toggle = [&](const auto& flag_of) {
@@ -119,7 +120,7 @@ class Search {
       consider(next);
     };
     toggle([](Hypothesis& h) -> bool& { return h.other_spread; });
-    // For a twisted M the fit finds this.
+    // The fit for a Wilson-type M has a twisted-mass term, which finds the sign of gamma5 by itself.
     if (best_.fit.factors.size() == 1) toggle([](Hypothesis& h) -> bool& { return h.other_gamma5; });
     for (int axis = 0; axis < axes; ++axis)
       toggle([&](Hypothesis& h) -> bool& { return h.other_boundary[axis]; });
@@ -177,7 +178,7 @@ class Search {
   std::shared_ptr<GaugeField> gauge_;
   ConfiguredOperator trial_;
   std::shared_ptr<GaugeField> role_links_;
-  /// What has been done to the links of the trial.
+  /// The hypothesis that has been applied to the links of trial_.
   Hypothesis links_;
   Attempt best_;
 };
@@ -219,7 +220,8 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   const double noise = std::max(10 * fit.remainder, tolerance);
   const auto differs = [&](double value, double from) { return std::abs(value - from) > noise; };
   const auto corrects = [&](FitTerm term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
-  // Enough digits to show a parameter that has passed through a float, unless the result has.
+  // Ten digits reveal a parameter that was rounded to a float. Six are shown if the result is itself that
+  // noisy.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
   const DiagonalParts::Coefficients coefficients =
       factors.size() > 1 ? op.ready().diagonal_parts()->coefficients() : DiagonalParts::Coefficients{};

@@ -18,12 +18,13 @@ struct StatedSpinors {
 struct Verdict {
   /// |ours - theirs| / |ours|
   double difference;
-  /// Empty if they agree to the rounding of the layout's precision.
+  /// The likely causes of the difference. It is empty if the results agree up to rounding in the layout's
+  /// precision.
   std::string explanation;
 };
 
-/// `result` is what the application gets when it applies `part` to `in`. Both arrays have been checked. Changes
-/// nothing in `op`. Collective.
+/// `result` is what the application gets when it applies `part` to `in`. The caller must have checked both
+/// arrays. Changes nothing in `op`. Collective.
 Verdict check_conventions(ConfiguredOperator& op, int part, const StatedSpinors& stated, const void* result,
                           const void* in);
 
