@@ -58,7 +58,8 @@ std::vector<int> whole_numbers(const Options& options, std::string_view key) {
   return {numbers.begin(), numbers.end()};
 }
 
-/// The two flavours, and then Hasenbusch's heavier quarks.
+/// Returns the quarks of the two degenerate flavours, followed by the heavier quarks of the Hasenbusch
+/// splitting.
 std::vector<Quarks> pair_of(const Options& dirac, const Options& sea) {
   std::vector<Quarks> pair{Quarks(dirac)};
   const FermionAction& action = action_of(dirac);

@@ -17,14 +17,14 @@ struct ChainOptions {
   Options updates, trajectory, dirac, sea_quarks, transformation, measurement;
 };
 
-/// Refuses options that contradict one another, or that would do nothing.
+/// Refuses options that contradict one another, or that would have no effect.
 ChainSettings chain_settings(const ChainOptions& given);
-/// The options that define the distribution and the measurements. The others only tune the algorithm, and may
-/// change when a run is resumed.
+/// Returns the options that define the distribution and the measurements. The others only tune the algorithm,
+/// and may change when a run is resumed.
 RunIdentity identity_of(const ChainOptions& given);
 FlowSettings flow_settings(const Options& measurement);
 
-/// Refuses if any of these keys is given, and says what it would need.
+/// Refuses if any of these keys is given. The message says that the key does nothing without `needs`.
 void refuse_unused(const Options& options, std::initializer_list<std::string_view> keys,
                    std::string_view needs);
 

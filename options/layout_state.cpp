@@ -10,7 +10,7 @@ namespace {
 
 struct Preset {
   std::string_view name;
-  /// Whether the host may have multiplied boundary signs into its links by the time that it passes them.
+  /// Whether the application may have multiplied boundary signs into its links by the time that it passes them.
   bool folds_signs;
   std::string_view words;
 };
@@ -39,7 +39,7 @@ const Preset& preset_of(const Options& layout) {
 Options preset_defaults(const Options& given, const Coord& box) {
   std::string words(preset_of(given).words);
   if (given.is("preset", "bqcd")) {
-    // Each parity has its fastest axis halved, and room for a halo on every side.
+    // In BQCD, the array of each parity has its fastest axis halved, and has room for a halo on every side.
     Coord half = box;
     half[given.places("axis_order").back()] /= 2;
     words += fmt::format(" padding={}", volume(half + Coord{2, 2, 2, 2}) - volume(half));

@@ -1,4 +1,4 @@
-// What a host has said about its arrays, and the layouts that follow from it.
+// Holds what an application has said about its arrays, and the layouts that follow from it.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace ql {
 
 class LayoutState {
  public:
-  /// The geometry must outlive this.
+  /// The geometry must outlive this object.
   LayoutState(const Geometry& geometry, const Options& given);
 
   const Options& given() const { return given_; }
@@ -20,11 +20,12 @@ class LayoutState {
   const Gammas& gammas() const { return gammas_; }
 
   const SpinorLayout& spinors() const { return spinors_; }
-  /// Refuses if the preset's host folds signs into its links and has not said which.
+  /// Refuses if the preset is for an application that may fold boundary signs into its links, and link_boundary
+  /// has not been given.
   const LinkLayout& links() const;
   const LinkLayout& unchecked_links() const { return links_; }
 
-  /// Each gives a changed copy, so that an error changes nothing.
+  /// Each of these returns a changed copy, so that an error leaves the original as it was.
   LayoutState with_options(const Options& given) const;
   LayoutState with_sites(const int* table, int base) const;
   LayoutState with_gammas(const Gammas& gammas) const;

@@ -48,7 +48,8 @@ MultigridChoices multigrid_choices(const Options& solver) {
 
 std::string extension_of(const std::string& path) { return lowered(path.substr(path.rfind('.') + 1)); }
 
-/// With format=auto, the one that the extension spells, or else the usual one.
+/// Returns the chosen format. With format=auto, this is the format that the path's extension names, or else
+/// `usual`.
 template <class Format>
 Format format_of(const Options& output, const std::string& path,
                  std::initializer_list<std::pair<std::string_view, Format>> formats, Format usual) {

@@ -1,4 +1,4 @@
-// From options to the typed settings of the layers below.
+// Converts options to the typed settings that the rest of the library takes.
 #pragma once
 
 #include "gauge/gauge_field.hpp"
@@ -14,7 +14,8 @@
 
 namespace ql {
 
-/// The lattice options before the caller's: the defaults, then QUARKLINE_OPTIONS, then QUARKLINE_BACKEND.
+/// Returns the lattice options that apply before the caller's own. QUARKLINE_OPTIONS overrides the defaults,
+/// and QUARKLINE_BACKEND overrides both.
 Options lattice_defaults();
 LatticeSettings lattice_settings(const Options& lattice, int rank);
 
@@ -23,12 +24,12 @@ NamedBasis basis_of(const Options& layout);
 Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
 ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
-/// Refuses what the format has no place for.
+/// Refuses options that the chosen format cannot store.
 WriteSettings write_settings(const Options& gauge_output, const std::string& path);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);
 HeatBathSettings heat_bath_settings(const Options& heat_bath);
 
-/// Refuses what this operator cannot be solved with.
+/// Refuses solver options that do not suit the operator that `dirac` describes.
 SolverSettings solver_settings(const Options& solver, const Options& dirac);
 
 }  // namespace ql

@@ -12,12 +12,13 @@ namespace ql::options {
 
 constexpr double most_seed = 9007199254740991;  // 2^53 - 1: every seed can be set as a double.
 
-/// A zero solution has the relative residual 1, and a tolerance such as 1e10 has lost its minus sign.
+/// A tolerance must stay below 1, which is the relative residual of a zero solution. The limit also catches a
+/// lost minus sign, as in 1e10.
 constexpr double loosest_tolerance = 0.5;
 
 extern const OptionTable lattice, layout, gauge, file, gauge_output, heat_bath, solver, field, field_output;
 
-/// These tables and those of smearing and of operators, in the order of the options page.
+/// Returns the tables above and those of smearing and of operators, in the order of the options page.
 std::vector<const OptionTable*> all();
 
 }  // namespace ql::options
