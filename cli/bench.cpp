@@ -85,7 +85,7 @@ void append(Json& results, const std::vector<BenchRow>& rows, const Json& labels
   }
 }
 
-/// One invocation for every combination of the flags that the user has left open.
+/// Returns one invocation for every combination of the flags that the user has not given.
 std::vector<Invocation> survey(const Invocation& invocation) {
   std::vector<Invocation> all{invocation};
   const auto vary = [&](const OptionTable& table, const std::string& key, const auto& values) {
@@ -103,7 +103,7 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   for (int count = 1; count < 2 * most; count *= 2) threads.push_back(std::min(count, most));
   vary(options::lattice, "threads", threads);
   if (!invocation.gives(bench_flags, "lattice")) vary(bench_flags, "lattice", std::array{"8x8x8x8"});
-  // The slow back ends would take hours over more slices.
+  // The slow back ends would take hours with a larger Ls.
   vary(bench_flags, "ls", std::array{4});
   const auto does_not_exist = [&](const Invocation& one) {
     const Options given = one.options(bench_flags);
@@ -114,7 +114,7 @@ std::vector<Invocation> survey(const Invocation& invocation) {
            (!has.compression && given.is("compression", "off") &&
             !invocation.gives(bench_flags, "compression"));
   };
-  // Where nothing else is left, the benchmark says why.
+  // If no combination is valid, they are kept, so that the benchmark fails with the reason.
   if (!std::ranges::all_of(all, does_not_exist)) std::erase_if(all, does_not_exist);
   return all;
 }

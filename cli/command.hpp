@@ -1,4 +1,5 @@
-// What a subcommand is: tables of flags in, a JSON object out, and a way to show that object to a reader.
+// A subcommand takes its flags from option tables, returns a JSON object, and can print that object for a
+// reader.
 #pragma once
 
 #include <map>
@@ -14,16 +15,16 @@ namespace ql::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Some keys of an option table, as flags.
+/// The keys of an option table that a command offers as flags.
 struct FlagGroup {
   const OptionTable* table;
-  /// Keys that mean nothing to this command.
+  /// Keys that are left out, because they mean nothing to this command.
   std::vector<std::string_view> without{};
-  /// Stands before each key, where another group has the same.
+  /// A prefix for each flag, for use where another group has the same keys.
   std::string_view prefix{};
 };
 
-/// --overwrite, which stands for the option of that name in the tables of output files.
+/// The flag --overwrite, which sets the option of that name in the tables of output files.
 extern const OptionTable overwrite_flags;
 
 struct Invocation {
@@ -33,7 +34,7 @@ struct Invocation {
   Flags flags;
   /// The positional arguments.
   std::vector<std::string> files;
-  /// The configuration file, if there is one.
+  /// The path given with --config, if there is one.
   std::string config;
   Log log;
 
@@ -47,11 +48,12 @@ struct Invocation {
   /// Collective.
   LatticeSettings lattice_settings() const;
 
-  /// The solver's, for sources whose norm is at least one.
+  /// Returns the solver's settings. The check of absolute_tolerance assumes sources whose norm is at least one.
   SolverSettings solver_settings() const;
 
   Overwrite overwrite() const;
-  /// These files, and those that every command may read.
+  /// Returns `own` together with the files that any command may read, which are the --config and --tuning
+  /// files.
   std::vector<NamedPath> inputs(std::vector<NamedPath> own) const;
   /// Refuses, before any work, outputs that cannot be written, that exist without --overwrite, or that are the
   /// same file as one another or as an input. Collective.
@@ -69,9 +71,9 @@ struct Command {
   /// Collective.
   Json (*run)(const Invocation&);
   void (*print)(const Json&);
-  /// Whether its `results` are rows, which --csv prints.
+  /// Whether the member `results` of the command's output is a list of rows, which --csv prints.
   bool has_rows = false;
-  /// Whether --config gives its flags in a file.
+  /// Whether the command can read its flags from a file, with --config.
   bool takes_config = false;
 };
 

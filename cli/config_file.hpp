@@ -1,11 +1,12 @@
-// A command's flags in a file: key=value words, on any lines, and comments after #.
+// Reads a command's flags from a file. The file holds key=value words on any number of lines, and comments
+// after #.
 #pragma once
 
 #include "cli/command.hpp"
 
 namespace ql::cli {
 
-/// Adds those that the command line has not given. Collective.
+/// Adds the file's flags to the invocation, except those that the command line has already given. Collective.
 void read_config(Invocation& invocation, const Command& command, const std::string& path);
 
 }  // namespace ql::cli

@@ -17,7 +17,7 @@ Json run_convert(const Invocation& invocation) {
   if (links.header.provenance.boundaries && !settings.provenance.boundaries)
     invocation.log(LogLevel::warning,
                    "{}: its format has no place for the boundaries that the input's header names", out);
-  // More bits than were read would only double the file.
+  // Writing more bits than were read would only double the size of the file.
   if (!settings.bits && links.header.real_bytes == 4 &&
       invocation.options(options::gauge).is("reunitarise", "off"))
     settings.bits = settings.format == GaugeFormat::openqcd ? 64 : 32;

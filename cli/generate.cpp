@@ -19,7 +19,8 @@ RunStart start_of(const Invocation& invocation, Lattice& lattice) {
     GaugeFile file(lattice.comm(), run.text("gauge"),
                    read_settings(invocation.options(options::file), lattice.geometry().global));
     load_links(start.links, file);
-    // Otherwise runs that each start from the last one's links would all draw the same numbers.
+    // The seed depends on the links. Otherwise runs that each start from the previous run's links would all
+    // draw the same random numbers.
     start.seed ^= static_cast<std::uint64_t>(start.links.checksum());
     start.origin.first = number_in_series(run.text("gauge"), invocation.path(run_flags, "out"))
                              .value_or(file.header().provenance.sequence.value_or(0));

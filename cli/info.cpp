@@ -8,7 +8,7 @@
 namespace ql::cli {
 namespace {
 
-/// "0-3,8"
+/// Formats sorted numbers as ranges, as in "0-3,8".
 std::string ranges_text(const std::vector<int>& numbers) {
   std::vector<std::string> runs;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
@@ -40,7 +40,7 @@ Json run_info(const Invocation& invocation) {
                      {"pinned", settings.placement.pin},
                      {"memory_nodes", all_nodes[rank].empty() ? "first touch" : ranges_text(all_nodes[rank])}});
 
-  // The warning of the last rank that has one.
+  // Every rank gets the warning of the highest rank that has one.
   std::string warning = placement.oversubscription;
   comm.broadcast(warning, static_cast<int>(comm.maximum_of(warning.empty() ? 0 : comm.rank())));
   return {{"version", ql_version()},

@@ -7,20 +7,20 @@
 
 namespace ql::cli {
 
-/// --lattice, for a file that stores no size or for links that are generated.
+/// The flag --lattice, for a file that stores no size or for links that are generated.
 extern const OptionTable size_flags;
 
 struct Links {
   std::unique_ptr<Lattice> lattice;
   std::shared_ptr<GaugeField> gauge;
-  /// Of a file.
+  /// The header and the checksum are set only for links that were read from a file.
   GaugeHeader header;
   ChecksumState checksum = ChecksumState::absent;
 };
 
 /// Collective.
 Links read_links(const Invocation& invocation, const std::string& path);
-/// `before` is shown the empty field, ahead of the long work.
+/// Generates links by heat-bath. It first calls `before` with the empty field, ahead of the long work.
 Links generate_links(const Invocation& invocation, FunctionRef<void(const Links&)> before);
 
 }  // namespace ql::cli

@@ -1,4 +1,4 @@
-// The quarkline command: flags in, tables out.
+// The quarkline command parses its flags, runs a subcommand, and prints the result.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -15,7 +15,8 @@
 namespace ql::cli {
 namespace {
 
-/// Warnings go to standard error. So does progress on a terminal, each line over the last.
+/// Prints warnings on standard error. If that is a terminal, it also shows progress there, each line replacing
+/// the last.
 class Console {
  public:
   void show(LogLevel level, const std::string& message) {
@@ -42,7 +43,7 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
     std::string dashed = flag;
     std::ranges::replace(dashed, '_', '-');
     const auto keep = [&invocation, table = group.table, key, dashed](const std::string& value) {
-      // The parser would take the next flag for a missing value, and that flag would then be lost.
+      // If a value is missing, the parser takes the next flag as the value, and that flag would then be lost.
       if (value.starts_with("--"))
         refuse("--{} needs a value, but is followed by {}", dashed, printable(value));
       invocation.flags[table][key] = value;
@@ -63,7 +64,8 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
   }
 }
 
-/// In reverse, as the parser takes them. --overwrite needs no value, but may have one like the other switches.
+/// Returns the arguments in reverse order, as the parser takes them. --overwrite needs no value, but may be
+/// followed by on or off like the other switches.
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> words;
   for (const std::string word : std::span(argv, argc).subspan(1))

@@ -25,7 +25,7 @@ constexpr OptionSpec noise_specs[] = {
 };
 constexpr OptionTable noise_flags{"noise", noise_specs};
 
-/// Absent if the file is not a log. Collective.
+/// Reads the history from a run's log. The result is empty if the file is not a log. Collective.
 std::optional<History> history_in(Communicator& comm, const std::string& path) {
   std::optional<History> history;
   io::naming(
@@ -68,7 +68,7 @@ Json measure_flow(FieldView links, const FlowSettings& settings) {
 Json measure_condensate(const Invocation& invocation, const Links& links, const SolverSettings& settings) {
   ConfiguredOperator op(links.gauge, invocation.options(options::dirac()));
   Solver solver(*links.lattice);
-  // Other links get other noise, so that its error averages out over an ensemble.
+  // The noise depends on the checksum of the links, so that its error averages out over an ensemble.
   const CondensateNoise noise{
       static_cast<int>(
           invocation.options(options::measurement).with_defaults("noise_vectors=8").integer("noise_vectors")),

@@ -1,4 +1,4 @@
-// quarkline solve: a propagator and its pion.
+// quarkline solve: computes a propagator and its pion correlator.
 #include <fmt/format.h>
 
 #include "base/stopwatch.hpp"
@@ -30,12 +30,12 @@ constexpr OptionSpec setup_specs[] = {
 };
 constexpr OptionTable setup_flags{"set-up", setup_specs};
 
-/// Where memory may be short, makes one iteration on random links. A solve that cannot fit then fails before
-/// the heat-bath and not after it.
+/// Where memory may be short, runs one solver iteration on random links. A solve that cannot fit then fails
+/// before the heat-bath and not after it.
 void rehearse(const Links& links, const Options& dirac, SolverSettings settings) {
   Lattice& lattice = *links.lattice;
   ConfiguredOperator op(links.gauge, dirac);
-  // This is several times what a solve for one source takes.
+  // This is several times the number of spinor fields that a solve for one source needs.
   constexpr std::size_t spinors = 100;
   const FieldShape shape = op.shape(Precision::f64, Sites::all, 1);
   const std::size_t bytes =
@@ -74,8 +74,8 @@ Json run_solve(const Invocation& invocation) {
            quarks.action().name);
   smearing_of(dirac_options);
   SolverSettings settings = invocation.solver_settings();
-  // With the default tolerance this makes a correlator right to 1e-6 on every slice. A light quark's solution
-  // meets it without another iteration.
+  // With the default tolerance, this makes a correlator accurate to 1e-6 on every time slice. The solution for
+  // a light quark meets this condition without further iterations.
   if (!invocation.gives(options::solver, "stop")) settings.slice_slack = 100;
   if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
     refuse("the flags that begin with --out- need --out FILE");

@@ -6,7 +6,7 @@
 
 namespace ql::cli {
 
-/// The second go with the prefix source_.
+/// The flags of `source_flags` take the prefix source_.
 extern const OptionTable source_kind_flags, source_flags;
 
 /// Refuses flags that the kind of source would ignore.

@@ -55,7 +55,7 @@ void print_csv(const Json& rows) {
   const auto end_line = [&] { fmt::print("{}\n", fmt::join(std::exchange(fields, {}), ",")); };
   for (const auto& member : rows.front().items()) fields.push_back(member.key());
   end_line();
-  // JSON's quotes serve, because no text in a row is a user's or holds a quote.
+  // JSON's quoting is valid CSV here, because no text in a row comes from a user or contains a quote.
   for (const Json& row : rows) {
     for (const Json& value : row) fields.push_back(value.is_null() ? "" : value.dump());
     end_line();
