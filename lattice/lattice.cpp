@@ -36,7 +36,7 @@ Geometry block_of(const Coord& dims, const RankGrid& grid, const std::array<bool
   return geometry;
 }
 
-/// A device takes the place of the threads, their caches and their memory.
+/// On a GPU the rank runs one CPU thread, and the placement gives the GPU's cache and memory, not the CPU's.
 Placement placed(Communicator& comm, const LatticeSettings& settings, const abi::Backend& backend) {
   PlacementRequest request = settings.placement;
   const abi::Device* const device = backend.memory->device;
@@ -51,7 +51,8 @@ Placement placed(Communicator& comm, const LatticeSettings& settings, const abi:
   return placement;
 }
 
-/// Keeps it only once every rank has its own, so that all try again together after a failure.
+/// Builds `entry` on first use. It is kept only if every rank has built its own, so that after a failure all
+/// ranks try again together.
 template <class T, class... Args>
 T& made_once(Communicator& comm, std::unique_ptr<T>& entry, Args&&... args) {
   if (!entry) {
@@ -91,7 +92,8 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
       blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
   comm_->together([&] {
-    // Nothing can be done on a lattice without its links, and the work before their allocation grows with it.
+    // Every use of a lattice needs links. Check now that they will fit, because the work that comes before
+    // their allocation also grows with the volume.
     if (device() == nullptr)
       require_room(volume(geometry_.local) * axes * abi::matrix_size * sizeof(std::complex<double>),
                    placement_.node_ranks, "the links of this lattice");

@@ -27,14 +27,14 @@ class FusedStencil;
 class Stencil;
 
 struct LatticeSettings {
-  /// If null, the fastest that every rank can use.
+  /// If this is null, the lattice takes the fastest back end that every rank can use.
   const abi::Backend* backend = nullptr;
-  /// Is shown each family of kernels before the lattice first uses it, and throws to reject it.
+  /// The lattice calls this before it first uses a family of kernels. The function throws to reject them.
   void (*vet)(const abi::Backend&, KernelFamily) = nullptr;
   std::optional<Coord> ranks, coords;
-  /// Axes whose halos are sent even if one rank holds all of them.
+  /// The axes along which halos are exchanged even if the axis is not split between ranks.
   std::array<bool, axes> partition{};
-  /// The same bits for any threads and ranks.
+  /// Whether results must be the same, bit for bit, for any numbers of threads and ranks.
   bool reproducible = false;
   Transport transport = Transport::shared;
   Progress progress = Progress::poll;
@@ -44,11 +44,12 @@ struct LatticeSettings {
   Log log;
 };
 
-/// Halos are in a back end's own format, so ranks must agree on one. Each offers the one it was given, or if
-/// that is null all that its CPU can run. Collective.
+/// Chooses one back end for all ranks, which is necessary because each back end has its own halo format. A rank
+/// offers `given`, or if that is null every back end that its CPU can run. Collective.
 const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given);
 
-/// Must outlive what is made from it. Construction, destruction, allocate and the stencils are collective.
+/// A lattice must outlive the fields and operators that are made on it. Construction, destruction, `allocate`
+/// and the functions that return stencils are collective.
 class Lattice {
  public:
   explicit Lattice(const Coord& dims, LatticeSettings settings = {},
@@ -61,12 +62,12 @@ class Lattice {
   const Geometry& geometry() const { return geometry_; }
   const RankGrid& grid() const { return grid_; }
   const abi::Backend& backend() const { return backend_; }
-  /// Null if the back end runs on the host.
+  /// The GPU, or null if the back end runs on the CPU.
   const abi::Device* device() const { return backend_.memory->device; }
   const Placement& placement() const { return placement_; }
   const Team& team() const { return team_; }
   const LaneGroup& group() const { return group_; }
-  /// What was given, what the tuning file adds, and the tiles in use.
+  /// The tuning that the caller gave, completed from the tuning file and with the tile sizes in use.
   const Tuning& tuning() const { return tuning_.tuning; }
   TuningSubject tuning_subject() const;
   const Blocking& blocking() const { return blocking_; }
@@ -74,25 +75,25 @@ class Lattice {
   Communicator& comm() const { return *comm_; }
 
   const Log& log() const { return settings_.log; }
-  /// Also gives it the warnings that still hold.
+  /// Replaces the log, and repeats to the new one any warnings about the threads or the tuning file.
   void set_log(Log log);
 
-  /// To be called before a family of kernels is used. Fails if they give wrong results. Collective.
+  /// Call this before using a family of kernels. It fails if they give wrong results. Collective.
   void require_sound(KernelFamily family);
 
-  /// Untouched memory of the back end. If one rank has no room, all fail.
+  /// Allocates memory of the back end, without touching it. If one rank has no room, all ranks fail.
   Buffer allocate(std::size_t bytes) const;
 
-  /// Made on first use, and kept.
+  /// The stencil for these offsets from the `target` sites. It is built on first use and then kept.
   Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
                    const OwnTiles& tiles = {});
-  /// For two nearest-neighbour hops that end on this parity.
+  /// The stencil that fuses two nearest-neighbour Dslashes, of which the second writes the parity `target`.
   FusedStencil& fused_stencil(Precision precision, Sites target);
 
-  /// Of all sweeps that had halos.
+  /// The time spent in each phase, summed over all sweeps that exchanged halos.
   SweepTimes& sweep_times() { return sweep_times_; }
 
-  /// For the partial sums of the one reduction that can be under way.
+  /// Memory for the partial sums of a reduction. Only one reduction can be under way at a time.
   struct SumSpace {
     std::vector<double> cpu;
     Buffer device;

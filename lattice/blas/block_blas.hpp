@@ -1,6 +1,7 @@
-// Linear algebra that mixes the sources of a field, which is then a tall matrix with one column for each.
+// Linear algebra that mixes the sources of a field. It treats a field as a tall matrix with one column for each
+// source.
 //
-// Like an FusedBlas, a list runs in one pass over memory:
+// Like a FusedBlas, a BlockBlas is a list of operations that runs in one pass over memory:
 //
 //   const SourceMatrix squares = BlockBlas().set(r, r, z, -alpha).gram(r, r);
 #pragma once
@@ -15,14 +16,15 @@
 
 namespace ql {
 
-/// Square, with a row and a column for each source.
+/// A square matrix with a row and a column for each source.
 using SourceMatrix = Eigen::MatrixXcd;
 
-/// All its fields have one shape, in 64 or 32 bits and with at most abi::max_mixed sources, and must outlive
-/// it.
+/// All fields in a list must have the same shape, with 64 or 32 bits and at most abi::max_mixed sources. They
+/// must outlive the list.
 class BlockBlas {
  public:
-  /// out = base + in matrix, which sees all earlier updates. Any of the fields may be the same.
+  /// Appends the update out = base + in * matrix, which sees the results of all earlier updates. Any of the
+  /// fields may be the same.
   BlockBlas& set(FieldSpan out, const std::optional<FieldView>& base, FieldView in, const SourceMatrix& matrix);
 
   void run();

@@ -1,7 +1,7 @@
 // Linear algebra on quark fields, with a coefficient and a sum for each source.
 //
-// An FusedBlas lists updates and inner products. It runs in one pass over memory with one reduction, by itself
-// or inside an operator's sweeps:
+// A FusedBlas is a list of updates and inner products. The list runs in one pass over memory with one
+// reduction, either by itself or inside an operator's sweeps:
 //
 //   const Sums sums = FusedBlas().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
 #pragma once
@@ -24,7 +24,7 @@ using Complex = std::complex<double>;
 using Complexes = std::valarray<Complex>;
 using Reals = std::valarray<double>;
 
-/// The results of an FusedBlas's products.
+/// The results of the inner products of a FusedBlas, numbered in the order in which they were listed.
 class Sums {
  public:
   Sums(std::vector<Complex> values, int products) : values_(std::move(values)), products_(products) {}
@@ -38,7 +38,7 @@ class Sums {
   int products_;
 };
 
-/// All its fields have one shape, and must outlive it.
+/// All fields in a list must have the same shape, and must outlive the list.
 class FusedBlas {
  public:
   struct Term {
@@ -54,10 +54,10 @@ class FusedBlas {
   FusedBlas(const FusedBlas&) = delete;
   FusedBlas& operator=(const FusedBlas&) = delete;
 
-  /// out = the sum of up to three terms, which see all earlier updates. A term is not read for a source whose
-  /// coefficient is zero.
+  /// Appends the update out = the sum of up to three terms, which see the results of all earlier updates. A
+  /// term's field is not read for a source whose coefficient is zero.
   FusedBlas& set(FieldSpan out, std::initializer_list<Term> terms);
-  /// left^dagger right, after all updates.
+  /// Appends the inner product left^dagger right, which is taken after all updates.
   FusedBlas& dot(FieldView left, FieldView right);
 
   FusedBlas& clear();
@@ -65,13 +65,13 @@ class FusedBlas {
   bool empty() const { return !like_; }
   bool writes(FieldView field) const;
 
-  /// Collective if there are products.
+  /// Runs the list. Collective if it has inner products.
   Sums run(abi::ConvergedSources converged = 0) const;
 
-  /// One run, for a caller that has the sweep.
+  /// One run of a list inside a sweep that the caller makes, such as a Dslash.
   class Launch {
    public:
-    /// Over the sites of `like`.
+    /// The sweep covers the sites of `like`.
     Launch(const FusedBlas& blas, FieldView like, abi::ConvergedSources converged);
     abi::FusedBlas arguments(int part) const;
     Sums finish() const;
@@ -89,28 +89,31 @@ class FusedBlas {
   std::optional<FieldView> like_;
   std::vector<abi::Update> updates_;
   std::vector<abi::Product> products_;
-  /// The updates point into these, which stay where they are when the list grows.
+  /// The updates point into these arrays, whose elements do not move when the list grows.
   std::vector<Complexes> coefficients_;
 };
 
 inline const FusedBlas no_blas{};
 
-/// As a sweep's arguments take it.
+/// The list as a kernel's arguments take it: a pointer, which is null if the list is empty.
 inline const abi::FusedBlas* unless_empty(const abi::FusedBlas& blas) {
   return blas.update_count + blas.product_count > 0 ? &blas : nullptr;
 }
 
-/// What an operator takes into its sweeps.
+/// The fused BLAS that an operator runs within its own sweeps.
 struct Fused {
-  /// Updates, which may write the operator's input and read its old output.
+  /// Updates that run before the operator. They may write its input and read the old contents of its output.
   const FusedBlas& before = no_blas;
-  /// May read the output, and must not write the input.
+  /// Updates and inner products that run after the operator. They may read its output, and must not write its
+  /// input.
   const FusedBlas& then = no_blas;
-  /// For these sources the output and the sums are arbitrary, and each update may or may not be made.
+  /// The sources that may be skipped. Their output and sums are arbitrary, and each of their updates may or may
+  /// not be made.
   abi::ConvergedSources converged = 0;
 };
 
-/// Multiplies the upper two spins and the lower two by their own factors. Not in 16 bits.
+/// Multiplies the upper two spin components by `upper` and the lower two by `lower`. The field must have 64 or
+/// 32 bits.
 void scale_chiralities(FieldSpan spinors, Complex upper, Complex lower);
 
 /// |x|^2 of each source. Collective.

@@ -7,7 +7,8 @@
 namespace ql {
 
 Fit least_squares(FieldSpan target, const std::vector<FieldSpan>& terms) {
-  // Modified Gram-Schmidt, with the target last: shares[i][j] of orthogonal field i was taken from field j.
+  // Modified Gram-Schmidt, with the target last. shares[i][j] is the multiple of orthogonalised field i that
+  // was subtracted from field j.
   std::vector<FieldSpan> fields = terms;
   fields.push_back(target);
   const std::size_t count = terms.size();

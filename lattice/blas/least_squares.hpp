@@ -8,14 +8,15 @@
 namespace ql {
 
 struct Fit {
-  /// By term. One that earlier terms span gets the factor 0.
+  /// The factor of each term. A term that lies in the span of earlier terms gets the factor 0.
   std::vector<double> factors;
-  /// The norms of the terms, and of what they leave, relative to that of the target.
+  /// The norm of each term, and then the norm of what the fit leaves over, all relative to the target's norm.
   std::vector<double> sizes;
   double remainder = 0;
 };
 
-/// For fields of one source and a target that is not zero. Overwrites them all. Collective.
+/// Each field must have one source, and the target must not be zero. All the fields are overwritten.
+/// Collective.
 Fit least_squares(FieldSpan target, const std::vector<FieldSpan>& terms);
 
 }  // namespace ql

@@ -8,12 +8,14 @@
 namespace ql {
 namespace {
 
-/// Two cache lines between the sums of different threads.
+/// This many doubles, or two cache lines, separate the sums of different threads.
 constexpr int padding = 16;
-/// Enough to fill a GPU. They do not depend on its model, and so neither do the bits of a sum.
+/// These limits are large enough to fill a GPU. They are the same for every model, so the rounding of a sum is
+/// too.
 constexpr std::int64_t most_groups = 8192, most_doubles_on_device = 1 << 24;
 
-/// Calls add(k, term) for the real (2 i) and imaginary (2 i + 1) part of each live lane of each sum i.
+/// Calls add(k, term) for each lane that holds a site, with k = 2 i for the real part of sum i and k = 2 i + 1
+/// for its imaginary part.
 template <class Add>
 void for_each_term(FieldView like, const double* sums, int count, const Add& add) {
   const VectorFormat format(like.lattice().backend(), like.shape().precision);

@@ -10,17 +10,18 @@
 
 namespace ql {
 
-/// Parts are added in a fixed order, so the same ranks and threads give the same bits. On a reproducible
-/// lattice every site's term is kept and added exactly, so any ranks and threads do.
+/// The threads' sums are added in a fixed order, so the same numbers of ranks and threads give the same result,
+/// bit for bit. On a reproducible lattice every site's term is kept and added exactly, so the result does not
+/// depend on those numbers either.
 class Reduction {
  public:
   enum class Exact { if_reproducible, always };
 
-  /// `count` complex sums over the sites of a field like this one. Collective.
+  /// Starts `count` complex sums over the sites of a field shaped as `like`. Collective.
   Reduction(FieldView like, int count, Exact exact = Exact::if_reproducible);
 
   abi::Sums sums(int part) const;
-  /// Collective.
+  /// Adds up the partial sums of all threads and ranks. Collective.
   std::vector<std::complex<double>> finish() const;
 
  private:
@@ -34,7 +35,8 @@ class Reduction {
   FieldView like_;
   int count_;
   bool exact_;
-  /// Of the sums: one for each part, for each of a device's groups of threads, or if exact for each vector.
+  /// The number of copies of the sums. There is one for each CPU thread or each group of GPU threads, or one
+  /// for each vector if the sums are exact.
   std::int64_t copies_;
   std::int64_t stride_;
   double* space_ = nullptr;

@@ -6,7 +6,7 @@
 namespace ql {
 namespace {
 
-/// With the interface of ExactSum.
+/// An ordinary floating-point sum with the interface of ExactSum.
 struct RoundedSum {
   void add(double term) { value += term; }
   void merge(const RoundedSum& other) { value += other.value; }
@@ -14,7 +14,7 @@ struct RoundedSum {
   double value = 0;
 };
 
-/// This rank's share of the sums, in the order of a SliceTable.
+/// This rank's contribution to the squared norm of each slice, in the order of a SliceTable.
 template <class Sum>
 std::vector<Sum> local_squares(FieldView field) {
   const Geometry& geometry = field.lattice().geometry();

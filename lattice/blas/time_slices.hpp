@@ -1,4 +1,4 @@
-// A field taken time slice by time slice.
+// The norms of a field's time slices, and the scaling of each slice by its own factor.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace ql {
 /// One number for each source, time slice of the whole lattice, and s.
 class SliceTable {
  public:
-  /// All are zero.
+  /// All entries start at zero.
   explicit SliceTable(FieldView like)
       : times_(like.lattice().geometry().global[time_axis]),
         depth_(like.shape().depth),
@@ -18,7 +18,7 @@ class SliceTable {
 
   int times() const { return times_; }
   int depth() const { return depth_; }
-  /// t and s may lie one step outside their ranges, and then go round.
+  /// t and s may lie one step outside their ranges, and then wrap around periodically.
   double& operator()(int source, int t, int s = 0) { return values_[index(source, t, s)]; }
   double operator()(int source, int t, int s = 0) const { return values_[index(source, t, s)]; }
   std::span<double> values() { return values_; }

@@ -1,4 +1,4 @@
-// Many sources, taken a few at a time through fields of one size.
+// Splits many sources into batches, which pass one after another through fields of the same size.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,8 @@ struct Batch {
   int first, count;
 };
 
-/// As few as can hold at most `most` sources each. The first is the largest, and none is more than one smaller.
+/// Returns the fewest batches of at most `most` sources each. The first is the largest, and their sizes differ
+/// by at most one.
 inline std::vector<Batch> even_batches(int sources, int most) {
   std::vector<Batch> batches;
   for (int first = 0, left = (sources - 1) / most + 1; left > 0; first += batches.back().count, --left)

@@ -7,7 +7,7 @@
 namespace ql {
 namespace {
 
-/// Of `count` sources, from `out_first` and `in_first` on.
+/// Converts the precision of `count` sources, which begin at `in_first` in `in` and at `out_first` in `out`.
 void convert_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count, int runs) {
   const FieldShape& to = out.shape();
   const FieldShape& from = in.shape();

@@ -1,4 +1,5 @@
-// Fields in the back end's memory: [parity][vector][source][s][component][lane], complex.
+// Fields in the back end's memory. Each is an array [parity][vector][source][s][component][lane] of complex
+// numbers, where a vector is a set of sites with one in each SIMD lane.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@
 
 namespace ql {
 
-/// Of this many complex numbers at one site, with their scale if they have one.
+/// The bytes that this many complex numbers take at one site, including their scale in 16 bits.
 constexpr std::size_t block_bytes(Precision precision, std::size_t numbers) {
   return numbers * 2 * bits(precision) / 8 + (precision == Precision::i16 ? sizeof(float) : 0);
 }
@@ -17,29 +18,31 @@ struct FieldShape {
   Precision precision = Precision::f64;
   Sites sites = Sites::all;
   int components = abi::spinor_size;
-  /// Independent fields, kept together so that one sweep serves all.
+  /// The number of independent fields that are stored together, so that one sweep serves them all.
   int sources = 1;
-  /// Blocks of components per source: the extent in s, or the matrices of a link field.
+  /// The number of blocks of components in each source: Ls for quarks, or the matrices per site of a link
+  /// field.
   int depth = 1;
 
-  /// Of a coarse field of multigrid, the vectors in a parity: one to an aggregate. Otherwise 0.
+  /// For a coarse field of multigrid, the number of aggregates in one parity, each of which takes one vector.
+  /// It is 0 for other fields.
   int aggregates = 0;
 
   int blocks() const { return sources * depth; }
   FieldShape on(Sites other) const { return {precision, other, components, sources, depth, aggregates}; }
   FieldShape in(Precision other) const { return {other, sites, components, sources, depth, aggregates}; }
   FieldShape with_sources(int count) const { return {precision, sites, components, count, depth, aggregates}; }
-  /// With one block per source, as the quarks on a domain wall have.
+  /// This shape with one block per source, as the four-dimensional quarks of a domain wall have.
   FieldShape flat() const { return {precision, sites, components, sources, 1}; }
   bool operator==(const FieldShape&) const = default;
 };
 
-/// Whether its blocks are spinors, or the colour vectors of staggered quarks.
+/// Whether the field's blocks are spinors, or the colour vectors of staggered quarks.
 constexpr bool holds_quarks(const FieldShape& shape) {
   return shape.components == abi::spinor_size || shape.components == abi::colours;
 }
 
-/// The complex numbers of one source, on all ranks.
+/// The number of complex numbers in one source, over the whole lattice.
 inline std::int64_t dimension_of(const Lattice& lattice, const FieldShape& shape) {
   return volume(lattice.geometry().global) / (shape.sites == Sites::all ? 1 : 2) * shape.depth *
          shape.components;
@@ -50,7 +53,7 @@ constexpr int max_sources = 4096;
 /// The largest extent in s.
 constexpr int max_depth = 1024;
 
-/// A field, or one parity of it, to read. Like std::span it owns nothing and is passed by value.
+/// A read-only view of a field, or of one parity of it. Like std::span, it owns nothing and is passed by value.
 class FieldView {
  public:
   FieldView(Lattice& lattice, const FieldShape& shape, const std::byte* data)
@@ -85,7 +88,7 @@ class FieldView {
   const std::byte* data_;
 };
 
-/// The same, to write.
+/// A view through which the field can also be written.
 class FieldSpan : public FieldView {
  public:
   FieldSpan(Lattice& lattice, const FieldShape& shape, std::byte* data)
@@ -98,10 +101,10 @@ class FieldSpan : public FieldView {
   std::byte* data_;
 };
 
-/// Owns its memory.
+/// A field that owns its memory.
 class Field : public FieldSpan {
  public:
-  /// Zero, and first touched by the threads that will use it. Collective.
+  /// The new field is zero. Its memory is first touched by the threads that will use it. Collective.
   Field(Lattice& lattice, const FieldShape& shape);
 
  private:
@@ -110,15 +113,17 @@ class Field : public FieldSpan {
   Buffer buffer_;
 };
 
-/// Calls `work` in parallel on each part's vectors of a field. A part owns the same range in either parity.
+/// Calls `work` in parallel on each thread's range of the field's vectors. `part` numbers the threads. In a
+/// field on all sites, a thread gets the same range of each parity, in two calls.
 void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> work);
 
 void zero(FieldSpan field);
 
-/// Copies `count` sources between two fields that differ at most in how many they have, and in precision.
+/// Copies `count` sources between two fields, which may differ only in their number of sources and in
+/// precision.
 void copy_sources(FieldSpan out, int out_first, FieldView in, int in_first, int count);
 
-/// The same numbers, taken for those of the other parity.
+/// A view of the same memory, labelled as a field of the other parity.
 inline FieldView relabelled(FieldView field) {
   return {field.lattice(), field.shape().on(opposite(field.shape().sites)), field.data()};
 }
@@ -126,8 +131,9 @@ inline FieldSpan relabelled(FieldSpan field) {
   return {field.lattice(), field.shape().on(opposite(field.shape().sites)), field.data()};
 }
 
-/// out = in, converting the precision. If they differ in precision, out may have fewer components: of each of
-/// `runs` equal runs of them, the first.
+/// out = in, converting the precision. If the precisions differ, `out` may have fewer components. Each block is
+/// then taken as `runs` equal runs of components, and `out` gets the start of each run, such as the first two
+/// rows of each link.
 void copy(FieldSpan out, FieldView in, int runs = 1);
 
 }  // namespace ql

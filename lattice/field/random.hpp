@@ -9,7 +9,7 @@
 
 namespace ql {
 
-/// What numbers are for. Different uses of one seed are independent.
+/// The purpose for which numbers are drawn. One seed gives independent numbers for different purposes.
 enum class RandomUse : std::uint64_t {
   gaussian_field = 1,
   random_links = 2,
@@ -27,9 +27,9 @@ class SiteRandom {
   SiteRandom(std::uint64_t seed, RandomUse use, std::int64_t global_site, std::uint64_t stream)
       : key_{seed, static_cast<std::uint64_t>(use)}, site_(global_site), stream_(stream) {}
 
-  /// In (0, 1].
+  /// A uniform number in (0, 1].
   double uniform();
-  /// With weight exp(-|z|^2).
+  /// A complex number z drawn with the weight exp(-|z|^2).
   std::complex<double> gaussian();
 
  private:
@@ -39,7 +39,7 @@ class SiteRandom {
   std::array<std::uint64_t, 4> words_{};
 };
 
-/// Each source takes one stream.
+/// Fills a field with Gaussian numbers. Source i uses the stream first_stream + i.
 void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field,
                    std::uint64_t first_stream = 0);
 

@@ -1,5 +1,5 @@
-// Host code's way into a field, site by site: for conversion, random numbers and other work that no kernel
-// does.
+// Access to a field from the CPU, site by site. It serves conversions, random numbers and other work that has
+// no kernel.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 
 namespace ql {
 
-/// Calls f(double{}) or f(float{}).
+/// Calls f(double{}) for 64 bits, and f(float{}) otherwise.
 template <class F>
 decltype(auto) with_real_type(Precision precision, const F& f) {
   return precision == Precision::f64 ? f(double{}) : f(float{});
@@ -33,7 +33,7 @@ struct VectorFormat {
   std::ptrdiff_t lane_step, part_step;
 };
 
-/// One lane of consecutive complex vectors.
+/// The numbers that one lane holds in a run of consecutive complex vectors.
 template <class Real>
 class LaneValues {
  public:
@@ -53,10 +53,10 @@ class LaneValues {
 };
 
 struct Site {
-  Coord x;              ///< Local.
+  Coord x;              ///< The coordinates within this rank's block.
   std::int64_t vector;  ///< Counted from the start of the field.
   int lane;
-  int part;      ///< Of the team.
+  int part;      ///< The number of the thread that visits the site.
   Coord next{};  ///< The same lane's site in the vector that follows, for prefetching.
 };
 
@@ -81,8 +81,8 @@ void for_each_site(FieldView field, const Work& work) {
   });
 }
 
-/// A field as the host can reach it. Real is const for reading alone. If the back end has memory of its own,
-/// this is a copy, which goes back at the end of its scope.
+/// Lets CPU code read and write a field. Real is const for read-only access. If the back end has memory of its
+/// own, this object holds a copy, which its destructor writes back unless the access is read-only.
 template <class Real>
 class CpuAccess {
   static constexpr bool writes = !std::is_const_v<Real>;
@@ -108,14 +108,14 @@ class CpuAccess {
       if (!staging_.empty()) memory().copy(field_.data(), staging_.data(), field_.bytes());
   }
 
-  /// One source's numbers at a site, [s][component], from this s on.
+  /// One source's numbers at a site, in the order [s][component], beginning at slice `s`.
   LaneValues<Real> operator()(const Site& site, int source = 0, int s = 0) const {
     return {data_ + (site.vector * field_.shape().sources + source) * source_reals_ +
                 s * field_.shape().components * format_.reals(),
             format_, site.lane};
   }
 
-  /// Asks for a lane's share of the vector that follows, since the first lane would wait for all of it.
+  /// Prefetches one lane's share of the next vector. Otherwise its first lane would wait for the whole vector.
   // Unless it is inlined, GCC drops a call that only prefetches.
   [[gnu::always_inline]] void prefetch_next(const Site& site, int source = 0) const {
     const std::ptrdiff_t share = source_reals_ / format_.lanes;

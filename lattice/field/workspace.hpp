@@ -15,7 +15,7 @@ class Workspace {
   };
 
  public:
-  /// A field with arbitrary contents, which goes back at the end of its scope.
+  /// A borrowed field with arbitrary contents. It returns to the workspace at the end of its scope.
   class Loan : public FieldSpan {
    public:
     Loan(Slot& slot, const FieldShape& shape)
@@ -32,13 +32,13 @@ class Workspace {
 
   explicit Workspace(Lattice& lattice) : lattice_(lattice) {}
 
-  /// Fields of several sources or slices in s are large, so only those of the latest count and extent are kept.
-  /// Collective.
+  /// Lends a field of this shape. Fields with several sources or slices in s are large, so a new field frees
+  /// the unused ones that have a different number of them. Collective.
   Loan borrow(const FieldShape& shape) {
     for (Slot& slot : slots_)
       if (!slot.lent && (slot.field.shape() == shape || slot.field.shape() == shape.on(opposite(shape.sites))))
         return {slot, shape};
-    // A rank whose call the others do not share must keep the same fields as they.
+    // All ranks must keep the same fields, so free none until the ranks are known to be making the same call.
     lattice_.comm().await_agreement();
     slots_.remove_if([&](const Slot& slot) { return !slot.lent && supersedes(shape, slot.field.shape()); });
     return {slots_.emplace_back(Slot{Field(lattice_, shape), false}), shape};
