@@ -13,15 +13,16 @@ void multiply(ColourMatrix& u, std::complex<double> phase) {
     for (auto& entry : row) entry *= phase;
 }
 
-/// Matrix mu of out(x) is that of in(x + steps mu), which may lie on another rank. Collective.
+/// Sets matrix mu of out(x) to matrix mu of in(x + steps mu), which may lie on another rank. Collective.
 void shift_matrices(FieldSpan out, FieldView in, int steps) {
   std::vector<PathSum> shifts(axes);
   for (int mu = 0; mu < axes; ++mu) shifts[mu] = {Path{{forward(mu)}, along(mu, steps)}};
   sum_paths(out, in, shifts);
 }
 
-/// openQCD, whose layout alone keeps the links on odd sites, marks open boundaries by zero links. Its operator
-/// also drops the quarks on two slices, so ours on those links would be another. Collective.
+/// openQCD marks open boundaries by zero links, and only its layout keeps the links on odd sites. Its operator
+/// also drops the quarks on two time slices, so our operator on the same links would be a different one.
+/// Collective.
 void refuse_open_boundaries(FieldView like, GaugeField::LinkAt link_at) {
   const Geometry& geometry = like.lattice().geometry();
   std::atomic<bool> closed = false;

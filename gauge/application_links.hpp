@@ -1,4 +1,4 @@
-// A host's own links, and the copies between them and a gauge field.
+// An application's own array of links, and the copies between that array and a gauge field.
 #pragma once
 
 #include <string_view>
@@ -17,15 +17,16 @@ class ApplicationLinks {
 
   /// Collective.
   void import_to(GaugeField& gauge) const;
-  /// False if what this rank has written is not finite in the precision of the array.
+  /// Writes the links to the array. Returns false if a number that this rank wrote is not finite in the array's
+  /// precision.
   bool export_from(FieldView links) const;
 
  private:
   enum class End { leaving, arriving };
 
-  /// U_mu(x) or U_mu(x - mu), without the host's phases.
+  /// Reads the leaving link U_mu(x) or the arriving link U_mu(x - mu), and removes the application's phases.
   ColourMatrix link(const Site& site, int mu, End end) const;
-  /// Returns whether the array then holds finite numbers.
+  /// Writes a link with the application's phases, and returns whether the stored numbers are finite.
   bool set_link(const Site& site, int mu, End end, ColourMatrix u) const;
   int slot_of(int mu, End end) const { return slots_[mu] + (end == End::arriving ? 1 : 0); }
   std::complex<double> phase(const Coord& x, int mu, End end) const;
@@ -35,7 +36,7 @@ class ApplicationLinks {
   Sites sites_;
   bool signs_stated_;
   std::array<int, axes> slots_{};
-  /// Of links within the lattice, and of those across its boundary.
+  /// The application's phases on links inside the lattice, and on links that cross its boundary.
   BoundaryPhases inner_phases_, outer_phases_;
 };
 

@@ -9,7 +9,8 @@ namespace {
 
 constexpr int n = abi::colours;
 
-/// The row that completes the others to a matrix of SU(N), if they are orthonormal: their conjugate cofactors.
+/// The complex conjugates of the last row's cofactors. If the other rows are orthonormal, this row completes
+/// them to a matrix of SU(N).
 inline ColourVector last_row(const ColourMatrix& u) {
   ColourVector row;
 #pragma GCC unroll 6
@@ -53,7 +54,7 @@ std::complex<double> determinant(const ColourMatrix& u) { return dot(last_row(u)
 
 ColourMatrix reunitarised(ColourMatrix u) {
   for (int row = 0; row < n - 1; ++row) {
-    // Twice, because nearly parallel rows leave the first pass with an overlap well above rounding.
+    // Two passes are made, because for nearly parallel rows the first leaves an overlap well above rounding.
     for (int pass = 0; pass < 2; ++pass)
       for (int earlier = 0; earlier < row; ++earlier) {
         const std::complex<double> overlap = dot(u[earlier], u[row]);

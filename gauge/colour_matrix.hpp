@@ -1,4 +1,4 @@
-// One colour matrix on the host, for work that is done link by link.
+// A single colour matrix on the CPU, for work that is done link by link.
 #pragma once
 
 #include <array>
@@ -11,10 +11,10 @@
 namespace ql {
 
 using ColourVector = std::array<std::complex<double>, abi::colours>;
-/// By rows.
+/// The indices are [row][column].
 using ColourMatrix = std::array<ColourVector, abi::colours>;
 
-/// Matrix `which` of a row of complex numbers.
+/// Reads matrix number `which` from a sequence of complex numbers that holds one matrix after another.
 template <class Numbers>
 ColourMatrix matrix_from(const Numbers& numbers, int which) {
   const auto row = [&]<int... c>(int r, std::integer_sequence<int, c...>) {
@@ -36,11 +36,12 @@ bool is_finite(const ColourMatrix& u);
 
 std::complex<double> determinant(const ColourMatrix& u);
 
-/// The SU(N) matrix that Gram-Schmidt makes of all rows but the last. Not finite if they are dependent.
+/// Orthonormalises all rows but the last by Gram-Schmidt, and completes them to an SU(N) matrix. The result is
+/// not finite if those rows are linearly dependent.
 ColourMatrix reunitarised(ColourMatrix u);
 
-/// The largest error in any entry when u or its adjoint is rebuilt from two rows; 0 where links are never
-/// compressed.
+/// The largest error in any entry when u or its adjoint is rebuilt from two rows. It is 0 if the number of
+/// colours allows no compression.
 double compression_error(const ColourMatrix& u);
 
 }  // namespace ql

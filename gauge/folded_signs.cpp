@@ -18,7 +18,7 @@ bool is_plainly_special(const GaugeField& gauge) {
   return abi::fewest_rows < abi::colours && gauge.compressible(Precision::i16);
 }
 
-/// Whether it is a matrix of SU(N) times a phase that takes it out of that group.
+/// Whether u is a matrix of SU(N) times a phase that takes it out of the group.
 bool holds_phase(const ColourMatrix& u) {
   if (!is_finite(u)) return false;
   const Complex det = determinant(u);
@@ -83,7 +83,8 @@ void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at) {
 
 void refuse_staggered_phases(const GaugeField& gauge, std::string_view way_out) {
   if (is_plainly_special(gauge)) return;
-  // The phases give every plaquette the other sign. Random links on the smallest lattice stay above this.
+  // Staggered phases flip the sign of every plaquette. The mean plaquette of random links stays above this
+  // limit even on the smallest lattice.
   constexpr double least = -0.15;
   if (const double mean = plaquette(gauge.links()); mean < least)
     refuse("the links seem to hold staggered phases, since their plaquette is {:.3f}: {}", mean, way_out);

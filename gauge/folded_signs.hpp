@@ -1,4 +1,4 @@
-// Signs that an application has multiplied into its links.
+// The detection of signs and phases that an application has multiplied into its links.
 //
 // With an odd number of colours a sign shows in the determinant. With an even number it is an element of the
 // group, and cannot be told from the gauge field.
@@ -8,12 +8,13 @@
 
 namespace ql {
 
-/// Whether the time links already make quarks antiperiodic: by a sign on the last slice, or by a phase
-/// exp(i pi / T) on all. The links may be fat ones, and may hold staggered phases. Collective.
+/// Whether the time links already make quarks antiperiodic, either by a sign on the last time slice or by a
+/// phase exp(i pi / T) on every slice. The links may be fat links, and may include staggered phases.
+/// Collective.
 bool holds_antiperiodic_sign(const GaugeField& gauge);
 
-/// Refuses links of which any is a matrix of SU(N) times a sign or phase, since projecting that to the group
-/// would give an unrelated matrix. Collective.
+/// Refuses the links if any is an SU(N) matrix times a sign or phase outside the group, because projecting such
+/// a link to SU(N) would give an unrelated matrix. Collective.
 void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at);
 
 /// Refuses links that hold staggered phases, and adds `way_out` to the message. Collective.

@@ -12,14 +12,15 @@
 namespace ql {
 namespace {
 
-/// What one part of a team has found, on a cache line of its own.
+/// What one thread has found, on a cache line of its own.
 struct alignas(64) Findings {
   double compression_error = 0;
   std::int64_t checksum = 0;
   std::int64_t first_bad_link = std::numeric_limits<std::int64_t>::max();
 };
 
-/// The largest compression error of the links link_at(site, mu). Refuses any that is not finite. Collective.
+/// Returns the largest compression error of the links link_at(site, mu). Refuses a link that is not finite.
+/// Collective.
 double check_links(FieldView like, GaugeField::LinkAt link_at) {
   const Lattice& lattice = like.lattice();
   std::vector<Findings> parts(lattice.team().parts());
@@ -55,7 +56,7 @@ FieldSpan GaugeField::stored() const {
 }
 
 double compression_tolerance(Precision precision) {
-  // A few times what rounding leaves in links that were made unitary in that precision.
+  // Each tolerance is a few times the rounding error of links that were made unitary in that precision.
   return std::array{1e-14, 2e-6, 3e-5}[index_of(precision)];
 }
 
@@ -69,7 +70,7 @@ std::int64_t GaugeField::checksum() const {
     io::encode(bytes.data(), lattice_.geometry().global_index(site.x), std::endian::little);
     for (int k = 0; k < numbers; ++k) {
       const std::complex<float> entry(access(site)[k]);
-      // Adding zero takes the sign from a zero.
+      // Adding zero turns -0 into +0.
       io::encode(&bytes[8 * k + 8], entry.real() + 0.F, std::endian::little);
       io::encode(&bytes[8 * k + 12], entry.imag() + 0.F, std::endian::little);
     }
@@ -78,7 +79,7 @@ std::int64_t GaugeField::checksum() const {
   checksum_ = 0;
   for (const Findings& part : parts) checksum_ += part.checksum;
   lattice_.comm().sum(std::span(&checksum_, 1));
-  // So that a double holds it.
+  // The checksum is cut to 52 bits so that a double holds it exactly.
   checksum_ %= std::int64_t{1} << 52;
   summed_version_ = version_;
   return checksum_;

@@ -13,12 +13,12 @@ namespace ql {
 
 enum class Reunitarise { off, on };
 
-/// The largest error of a link's third row with which this precision stores only two.
+/// Links are stored as two rows in this precision only if the rebuilt third row has at most this error.
 double compression_tolerance(Precision precision);
 
-/// What an import has divided out of a host's links, taking each for one step.
+/// The phases that an import has divided out of an application's links. It takes each link to span one step.
 struct RemovedPhases {
-  /// From those of the last slice, and from all.
+  /// `boundary` was removed from the links of the last slice along each axis, and `spread` from all links.
   BoundaryPhases boundary = periodic, spread = periodic;
   /// Whether the caller has said which boundary signs the links hold, even if that is none.
   bool signs_stated = false;
@@ -27,18 +27,19 @@ struct RemovedPhases {
 /// Every function that changes the links is collective.
 class GaugeField {
  public:
-  /// With no links yet.
+  /// The new field has no links yet.
   explicit GaugeField(Lattice& lattice, Reunitarise reunitarise = Reunitarise::off)
       : lattice_(lattice), reunitarise_(reunitarise) {}
 
   Lattice& lattice() const { return lattice_; }
   bool has_links() const { return links_.has_value(); }
-  /// Refuses if there are none.
+  /// Refuses if the field has no links yet.
   FieldView links() const { return stored(); }
 
-  /// Grows with every change, so that what is derived from the links can tell that it is stale.
+  /// This number grows with every change of the links, so that whatever is derived from them can tell that it
+  /// is out of date.
   std::uint64_t version() const { return version_; }
-  /// Of the links rounded to 32 bits, and the same for any ranks. Collective.
+  /// A checksum of the links rounded to 32 bits. It does not depend on the division into ranks. Collective.
   std::int64_t checksum() const;
 
   /// Whether two rows of every link, and of its adjoint, give the third to within this precision's rounding.
@@ -47,24 +48,25 @@ class GaugeField {
   }
   double compression_error() const { return compression_error_; }
 
-  /// Gives U_mu at a site. It is called in parallel, and more than once.
+  /// A function that gives U_mu at a site. It is called in parallel, and more than once for each link.
   using LinkAt = FunctionRef<ColourMatrix(const Site& site, int mu)>;
-  /// Refuses links that are not finite, and then keeps the earlier ones.
+  /// Sets the links. If any new link is not finite, it refuses and keeps the earlier links.
   void import_links(LinkAt link_at, const RemovedPhases& removed = {});
   const RemovedPhases& removed_phases() const { return removed_; }
-  /// The same, for a field that is given up or copied, and never reunitarised.
+  /// These two take over or copy a field. They check it as `import_links` does, but never reunitarise it.
   void adopt(Field links);
   void copy_from(FieldView links);
   void set_unit();
-  /// Drawn from the Haar measure.
+  /// Draws every link from the Haar measure.
   void set_random(std::uint64_t seed);
 
-  /// For an algorithm that changes the links in place. They are projected to SU(N) afterwards.
+  /// Lets `change` update the links in place, and then projects them to SU(N).
   void evolve(FunctionRef<void(FieldSpan links)> change);
-  /// Calls of `evolve` since the links were last set.
+  /// The number of calls of `evolve` since the links were last set.
   std::uint64_t evolutions() const { return evolutions_; }
-  /// What tells the random numbers of this field's evolution from those of another: the checksum of the links
-  /// when it is first asked for after they were set, or 0 after `set_unit`. Collective.
+  /// A number to mix into a seed, so that different fields evolve with different random numbers. It is 0 after
+  /// `set_unit`. Otherwise it is the checksum that the links had at the first call after they were set.
+  /// Collective.
   std::uint64_t lineage();
 
  private:
@@ -79,7 +81,7 @@ class GaugeField {
   std::optional<std::uint64_t> lineage_;
   double compression_error_ = 0;
   RemovedPhases removed_;
-  /// The version that the checksum was last found for.
+  /// The version of the links for which `checksum_` was computed.
   mutable std::uint64_t summed_version_ = 0;
   mutable std::int64_t checksum_ = 0;
 };

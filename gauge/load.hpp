@@ -1,4 +1,4 @@
-// Links from a file.
+// Reading links from a file.
 #pragma once
 
 #include "gauge/gauge_field.hpp"
@@ -6,8 +6,9 @@
 
 namespace ql {
 
-/// Imports the links of a file of the lattice's size. A plaquette or link trace in its header is checked too,
-/// because a NERSC checksum is blind to wrong extents. After an error the earlier links are kept. Collective.
+/// Imports the links of a file, which must have the lattice's size. A plaquette or link trace in the header is
+/// checked too, because a NERSC checksum cannot detect wrong extents. After an error the gauge field keeps its
+/// earlier links. Collective.
 void load_links(GaugeField& gauge, GaugeFile& file);
 
 }  // namespace ql

@@ -3,7 +3,7 @@
 namespace ql {
 namespace {
 
-/// As linear algebra takes it.
+/// Views the rows of the matrices as colour vectors, which FusedBlas accepts.
 template <class View>
 View by_rows(View field) {
   const FieldShape& shape = field.shape();

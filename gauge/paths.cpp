@@ -10,7 +10,7 @@ namespace {
 
 /// Paths as the kernel takes them, and the offsets at which they read links.
 struct Program {
-  // Reading the site itself makes the stencil one on all sites, as link fields are.
+  // The zero offset is always included. It makes the stencil read all sites, which is what a link field holds.
   std::vector<Coord> offsets{Coord{}};
   std::vector<abi::Path> paths;
 

@@ -11,25 +11,26 @@ namespace ql {
 constexpr int forward(int axis) { return 2 * axis; }
 constexpr int backward(int axis) { return 2 * axis + 1; }
 
-/// A step that stays at its site, and takes a matrix that follows the links there. As with a direction, ^ 1
-/// gives the adjoint.
+/// A step that stays at its site and multiplies by matrix `which` of those stored after the site's four links.
+/// As with a direction, step ^ 1 gives the adjoint.
 constexpr int site_matrix(int which) { return 2 * (axes + which); }
 
 /// The product of links from a site along these directions. A backward step is the adjoint of its link.
 struct Path {
   std::vector<int> steps;
-  /// Where it begins, relative to the site.
+  /// Where the path begins, relative to the site.
   Coord start{};
   double weight = 1;
 };
 
 using PathSum = std::vector<Path>;
 
-/// Sets matrix i at each site of `out` to sums[i] there. If out has fewer components, it gets the first rows.
-/// The result is the same to the bit on every back end. Collective.
+/// Sets matrix i at each site of `out` to the value of sums[i] at that site. If `out` has fewer components than
+/// a matrix, it gets the first rows. The result is the same, bit for bit, on every back end. Collective.
 void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums);
 
-/// The same with another kernel, which makes something else of each site's sums.
+/// A kernel that takes the place of the usual one in sum_paths, and makes something else of each site's sums,
+/// such as a clover term.
 using PathKernel = void (*)(const abi::PathSum&, Range steps);
 void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums, PathKernel kernel);
 
@@ -38,14 +39,16 @@ void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum
 
 PathSum scaled(PathSum sum, double factor);
 
-/// For each direction, the closed paths turned so that they begin with such a link, in every way that they can.
+/// For each direction mu, returns every cyclic rotation of the closed paths, and of their reverses, that begins
+/// with a forward link along mu.
 std::vector<PathSum> loops_by_link(const PathSum& loops);
 
-/// Adds the force of the sum over sites of Re tr of these closed paths, at fixed site matrices. Collective.
-/// Loops with a site's matrix count only where that lies on the sites `with_matrix`.
+/// Adds the force of Re tr of these closed paths, summed over sites, with the site matrices held fixed. A loop
+/// that contains a site matrix counts only where that matrix lies on the sites `with_matrix`. Collective.
 void add_loop_force(FieldSpan force, FieldView links, const PathSum& loops, Sites with_matrix = Sites::all);
 
-/// One loop for each site: in the 6 planes, and with the long side along either axis of each.
+/// The loops that belong to one site: a plaquette in each of the 6 planes, and two rectangles in each plane,
+/// one with its long side along each axis.
 PathSum plaquette_loops();
 PathSum rectangle_loops();
 

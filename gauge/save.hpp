@@ -1,4 +1,4 @@
-// Links to a file.
+// Writing links to a file.
 #pragma once
 
 #include "gauge/gauge_field.hpp"
@@ -6,7 +6,8 @@
 
 namespace ql {
 
-/// Returns the header that was written. After an error any old file is whole. Collective.
+/// Returns the header that was written. After an error, any earlier file at the path is left intact.
+/// Collective.
 GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const WriteSettings& settings);
 
 }  // namespace ql

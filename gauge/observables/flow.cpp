@@ -14,7 +14,7 @@ void flow(FieldView start, double time, double longest_step, FunctionRef<bool(do
   const Field links(start.lattice(), start.shape());
   const Field work(start.lattice(), start.shape());
   copy(links, start);
-  // A time that is a whole number of steps but for rounding takes that number.
+  // The 1e-9 keeps rounding from adding a step when the time is a whole number of steps.
   const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
   for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done)
     flow_step(links, time / steps, work);

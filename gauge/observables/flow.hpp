@@ -9,9 +9,10 @@
 namespace ql {
 
 struct FlowSettings {
-  /// If absent, until t0 and w0 are passed or the smoothing radius sqrt(8 t) is half the shortest extent.
+  /// The flow time t at which to stop. Without it, the flow stops when it has passed t0 and w0, or when the
+  /// smoothing radius sqrt(8 t) is half the shortest extent.
   std::optional<double> time;
-  /// The longest. A time is reached in equal steps.
+  /// The longest step allowed. The flow time is divided into equal steps.
   double step = 0.02;
 };
 
@@ -25,10 +26,11 @@ void flow_step(FieldSpan links, double step, FieldSpan work);
 
 /// Flows a copy of the links, and measures at the start and after each step. Collective.
 std::vector<FlowPoint> flow_curve(FieldView links, const FlowSettings& settings);
-/// The same at the end alone, which must have a time.
+/// Flows a copy of the links, and measures only at the end. The settings must give a flow time. Collective.
 FieldStrength flowed_strength(FieldView links, const FlowSettings& settings);
 
-/// Where t^2 E reaches 0.3, and the root of where t d(t^2 E)/dt does, if they do.
+/// t0 is the time at which t^2 E reaches 0.3, and w0 is the square root of the time at which t d(t^2 E)/dt
+/// does. Each is absent if the curve does not reach that far.
 std::optional<double> scale_t0(const std::vector<FlowPoint>& curve);
 std::optional<double> scale_w0(const std::vector<FlowPoint>& curve);
 

@@ -11,7 +11,7 @@ namespace {
 
 double sites_in(FieldView field) { return static_cast<double>(volume(field.lattice().geometry().global)); }
 
-/// The mean over sites of the sum of tr / N.
+/// Sums tr / N over each site's matrices, and returns the mean over sites.
 std::complex<double> mean_trace(FieldView matrices) {
   const Reduction reduction(matrices, 1, Reduction::Exact::always);
   for_each_range(matrices, [&](int part, Range vectors) {
@@ -36,7 +36,8 @@ double rectangle(FieldView links) { return mean_loop(links, rectangle_loops()); 
 double link_trace(FieldView links) { return mean_trace(links).real() / axes; }
 
 std::complex<double> polyakov_loop(FieldView links) {
-  // After its links each site holds a line from there, which grows by one link in each pass.
+  // Each site of `work` holds its four links and then the Wilson line that starts there. The line grows by one
+  // link in each pass.
   Lattice& lattice = links.lattice();
   const Field work(lattice, matrix_shape(axes + 1));
   const Field line(lattice, matrix_shape(1));

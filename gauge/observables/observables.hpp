@@ -1,4 +1,4 @@
-// Averages over the lattice of functions of the links. Collective.
+// Gauge observables, averaged or summed over the lattice. Every function here is collective.
 #pragma once
 
 #include <complex>
@@ -7,19 +7,20 @@
 
 namespace ql {
 
-/// These are 1 on unit links. Their sums over sites are exact, because openQCD holds a file to the last digits
-/// of its plaquette.
+/// These three are 1 on unit links. They are summed over sites without rounding, because openQCD checks the
+/// plaquette in a file's header to its last digits.
 double plaquette(FieldView links);
 double rectangle(FieldView links);
 double link_trace(FieldView links);
-/// Along t.
+/// The mean over sites of tr / N of the Polyakov loop along t.
 std::complex<double> polyakov_loop(FieldView links);
 
-/// From the field strength F_mu,nu = TA(clover leaves) / 4.
+/// Observables of the field strength F_mu,nu = TA(clover leaves) / 4, where TA is the traceless anti-Hermitian
+/// part.
 struct FieldStrength {
-  /// The mean of -tr F^2, summed over the planes.
+  /// The energy density E: the mean over sites of -tr F^2, summed over the six planes.
   double energy;
-  /// The sum of -tr(F_xy F_zt - F_xz F_yt + F_xt F_yz) / (4 pi^2).
+  /// The topological charge: the sum over sites of -tr(F_xy F_zt - F_xz F_yt + F_xt F_yz) / (4 pi^2).
   double charge;
 };
 FieldStrength field_strength(FieldView links);

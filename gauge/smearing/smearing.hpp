@@ -6,31 +6,31 @@
 
 namespace ql {
 
-/// Each step multiplies a link from the left by a function of W, the sum of the plaquettes that end on it
-/// backwards.
+/// Each step multiplies a link U_mu(x) from the left by a function of W = (sum of staples) U_mu(x)^dagger. W is
+/// a sum of plaquettes that begin and end at x.
 struct Smearing {
   enum class Kind {
-    /// exp of the traceless anti-Hermitian part of weight W.
+    /// The function is exp(TA(weight W)), where TA is the traceless anti-Hermitian part.
     stout,
-    /// The projection to SU(N) of 1 - weight + weight times the mean of those plaquettes.
+    /// The function is the projection to SU(N) of 1 - weight + weight times the mean of the plaquettes in W.
     ape,
   };
 
   Kind kind = Kind::stout;
   int steps = 0;
-  /// rho or alpha.
+  /// The weight is rho for stout smearing, and alpha for APE.
   double weight = 0;
-  /// With 3, links in t are neither changed nor used.
+  /// If this is 3, links in t are neither changed nor used.
   int dimensions = axes;
 
   bool operator==(const Smearing&) const = default;
 };
 
-/// The W of each direction of these links, times a weight.
+/// The paths of weight W, for each direction in `links`. See Smearing for W.
 std::vector<PathSum> plaquettes_on(const LinkSubset& links, int dimensions, double weight);
 
-/// `out` may be `in`, and keeps its links if a smeared one is not finite. The result is the same to the bit on
-/// every back end. Collective.
+/// `out` may be `in`. If a smeared link is not finite, this refuses and `out` keeps its earlier links. The
+/// result is the same, bit for bit, on every back end. Collective.
 void smear(GaugeField& out, const GaugeField& in, const Smearing& smearing);
 
 }  // namespace ql

@@ -9,7 +9,8 @@ namespace options {
 extern const OptionTable smearing;
 }
 
-/// Reads any options that have the keys of smearing. Refuses steps without their weight, and the reverse.
+/// Reads the smearing from any options that include its keys. Refuses a number of steps without a weight, and a
+/// weight without a number of steps.
 Smearing smearing_of(const Options& smearing);
 
 }  // namespace ql

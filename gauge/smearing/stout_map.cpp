@@ -7,7 +7,8 @@
 namespace ql {
 namespace {
 
-/// Enough of the series of (exp(Y) - 1) / Y and of its derivative. Each plaquette adds at most 2 rho to |Y|.
+/// The number of terms needed in the series of (exp(Y) - 1) / Y and of its derivative. Y is minus the adjoint
+/// action of the step's exponent, and each plaquette adds at most 2 rho to |Y|.
 int series_terms(double rho) {
   int terms = 1;
   for (double next = 6 * rho; next > 1e-16; next *= 12 * rho / (terms + 1)) ++terms;
@@ -77,7 +78,7 @@ void StoutMap::pull_back(FieldSpan force, Jacobian jacobian) {
     const std::vector<PathSum> plaquettes = plaquettes_on(layer, smearing_.dimensions, 1);
     for (int i = 0; i < layer.directions; ++i)
       for (Path loop : plaquettes[i]) {
-        // These are the loops of Omega^dagger.
+        // The plaquettes here are those of Omega^dagger, so the site's matrix enters as its adjoint too.
         loop.steps.push_back(site_matrix(i) ^ 1);
         loops.push_back(loop);
       }
@@ -99,7 +100,8 @@ double StoutMap::log_jacobian() {
 
 void StoutMap::invert(FieldSpan links) {
   if (levels_.empty()) return;
-  // U = exp(-Z(U)) U' is a contraction, by a factor of at most 6 rho.
+  // The iteration U = exp(-Z(U)) U', where U' is the smeared link, shrinks the error by a factor of 6 rho or
+  // less in each round.
   const int rounds = static_cast<int>(std::ceil(std::log(1e-16) / std::log(6 * smearing_.weight)));
   const auto smeared = workspace_.borrow(links.shape());
   const auto sums = workspace_.borrow(matrix_shape(1));

@@ -1,4 +1,4 @@
-// Stout smearing as a map that forces can be pulled back through.
+// Stout smearing as a differentiable map, which can turn a force on the smeared links into one on its input.
 #pragma once
 
 #include <vector>
@@ -8,36 +8,37 @@
 
 namespace ql {
 
-/// Above this the series for the derivative loses digits.
+/// Above this rho, the series for the derivative loses digits.
 constexpr double most_differentiable_rho = 0.5;
-/// A masked step has an inverse up to 1/6.
+/// A masked step is invertible for rho up to 1/6.
 constexpr double most_masked_rho = 0.16;
 
-/// Refuses a smearing that has no force here.
+/// Refuses a smearing whose force is not available: APE, or stout with too large a rho.
 void require_differentiable(const Smearing& smearing);
 
-/// Everything here is collective. With no steps it is the identity.
+/// With no smearing steps the map is the identity. Everything here is collective.
 class StoutMap {
  public:
   enum class Order {
     at_once,
-    /// One direction on one parity after another, so that the Jacobian is triangular.
+    /// Links are smeared in layers of one direction and one parity, so that the Jacobian is triangular.
     masked,
   };
   enum class Jacobian { left_out, included };
 
   StoutMap(Lattice& lattice, const Smearing& smearing, Order order);
 
-  /// The result lasts until the next call, if `links` do.
+  /// Returns the smeared links, which stay valid until the next call. With no steps it returns `links` itself.
   FieldView apply(FieldView links);
 
-  // These two are at the latest `apply`. Only a masked map knows its Jacobian.
+  // The next two functions work at the links of the latest `apply`. Only a masked map knows its Jacobian.
 
-  /// Turns the force of S on the result into that on the input, of S or of S - ln det of the Jacobian.
+  /// Turns the force of an action S on the smeared links into its force on the input links. With
+  /// Jacobian::included, the result is the force of S - ln det(Jacobian).
   void pull_back(FieldSpan force, Jacobian jacobian = Jacobian::left_out);
   double log_jacobian();
 
-  /// Replaces links by those that a masked map takes to them.
+  /// Applies the inverse of a masked map to the links, in place.
   void invert(FieldSpan links);
 
  private:
@@ -45,7 +46,7 @@ class StoutMap {
   void walk_back(FunctionRef<void(const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work)> visit);
 
   Smearing smearing_;
-  /// Of each step.
+  /// The sets of links that each step smears, one set after another.
   std::vector<LinkSubset> layers_;
   /// The input of each step, and the result.
   std::vector<Field> levels_;

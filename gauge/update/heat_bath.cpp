@@ -14,7 +14,7 @@ namespace {
 using Complex = std::complex<double>;
 constexpr double two_pi = 2 * std::numbers::pi;
 
-/// [[a, b], [-b*, a*]]
+/// The SU(2) matrix [[a, b], [-b*, a*]].
 struct Su2 {
   Complex a, b;
 
@@ -25,7 +25,7 @@ struct Su2 {
 /// Draws h0 with weight sqrt(1 - h0^2) exp(alpha h0).
 double draw_real_part(double alpha, SiteRandom& random) {
   while (alpha >= 1) {
-    // Kennedy and Pendleton.
+    // This is the method of Kennedy and Pendleton.
     const double first = std::log(random.uniform());
     const double cosine = std::cos(two_pi * random.uniform());
     const double deficit = -(first + cosine * cosine * std::log(random.uniform())) / alpha;
@@ -33,7 +33,7 @@ double draw_real_part(double alpha, SiteRandom& random) {
     if (accept * accept <= 1 - deficit / 2) return 1 - deficit;
   }
   while (true) {
-    // Creutz, which is the more efficient at weak fields.
+    // This is Creutz's method, which is more efficient at small alpha.
     const double u = random.uniform();
     const double h0 = alpha > 1e-100 ? std::log1p(u * std::expm1(2 * alpha)) / alpha - 1 : 2 * u - 1;
     const double accept = random.uniform();
@@ -49,7 +49,8 @@ Su2 draw_su2(double alpha, SiteRandom& random) {
           std::polar(length * std::sqrt(1 - cosine * cosine), two_pi * random.uniform())};
 }
 
-/// Multiplies u by rotation(v, k) in each SU(2) subgroup, where k v is that subgroup's part of u staple.
+/// Multiplies u by rotation(v, k) in each SU(2) subgroup. The subgroup's part of the product u * staple is k v,
+/// with v in SU(2) and k >= 0.
 template <class Rotation>
 void update_link(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation) {
   const auto w = [&](int row, int column) {
@@ -77,7 +78,8 @@ constexpr int rectangle_classes = 4;
 int class_of(const Geometry& geometry, const Coord& local_site, int mu) {
   int sum = 0;
   for (int nu = 0; nu < axes; ++nu) {
-    // Round the axis, numbers that differ one and two sites apart: runs of four, and then perhaps two of three.
+    // Each coordinate gets a label that differs from those one and two sites away, also across the boundary.
+    // The labels run in cycles of four, which end with two cycles of three if 4 does not divide the extent.
     const int x = local_site[nu] + geometry.origin[nu];
     const int in_fours = geometry.global[nu] - (geometry.global[nu] % 4 == 0 ? 0 : 6);
     if (nu != mu) sum += x < in_fours ? x % 4 : (x - in_fours) % 3;
@@ -85,7 +87,8 @@ int class_of(const Geometry& geometry, const Coord& local_site, int mu) {
   return sum % rectangle_classes;
 }
 
-/// Calls update(link, its staples, site, mu) on every link, and at once only on those that share no loop.
+/// Calls update(link, its staples, site, mu) on every link. Links are updated in parallel only if they share no
+/// loop of the action.
 template <class Update>
 void sweep(FieldSpan links, const GaugeAction& action, const Update& update) {
   const Field all_staples(links.lattice(), matrix_shape(1));
@@ -136,7 +139,8 @@ void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::
 void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings) {
   require_local_updates(settings.action, gauge.lattice().geometry().global);
   if (!gauge.has_links()) gauge.set_unit();
-  // An import starts the count of updates again, so without this a loop of imports would repeat its numbers.
+  // An import resets the count of updates. Without the lineage in the seed, a loop of imports and updates would
+  // reuse the same random numbers.
   HeatBathSettings own = settings;
   own.seed ^= gauge.lineage();
   for (int update = 1; update <= settings.updates; ++update) {
