@@ -37,7 +37,7 @@ class ConfiguredOperator {
 
   /// Refuses an operator that has no force on its gauge field. Call `ready` first.
   void require_force() const;
-  /// Turns a sum of forces on the smeared links into the force on the given ones. Collective.
+  /// Turns a sum of forces on the smeared links into the force on the unsmeared links. Collective.
   Workspace::Loan finished(QuarkForce& sum);
 
  private:
@@ -58,7 +58,7 @@ class ConfiguredOperator {
   std::shared_ptr<GaugeField> smeared_;
   /// The version of the gauge field that `smeared_` was made from.
   std::optional<std::uint64_t> smeared_from_;
-  /// The links that the operator was last made ready for.
+  /// The versions of the two gauge fields for which the operator was last made ready.
   std::optional<Versions> checked_for_;
   Workspace workspace_;
 };

@@ -8,7 +8,7 @@
 
 namespace ql {
 
-/// A field computed from something that changes, such as the links, and computed again only when it has.
+/// A field that is computed from something else, such as the links, and recomputed only when that has changed.
 class DerivedField {
  public:
   /// Calls `build` unless the field was last built for this version. Collective.

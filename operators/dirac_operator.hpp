@@ -52,7 +52,7 @@ class EvenOddParts {
   virtual void prepare(const FieldShape& shape, SchurForm form) = 0;
 
   virtual Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) = 0;
-  /// The block of H, or of its adjoint, between the parities of the two fields.
+  /// Applies the block of the hopping term H, or of its adjoint, between the parities of the two fields.
   virtual void hop(FieldSpan out, FieldView in, Dagger dagger) = 0;
   /// These two apply the diagonal term M_ee or M_oo, and its inverse. `out` may be `in`.
   virtual void diagonal_term(FieldSpan out, FieldView in, Dagger dagger) = 0;
@@ -220,8 +220,8 @@ class DiracOperator {
 
 /// The bytes that one application of the 32-bit Schur operator moves on this rank.
 double schur_bytes(const DiracOperator& dirac, const FieldShape& shape);
-/// Chooses between 16 and 32 bits, for an operator that is bound by memory once its fields exceed the caches.
-/// `passes` is its real traffic divided by the least possible. Collective.
+/// Chooses between 16 and 32 bits, for an operator that is limited by memory bandwidth once its fields exceed
+/// the caches. `passes` is the operator's actual memory traffic divided by the least possible. Collective.
 Precision narrow_if_it_pays(const DiracOperator& dirac, const FieldShape& shape, double passes = 1);
 
 }  // namespace ql

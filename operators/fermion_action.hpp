@@ -41,12 +41,12 @@ struct Capabilities {
 
 /// The options of some typical operators, without ls.
 struct ActionExamples {
-  /// For holding a back end against scalar. It should use every term that the kernels have. It is empty if
-  /// another action's trial covers the same kernels.
+  /// The operator on which a back end is compared with `scalar`. It should use every term that the kernels
+  /// have. It is empty if another action's trial covers the same kernels.
   std::string_view trial{};
-  /// For timing kernels on random links. CG should need about a hundred iterations.
+  /// The operator for timing kernels on random links. CG should need about a hundred iterations.
   std::string_view benchmark;
-  /// For timing a solve as an application makes it, on quenched links at beta = 6.0.
+  /// The operator for timing a solve as an application makes it, on quenched links at beta = 6.0.
   std::string_view light_quark{};
 };
 

@@ -54,12 +54,12 @@ struct Tally {
   std::int64_t applications = 0;
 };
 
-/// One of those three matrices for a given Dirac operator, or its adjoint.
+/// The full, Schur or hopping operator of a given Dirac operator, or its adjoint.
 struct LinearOperator {
   DiracOperator& dirac;
   OperatorKind kind;
   Dagger dagger = Dagger::no;
-  /// If it is not null, each application adds to it.
+  /// If this is not null, each application adds its work to the tally.
   Tally* tally = nullptr;
 
   /// The sites of the fields that it acts on.
@@ -73,7 +73,7 @@ struct LinearOperator {
   }
 
   LinearOperator adjoint() const { return {dirac, kind, flipped(dagger), tally}; }
-  /// This multiple of the hopping term, from the same sites.
+  /// The hopping term K times `factor`, acting on the same sites as this operator.
   LinearOperator hopping(double factor) const {
     return {dirac, HoppingOperator{sites(), factor}, Dagger::no, tally};
   }

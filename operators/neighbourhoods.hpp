@@ -1,4 +1,4 @@
-// The stencils that an operator sweeps with, each with the edges of its boundary condition.
+// The stencils that an operator uses, each with lane permutations that carry the operator's boundary phases.
 #pragma once
 
 #include <map>

@@ -19,7 +19,7 @@ const FermionAction& action_of(const Options& dirac);
 /// Refuses options that contradict one another or belong to another action. Physical parameters may be missing.
 void check_consistent(const Options& dirac);
 
-/// The sign of the application's gamma5 against gx gy gz gt.
+/// The sign of the application's gamma5 relative to gx gy gz gt.
 double gamma5_sign(const Options& dirac);
 BoundaryPhases boundary_of(const Options& dirac);
 Compression compression_of(const Options& dirac);
@@ -27,7 +27,7 @@ SchurChoice schur_choice(const Options& dirac);
 /// The parity with this name, or else all sites.
 Sites sites_of(std::string_view name);
 
-/// The options of one of an action's examples, with this extent in s if the action has walls.
+/// The options of one of an action's examples, with `ls` added if it is a domain-wall action.
 std::string example_words(const FermionAction& action, std::string_view example, int ls);
 
 /// An action with a value for each of its parameters.
@@ -41,7 +41,7 @@ class Quarks {
   /// The same quarks with one number changed.
   Quarks with(std::string_view key, double value) const;
 
-  /// The operator must have been made by this action.
+  /// Gives these parameters to an operator, which must have been made by this action.
   void configure(DiracOperator& dirac) const { set_parameters_(dirac); }
   /// A new operator with these parameters. The links are used as they are, without smearing. Collective.
   std::unique_ptr<DiracOperator> operator_on(const std::shared_ptr<const GaugeField>& links) const;

@@ -12,7 +12,7 @@ class Part {
   /// Refuses a code that names no part, and an operator that is not ready.
   Part(ConfiguredOperator& op, int code);
 
-  /// Whether it is M or its adjoint.
+  /// Whether the part is M or its adjoint.
   bool is_whole() const { return kind_ == QL_M; }
   Dagger dagger() const { return dagger_; }
   FieldShape output(Precision precision, int sources) const;
@@ -21,7 +21,8 @@ class Part {
   /// Collective.
   void apply(FieldSpan out, FieldView in) const;
 
-  /// Adds the force of weight Re y^dagger part x. Refuses any part but M and the Schur operator. Collective.
+  /// Adds the force of weight Re y^dagger A x, where A is this part. Refuses any part but M and the Schur
+  /// operator. Collective.
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const;
 
  private:

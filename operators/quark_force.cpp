@@ -10,7 +10,8 @@ void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, F
   const Sites kept = matrix.sites();
   if (kept == Sites::all) return dirac.add_force(*this, weight, y, x);
 
-  // A Schur operator changes as M does, between fields that M and its adjoint take to zero on the other parity.
+  // The derivative of a Schur operator equals that of M between completed fields. x is completed so that M x
+  // vanishes on the other parity, and y so that M^dagger y does.
   EvenOddParts& parts = dirac.even_odd();
   const auto left = workspace_.borrow(x.shape().on(Sites::all));
   const auto right = workspace_.borrow(left.shape());
@@ -25,7 +26,7 @@ void QuarkForce::add(double weight, FieldView y, const LinearOperator& matrix, F
   dirac.add_force(*this, weight, left, right);
   if (matrix.schur_form() != SchurForm::symmetric) return;
 
-  // The inverse diagonal term in front changes too.
+  // The symmetric form also needs the derivative of the inverse diagonal term in front.
   matrix.apply(right[kept], x);
   zero(left[opposite(kept)]);
   zero(right[opposite(kept)]);

@@ -20,20 +20,21 @@ class QuarkForce {
   /// Adds the force of weight Re y^dagger A x at fixed y and x, where A is M or a Schur operator.
   void add(double weight, FieldView y, const LinearOperator& matrix, FieldView x);
 
-  /// Puts the sum in `out`, and starts again.
+  /// Puts the sum in `out`, and resets it to zero.
   void finish(FieldSpan out, FieldView links);
 
   // Operators add their forces through the functions below.
 
   FieldSpan direct() const { return force_; }
-  /// Each plane's Gamma in Re tr(Gamma times its clover leaves). Their force is found once for the whole sum.
+  /// The matrices Gamma, one for each site and plane, of the term Re tr(Gamma times the plane's clover leaves).
+  /// Operators add to Gamma, and `finish` computes the force of that term once for the whole sum.
   abi::SomeMatrices leaf_factors(Sites sites);
   Workspace& workspace() { return workspace_; }
 
  private:
   Field force_;
   Workspace workspace_;
-  /// Room for the links, and then those factors.
+  /// At each site this field has room for the four links, followed by the six matrices of `leaf_factors`.
   std::optional<Workspace::Loan> leaves_;
 };
 

@@ -7,11 +7,11 @@
 
 namespace ql {
 
-/// In the order in which the manual lists them.
+/// All actions, in the order in which the manual lists them.
 std::span<const FermionAction* const> fermion_actions();
-/// The name must be one of theirs.
+/// The name must be that of a listed action.
 const FermionAction& action_named(std::string_view name);
-/// Their names, as the choices of an option: "wilson|clover|...".
+/// The names of all actions, as the choices of an option: "wilson|clover|...".
 std::string_view action_names();
 
 /// The actions that pass a test, for an error message: "action=mobius", or "the actions wilson and clover".

@@ -1,4 +1,5 @@
-// The links as a nearest-neighbour hop reads them: all eight of a site in one block, the backward ones adjoint.
+// The links as a nearest-neighbour Dslash reads them. A site's eight links are stored in one block, and the
+// backward ones are stored as adjoints.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 namespace ql {
 
 enum class Compression {
-  /// Two rows, in each precision in which they give the third exactly.
+  /// Only two rows are stored, in each precision in which they give the third to within rounding.
   where_exact,
   off,
 };
@@ -27,7 +28,7 @@ class StencilLinks {
                                                                                        : abi::colours;
   }
 
-  /// Up to date with the gauge field. Collective.
+  /// Returns the links, which are rebuilt if the gauge field has changed. Collective.
   FieldView operator[](Precision precision);
 
  private:

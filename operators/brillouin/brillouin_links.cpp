@@ -9,7 +9,8 @@
 namespace ql {
 namespace {
 
-/// The mean over all orders of an offset's n steps, times its weight in H, which is 2^(4 - n) / 64.
+/// The mean of the paths that take an offset's n steps in every order, times the offset's weight in H, which is
+/// 2^(4 - n) / 64.
 PathSum shortest_paths(const int (&offset)[axes]) {
   std::vector<int> steps;
   double weight = 1.0 / 4;

@@ -1,4 +1,5 @@
-// The links as the Brillouin hop reads them: to 40 neighbours of each site, averaged over all shortest paths.
+// The links as the Brillouin Dslash reads them. Each site stores links to 40 of its 80 neighbours, and each
+// link is an average over all shortest paths.
 #pragma once
 
 #include <array>
@@ -10,7 +11,7 @@
 
 namespace ql {
 
-/// Along each link, and then against it.
+/// The offsets of the 80 neighbours. The offset of each stored link is followed by its opposite.
 const std::vector<Coord>& hypercube_neighbours();
 
 class BrillouinLinks {
@@ -19,10 +20,10 @@ class BrillouinLinks {
 
   struct WithHalo {
     FieldView links;
-    /// A backward leg reads its neighbour's link, which may be another rank's.
+    /// A backward direction uses a link stored at the neighbouring site, which may belong to another rank.
     const void* halo;
   };
-  /// Up to date with the gauge field. Collective.
+  /// Returns the links, which are rebuilt if the gauge field has changed. Collective.
   WithHalo operator[](Precision precision);
 
  private:

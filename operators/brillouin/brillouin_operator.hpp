@@ -10,8 +10,11 @@
 
 namespace ql {
 
-/// H psi(x) is the sum over the 80 offsets d, of n steps, of
-/// (2^(4 - n) / 64 - 4^(4 - n) gamma . d / 216) W_d(x) psi(x + d).
+/// H psi(x) is the sum over the 80 offsets d of
+///
+///   (2^(4 - n) / 64 - 4^(4 - n) gamma . d / 216) W_d(x) psi(x + d),
+///
+/// where n is the number of steps in d, and W_d is the average link along d.
 class BrillouinOperator final : public WilsonType {
  public:
   /// The diagonal at mass 0 with the hopping parameter 1/2. Wilson's operator has 4 here.
@@ -31,7 +34,8 @@ class BrillouinOperator final : public WilsonType {
 
  private:
   BrillouinLinks links_;
-  /// Links are periodic, whatever the boundary of the spinors.
+  /// Spinors and links need separate lane permutations, because links are periodic whatever the boundary
+  /// condition of the spinors.
   Neighbourhoods of_spinors_, of_links_;
 };
 

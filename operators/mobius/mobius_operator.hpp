@@ -1,6 +1,7 @@
 // The Möbius domain-wall operator, M = D_W (b + c S) + 1 - S, with D_W the Wilson operator at the mass -m5.
 //
-// That is A - H B / 2, where A and B = b + c S act on s alone and commute.
+// S is the shift in s, which includes the quark mass at the walls. Equivalently M = A - H B / 2, where H is
+// Wilson's hopping term, and A and B = b + c S act on s alone and commute.
 #pragma once
 
 #include <memory>
@@ -14,7 +15,7 @@ struct MobiusParameters {
   double mass, m5, b, c;
   int ls;
   BoundaryPhases boundary;
-  /// The sign of the gamma5 in S against gx gy gz gt.
+  /// The sign of the gamma5 in S, relative to gx gy gz gt.
   double gamma5 = 1;
 };
 
@@ -38,7 +39,8 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   }
   /// The spectrum surrounds zero, which BiCGStab cannot cope with.
   Method default_method() const override { return Method::cg; }
-  /// There are two sweeps, and their tiles are so small that each fetches its input about three times.
+  /// The Schur operator makes two sweeps, whose tiles are so small that each fetches its input about three
+  /// times.
   Precision fastest_precision(const FieldShape& shape) const override {
     return narrow_if_it_pays(*this, shape, 4);
   }
@@ -78,21 +80,22 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) override;
 
  private:
-  /// The shared hops, with this operator's boundary.
+  /// The shared Dslash, set to this operator's boundary condition.
   WilsonDslash& dslash();
   abi::FifthHop s_hop(Dagger dagger) const;
   abi::FifthFactor a() const;
   abi::FifthFactor b(double times) const { return {times * parameters_.b, times * parameters_.c}; }
   /// factor / divisor, as a term in s. Fails if the divisor is singular.
   abi::FifthTerm quotient(abi::FifthFactor factor, abi::FifthFactor divisor) const;
-  /// The terms of times H B, or of its adjoint, plus on_x x.
+  /// The terms in s with which a Dslash computes times * H B in + on_x x, or the same with the adjoints.
   abi::FifthTerms off_diagonal(double times, Dagger dagger, abi::FifthFactor on_x) const;
 
   /// Applies a term that acts on s alone. `out` may be `in`.
   void apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger);
   /// Puts each chirality of the quarks on the wall where it enters, and sets the rest to zero.
   void put_on_walls(FieldSpan out, FieldView quarks) const;
-  /// Takes each chirality from the slice that it leaves when it crosses between `slice` - 1 and `slice`.
+  /// Takes the quark field at the cut between `slice` - 1 and `slice`. Each chirality comes from the slice that
+  /// it leaves when it crosses the cut.
   void take_across(FieldSpan quarks, FieldView in, int slice) const;
 
   Lattice& lattice_;

@@ -8,7 +8,7 @@
 namespace ql {
 namespace {
 
-/// The multiple of the first two rows' conjugated cross product that is nearest to the third.
+/// Fits a link's third row by a multiple of the conjugated cross product of its first two rows.
 struct ThirdRow {
   explicit ThirdRow(const ColourMatrix& u) {
     constexpr int n = abi::colours;
@@ -39,7 +39,7 @@ std::complex<double> StaggeredLinks::factor(const Coord& x, int direction) const
   const double sign = (earlier % 2 != 0) != against ? -1 : 1;
   if (reach_ != StaggeredReach::long_link) return sign;
 
-  // The import has taken the host's phases out of the first of the three steps alone.
+  // The import has removed the application's phases from only the first of a long link's three steps.
   const RemovedPhases& removed = gauge_->removed_phases();
   const Coord& dims = gauge_->lattice().geometry().global;
   const int start = wrapped(x - along(mu, against ? 3 : 0), dims)[mu];
@@ -72,7 +72,7 @@ void StaggeredLinks::build(FieldSpan whole) {
 
 void StaggeredLinks::survey(FieldView whole) {
   if (abi::fewest_rows == abi::colours || compression_ == Compression::off) return;
-  // The squares of the longest row, the largest factor and the largest error.
+  // The squares of the largest norm of a first row, of the largest ThirdRow factor, and of the largest error.
   struct alignas(64) Largest : std::array<double, 3> {};
   std::vector<Largest> parts(whole.lattice().team().parts());
   const CpuAccess<const double> links(whole);
@@ -91,7 +91,7 @@ void StaggeredLinks::survey(FieldView whole) {
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::max(all[i], part[i]);
   whole.lattice().comm().maximum(all);
   size_ = std::sqrt(all[0]);
-  // In 16 bits a large factor would take the digits of the rows, with which it shares its scale.
+  // In 16 bits the factor shares one scale with the rows, so a large factor would cost the rows their digits.
   const bool alike = std::isnormal(size_) && all[0] * all[1] <= 4;
   compression_error_ = alike ? std::sqrt(all[2]) / size_ : HUGE_VAL;
 }

@@ -1,4 +1,5 @@
-// The links of one term of a staggered hop: all eight of a site in one block, with their phases and signs.
+// The links of one term of the staggered Dslash. A site's eight links are stored in one block, and include
+// their staggered phases and signs.
 #pragma once
 
 #include <array>
@@ -15,28 +16,28 @@ enum class StaggeredPhases {
   plain,
   /// The phases count the axes in the order t, x, y, z.
   milc,
-  /// The links already hold them.
+  /// The given links already include the phases.
   included,
 };
 
-/// How the legs of a term follow from a gauge field.
+/// How the link to each neighbour is made from a gauge field.
 enum class StaggeredReach {
   one_link,
-  /// The product of three.
+  /// The product of three consecutive links.
   three_links,
-  /// One link that spans three steps.
+  /// One given link that spans three steps.
   long_link,
 };
 
-/// Multiples of unitary matrices are compressed, whatever their determinants: that covers thin links, and the
-/// long links of asqtad and HISQ.
+/// Links are compressed if they are multiples of unitary matrices, whatever their determinants. That covers
+/// thin links, and the long links of asqtad and HISQ.
 class StaggeredLinks {
  public:
   StaggeredLinks(std::shared_ptr<const GaugeField> gauge, StaggeredReach reach, StaggeredPhases phases,
                  Compression compression)
       : gauge_(std::move(gauge)), reach_(reach), phases_(phases), compression_(compression) {}
 
-  /// Up to date with the gauge field. Collective.
+  /// Returns the term for a kernel. Its links are rebuilt if the gauge field has changed. Collective.
   abi::StaggeredTerm term(Precision precision, Sites sites, double weight);
   /// The bytes of one site's links, in the format that `term` last chose.
   std::size_t bytes(Precision precision) const {
@@ -46,7 +47,7 @@ class StaggeredLinks {
 
  private:
   bool compresses(Precision precision) const { return compression_error_ <= compression_tolerance(precision); }
-  /// Of the leg from a site with these global coordinates.
+  /// The sign or phase that multiplies the link in this direction, at the site with global coordinates x.
   std::complex<double> factor(const Coord& x, int direction) const;
   void build(FieldSpan whole);
   void survey(FieldView whole);
@@ -56,10 +57,11 @@ class StaggeredLinks {
   StaggeredReach reach_;
   StaggeredPhases phases_;
   Compression compression_;
-  /// In 64 bits.
+  /// The uncompressed links, in 64 bits.
   DerivedField whole_;
   std::array<DerivedField, abi::precisions> stored_;
-  /// The length of the longest row. Compressed links are divided by it, so that their factors are phases.
+  /// The largest norm of any link's first row. Compressed links are divided by it, so that the factors of their
+  /// third rows are phases.
   double size_ = 1;
   double compression_error_ = HUGE_VAL;
 };

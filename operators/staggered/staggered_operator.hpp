@@ -1,4 +1,4 @@
-// The staggered operator, naive or improved, on one colour vector to a site.
+// The staggered operator, naive or improved. Its fields have one colour vector at each site.
 #pragma once
 
 #include <memory>
@@ -11,12 +11,12 @@
 
 namespace ql {
 
-/// M = diagonal + hopping H, where H is the sum over mu of eta_mu times c1 the one-link difference and c3 the
-/// three-link one.
+/// M = diagonal + hopping H, where H is the sum over mu of eta_mu (c1 D1_mu + c3 D3_mu). D1 and D3 are the
+/// covariant forward-minus-backward differences over one link and over three.
 struct StaggeredParameters {
   double diagonal, hopping;
   double c1 = 1;
-  /// If not given, 1 with long links and 0 without.
+  /// By default c3 is 1 if long links were given, and 0 otherwise.
   std::optional<double> c3{};
   BoundaryPhases boundary = periodic;
 };
@@ -28,7 +28,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
 
   /// This recomputes nothing, unless the boundary has changed.
   void set_parameters(const StaggeredParameters& parameters);
-  /// The long links of the three-link term, in place of products of the operator's own links.
+  /// Takes long links for the three-link term, in place of products of the operator's own links.
   void set_role_links(const std::shared_ptr<const GaugeField>& gauge) override;
 
   Lattice& lattice() const override { return lattice_; }
@@ -39,7 +39,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   Precision fastest_precision(const FieldShape& shape) const override {
     return narrow_if_it_pays(*this, shape);
   }
-  /// The links are most of what it reads, and sources share them.
+  /// Links are most of what the Dslash reads, and the sources of a batch share them.
   int fastest_batch(const FieldShape&) const override { return 12; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override {

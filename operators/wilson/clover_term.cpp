@@ -73,12 +73,13 @@ FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
                                  term(precision, parity, Dagger::no), inverse.tiling().live_lanes()};
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
-    // Beyond this condition number not three digits of the inverse are right.
+    // Beyond this condition number, fewer than three digits of the inverse are right.
     if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twisted_mass_) + std::abs(factor_)) < 1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
-  // With a twisted mass the inverse has a second Hermitian part, which takes the place of the other parity.
+  // With a twisted mass the inverse consists of two Hermitian matrices. The second is stored in the field's
+  // other parity.
   return inverses_[index_of(precision)][static_cast<int>(parity)].get(
       lattice, clover_shape(precision, twisted_mass_ != 0 ? Sites::all : parity),
       gauge().version() + coefficient_changes_, invert);

@@ -38,7 +38,7 @@ class CloverField {
   std::array<DerivedField, abi::precisions> blocks_;
 };
 
-/// diagonal + i twisted_mass gamma5 + factor C
+/// The diagonal term of M, which is diagonal + i twisted_mass gamma5 + factor C.
 class CloverTerm {
  public:
   explicit CloverTerm(const std::shared_ptr<const GaugeField>& gauge)
@@ -50,9 +50,9 @@ class CloverTerm {
   const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return factor_ != 0; }
 
-  /// Collective.
+  /// The term on these sites, as kernels take it. Collective.
   abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger);
-  /// On one parity. Fails if the term is singular at any of its sites. Collective.
+  /// The inverse of the term on one parity. Fails if the term is singular at any of those sites. Collective.
   abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger);
 
   /// The sum of ln |det| over the sites of one parity. Collective.
@@ -72,7 +72,7 @@ class CloverTerm {
 
   std::shared_ptr<CloverField> field_;
   double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
-  /// The larger of the two is 1.
+  /// The weights are scaled so that the larger of the two is 1.
   PlaneWeights weights_{1, 1};
   std::uint64_t coefficient_changes_ = 0;
   std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;

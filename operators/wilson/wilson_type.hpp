@@ -9,8 +9,8 @@
 
 namespace ql {
 
-/// M = diagonal + i twisted_mass gamma5 - hopping (C + H), with weights on the planes of C and the spatial legs
-/// of H.
+/// M = diagonal + i twisted_mass gamma5 - hopping (C + H). `csw` weights the planes of the clover term C, and
+/// `spatial_weight` the spatial directions of the hopping term H.
 struct WilsonParameters {
   double diagonal, hopping;
   PlaneWeights csw;
@@ -24,13 +24,13 @@ struct WilsonParameters {
   }
 };
 
-/// A derived class supplies H.
+/// The base of both operators. A derived class supplies the hopping term H.
 class WilsonType : public DiracOperator, public DiagonalParts {
  public:
   const WilsonParameters& parameters() const { return parameters_; }
   /// This recomputes only what depends on a parameter that has changed.
   void set_parameters(const WilsonParameters& parameters);
-  /// The links of the clover term, in place of those of H.
+  /// Takes separate links for the clover term, which otherwise uses those of H.
   void set_role_links(const std::shared_ptr<const GaugeField>& gauge) final;
 
   Lattice& lattice() const final { return lattice_; }
