@@ -5,9 +5,9 @@
 namespace ql {
 namespace {
 
-/// What a solve holds for each source, in 64-bit spinors on all sites.
+/// The memory that a solve needs for each source, counted in 64-bit quark fields on all sites.
 constexpr double spinors_per_source = 8;
-/// The rest of the memory is left to the links and the host.
+/// A batch may use this share of the memory. The rest is left to the links and the application.
 constexpr double share_of_memory = 1.0 / 3;
 
 WallParts* walls_of(DiracOperator& dirac, const SolverSettings& settings) {
@@ -23,7 +23,7 @@ SolveReport solve_columns(Solver& solver, DiracOperator& dirac, const SolverSett
   const auto b = solver.workspace().borrow(shape);
   SolveReport report;
   for (const Batch batch : batches) {
-    // A spare source is zero, and so idle from the start.
+    // An unused source is zero, so it counts as converged from the start.
     if (batch.count < shape.sources) zero(b);
     columns.load(batch, x, b);
     SolveReport latest = solver.solve(dirac, settings, x, b);
@@ -48,7 +48,8 @@ int batch_limit(DiracOperator& dirac, const SolverSettings& settings) {
   const int fastest = settings.method == Method::block_cg    ? abi::max_mixed
                       : settings.method == Method::multigrid ? multigrid_batch
                                                              : dirac.fastest_batch(one.shape());
-  // Sources that share a batch share its updates, and so its size reaches the last bits.
+  // The sources of a batch make their reliable updates together, so the batch size affects the last bits of a
+  // solution. It must therefore not depend on the memory per rank.
   if (lattice.settings().reproducible) return fastest;
   const double room = share_of_memory * static_cast<double>(lattice.placement().memory_per_rank) /
                       (spinors_per_source * static_cast<double>(one.bytes()));

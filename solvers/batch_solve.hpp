@@ -9,25 +9,26 @@ namespace ql {
 /// Where sources come from and solutions go. A batch uses the first sources of these 64-bit fields.
 struct Columns {
   int count;
-  /// Sets b, and x if there is a guess.
+  /// Sets b for a batch, and also x if there is an initial guess.
   FunctionRef<void(Batch batch, FieldSpan x, FieldSpan b)> load;
-  /// The report is of all batches so far.
+  /// Receives the solutions of a batch. The report covers all batches so far.
   FunctionRef<void(Batch batch, FieldView x, FieldView b, const SolveReport& report)> store;
-  /// With System::physical on a domain wall, it also sees the quarks of the midpoint, before `store` is called.
+  /// With System::physical on a domain wall, this receives the quarks at the midpoint, before `store` is
+  /// called.
   std::optional<FunctionRef<void(Batch batch, FieldView quarks)>> store_midpoint{};
 };
 
 /// The shape of the x and b that a caller holds.
 FieldShape column_shape(DiracOperator& dirac, const SolverSettings& settings, int count);
 
-/// The most sources to solve for at once. The same on all ranks. Collective.
+/// The largest number of sources to solve for at once. It is the same on all ranks. Collective.
 int batch_limit(DiracOperator& dirac, const SolverSettings& settings);
 
-/// Collective.
+/// Loads, solves and stores the columns, one batch after another. Collective.
 SolveReport solve_in_batches(Solver& solver, DiracOperator& dirac, const SolverSettings& settings,
                              const Columns& columns);
 
-/// The same for two distinct 64-bit fields.
+/// Solves in batches for all the sources of b. x and b must be distinct 64-bit fields. Collective.
 SolveReport solve_in_batches(Solver& solver, DiracOperator& dirac, const SolverSettings& settings, FieldSpan x,
                              FieldView b);
 

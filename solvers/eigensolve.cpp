@@ -19,7 +19,8 @@ EigenResult eigensolve(DiracOperator& dirac, const SolverSettings& settings, int
   report.iterations = report.work.applications / 2;
   const char* const reason =
       report.iterations >= most ? "max_iterations was reached" : "the tolerance is below the rounding error";
-  // Until the search for repeated values has ended, even a small residual does not show that none is missing.
+  // Until the search for degenerate eigenvalues has ended, even small residuals do not show that no eigenvector
+  // is missing.
   for (const double residual : pairs.residuals)
     report.outcomes.push_back({static_cast<int>(report.iterations / count), residual,
                                pairs.converged && residual <= settings.tolerance ? "" : reason});

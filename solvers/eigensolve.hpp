@@ -1,4 +1,4 @@
-// The low modes of the normal matrix of a system that a caller names, with a report like a solve's.
+// The low modes of the normal matrix of the caller's system, with a report like that of a solve.
 #pragma once
 
 #include "solvers/eigen/lanczos.hpp"
@@ -11,7 +11,8 @@ struct EigenResult {
   SolveReport report;
 };
 
-/// In 64 bits, to the settings' tolerance, and with max_iterations applications for each vector. Collective.
+/// Finds the `count` lowest eigenpairs in 64 bits, to the settings' tolerance. It may apply the normal matrix
+/// max_iterations times for each vector. Collective.
 EigenResult eigensolve(DiracOperator& dirac, const SolverSettings& settings, int count);
 
 }  // namespace ql

@@ -19,11 +19,11 @@ std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSett
     sequence.push_back({method, Precision::f32});
     return sequence;
   }
-  // Where 32 bits have not mended BiCGStab, the trouble is more often the spectrum than rounding.
+  // If BiCGStab stalls in 32 bits too, the cause is more often the spectrum than rounding, so CG comes next.
   if (falls_back) sequence.push_back({method, Precision::f32});
   for (const Precision precision : {Precision::f32, Precision::f64})
     sequence.push_back({falls_back ? Method::cg : method, precision});
-  // CG squares the condition number, and so can lose to rounding what BiCGStab does not.
+  // CG squares the condition number, so rounding can stop it where BiCGStab still converges.
   if (falls_back) sequence.push_back({method, Precision::f64});
   return sequence;
 }

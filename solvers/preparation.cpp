@@ -24,7 +24,7 @@ Preparation::Preparation(Preparation&&) noexcept = default;
 Preparation::~Preparation() = default;
 
 SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings settings, Modes modes) {
-  // The fields that this borrows go when it is done.
+  // This workspace is local, so that its temporary fields are freed when the preparation is done.
   Workspace passing(dirac.lattice());
   if (settings.method == Method::multigrid) {
     multigrid_.prepare(for_multigrid(iterated(dirac, settings), passing), settings.multigrid);
@@ -45,7 +45,8 @@ SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings setting
     deflation_.reset();
     bicgstab_wins_.reset();
     if (modes == Modes::only_if_at_hand) return settings;
-    // What the vectors lack comes back once the residual has fallen to their error.
+    // The modes need about the solve's own tolerance, because their error reappears in the residual once that
+    // has fallen to the same size.
     const LanczosSettings lanczos{
         settings.deflate, matrix.dimension(), std::clamp(settings.tolerance, 1e-13, 1e-6),
         std::int64_t{settings.max_iterations} * settings.deflate, LanczosSettings::Repeated::as_found};

@@ -19,20 +19,22 @@ class Preparation {
   ~Preparation();
 
   enum class Modes { now, only_if_at_hand };
-  /// Makes what these settings need and brings it up to date. Returns them with `low_modes` filled in.
+  /// Builds or updates the multigrid set-up or the low modes that the settings need. Returns the settings with
+  /// `low_modes` filled in.
   SolverSettings prepare(DiracOperator& dirac, SolverSettings settings, Modes modes = Modes::now);
   bool has_modes() const { return deflation_ != nullptr; }
-  /// Where the solver notes whether BiCGStab beats CG with the present modes. New modes clear it.
+  /// The solver records here whether BiCGStab is faster than CG deflated with the present modes. New modes
+  /// clear the record.
   std::optional<bool>& bicgstab_wins() { return bicgstab_wins_; }
 
-  /// Of method=multigrid.
+  /// These two read and write the set-up of method=multigrid.
   void read_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings);
   void write_setup(const std::string& path, Overwrite overwrite, DiracOperator& dirac,
                    const SolverSettings& settings);
 
   /// The shape of one of the vectors that `deflate` takes.
   static FieldShape mode_shape(DiracOperator& dirac, const SolverSettings& settings);
-  /// Later solves start from the best combination of these vectors. With none they no longer do.
+  /// Makes later solves start from the best combination of these vectors. An empty set ends that.
   void deflate(VectorSet vectors, DiracOperator& dirac, const SolverSettings& settings);
 
   // The functions below are for a solve that has been prepared.

@@ -7,15 +7,16 @@
 namespace ql {
 namespace {
 
-/// Rounding leaves this share of each term of A x in the residual. The neighbouring slices' terms matter where
-/// the solution itself cancels, as it can on free fields, and the diagonal term at an enormous mass.
+/// Rounding leaves this share of each term of A x in the residual. The terms from neighbouring slices matter
+/// where the solution itself cancels, as it can on free fields. The diagonal term matters at a very large mass.
 constexpr double rounding = 1e-14;
 /// The square of anything smaller is not a normal double.
 constexpr double least_norm = 1e-150;
-/// Between the walls a domain-wall solution is small, and gives the residual mass. There the residual is held
-/// against the solution at each s too, though less tightly.
+/// Between the walls a domain-wall solution is small, and it determines the residual mass. The residual is
+/// therefore also compared with the solution at each s, with a limit that is looser by this factor.
 constexpr double slack_in_s = 50;
-/// A correction leaves its own residual on any slice, so it and the slices that it omits each get this share.
+/// A correction leaves its own residual on every slice. That residual, and the old one on the slices that the
+/// correction omits, may each use this share of the limit.
 constexpr double margin = 0.5;
 
 }  // namespace
@@ -27,7 +28,7 @@ SliceTable SliceRule::limits(FieldView x) const {
   for (int i = 0; i < x.shape().sources; ++i) {
     const auto own = squares.of_source(i);
     const double whole = std::sqrt(std::reduce(own.begin(), own.end()));
-    // A solution is zero only if a zero one has met the target.
+    // The solution is zero only if x = 0 has already met the target.
     if (whole == 0) {
       std::ranges::fill(result.of_source(i), std::max(targets_[i], least_norm));
       continue;

@@ -119,8 +119,8 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
       state.x_is_zero = false;
     }
     if (attempt.method == Method::multigrid) {
-      // An iteration gains so much that a new residual after every tenfold fall would be a large part of the
-      // work.
+      // A multigrid iteration gains so much that recomputing the residual after every tenfold fall would be a
+      // large part of the work.
       constexpr double fall = 1e-4;
       const auto cycle = preparation_.cycle(problem, attempt.precision, workspace_);
       const OuterMethod outer = preparation_.outer();
@@ -129,7 +129,8 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
           {Precision::f32, targets, settings.max_iterations, outer == OuterMethod::gcr, fall, cycle.get()},
           state, workspace_);
     } else {
-      // Conjugate gradient cannot fail in exact arithmetic, so its plateaus are sat out, except in 16 bits.
+      // Conjugate gradient cannot fail in exact arithmetic, so it may continue through a plateau, except in 16
+      // bits.
       const bool impatient = (attempt.method == Method::bicgstab || attempt.precision == Precision::i16) &&
                              &attempt != &sequence.back();
       method.run(problem, {attempt.precision, targets, settings.max_iterations, impatient}, state, workspace_);
@@ -140,8 +141,8 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
 
 void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                               SolveState& state) {
-  // Only one parity of the start is used below, and a solve that falls short can end further off than the whole
-  // was.
+  // Save the initial guess. Only one parity of it is used below, so a solve that misses its target can end with
+  // a larger residual than the guess had.
   std::optional<Workspace::Loan> start;
   if (!state.x_is_zero) {
     state.residuals = true_residuals(problem, workspace_);
@@ -154,8 +155,8 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   const LinearOperator& full = problem.matrix;
   const auto b = workspace_.borrow(problem.b.shape().on(kept));
   full.dirac.even_odd().eliminate(b, problem.b, full.dagger);
-  // A small diagonal term makes this source far larger than the given one, and magnifies the rounding of the
-  // other parity as much. The full residual then has to be corrected for.
+  // A small diagonal term makes the Schur source far larger than the given one, and magnifies the rounding
+  // error on the other parity by as much. The full residual then needs a correction.
   constexpr double harmless_growth = 30;
   constexpr double attainable = 1e-14;
   const Reals source_norms = std::sqrt(norm2(problem.b));
@@ -199,7 +200,8 @@ void Solver::approach(const Problem& problem, const SolverSettings& settings, co
 
 void Solver::correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,
                      const Reals& allowed, SolveState& state) {
-  // One solve is not asked for more than this, which any matrix that can be solved at all allows.
+  // One correction is never asked to lower its residual by more than this factor, which any solvable matrix
+  // allows.
   constexpr double most_gain = 1e-10;
   const std::size_t sources = norms.size();
   Complexes sizes(sources);
@@ -250,7 +252,8 @@ std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSett
       gains = gains || left.norms[i] < earlier[i] / 2;
       earlier[i] = std::min(earlier[i], left.norms[i]);
     }
-    // A correction can lift a slice that it omitted just above its limit, which looks like a loss.
+    // A correction can lift a slice that it omitted just above its limit, so a few rounds without progress are
+    // allowed.
     constexpr int most_losses = 3;
     if (!goes_on || (!gains && ++losses == most_losses)) return left.norms != 0.0;
     correct(problem, settings, r, left.norms, left.allowed, state);
@@ -262,7 +265,8 @@ std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const
                                                    const SourceScale& scale, SolveState& state) {
   const Reals targets = targets_of(settings, scale);
 
-  // Rounding can leave the true residual just above the one that was reached, most of all in a narrow x.
+  // Rounding can leave the true residual just above the one that the iteration reached, above all if x is
+  // returned in a lower precision.
   constexpr int most_passes = 3;
   Reals aims = targets;
   Reals residuals;
@@ -311,17 +315,19 @@ bool Solver::bicgstab_wins(DiracOperator& dirac, SolverSettings settings) {
     state = {true, {0}, Reals(1)};
     zero(x);
     approach(problem_of(posed(matrix_of(dirac, settings), settings), x, b), settings, target, state);
-    // An iteration of either applies the matrix twice.
+    // Both methods apply the matrix twice in an iteration, so BiCGStab is allowed as many iterations as CG
+    // took.
     settings.max_iterations = state.iterations[0];
   }
   return state.residuals[0] <= target[0];
 }
 
 SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& asked, int sources) {
-  // Low modes help CG alone. Where BiCGStab converges it is often faster than CG even with them, and nearly
-  // always faster than finding them.
+  // Low modes help only CG. Where BiCGStab converges, it is often faster than deflated CG, and nearly always
+  // faster than finding the modes.
   const bool has_choice = !asked.method && !asked.is_normal() && dirac.default_method() == Method::bicgstab;
-  // A mode costs about one and a half solves, so after this many the search adds a tenth to the time spent.
+  // Finding a mode costs about one and a half solves. After this many solves for each mode, the search adds
+  // only a tenth to the time already spent.
   constexpr std::int64_t solves_per_mode = 15;
   const bool can_wait = has_choice && solved_without_modes_ < solves_per_mode * asked.deflate;
   const Stopwatch preparing;
@@ -381,7 +387,7 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   multishift_cg(matrix, systems, scale.b(), settings.precision, settings.max_iterations, workspace_);
   report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
 
-  // Each shift's true residual is checked, and mended alone if it falls short.
+  // Each shift's true residual is checked, and a shift that misses its target is finished separately.
   for (std::size_t i = 0; i < shifts.size(); ++i) {
     SolveState state{false, {systems[i].iterations}, Reals(1)};
     report.outcomes.push_back(

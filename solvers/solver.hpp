@@ -1,4 +1,4 @@
-// A solve as a caller means it: a named system, a tolerance on its true residual, and an honest report.
+// The solver driver. It solves a named system to a tolerance on the true residual, and reports what it reached.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct SolveReport {
   /// The result for one source or one shift.
   struct Outcome {
     int iterations;
-    /// True, and relative to |b|.
+    /// The norm of the true residual, relative to |b|.
     double residual;
     /// Why the tolerance was missed; empty if it was met.
     std::string shortfall;
@@ -23,9 +23,9 @@ struct SolveReport {
 
   std::vector<Outcome> outcomes;
   std::int64_t iterations = 0;
-  /// Without what went into a set-up or into low modes.
+  /// `seconds` excludes the time spent on a multigrid set-up or on low modes, which is `setup_seconds`.
   double seconds = 0, setup_seconds = 0;
-  /// Of the operator's applications alone, and without those too.
+  /// The work of the operator's applications alone, excluding those for a set-up or for low modes.
   Tally work;
 
   double largest_residual() const;
@@ -41,8 +41,8 @@ class Solver {
  public:
   explicit Solver(Lattice& lattice) : workspace_(lattice) {}
 
-  /// All sources at once. x and b are distinct 64-bit fields. A solve that misses its tolerance leaves the best
-  /// x, and says so.
+  /// Solves for all sources at once. x and b must be distinct 64-bit fields. A solve that misses its tolerance
+  /// leaves the best solution in x, and says so in the report.
   SolveReport solve(DiracOperator& dirac, const SolverSettings& settings, FieldSpan x, FieldView b);
 
   struct Shift {
@@ -71,19 +71,20 @@ class Solver {
   /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate.
   void approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                 SolveState& state);
-  /// Adds to x the solution for a part r of its residual, of which the norms `allowed` may be left. It uses up
-  /// r.
+  /// Solves for r, which is all or part of the residual of x, and adds the solution to x. `norms` holds the
+  /// norms of r, and `allowed` the norms that may remain. Overwrites r.
   void correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,
                const Reals& allowed, SolveState& state);
 
   /// Rounds x as the caller will get it, and sets r to its true residual. Returns the norms of r.
   Reals residual_as_returned(const Problem& problem, const SolverSettings& settings, const SourceScale& scale,
                              FieldSpan r);
-  /// Goes on from a solution that has met its targets, until it also meets the rule for time slices. r and its
-  /// norms follow it. Returns which sources still fall short.
+  /// Improves a solution that has met its targets until it also meets the rule for time slices. It keeps
+  /// `norms` up to date, and uses up the residual r. Returns which sources still miss the rule.
   std::valarray<bool> meet_slices(const Problem& problem, const SolverSettings& settings,
                                   const SourceScale& scale, FieldSpan r, Reals& norms, SolveState& state);
-  /// Solves a scaled problem from its x, and leaves x as the caller gets it.
+  /// Solves a problem with a scaled source, starting from its x. It leaves x unscaled and rounded, as the
+  /// caller gets it.
   std::vector<SolveReport::Outcome> complete(const Problem& problem, const SolverSettings& settings,
                                              const SourceScale& scale, SolveState& state);
 

@@ -8,7 +8,8 @@
 
 namespace ql {
 
-/// Scales by powers of two, which is exact, and only where it must. Everything here is collective.
+/// Scales only sources that are extremely large or small, and by powers of two, which is exact. Everything here
+/// is collective.
 class SourceScale {
  public:
   /// Refuses a source that is not finite.

@@ -1,4 +1,4 @@
-// The system that a caller names, and the matrix that is iterated with to solve it.
+// The linear system that a caller asks for, and the matrix with which the solver iterates to solve it.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,8 @@ enum class System {
   schur_normal,
   /// M^dagger M on one parity.
   parity_normal,
-  /// M, from a source of four-dimensional quarks to the like. Only solve_in_batches tells it from `full`.
+  /// M, with a four-dimensional source and solution on a domain wall. Only solve_in_batches treats this
+  /// differently from `full`.
   physical,
 };
 enum class Guess { zero, given };
@@ -29,11 +30,12 @@ struct SolverSettings {
   Guess guess = Guess::zero;
   /// A source has converged when |b - A x| is at most tolerance |b|, or at most absolute_tolerance.
   double tolerance = 1e-10, absolute_tolerance = 0;
-  /// If it is given, the residual on each time slice must also meet this multiple of the tolerance, against the
-  /// solution there.
+  /// If this is given, the residual on each time slice, relative to the solution on that slice, must also be at
+  /// most this multiple of the tolerance.
   std::optional<double> slice_slack;
   int max_iterations = 10000;
-  /// What is not given starts with the fastest choice, and moves to a safer one if the solve stalls.
+  /// If the method or the precision is not given, the solver starts with the fastest choice, and moves to a
+  /// safer one if the solve stalls.
   std::optional<Method> method;
   std::optional<Precision> precision;
   /// The most sources that solve_in_batches takes at once.
@@ -43,9 +45,9 @@ struct SolverSettings {
   MultigridChoices multigrid;
   /// How many low modes the solver finds and deflates, unless it was given some.
   int deflate = 0;
-  /// The solver's to set.
+  /// The solver sets this member and the next. A caller leaves them alone.
   LowModes low_modes = LowModes::none;
-  /// Whether BiCGStab is tried before the deflated CG that those modes serve.
+  /// Whether BiCGStab is tried before the CG that is deflated with the low modes.
   bool bicgstab_first = false;
 
   bool is_normal() const {
@@ -65,27 +67,28 @@ void require_deflatable(const SolverSettings& settings);
 /// The A of the settings' system.
 LinearOperator matrix_of(DiracOperator& dirac, const SolverSettings& settings, Tally* tally = nullptr);
 
-/// The normal matrix of that system.
+/// The normal matrix of the settings' system, where `matrix` is its A.
 ShiftedSquare square_of(const LinearOperator& matrix, const SolverSettings& settings);
 
-/// A, or A^dagger A + shift, or minus that.
+/// The matrix of a system: A, or A^dagger A + shift if there is a shift. `negated` reverses its sign.
 struct Posed {
   LinearOperator matrix;
   std::optional<double> shift;
   bool negated = false;
 };
 
-/// A Schur operator that is a shifted square is posed as one. Conjugate gradient then need not square it again.
+/// Poses the settings' system, where `matrix` is its A. A Schur operator that is already a shifted square, like
+/// the staggered one, is posed as such, so that conjugate gradient need not square it again.
 Posed posed(const LinearOperator& matrix, const SolverSettings& settings);
 
-/// Whether it is solved through the asymmetric Schur system.
+/// Whether the system is solved through the asymmetric Schur system, which `reduced` returns.
 bool is_reduced(const Posed& system);
 Posed reduced(const Posed& system, const SolverSettings& settings);
 
-/// Whether it is solved with the right-preconditioned form.
+/// Whether the system is solved with the right-preconditioned Schur form.
 bool is_right_preconditioned(const Posed& system, const SolverSettings& settings);
 
-/// What is left after all of those steps.
+/// The system that the solver iterates with, after any even-odd reduction and right-preconditioning.
 Posed iterated(DiracOperator& dirac, const SolverSettings& settings);
 
 }  // namespace ql

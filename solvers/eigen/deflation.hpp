@@ -1,4 +1,5 @@
-// Low modes of a normal matrix, taken out of a residual so that CG need not find them again.
+// Deflation, which removes the low modes of a normal matrix from a residual so that CG need not find them
+// again.
 #pragma once
 
 #include "solvers/eigen/vector_set.hpp"
@@ -9,7 +10,7 @@ namespace ql {
 /// Everything here is collective.
 class Deflation {
  public:
-  /// Any 64-bit vectors will do, but only those near eigenvectors save work.
+  /// Any 64-bit vectors are valid, but only those close to eigenvectors save work.
   Deflation(VectorSet vectors, const FineMatrix& matrix);
 
   const VectorSet& vectors() const { return vectors_; }
@@ -21,7 +22,7 @@ class Deflation {
   void improve(const Problem& problem, Workspace& workspace) const;
 
  private:
-  /// A number that any change of the matrix changes.
+  /// A fingerprint of the matrix, by which a change is detected: |A v|^2 for the first vector v.
   double signature(const FineMatrix& matrix) const;
 
   VectorSet vectors_;

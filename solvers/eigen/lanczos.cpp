@@ -30,7 +30,8 @@ class Lanczos {
     start_from_noise(0);
     bool converged = converge(settings_.count);
     while (converged && settings_.repeated == LanczosSettings::Repeated::all) {
-      // Fresh noise holds what the first start lacked. That shows once the next pair has converged too.
+      // Fresh noise contains any eigenvectors that the earlier start missed. They have appeared by the time
+      // that one more eigenpair has converged.
       const Eigen::VectorXd before = values_.head(settings_.count);
       start_from_noise(settings_.count);
       converged = converge(settings_.count + 1);
@@ -49,7 +50,7 @@ class Lanczos {
     double value, residual;
   };
 
-  /// No more than the largest eigenvalue.
+  /// A lower bound on the largest eigenvalue.
   double largest() const { return interval_.high / 1.1; }
 
   Measured measure(FieldView v) {
@@ -61,7 +62,7 @@ class Lanczos {
   }
 
   void damp_from(double low) {
-    // A larger gain would drown the last of the wanted vectors in the rounding of the first.
+    // With a larger gain, the highest of the wanted modes would be lost in the rounding error of the lowest.
     constexpr double gain = 4;
     interval_.low = std::clamp(low, 1e-7 * interval_.high, interval_.high / 2);
     degree_ = low < interval_.high / 2 ? chebyshev_degree(interval_, gain) : 1;
@@ -70,17 +71,18 @@ class Lanczos {
                            degree_, interval_.low, interval_.high);
   }
 
-  /// Keeps some vectors that have converged.
+  /// Restarts from noise, and keeps the first `kept` vectors, which have converged.
   void start_from_noise(int kept) {
     kept_ = kept;
-    // Not resize: if that runs out of memory, Eigen 3.4 frees the old block twice.
+    // Avoid resize here: if it runs out of memory, Eigen 3.4 frees the old block twice.
     filtered_ = Eigen::VectorXd(kept);
     for (int i = 0; i < kept; ++i) filtered_[i] = chebyshev_value(interval_, degree_, values_[i]);
     noise_(basis_[kept], noises_++);
     basis_.orthonormalise(kept, noise_);
   }
 
-  /// Fills the basis, and leaves the Ritz vectors of the polynomial's largest values, followed by the residual.
+  /// Fills the basis by Lanczos steps. It then keeps the `keep` Ritz vectors on which the polynomial is
+  /// largest, followed by the residual vector.
   void cycle(int keep) {
     Eigen::MatrixXcd projected = Eigen::MatrixXcd::Zero(steps_, steps_);
     projected.diagonal().head(kept_) = filtered_.head(kept_);
@@ -97,9 +99,9 @@ class Lanczos {
     copy(basis_[keep], basis_[steps_]);
   }
 
-  /// Whether the first `count` vectors have met the tolerance.
+  /// Runs cycles until the first `count` vectors meet the tolerance. Returns false if it has to give up.
   bool converge(int count) {
-    // Residuals can rise for a while, as a missed vector makes its way in.
+    // Residuals can rise for a while, as an eigenvector that was missed enters the basis.
     constexpr int most_idle_cycles = 30;
     constexpr int most_starved_cycles = 3;
     double best = HUGE_VAL;
@@ -118,7 +120,7 @@ class Lanczos {
       }
       basis_.lattice().log()(LogLevel::progress, "Lanczos: {} of {} eigenvectors",
                              std::min(done, settings_.count), settings_.count);
-      // Within its interval a polynomial mixes up the order of the spectrum, unless it is a straight line.
+      // Within its interval the polynomial does not keep the order of the eigenvalues, unless it has degree 1.
       const Eigen::Index below = degree_ > 1 ? (filtered_.array() > 1.2).count() : count;
       if (done == count && below >= count) return true;
       if (worst < best / 2 || below > emerged) {

@@ -1,5 +1,5 @@
-// The lowest eigenpairs of a Hermitian matrix that is not negative, by thick-restart Lanczos on a Chebyshev
-// polynomial of it. It finds the polynomial's interval by itself.
+// The lowest eigenpairs of a Hermitian positive semi-definite matrix H, by thick-restart Lanczos on a Chebyshev
+// polynomial of H. The method finds the polynomial's interval by itself.
 #pragma once
 
 #include "solvers/eigen/vector_set.hpp"
@@ -8,27 +8,28 @@ namespace ql {
 
 struct LanczosSettings {
   int count;
-  /// Of the whole space. At least twice the count, and at least 4 more.
+  /// The dimension of the matrix. It must be at least 2 count, and at least count + 4.
   std::int64_t dimension;
-  /// On |H v - value v|, relative to the largest eigenvalue.
+  /// The tolerance on |H v - value v|, relative to the largest eigenvalue.
   double tolerance;
   std::int64_t max_applications;
-  /// One Krylov space holds one vector of each eigenvalue. To find the rest takes at least one more.
+  /// Whether to look for all eigenvectors of a degenerate eigenvalue. A Krylov space holds only one of them, so
+  /// finding the others takes at least one more start from fresh noise.
   enum class Repeated { all, as_found } repeated = Repeated::all;
 };
 
 struct Eigenpairs {
-  /// Orthonormal.
+  /// The vectors are orthonormal.
   VectorSet vectors;
-  /// Rising.
+  /// The eigenvalues, in ascending order.
   Eigen::VectorXd values{};
-  /// As the tolerance measures them, recomputed for the vectors as they are.
+  /// |H v - value v| relative to the largest eigenvalue, recomputed for the returned vectors.
   Eigen::VectorXd residuals{};
-  /// Whether it ended before its applications ran out, or rounding stopped it.
+  /// True if the search finished, and false if it ran out of applications or was stopped by rounding.
   bool converged = false;
 };
 
-/// In the precision of the shape. It holds about 1.5 count + 30 fields. Collective.
+/// Works in the precision of `shape`, and needs memory for about 1.5 count + 30 fields. Collective.
 Eigenpairs lowest_modes(LinearMap matrix, Lattice& lattice, const FieldShape& shape,
                         const LanczosSettings& settings, Noise noise = start_noise);
 

@@ -6,7 +6,8 @@
 namespace ql {
 namespace {
 
-/// After these, the chance that the top Ritz value is 7% short is below 1e-3 even in 1e10 dimensions.
+/// After this many steps, the chance that the largest Ritz value is 7% too low is below 1e-3, even in 1e10
+/// dimensions.
 constexpr int first_steps = 40;
 constexpr int most_estimate_steps = 1280;
 
@@ -55,7 +56,8 @@ SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
 }
 
 double SpectrumEstimate::quantile(double share) {
-  // The weight below a node lies between the sums that leave out its own and that include it.
+  // The spectral weight below a node lies between the sums of the weights up to that node, without and with its
+  // own.
   for (int steps = first_steps;; steps *= 2) {
     const Quadrature rule = after(steps);
     std::size_t node = 0;
@@ -66,7 +68,7 @@ double SpectrumEstimate::quantile(double share) {
 }
 
 double SpectrumEstimate::lowest() {
-  // Until it is resolved, twice the steps give a quarter of the value.
+  // Until the lowest eigenvalue is resolved, doubling the steps divides its estimate by four.
   double before = after(first_steps).nodes.front();
   for (int steps = 2 * first_steps;; steps *= 2) {
     const double now = after(steps).nodes.front();

@@ -1,4 +1,4 @@
-// Estimates of the spectrum of a Hermitian matrix that is not negative, by Lanczos steps that keep no vectors.
+// Estimates of the spectrum of a Hermitian positive semi-definite matrix, by Lanczos steps that store no basis.
 #pragma once
 
 #include <vector>
@@ -10,20 +10,22 @@ namespace ql {
 /// Everything here is collective.
 class SpectrumEstimate {
  public:
-  /// Overwrites `noise`, which like what `matrix` refers to must outlive this.
+  /// Overwrites `noise`. Both `noise` and the callable that `matrix` refers to must outlive this object.
   SpectrumEstimate(LinearMap matrix, FieldSpan noise, Workspace& workspace);
 
-  /// A few per cent above the largest eigenvalue.
+  /// An upper bound, a few per cent above the largest eigenvalue.
   double bound() const { return bound_; }
 
-  /// A value with about this share of the eigenvalues below it. It errs upwards, but for the noise's own
-  /// scatter.
+  /// Returns a value with about this share of the eigenvalues below it. Apart from the statistical scatter of
+  /// the noise, it errs on the high side.
   double quantile(double share);
-  /// The lowest eigenvalue, from above. It can be well off if that stands alone below the rest.
+  /// Estimates the lowest eigenvalue from above. The estimate can be far too high if that eigenvalue is
+  /// isolated below the rest.
   double lowest();
 
  private:
-  /// Gauss's rule for the spectrum as the noise sees it: rising nodes, and weights that add up to one.
+  /// The Gaussian quadrature rule for the spectral density of the noise vector. The nodes ascend, and the
+  /// weights add up to one.
   struct Quadrature {
     std::vector<double> nodes, weights;
   };
@@ -32,7 +34,8 @@ class SpectrumEstimate {
   LinearMap matrix_;
   Workspace::Loan other_, w_;
   FieldSpan latest_, older_;
-  /// Of the tridiagonal matrix. The first norm is that of the noise.
+  /// The diagonal and off-diagonal entries of the tridiagonal Lanczos matrix. `norms_` begins with one more
+  /// entry, the norm of the noise.
   std::vector<double> diagonal_, norms_;
   double bound_ = 0;
 };

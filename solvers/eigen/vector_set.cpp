@@ -50,14 +50,14 @@ Eigen::VectorXcd VectorSet::orthonormalise(int i, Noise noise) {
     add_terms(subtract, v, -along.head(i), 0);
     const double after = subtract.dot(v, v).run().real(0)[0];
     if (!replaced) had += along.head(i);
-    // A pass that takes little away leaves no more than rounding along the others.
+    // If a pass removes little of the vector, its remaining overlap with the others is only rounding error.
     if (after > before / 2) {
       FusedBlas().set(v, {{1 / std::sqrt(after), v}}).run();
       return had;
     }
     if (pass % 3 < 2) continue;
     ensure(pass < 30, "there are no more vectors than dimensions");
-    // Callers count their own noise from zero.
+    // Callers number their own noise up from zero, so this noise is numbered down from the top.
     noise(v, ~replacements_++);
     replaced = true;
   }
@@ -80,7 +80,7 @@ void VectorSet::rotate(const Eigen::MatrixXcd& rotation) {
     add_terms(reflect.set(spare_, {}), spare_, normal, k);
     for (int i = 0; i < normal.size(); ++i)
       reflect.set(vectors_[k + i], {{1.0, vectors_[k + i]}, {-2.0 * std::conj(normal[i]), spare_}});
-    // A few share a pass over memory.
+    // Up to eight reflections share one pass over memory.
     if (k % 8 < 7 && k + 1 < rest.cols()) continue;
     reflect.run();
     reflect.clear();

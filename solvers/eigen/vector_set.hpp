@@ -9,18 +9,18 @@
 
 namespace ql {
 
-/// Sets a field to the noise with this number.
+/// A function that fills a field with noise. `number` selects the noise vector.
 using Noise = FunctionRef<void(FieldSpan field, std::uint64_t number)>;
 
-/// The Noise of fine fields, which is unlike any that a user's seed gives.
+/// The Noise for fields on the fine lattice. It is independent of any noise that a user's seed gives.
 inline constexpr auto start_noise = [](FieldSpan field, std::uint64_t number) {
   fill_gaussian(field, number, RandomUse::start_vector);
 };
 
-/// In 64 or 32 bits. All that touches fields is collective.
+/// The vectors have 64 or 32 bits. Every function that touches fields is collective.
 class VectorSet {
  public:
-  /// With none yet.
+  /// The new set is empty.
   VectorSet(Lattice& lattice, const FieldShape& shape) : spare_(lattice, shape) {}
 
   int size() const { return static_cast<int>(vectors_.size()); }
@@ -30,21 +30,22 @@ class VectorSet {
   /// New vectors are zero.
   void resize(int count);
 
-  /// V^dagger v, of the first `count` columns.
+  /// Returns V^dagger v for the first `count` columns of V.
   Eigen::VectorXcd overlaps(FieldView v, int count) const;
-  /// v += V weights, of as many columns as there are weights.
+  /// v += V weights, using as many columns of V as there are weights.
   void add_to(FieldSpan v, const Eigen::VectorXcd& weights) const;
 
-  /// Makes vector i orthonormal to those before it, and returns what it had along them. If it lies in their
-  /// span, noise takes its place.
+  /// Orthonormalises vector i against the earlier vectors, and returns its former components along them. If it
+  /// lies in their span, it is replaced by noise.
   Eigen::VectorXcd orthonormalise(int i, Noise noise = start_noise);
   void orthonormalise_all();
 
-  /// In place, V = V rotation, up to a phase in each column. The columns of `rotation` are orthonormal. It
-  /// changes as many vectors as it has rows, and leaves those past its columns arbitrary.
+  /// Sets V = V rotation in place, up to a phase in each column. `rotation` must have orthonormal columns. If
+  /// it is m by n, the first n vectors hold the result, and the next m - n are left with arbitrary contents.
   void rotate(const Eigen::MatrixXcd& rotation);
 
-  /// Turns orthonormal vectors into the Ritz vectors of a Hermitian matrix, and returns their rising values.
+  /// Turns orthonormal vectors into the Ritz vectors of a Hermitian matrix, and returns the Ritz values in
+  /// ascending order.
   Eigen::VectorXd rayleigh_ritz(LinearMap matrix);
 
  private:
@@ -55,7 +56,7 @@ class VectorSet {
   std::uint64_t replacements_ = 0;
 };
 
-/// Of a small Hermitian matrix, given its upper triangle. The values rise.
+/// The eigenpairs of a small Hermitian matrix, in ascending order. `modes_of` reads only the upper triangle.
 struct SmallModes {
   Eigen::VectorXd values;
   Eigen::MatrixXcd vectors;

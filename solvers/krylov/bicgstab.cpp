@@ -6,10 +6,10 @@
 namespace ql {
 namespace {
 
-/// Whether a coefficient can be divided by.
+/// Whether it is safe to divide by this coefficient.
 bool usable(Complex a) { return std::isfinite(std::norm(a)) && std::norm(a) > 0; }
 
-/// a / b, or 0 at a breakdown. It never divides by zero, which a Fortran host may have made a trap.
+/// Returns a / b, or 0 at a breakdown. It never divides by zero, which a Fortran application may trap.
 Complex quotient(Complex a, Complex b) { return usable(b) && usable(a / b) ? a / b : 0; }
 
 /// The factors of p = r + beta p + gamma v.
@@ -44,10 +44,10 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   ReliableUpdates reliable(
       problem, matrix.schur_form() == problem.matrix.schur_form() ? Equations::as_given : Equations::symmetric,
       attempt, state, workspace, x, r);
-  // Below this cosine between the shadow and the residual, rho is nothing but rounding.
+  // Below this cosine between the shadow residual and the residual, rho is only rounding error.
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 
-  // The updates that end an iteration wait for the first sweep of the next.
+  // The updates that end an iteration are deferred, and fused into the first sweep of the next.
   FusedBlas step;
   step.set(shadow, {{1.0, r}}).set(p, {{1.0, r}});
   Complexes rho(1, sources);
@@ -59,7 +59,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
     step.clear().set(r, {{1.0, r}, {-alpha, v}});
 
-    // These five also give the next residual's norm and rho, which so need no reduction of their own.
+    // These five products also give the next residual's norm and the next rho, which saves a reduction.
     const Sums sums = matrix.apply(
         t, r,
         {step, FusedBlas().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.converged()});
@@ -91,7 +91,8 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     Complexes restart(sources);
     for (int i = 0; i < sources; ++i) restart[i] = rescale[i] > 0 ? 0 : 1;
     rho = FusedBlas().set(shadow, {{restart, r}, {Complex(1) - restart, shadow}}).dot(shadow, r).run()[0];
-    // The new rho carries the new scale into the direction.
+    // The update has rescaled r. The ratio of the new rho to the old one brings the direction to the same
+    // scale.
     next = Direction(sources);
     for (int i = 0; i < sources; ++i)
       if (rescale[i] > 0) next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);

@@ -1,5 +1,6 @@
-// Dubrulle's BlockCGrQ. The residuals are q c with orthonormal q, so sources may depend on one another. A
-// direction that is lost stays in the fields as a column of zeros.
+// Block CG in Dubrulle's form BlockCGrQ. The residuals are stored as q c, where q has orthonormal columns and c
+// is a small matrix, so the sources may be linearly dependent. A search direction that is lost stays in the
+// fields as a column of zeros.
 #include <Eigen/Eigenvalues>
 #include <cmath>
 
@@ -11,13 +12,15 @@
 namespace ql {
 namespace {
 
-/// root^dagger root is a Gram matrix, less its negligible directions, and root inverse is one on the others.
+/// The factors of a Gram matrix. root^dagger root is that matrix without its negligible directions, and
+/// root * inverse is the identity on the directions that remain.
 struct Factors {
   SourceMatrix root, inverse;
   int rank = 0;
 };
 
-/// Unlike Cholesky's method, this survives dependent columns. What is not finite has rank zero.
+/// Unlike Cholesky's method, this works for linearly dependent columns. A matrix that is not finite gets rank
+/// zero.
 Factors factor(const SourceMatrix& gram, Precision precision) {
   const double negligible = precision == Precision::f64 ? 1e-12 : 1e-9;
   const Eigen::Index n = gram.rows();
@@ -37,7 +40,8 @@ Factors factor(const SourceMatrix& gram, Precision precision) {
   return factors;
 }
 
-/// Returns the c for which the old q is the new q times c. The second pass mends the rounding of the first.
+/// Orthonormalises the columns of q, and returns the c for which the old q is the new q times c. The second
+/// pass corrects the rounding error of the first.
 SourceMatrix orthonormalise(FieldSpan q) {
   const Precision precision = q.shape().precision;
   const Factors first = factor(BlockBlas().gram(q, q), precision);
@@ -76,7 +80,7 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
     return w;
   };
   SourceMatrix c;
-  // d^dagger q, which only a new residual or a preconditioner moves away from one.
+  // This is d^dagger q. It differs from the identity only after a reliable update, or with a preconditioner.
   SourceMatrix overlap;
   const auto start = [&] {
     if (preconditioner != nullptr) preconditioner->start(x, q);
@@ -89,7 +93,8 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
   while (true) {
     FusedBlas add_shift;
     if (shift != 0) add_shift.set(z, {{1.0, z}, {shift, d}});
-    // |A d|^2 is half the work of the product with z, but A d is not there if the sources go one by one.
+    // The Gram matrix of A d is half the work of d^dagger z, but A d is not kept if the matrix is applied to
+    // one source at a time.
     const bool has_root = shift == 0 && !FineMatrix::is_faster_by_source(shape);
     if (has_root) {
       problem.matrix.apply(w, d);
@@ -123,8 +128,8 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
     } else {
       step.set(q, {}, q, s.inverse).run();
     }
-    // The new directions are made conjugate to the last ones explicitly, which forgives a preconditioner's
-    // flaws.
+    // The new directions are made conjugate to the last ones explicitly, so an inexact preconditioner is
+    // tolerated.
     const FieldView t = preconditioned();
     const SourceMatrix beta = -inverse_energy * BlockBlas().gram(z, t);
     overlap = BlockBlas().set(d, t, d, beta).gram(d, q);

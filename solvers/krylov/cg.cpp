@@ -19,7 +19,7 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
   ReliableUpdates reliable(problem, problem.shift ? Equations::as_given : Equations::least_squares, attempt,
                            state, workspace, x, r);
 
-  // The updates that end an iteration wait for the first sweep of the next.
+  // The updates that end an iteration are deferred, and fused into the first sweep of the next.
   FusedBlas step;
   step.set(p, {{1.0, r}});
   Reals r2(1.0, sources);
@@ -45,7 +45,7 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
     step.clear().set(x, {{1.0, x}, {alpha, p}});
     if (!reliable.due_after_iteration(after.real(0))) {
       for (int i = 0; i < sources; ++i) {
-        // Polak and Ribiere's form, which stands up better to a narrow precision.
+        // This is Polak and Ribiere's form of beta, which is more robust in low precision.
         const double overlap = -alpha[i].real() * after(1, i).real();
         beta[i] = reliable.active(i) ? (overlap > 0 ? overlap : after(0, i).real()) / r2[i] : 0;
       }

@@ -12,7 +12,7 @@ void chebyshev_inverse(LinearMap matrix, Interval interval, int terms, FieldSpan
   const double centre = (interval.high + interval.low) / 2;
   const double radius = (interval.high - interval.low) / 2;
   double rho = radius / centre;
-  // The updates that end a step wait for the first sweep of the next.
+  // The updates that end a step are deferred, and fused into the first sweep of the next.
   FusedBlas step;
   step.set(d, {{1 / centre, r}}).set(u, {{1 / centre, r}});
   for (int term = 1; term < terms; ++term) {

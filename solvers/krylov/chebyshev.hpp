@@ -5,7 +5,7 @@
 
 namespace ql {
 
-/// Of the spectrum. No eigenvalue may lie above it.
+/// An interval of the spectrum of H. No eigenvalue may lie above `high`.
 struct Interval {
   double low, high;
 };
@@ -13,18 +13,21 @@ struct Interval {
 /// Whether an approximate solve leaves the residual of its solution in place of the source.
 enum class Residual { dropped, kept };
 
-/// u = p(H) r, where p has this many terms and is nearest to 1 / H on the interval. p is positive from zero to
-/// the top. Overwrites r. Costs terms - 1 applications, and one more to keep the residual.
+/// Sets u = p(H) r, where p is the polynomial with this many terms that best approximates 1 / H on the
+/// interval. p is positive from zero to the top of the interval. Overwrites r. It applies H terms - 1 times,
+/// and once more if the residual is kept.
 void chebyshev_inverse(LinearMap matrix, Interval interval, int terms, FieldSpan u, FieldSpan r,
                        Residual residual, Workspace& workspace);
 
-/// v = T(H) v, where T is at most 1 on the interval and grows as fast as its degree allows below it.
+/// Sets v = T(H) v. The polynomial T has modulus at most 1 on the interval, and below the interval it grows as
+/// fast as its degree allows.
 void chebyshev_filter(LinearMap matrix, Interval interval, int degree, FieldSpan v, Workspace& workspace);
 
-/// That T at a value below the interval, or anywhere if it is a straight line.
+/// The value of the filter polynomial T at a point below the interval. With degree 1 the point may lie
+/// anywhere.
 double chebyshev_value(Interval interval, int degree, double at);
 
-/// The degree at which that filter is about exp(gain) / 2 at zero.
+/// The degree for which the filter polynomial T is about exp(gain) / 2 at zero.
 int chebyshev_degree(Interval interval, double gain);
 
 }  // namespace ql

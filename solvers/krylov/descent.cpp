@@ -7,7 +7,7 @@ namespace ql {
 
 namespace {
 
-/// 0 where the square is.
+/// Divides each product by its square, and gives 0 where the square is 0.
 Complexes over_squares(Complexes products, const Reals& squares) {
   for (std::size_t i = 0; i < squares.size(); ++i) products[i] = squares[i] > 0 ? products[i] / squares[i] : 0;
   return products;
@@ -34,7 +34,7 @@ void Descent::step(FieldView z) {
   for (int k = 1; k <= known_; ++k) products.dot(dual(directions_[k]), next.w);
   const Sums sums = matrix_(next.w, z, {pending_, products});
 
-  // The earlier directions are conjugate to each other and orthogonal to r, so those sums give all the rest.
+  // The earlier directions are conjugate to each other and orthogonal to r, so the step needs no further sums.
   pending_.clear();
   next.square = sums.real(0);
   FieldView p = z;
@@ -45,7 +45,7 @@ void Descent::step(FieldView z) {
     for (int i = 0; i < sources; ++i) next.square[i] -= std::norm(along[i]) * old.square[i];
     pending_.set(next.p, {{1.0, p}, {-along, old.p}}).set(next.w, {{1.0, next.w}, {-along, old.w}});
   }
-  // With less than this left, a direction is mostly rounding.
+  // If less than this share of its square is left, a direction is mostly rounding error.
   constexpr double least_share = 1e-6;
   for (int i = 0; i < sources; ++i)
     if (!std::isnormal(next.square[i]) || next.square[i] < least_share * std::abs(sums(0, i)))

@@ -1,6 +1,7 @@
-// Descent along directions that are made conjugate to the last few, whatever they came from.
+// Descent along search directions that the caller supplies. Each is first made conjugate to the last few.
 //
-// That one step is flexible CG, GCR and the minimal-residual iteration, outside a preconditioner and within it.
+// Flexible CG, GCR and the minimal-residual iteration are all made of this step, both as outer solvers and
+// inside a preconditioner.
 #pragma once
 
 #include <deque>
@@ -9,44 +10,47 @@
 
 namespace ql {
 
-/// Improves x in (A + shift) x = b, and keeps its residual r. Each source goes its own way. Everything here is
-/// collective.
+/// Improves x in (A + shift) x = b, and updates its residual r to match. The sources are independent of one
+/// another. Everything here is collective.
 class Descent {
  public:
-  /// What each step minimises. The energy of the error needs a Hermitian positive matrix.
+  /// The norm that each step minimises. The energy norm of the error needs a Hermitian positive matrix.
   enum class Norm { energy, residual };
   struct Rule {
     Norm norm;
-    /// Earlier directions to be conjugate to.
+    /// The number of earlier directions to which a new one is made conjugate.
     int kept;
     double shift = 0;
-    /// Multiplies each step. Only if none are kept.
+    /// A factor on the length of each step. It may differ from 1 only if `kept` is 0.
     double relaxation = 1;
   };
 
-  /// What `matrix` refers to must outlive this.
+  /// The callable that `matrix` refers to must outlive this object.
   Descent(LinearMap matrix, const Rule& rule, FieldSpan x, FieldSpan r, Workspace& workspace);
 
-  /// Along z, which may be r. It makes one application and one reduction; x and r lag until the next call.
+  /// Takes a step along z, which may be r, with one application of the matrix and one reduction. x and r are
+  /// not updated until the next call of `step` or `settle`.
   void step(FieldView z);
   /// Brings x and r up to date, and returns |r|^2.
   Reals settle();
-  /// After r was replaced: takes out what it now has along the earlier directions, which no later step could.
+  /// Call this after replacing r. It removes the components of r along the earlier directions, which no later
+  /// step could do.
   void realign();
   /// Drops the earlier directions.
   void forget() { known_ = 0; }
 
-  /// Steps along the residual until each has fallen by this factor, or for at most so many.
+  /// Steps along the residual until its norm has fallen by the factor `tolerance` for every source, or for at
+  /// most `most_steps` steps.
   void solve(double tolerance, int most_steps);
 
  private:
   struct Direction {
     Workspace::Loan p, w;  ///< w = (A + shift) p
-    /// In the norm. 0 for a source whose direction was of no use.
+    /// The square of p in the rule's norm. It is 0 for a source whose direction was unusable.
     Reals square;
   };
 
-  /// What residuals and later directions are orthogonal to.
+  /// The vector of this direction to which the residual, and the w of later directions, are orthogonal.
   FieldView dual(const Direction& direction) const {
     return rule_.norm == Norm::energy ? direction.p : direction.w;
   }
@@ -55,7 +59,7 @@ class Descent {
   Rule rule_;
   FieldSpan x_, r_;
   Workspace& workspace_;
-  /// The newest first.
+  /// The newest direction comes first.
   std::deque<Direction> directions_;
   int known_ = 0;
   FusedBlas pending_;

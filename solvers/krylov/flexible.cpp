@@ -19,7 +19,7 @@ void precondition_descent(const Descent::Rule& rule, const Problem& problem, con
   const auto matrix = FineMatrix{problem.matrix, normal, workspace}.by_source();
   Descent descent(matrix, rule, x, r, workspace);
   for (bool afresh = true; reliable.running(); afresh = reliable.must_restart(reliable.update())) {
-    // Directions need no change of scale, so they outlive an update.
+    // The scale of a direction does not matter, so the directions stay valid after a reliable update.
     if (afresh) {
       descent.forget();
       attempt.preconditioner->start(x, r);
@@ -43,7 +43,7 @@ void flexible_cg(const Problem& problem, const Attempt& attempt, SolveState& sta
 
 void gcr(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
   ensure(!problem.shift, "GCR is not given a normal system");
-  // With two it takes a tenth more iterations; each costs two fields.
+  // Keeping only two directions takes a tenth more iterations. Each kept direction costs two fields.
   constexpr int kept = 4;
   precondition_descent({Descent::Norm::residual, kept}, problem, attempt, state, workspace);
 }

@@ -1,4 +1,4 @@
-// Matrices for the methods that serve fine and coarse fields alike.
+// The form in which a matrix is given to the methods that work on both fine and coarse fields.
 #pragma once
 
 #include <optional>
@@ -8,10 +8,10 @@
 
 namespace ql {
 
-/// out = A in, with algebra before and after. Collective.
+/// Computes out = A in, with fused BLAS before and after. Collective.
 using LinearMap = FunctionRef<Sums(FieldSpan out, FieldView in, const Fused& blas)>;
 
-/// For a matrix that takes no algebra into its sweeps.
+/// Runs the BLAS in separate passes around `apply`, for a matrix that cannot fuse it into its sweeps.
 inline Sums unfused(const Fused& blas, FunctionRef<void()> apply) {
   blas.before.run();
   apply();
@@ -31,12 +31,13 @@ struct FineMatrix {
 
   std::int64_t dimension() const { return dimension_of(root.dirac.lattice(), shape(Precision::f64)); }
 
-  /// Calls work(out, in) on copies in this precision: of one source at a time, if the operator is faster so.
-  /// What it leaves in the copy of `in` goes to `rest`.
+  /// Calls work(out, in) on copies of the fields in this precision, and copies the result to `out`. It takes
+  /// one source at a time if the operator is faster that way. If `rest` is given, it receives what `work`
+  /// leaves in the copy of `in`.
   void on_copies(Precision precision, FieldSpan out, FieldView in, FunctionRef<void(FieldSpan, FieldSpan)> work,
                  const std::optional<FieldSpan>& rest = {}) const;
 
-  /// The same matrix, for many sources of an operator that is faster on one at a time.
+  /// The same matrix, applied to one source at a time where that is faster.
   auto by_source() const {
     return [matrix = *this](FieldSpan out, FieldView in, const Fused& blas = {}) {
       if (!is_faster_by_source(in.shape())) return matrix(out, in, blas);

@@ -14,13 +14,13 @@ constexpr double narrow_gain = 1e-5;
 /// A shift that is still being solved for. Its residual is zeta times that of the smallest shift.
 struct Follower {
   ShiftedSystem& system;
-  /// What has not yet been added to the system's x, and the search direction.
+  /// x is the correction that has not yet been added to the system's x, and p is the search direction.
   Workspace::Loan x, p;
   double zeta = 1, old_zeta = 1;
 };
 
-/// The recurrences. Their fields are in units of `scale_`, in which the residual had norm one when it took its
-/// present precision.
+/// The recurrences of multi-shift CG. Their fields are in units of `scale_`, which is the norm that the
+/// residual had at the start or at the change of precision.
 class MultishiftIteration {
  public:
   MultishiftIteration(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
@@ -44,7 +44,7 @@ class MultishiftIteration {
   /// Drops the shifts that have converged, and says whether any is left.
   bool drop_converged() {
     const bool is_wide = r_.shape().precision == Precision::f64;
-    // Below this the iterated residuals say nothing of the true ones.
+    // Below this norm, the iterated residuals say nothing about the true ones.
     const double floor = (is_wide ? 1e-17 : 3e-7) * scale_;
     // The margin leaves room for the rounding of 32 bits.
     const double margin = is_wide ? 1 : 0.8;
@@ -56,8 +56,8 @@ class MultishiftIteration {
     return !followers_.empty();
   }
 
-  /// An iteration's rounding enters the solution in proportion to its residual, so the last ones need fewer
-  /// bits.
+  /// Changes to 32 bits once every shift is near its target. An iteration's rounding error enters the solution
+  /// in proportion to its residual, so the last iterations need fewer bits.
   void narrow_if_near() {
     if (r_.shape().precision != Precision::f64 || std::ranges::any_of(followers_, [&](const Follower& f) {
           return narrow_gain * residual_of(f) > f.system.target;
@@ -113,7 +113,7 @@ class MultishiftIteration {
  private:
   double residual_of(const Follower& f) const { return f.zeta * std::sqrt(r2_) * scale_; }
 
-  /// A multiple of a 64-bit field.
+  /// Returns factor times a 64-bit field, in the given precision.
   Workspace::Loan converted(FieldView field, double factor, Precision precision) const {
     auto wide = workspace_.borrow(field.shape());
     FusedBlas().set(wide, {{factor, field}}).run();
@@ -137,9 +137,10 @@ class MultishiftIteration {
   double r2_ = 0, old_alpha_ = 1, old_beta_ = 0;
 };
 
-/// An iteration in 64 bits costs about two in 32. So it pays to begin in 32 bits, and to finish each shift
-/// alone, if all the other shifts together need no more iterations than the smallest. Those fall as the root of
-/// the lowest eigenvalue, which is taken to be a hundredth of the source's Rayleigh quotient.
+/// Whether it pays to begin in 32 bits and then finish each shift separately. An iteration in 64 bits costs
+/// about two in 32, so it pays if all the other shifts together need no more iterations than the smallest
+/// shift. A shift's iterations are taken to go as 1 / sqrt(lowest eigenvalue + shift), and the lowest
+/// eigenvalue to be a hundredth of the source's Rayleigh quotient.
 bool are_cheap_to_finish(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
                          Workspace& workspace) {
   if (systems.size() == 1) return true;

@@ -12,17 +12,17 @@ struct ShiftedSystem {
   /// The residual norm to reach.
   double target;
   FieldSpan x;
-  /// Result: how many iterations it took part in.
+  /// On return, the number of iterations in which this shift took part.
   int iterations = 0;
 };
 
-/// Solves (A^dagger A + shift) x = b for one source, from x = 0, dropping each shift as it converges. The
-/// residuals are iterated ones, and fall no further than the precision can follow: the caller must check the
-/// true ones. x and b have 64 bits. Collective.
+/// Solves (A^dagger A + shift) x = b for one source, from x = 0, and drops each shift as it converges. It tests
+/// only the iterated residuals, and stops where the precision makes them meaningless, so the caller must check
+/// the true ones. x and b have 64 bits. Collective.
 ///
-/// A shifted residual cannot be replaced by the true one, as a single residual is in reliable updates. So there
-/// are no 16-bit iterations, and 32 bits gain only five or six digits. Unless a precision is given, they are
-/// used for the last digits, or from the start if finishing each shift alone would cost less.
+/// A shifted residual cannot be replaced by the true one, so there are no reliable updates. Hence there are no
+/// 16-bit iterations, and 32 bits gain only five or six digits. Unless a precision is given, 32 bits are used
+/// for the last digits, or from the start if it is cheaper for the caller to finish each shift separately.
 void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
                    std::optional<Precision> precision, int max_iterations, Workspace& workspace);
 

@@ -12,13 +12,13 @@ namespace ql {
 /// A x = b, or (A^dagger A + shift) x = b, for each source of two 64-bit fields.
 struct Problem {
   LinearOperator matrix;
-  /// Present for a shifted square.
+  /// If a shift is present, even a zero one, the system is (A^dagger A + shift) x = b.
   std::optional<double> shift;
   FieldSpan x;
   FieldView b;
 };
 
-/// Sets r to b less the problem's matrix times x, and returns its norms. Collective.
+/// Sets r to the true residual of the problem, and returns its norm for each source. Collective.
 Reals compute_residual(const Problem& problem, FieldSpan r, Workspace& workspace);
 
 /// An approximate inverse of the matrix that a method iterates with, on 32-bit fields. Collective.
@@ -26,7 +26,7 @@ class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
-  /// Improves a solution and its residual as it needs to, before each fresh start.
+  /// This is called before each fresh start of the method, and may improve the solution and its residual.
   virtual void start(FieldSpan /*x*/, FieldSpan /*r*/) {}
   virtual void apply(FieldSpan z, FieldView r) = 0;
 };
@@ -44,11 +44,11 @@ struct Attempt {
   Preconditioner* preconditioner = nullptr;
 };
 
-/// How far a solve has come. Attempts go on from it and add to it.
+/// How far a solve has come. Each attempt continues from this state and updates it.
 struct SolveState {
   bool x_is_zero;
   std::vector<int> iterations;
-  /// True residual norms.
+  /// The norm of each source's true residual.
   Reals residuals;
 };
 

@@ -6,16 +6,16 @@
 namespace ql {
 namespace {
 
-/// One source that is this far ahead of the rest must not run out of bits.
+/// A source whose residual has fallen by this further factor forces an update, before it runs out of precision.
 constexpr double most_lead = 0.1;
-/// Bounds the drift of a residual that is not falling.
+/// This limits how far the iterated residual can drift from the true one while it is not falling.
 constexpr int most_iterations_between_updates = 250;
 /// A recomputed residual this much above the iterated one shows that rounding has taken over.
 constexpr double tolerated_gap = 4;
 constexpr int most_setbacks = 3;
 constexpr int least_patience = 250;
-/// Above the critical mass BiCGStab meets almost no negative direction. Past it, where CG is several times
-/// faster, it meets one in a third to a half of its iterations.
+/// Above the critical mass BiCGStab meets almost no negative direction. Below that mass, where CG is several
+/// times faster, it meets one in a third to a half of its iterations.
 constexpr double indefinite_share = 0.3;
 constexpr int least_sample = 50;
 
@@ -55,7 +55,8 @@ abi::ConvergedSources ReliableUpdates::inactive() const {
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
   converged_ = inactive();
-  // Of the sources that are short of their goals: positive if they have fallen too little on average.
+  // `lag` is summed over the sources that have not reached their goals. It is positive if, on average, their
+  // residuals have not fallen far enough for an update.
   double lag = 0;
   for (int i = 0; i < std::ssize(sources_); ++i) {
     if (!active(i)) continue;
@@ -75,7 +76,8 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
 }
 
 Reals ReliableUpdates::update() {
-  // A matrix that is so ill-conditioned can take many times as many iterations in 16 bits as in 32.
+  // If the residual falls this slowly, the matrix is so ill-conditioned that 16 bits can take many times as
+  // many iterations as 32.
   outgrown_ = attempt_.impatient && attempt_.precision == Precision::i16 &&
               iterations_ - last_update_ >= most_iterations_between_updates;
   last_update_ = iterations_;
@@ -138,7 +140,7 @@ Reals ReliableUpdates::renew(bool first) {
   Complexes normalisation(count);
   for (int i = 0; i < count; ++i) {
     Source& source = sources_[i];
-    // Only a singular matrix has no least-squares residual where it has a true one.
+    // The least-squares residual can vanish while the true one does not only if the matrix is singular.
     if (!(norms[i] > 0)) source.active = false;
     if (!source.active) continue;
     const bool setback =

@@ -1,10 +1,10 @@
 // Reliable updates, which let a Krylov method iterate in any precision and still reach a 64-bit residual.
 //
-// The method works on a correction to x and on its residual. Whenever that has fallen far enough, the
-// correction is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a
-// recomputed residual counts as converged, and the size of the source never reaches the narrow fields.
+// The method iterates on a correction to x and on the residual. Whenever the residual has fallen far enough,
+// the correction is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a
+// recomputed residual counts as converged. The low-precision fields never depend on the size of the source.
 //
-// Several sources are updated together, when they have fallen so far on average.
+// Several sources are updated together, when their residuals have fallen far enough on average.
 #pragma once
 
 #include <vector>
@@ -25,9 +25,9 @@ class ReliableUpdates {
   };
 
   enum class Sources {
-    /// One that seems to have met its target waits, idle, for the next update.
+    /// A source that seems to have met its target stops iterating until the next update.
     independent,
-    /// All go on until the next update.
+    /// All sources keep iterating until the next update.
     coupled,
   };
 
@@ -39,20 +39,21 @@ class ReliableUpdates {
   /// Whether the next iteration may change this source's correction.
   bool active(int source) const { return sources_[source].active && !sources_[source].waits; }
   bool running() const;
-  /// Those that were not active in the last iteration either, so that nothing of theirs is left to add.
+  /// The sources that kernels may skip. They were already inactive in the last iteration, so they have no
+  /// deferred updates left.
   abi::ConvergedSources converged() const { return converged_; }
 
-  /// Counts an iteration that has left these squared residual norms, and says whether to update.
+  /// Counts an iteration that has left these squared residual norms, and returns whether an update is due.
   bool due_after_iteration(const Reals& r2);
   /// Asks for an update after this iteration, from which the source starts afresh.
   void report_breakdown(int source) { sources_[source].broke_down = active(source); }
   /// Notes an iteration that has met a vector r with Re r^dagger A r < 0.
   void report_negative_direction(int source) { ++sources_[source].negative_directions; }
 
-  /// Returns the factors that bring the method's other vectors to the scale of the new residual: 0 for a source
-  /// that must forget them.
+  /// Makes a reliable update. Returns, for each source, the factor that brings the method's other vectors to
+  /// the scale of the new residual. The factor is 0 if the source must discard those vectors.
   Reals update();
-  /// Whether those factors tell a source that goes on to forget.
+  /// Whether the factors from `update` tell any active source to discard its vectors and restart.
   bool must_restart(const Reals& rescale) const;
 
   /// Leaves in x the best solution that each source has had.
@@ -61,10 +62,12 @@ class ReliableUpdates {
  private:
   struct Source {
     bool active = true, waits = false, broke_down = false;
-    /// The norm that the iterated residual had at the last update, and relative to that its present and largest
-    /// norms, and the one at which the target should be met.
+    /// `scale` is the norm of the iterated residual at the last update. The other three are relative to
+    /// `scale`: the present norm, the largest norm since that update, and the norm at which the target should
+    /// be met.
     double scale = 0, now = 1, peak = 1, goal = 0;
-    /// Setbacks since the true residual last halved, its value then, and the iteration.
+    /// A milestone is a point at which the true residual has halved. These are the number of setbacks since the
+    /// last milestone, and the residual and the iteration at that milestone.
     int setbacks = 0;
     double milestone = 0;
     int milestone_iteration = 0;
@@ -74,9 +77,10 @@ class ReliableUpdates {
   /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
   bool is_indefinite(const Source& source) const;
   abi::ConvergedSources inactive() const;
-  /// Recomputes the residual and hands it over.
+  /// Recomputes the residual, hands it to the method, and returns the factors that `update` describes.
   Reals renew(bool first);
-  /// Returns whether the true residual is the best so far.
+  /// Decides from its true residual whether a source stays active. Returns whether that residual is the best so
+  /// far.
   bool judge(int source, double residual, bool first);
 
   const Problem& problem_;
