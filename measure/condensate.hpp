@@ -10,12 +10,12 @@ namespace ql {
 struct CondensateNoise {
   int vectors;
   std::uint64_t seed;
-  /// Each has its own noise.
+  /// The number of the measurement. Each measurement gets its own noise.
   std::uint64_t measurement;
 };
 
-/// One independent estimate for each vector of random phases. Fails if a solve misses its tolerance.
-/// Collective.
+/// Returns one independent estimate for each noise vector, whose entries are random phases. Fails if a solve
+/// misses its tolerance. Collective.
 std::vector<double> condensate_samples(Solver& solver, DiracOperator& dirac, SolverSettings settings,
                                        const CondensateNoise& noise);
 

@@ -21,8 +21,9 @@ std::vector<std::string_view> cells_of(std::string_view line) {
   return cells;
 }
 
-/// Editors too leave a last line without its end, so a number in it counts as cut short only if it looks so:
-/// because it has fewer digits than any above it, or has lost its exponent.
+/// Whether the last cell of a file was cut short. A missing final newline does not prove that, since editors
+/// omit it too. A number counts as cut only if it has clearly fewer digits than any above it, or seems to have
+/// lost its exponent.
 bool looks_cut(std::string_view cell, const std::vector<double>& above, std::size_t shortest_above) {
   const std::optional<double> number = parse_real(cell);
   if (!number) return true;

@@ -11,27 +11,28 @@
 
 namespace ql {
 
-/// One row, by the names of its columns.
+/// One row, as pairs of a column's name and its value.
 using Record = std::vector<std::pair<std::string, double>>;
 
 class History {
  public:
-  /// Also as a spreadsheet saves it. A last line that was cut short is left out.
+  /// Parses a log, which may have been saved by a spreadsheet. A last line that was cut short is left out.
   static History from_csv(std::string_view text);
-  /// Nothing if the file is not a log.
+  /// Returns nothing if the file is not a log.
   static std::optional<History> from_file(ParallelFile& file);
-  /// Whether a file that begins so is one.
+  /// Whether a file that begins with this text is a log.
   static bool begins(std::string_view start);
 
   int size() const { return columns_.empty() ? 0 : static_cast<int>(columns_[0].size()); }
   const std::vector<std::string>& names() const { return names_; }
-  /// Empty if there is none of that name.
+  /// Returns an empty column if there is none of that name.
   const std::vector<double>& column(std::string_view name) const;
 
-  /// The first record gives the columns. A later one has them all, and any others are dropped.
+  /// The first record defines the columns. A later record must have all of them, and its other entries are
+  /// dropped.
   void append(const Record& record);
 
-  /// With every digit. Empty if there is no row.
+  /// The whole history as CSV, with numbers at full precision. The text is empty if there are no rows.
   std::string csv() const;
   std::string csv_line(int row) const;
 

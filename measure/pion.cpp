@@ -50,7 +50,8 @@ PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSetting
 
 std::optional<double> effective_mass(const std::vector<double>& correlator, int t) {
   const int extent = static_cast<int>(correlator.size());
-  // Distances from the middle of the lattice, and the ratio, with the larger value on top.
+  // `outer` and `inner` are the two slices' distances from the middle of the lattice. The ratio is
+  // C(outer) / C(inner).
   const bool falling = 2 * t < extent;
   const double outer = std::abs((falling ? t : t + 1) - extent / 2.0);
   const double inner = outer - 1;

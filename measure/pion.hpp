@@ -10,18 +10,20 @@
 namespace ql {
 
 struct PionMeasurement {
-  /// By the distance in t from the source, the sum of the squared moduli of the propagator.
+  /// The sum of the propagator's squared moduli on each time slice, indexed by the distance in t from the
+  /// source.
   std::vector<double> correlator{};
-  /// Of a domain wall, the same for the quarks of the midpoint. Their ratio is the residual mass.
+  /// For a domain wall, the same sums for the quarks at the midpoint. midpoint / correlator gives the residual
+  /// mass.
   std::vector<double> midpoint{};
   SolveReport report;
 };
 
-/// Sees each column of the propagator in turn.
+/// A function that is called with each column of the propagator, and its source, in turn.
 using ColumnVisitor = FunctionRef<void(FieldView column, FieldView source)>;
 
-/// Of the physical quarks, whatever the system of the settings. Fails if a column misses its tolerance.
-/// Collective.
+/// Measures the correlator of the physical quarks, whichever system the settings name. Fails if a column misses
+/// its tolerance. Collective.
 PionMeasurement measure_pion(
     Solver& solver, DiracOperator& dirac, SolverSettings settings, QuarkSource& source,
     ColumnVisitor visit = [](FieldView, FieldView) {});

@@ -34,7 +34,8 @@ void check_position(const SourceSettings& settings, const Coord& dims) {
 }  // namespace
 
 void require_stable_smearing(const SourceSettings& settings) {
-  // The free Laplacian reaches down to -12, where a step's factor must not be below -1.
+  // The eigenvalues of the free Laplacian reach down to -12, and a step must not multiply that mode by less
+  // than -1.
   if (const double least = std::ceil(1.5 * settings.width * settings.width); settings.steps < least)
     refuse("a Gaussian source of width {} needs at least {} steps, not {}: with fewer, its roughest modes grow",
            settings.width, least, settings.steps);

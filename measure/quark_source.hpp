@@ -12,23 +12,25 @@ namespace ql {
 
 struct SourceSettings {
   enum class Kind {
-    /// 1 at the position.
+    /// The source is 1 at the position.
     point,
-    /// 1 on its time slice.
+    /// The source is 1 on the whole time slice of the position.
     wall,
-    /// (+-1 +- i) / sqrt 2 on that slice: at random for each site, and the same in every column.
+    /// The source is (+-1 +- i) / sqrt 2 on that time slice, random at each site and the same in every column.
     noise,
-    /// (1 + width^2 / (4 steps) Laplacian)^steps on the point, with the covariant Laplacian of x, y and z.
+    /// The source is (1 + width^2 / (4 steps) Laplacian)^steps applied to the point source, with the covariant
+    /// Laplacian in x, y and z.
     gaussian,
   };
 
   Kind kind = Kind::point;
   Coord position{};
-  /// By default the checksum of the links, so that each configuration gets its own noise.
+  /// The seed of the noise. By default it is the checksum of the links, so that each configuration gets its own
+  /// noise.
   std::optional<std::uint64_t> seed{};
   double width = 0;
   int steps = 0;
-  /// Of the links in the Laplacian.
+  /// The smearing of the links in the Laplacian.
   Smearing smearing{};
 };
 
@@ -42,7 +44,8 @@ class QuarkSource {
   QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary, const SourceSettings& settings);
 
   int time() const { return settings_.position[time_axis]; }
-  /// Puts these columns first in a 64-bit field on all sites, and zero after them.
+  /// Writes these columns to the first sources of a 64-bit field on all sites, and sets its other sources to
+  /// zero.
   void fill(FieldSpan field, Batch columns);
 
  private:
@@ -51,7 +54,7 @@ class QuarkSource {
 
   SourceSettings settings_;
   std::uint64_t seed_ = 0;
-  /// On links that are zero in t.
+  /// The Dslash from which the Laplacian is made. Its links in t are zero.
   std::optional<WilsonDslash> spatial_dslash_;
 };
 

@@ -9,7 +9,7 @@ namespace ql {
 namespace {
 
 double mean_of(std::span<const double> samples) {
-  // Samples that are all the same then have no deviations at all.
+  // Summing differences from the first sample makes the mean exact when all samples are equal.
   double sum = 0;
   for (const double sample : samples) sum += sample - samples[0];
   return samples[0] + sum / static_cast<double>(samples.size());
@@ -18,7 +18,7 @@ double mean_of(std::span<const double> samples) {
 /// The autocovariance at every lag below half the count. A Fourier transform keeps the cost near linear,
 /// however slowly the samples decorrelate.
 std::vector<double> autocovariance(std::span<const double> samples, double mean) {
-  // The zeros keep the series from meeting its own periodic image.
+  // Padding with zeros keeps the series from overlapping its own periodic image.
   std::vector<double> series(std::bit_ceil(2 * samples.size()));
   std::ranges::transform(samples, series.begin(), [&](double sample) { return sample - mean; });
   Eigen::FFT<double> fourier;
@@ -45,7 +45,7 @@ Estimate estimate_independent(std::span<const double> samples) {
 Estimate estimate(std::span<const double> samples) {
   // A run of fewer autocorrelation times than this cannot show how long that time is.
   constexpr double least_times = 20;
-  // The slowest mode is taken to be this much slower than a single one with the same sum.
+  // The slowest mode is taken to decay this much more slowly than a single exponential with the same tau.
   constexpr double slower = 1.5;
   const Estimate plain = estimate_independent(samples);
   const Estimate unknown{plain.mean, std::nan(""), std::nan(""), std::nan("")};
@@ -60,7 +60,8 @@ Estimate estimate(std::span<const double> samples) {
       const double decay = slower / std::log((2 * tau + 1) / (2 * tau - 1));
       if (std::exp(-window / decay) >= decay / std::sqrt(window * count)) continue;
     }
-    // Deviations from the samples' own mean are too small by this factor. No error is put below the plain one.
+    // This factor corrects the bias from using the samples' own mean. tau is kept at 1/2 or more, so the error
+    // is never below that of independent samples.
     tau = std::max(tau * (1 + 2 * window / count), 0.5);
     if (count < least_times * tau) break;
     return {plain.mean, plain.error * std::sqrt(2 * tau), tau,
@@ -72,8 +73,9 @@ Estimate estimate(std::span<const double> samples) {
 int forced_updates(const History& history) {
   if (const std::vector<double>& forced = history.column("forced"); !forced.empty())
     return static_cast<int>(forced.rend() - std::find(forced.rbegin(), forced.rend(), 1.0));
-  // A log of version 1 has no such column. Its run may have forced the usual number, unless it rejected one of
-  // them. More show in an acceptance that the test would not have granted.
+  // A log of version 1 has no such column. Assume that its run forced the usual number of updates, unless it
+  // rejected one of them. Further forced updates show as acceptances that the Metropolis test would not have
+  // granted.
   constexpr double hopeless = 10;
   const std::vector<double>& accepted = history.column("accepted");
   const std::vector<double>& changes = history.column("delta_h");

@@ -9,14 +9,15 @@
 
 namespace ql {
 
-/// What the samples are too few or too uniform to give is NaN.
+/// A member is NaN if the samples are too few or too uniform to determine it.
 struct Estimate {
   double mean, error;
   /// The integrated autocorrelation time, which is 1/2 for independent samples.
   double tau, tau_error;
 };
 
-/// By Wolff's method: the autocorrelation is summed up to the lag at which its noise outgrows its tail.
+/// Uses Wolff's method: the autocorrelation function is summed up to the lag beyond which its noise would grow
+/// faster than the omitted tail shrinks.
 Estimate estimate(std::span<const double> samples);
 Estimate estimate_independent(std::span<const double> samples);
 
@@ -25,15 +26,17 @@ struct NamedEstimate {
   Estimate estimate;
 };
 
-/// The trajectories that a run accepts by force, unless it begins from a file or is told otherwise.
+/// The number of initial trajectories that a run accepts without the Metropolis test, unless it begins from a
+/// file or is given another number.
 constexpr int usual_thermalise = 10;
 
-/// The updates at the start of a run that were accepted without the Metropolis test.
+/// The number of updates at the start of a run that were accepted without the Metropolis test.
 int forced_updates(const History& history);
-/// Those, and the ones after them in which the chain was stuck.
+/// The number of forced updates, plus any directly after them in which the chain was stuck.
 int unusable_updates(const History& history, int forced);
 
-/// Of every column that is measured, and of exp(-delta_h), without the first rows. Some must be left.
+/// Estimates the mean of every measured column, and of exp(-delta_h), without the first `discarded` rows. At
+/// least one row must be left.
 std::vector<NamedEstimate> summarise(const History& history, int discarded);
 
 }  // namespace ql
