@@ -31,13 +31,13 @@ class Action {
   Action(Lattice& lattice, const ActionSettings& settings);
 
   FieldView links() const { return links_; }
-  /// The links for writing. The caller must finish writing before it makes any other call.
+  /// Returns the links for writing. The caller must finish writing before it makes any other call.
   FieldSpan changed_links();
-  /// Sets the links that the field transformation takes to these.
+  /// Sets the evolved links to those that the field transformation maps to `physical`.
   void set_physical(FieldView physical);
   FieldView physical();
 
-  /// Draws the pseudofermions, and returns the value.
+  /// Draws the pseudofermions, and returns the value of the action.
   double refresh(TrajectoryNoise& noise);
   double value();
   void force(FieldSpan out, int level);

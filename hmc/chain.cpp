@@ -29,8 +29,8 @@ void require_movement(const ChainState& state, RunStage stage) {
   const std::vector<double>& accepted = state.history.column("accepted");
   const std::vector<double>& changes = state.history.column("delta_h");
   const auto rejected = std::find(accepted.rbegin(), accepted.rend(), 1.0) - accepted.rbegin();
-  // Only whole windows are judged, so a run that goes on with shorter steps has some trajectories to prove
-  // itself.
+  // A run is judged only after each whole window of rejections, so one that resumes with shorter steps gets a
+  // few trajectories in which to move.
   constexpr int window = 10;
   constexpr int least_rejected = 3;
   constexpr int most_rejected = 100;
@@ -86,7 +86,8 @@ GaugeField Chain::physical(const ChainState& state) {
 
 void Chain::run_trajectory(ChainState& state, Record& record) {
   const int earlier = state.history.size();
-  // With a force that depends on where a trajectory began, the way back would differ from the way there.
+  // A trajectory that leaves the range of a rational approximation is repeated with a wider range. Otherwise
+  // its force would depend on where it began, and it would not be reversible.
   constexpr int most_attempts = 4;
   double change = 0;
   for (int attempt = 0; attempt == 0 || action_->is_outrun(); ++attempt) {
@@ -138,7 +139,8 @@ void Chain::advance(ChainState& state) {
   }
   record.emplace_back("seconds", stopwatch.seconds());
   measure(state, record);
-  // As the last column, a single digit also shows whether a line is whole.
+  // `forced` comes last because a single digit cannot be cut short unnoticed, so it shows whether a line of the
+  // log is whole.
   if (action_) record.emplace_back("forced", is_forced(state) ? 1 : 0);
   state.history.append(record);
 }

@@ -20,47 +20,49 @@ struct ChainSettings {
   ActionSettings action;
   TrajectorySettings trajectory;
   int overrelaxation = 0;
-  /// The first trajectories are accepted whatever their error, which far from equilibrium is always large.
+  /// The number of initial trajectories that are accepted whatever their delta_h, which is always large far
+  /// from equilibrium.
   int thermalise = 0;
 
   /// If this has a flow time, the flowed energy and charge are measured.
   FlowSettings flow;
-  /// It needs an action with quarks.
+  /// The condensate can be measured only if the action has quarks.
   std::optional<CondensateSettings> condensate{};
 };
 
 /// How a chain began.
 struct ChainOrigin {
-  /// "unit", "random" or "file". It is empty where a checkpoint of version 1 leaves that open.
+  /// The start is "unit", "random" or "file". It is empty if a checkpoint of version 1 does not tell.
   std::string start;
-  /// The number of the configuration that it began with. Its updates are numbered on from there.
+  /// The number of the configuration that the chain began with. Its updates are numbered on from there.
   int first = 0;
   /// ChainSettings::thermalise, which a checkpoint of version 1 does not store.
   std::optional<int> thermalise{};
-  /// The loop_measurements of the first links, by which a copy of them is recognised. Version 1 lacks them too.
+  /// The loop_measurements of the first links, by which a copy of those links is recognised. A checkpoint of
+  /// version 1 does not store these either.
   std::vector<double> loops{};
 };
 
 /// All that the next update depends on, beside the settings.
 struct ChainState {
-  /// Before any field transformation.
+  /// The evolved links, before any field transformation.
   GaugeField links;
   std::uint64_t seed;
   /// One row for each update so far.
   History history;
   ChainOrigin origin{};
 
-  /// The number of the present links.
+  /// The configuration number of the present links.
   int number() const { return origin.first + history.size(); }
 };
 
-/// What is measured after every update. Collective.
+/// The plaquette, the rectangle and the Polyakov loop, which are measured after every update. Collective.
 Record loop_measurements(FieldView links);
 
 enum class RunStage { under_way, finished };
 /// Fails, and says what to change, if the latest trajectories have all been rejected and the next ones would be
-/// too. At the end of a run it also fails if the Metropolis test has accepted none, of ten or of three that had
-/// no chance.
+/// too. At the end of a run it fails if the Metropolis test has accepted no trajectory at all, out of at least
+/// ten, or out of at least three that had almost no chance.
 void require_movement(const ChainState& state, RunStage stage);
 
 /// Everything here is collective.

@@ -49,7 +49,7 @@ constexpr OptionSpec origin_specs[] = {
     {"loops", OptionType::reals, "", ""},
 };
 
-/// A header, the links after it, and then a text.
+/// One record of the file, which consists of a header, the links, and then a text.
 struct CheckpointRecord {
   std::int64_t offset, end;
   int version;
@@ -70,7 +70,8 @@ CheckpointRecord record_at(ParallelFile& file, std::int64_t offset, const io::Bo
   return record;
 }
 
-/// The first record must be whole. A later one that is not was being appended when the job was killed.
+/// The first record must be whole. An incomplete later one was being appended when the job was killed, and is
+/// ignored.
 std::vector<CheckpointRecord> records_of(ParallelFile& file, const io::Body& body) {
   std::vector records{record_at(file, 0, body)};
   try {
@@ -118,12 +119,12 @@ void CheckpointWriter::write(const ChainState& state, RunStage stage) {
                     origin.start, origin.first, origin.thermalise.value_or(0),
                     origin.loops.empty() ? "" : " loops=", fmt::join(origin.loops, ","), state.history.csv());
   }
-  // Ranks time their updates for themselves.
+  // Each rank has its own timings in the history, so all take the text of rank 0.
   lattice.comm().broadcast(text, 0);
-  // So the history adds at most a quarter to what the links cost, and the file is at most five times as long as
-  // it.
+  // With this room, rewriting the history adds at most a quarter to the cost of writing the links, and appended
+  // links take at most four times the space of the history.
   const std::int64_t room = appends ? room_ - body.bytes() : 4 * std::ssize(text);
-  // After an error, nothing may follow the record that it has cut short.
+  // If this write fails, nothing may be appended after its incomplete record.
   room_ = 0;
 
   io::LatticeWriter writer =

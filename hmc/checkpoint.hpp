@@ -1,4 +1,5 @@
-// The file from which a run goes on. docs/generation.md gives the format. Collective.
+// The checkpoint file, from which a run resumes. docs/generation.md gives the format. Reading and writing are
+// collective.
 #pragma once
 
 #include <string>
@@ -14,15 +15,16 @@ using RunIdentity = std::vector<std::string>;
 /// Writes one state after another to a file. After an error, or if the job is killed, the file still gives the
 /// last state that was written whole.
 ///
-/// A state holds the whole history. Once that outweighs the links, writing it again for each update would make
-/// the cost of a run quadratic, so new links and rows are appended, and the file is rewritten only now and
-/// then.
+/// A state holds the whole history. Once the history is larger than the links, rewriting it at each update
+/// would make the cost of a run quadratic in its length. New links and rows are therefore appended, and the
+/// file is rewritten only now and then.
 class CheckpointWriter {
  public:
   CheckpointWriter(std::string path, RunIdentity identity)
       : path_(std::move(path)), identity_(std::move(identity)) {}
 
-  /// Each state must continue the one before. That of a finished run is never appended.
+  /// Each state must continue the one before. The state of a finished run is never appended: it rewrites the
+  /// file.
   void write(const ChainState& state, RunStage stage = RunStage::under_way);
 
  private:
@@ -33,10 +35,10 @@ class CheckpointWriter {
   std::int64_t room_ = 0;
 };
 
-/// Fails with Status::mismatch for another lattice or identity.
+/// Fails with Status::mismatch if the checkpoint has another lattice or identity.
 ChainState read_checkpoint(const std::string& path, const RunIdentity& identity, Lattice& lattice);
 
-/// The extents in a checkpoint, on this rank alone.
+/// Reads the lattice extents from a checkpoint. This function is not collective.
 Coord checkpoint_dims(const std::string& path);
 
 }  // namespace ql

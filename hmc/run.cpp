@@ -22,7 +22,7 @@ ChainState resumed(Lattice& lattice, const RunSettings& settings, FunctionRef<Ru
     fail(Status::mismatch, "{}: the checkpoint is of a run with thermalise={} where this one has thermalise={}",
          path, state.origin.thermalise.value_or(0), settings.chain.thermalise);
   if (settings.start_given) {
-    // The seed of a chain that begins from a file holds that file's checksum.
+    // The seed of a chain that begins from a file depends on that file's checksum.
     const RunStart named = start();
     if (named.seed != state.seed || (!state.origin.start.empty() && named.origin.start != state.origin.start))
       fail(Status::mismatch,

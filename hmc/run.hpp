@@ -15,8 +15,8 @@ struct RunSettings {
 
   /// The seed as it was given, before any start file has changed it.
   std::uint64_t seed = 0;
-  /// Whether the user has named the first links, and `chain.thermalise`. A checkpoint must agree with what is
-  /// named, and supplies the rest.
+  /// Whether the user has given the first links, and whether the user has given `chain.thermalise`. A
+  /// checkpoint must agree with what was given, and supplies the rest.
   bool start_given = false, thermalise_given = false;
 };
 
@@ -27,8 +27,9 @@ struct RunStart {
   ChainOrigin origin{};
 };
 
-/// Goes on from the checkpoint if there is one, and otherwise from `start`. Wherever it is stopped, the same
-/// call then leaves the files that it would have left. Returns the last state. Collective.
+/// Resumes from the checkpoint if there is one, and otherwise begins from `start`. If a run is interrupted at
+/// any point, repeating the call leaves the same files as an uninterrupted run. Returns the last state.
+/// Collective.
 ChainState run_chain(Lattice& lattice, const RunSettings& settings, FunctionRef<RunStart()> start);
 
 }  // namespace ql

@@ -33,7 +33,8 @@ bool is_same_chain(const History& a, const History& b) {
   return a.names() == b.names() && left != ours.begin() && (left == ours.end() || right == theirs.end());
 }
 
-/// The number of the chain's links that have these measurements, as far as links in 32 bits keep them.
+/// The number of the chain's configuration that has these measurements, to the accuracy of links stored in 32
+/// bits.
 std::optional<int> number_in_chain(const ChainOrigin& origin, const History& history, const Record& measured) {
   const auto is_near = [](double value, const auto& entry) { return std::abs(value - entry.second) < 1e-7; };
   for (int row = history.size() - 1; row >= 0; --row)
@@ -45,7 +46,8 @@ std::optional<int> number_in_chain(const ChainOrigin& origin, const History& his
   return std::ranges::equal(origin.loops, measured, is_near) ? std::optional(origin.first) : std::nullopt;
 }
 
-/// Runs `work`, which may find that a file is not what it is taken for.
+/// Runs `work`, and returns false if it fails, as it does on a file of the wrong kind. Lack of memory and
+/// internal errors are still thrown.
 bool succeeds(FunctionRef<void()> work) {
   try {
     work();
@@ -134,9 +136,10 @@ void RunFiles::check_links(const std::string& path, const ChainOrigin& origin, c
       GaugeField links(lattice_);
       load_links(links, file);
       const std::optional<int> number = number_in_chain(origin, known, loop_measurements(links.links()));
-      // The file that a chain began with is not its own, though a copy that ended the same series is.
+      // The file that a chain began from is not the chain's own. But if the run continues a series, a copy of
+      // those links that ended the series is.
       if (!number || (*number == origin.first && origin.start == "file" && !settings_.continues_series)) return;
-      // Nor may the last links take the place of a numbered file.
+      // The last links must not replace the numbered file of another configuration either.
       const bool has_its_number =
           (fs::path(path).filename().string() + '.').find(fmt::format(".{}.", *number)) != std::string::npos;
       if (path != settings_.out || !has_its_number || *number == origin.first + updates_)

@@ -10,28 +10,30 @@
 
 namespace ql {
 
-/// An empty path means no such file.
+/// If a path is empty, the run does not write that file.
 struct RunFileSettings {
   std::string checkpoint;
   int checkpoint_every = 1;
   std::string log;
-  /// Gets the last links. Those whose number is a multiple of `save_every`, unless that is 0, have their number
-  /// in the name.
+  /// `out` is the path for the last links. Unless `save_every` is 0, each configuration whose number is a
+  /// multiple of it is also saved, with its number in the name.
   std::string out;
   int save_every = 0;
-  /// With Overwrite::on it also lets the log, and links, replace those of another run.
+  /// With Overwrite::on, the log and the links may also replace those of another run.
   WriteSettings write;
   /// The files that the run reads.
   std::vector<NamedPath> inputs;
-  /// Whether it begins with a numbered file of the series of `out`.
+  /// Whether the run begins from a numbered file in the series of `out`.
   bool continues_series = false;
 };
 
-/// The number in a name such as links.100.ildg, if that is a name of the series of `out`, links.ildg.
+/// Returns the number in a name that belongs to the series of `out`. For example, links.100.ildg gives 100 if
+/// `out` is links.ildg.
 std::optional<int> number_in_series(const std::string& path, const std::string& out);
 
-/// Only files of the chain itself are replaced unasked. They are recognised by their contents, and for that the
-/// checkpoint is written before the first line of the log and before any links. Everything here is collective.
+/// Unless asked to overwrite, a run replaces only files of its own chain, which it recognises by their
+/// contents. To make that possible, the checkpoint is written before the first line of the log and before any
+/// links. Everything here is collective.
 class RunFiles {
  public:
   /// Locks the files against other jobs.
@@ -39,19 +41,21 @@ class RunFiles {
 
   bool has_checkpoint() const { return has_checkpoint_; }
 
-  /// Refuses if any file that the run would write, up to this many updates, is not its own to replace. Then
-  /// brings the files up to the state.
+  /// Refuses if the run, within this many updates, would replace a file that is not its own. Otherwise it
+  /// brings the files up to date with `state`.
   void begin(Chain& chain, const ChainState& state, int updates);
-  /// To be called after each update.
+  /// Call this after each update.
   void record(Chain& chain, const ChainState& state);
   void finish(Chain& chain, const ChainState& state);
 
  private:
   std::vector<NamedPath> named_outputs() const;
   bool is_saved(int number) const { return settings_.save_every > 0 && number % settings_.save_every == 0; }
-  /// The numbered files of the series that exist or are otherwise named, and that the run has yet to write.
+  /// The numbers of the files in the series that the run has yet to write, and whose names are already taken by
+  /// an existing file, the log or the checkpoint.
   std::vector<int> numbers_at_risk(const ChainState& state) const;
-  /// The history in the log if that is of this chain, and otherwise that of the state.
+  /// Refuses an existing log that the run may not replace. Returns the log's history if that belongs to this
+  /// chain and is longer than the state's, and otherwise the state's history.
   History check_log(const ChainState& state) const;
   void check_links(const std::string& path, const ChainOrigin& origin, const History& known);
   void save(Chain& chain, const ChainState& state, const std::string& path) const;

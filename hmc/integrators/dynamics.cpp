@@ -10,7 +10,7 @@ Dynamics::Dynamics(Action& action, TrajectorySettings settings)
       saved_links_(momenta_.lattice(), momenta_.shape()) {}
 
 double Dynamics::refresh(TrajectoryNoise& noise) {
-  // This part of a Gaussian matrix has a unit Gaussian coefficient for each generator.
+  // The traceless anti-Hermitian part of a Gaussian matrix has a unit Gaussian coefficient for each generator.
   noise.fill(force_);
   zero(momenta_);
   std::vector<PathSum> each(axes);

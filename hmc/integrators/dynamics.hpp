@@ -30,7 +30,7 @@ class Dynamics {
   Dynamics(Action& action, TrajectorySettings settings);
 
   FieldSpan momenta() const { return momenta_; }
-  /// Draws the momenta and the pseudofermions. Both return the energy.
+  /// Draws the momenta and the pseudofermions, and returns the total energy, as `energy` does.
   double refresh(TrajectoryNoise& noise);
   double energy() { return kinetic_energy() + action_.value(); }
 
@@ -46,7 +46,8 @@ class Dynamics {
   Action& action_;
   TrajectorySettings settings_;
   Field momenta_, force_, saved_links_;
-  /// The time for which each level's force is yet to act. Kicks wait until the links move, and so merge.
+  /// The time for which each level's force has yet to act on the momenta. These updates are deferred until the
+  /// links move, so that consecutive ones merge.
   std::vector<double> owed_;
 };
 

@@ -1,8 +1,9 @@
-// The exact one-flavour algorithm of Chen and Chiu, in terms of the quarks' propagator G.
+// The exact one-flavour algorithm (EOFA) of Chen and Chiu, in terms of the quarks' propagator G.
 //
-// Raising the mass of one chirality by d multiplies det M by det N, where N = 1 + d P G P and P is its
-// projector. N is Hermitian, with a spectrum from 1 to the ratio of the two masses. So the action is phi^dagger
-// N phi for the upper chirality, plus the same for the lower once the upper is heavy.
+// Raising the mass of one chirality by d multiplies det M by det N, where N = 1 + d P G P and P projects on
+// that chirality. N is Hermitian, with a spectrum from 1 to the ratio of the two masses. The action is
+// therefore phi^dagger N phi for the upper chirality, plus the same term for the lower chirality with the upper
+// one already heavy.
 #include "hmc/monomials/monomial.hpp"
 #include "hmc/rational/zolotarev.hpp"
 
@@ -22,7 +23,8 @@ class Eofa final : public Monomial {
         shape_(dirac_.shape(Precision::f64, Sites::all, 1)),
         phi_(dirac_.lattice(), shape_.flat()) {}
 
-  /// (N + pole)^-1 = g - g^2 d P G P, with g = 1 / (1 + pole) and the mass in G raised by g d.
+  /// Sets phi = N^(-1/2) eta by a rational approximation. Each pole uses (N + pole)^-1 = g - g^2 d P G P, where
+  /// g = 1 / (1 + pole) and the mass in G is raised by g d.
   double refresh(TrajectoryNoise& noise) override {
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
@@ -80,7 +82,7 @@ class Eofa final : public Monomial {
     return x;
   }
 
-  /// P G P source
+  /// Returns P G P source, with the mass of this chirality raised by `raised_by`.
   Workspace::Loan propagated(int chirality, double raised_by, FieldView source) {
     const ChangedMasses changed(walls_, masses_for(chirality, raised_by));
     auto quarks = projected(chirality, source);

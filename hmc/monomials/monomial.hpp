@@ -39,18 +39,19 @@ class Monomial {
 /// Makes a monomial once the links exist. The sea must outlive the monomial.
 using MonomialFactory = std::function<std::unique_ptr<Monomial>(Sea&)>;
 
-/// det S^dagger S, divided by the same determinant of the heavier quarks if they are given.
+/// The monomial of det S^dagger S, divided by the same determinant of the heavier quarks if they are given.
 MonomialFactory two_flavours(const Quarks& light, const std::optional<Quarks>& heavy,
                              const MonomialSolves& solves);
 
-/// |det S|, by a rational function of S^dagger S. The quarks must have no twisted mass.
+/// The monomial of |det S|, by a rational function of S^dagger S. The quarks must have no twisted mass.
 MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves);
 
-/// |det M_ee|^flavours, which is the factor that the determinant of a Schur operator leaves out.
+/// The monomial of |det M_ee|^flavours, which is the factor that the determinant of a Schur operator leaves
+/// out.
 MonomialFactory diagonal_determinant(const Quarks& quarks, int flavours);
 
-/// det M of one domain-wall flavour divided by that with the mass 1, by the exact one-flavour algorithm (EOFA).
-/// The mass must lie between 0 and 1, and ls must be even.
+/// The monomial of det M of one domain-wall flavour, divided by det M at mass 1, by the exact one-flavour
+/// algorithm (EOFA). The mass must lie between 0 and 1, and ls must be even.
 MonomialFactory eofa_flavour(const Quarks& quarks, const MonomialSolves& solves);
 
 }  // namespace ql

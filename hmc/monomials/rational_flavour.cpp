@@ -1,5 +1,5 @@
-// The action is phi^dagger R(Q^2) phi, with Q = gamma5 S and R the inverse square root to the monomial's
-// tolerance.
+// One flavour by a rational approximation. The action is phi^dagger R(Q^2) phi, where Q = gamma5 S, S is the
+// Schur operator, and R approximates the inverse square root to the monomial's tolerance.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -24,8 +24,9 @@ class RationalFlavour final : public Monomial {
         matrix_(pseudofermion_matrix(sea.operator_for(quarks))),
         phi_(matrix_.dirac.lattice(), matrix_.dirac.shape(Precision::f64, Sites::odd, 1)) {}
 
-  /// R^-1 is the squared modulus of the product of (Q + i nu) / (Q + i mu), with mu^2 its zeros and nu^2 its
-  /// poles. That is 1 + the sum of r (iQ + mu) / (Q^2 + mu^2).
+  /// Up to its scale, R^-1 is the squared modulus of the product of (Q + i nu) / (Q + i mu), where mu^2 runs
+  /// over the `zeros` of R and nu^2 over its `poles`. In partial fractions, that product is 1 + the sum of
+  /// r (iQ + mu) / (Q^2 + mu^2).
   double refresh(TrajectoryNoise& noise) override {
     Spectrum range = spectrum();
     if (const std::optional<Spectrum> reached = std::exchange(outrun_by_, std::nullopt))

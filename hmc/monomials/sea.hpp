@@ -34,7 +34,7 @@ class Sea {
 
  private:
   std::shared_ptr<const GaugeField> links_;
-  /// By action, and then by the canonical spelling of the options.
+  /// The operators, indexed by action and then by the canonical spelling of their options.
   std::map<const FermionAction*, std::map<std::string, std::unique_ptr<DiracOperator>>> operators_;
   Solver solver_;
   Spent spent_;

@@ -1,4 +1,5 @@
-// The action is |S^-dagger V^dagger phi|^2, where V is the Schur operator of the heavier quarks, or else 1.
+// Two degenerate flavours. The action is |S^-dagger V^dagger phi|^2, where S is their Schur operator. V is the
+// Schur operator of the heavier quarks, or 1 if there are none.
 #include "hmc/monomials/monomial.hpp"
 
 namespace ql {

@@ -10,9 +10,9 @@
 namespace ql {
 namespace {
 
-/// Jacobi's (cn / sn)^2 at this share of the quarter period, for the parameter k^2 = 1 - ratio. Gauss's
-/// transformation takes the ratio itself, whose digits k would lose, and leads back from a cotangent with no
-/// subtraction.
+/// Jacobi's (cn / sn)^2 at this share of the quarter period, for the parameter k^2 = 1 - ratio. It uses Gauss's
+/// transformation, which starts from `ratio` itself, whose digits would be lost in k. The recursion back from a
+/// cotangent needs no subtraction.
 double squared_cs(double share, double ratio) {
   if (share > 0.5) return ratio / squared_cs(1 - share, ratio);
   std::vector<std::pair<double, double>> means{{1, std::sqrt(ratio)}};

@@ -11,14 +11,15 @@ struct InverseRoot {
   InverseRoot(double least, double most, double accuracy);
 
   double operator()(double x) const;
-  /// R(x) = scale + the sum of these over x + poles[l].
+  /// The residues in R(x) = scale + the sum of residues[l] / (x + poles[l]).
   std::vector<double> residues() const;
 
   double least, most, scale = 1;
   std::vector<double> zeros, poles;
 };
 
-/// The r in: product of (x + above[l]) / (x + below[l]) = 1 + sum of r[l] / (x + below[l]).
+/// Returns the r for which the product of (x + above[l]) / (x + below[l]) is 1 + the sum of
+/// r[l] / (x + below[l]).
 std::vector<double> partial_fractions(const std::vector<double>& above, const std::vector<double>& below);
 
 }  // namespace ql
