@@ -1,4 +1,4 @@
-// The matrix products of multigrid, as its solves call them.
+// Times the matrix products of multigrid, called as its solves call them.
 #include <cmath>
 
 #include "lattice/field/random.hpp"
@@ -36,7 +36,7 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   const double peak = peak_gflops(lattice, Precision::f32);
   const std::int64_t batch = volume(aggregates.geometry().global);
   std::vector<BenchRow> table;
-  // Of `count` complex products, m by k times k by the sources.
+  // Adds a row for `work`, which does `count` products of complex matrices, each m x k times k x sources.
   const auto add = [&](const char* name, std::int64_t m, std::int64_t k, std::int64_t count,
                        FunctionRef<void()> work) {
     const double gflops =

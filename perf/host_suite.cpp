@@ -1,4 +1,4 @@
-// What a host pays, measured through the C API on its own arrays.
+// Measures what the library costs an application, by calling the C API on arrays in the plain layout.
 #include <sys/resource.h>
 
 #include <complex>
@@ -15,7 +15,7 @@ namespace {
 
 using Array = std::vector<Complex>;
 
-/// A light quark at beta = 6.0.
+/// Returns the operator options of a light quark at beta = 6.0.
 std::string light_quark(const WorkloadSettings& workload) {
   const FermionAction& action = *workload.action;
   if (!action.has.even_odd) refuse_even_odd();
@@ -34,7 +34,7 @@ std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), vo
   return {handle, destroy};
 }
 
-/// This rank's links, from a small lattice that every rank holds whole, repeated periodically.
+/// Returns this rank's links. They repeat periodically those of a small lattice, which every rank holds whole.
 Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   const auto alone = serial_communicator();
   std::optional<GaugeFile> file;
@@ -108,7 +108,7 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const Precision narrow = dirac.fastest_precision(shape);
   const auto new_links = [&] {
     import();
-    // All that the default solve uses.
+    // These two calls prepare everything that the default solve uses.
     dirac.even_odd().prepare(shape, SchurForm::asymmetric);
     dirac.even_odd().prepare(shape.in(narrow), SchurForm::symmetric);
   };

@@ -1,4 +1,4 @@
-// One kernel or solver against the limits of the machine.
+// Times one kernel or solver, and compares it with the limits of the machine.
 #include <algorithm>
 
 #include "perf/machine.hpp"

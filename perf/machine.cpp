@@ -22,10 +22,10 @@ const abi::Backend& probed(const Lattice& lattice) {
 double peak_gflops(const Lattice& lattice, Precision precision) {
   constexpr std::int64_t rounds = 200000;
   const auto kernel = probed(lattice).probes->multiply_adds[index_of(precision)];
-  // A thread that is given over to communication still has a core.
+  // All threads take part, since a thread that is reserved for communication still has a core.
   const Team team(lattice.team().threads());
-  // Other load only ever slows the probe, so a typical call would understate the peak and flatter every share
-  // of it.
+  // Other load can only slow the probe, so the fastest call is used. A typical call would understate the peak,
+  // and so overstate every fraction of peak.
   const double seconds =
       fastest_call(lattice, probe_seconds, [&] { team.for_each_part([&](int) { kernel(rounds); }); });
   std::array<double, 1> flops{kernel(1) * rounds * team.threads()};

@@ -1,5 +1,5 @@
-// The tables of S. Dürr's talk on the Brillouin and Wilson operators with many right-hand sides, beside our
-// own.
+// Repeats the tables of S. Dürr's talk on the Brillouin and Wilson operators with many right-hand sides, and
+// shows his figures beside ours.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -11,10 +11,10 @@
 namespace ql {
 namespace {
 
-/// GFLOP/s, by the number that a table varies.
+/// Maps the number that a table varies, such as the thread count, to GFLOP/s.
 using Series = std::map<int, double>;
 
-/// One operator in one precision, on 32^3x64 with 12 sources, by threads.
+/// The published rates of one operator in one precision, on 32^3x64 with 12 sources, for each thread count.
 struct PublishedThreads {
   std::string_view action;
   Precision precision;
@@ -44,8 +44,8 @@ Figure::Value figure_at(const Series& series, int key) {
   return series.contains(key) ? series.at(key) : Figure::Value{};
 }
 
-/// Whether the links, in 64 bits and in the kernel's, and the spinors of a workload take at most two thirds of
-/// the memory.
+/// Whether a workload's links and spinors take at most two thirds of the memory. Each is counted both in 64
+/// bits and in the kernel's precision.
 bool fits(const BenchSetup& setup, const Placement& placement) {
   const Precision precision = setup.workload.precision;
   const auto with_wide_copy = [&](int numbers) {
@@ -67,7 +67,7 @@ class Tables {
 
   int most_threads() const { return most_threads_; }
 
-  /// What this machine or this build cannot run gets the talk's figures alone.
+  /// Adds a row. If this machine or this build cannot run the case, the row has only the talk's figures.
   void add(const char* table, const BenchSetup& setup, int colours, Figure::Value knights_landing,
            Figure::Value core_i7 = {}) {
     const int threads = setup.lattice.placement.threads.value_or(most_threads_);
@@ -125,7 +125,7 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
     }
   }
 
-  // The other tables are of Knights Landing with 256 threads, the last two on 24^3x48.
+  // The talk's other tables are for Knights Landing with 256 threads, and its last two are on 24^3x48.
   for (const auto& [extent, gflops] : Series{{12, 350}, {16, 350}, {20, 360}, {24, 359}, {32, 357}}) {
     BenchSetup varied = usual;
     varied.dims = {extent, extent, extent, 2 * extent};

@@ -23,13 +23,13 @@ using namespace ql;
 
 double delay = 0;
 
-/// The clock starts when MPI has really completed the messages, so an engine that did not keep them moving
-/// during the interior would pay the whole delay.
+/// Tracks the delay of one set of messages. The delay starts when MPI has really completed them, so an engine
+/// that did not keep them moving during the interior would pay all of it.
 struct Transit {
   const MPI_Request* requests = nullptr;
   std::optional<Stopwatch> since_arrival;
 };
-/// An exchange's receives and its sends.
+/// One entry tracks an exchange's receives, and the other its sends.
 std::array<Transit, 2> transits;
 std::size_t started = 0;
 

@@ -1,4 +1,4 @@
-// The benchmarks of three papers, beside their figures.
+// Repeats the benchmarks of three papers, and shows their figures beside ours.
 #include <array>
 
 #include "perf/machine.hpp"
@@ -10,8 +10,8 @@ namespace {
 
 WorkloadSettings wilson_cg() { return {.kernel = Kernel::schur, .solve = Solve::cg}; }
 
-/// Table 1 of P. Vranas et al., "The BlueGene/L Supercomputer and Quantum ChromoDynamics" (SC 2006): per cent
-/// of peak for a lattice per core.
+/// Table 1 of P. Vranas et al., "The BlueGene/L Supercomputer and Quantum ChromoDynamics" (SC 2006). It gives
+/// the per cent of peak for each local lattice of one core.
 struct PublishedLatency {
   Coord per_core;
   double hop, hop_with_halos, cg;
@@ -25,8 +25,8 @@ constexpr std::array<PublishedLatency, 6> blue_gene_l{{
     {{16, 4, 4, 4}, 27.8, 20.3, 19.0},
 }};
 
-/// Tables 2 to 5 of H. Kobayashi et al., on lattice QCD for the Xeon Phi (2015): GFLOP/s on one card, on 32^3
-/// by these extents in t.
+/// Tables 2 to 5 of H. Kobayashi et al., on lattice QCD for the Xeon Phi (2015). They give the GFLOP/s of one
+/// card on 32^3 x T, where T is each of these extents.
 constexpr std::array xeon_phi_extents{12, 24, 32};
 struct PublishedFeature {
   std::int64_t table;
@@ -41,7 +41,8 @@ constexpr std::array<PublishedFeature, 4> xeon_phi{{
     {5, "compression", Solve::cg, {68, 75, 77}, {75, 83, 83}},
 }};
 
-/// The hop, or a clover solve, in 64 bits with all three features but the one named.
+/// Sets up the Dslash, or a clover solve, in 64 bits. Compression, prefetch and streaming stores are all on,
+/// except for the one that `without` names.
 BenchSetup xeon_phi_setup(BenchSetup setup, Solve solve, std::string_view without) {
   setup.workload = {.kernel = solve == Solve::none ? Kernel::hop : Kernel::schur,
                     .solve = solve,

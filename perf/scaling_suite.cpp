@@ -18,7 +18,8 @@ BenchRow scaling_row(const BenchSetup& setup, const std::shared_ptr<Communicator
   Workload workload(lattice, setup.workload);
   const KernelRate rate = workload.measure(setup.budget);
 
-  // The phases of the calling thread, as shares of their sum, are scaled to the median time.
+  // The median time is divided among the phases in proportion to the time that the calling thread spent in
+  // each.
   const SweepTimes& times = lattice.sweep_times();
   const double total = times.pack + times.interior + times.wait + times.boundary;
   const auto phase = [&](double seconds, double without_halos) {
@@ -52,7 +53,7 @@ Coord growing_grid(int ranks) {
 
 std::vector<BenchRow> bench_scaling(const BenchSetup& setup) {
   Communicator& comm = *setup.comm;
-  // Every rank keeps the threads that it has when all take part.
+  // In every row, a rank keeps the number of threads that it has when all ranks take part.
   BenchSetup fixed = setup;
   fixed.lattice.placement.threads = place_rank(comm, setup.lattice.placement).threads;
   choose_ranks(setup.dims, comm.size());
@@ -61,7 +62,7 @@ std::vector<BenchRow> bench_scaling(const BenchSetup& setup) {
   for (const bool weak : {false, true})
     for (int ranks = 1; ranks < 2 * comm.size(); ranks *= 2) {
       const auto some = comm.first_ranks(std::min(ranks, comm.size()));
-      // An error among those that take part is the same for all of them, so none is left waiting.
+      // The ranks that take part all throw the same error, if any does, so none is left waiting.
       comm.together([&] {
         if (some) rows.push_back(scaling_row(fixed, some, weak));
       });

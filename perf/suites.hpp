@@ -14,10 +14,10 @@ struct BenchSetup {
   std::shared_ptr<Communicator> comm;
   LatticeSettings lattice;
   Coord dims{};
-  /// Whether the user chose them.
+  /// Whether the user chose `dims`.
   bool dims_given = false;
   WorkloadSettings workload;
-  /// Links for the host suite to repeat. If empty, it thermalises some.
+  /// The links that bench_host repeats over its lattice. If this is empty, it thermalises links of its own.
   std::string gauge_file;
   /// Seconds to spend on each figure.
   double budget = 0;
@@ -30,38 +30,40 @@ struct Figure {
 };
 using BenchRow = std::vector<Figure>;
 
-/// One kernel or solver on one lattice, against the machine's peak and bandwidth.
+/// Times one kernel or solver on one lattice, and compares it with the machine's peak and bandwidth.
 std::vector<BenchRow> bench_kernel(const BenchSetup& setup);
 
-/// The 64-bit hop on tiny local lattices, without halos, with halos on all four axes, and within CG, beside the
-/// shares of peak that Vranas et al. reached on Blue Gene/L.
+/// Times the 64-bit Dslash on tiny local lattices: without halos, with halos on all four axes, and within CG.
+/// The rows also show the fractions of peak that Vranas et al. reached on Blue Gene/L.
 std::vector<BenchRow> bench_latency(const BenchSetup& setup);
 
-/// What a host pays through the C API: a default solve (clover in place of Wilson), its memory, a hop on the
-/// host's own arrays, and new links.
+/// Measures what the C API costs an application: the time and memory of a default solve (with clover in place
+/// of Wilson), a Dslash on the application's own arrays, and the import of new links.
 std::vector<BenchRow> bench_host(const BenchSetup& setup);
 
-/// The hop and CG with compression, prefetch and streaming stores each on and off, and multi-shift CG, beside
-/// the figures of Kobayashi et al. for one Xeon Phi.
+/// Times the Dslash with compression, prefetch and streaming stores each on and off, CG with compression on and
+/// off, and multi-shift CG. The rows also show the figures of Kobayashi et al. for one Xeon Phi.
 std::vector<BenchRow> bench_xeon_phi(const BenchSetup& setup);
 
-/// The same cores as ranks, as threads that share the outer loop, and as threads that share the inner one,
-/// beside the shares of peak that Doi reached on Blue Gene/P.
+/// Uses the same cores in three ways: as ranks, as threads that share the outer loop, and as threads that share
+/// the inner loop. The rows also show the fractions of peak that Doi reached on Blue Gene/P.
 std::vector<BenchRow> bench_threading(const BenchSetup& setup);
 
-/// The full Brillouin and Wilson operators on many sources, by threads, volume, sources and colours, beside
-/// Dürr's figures. A lattice that is given also bounds the volumes.
+/// Times the full Brillouin and Wilson operators on many sources, varying the threads, volume, sources and
+/// colours. The rows also show Dürr's figures. If the user gives a lattice, larger volumes are skipped.
 std::vector<BenchRow> bench_multi_source(const BenchSetup& setup);
 
-/// The tables of P. Boyle's USQCD benchmark: the bandwidths of memory and of halos, batched matrix products,
-/// and the 32-bit Wilson, domain-wall and staggered hops, for local volumes from 8^4 to 32^4. A lattice that is
-/// given bounds the volumes.
+/// Repeats the tables of P. Boyle's USQCD benchmark: the bandwidths of memory and of halos, batched matrix
+/// products, and the 32-bit Wilson, domain-wall and staggered Dslash, for local volumes from 8^4 to 32^4. If
+/// the user gives a lattice, it bounds the volumes.
 std::vector<BenchRow> bench_usqcd(const BenchSetup& setup);
 
-/// Projection, prolongation and the coarse stencil of multigrid, with its usual blocks and vectors, in 32 bits.
+/// Times restriction, prolongation and the coarse stencil of multigrid, with its usual blocks and vectors, in
+/// 32 bits.
 std::vector<BenchRow> bench_coarse(const BenchSetup& setup);
 
-/// A grid for a lattice that grows with its ranks: factors go to t, z, y and x in turn.
+/// Returns the rank grid for a lattice that grows with its ranks. The prime factors of `ranks` go to t, z, y
+/// and x in turn.
 Coord growing_grid(int ranks);
 
 /// Strong scaling on the setup's lattice, and weak scaling with that lattice on every rank, for 1, 2, 4, ...

@@ -15,7 +15,7 @@ double seconds_since(const Stopwatch& stopwatch, const Lattice& lattice) {
   return lattice.comm().maximum_of(stopwatch.seconds());
 }
 
-/// As many calls as take at least 10 ms.
+/// A batch of enough calls to take at least 10 ms.
 class TimedBatch {
  public:
   TimedBatch(const Lattice& lattice, FunctionRef<void()> work) : lattice_(lattice), work_(work) {
@@ -23,7 +23,7 @@ class TimedBatch {
     while (seconds() < 0.01) calls_ *= 2;
   }
 
-  /// Adds the time of the whole to `spent`.
+  /// Runs the batch, and adds its total time to `spent`.
   double seconds_per_call(double& spent) const {
     const double whole = seconds();
     spent += whole;
@@ -77,7 +77,7 @@ double time_ratio(const Lattice& lattice, double budget, FunctionRef<void()> a, 
   const TimedBatch first(lattice, a);
   const TimedBatch second(lattice, b);
   return median_within(budget, [&](double& spent) {
-    // An untimed call takes the caches back from the other.
+    // An untimed call first refills the caches, which the other function has just used.
     a();
     const double numerator = first.seconds_per_call(spent);
     b();

@@ -8,14 +8,16 @@
 
 namespace ql {
 
-/// Seconds per call on the slowest rank: the median of at least five batches of at least 10 ms, which together
-/// take about `budget` seconds. The first call is not timed. Collective.
+/// Returns the seconds per call on the slowest rank. This is the median of at least five batches of at least 10
+/// ms each, which together take about `budget` seconds. The first call is not timed. Collective.
 double seconds_per_call(const Lattice& lattice, double budget, FunctionRef<void()> work);
 
-/// Seconds of the fastest single call within about `budget` seconds, on its slowest rank. Collective.
+/// Repeats `work` for about `budget` seconds, and returns the seconds of the fastest call, as timed on its
+/// slowest rank. Collective.
 double fastest_call(const Lattice& lattice, double budget, FunctionRef<void()> work);
 
-/// The time of `a` over that of `b`: the median of at least five pairs of batches, taken in turn. Collective.
+/// Returns the time of `a` divided by that of `b`. This is the median of at least five pairs of batches, in
+/// which `a` and `b` alternate. Collective.
 double time_ratio(const Lattice& lattice, double budget, FunctionRef<void()> a, FunctionRef<void()> b);
 
 double median(std::vector<double> values);

@@ -7,7 +7,7 @@
 namespace ql {
 namespace {
 
-/// Less than this is noise on most machines.
+/// A smaller speed-up than this is noise on most machines.
 constexpr double least_gain = 1.02;
 
 struct Candidate {
@@ -25,7 +25,7 @@ struct Candidate {
   Workload workload;
 };
 
-/// In one precision.
+/// The search for the best choices in one precision.
 class Search {
  public:
   Search(const BenchSetup& setup, const Tuning& start, Precision precision)
@@ -81,7 +81,7 @@ class Search {
   bool adopt_if_faster(const Tuning& changed) {
     setup_.lattice.log(LogLevel::progress, "tuning {} bits: trial {}", bits(precision_), ++trials_);
     auto candidate = std::make_unique<Candidate>(setup_, changed, precision_);
-    // A win must be repeated, since among many trials one wins by chance.
+    // A candidate must win twice, since among many trials one would win once by chance.
     for (int win = 0; win < 2; ++win)
       if (gain(*candidate, *best_) < least_gain) return false;
     best_ = std::move(candidate);

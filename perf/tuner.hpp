@@ -9,13 +9,14 @@ namespace ql {
 struct Tuned {
   TuningSubject subject;
   Tuning tuning;
-  /// For each precision: its choices, and the Schur operator's rate with them and with the defaults.
+  /// One row for each precision, with its choices, the Schur operator's rate with them, and the gain over the
+  /// defaults.
   std::vector<BenchRow> rows;
 };
 
-/// Changes one choice at a time, and keeps a change that is clearly faster when the two are timed in turn. The
-/// tiles, which all precisions share, are chosen in the one that a solve would use. What the setup gives stays.
-/// Collective.
+/// Changes one choice at a time, and keeps a change that is clearly faster when the old and new choices are
+/// timed in turn. The tiles, which all precisions share, are chosen in the precision that a solve would use.
+/// Choices that `setup` gives are not changed. Collective.
 Tuned tune(const BenchSetup& setup);
 
 }  // namespace ql

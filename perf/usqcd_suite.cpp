@@ -14,7 +14,7 @@ namespace {
 constexpr int usqcd_ls = 12;
 constexpr int usqcd_batch = 256;
 
-/// With every column, of which a table fills its own.
+/// Returns a row that has the columns of all the tables. Those that are not in `figures` stay empty.
 BenchRow usqcd_row(const char* table, const BenchRow& figures) {
   BenchRow row{{"table", table}};
   for (const char* name :
@@ -25,7 +25,8 @@ BenchRow usqcd_row(const char* table, const BenchRow& figures) {
   return row;
 }
 
-/// Of what all ranks send, each filling one message for its neighbour in this direction and receiving one.
+/// Returns the GB/s that all ranks send together. Each rank fills one message for its neighbour in this
+/// direction, and receives one.
 double halo_gbs(Lattice& lattice, std::size_t bytes, int direction, double budget) {
   const abi::Memory& memory = *lattice.backend().memory;
   const Route route{lattice.grid().neighbour(step_of(direction)), lattice.grid().neighbour(-step_of(direction)),
@@ -52,7 +53,8 @@ struct ProductSize {
   int m, n, k;
 };
 
-/// The coarse stencil, the restriction and the prolongation of a multigrid with blocks of 4^4 sites.
+/// The matrix sizes of the coarse stencil, the restriction and the prolongation of a multigrid with blocks of
+/// 4^4 sites.
 std::vector<ProductSize> product_sizes() {
   constexpr int block = 256;
   std::vector<ProductSize> sizes;
@@ -79,7 +81,7 @@ double product_gflops(const Lattice& lattice, Precision precision, ProductSize s
   const double seconds = seconds_per_call(lattice, budget, [&] {
     lattice.team().for_each_part([&](int part) { multiply(product, lattice.team().share(vectors, part)); });
   });
-  // Each term is (1 + i)^2.
+  // Every entry of the factors is 1 + i, so each term of the product is (1 + i)^2 = 2 i.
   std::vector<Real> last(format.reals());
   backend.memory->copy(last.data(), arrays[0].data() + arrays[0].bytes() - last.size() * sizeof(Real),
                        last.size() * sizeof(Real));
@@ -108,7 +110,7 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
   }
   for (const std::int64_t extent : extents)
     for (int direction = 0; direction < abi::directions; ++direction) {
-      // One rank has only itself to send to.
+      // Only axes that are split between ranks are timed. A single rank sends to itself, along t.
       if (volume(ranks) > 1 ? ranks[direction / 2] == 1 : direction / 2 != time_axis) continue;
       const std::int64_t bytes = extent * extent * extent * usqcd_ls *
                                  static_cast<std::int64_t>(block_bytes(Precision::f64, abi::half_spinor_size));

@@ -10,7 +10,7 @@
 namespace ql {
 namespace {
 
-/// Each link plus a share of its staples.
+/// Returns fat links, each of which is the thin link plus a multiple of its staples.
 std::shared_ptr<GaugeField> fattened(const GaugeField& thin) {
   std::vector<PathSum> sums(axes);
   for (int mu = 0; mu < axes; ++mu) {
@@ -54,8 +54,8 @@ Workload::Workload(Lattice& lattice, const WorkloadSettings& settings)
   apply();
   const Field back(lattice, in_.shape());
   apply(back, out_, Dagger::yes);
-  // |A x|^2 = x^dagger (A^dagger A x), where the adjoint reads other links, or pairs them with other
-  // projectors.
+  // This checks |A x|^2 = x^dagger (A^dagger A x). The test is not trivial, because the adjoint reads other
+  // links, or pairs them with other projectors.
   const Reals direct = norm2(out_);
   const Complexes around = FusedBlas().dot(in_, back).run()[0];
   const double tolerance = std::array{1e-11, 1e-5, 1e-3}[index_of(settings.precision)];
@@ -92,7 +92,7 @@ KernelRate Workload::measure_solve(double budget) {
   settings.precision = settings_.precision;
   const Field b(lattice(), dirac_->shape(Precision::f64, settings.sites(), shifted ? 1 : settings_.sources));
   fill_gaussian(b, 3);
-  // Spaced like the poles of a rational approximation.
+  // The shifts are spaced like the poles of a rational approximation.
   std::vector<Field> x;
   std::vector<Solver::Shift> shifts;
   const int count = shifted ? 10 : 1;

@@ -1,4 +1,4 @@
-// What benchmarks time: the very operator that solvers call, on random links.
+// A workload is what the benchmarks time. It is the same operator that solvers call, on random links.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,8 @@
 
 namespace ql {
 
-/// A solve to 1e-10, of the Schur system if there is one. Its rate counts the operator's flops, and the time of
-/// everything.
+/// Selects a solve to 1e-10, of the Schur system if the action has one. A solve's rate is the flops of the
+/// operator alone, divided by the time of the whole solve.
 enum class Solve { none, cg, bicgstab, multishift };
 
 struct WorkloadSettings {
@@ -17,7 +17,7 @@ struct WorkloadSettings {
   Solve solve = Solve::none;
   Precision precision = Precision::f64;
   int sources = 1;
-  /// An action with long links gets them, and fat links that cannot be compressed.
+  /// An action that uses long links is given some, together with fat links that cannot be compressed.
   const FermionAction* action = &action_named("wilson");
   int ls = 16;
   Compression compression = Compression::where_exact;
@@ -32,14 +32,14 @@ struct WorkloadSettings {
 
 struct KernelRate {
   double seconds;  ///< Per application or solve.
-  /// Over all ranks, by the operator's own count.
+  /// The rates are totals over all ranks, from the operator's own count of flops and bytes.
   double gflops, gbs;
 };
 
 /// Everything here is collective.
 class Workload {
  public:
-  /// Fails unless the kernel passes a check of its result, against its adjoint.
+  /// Checks the kernel's result against that of its adjoint, and fails if they are inconsistent.
   Workload(Lattice& lattice, const WorkloadSettings& settings);
 
   Lattice& lattice() const { return dirac_->lattice(); }
