@@ -77,6 +77,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   quarkline_add_target(neon TUNED)
 endif()
+quarkline_add_shared_kernels(arch/cpu_sites.cpp)
 include(cmake/Cuda.cmake)
 
 set(objects $<TARGET_OBJECTS:quarkline_objects> $<TARGET_OBJECTS:quarkline_mpi_objects> ${quarkline_target_objects})

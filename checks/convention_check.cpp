@@ -1,10 +1,10 @@
 #include "checks/convention_check.hpp"
 
 #include <fmt/ranges.h>
+#include <Eigen/Core>
 
 #include <cmath>
 
-#include "gauge/colour_matrix.hpp"
 #include "lattice/blas/least_squares.hpp"
 #include "operators/part.hpp"
 
@@ -39,19 +39,16 @@ std::array<double, axes> spread_of(const Options& dirac) {
 }
 
 void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypothesis) {
-  const CpuAccess<const double> links(from.links());
-  to.import_links(
-      [&](const Site& site, int mu) {
-        const ColourMatrix u = matrix_from(links(site), mu);
-        ColourMatrix changed;
-        for (int a = 0; a < abi::colours; ++a)
-          for (int b = 0; b < abi::colours; ++b) {
-            const Complex entry = hypothesis.transposed ? u[b][a] : u[a][b];
-            changed[a][b] = hypothesis.conjugated ? std::conj(entry) : entry;
-          }
-        return changed;
-      },
-      from.removed_phases());
+  std::vector<Complex> numbers;
+  from.lattice().comm().together([&] { numbers = plain_numbers(from.links()); });
+  for (std::size_t first = 0; first < numbers.size(); first += abi::matrix_size) {
+    Eigen::Map<Eigen::Matrix<Complex, abi::colours, abi::colours>> u(&numbers[first]);
+    if (hypothesis.transposed) u.transposeInPlace();
+    if (hypothesis.conjugated) u = u.conjugate();
+  }
+  Field links(from.lattice(), from.links().shape());
+  import_plain(links, numbers.data());
+  to.import_links(std::move(links), from.removed_phases());
 }
 
 class Search {

@@ -29,7 +29,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 add_library(quarkline_cuda OBJECT ${cuda_sources})
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CUDA)
 set_source_files_properties(arch/cuda/runtime.cpp PROPERTIES LANGUAGE CXX)
-target_include_directories(quarkline_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_include_directories(quarkline_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${Random123_INCLUDE_DIR})
 target_link_libraries(quarkline_cuda PRIVATE quarkline_flags fmt::fmt)
 target_compile_definitions(quarkline_cuda PRIVATE ${cuda_definitions})
 # One pass of the compiler serves both generations, and a later GPU's driver.

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "gauge/gauge_field.hpp"
+#include "lattice/layout/copy_on_cpu.hpp"
 #include "lattice/layout/link_layout.hpp"
 
 namespace ql {
@@ -24,12 +25,9 @@ class ApplicationLinks {
  private:
   enum class End { leaving, arriving };
 
-  /// Reads the leaving link U_mu(x) or the arriving link U_mu(x - mu), and removes the application's phases.
-  ColourMatrix link(const Site& site, int mu, End end) const;
-  /// Writes a link with the application's phases, and returns whether the stored numbers are finite.
-  bool set_link(const Site& site, int mu, End end, ColourMatrix u) const;
-  int slot_of(int mu, End end) const { return slots_[mu] + (end == End::arriving ? 1 : 0); }
-  std::complex<double> phase(const Coord& x, int mu, End end) const;
+  /// Copies between a field and the array's leaving links U_mu(x), or its arriving links U_mu(x - mu), on the
+  /// sites that the array holds. Returns false if a number that it wrote to the array is not finite.
+  bool transfer(FieldView links, FieldUse use, End end) const;
 
   const Geometry& geometry_;
   ApplicationArray array_;

@@ -13,10 +13,6 @@ namespace ql {
 /// Collective.
 bool holds_antiperiodic_sign(const GaugeField& gauge);
 
-/// Refuses the links if any is an SU(N) matrix times a sign or phase outside the group, because projecting such
-/// a link to SU(N) would give an unrelated matrix. Collective.
-void refuse_folded_signs(Lattice& lattice, GaugeField::LinkAt link_at);
-
 /// Refuses links that hold staggered phases, and adds `way_out` to the message. Collective.
 void refuse_staggered_phases(const GaugeField& gauge, std::string_view way_out);
 

@@ -1,51 +1,18 @@
 #include "gauge/gauge_field.hpp"
 
-#include <zlib.h>
-
-#include <algorithm>
+#include <array>
 #include <limits>
 
-#include "gauge/folded_signs.hpp"
-#include "io/body.hpp"
+#include "gauge/link_checks.hpp"
 #include "lattice/field/random.hpp"
 
 namespace ql {
 namespace {
 
-/// What one thread has found, on a cache line of its own.
-struct alignas(64) Findings {
-  double compression_error = 0;
-  std::int64_t checksum = 0;
-  std::int64_t first_bad_link = std::numeric_limits<std::int64_t>::max();
-};
-
-/// Returns the largest compression error of the links link_at(site, mu). Refuses a link that is not finite.
-/// Collective.
-double check_links(FieldView like, GaugeField::LinkAt link_at) {
-  const Lattice& lattice = like.lattice();
-  std::vector<Findings> parts(lattice.team().parts());
-  for_each_site(like, [&](const Site& site) {
-    Findings& found = parts[site.part];
-    for (int mu = 0; mu < axes; ++mu) {
-      const ColourMatrix u = link_at(site, mu);
-      found.compression_error = std::max(found.compression_error, compression_error(u));
-      if (!is_finite(u))
-        found.first_bad_link =
-            std::min(found.first_bad_link, lattice.geometry().global_index(site.x) * axes + mu);
-    }
-  });
-  lattice.comm().together([&] {
-    const std::int64_t bad = std::ranges::min(parts, {}, &Findings::first_bad_link).first_bad_link;
-    if (bad != Findings{}.first_bad_link)
-      refuse("the link in {} at site {} is not finite, or cannot be reunitarised or smeared",
-             axis_names[bad % axes], coord_text(lexical_coord(bad / axes, lattice.geometry().global)));
-  });
-  return lattice.comm().maximum_of(std::ranges::max(parts, {}, &Findings::compression_error).compression_error);
-}
-
-double check_links(FieldView links) {
-  const CpuAccess<const double> access(links);
-  return check_links(links, [&](const Site& site, int mu) { return matrix_from(access(site), mu); });
+/// Refuses links that are not finite, and otherwise returns their compression error.
+double checked_error(const Lattice& lattice, const LinkFindings& findings) {
+  findings.require_finite(lattice.geometry().global);
+  return findings.compression_error;
 }
 
 }  // namespace
@@ -61,59 +28,29 @@ double compression_tolerance(Precision precision) {
 }
 
 std::int64_t GaugeField::checksum() const {
-  const CpuAccess<const double> access(links());
-  if (summed_version_ == version_) return checksum_;
-  std::vector<Findings> parts(lattice_.team().parts());
-  for_each_site(links(), [&](const Site& site) {
-    constexpr int numbers = axes * abi::matrix_size;
-    std::array<Bytef, 8 * (numbers + 1)> bytes{};
-    io::encode(bytes.data(), lattice_.geometry().global_index(site.x), std::endian::little);
-    for (int k = 0; k < numbers; ++k) {
-      const std::complex<float> entry(access(site)[k]);
-      // Adding zero turns -0 into +0.
-      io::encode(&bytes[8 * k + 8], entry.real() + 0.F, std::endian::little);
-      io::encode(&bytes[8 * k + 12], entry.imag() + 0.F, std::endian::little);
-    }
-    parts[site.part].checksum += static_cast<std::int64_t>(crc32(0, bytes.data(), bytes.size()));
-  });
-  checksum_ = 0;
-  for (const Findings& part : parts) checksum_ += part.checksum;
-  lattice_.comm().sum(std::span(&checksum_, 1));
-  // The checksum is cut to 52 bits so that a double holds it exactly.
-  checksum_ %= std::int64_t{1} << 52;
+  const FieldView field = links();
+  if (summed_version_ != version_) checksum_ = link_checksum(field);
   summed_version_ = version_;
   return checksum_;
 }
 
-void GaugeField::assign(LinkAt link_at) {
-  const double error = check_links(FieldView(lattice_, matrix_shape(axes), nullptr), link_at);
-  const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
-  const CpuAccess<double> links(field);
-  for_each_site(field, [&](const Site& site) {
-    links.prefetch_next(site);
-    for (int mu = 0; mu < axes; ++mu) set_matrix(links(site), mu, link_at(site, mu));
-  });
-  note_new_links(error);
-}
-
-void GaugeField::import_links(LinkAt link_at, const RemovedPhases& removed) {
-  const auto projected = [&](const Site& site, int mu) {
-    const ColourMatrix u = link_at(site, mu);
-    return is_finite(u) ? reunitarised(u) : u;
-  };
-  if (reunitarise_ == Reunitarise::on) refuse_folded_signs(lattice_, link_at);
-  assign(reunitarise_ == Reunitarise::on ? LinkAt(projected) : link_at);
+void GaugeField::import_links(Field links, const RemovedPhases& removed) {
+  if (reunitarise_ == Reunitarise::on) {
+    refuse_folded_signs(links);
+    reunitarise(links);
+  }
+  adopt(std::move(links));
   removed_ = removed;
 }
 
 void GaugeField::adopt(Field links) {
-  const double error = check_links(links);
+  const double error = checked_error(lattice_, survey_links(links));
   links_ = std::move(links);
   note_new_links(error);
 }
 
 void GaugeField::copy_from(FieldView links) {
-  const double error = check_links(links);
+  const double error = checked_error(lattice_, survey_links(links));
   copy(links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes)), links);
   note_new_links(error);
 }
@@ -131,39 +68,30 @@ std::uint64_t GaugeField::lineage() {
   return *lineage_;
 }
 
+void GaugeField::start(abi::StartLinks args) {
+  const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
+  args.links = field.data();
+  run_at_sites(field, lattice_.backend().sites->start_links, args);
+  note_new_links(checked_error(lattice_, survey_links(field)));
+}
+
 void GaugeField::set_unit() {
-  ColourMatrix one{};
-  for (int c = 0; c < abi::colours; ++c) one[c][c] = 1;
-  assign([&](const Site&, int) { return one; });
+  start({});
   lineage_ = 0;
 }
 
 void GaugeField::set_random(std::uint64_t seed) {
-  assign([&](const Site& site, int mu) {
-    SiteRandom random(seed, RandomUse::random_links, lattice_.geometry().global_index(site.x), mu);
-    ColourMatrix u{};
-    for (int row = 0; row < abi::colours - 1; ++row)
-      for (auto& entry : u[row]) entry = random.gaussian();
-    return reunitarised(u);
-  });
+  start({.links = nullptr, .is_random = true, .random = random_stream(seed, RandomUse::random_links)});
 }
 
 void GaugeField::evolve(FunctionRef<void(FieldSpan links)> change) {
   const FieldSpan field = stored();
-  if (evolutions_ == 0) {
-    const CpuAccess<const double> given(field);
-    refuse_folded_signs(lattice_, [&](const Site& site, int mu) { return matrix_from(given(site), mu); });
-  }
+  if (evolutions_ == 0) refuse_folded_signs(field);
   ++version_;
   ++evolutions_;
   compression_error_ = std::numeric_limits<double>::infinity();
   change(field);
-  const CpuAccess<double> links(field);
-  compression_error_ = check_links(field, [&](const Site& site, int mu) {
-    const ColourMatrix u = reunitarised(matrix_from(links(site), mu));
-    set_matrix(links(site), mu, u);
-    return u;
-  });
+  compression_error_ = checked_error(lattice_, reunitarise(field));
 }
 
 }  // namespace ql

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "base/function_ref.hpp"
-#include "gauge/colour_matrix.hpp"
 #include "gauge/matrix_field.hpp"
 #include "lattice/geometry/phases.hpp"
 
@@ -48,10 +47,9 @@ class GaugeField {
   }
   double compression_error() const { return compression_error_; }
 
-  /// A function that gives U_mu at a site. It is called in parallel, and more than once for each link.
-  using LinkAt = FunctionRef<ColourMatrix(const Site& site, int mu)>;
-  /// Sets the links. If any new link is not finite, it refuses and keeps the earlier links.
-  void import_links(LinkAt link_at, const RemovedPhases& removed = {});
+  /// Takes over a field of links, and reunitarises it if this gauge field was made to. If any new link is not
+  /// finite, it refuses and keeps the earlier links.
+  void import_links(Field links, const RemovedPhases& removed = {});
   const RemovedPhases& removed_phases() const { return removed_; }
   /// These two take over or copy a field. They check it as `import_links` does, but never reunitarise it.
   void adopt(Field links);
@@ -71,7 +69,7 @@ class GaugeField {
 
  private:
   FieldSpan stored() const;
-  void assign(LinkAt link_at);
+  void start(abi::StartLinks args);
   void note_new_links(double compression_error);
 
   Lattice& lattice_;

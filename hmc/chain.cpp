@@ -101,7 +101,7 @@ void Chain::run_trajectory(ChainState& state, Record& record) {
     change = dynamics_->energy() - before;
   }
   if (!std::isfinite(change)) fail(Status::singular, "the energy is not finite");
-  const double chance = SiteRandom(state.seed, RandomUse::acceptance, 0, earlier).uniform();
+  const double chance = uniform_number(random_stream(state.seed, RandomUse::acceptance, earlier));
   const bool accepted = is_forced(state) || chance <= std::exp(-change);
   if (accepted) state.links.evolve([&](FieldSpan links) { copy(links, action_->links()); });
   record.insert(record.end(), {{"delta_h", change}, {"accepted", accepted ? 1 : 0}});

@@ -99,6 +99,8 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
                    placement_.node_ranks, "the links of this lattice");
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
+    for (const Precision precision : {Precision::f64, Precision::f32})
+      site_maps_.emplace_back(geometry_, tiling(precision), backend_);
   });
   require_sound(KernelFamily::common);
   set_log(settings_.log);

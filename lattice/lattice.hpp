@@ -18,6 +18,7 @@
 #include "comm/rank_grid.hpp"
 #include "comm/team.hpp"
 #include "lattice/geometry/geometry.hpp"
+#include "lattice/geometry/site_maps.hpp"
 #include "lattice/geometry/stencil_table.hpp"
 #include "lattice/tuning/tuning_file.hpp"
 
@@ -72,6 +73,7 @@ class Lattice {
   TuningSubject tuning_subject() const;
   const Blocking& blocking() const { return blocking_; }
   const Tiling& tiling(Precision precision) const { return tilings_[index_of(precision)]; }
+  const SiteMaps& site_maps(Precision precision) const { return site_maps_[index_of(arithmetic(precision))]; }
   Communicator& comm() const { return *comm_; }
 
   const Log& log() const { return settings_.log; }
@@ -113,6 +115,7 @@ class Lattice {
   Blocking blocking_;
   std::optional<RowOrder> order_;
   std::vector<Tiling> tilings_;
+  std::vector<SiteMaps> site_maps_;
   std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles>, std::unique_ptr<Stencil>> stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
   std::array<bool, kernel_families> vetted_{};

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "lattice/field/random.hpp"
-#include "lattice/field/site_access.hpp"
 #include "solvers/batch_solve.hpp"
 
 namespace ql {
@@ -13,15 +12,9 @@ std::vector<double> condensate_samples(Solver& solver, DiracOperator& dirac, Sol
   settings.system = System::physical;
   const Lattice& lattice = dirac.lattice();
   const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
-    const CpuAccess<double> access(b);
-    for_each_site(b, [&](const Site& site) {
-      for (int i = 0; i < batch.count; ++i) {
-        SiteRandom random(noise.seed, RandomUse::condensate, lattice.geometry().global_index(site.x),
-                          noise.measurement * max_sources + batch.first + i);
-        for (int k = 0; k < b.shape().components; ++k)
-          access(site, i).set(k, std::polar(1.0, 2 * std::numbers::pi * random.uniform()));
-      }
-    });
+    fill_phases(
+        b, batch.count,
+        random_stream(noise.seed, RandomUse::condensate, noise.measurement * max_sources + batch.first));
   };
   std::vector<double> samples;
   const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {

@@ -4,25 +4,9 @@
 #include <numbers>
 
 #include "lattice/field/random.hpp"
-#include "lattice/field/site_access.hpp"
 
 namespace ql {
 namespace {
-
-std::shared_ptr<const GaugeField> spatial_links(const GaugeField& gauge, const Smearing& smearing) {
-  auto spatial = std::make_shared<GaugeField>(gauge.lattice());
-  smear(*spatial, gauge, smearing);
-  Field links(gauge.lattice(), gauge.links().shape());
-  copy(links, spatial->links());
-  {
-    const CpuAccess<double> access(links);
-    for_each_site(links, [&](const Site& site) {
-      for (int k = 0; k < abi::matrix_size; ++k) access(site).set(time_axis * abi::matrix_size + k, 0);
-    });
-  }
-  spatial->adopt(std::move(links));
-  return spatial;
-}
 
 void check_position(const SourceSettings& settings, const Coord& dims) {
   for (int axis = 0; axis < axes; ++axis)
@@ -49,28 +33,26 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);
-  spatial_dslash_.emplace(spatial_links(gauge, settings.smearing), Compression::off).set_boundary(boundary);
-}
-
-std::complex<double> QuarkSource::value_at(const Geometry& geometry, const Coord& x) const {
-  const Coord global = geometry.origin + x;
-  if (global[time_axis] != time()) return 0;
-  if (settings_.kind == SourceSettings::Kind::wall) return 1;
-  if (settings_.kind != SourceSettings::Kind::noise) return global == settings_.position ? 1 : 0;
-  SiteRandom random(seed_, RandomUse::noise_source, geometry.global_index(x), 0);
-  const auto part = [&] { return (random.uniform() > 0.5 ? 1 : -1) / std::numbers::sqrt2; };
-  return {part(), part()};
+  const auto smeared = std::make_shared<GaugeField>(gauge.lattice());
+  smear(*smeared, gauge, settings.smearing);
+  spatial_dslash_.emplace(smeared, Compression::off).set_boundary(boundary);
+  spatial_dslash_->set_weights({1, 1, 1, 1, 1, 1, 0, 0});
 }
 
 void QuarkSource::fill(FieldSpan field, Batch columns) {
   zero(field);
-  {
-    const CpuAccess<double> access(field);
-    for_each_site(field, [&](const Site& site) {
-      const std::complex<double> value = value_at(field.lattice().geometry(), site.x);
-      for (int i = 0; i < columns.count && value != 0.0; ++i) access(site, i).set(columns.first + i, value);
-    });
-  }
+  abi::FillSource args{.field = field.data(),
+                       .sources = field.shape().sources,
+                       .components = field.shape().components,
+                       .first_column = columns.first,
+                       .columns = columns.count,
+                       .kind = abi::FillSource::Kind::point,
+                       .position = {},
+                       .random = random_stream(seed_, RandomUse::noise_source)};
+  if (settings_.kind == SourceSettings::Kind::wall) args.kind = abi::FillSource::Kind::wall;
+  if (settings_.kind == SourceSettings::Kind::noise) args.kind = abi::FillSource::Kind::noise;
+  std::ranges::copy(settings_.position, args.position);
+  run_at_sites(field, field.lattice().backend().sites->fill_source, args);
   if (spatial_dslash_) spread(field, *spatial_dslash_);
 }
 

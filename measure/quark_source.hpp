@@ -49,12 +49,11 @@ class QuarkSource {
   void fill(FieldSpan field, Batch columns);
 
  private:
-  std::complex<double> value_at(const Geometry& geometry, const Coord& x) const;
   void spread(FieldSpan field, WilsonDslash& dslash) const;
 
   SourceSettings settings_;
   std::uint64_t seed_ = 0;
-  /// The Dslash from which the Laplacian is made. Its links in t are zero.
+  /// The Dslash from which the Laplacian is made. Its weights in t are zero.
   std::optional<WilsonDslash> spatial_dslash_;
 };
 

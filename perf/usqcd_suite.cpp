@@ -3,7 +3,7 @@
 
 #include "comm/spin_wait.hpp"
 #include "kernels/abi/matrices.hpp"
-#include "lattice/field/site_access.hpp"
+#include "lattice/field/vector_format.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 #include "perf/timing.hpp"

@@ -13,7 +13,19 @@ ORDER = [
 # The same rule holds among the subfolders of these folders. A file directly in one of them ties its subfolders
 # together or serves them all, so it has no place in the order.
 SUBFOLDERS = {
-    "kernels": ["abi", "simd", "blas", "stencil", "gauge", "wilson", "mobius", "staggered", "brillouin", "multigrid"],
+    "kernels": [
+        "abi",
+        "simd",
+        "sites",
+        "blas",
+        "stencil",
+        "gauge",
+        "wilson",
+        "mobius",
+        "staggered",
+        "brillouin",
+        "multigrid",
+    ],
     "lattice": ["geometry", "tuning", "field", "stencil", "blas", "layout"],
     "gauge": ["smearing", "observables", "action", "update"],
     "operators": ["wilson", "mobius", "staggered", "brillouin"],

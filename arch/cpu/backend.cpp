@@ -1,5 +1,6 @@
 #include "arch/cpu/target.hpp"
 #include "arch/cpu_memory.hpp"
+#include "arch/cpu_sites.hpp"
 
 namespace ql::arch::QL_TARGET {
 
@@ -19,6 +20,8 @@ constinit const abi::Backend backend{
     .links = &links,
     .forces = &forces,
     .matrices = &matrices,
+    .sites = &cpu_sites,
+    .layout = &cpu_layout,
     .probes = &probes,
 };
 

@@ -1,5 +1,6 @@
 #include "arch/cuda/backend.hpp"
 
+#include "arch/cpu_sites.hpp"
 #include "arch/cuda/launch.hpp"
 #include "kernels/abi/probes.hpp"
 #include "kernels/simd/probes.hpp"
@@ -15,19 +16,22 @@ inline QL_INLINE void copy_row(const abi::Rows& args, std::int64_t row, int /*bl
     to[k] = from[k];
 }
 
-/// Each of the first `kept` copies gets every one that is a multiple of that further on.
+/// Each of the first `kept` copies is joined by all those that lie a multiple of `kept` further on.
 struct Folding {
   double* first;
   std::int64_t stride;
   int copies, kept;
+  abi::Joining joining;
 };
 
 inline QL_INLINE void fold(const Folding& args, std::int64_t copy, int piece) {
   using Lane = ThreadLane<double>;
   double* const column = args.first + piece * Lane::lanes;
   double sum = 0;
-  for (std::int64_t other = copy; other < args.copies; other += args.kept)
-    sum += Lane::load(column + other * args.stride);
+  for (std::int64_t other = copy; other < args.copies; other += args.kept) {
+    const double value = Lane::load(column + other * args.stride);
+    sum = args.joining == abi::Joining::sum ? sum + value : fmax(sum, value);
+  }
   Lane::store(column + copy * args.stride, sum);
 }
 
@@ -60,11 +64,11 @@ void copy_rows(const abi::Rows& args, abi::Range rows) {
   launch<copy_row>(queue, args, grid_of(rows));
 }
 
-void add_copies(double* first, int copies, std::int64_t stride) {
+void join_copies(double* first, int copies, std::int64_t stride, abi::Joining joining) {
   Queue queue;
   for (const int kept : {64, 1}) {
     if (copies <= kept) continue;
-    launch<fold>(queue, Folding{first, stride, copies, kept},
+    launch<fold>(queue, Folding{first, stride, copies, kept, joining},
                  grid_of({0, kept}, static_cast<int>(stride / threads_per_group)));
     copies = kept;
   }
@@ -91,6 +95,8 @@ constinit const abi::Backend backend{
     .links = &links,
     .forces = nullptr,
     .matrices = nullptr,
+    .sites = &sites,
+    .layout = &cpu_layout,
     .probes = &probes,
 };
 

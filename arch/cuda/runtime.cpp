@@ -47,7 +47,7 @@ abi::Device::Share open(int node_rank, int node_ranks) {
   started(cudaGetDeviceCount(&count));
   gpu.number = node_rank % count;
   started(cudaSetDevice(gpu.number));
-  // A host's own work on the default stream must not hold these up.
+  // An application's own work on the default stream must not hold these up.
   for (cudaStream_t* stream : {&gpu.kernels, &gpu.aside})
     if (*stream == nullptr) started(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
   if (gpu.lists_on_cpu == nullptr) started(cudaMallocHost(&gpu.lists_on_cpu, 2 * most_uploaded));
@@ -68,7 +68,7 @@ void* allocated(std::size_t bytes, const Allocate& allocate) {
   void* data = nullptr;
   const cudaError_t status = allocate(&data, std::max<std::size_t>(bytes, 1));
   if (status != cudaErrorMemoryAllocation) queue.note(status);
-  // The host must not take it for an error of its own.
+  // The application must not take it for an error of its own.
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess ? data : nullptr;
 }
@@ -121,7 +121,7 @@ constinit const abi::Device device{
           queue.note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu.aside));
         },
     .copied_aside = copied_aside,
-    .add_copies = add_copies,
+    .join_copies = join_copies,
 };
 
 }  // namespace

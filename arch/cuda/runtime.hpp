@@ -9,11 +9,12 @@
 
 namespace ql::arch::cuda {
 
+extern const abi::SiteKernels sites;
 extern const abi::Memory memory;
 
 // These parts of it are kernels.
 void copy_rows(const abi::Rows& args, abi::Range rows);
-void add_copies(double* first, int copies, std::int64_t stride);
+void join_copies(double* first, int copies, std::int64_t stride, abi::Joining joining);
 
 /// One host thread's turn at the stream.
 class Queue {

@@ -13,7 +13,7 @@ double sites_in(FieldView field) { return static_cast<double>(volume(field.latti
 
 /// Sums tr / N over each site's matrices, and returns the mean over sites.
 std::complex<double> mean_trace(FieldView matrices) {
-  const Reduction reduction(matrices, 1, Reduction::Exact::always);
+  const Reduction reduction(matrices, 1, Reduction::Kind::exact);
   for_each_range(matrices, [&](int part, Range vectors) {
     matrices.lattice().backend().links->trace({matrices.data(), matrices.shape().depth, reduction.sums(part)},
                                               vectors);

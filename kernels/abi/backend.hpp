@@ -61,6 +61,10 @@ struct Rows {
   std::size_t to_step, from_step, bytes;
 };
 
+/// How the values that different sites report become one. The largest is taken only of values that are not
+/// negative.
+enum class Joining { sum, largest };
+
 struct Device;
 
 /// A back end's memory. Copies are queued in order with the kernels.
@@ -94,8 +98,8 @@ struct Device {
   void (*copy_aside)(void* to, const void* from, std::size_t bytes);
   bool (*copied_aside)();
 
-  /// Adds the copies of some sums to the first, in a fixed order.
-  void (*add_copies)(double* first, int copies, std::int64_t stride);
+  /// Joins the copies of some sums into the first, in a fixed order.
+  void (*join_copies)(double* first, int copies, std::int64_t stride, Joining);
 };
 
 // Each family of kernels has its header in kernels/abi.
@@ -108,6 +112,8 @@ struct CloverKernels;
 struct LinkKernels;
 struct ForceKernels;
 struct MatrixKernels;
+struct SiteKernels;
+struct LayoutKernels;
 struct ProbeKernels;
 
 struct Backend {
@@ -127,6 +133,8 @@ struct Backend {
   const LinkKernels* links;
   const ForceKernels* forces;     ///< May be null.
   const MatrixKernels* matrices;  ///< May be null.
+  const SiteKernels* sites;
+  const LayoutKernels* layout;
   const ProbeKernels* probes;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "comm/exact_sum.hpp"
-#include "lattice/field/site_access.hpp"
+#include "lattice/field/vector_format.hpp"
 
 namespace ql {
 namespace {
@@ -30,10 +30,11 @@ void for_each_term(FieldView like, const double* sums, int count, const Add& add
 
 }  // namespace
 
-Reduction::Reduction(FieldView like, int count, Exact exact)
+Reduction::Reduction(FieldView like, int count, Kind kind)
     : like_(like),
       count_(count),
-      exact_(exact == Exact::always || like.lattice().settings().reproducible),
+      exact_(kind == Kind::exact || (kind == Kind::usual && like.lattice().settings().reproducible)),
+      joining_(kind == Kind::largest ? abi::Joining::largest : abi::Joining::sum),
       copies_(exact_ ? like.vectors() : like.lattice().team().parts()),
       stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
   if (count == 0) return;
@@ -77,7 +78,7 @@ abi::Sums Reduction::sums(int part) const {
 
 void Reduction::fetch_from_device() const {
   const abi::Memory& memory = *like_.lattice().backend().memory;
-  if (!exact_) memory.device->add_copies(on_device_, static_cast<int>(copies_), stride_);
+  if (!exact_) memory.device->join_copies(on_device_, static_cast<int>(copies_), stride_, joining_);
   memory.copy(space_, on_device_, (exact_ ? size() : stride_) * sizeof(double));
   memory.fence();
 }
@@ -85,8 +86,14 @@ void Reduction::fetch_from_device() const {
 std::vector<double> Reduction::rounded_totals() const {
   std::vector<double> totals(2 * static_cast<std::size_t>(count_));
   for (int part = 0; part < like_.lattice().team().parts(); ++part)
-    for_each_term(like_, space_ + part * stride_, count_, [&](int k, double term) { totals[k] += term; });
-  like_.lattice().comm().sum(totals);
+    for_each_term(like_, space_ + part * stride_, count_, [&](int k, double term) {
+      totals[k] = joining_ == abi::Joining::sum ? totals[k] + term : std::max(totals[k], term);
+    });
+  if (joining_ == abi::Joining::sum) {
+    like_.lattice().comm().sum(totals);
+  } else {
+    like_.lattice().comm().maximum(totals);
+  }
   return totals;
 }
 
@@ -113,6 +120,24 @@ std::vector<std::complex<double>> Reduction::finish() const {
   std::vector<std::complex<double>> result(count_);
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = {totals[2 * i], totals[2 * i + 1]};
   return result;
+}
+
+void Reduction::for_each_site(FunctionRef<void(int, const Coord&, int, std::complex<double>)> work) const {
+  ensure(exact_, "only an exact reduction keeps each site's term");
+  if (on_device_ != nullptr) fetch_from_device();
+  const Tiling& tiling = like_.tiling();
+  const VectorFormat format(like_.lattice().backend(), like_.shape().precision);
+  for_each_range(like_, [&](int part, Range vectors) {
+    for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
+      const Sites parity =
+          like_.shape().sites == Sites::all ? parities[vector / tiling.vectors()] : like_.shape().sites;
+      const Coord first = tiling.first_site(parity, vector % tiling.vectors());
+      for (int lane = 0; lane < tiling.live_lanes(); ++lane) {
+        const LaneValues<const double> terms(space_ + vector * stride_, format, lane);
+        for (int i = 0; i < count_; ++i) work(part, tiling.lane_site(first, lane), i, terms[i]);
+      }
+    }
+  });
 }
 
 }  // namespace ql

@@ -15,14 +15,26 @@ namespace ql {
 /// depend on those numbers either.
 class Reduction {
  public:
-  enum class Exact { if_reproducible, always };
+  enum class Kind {
+    /// Sums that are exact if the lattice is reproducible.
+    usual,
+    exact,
+    /// Sums that are never exact, and so need no memory for each site.
+    rounded,
+    /// The largest real part and the largest imaginary part, of terms that are not negative.
+    largest,
+  };
 
   /// Starts `count` complex sums over the sites of a field shaped as `like`. Collective.
-  Reduction(FieldView like, int count, Exact exact = Exact::if_reproducible);
+  Reduction(FieldView like, int count, Kind kind = Kind::usual);
 
   abi::Sums sums(int part) const;
   /// Adds up the partial sums of all threads and ranks. Collective.
   std::vector<std::complex<double>> finish() const;
+  /// Takes the place of `finish` for an exact reduction. Calls work(part, local site, which sum, its term) in
+  /// parallel on this rank's terms.
+  void for_each_site(
+      FunctionRef<void(int part, const Coord& site, int sum, std::complex<double> term)> work) const;
 
  private:
   void clear_on_cpu();
@@ -35,6 +47,7 @@ class Reduction {
   FieldView like_;
   int count_;
   bool exact_;
+  abi::Joining joining_;
   /// The number of copies of the sums. There is one for each CPU thread or each group of GPU threads, or one
   /// for each vector if the sums are exact.
   std::int64_t copies_;
@@ -42,5 +55,19 @@ class Reduction {
   double* space_ = nullptr;
   double* on_device_ = nullptr;
 };
+
+/// Runs a site kernel on all the sites of a field, and returns the `count` real numbers that it reports.
+/// Collective.
+template <class Arguments>
+std::vector<double> reduce_at_sites(FieldView field, int count, Reduction::Kind kind,
+                                    abi::SiteKernel<Arguments> kernel,
+                                    const std::type_identity_t<Arguments>& args) {
+  const Reduction reduction(field, (count + 1) / 2, kind);
+  const abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_backend(field.shape().sites);
+  for_each_range(field, [&](int part, Range vectors) { kernel(args, map, reduction.sums(part), vectors); });
+  std::vector<double> reals;
+  for (const std::complex<double> sum : reduction.finish()) reals.insert(reals.end(), {sum.real(), sum.imag()});
+  return reals;
+}
 
 }  // namespace ql

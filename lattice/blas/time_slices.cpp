@@ -1,7 +1,6 @@
 #include "lattice/blas/time_slices.hpp"
 
 #include "comm/exact_sum.hpp"
-#include "lattice/field/site_access.hpp"
 
 namespace ql {
 namespace {
@@ -21,17 +20,16 @@ std::vector<Sum> local_squares(FieldView field) {
   const FieldShape& shape = field.shape();
   const std::size_t per_source = static_cast<std::size_t>(geometry.local[time_axis]) * shape.depth;
   std::vector parts(field.lattice().team().parts(), std::vector<Sum>(shape.sources * per_source));
-  const CpuAccess<const double> access(field);
-  for_each_site(field, [&](const Site& site) {
-    for (int source = 0; source < shape.sources; ++source) {
-      access.prefetch_next(site, source);
-      for (int s = 0; s < shape.depth; ++s) {
-        const auto numbers = access(site, source, s);
-        double sum = 0;
-        for (int k = 0; k < shape.components; ++k) sum += std::norm(numbers[k]);
-        parts[site.part][source * per_source + site.x[time_axis] * shape.depth + s].add(sum);
-      }
-    }
+  // Each block is taken for a source, so that it has a sum of its own.
+  const Reduction squares(field, shape.blocks(), Reduction::Kind::exact);
+  const abi::Product square{field.data(), field.data()};
+  for_each_range(field, [&](int part, Range vectors) {
+    field.lattice().backend().blas->run[index_of(shape.precision)](
+        {shape.components, shape.blocks(), 1, 0, 1, nullptr, &square, squares.sums(part), 0}, vectors);
+  });
+  squares.for_each_site([&](int part, const Coord& x, int block, Complex term) {
+    parts[part][block / shape.depth * per_source + x[time_axis] * shape.depth + block % shape.depth].add(
+        term.real());
   });
   std::vector<Sum> sums(static_cast<std::size_t>(shape.blocks()) * geometry.global[time_axis]);
   for (const std::vector<Sum>& part : parts)
@@ -59,16 +57,12 @@ SliceTable slice_squares(FieldView field) {
 }
 
 void scale_slices(FieldSpan field, const SliceTable& factors) {
-  const int first_time = field.lattice().geometry().origin[time_axis];
-  const CpuAccess<double> access(field);
-  for_each_site(field, [&](const Site& site) {
-    for (int source = 0; source < field.shape().sources; ++source)
-      for (int s = 0; s < field.shape().depth; ++s) {
-        const auto numbers = access(site, source, s);
-        const double factor = factors(source, first_time + site.x[time_axis], s);
-        for (int k = 0; k < field.shape().components; ++k) numbers.set(k, factor * numbers[k]);
-      }
-  });
+  Lattice& lattice = field.lattice();
+  const FieldShape& shape = field.shape();
+  const Buffer copied = lattice.allocate(factors.values().size_bytes());
+  lattice.backend().memory->copy(copied.data(), factors.values().data(), copied.bytes());
+  run_at_sites(field, lattice.backend().sites->scale_slices,
+               {field.data(), shape.sources, shape.depth, shape.components, copied.as<double>()});
 }
 
 }  // namespace ql

@@ -22,6 +22,7 @@ class SliceTable {
   double& operator()(int source, int t, int s = 0) { return values_[index(source, t, s)]; }
   double operator()(int source, int t, int s = 0) const { return values_[index(source, t, s)]; }
   std::span<double> values() { return values_; }
+  std::span<const double> values() const { return values_; }
   std::span<double> of_source(int source) { return values().subspan(index(source, 0, 0), index(1, 0, 0)); }
 
  private:
@@ -36,7 +37,7 @@ class SliceTable {
 /// The squared norm of each slice of a 64-bit field. Collective.
 SliceTable slice_squares(FieldView field);
 
-/// Multiplies each slice of a 64-bit field by its factor.
+/// Multiplies each slice of a 64-bit field by its factor. Collective.
 void scale_slices(FieldSpan field, const SliceTable& factors);
 
 }  // namespace ql

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "lattice/lattice.hpp"
 
@@ -116,6 +117,14 @@ class Field : public FieldSpan {
 /// Calls `work` in parallel on each thread's range of the field's vectors. `part` numbers the threads. In a
 /// field on all sites, a thread gets the same range of each parity, in two calls.
 void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> work);
+
+/// Runs a site kernel that reports nothing on all the sites of a field.
+template <class Arguments>
+void run_at_sites(FieldView field, abi::SiteKernel<Arguments> kernel,
+                  const std::type_identity_t<Arguments>& args) {
+  const abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_backend(field.shape().sites);
+  for_each_range(field, [&](int, Range vectors) { kernel(args, map, {}, vectors); });
+}
 
 void zero(FieldSpan field);
 

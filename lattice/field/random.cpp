@@ -1,39 +1,28 @@
 #include "lattice/field/random.hpp"
 
-#include <Random123/philox.h>
-
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-
-#include "lattice/field/site_access.hpp"
+#include "kernels/sites/site.hpp"
 
 namespace ql {
+namespace {
 
-double SiteRandom::uniform() {
-  if (drawn_ % words_.size() == 0) {
-    const auto block = r123::Philox4x64()({{site_, stream_, drawn_ / words_.size(), 0}}, {{key_[0], key_[1]}});
-    std::copy(block.begin(), block.end(), words_.begin());
-  }
-  return static_cast<double>((words_[drawn_++ % words_.size()] >> 11) + 1) * 0x1p-53;
+void fill_sources(FieldSpan field, int sources, abi::FillRandom::Kind kind, const abi::RandomStream& first) {
+  const FieldShape& shape = field.shape();
+  ensure(shape.precision != Precision::i16, "random numbers have 64 or 32 bits");
+  run_at_sites(field, field.lattice().backend().sites->fill_random[index_of(shape.precision)],
+               {field.data(), shape.sources, sources, shape.depth * shape.components, kind, first});
 }
 
-std::complex<double> SiteRandom::gaussian() {
-  const double radius = std::sqrt(-std::log(uniform()));
-  return std::polar(radius, 2 * std::numbers::pi * uniform());
-}
+}  // namespace
+
+double uniform_number(const abi::RandomStream& stream) { return kernels::SiteRandom(stream, 0).uniform(); }
 
 void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use, std::uint64_t first_stream) {
-  const FieldShape& shape = field.shape();
-  with_real_type(shape.precision, [&]<class Real>(Real) {
-    const CpuAccess<Real> access(field);
-    for_each_site(field, [&](const Site& site) {
-      for (int source = 0; source < shape.sources; ++source) {
-        SiteRandom random(seed, use, field.lattice().geometry().global_index(site.x), first_stream + source);
-        for (int k = 0; k < shape.depth * shape.components; ++k) access(site, source).set(k, random.gaussian());
-      }
-    });
-  });
+  fill_sources(field, field.shape().sources, abi::FillRandom::Kind::gaussian,
+               random_stream(seed, use, first_stream));
+}
+
+void fill_phases(FieldSpan field, int sources, const abi::RandomStream& first) {
+  fill_sources(field, sources, abi::FillRandom::Kind::phase, first);
 }
 
 }  // namespace ql

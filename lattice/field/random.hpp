@@ -1,8 +1,6 @@
 // Random numbers that depend on a seed and a global site, and never on ranks, threads or the back end.
 #pragma once
 
-#include <array>
-#include <complex>
 #include <cstdint>
 
 #include "lattice/field/field.hpp"
@@ -21,26 +19,19 @@ enum class RandomUse : std::uint64_t {
   condensate = 8
 };
 
-/// One of a site's independent streams, from the counter-based generator Philox.
-class SiteRandom {
- public:
-  SiteRandom(std::uint64_t seed, RandomUse use, std::int64_t global_site, std::uint64_t stream)
-      : key_{seed, static_cast<std::uint64_t>(use)}, site_(global_site), stream_(stream) {}
+constexpr abi::RandomStream random_stream(std::uint64_t seed, RandomUse use, std::uint64_t stream = 0) {
+  return {seed, static_cast<std::uint64_t>(use), stream};
+}
 
-  /// A uniform number in (0, 1].
-  double uniform();
-  /// A complex number z drawn with the weight exp(-|z|^2).
-  std::complex<double> gaussian();
+/// The first number of a stream at the origin, which is uniform in (0, 1].
+double uniform_number(const abi::RandomStream& stream);
 
- private:
-  std::array<std::uint64_t, 2> key_;
-  std::uint64_t site_, stream_;
-  std::uint64_t drawn_ = 0;
-  std::array<std::uint64_t, 4> words_{};
-};
-
-/// Fills a field with Gaussian numbers. Source i uses the stream first_stream + i.
+/// Fills a field with the weight exp(-|z|^2). Source i takes the stream first_stream + i.
 void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field,
                    std::uint64_t first_stream = 0);
+
+/// Fills the first `sources` sources of a field with random phases. Source i takes the i-th stream from `first`
+/// on.
+void fill_phases(FieldSpan field, int sources, const abi::RandomStream& first);
 
 }  // namespace ql

@@ -18,4 +18,10 @@ std::complex<double> half_turns(double turns);
 /// Returns signs[mu] exp(i pi twists[mu]) for each axis mu.
 BoundaryPhases boundary_phases(const std::array<double, axes>& signs, const std::array<double, axes>& twists);
 
+/// Writes a number as the arguments of a kernel hold it.
+inline void set_parts(double (&parts)[2], std::complex<double> number) {
+  parts[0] = number.real();
+  parts[1] = number.imag();
+}
+
 }  // namespace ql

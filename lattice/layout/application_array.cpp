@@ -91,6 +91,22 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
               two_parities || separate_s || layout.separate_slots);
 }
 
+abi::ApplicationArray ApplicationArray::for_kernels() const {
+  abi::ApplicationArray array = positions_.for_kernels();
+  array.has_floats = precision_ != Precision::f64;
+  array.blocks = blocks_.data();
+  array.blocks_per_slot = blocks_per_slot_;
+  array.blocks_per_s = blocks_per_s_;
+  std::ranges::copy(parity_blocks_, array.parity_blocks);
+  array.site_stride = site_stride_;
+  array.slot_stride = slot_stride_;
+  array.s_stride = s_stride_;
+  array.offsets = offsets_.data();
+  array.lines = lines_.data();
+  array.line_count = static_cast<int>(lines_.size());
+  return array;
+}
+
 void ApplicationArray::take_blocks(const void* data, std::size_t count, bool separate) {
   if (data == nullptr) refuse("{} is NULL", name_);
   blocks_.resize(count);

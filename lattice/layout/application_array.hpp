@@ -1,14 +1,13 @@
-// Finds the address of each number in an application's array, whether the array holds spinors or links.
+// Describes where each number lies in an application's array, whether the array holds spinors or links.
 #pragma once
 
 #include <array>
-#include <complex>
 #include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "kernels/abi/backend.hpp"
+#include "kernels/abi/layout.hpp"
 #include "lattice/layout/site_order.hpp"
 
 namespace ql {
@@ -38,22 +37,6 @@ struct ArrayLayout {
   bool separate_s = false;
 };
 
-/// Gives access to the numbers of one slot at one site. Number k is in row k / colours and column k % colours.
-template <class Real>
-class ApplicationNumbers {
- public:
-  ApplicationNumbers(std::byte* first, const std::ptrdiff_t* offsets) : first_(first), offsets_(offsets) {}
-
-  std::complex<double> operator[](int k) const { return at(k); }
-  void set(int k, std::complex<double> value) const { at(k) = std::complex<Real>(value); }
-
- private:
-  std::complex<Real>& at(int k) const { return *reinterpret_cast<std::complex<Real>*>(first_ + offsets_[k]); }
-
-  std::byte* first_;
-  const std::ptrdiff_t* offsets_;
-};
-
 /// A view of an application's array, which owns no data. The caller must know whether the array may be written.
 class ApplicationArray {
  public:
@@ -71,18 +54,8 @@ class ApplicationArray {
   const std::string& name() const { return name_; }
   abi::Precision precision() const { return precision_; }
 
-  template <class Real>
-  ApplicationNumbers<Real> numbers(const Coord& x, int slot, int s = 0) const {
-    return {address(x, slot, s), offsets_.data()};
-  }
-
-  /// Prefetches the numbers of one slot at one site. A loop over a field's vectors jumps about in the array,
-  /// which the hardware cannot foresee.
-  // Unless it is inlined, GCC drops a call that only prefetches.
-  [[gnu::always_inline]] void prefetch(const Coord& x, int slot, int s = 0) const {
-    const std::byte* const first = address(x, slot, s);
-    for (const std::ptrdiff_t offset : lines_) __builtin_prefetch(first + offset);
-  }
+  /// The array as the layout kernels take it. It points into this object.
+  abi::ApplicationArray for_kernels() const;
 
   /// Refuses separate pointers that lead to the same numbers. Call this for an array that will be written.
   void require_distinct() const;
@@ -98,10 +71,6 @@ class ApplicationArray {
     std::int64_t stride, count;
   };
 
-  std::byte* address(const Coord& x, int slot, int s) const {
-    return blocks_[slot * blocks_per_slot_ + s * blocks_per_s_ + parity_blocks_[parity_of(x)]] +
-           positions_(x) * site_stride_ + slot * slot_stride_ + s * s_stride_;
-  }
   void take_blocks(const void* data, std::size_t count, bool separate);
   bool blocks_overlap(const std::byte* mine, const ApplicationArray& other, const std::byte* theirs) const;
 

@@ -6,6 +6,7 @@
 #include "lattice/field/batches.hpp"
 #include "lattice/field/field.hpp"
 #include "lattice/layout/application_array.hpp"
+#include "lattice/layout/copy_on_cpu.hpp"
 #include "lattice/layout/spin_basis.hpp"
 
 namespace ql {
@@ -41,6 +42,8 @@ class ApplicationSpinors {
   bool export_from(FieldView field) const { return export_from(field, {0, field.shape().sources}); }
 
  private:
+  bool transfer(FieldView field, FieldUse use, Batch batch) const;
+
   /// This view supplies only the lattice and the shape, and has no data.
   FieldView like_;
   ApplicationArray array_;

@@ -70,6 +70,15 @@ SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, S
   }
 }
 
+abi::ApplicationArray SitePositions::for_kernels() const {
+  abi::ApplicationArray array{};
+  for (int axis = 0; axis < axes; ++axis) array.steps[axis] = lexical_.index(along(axis));
+  array.positions = positions_;
+  array.halving = halving_;
+  std::ranges::copy(starts_, array.starts);
+  return array;
+}
+
 void SitePositions::use_table(const Geometry& geometry, std::int64_t half_length, Sites sites) {
   const Sites later = table_->span(Sites::odd).end > table_->span(Sites::even).end ? Sites::odd : Sites::even;
   const SiteTable::Span first = table_->span(opposite(later));

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/abi/layout.hpp"
 #include "lattice/geometry/geometry.hpp"
 
 namespace ql {
@@ -76,11 +77,8 @@ class SitePositions {
   /// Refuses an order of the kind `table` that has no table.
   SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites);
 
-  /// The position of a local site, which must be one that the array holds.
-  std::int64_t operator()(const Coord& x) const {
-    const std::int64_t index = lexical_.index(x);
-    return (positions_ != nullptr ? positions_[index] : index >> halving_) + starts_[parity_of(x)];
-  }
+  /// An array for the layout kernels, of which only the members that give a site's position are set.
+  abi::ApplicationArray for_kernels() const;
   /// The last position, plus one.
   std::int64_t reach() const { return reach_; }
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "comm/spin_wait.hpp"
-#include "lattice/field/site_access.hpp"
+#include "lattice/field/vector_format.hpp"
 
 namespace ql {
 namespace {

@@ -47,11 +47,8 @@ class StaggeredLinks {
 
  private:
   bool compresses(Precision precision) const { return compression_error_ <= compression_tolerance(precision); }
-  /// The sign or phase that multiplies the link in this direction, at the site with global coordinates x.
-  std::complex<double> factor(const Coord& x, int direction) const;
   void build(FieldSpan whole);
   void survey(FieldView whole);
-  void compress(FieldSpan compressed, FieldView whole) const;
 
   std::shared_ptr<const GaugeField> gauge_;
   StaggeredReach reach_;

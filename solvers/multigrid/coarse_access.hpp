@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "lattice/field/site_access.hpp"
+#include "lattice/field/vector_format.hpp"
 
 namespace ql {
 

@@ -1,8 +1,9 @@
-# The cuda back end, compiled for the host. A program that lists these objects takes them in place of the library's.
+# The cuda back end, compiled for the CPU. A program that lists these objects takes them in place of the library's.
 find_package(Boost REQUIRED COMPONENTS context)
 list(TRANSFORM cuda_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE sources)
 add_library(emulated_gpu OBJECT ${sources} emulation/device.cpp emulation/threads.cpp)
 target_include_directories(emulated_gpu PUBLIC emulation)
+target_include_directories(emulated_gpu SYSTEM PRIVATE ${Random123_INCLUDE_DIR})
 target_link_libraries(emulated_gpu PUBLIC quarkline_flags fmt::fmt Boost::context)
 target_compile_definitions(emulated_gpu PRIVATE ${cuda_definitions})
 target_compile_options(emulated_gpu PRIVATE -O1 ${quarkline_kernel_flags})

@@ -1,7 +1,7 @@
+#include <Eigen/Core>
 #include <cmath>
 
 #include "gauge/application_links.hpp"
-#include "gauge/colour_matrix.hpp"
 #include "gauge/observables/observables.hpp"
 #include "gauge/paths.hpp"
 #include "lattice/layout/application_spinors.hpp"
@@ -22,20 +22,17 @@ LatticeSettings settings(const std::string& words) {
 Array walked(const Array& links, const Coord& dims, const Path& path) {
   Array all;
   for (std::int64_t site = 0; site < volume(dims); ++site) {
-    ColourMatrix product{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    using Matrix = Eigen::Matrix<Complex, 3, 3, Eigen::RowMajor>;
+    Matrix product = Matrix::Identity();
     Coord x = lexical_coord(site, dims) + path.start;
     for (const int direction : path.steps) {
       const bool back = direction % 2 == 1;
-      const ColourMatrix u = matrix_from(
-          &links[36 * lexical_index(wrapped(back ? x + step_of(direction) : x, dims), dims)], direction / 2);
-      ColourMatrix next{};
-      for (int k = 0; k < 27; ++k)
-        next[k / 9][k / 3 % 3] +=
-            product[k / 9][k % 3] * (back ? std::conj(u[k / 3 % 3][k % 3]) : u[k % 3][k / 3 % 3]);
-      product = next;
+      const Matrix u(&links[36 * lexical_index(wrapped(back ? x + step_of(direction) : x, dims), dims) +
+                            9 * (direction / 2)]);
+      product *= back ? Matrix(u.adjoint()) : u;
       x = x + step_of(direction);
     }
-    for (const ColourVector& row : product) all.insert(all.end(), row.begin(), row.end());
+    all.insert(all.end(), product.data(), product.data() + 9);
   }
   return all;
 }

@@ -1,3 +1,4 @@
+#include <Eigen/Core>
 #include <cmath>
 #include <numbers>
 
@@ -51,16 +52,11 @@ TEST_CASE("the Polyakov loop is the ordered product along t", "[gauge]") {
   const Array numbers = formula_links(dims);
   const std::int64_t slice = volume(dims) / dims[3];
   Complex sum = 0;
-  for (std::int64_t start = 0; start < 3 * slice; ++start) {
-    ColourVector row{};
-    row[start % 3] = 1;
-    for (int t = 0; t < dims[3]; ++t) {
-      const ColourMatrix u = matrix_from(&numbers[36 * (start / 3 + t * slice)], 3);
-      ColourVector next{};
-      for (int k = 0; k < 9; ++k) next[k % 3] += row[k / 3] * u[k / 3][k % 3];
-      row = next;
-    }
-    sum += row[start % 3];
+  using Matrix = Eigen::Matrix<Complex, 3, 3, Eigen::RowMajor>;
+  for (std::int64_t start = 0; start < slice; ++start) {
+    Matrix line = Matrix::Identity();
+    for (int t = 0; t < dims[3]; ++t) line *= Matrix(&numbers[36 * (start + t * slice) + 27]);
+    sum += line.trace();
   }
   const Field links(lattice, matrix_shape(axes));
   set_formula_links(links);

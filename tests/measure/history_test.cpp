@@ -2,6 +2,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/sites/site.hpp"
 #include "measure/condensate.hpp"
 #include "measure/statistics.hpp"
 #include "operators/wilson/wilson_operator.hpp"
@@ -13,9 +14,9 @@ using namespace ql::test;
 
 TEST_CASE("errors allow for a known autocorrelation", "[measure]") {
   const double memory = GENERATE(0.0, 0.5, 0.9);
-  SiteRandom random(1, RandomUse::gaussian_field, 0, 0);
+  kernels::SiteRandom random(random_stream(1, RandomUse::gaussian_field), 0);
   std::vector<double> samples{0};
-  while (samples.size() < 40000) samples.push_back(memory * samples.back() + random.gaussian().real());
+  while (samples.size() < 40000) samples.push_back(memory * samples.back() + random.gaussian().re);
   const Estimate found = estimate(samples);
   const double tau = (1 + memory) / (2 * (1 - memory));
   CHECK(found.tau_error < 0.1 * tau);

@@ -1,0 +1,154 @@
+// Kernels that work on one site at a time, because they need its coordinates or take their own branches there.
+//
+// Fields have 64 bits unless a table says otherwise. No multiply-add is fused, so all CPU back ends give the
+// same bits. A GPU has its own logarithm and cosine, so its random numbers agree with a CPU's only to rounding.
+#pragma once
+
+#include "kernels/abi/blas.hpp"
+
+namespace ql::abi {
+
+constexpr int axes = directions / 2;
+
+/// Says which site each lane of a field holds.
+struct SiteMap {
+  /// [vector][axis]: the local coordinates of lane 0. A spare entry follows the last vector.
+  const std::int32_t* first_sites;
+  /// [lane][axis]: what each lane adds to those coordinates, modulo the local extents.
+  const std::int32_t* lane_shifts;
+  int lanes, live_lanes;
+  bool interleaved;
+  int local[axes], origin[axes], global[axes];
+};
+
+/// A kernel that reports something adds it to the sums, or keeps its largest value there. The arguments say
+/// which. Real number k of the report is part k % 2 of complex sum k / 2.
+template <class Arguments>
+using SiteKernel = void (*)(const Arguments&, const SiteMap&, const Sums&, Range vectors);
+
+/// With the global site, this fixes a sequence of random numbers.
+struct RandomStream {
+  std::uint64_t seed, use, stream;
+};
+
+/// Fills each source from a stream of its own, counting up from the given one.
+struct FillRandom {
+  enum class Kind {
+    gaussian,  ///< With weight exp(-|z|^2).
+    phase,     ///< Uniform on the unit circle.
+  };
+  void* field;
+  int sources;
+  int filled;   ///< Only this many sources are filled.
+  int numbers;  ///< The complex numbers of one source at one site.
+  Kind kind;
+  RandomStream random;
+};
+
+/// Sets component first_column + i of source i, for each i below `columns`, and leaves the rest of the field
+/// alone.
+struct FillSource {
+  enum class Kind {
+    point,  ///< 1 at the position.
+    wall,   ///< 1 on the time slice of the position.
+    noise,  ///< (+-1 +- i) / sqrt 2 on that time slice.
+  };
+  void* field;
+  int sources, components, first_column, columns;
+  Kind kind;
+  int position[axes];
+  RandomStream random;
+};
+
+/// Multiplies each block by a real factor that depends on the time slice.
+struct ScaleSlices {
+  void* field;
+  int sources, ls, components;
+  const double* factors;  ///< [source][global t][s], in the back end's memory.
+};
+
+/// Sets the four links of each site to one, or draws link mu from the Haar measure with stream mu.
+struct StartLinks {
+  void* links;
+  bool is_random;
+  RandomStream random;
+};
+
+/// Keeps the largest value of each of these findings.
+struct SurveyLinks {
+  enum Finding {
+    /// The largest error in an entry when a link or its adjoint is rebuilt from two rows.
+    compression_error,
+    /// For a link that is not finite, the number of links in the lattice minus its own index, axes * site + mu.
+    links_from_first_bad,
+    /// 1 for a link that is a matrix of SU(N) times a phase that takes it out of the group.
+    holds_phase,
+    /// 1 for a link in t on the last time slice that is not zero.
+    closes_time,
+    findings
+  };
+  void* links;
+  bool looks_for_phases;
+  /// Whether each finite link is replaced by its projection to SU(N), after the search for phases.
+  bool reunitarises;
+};
+
+/// Sums the low and the high 16 bits of a CRC-32 of each site's index and its links, rounded to 32 bits.
+struct ChecksumLinks {
+  const void* links;
+};
+
+/// Sums the phases of the determinants of the links in t. The four complex sums are for the first and the last
+/// time slice, and then for both again with the sign (-1)^(x + y + z).
+struct SliceDeterminants {
+  const void* links;
+};
+
+/// Updates U_mu in each of its SU(2) subgroups, by a heat-bath or by over-relaxation.
+struct UpdateLinks {
+  /// With rectangles, the sites of one parity fall into this many classes, in which no two links share a loop.
+  static constexpr int rectangle_classes = 4;
+
+  void* links;
+  const void* staples;
+  int mu;
+  int only_class;  ///< Negative to update all sites.
+  bool overrelaxes;
+  double beta;
+  RandomStream random;
+};
+
+/// Multiplies the eight links of each site by their staggered phases and signs.
+struct PhaseStaggeredLinks {
+  void* links;
+  /// For each axis mu, one bit for each coordinate whose sum gives the sign eta_mu.
+  std::uint32_t counted_axes[axes];
+  /// Long links still hold the application's phases of their second and third steps, which are divided out.
+  bool are_long;
+  double spread[axes][2], boundary[axes][2];
+};
+
+/// Fits the third row of each of a site's eight links by a factor times the conjugated cross product of the
+/// others. Without `compressed`, it keeps the largest value of each finding. With it, it writes the first two
+/// rows divided by `size`, and the factors times `size`.
+struct CompressStaggeredLinks {
+  enum Finding { first_row_squared, factor_squared, error_squared, findings };
+  void* compressed;
+  const void* links;
+  double size;
+};
+
+struct SiteKernels {
+  SiteKernel<FillRandom> fill_random[precisions];  ///< In 64 and 32 bits.
+  SiteKernel<FillSource> fill_source;
+  SiteKernel<ScaleSlices> scale_slices;
+  SiteKernel<StartLinks> start_links;
+  SiteKernel<SurveyLinks> survey_links;
+  SiteKernel<ChecksumLinks> checksum_links;
+  SiteKernel<SliceDeterminants> slice_determinants;
+  SiteKernel<UpdateLinks> update_links;
+  SiteKernel<PhaseStaggeredLinks> phase_staggered_links;
+  SiteKernel<CompressStaggeredLinks> compress_staggered_links;
+};
+
+}  // namespace ql::abi

@@ -1,0 +1,96 @@
+// The Cabibbo-Marinari heat-bath and over-relaxation of one link, given its staples.
+#pragma once
+
+#include "kernels/sites/links.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// The SU(2) matrix [[a, b], [-b*, a*]].
+struct Su2 {
+  Number a, b;
+
+  QL_INLINE Su2 adjoint() const { return {conj(a), b * -1.0}; }
+  QL_INLINE Su2 operator*(const Su2& o) const { return {a * o.a - b * conj(o.b), a * o.b + b * conj(o.a)}; }
+};
+
+/// Draws h0 with weight sqrt(1 - h0^2) exp(alpha h0).
+inline QL_DEVICE double draw_real_part(double alpha, SiteRandom& random) {
+  while (alpha >= 1) {
+    // This is the method of Kennedy and Pendleton.
+    const double first = log(random.uniform());
+    const double cosine = cos(two_pi * random.uniform());
+    const double deficit = -(first + cosine * cosine * log(random.uniform())) / alpha;
+    const double accept = random.uniform();
+    if (accept * accept <= 1 - deficit / 2) return 1 - deficit;
+  }
+  while (true) {
+    // This is Creutz's method, which is more efficient at small alpha.
+    const double u = random.uniform();
+    const double h0 = alpha > 1e-100 ? log1p(u * expm1(2 * alpha)) / alpha - 1 : 2 * u - 1;
+    const double accept = random.uniform();
+    if (accept * accept <= 1 - h0 * h0) return h0;
+  }
+}
+
+inline QL_DEVICE Su2 draw_su2(double alpha, SiteRandom& random) {
+  const double h0 = draw_real_part(alpha, random);
+  const double length = sqrt(1 - h0 * h0);
+  const double cosine = 2 * random.uniform() - 1;
+  return {{h0, length * cosine}, polar(length * sqrt(1 - cosine * cosine), two_pi * random.uniform())};
+}
+
+/// Multiplies u by rotation(v, k) in each SU(2) subgroup. The subgroup's part of the product u * staple is k v,
+/// with v in SU(2) and k >= 0.
+template <class Rotation>
+inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation) {
+  const auto w = [&](int row, int column) QL_LAMBDA {
+    Number sum = u[row][0] * staple[0][column];
+    QL_UNROLL for (int c = 1; c < abi::colours; ++c) sum = sum + u[row][c] * staple[c][column];
+    return sum;
+  };
+  for (int gap = 1; gap < abi::colours; ++gap)
+    for (int i = 0, j = gap; j < abi::colours; ++i, ++j) {
+      const Number a = (w(i, i) + conj(w(j, j))) / 2;
+      const Number b = (w(i, j) - conj(w(j, i))) / 2;
+      const double k = sqrt(squared(a) + squared(b));
+      const Su2 g = rotation(k > 0 ? Su2{a / k, b / k} : Su2{{1, 0}, {}}, k);
+      QL_UNROLL for (int c = 0; c < abi::colours; ++c) {
+        const Number upper = g.a * u[i][c] + g.b * u[j][c];
+        u[j][c] = conj(g.a) * u[j][c] - conj(g.b) * u[i][c];
+        u[i][c] = upper;
+      }
+    }
+}
+
+/// Links along mu on sites of one parity share no rectangle if their sites have the same class.
+inline QL_INLINE int rectangle_class(const Site& site, int mu) {
+  int sum = 0;
+  for (int nu = 0; nu < abi::axes; ++nu) {
+    // Each coordinate gets a label that differs from those one and two sites away, also across the boundary.
+    // The labels run in cycles of four, which end with two cycles of three if 4 does not divide the extent.
+    const int x = site.global(nu);
+    const int in_fours = site.extent(nu) - (site.extent(nu) % 4 == 0 ? 0 : 6);
+    if (nu != mu) sum += x < in_fours ? x % 4 : (x - in_fours) % 3;
+  }
+  return sum % abi::UpdateLinks::rectangle_classes;
+}
+
+inline QL_INLINE void update_links(const abi::UpdateLinks& args, const Site& site) {
+  if (args.only_class >= 0 && rectangle_class(site, args.mu) != args.only_class) return;
+  const auto links = site.in(args.links, link_numbers);
+  const ColourMatrix staple = matrix_from(site.in(args.staples, abi::matrix_size), 0);
+  ColourMatrix u = matrix_from(links, args.mu);
+  if (args.overrelaxes) {
+    rotate_subgroups(u, staple, [](const Su2& v, double /*k*/) QL_LAMBDA { return v.adjoint() * v.adjoint(); });
+  } else {
+    SiteRandom random(args.random, site.global_index());
+    rotate_subgroups(u, staple, [&](const Su2& v, double k) QL_LAMBDA {
+      return draw_su2(2 * args.beta * k / abi::colours, random) * v.adjoint();
+    });
+  }
+  set_matrix(links, args.mu, u);
+}
+
+}  // namespace
+}  // namespace ql::kernels

@@ -1,0 +1,46 @@
+// Random fields, quark sources, and factors by time slice.
+#pragma once
+
+#include "kernels/sites/site.hpp"
+
+namespace ql::kernels {
+namespace {
+
+template <class Real>
+inline QL_INLINE void fill_random(const abi::FillRandom& args, const Site& site) {
+  for (int source = 0; source < args.filled; ++source) {
+    SiteRandom random(args.random, site.global_index(), source);
+    const auto numbers = site.in<Real>(args.field, std::int64_t{args.sources} * args.numbers,
+                                       std::int64_t{source} * args.numbers);
+    for (int k = 0; k < args.numbers; ++k)
+      numbers.set(k, args.kind == abi::FillRandom::Kind::gaussian ? random.gaussian()
+                                                                  : polar(1, two_pi * random.uniform()));
+  }
+}
+
+inline QL_INLINE void fill_source(const abi::FillSource& args, const Site& site) {
+  using Kind = abi::FillSource::Kind;
+  for (int axis = args.kind == Kind::point ? 0 : time_axis; axis < abi::axes; ++axis)
+    if (site.global(axis) != args.position[axis]) return;
+  Number value{1, 0};
+  if (args.kind == Kind::noise) {
+    SiteRandom random(args.random, site.global_index());
+    const auto part = [&]() QL_LAMBDA { return (random.uniform() > 0.5 ? 1 : -1) / sqrt(2.0); };
+    value = {part(), part()};
+  }
+  const auto numbers = site.in(args.field, std::int64_t{args.sources} * args.components);
+  for (int i = 0; i < args.columns; ++i) numbers.set(i * args.components + args.first_column + i, value);
+}
+
+inline QL_INLINE void scale_slices(const abi::ScaleSlices& args, const Site& site) {
+  const std::int64_t blocks = std::int64_t{args.sources} * args.ls;
+  for (std::int64_t block = 0; block < blocks; ++block) {
+    const auto numbers = site.in(args.field, blocks * args.components, block * args.components);
+    const std::int64_t slice = block / args.ls * site.extent(time_axis) + site.global(time_axis);
+    const double factor = args.factors[slice * args.ls + block % args.ls];
+    for (int k = 0; k < args.components; ++k) numbers.set(k, numbers[k] * factor);
+  }
+}
+
+}  // namespace
+}  // namespace ql::kernels

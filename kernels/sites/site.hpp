@@ -1,0 +1,117 @@
+// One site of a field: its coordinates, its numbers, its random numbers and its share of a reduction.
+#pragma once
+
+#ifdef __CUDACC__
+#define R123_CUDA_DEVICE __host__ __device__
+#endif
+#include <Random123/philox.h>
+
+#include "kernels/abi/sites.hpp"
+#include "kernels/sites/number.hpp"
+
+namespace ql::kernels {
+namespace {
+
+constexpr int time_axis = abi::axes - 1;
+
+/// One lane of consecutive complex vectors. Real is const for reading alone.
+template <class Real>
+struct LaneNumbers {
+  Real* first;
+  std::ptrdiff_t step, imaginary;
+
+  QL_INLINE Number operator[](int k) const { return {first[k * step], first[k * step + imaginary]}; }
+  QL_INLINE void set(int k, Number value) const {
+    first[k * step] = static_cast<Real>(value.re);
+    first[k * step + imaginary] = static_cast<Real>(value.im);
+  }
+};
+
+class Site {
+ public:
+  /// `sums` are the complex vectors to which this site's thread reports.
+  QL_INLINE Site(const abi::SiteMap& map, std::int64_t vector, int lane, double* sums = nullptr)
+      : map_(map), vector_(vector), lane_(lane), sums_(sums) {}
+
+  QL_INLINE std::int64_t vector() const { return vector_; }
+  QL_INLINE int lanes() const { return map_.lanes; }
+  QL_INLINE int lane() const { return lane_; }
+  /// The same lane of the vector that follows, for prefetching.
+  QL_INLINE Site next() const { return {map_, vector_ + 1, lane_}; }
+
+  QL_INLINE int local(int axis) const {
+    const int x = map_.first_sites[vector_ * abi::axes + axis] + map_.lane_shifts[lane_ * abi::axes + axis];
+    return x >= map_.local[axis] ? x - map_.local[axis] : x;
+  }
+  QL_INLINE int global(int axis) const { return map_.origin[axis] + local(axis); }
+  QL_INLINE int extent(int axis) const { return map_.global[axis]; }
+  /// The lexical index in the whole lattice, with x fastest.
+  QL_INLINE std::int64_t global_index() const {
+    std::int64_t index = 0;
+    QL_UNROLL for (int axis = abi::axes - 1; axis >= 0; --axis) index = index * extent(axis) + global(axis);
+    return index;
+  }
+
+  /// This site's numbers, from number `first` on, in a field that has `numbers` of them at each site.
+  template <class Real = double>
+  QL_INLINE LaneNumbers<Real> in(void* field, std::int64_t numbers, std::int64_t first = 0) const {
+    return lane_of(static_cast<Real*>(field) + (vector_ * numbers + first) * 2 * map_.lanes);
+  }
+  QL_INLINE LaneNumbers<const double> in(const void* field, std::int64_t numbers) const {
+    return lane_of(static_cast<const double*>(field) + vector_ * numbers * 2 * map_.lanes);
+  }
+
+  QL_INLINE void add(int sum, Number term) const { lane_of(sums_).set(sum, lane_of(sums_)[sum] + term); }
+  /// A value that is not a number is passed over.
+  QL_INLINE void keep_largest(int finding, double value) const {
+    const LaneNumbers<double> kept = lane_of(sums_);
+    double& largest = kept.first[finding / 2 * kept.step + finding % 2 * kept.imaginary];
+    if (value > largest) largest = value;
+  }
+
+ private:
+  template <class Real>
+  QL_INLINE LaneNumbers<Real> lane_of(Real* vectors) const {
+    return {vectors + (map_.interleaved ? 2 * lane_ : lane_), 2 * map_.lanes,
+            map_.interleaved ? 1 : map_.lanes};
+  }
+
+  const abi::SiteMap& map_;
+  std::int64_t vector_;
+  int lane_;
+  double* sums_;
+};
+
+/// One of a site's independent streams, from the counter-based generator Philox.
+class SiteRandom {
+ public:
+  QL_INLINE SiteRandom(const abi::RandomStream& random, std::uint64_t global_site,
+                       std::uint64_t later_stream = 0)
+      : key_{{random.seed, random.use}}, counter_{{global_site, random.stream + later_stream, 0, 0}} {}
+
+  /// In (0, 1].
+  QL_DEVICE double uniform() {
+    if (drawn_ == words_per_block) {
+      words_ = philox4x64(counter_, key_);
+      ++counter_.v[2];
+      drawn_ = 0;
+    }
+    return static_cast<double>((words_.v[drawn_++] >> 11) + 1) * 0x1p-53;
+  }
+
+  /// With weight exp(-|z|^2).
+  QL_DEVICE Number gaussian() {
+    const double radius = sqrt(-log(uniform()));
+    return polar(radius, two_pi * uniform());
+  }
+
+ private:
+  static constexpr int words_per_block = 4;
+
+  philox4x64_key_t key_;
+  philox4x64_ctr_t counter_, words_{};
+  int drawn_ = words_per_block;
+};
+
+}  // namespace
+}  // namespace ql::kernels

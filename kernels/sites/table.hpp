@@ -1,0 +1,31 @@
+// The table of site kernels, which every back end fills from the same functions.
+#pragma once
+
+#include "kernels/sites/heat_bath.hpp"
+#include "kernels/sites/quarks.hpp"
+#include "kernels/sites/staggered_links.hpp"
+
+namespace ql::kernels {
+namespace {
+
+/// The back end supplies Runner::run<work>, which calls work(arguments, site) on all the sites of a range, and
+/// Runner::crc32.
+template <class Runner>
+constexpr abi::SiteKernels site_kernels() {
+  return {
+      .fill_random = {Runner::template run<fill_random<double>>, Runner::template run<fill_random<float>>,
+                      nullptr},
+      .fill_source = Runner::template run<fill_source>,
+      .scale_slices = Runner::template run<scale_slices>,
+      .start_links = Runner::template run<start_links>,
+      .survey_links = Runner::template run<survey_links>,
+      .checksum_links = Runner::template run<checksum_links<Runner::crc32>>,
+      .slice_determinants = Runner::template run<slice_determinants>,
+      .update_links = Runner::template run<update_links>,
+      .phase_staggered_links = Runner::template run<phase_staggered_links>,
+      .compress_staggered_links = Runner::template run<compress_staggered_links>,
+  };
+}
+
+}  // namespace
+}  // namespace ql::kernels
