@@ -99,6 +99,8 @@ class Lattice {
   struct SumSpace {
     std::vector<double> cpu;
     Buffer device;
+    /// Room on the device for finished sums and the coefficients made from them, which their handles share.
+    std::vector<std::shared_ptr<Buffer>> results;
   };
   SumSpace& sum_space() { return sum_space_; }
 

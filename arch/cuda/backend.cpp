@@ -3,6 +3,7 @@
 #include "arch/cpu_sites.hpp"
 #include "arch/cuda/launch.hpp"
 #include "kernels/abi/probes.hpp"
+#include "kernels/blas/quotient.hpp"
 #include "kernels/simd/probes.hpp"
 
 namespace ql::arch::cuda {
@@ -33,6 +34,26 @@ inline QL_INLINE void fold(const Folding& args, std::int64_t copy, int piece) {
     sum = args.joining == abi::Joining::sum ? sum + value : fmax(sum, value);
   }
   Lane::store(column + copy * args.stride, sum);
+}
+
+struct LaneTotals {
+  double* totals;
+  const double* lanes;
+  int live_lanes;
+};
+
+/// One thread adds the lanes of each part of a sum, in the order in which the CPU would.
+inline QL_INLINE void add_lanes_of(const LaneTotals& args, std::int64_t sum, int /*block*/) {
+  const int part = ThreadLane<double>::lane();
+  if (part >= 2) return;
+  double total = 0;
+  for (int lane = 0; lane < args.live_lanes; ++lane)
+    total += args.lanes[(2 * sum + part) * Complex64::lanes + lane];
+  args.totals[2 * sum + part] = total;
+}
+
+inline QL_INLINE void divide_for(const abi::Quotients& args, std::int64_t source, int /*block*/) {
+  if (ThreadLane<double>::lane() == 0) kernels::divide(args, source);
 }
 
 template <class C>
@@ -72,6 +93,18 @@ void join_copies(double* first, int copies, std::int64_t stride, abi::Joining jo
                  grid_of({0, kept}, static_cast<int>(stride / threads_per_group)));
     copies = kept;
   }
+}
+
+void add_lanes(double* totals, const double* lanes, int live_lanes, abi::Range sums) {
+  Queue queue;
+  launch<add_lanes_of>(queue, LaneTotals{totals, lanes, live_lanes}, grid_of(sums));
+}
+
+void queue_quotients(const abi::Quotients& args, abi::Range sources) {
+  Queue queue;
+  abi::Quotients own = args;
+  own.numerators = queue.upload(args.numerators, 2 * sources.end);
+  launch<divide_for>(queue, own, grid_of(sources));
 }
 
 constinit const abi::ProbeKernels probes{

@@ -122,6 +122,8 @@ constinit const abi::Device device{
         },
     .copied_aside = copied_aside,
     .join_copies = join_copies,
+    .add_lanes = add_lanes,
+    .divide = queue_quotients,
 };
 
 }  // namespace
@@ -185,7 +187,8 @@ abi::FusedBlas Queue::upload(abi::FusedBlas lists) {
   std::vector<abi::Update> updates(lists.updates, lists.updates + lists.update_count);
   for (abi::Update& update : updates)
     for (int i = 0; i < update.terms; ++i)
-      update.term[i].coefficients = upload(update.term[i].coefficients, 2 * lists.sources);
+      if (!update.term[i].on_device)
+        update.term[i].coefficients = upload(update.term[i].coefficients, 2 * lists.sources);
   lists.updates = upload(updates.data(), updates.size());
   lists.products = upload(lists.products, lists.product_count);
   return lists;

@@ -15,8 +15,10 @@ extern const abi::Memory memory;
 // These parts of it are kernels.
 void copy_rows(const abi::Rows& args, abi::Range rows);
 void join_copies(double* first, int copies, std::int64_t stride, abi::Joining joining);
+void add_lanes(double* totals, const double* lanes, int live_lanes, abi::Range sums);
+void queue_quotients(const abi::Quotients& args, abi::Range sources);
 
-/// One host thread's turn at the stream.
+/// One CPU thread's turn at the stream.
 class Queue {
  public:
   Queue();
@@ -26,7 +28,7 @@ class Queue {
   const T* upload(const T* items, std::size_t count) {
     return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
   }
-  /// The same, with all that it points to in the host's memory.
+  /// The same, with all that it points to in the CPU's memory.
   abi::FusedBlas upload(abi::FusedBlas lists);
   /// Null stays null.
   const abi::FusedBlas* upload_then(const abi::FusedBlas* then);

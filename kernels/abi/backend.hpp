@@ -66,6 +66,7 @@ struct Rows {
 enum class Joining { sum, largest };
 
 struct Device;
+struct Quotients;
 
 /// A back end's memory. Copies are queued in order with the kernels.
 struct Memory {
@@ -100,6 +101,10 @@ struct Device {
 
   /// Joins the copies of some sums into the first, in a fixed order.
   void (*join_copies)(double* first, int copies, std::int64_t stride, Joining);
+  /// Adds up the live lanes of each of some sums, and writes their (re, im) pairs to `totals`.
+  void (*add_lanes)(double* totals, const double* lanes, int live_lanes, Range sums);
+  /// Lets a sum feed the next kernel before the CPU has read it.
+  void (*divide)(const Quotients&, Range sources);
 };
 
 // Each family of kernels has its header in kernels/abi.

@@ -5,8 +5,8 @@
 
 namespace ql::abi {
 
-/// One bit for each of the first max_masked_sources sources that a kernel need not compute, though it may. At
-/// least one source is not idle.
+/// One bit for each source that a kernel need not compute, though it may. Only the first max_masked_sources can
+/// be marked, and at least one source is not.
 using ConvergedSources = std::uint64_t;
 constexpr int max_masked_sources = 64;
 
@@ -14,7 +14,21 @@ constexpr int max_terms = 3;
 
 struct Term {
   const void* field;
-  const double* coefficients;  ///< (re, im) per source. A term is not read where this is zero.
+  /// (re, im) for each source. The field is not read for a source whose coefficient is zero.
+  const double* coefficients;
+  /// Whether the coefficients are in a device's memory, where an earlier kernel has left them.
+  bool on_device;
+};
+
+/// Turns finished sums into the coefficients of a later kernel. For each source,
+/// out = numerator / (weights[0] sum 0 + weights[1] sum 1), or zero if that cannot be divided safely.
+struct Quotients {
+  double* out;
+  const double* numerators;  ///< (re, im) for each source, in the CPU's memory.
+  const double* sums;        ///< [source][product] (re, im)
+  int products;
+  double weights[2];  ///< A sum whose weight is zero need not exist.
+  bool are_real;      ///< Whether the imaginary parts of the sums are only rounding errors, and are dropped.
 };
 
 /// out = the sum of the terms, any of which may be out itself.
@@ -30,20 +44,21 @@ struct Product {
   const void* right;
 };
 
-/// Where sums go: each is a complex vector of doubles, to which the kernel adds lane by lane.
+/// Where a kernel leaves its sums. Each is a complex vector of doubles, to which the kernel adds lane by lane.
 struct Sums {
   double* lanes;  ///< [source][product]
-  /// Doubles from one vector's sums to the next's: 0 to add all up, or enough to keep every site apart.
+  /// The distance in doubles from one vector's sums to the next's. It is 0 to add all vectors up, or else
+  /// enough to keep every site's term apart.
   std::int64_t stride;
-  /// Unless this is 0, a device adds them all up with at most this many groups of threads, each in its own
-  /// copy.
+  /// Unless this is 0, a device uses at most this many groups of threads, and each adds to its own copy of the
+  /// sums.
   int groups;
   std::int64_t group_stride;
 };
 
-/// Updates in their order, then products, all made on one vector before the next is touched.
+/// A list of updates, followed by inner products. All are made on one vector before the next is touched.
 struct FusedBlas {
-  int components;  ///< Of a block: a spinor, a colour vector, or 1.
+  int components;  ///< The numbers in a block: those of a spinor or a colour vector, or 1.
   int sources, ls;
   int update_count, product_count;
   const Update* updates;
@@ -52,14 +67,16 @@ struct FusedBlas {
   ConvergedSources converged;
 };
 
-/// Copies into another precision. A block is some runs of numbers, and `out` gets the start of each.
+/// Copies a field into another precision. A block consists of some runs of numbers, such as links, and `out`
+/// gets the start of each run.
 struct Convert {
   void* out;
   const void* in;
   int blocks, runs, out_run, in_run;
-  /// Per vector of each field, of which the first `blocks` are copied.
+  /// The blocks in a vector of each field. Only the first `blocks` are copied.
   int out_blocks, in_blocks;
-  /// 64-bit vectors per narrower one. If 2, they hold its first and its second half.
+  /// The number of 64-bit vectors that make one narrower vector. If it is 2, they hold its first and its second
+  /// half.
   int split;
 };
 
@@ -74,13 +91,14 @@ struct Mix {
   const void* matrix;  ///< [j][i] (re, im), in the precision of the fields.
 };
 
-/// Mixes in their order, then products, all made on one vector before the next is touched.
+/// A list of mixes, followed by a Gram matrix. All are made on one vector before the next is touched.
 struct BlockBlas {
   int components;
   int sources, ls;
   int mix_count;
   const Mix* mixes;
-  /// Unless it is null, sum [j][i] gets left_i^dagger right_j: of a field with itself, only for i <= j.
+  /// Unless the fields are null, sum [j][i] gets left_i^dagger right_j. For a field with itself, only i <= j is
+  /// computed.
   Product gram;
   Sums sums;
 };

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 namespace ql {
 
-Complexes Sums::operator[](int product) const {
-  Complexes result(values_.size() / products_);
-  for (std::size_t source = 0; source < result.size(); ++source)
-    result[source] = (*this)(product, static_cast<int>(source));
-  return result;
-}
-
-Reals Sums::real(int product) const {
-  Reals result(values_.size() / products_);
-  for (std::size_t source = 0; source < result.size(); ++source)
-    result[source] = (*this)(product, static_cast<int>(source)).real();
-  return result;
+FusedBlas::Term::Term(const Coefficients& each, FieldView x) : on_device(each.numbers().on_device()), field(x) {
+  ensure(std::cmp_equal(each.numbers().size(), x.shape().sources), "there is one coefficient per source");
+  if (on_device == nullptr) coefficients = each.values();
 }
 
 void FusedBlas::admit(FieldView field) {
@@ -32,9 +24,13 @@ FusedBlas& FusedBlas::set(FieldSpan out, std::initializer_list<Term> terms) {
   abi::Update update{.out = out.data(), .terms = 0, .term = {}};
   for (const Term& term : terms) {
     admit(term.field);
+    if (term.on_device != nullptr) {
+      update.term[update.terms++] = {term.field.data(), term.on_device, true};
+      continue;
+    }
     ensure(std::ssize(term.coefficients) == out.shape().sources, "there is one coefficient per source");
     const Complexes& kept = coefficients_.emplace_back(term.coefficients);
-    update.term[update.terms++] = {term.field.data(), reinterpret_cast<const double*>(&kept[0])};
+    update.term[update.terms++] = {term.field.data(), reinterpret_cast<const double*>(&kept[0]), false};
   }
   updates_.push_back(update);
   return *this;
@@ -98,7 +94,7 @@ abi::FusedBlas FusedBlas::Launch::arguments(int part) const {
 }
 
 Sums FusedBlas::Launch::finish() const {
-  return {reduction_.finish(), static_cast<int>(blas_.products_.size())};
+  return {reduction_.finish_later(), static_cast<int>(blas_.products_.size())};
 }
 
 }  // namespace ql

@@ -6,10 +6,8 @@
 //   const Sums sums = FusedBlas().set(r, {{1, r}, {-alpha, w}}).dot(r, r).run();
 #pragma once
 
-#include <complex>
 #include <initializer_list>
 #include <optional>
-#include <valarray>
 #include <vector>
 
 #include "kernels/abi/blas.hpp"
@@ -18,26 +16,6 @@
 
 namespace ql {
 
-using Complex = std::complex<double>;
-
-/// One number per source.
-using Complexes = std::valarray<Complex>;
-using Reals = std::valarray<double>;
-
-/// The results of the inner products of a FusedBlas, numbered in the order in which they were listed.
-class Sums {
- public:
-  Sums(std::vector<Complex> values, int products) : values_(std::move(values)), products_(products) {}
-
-  Complex operator()(int product, int source) const { return values_[source * products_ + product]; }
-  Complexes operator[](int product) const;
-  Reals real(int product) const;
-
- private:
-  std::vector<Complex> values_;
-  int products_;
-};
-
 /// All fields in a list must have the same shape, and must outlive the list.
 class FusedBlas {
  public:
@@ -45,8 +23,12 @@ class FusedBlas {
     Term(Complex coefficient, FieldView x) : coefficients(coefficient, x.shape().sources), field(x) {}
     Term(double coefficient, FieldView x) : Term(Complex(coefficient), x) {}
     Term(Complexes each, FieldView x) : coefficients(std::move(each)), field(x) {}
+    /// The handle must outlive the runs of the list.
+    Term(const Coefficients& each, FieldView x);
 
+    /// One of these two holds the coefficients.
     Complexes coefficients;
+    const double* on_device = nullptr;
     FieldView field;
   };
 

@@ -122,6 +122,16 @@ std::vector<std::complex<double>> Reduction::finish() const {
   return result;
 }
 
+AwaitedNumbers Reduction::finish_later() const {
+  Lattice& lattice = like_.lattice();
+  if (on_device_ == nullptr || exact_ || joining_ != abi::Joining::sum || lattice.comm().size() > 1)
+    return AwaitedNumbers(finish());
+  AwaitedNumbers totals(lattice, count_);
+  lattice.device()->join_copies(on_device_, static_cast<int>(copies_), stride_, joining_);
+  lattice.device()->add_lanes(totals.on_device(), on_device_, like_.live_lanes(), {0, count_});
+  return totals;
+}
+
 void Reduction::for_each_site(FunctionRef<void(int, const Coord&, int, std::complex<double>)> work) const {
   ensure(exact_, "only an exact reduction keeps each site's term");
   if (on_device_ != nullptr) fetch_from_device();

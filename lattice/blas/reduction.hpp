@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/abi/blas.hpp"
+#include "lattice/blas/sums.hpp"
 #include "lattice/field/field.hpp"
 
 namespace ql {
@@ -31,6 +32,8 @@ class Reduction {
   abi::Sums sums(int part) const;
   /// Adds up the partial sums of all threads and ranks. Collective.
   std::vector<std::complex<double>> finish() const;
+  /// The same, but leaves the totals on a device if no other rank has a share in them.
+  AwaitedNumbers finish_later() const;
   /// Takes the place of `finish` for an exact reduction. Calls work(part, local site, which sum, its term) in
   /// parallel on this rank's terms.
   void for_each_site(

@@ -55,14 +55,17 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   Complexes omega(sources);
   Reals r2(sources);
   while (reliable.running()) {
-    const Complexes shadow_v = matrix.apply(v, p, {step, FusedBlas().dot(shadow, v), reliable.converged()})[0];
-    for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? quotient(rho[i], shadow_v[i]) : 0;
-    step.clear().set(r, {{1.0, r}, {-alpha, v}});
+    const Sums shadow_v = matrix.apply(v, p, {step, FusedBlas().dot(shadow, v), reliable.converged()});
+    for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? -rho[i] : 0;
+    // The second sweep is queued before the CPU reads anything, so an iteration waits for a GPU only once.
+    const Coefficients minus_alpha = shadow_v.dividing(alpha);
+    step.clear().set(r, {{1.0, r}, {minus_alpha, v}});
 
     // These five products also give the next residual's norm and the next rho, which saves a reduction.
     const Sums sums = matrix.apply(
         t, r,
         {step, FusedBlas().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.converged()});
+    alpha = -minus_alpha.values();
     Direction next(sources);
     const Complexes old_rho = rho;
     for (int i = 0; i < sources; ++i) {

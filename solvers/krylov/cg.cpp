@@ -31,16 +31,18 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
     squares.dot(t, t);
     if (shift != 0) squares.dot(p, p);
     const Sums energy = problem.matrix.apply(t, p, {step, squares, reliable.converged()});
-    for (int i = 0; i < sources; ++i) {
-      const double curvature = energy(0, i).real() + (shift != 0 ? shift * energy(1, i).real() : 0);
-      alpha[i] = reliable.active(i) && std::isnormal(curvature) ? r2[i] / curvature : 0;
-      if (!std::isnormal(curvature)) reliable.report_breakdown(i);
-    }
+    for (int i = 0; i < sources; ++i) alpha[i] = reliable.active(i) ? -r2[i] : 0;
+    // The second sweep is queued before the CPU reads anything, so an iteration waits for a GPU only once.
+    const Coefficients minus_alpha = energy.dividing_by_real_part(alpha, shift);
     FusedBlas descend;
     if (shift != 0) descend.set(w, {{1.0, w}, {shift, p}});
-    descend.set(r, {{1.0, r}, {-alpha, w}}).dot(r, r).dot(r, w);
+    descend.set(r, {{1.0, r}, {minus_alpha, w}}).dot(r, r).dot(r, w);
     const Sums after =
         problem.matrix.adjoint().apply(w, t, {.then = descend, .converged = reliable.converged()});
+    alpha = -minus_alpha.values();
+    for (int i = 0; i < sources; ++i)
+      if (!std::isnormal(energy(0, i).real() + (shift != 0 ? shift * energy(1, i).real() : 0)))
+        reliable.report_breakdown(i);
 
     step.clear().set(x, {{1.0, x}, {alpha, p}});
     if (!reliable.due_after_iteration(after.real(0))) {

@@ -19,7 +19,37 @@ LatticeSettings settings(const std::string& words) {
 
 }  // namespace
 
-TEST_CASE("fused algebra takes a coefficient and gives a sum for each source, over all s", "[lattice][gpu]") {
+TEST_CASE("a sum gives the coefficients of the next kernel, on a GPU before the CPU has read it",
+          "[lattice][gpu]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
+  constexpr Coord dims{4, 2, 2, 4};
+  Lattice lattice(dims, settings("backend=" + backend));
+  const Array a = joined({formula_spinor(1, dims, 2), 0.0 * formula_spinor(1, dims)});
+  const Array b = formula_spinor(2, dims, 3);
+  const Field x = imported(lattice, {.sources = 3}, a);
+  const Field y = imported(lattice, {.sources = 3}, b);
+  const Field out(lattice, x.shape());
+
+  const Sums sums = FusedBlas().dot(x, y).dot(x, x).run();
+  const Complexes numerators{{1, 2}, -3, 5};
+  const Coefficients whole = sums.dividing(numerators);
+  const Coefficients real = sums.dividing_by_real_part(numerators, 0.5);
+  FusedBlas().set(out, {{whole, y}, {real, x}}).run();
+  CHECK((whole.numbers().on_device() != nullptr) == (lattice.device() != nullptr));
+
+  for (int i = 0; i < 2; ++i) {
+    const Complex overlap = dot(column(a, i, 3), column(b, i, 3));
+    const Complex first = numerators[i] / overlap;
+    const Complex second = numerators[i] / (overlap + 0.5 * dot(column(a, i, 3), column(a, i, 3))).real();
+    CHECK(std::abs(whole.values()[i] / first - 1.0) < 1e-12);
+    CHECK(distance(column(plain_numbers(out), i, 3), first * column(b, i, 3) + second * column(a, i, 3)) <
+          1e-12);
+  }
+  // The last source's divisors are zero.
+  CHECK(length(column(plain_numbers(out), 2, 3)) == 0);
+}
+
+TEST_CASE("fused BLAS takes a coefficient and gives a sum for each source, over all s", "[lattice][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
   const Coord dims = GENERATE(Coord{2, 2, 2, 2}, Coord{4, 6, 2, 4});
   const Precision precision = GENERATE(from_range(all_precisions));
