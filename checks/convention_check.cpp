@@ -220,9 +220,8 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   // Ten digits reveal a parameter that was rounded to a float. Six are shown if the result is itself that
   // noisy.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
-  const DiagonalParts::Coefficients coefficients =
+  const DiagonalParts::Coefficients own =
       factors.size() > 1 ? op.ready().diagonal_parts()->coefficients() : DiagonalParts::Coefficients{};
-  const MassTerms& own = coefficients.mass;
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))
@@ -232,8 +231,7 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   }
 
   if (differs(factors[ours], 1) || corrects(diagonal)) {
-    const double isotropic =
-        factors[ours] * own.diagonal + factors[diagonal] - hopping * coefficients.diagonal_shift;
+    const double isotropic = factors[ours] * own.diagonal + factors[diagonal] - hopping * own.diagonal_shift;
     const std::string multiple = differs(hopping, 0.5) ? fmt::format("{} times ", text(2 * hopping)) : "";
     causes.push_back("the normalisation or the mass differs: the host's operator is " +
                      (differs(isotropic, 1)
@@ -243,8 +241,7 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   if (corrects(clover)) {
     const double more = factors[clover] / factors[ours];
     const auto advice = [&](const char* key) {
-      return fmt::format("{}={}", key,
-                         text(!coefficients.has_clover ? more : op.options().real(key) * (1 + more)));
+      return fmt::format("{}={}", key, text(!own.has_clover ? more : op.options().real(key) * (1 + more)));
     };
     causes.push_back(fmt::format("the clover term differs: give {}{}, which includes neither kappa nor u0",
                                  advice("csw"),

@@ -121,24 +121,19 @@ class ChangedMasses {
   WallParts::Masses own_;
 };
 
-/// M = diagonal + i twisted_mass gamma5 + hopping K, where K is gamma5-hermitian and reaches the nearest
-/// neighbours.
-struct MassTerms {
-  double diagonal, twisted_mass, hopping;
-
-  bool operator==(const MassTerms&) const = default;
-};
-
-/// What multigrid must know of an operator, to coarsen it and to tell how it has changed since.
+/// Everything that an operator depends on, so that multigrid can tell whether it has changed.
 struct Identity {
   /// The checksum of the links in the Dslash.
   std::int64_t links;
-  /// Every other number that the operator depends on, apart from the mass terms.
+  /// Every other number. Only the operator knows what they mean.
   std::vector<double> parameters;
-  /// M itself can be coarsened only if it has this form. Otherwise multigrid coarsens a normal matrix.
-  std::optional<MassTerms> mass_terms;
 
   bool operator==(const Identity&) const = default;
+};
+
+/// Says that an operator M has become scale M + diagonal + i twisted_mass gamma5.
+struct MassShift {
+  double scale = 1, diagonal = 0, twisted_mass = 0;
 };
 
 /// The diagonal term of M = diagonal + i twisted_mass gamma5 - hopping (C + H), where C is a clover term.
@@ -147,7 +142,7 @@ class DiagonalParts {
   virtual ~DiagonalParts() = default;
 
   struct Coefficients {
-    MassTerms mass;
+    double diagonal, twisted_mass, hopping;
     /// What the action adds to the diagonal of the isotropic Wilson operator, in units of `hopping`.
     double diagonal_shift;
     bool has_clover;
@@ -212,6 +207,12 @@ class DiracOperator {
   virtual void set_role_links(const std::shared_ptr<const GaugeField>& /*gauge*/) {}
   /// Refuses if the action has no multigrid. Collective.
   virtual Identity identity() const { refuse_multigrid(); }
+  /// Whether M reaches only the nearest neighbours, and is gamma5-hermitian apart from a twisted mass.
+  /// Multigrid then coarsens M itself, and otherwise a normal matrix.
+  virtual bool coarsens_directly() const { return false; }
+  /// If M differs by only a shift from what it was with the earlier identity, returns that shift. The coarse
+  /// operator then need not be built again. Collective.
+  virtual std::optional<MassShift> shift_since(const Identity& /*earlier*/) const { return {}; }
   /// Adds the force of weight Re y^dagger M x, or refuses. Collective.
   virtual void add_force(QuarkForce& /*force*/, double /*weight*/, FieldView /*y*/, FieldView /*x*/) {
     refuse_force();

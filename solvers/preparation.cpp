@@ -10,7 +10,9 @@ namespace ql {
 namespace {
 
 FineMatrix for_multigrid(const Posed& system, Workspace& workspace) {
-  return {system.matrix, system.shift || !system.matrix.dirac.identity().mass_terms, workspace};
+  // This refuses an action that has no multigrid.
+  system.matrix.dirac.identity();
+  return {system.matrix, system.shift || !system.matrix.dirac.coarsens_directly(), workspace};
 }
 
 void require_multigrid(const SolverSettings& settings) {

@@ -100,7 +100,7 @@ void WilsonDslash::set_weights(const DirectionWeights& weights) {
 
 Identity WilsonDslash::identity(const BoundaryPhases& boundary, std::vector<double> parameters) const {
   for (const Complex phase : boundary) parameters.insert(parameters.end(), {phase.real(), phase.imag()});
-  return {links_.gauge().checksum(), std::move(parameters), {}};
+  return {links_.gauge().checksum(), std::move(parameters)};
 }
 
 const Neighbourhood& WilsonDslash::neighbourhood_of(FieldView target, Order order) {

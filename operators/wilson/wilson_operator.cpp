@@ -1,5 +1,7 @@
 #include "operators/wilson/wilson_operator.hpp"
 
+#include <algorithm>
+
 #include "operators/quark_force.hpp"
 
 namespace ql {
@@ -36,10 +38,24 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
 
 Identity WilsonOperator::identity() const {
   const WilsonParameters& own = parameters();
-  Identity result = dslash_->identity(own.boundary, {own.csw.spatial, own.csw.temporal, own.spatial_weight,
-                                                     static_cast<double>(clover_term().gauge().checksum())});
-  result.mass_terms = coefficients().mass;
-  return result;
+  return dslash_->identity(own.boundary,
+                           {own.diagonal, own.twisted_mass, own.hopping, own.csw.spatial, own.csw.temporal,
+                            own.spatial_weight, static_cast<double>(clover_term().gauge().checksum())});
+}
+
+std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) const {
+  // M = diagonal + i twisted_mass gamma5 - hopping (C + H), and these are the first three parameters.
+  const Identity now = identity();
+  if (now.links != earlier.links || !std::equal(now.parameters.begin() + 3, now.parameters.end(),
+                                                earlier.parameters.begin() + 3, earlier.parameters.end()))
+    return {};
+  const double diagonal = earlier.parameters[0];
+  const double twisted_mass = earlier.parameters[1];
+  const double hopping = earlier.parameters[2];
+  if (hopping == 0) return {};
+  const WilsonParameters& own = parameters();
+  const double scale = own.hopping / hopping;
+  return MassShift{scale, own.diagonal - scale * diagonal, own.twisted_mass - scale * twisted_mass};
 }
 
 void WilsonOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {

@@ -28,6 +28,8 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   Identity identity() const override;
+  bool coarsens_directly() const override { return true; }
+  std::optional<MassShift> shift_since(const Identity& earlier) const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
   void prepare(const FieldShape& shape, SchurForm form) override;

@@ -18,8 +18,7 @@ void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) 
 }
 
 DiagonalParts::Coefficients WilsonType::coefficients() const {
-  return {{parameters_.diagonal, parameters_.twisted_mass, parameters_.hopping},
-          parameters_.diagonal_shift,
+  return {parameters_.diagonal, parameters_.twisted_mass, parameters_.hopping, parameters_.diagonal_shift,
           parameters_.csw != PlaneWeights{}};
 }
 

@@ -20,18 +20,6 @@ Field joined(const FineMatrix& matrix, VectorSet& vectors) {
   return all;
 }
 
-/// Whether the coarse operator of one gives that of the other.
-bool differ_only_in_mass(const Identity& old, const Identity& now) {
-  return old.links == now.links && old.parameters == now.parameters && old.mass_terms &&
-         old.mass_terms->hopping != 0;
-}
-
-MassTerms mass_terms_of(const Identity& identity, Dagger dagger) {
-  MassTerms terms = identity.mass_terms.value_or(MassTerms{});
-  if (dagger == Dagger::yes) terms.twisted_mass = -terms.twisted_mass;
-  return terms;
-}
-
 }  // namespace
 
 CoarseLevel::CoarseLevel(const FineMatrix& matrix, VectorSet vectors, const Coord& block)
@@ -51,7 +39,14 @@ void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& setting
   const Identity now = matrix.root.dirac.identity();
   if (solver_ && now == solved_ && settings == settings_) return;
   solver_.reset();
-  if (!coarse_ || (now != coarsened_ && (matrix.squared || !differ_only_in_mass(coarsened_, now)))) {
+  std::optional<MassShift> shift;
+  if (coarse_ && now == coarsened_) {
+    shift = MassShift{};
+  } else if (coarse_ && !matrix.squared) {
+    shift = matrix.root.dirac.shift_since(coarsened_);
+  }
+  if (!shift) {
+    shift = MassShift{};
     coarse_.reset();
     // Its fields of many sources go when this is done.
     Workspace passing(matrix.root.dirac.lattice());
@@ -67,15 +62,12 @@ void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& setting
     coarse_ = std::make_unique<CoarseOperator>(prolongator_, coarsened.by_source(), coarsened_reach(matrix));
     coarsened_ = now;
   }
-  const Dagger dagger = matrix.root.dagger;
+  if (matrix.root.dagger == Dagger::yes) shift->twisted_mass = -shift->twisted_mass;
   switch (settings.method) {
     case CoarseMethod::dense: solver_ = dense_solver(*coarse_); break;
     case CoarseMethod::cg:
     case CoarseMethod::chebyshev: solver_ = deflated_solver(*coarse_, prolongator_, settings); break;
-    case CoarseMethod::gcr:
-      solver_ = even_odd_solver(*coarse_, mass_terms_of(coarsened_, dagger), mass_terms_of(now, dagger),
-                                settings.tolerance);
-      break;
+    case CoarseMethod::gcr: solver_ = even_odd_solver(*coarse_, *shift, settings.tolerance); break;
   }
   solved_ = now;
   settings_ = settings;

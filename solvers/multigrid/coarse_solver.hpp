@@ -24,9 +24,9 @@ std::unique_ptr<CoarseSolver> dense_solver(const CoarseOperator& coarse);
 std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Prolongator& prolongator,
                                               const CoarseSettings& settings);
 
-/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities. That was built
-/// with some mass terms, and is solved with others.
-std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassTerms& built,
-                                              const MassTerms& wanted, double tolerance);
+/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities. It solves the
+/// coarse operator of M after a shift of M.
+std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
+                                              double tolerance);
 
 }  // namespace ql

@@ -11,23 +11,20 @@ namespace {
 /// extent lets it join aggregates of one parity, that is solved as it stands.
 class EvenOddSolver final : public CoarseSolver {
  public:
-  EvenOddSolver(const CoarseOperator& coarse, const MassTerms& built, const MassTerms& wanted, double tolerance)
+  EvenOddSolver(const CoarseOperator& coarse, const MassShift& shift, double tolerance)
       : lattice_(coarse.aggregates().lattice()),
         rows_(coarse.rows()),
         tolerance_(tolerance),
         diagonal_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
         site_(coarse.aggregates(), {Coord{}}, rows_),
         workspace_(lattice_) {
-    // P^dagger P is one, and gamma5 stays diagonal. So other mass terms need no fine operator.
-    const double ratio = wanted.hopping == built.hopping ? 1 : wanted.hopping / built.hopping;
-    invert_site_matrices(
-        coarse, ratio,
-        {wanted.diagonal - ratio * built.diagonal, wanted.twisted_mass - ratio * built.twisted_mass});
+    // P^dagger P is one, and gamma5 stays diagonal. So the coarse operator is shifted as the fine one is.
+    invert_site_matrices(coarse, shift.scale, {shift.diagonal, shift.twisted_mass});
     const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
     if (hops.empty()) return;
     const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));
     copy_sources(plain, 0, coarse.matrices(), rows_, plain.shape().sources);
-    FusedBlas().set(plain, {{-ratio, plain}}).run();
+    FusedBlas().set(plain, {{-shift.scale, plain}}).run();
     site_.apply(hops_.emplace(lattice_, plain.shape()), diagonal_inverse_, plain);
     for (const Sites target :
          coarse.aggregates().is_bipartite() ? std::vector{Sites::even, Sites::odd} : std::vector{Sites::all})
@@ -96,9 +93,9 @@ class EvenOddSolver final : public CoarseSolver {
 
 }  // namespace
 
-std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassTerms& built,
-                                              const MassTerms& wanted, double tolerance) {
-  return std::make_unique<EvenOddSolver>(coarse, built, wanted, tolerance);
+std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
+                                              double tolerance) {
+  return std::make_unique<EvenOddSolver>(coarse, shift, tolerance);
 }
 
 }  // namespace ql

@@ -125,13 +125,16 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   bench.check_hermitian(gamma5_applied(bench.a), gamma5_applied(bench.b));
 
   // The solver has only the old coarse operator, and the Galerkin product only the new fine one.
-  const MassTerms built{parameters.diagonal, parameters.twisted_mass, parameters.hopping};
-  const MassTerms wanted{4.5, 0.7, 0.5};
-  parameters.diagonal = wanted.diagonal;
-  parameters.twisted_mass = wanted.twisted_mass;
-  parameters.hopping = wanted.hopping;
+  const Identity built = dirac.identity();
+  WilsonParameters other_csw = parameters;
+  other_csw.csw.spatial += 0.1;
+  dirac.set_parameters(other_csw);
+  CHECK(!dirac.shift_since(built));
+  parameters.diagonal = 4.5;
+  parameters.twisted_mass = 0.7;
+  parameters.hopping = 0.5;
   dirac.set_parameters(parameters);
-  const auto solver = even_odd_solver(bench.coarse, built, wanted, 1e-6);
+  const auto solver = even_odd_solver(bench.coarse, dirac.shift_since(built).value_or(MassShift{}), 1e-6);
   CHECK(field_distance(bench.galerkin(bench.solved(*solver, bench.a)), bench.a) < coarse_rounding);
 }
 
