@@ -119,7 +119,7 @@ void require_finite(const double* numbers, int count, std::string_view name) {
 void require_shape(const ResidentField& field, const FieldShape& needed, std::string_view name) {
   const auto text = [](const FieldShape& shape) {
     return fmt::format("sites={} precision={} count={}{}{}", sites_name(shape.sites), bits(shape.precision),
-                       shape.sources, shape.depth > 1 ? fmt::format(" ls={}", shape.depth) : "",
+                       shape.sources, shape.ls > 1 ? fmt::format(" ls={}", shape.ls) : "",
                        shape.components == abi::colours ? " action=staggered" : "");
   };
   if (field.shape() != needed) refuse("{} has {}, but must have {}", name, text(field.shape()), text(needed));

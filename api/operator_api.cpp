@@ -39,7 +39,7 @@ void apply_to_arrays(ConfiguredOperator& op, const Part& part, const Application
   // More sources at once would gain little from sharing the links, and would cost memory.
   constexpr int most_at_once = 12;
   const std::vector<Batch> batches =
-      even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).depth, 1));
+      even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).ls, 1));
   const auto source = op.workspace().borrow(part.input(Precision::f64, batches.front().count));
   const auto result = op.workspace().borrow(part.output(Precision::f64, batches.front().count));
   Lattice& lattice = source.lattice();

@@ -75,7 +75,7 @@ class Trial {
     QuarkForce sum(lattice_);
     sum.add(1, x, {dirac, FullOperator{}}, x);
     dirac.add_log_det_force(sum, 1, Sites::even);
-    const Field force(lattice_, matrix_shape(axes));
+    const MatrixField force(lattice_, matrix_shape(axes));
     sum.finish(force, gauge_->links());
     StoutMap map(lattice_, {Smearing::Kind::stout, 1, 0.01, axes}, StoutMap::Order::at_once);
     map.apply(gauge_->links());

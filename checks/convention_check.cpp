@@ -46,7 +46,7 @@ void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypoth
     if (hypothesis.transposed) u.transposeInPlace();
     if (hypothesis.conjugated) u = u.conjugate();
   }
-  Field links(from.lattice(), from.links().shape());
+  MatrixField links(from.lattice(), from.links().shape());
   import_plain(links, numbers.data());
   to.import_links(std::move(links), from.removed_phases());
 }

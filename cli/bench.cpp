@@ -20,7 +20,7 @@ const OptionSpec bench_specs[] = {
      "hop|schur|full|cg|bicgstab|multishift"},
     {"action", choice, "wilson", "The fermion action. staggered is improved, with fat links of 18 reals.",
      action_names()},
-    {"ls", integer, "16", "The extent in s, of mobius.", "", 2, max_depth},
+    {"ls", integer, "16", "The extent in s, of mobius.", "", 2, max_ls},
     {"lattice", four_integers, "16x16x16x32", "The extents; for weak scaling, those on each rank.", "", 2,
      max_extent},
     {"precision", integer, "64", "Bits in which fields are stored.", "64|32|16"},

@@ -52,7 +52,7 @@ Json measure_history(const Invocation& invocation, const History& history) {
 
 Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
-Json measure_flow(FieldView links, const FlowSettings& settings) {
+Json measure_flow(MatrixView links, const FlowSettings& settings) {
   const std::vector<FlowPoint> curve = flow_curve(links, settings);
   Json points = Json::array();
   for (const auto& [time, strength] : curve)
@@ -90,7 +90,7 @@ Json measure_links(const Invocation& invocation) {
   }
   const Links links = read_links(invocation, invocation.files[0]);
   refuse_staggered_phases(*links.gauge, "take them out first");
-  const FieldView field = links.gauge->links();
+  const MatrixView field = links.gauge->links();
   const std::array<int, axes>& dims = links.header.dims;
   Json result{{"dims", dims}};
   for (const auto& [name, value] : loop_measurements(field)) result[name] = value;

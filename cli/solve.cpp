@@ -39,7 +39,7 @@ void rehearse(const Links& links, const Options& dirac, SolverSettings settings)
   constexpr std::size_t spinors = 100;
   const FieldShape shape = op.shape(Precision::f64, Sites::all, 1);
   const std::size_t bytes =
-      spinors * volume(lattice.geometry().local) * block_bytes(Precision::f64, abi::spinor_size) * shape.depth;
+      spinors * volume(lattice.geometry().local) * block_bytes(Precision::f64, abi::spinor_size) * shape.ls;
   if (!lattice.comm().on_any_rank(bytes > lattice.placement().memory_per_rank)) return;
   links.gauge->set_random(1);
   if (settings.method == Method::multigrid) settings.method.reset();

@@ -7,7 +7,7 @@ namespace ql {
 namespace {
 
 /// Sets matrix mu of out(x) to matrix mu of in(x + steps mu), which may lie on another rank. Collective.
-void shift_matrices(FieldSpan out, FieldView in, int steps) {
+void shift_matrices(MatrixSpan out, MatrixView in, int steps) {
   std::vector<PathSum> shifts(axes);
   for (int mu = 0; mu < axes; ++mu) shifts[mu] = {Path{{forward(mu)}, along(mu, steps)}};
   sum_paths(out, in, shifts);
@@ -29,7 +29,7 @@ ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& lay
   }
 }
 
-bool ApplicationLinks::transfer(FieldView links, FieldUse use, End end) const {
+bool ApplicationLinks::transfer(MatrixView links, FieldUse use, End end) const {
   abi::CopyLinks args{};
   args.array = array_.for_kernels();
   for (int mu = 0; mu < axes; ++mu) {
@@ -49,9 +49,9 @@ void ApplicationLinks::import_to(GaugeField& gauge) const {
     removed.boundary[mu] = outer_phases_[mu] * std::conj(inner_phases_[mu]);
     removed.spread[mu] = inner_phases_[mu];
   }
-  Field leaving(gauge.lattice(), matrix_shape(axes));
+  MatrixField leaving(gauge.lattice(), matrix_shape(axes));
   if (sites_ != Sites::all) {
-    const Field arriving(gauge.lattice(), matrix_shape(axes));
+    const MatrixField arriving(gauge.lattice(), matrix_shape(axes));
     transfer(arriving, FieldUse::written, End::arriving);
     shift_matrices(leaving, arriving, 1);
   }
@@ -64,10 +64,10 @@ void ApplicationLinks::import_to(GaugeField& gauge) const {
   gauge.import_links(std::move(leaving), removed);
 }
 
-bool ApplicationLinks::export_from(FieldView links) const {
+bool ApplicationLinks::export_from(MatrixView links) const {
   bool finite = true;
   if (sites_ != Sites::all) {
-    const Field arriving(links.lattice(), links.shape());
+    const MatrixField arriving(links.lattice(), links.shape());
     shift_matrices(arriving, links, -1);
     finite = transfer(arriving, FieldUse::read, End::arriving);
   }

@@ -20,14 +20,14 @@ class ApplicationLinks {
   void import_to(GaugeField& gauge) const;
   /// Writes the links to the array. Returns false if a number that this rank wrote is not finite in the array's
   /// precision.
-  bool export_from(FieldView links) const;
+  bool export_from(MatrixView links) const;
 
  private:
   enum class End { leaving, arriving };
 
   /// Copies between a field and the array's leaving links U_mu(x), or its arriving links U_mu(x - mu), on the
   /// sites that the array holds. Returns false if a number that it wrote to the array is not finite.
-  bool transfer(FieldView links, FieldUse use, End end) const;
+  bool transfer(MatrixView links, FieldUse use, End end) const;
 
   const Geometry& geometry_;
   ApplicationArray array_;

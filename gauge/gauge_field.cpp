@@ -17,7 +17,7 @@ double checked_error(const Lattice& lattice, const LinkFindings& findings) {
 
 }  // namespace
 
-FieldSpan GaugeField::stored() const {
+MatrixSpan GaugeField::stored() const {
   if (!links_) refuse("the gauge field has no links yet: import, read or generate them first");
   return *links_;
 }
@@ -28,13 +28,13 @@ double compression_tolerance(Precision precision) {
 }
 
 std::int64_t GaugeField::checksum() const {
-  const FieldView field = links();
+  const MatrixView field = links();
   if (summed_version_ != version_) checksum_ = link_checksum(field);
   summed_version_ = version_;
   return checksum_;
 }
 
-void GaugeField::import_links(Field links, const RemovedPhases& removed) {
+void GaugeField::import_links(MatrixField links, const RemovedPhases& removed) {
   if (reunitarise_ == Reunitarise::on) {
     refuse_folded_signs(links);
     reunitarise(links);
@@ -43,13 +43,13 @@ void GaugeField::import_links(Field links, const RemovedPhases& removed) {
   removed_ = removed;
 }
 
-void GaugeField::adopt(Field links) {
+void GaugeField::adopt(MatrixField links) {
   const double error = checked_error(lattice_, survey_links(links));
   links_ = std::move(links);
   note_new_links(error);
 }
 
-void GaugeField::copy_from(FieldView links) {
+void GaugeField::copy_from(MatrixView links) {
   const double error = checked_error(lattice_, survey_links(links));
   copy(links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes)), links);
   note_new_links(error);
@@ -69,7 +69,7 @@ std::uint64_t GaugeField::lineage() {
 }
 
 void GaugeField::start(abi::StartLinks args) {
-  const Field& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
+  const MatrixField& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
   args.links = field.data();
   run_at_sites(field, lattice_.backend().sites->start_links, args);
   note_new_links(checked_error(lattice_, survey_links(field)));
@@ -84,8 +84,8 @@ void GaugeField::set_random(std::uint64_t seed) {
   start({.links = nullptr, .is_random = true, .random = random_stream(seed, RandomUse::random_links)});
 }
 
-void GaugeField::evolve(FunctionRef<void(FieldSpan links)> change) {
-  const FieldSpan field = stored();
+void GaugeField::evolve(FunctionRef<void(MatrixSpan links)> change) {
+  const MatrixSpan field = stored();
   if (evolutions_ == 0) refuse_folded_signs(field);
   ++version_;
   ++evolutions_;

@@ -33,7 +33,7 @@ class GaugeField {
   Lattice& lattice() const { return lattice_; }
   bool has_links() const { return links_.has_value(); }
   /// Refuses if the field has no links yet.
-  FieldView links() const { return stored(); }
+  MatrixView links() const { return stored(); }
 
   /// This number grows with every change of the links, so that whatever is derived from them can tell that it
   /// is out of date.
@@ -49,17 +49,17 @@ class GaugeField {
 
   /// Takes over a field of links, and reunitarises it if this gauge field was made to. If any new link is not
   /// finite, it refuses and keeps the earlier links.
-  void import_links(Field links, const RemovedPhases& removed = {});
+  void import_links(MatrixField links, const RemovedPhases& removed = {});
   const RemovedPhases& removed_phases() const { return removed_; }
   /// These two take over or copy a field. They check it as `import_links` does, but never reunitarise it.
-  void adopt(Field links);
-  void copy_from(FieldView links);
+  void adopt(MatrixField links);
+  void copy_from(MatrixView links);
   void set_unit();
   /// Draws every link from the Haar measure.
   void set_random(std::uint64_t seed);
 
   /// Lets `change` update the links in place, and then projects them to SU(N).
-  void evolve(FunctionRef<void(FieldSpan links)> change);
+  void evolve(FunctionRef<void(MatrixSpan links)> change);
   /// The number of calls of `evolve` since the links were last set.
   std::uint64_t evolutions() const { return evolutions_; }
   /// A number to mix into a seed, so that different fields evolve with different random numbers. It is 0 after
@@ -68,13 +68,13 @@ class GaugeField {
   std::uint64_t lineage();
 
  private:
-  FieldSpan stored() const;
+  MatrixSpan stored() const;
   void start(abi::StartLinks args);
   void note_new_links(double compression_error);
 
   Lattice& lattice_;
   Reunitarise reunitarise_;
-  std::optional<Field> links_;
+  std::optional<MatrixField> links_;
   std::uint64_t version_ = 0, evolutions_ = 0;
   std::optional<std::uint64_t> lineage_;
   double compression_error_ = 0;

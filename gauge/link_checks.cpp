@@ -5,14 +5,14 @@ namespace {
 
 using Survey = abi::SurveyLinks;
 
-std::vector<double> run_survey(FieldView links, Survey args) {
+std::vector<double> run_survey(MatrixView links, Survey args) {
   // The kernel writes only if it reunitarises.
   args.links = const_cast<std::byte*>(links.data());
   return reduce_at_sites(links, Survey::findings, Reduction::Kind::largest,
                          links.lattice().backend().sites->survey_links, args);
 }
 
-LinkFindings findings_of(FieldView links, const Survey& args) {
+LinkFindings findings_of(MatrixView links, const Survey& args) {
   const std::vector<double> found = run_survey(links, args);
   LinkFindings findings{found[Survey::compression_error], {}, found[Survey::closes_time] > 0};
   if (const auto from_end = static_cast<std::int64_t>(found[Survey::links_from_first_bad]); from_end > 0)
@@ -28,13 +28,13 @@ void LinkFindings::require_finite(const Coord& dims) const {
            axis_names[*first_bad_link % axes], coord_text(lexical_coord(*first_bad_link / axes, dims)));
 }
 
-LinkFindings survey_links(FieldView links) { return findings_of(links, {}); }
+LinkFindings survey_links(MatrixView links) { return findings_of(links, {}); }
 
-LinkFindings reunitarise(FieldSpan links) {
+LinkFindings reunitarise(MatrixSpan links) {
   return findings_of(links, {.links = nullptr, .looks_for_phases = false, .reunitarises = true});
 }
 
-void refuse_folded_signs(FieldView links) {
+void refuse_folded_signs(MatrixView links) {
   if (run_survey(links,
                  {.links = nullptr, .looks_for_phases = true, .reunitarises = false})[Survey::holds_phase] > 0)
     refuse(
@@ -42,7 +42,7 @@ void refuse_folded_signs(FieldView links) {
         "and cannot be reunitarised or updated: take the phases out, or name them in the layout");
 }
 
-std::int64_t link_checksum(FieldView links) {
+std::int64_t link_checksum(MatrixView links) {
   // Sums of 16-bit numbers stay far below 2^53, and so are exact.
   const std::vector<double> halves = reduce_at_sites(
       links, 2, Reduction::Kind::rounded, links.lattice().backend().sites->checksum_links, {links.data()});

@@ -21,16 +21,16 @@ struct LinkFindings {
   void require_finite(const Coord& dims) const;
 };
 
-LinkFindings survey_links(FieldView links);
+LinkFindings survey_links(MatrixView links);
 
 /// Replaces each finite link by its projection to SU(N). The findings are those of the new links.
-LinkFindings reunitarise(FieldSpan links);
+LinkFindings reunitarise(MatrixSpan links);
 
 /// Refuses the links if any is an SU(N) matrix times a sign or phase outside the group, because projecting such
 /// a link to SU(N) would give an unrelated matrix.
-void refuse_folded_signs(FieldView links);
+void refuse_folded_signs(MatrixView links);
 
 /// A checksum of the links rounded to 32 bits. It does not depend on the ranks or the back end.
-std::int64_t link_checksum(FieldView links);
+std::int64_t link_checksum(MatrixView links);
 
 }  // namespace ql

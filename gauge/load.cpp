@@ -34,7 +34,7 @@ void load_links(GaugeField& gauge, GaugeFile& file) {
   if (header.plaquette || header.link_trace) {
     GaugeField trial(lattice);
     theirs.import_to(trial);
-    const FieldView links = trial.links();
+    const MatrixView links = trial.links();
     if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
     if (header.link_trace)
       check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));

@@ -8,20 +8,15 @@ template <class View>
 View by_rows(View field) {
   const FieldShape& shape = field.shape();
   return {field.lattice(),
-          {shape.precision, shape.sites, abi::colours, 1, shape.depth * abi::colours},
+          {shape.precision, shape.sites, abi::colours, 1, shape.components / abi::colours},
           field.data()};
 }
 
-template <class View>
-View matrices_as_sources(View field) {
-  return {field.lattice(), field.shape().flat().with_sources(field.shape().depth), field.data()};
-}
-
-void rotate(abi::SomeMatrices links, FieldView sums, double offset, double scale, abi::ToGroup map) {
+void rotate(abi::SomeMatrices links, MatrixView sums, double offset, double scale, abi::ToGroup map) {
   const abi::Rotate args{.links = links.first,
                          .sums = sums.data(),
                          .links_per_site = links.per_site,
-                         .sums_per_site = sums.shape().depth,
+                         .sums_per_site = matrices_per_site(sums),
                          .offset = offset,
                          .scale = scale,
                          .map = map,
@@ -31,30 +26,32 @@ void rotate(abi::SomeMatrices links, FieldView sums, double offset, double scale
 
 }  // namespace
 
-abi::SomeMatrices matrices_from(FieldSpan field, int first) {
-  const int count = field.shape().depth;
+abi::SomeMatrices matrices_from(MatrixSpan field, int first) {
+  const int count = matrices_per_site(field);
   return {field.data() + field.vector_bytes() / count * first, count};
 }
 
-void copy_matrices(FieldSpan out, int out_first, FieldView in, const LinkSubset& which) {
-  copy_sources(matrices_as_sources(out[which.sites]), out_first, matrices_as_sources(in[which.sites]),
-               which.first, which.directions);
+void copy_matrices(MatrixSpan out, int out_first, MatrixView in, const LinkSubset& which) {
+  copy_sources(matrices_as_sources<FieldSpan>(out[which.sites]), out_first,
+               matrices_as_sources<FieldView>(in[which.sites]), which.first, which.directions);
 }
 
-void combine(FieldSpan out, double keep, double factor, FieldView in) {
-  FusedBlas().set(by_rows(out), {{keep, by_rows(out)}, {factor, by_rows(in)}}).run();
+void combine(MatrixSpan out, double keep, double factor, MatrixView in) {
+  FusedBlas()
+      .set(by_rows<FieldSpan>(out), {{keep, by_rows<FieldView>(out)}, {factor, by_rows<FieldView>(in)}})
+      .run();
 }
 
-double real_product(FieldView a, FieldView b) {
-  return FusedBlas().dot(by_rows(a), by_rows(b)).run().real(0)[0];
+double real_product(MatrixView a, MatrixView b) {
+  return FusedBlas().dot(by_rows<FieldView>(a), by_rows<FieldView>(b)).run().real(0)[0];
 }
 
-void exponentiate_onto(FieldSpan links, FieldView exponents, double scale, int first_direction) {
+void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int first_direction) {
   rotate(matrices_from(links[exponents.shape().sites], first_direction), exponents, 0, scale,
          abi::ToGroup::exponential);
 }
 
-void project_onto(FieldSpan links, FieldView sums, double offset) {
+void project_onto(MatrixSpan links, MatrixView sums, double offset) {
   rotate(matrices_from(links, 0), sums, offset, 1, abi::ToGroup::projection);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gauge/matrix_field.hpp"
 #include "lattice/stencil/stencil.hpp"
 
 namespace ql {
@@ -35,13 +34,12 @@ struct Program {
 
 }  // namespace
 
-void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
-  ensure(out.shape().depth == std::ssize(sums) && out.shape().precision == Precision::f64,
-         "each sum has its matrix");
+void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
+  ensure(matrices_per_site(out) == std::ssize(sums), "each sum has its matrix");
   sum_paths(out, links, sums, out.lattice().backend().links->path_sum);
 }
 
-void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums, PathKernel kernel) {
+void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel) {
   Program program;
   for (int output = 0; output < std::ssize(sums); ++output)
     for (const Path& path : sums[output]) program.add(path, output);
@@ -52,21 +50,22 @@ void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums,
   const PhasedPermutations permutations = stencil.permutations_for(periodic);
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
   // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
-  stencil.sweep(permutations, {links, abi::matrix_size, Transport::messages, pack},
+  stencil.sweep(permutations,
+                {matrices_as_sources<FieldView>(links), abi::matrix_size, Transport::messages, pack},
                 [&](const abi::StencilTable& table, int, Range steps) {
                   kernel({.table = table,
                           .out = out.data(),
                           .in = links.data(),
                           .outputs = static_cast<int>(sums.size()),
-                          .inputs = links.shape().depth,
-                          .output_rows = out.shape().components / abi::colours,
+                          .inputs = matrices_per_site(links),
+                          .output_rows = out.shape().components / abi::colours / static_cast<int>(sums.size()),
                           .path_count = static_cast<int>(program.paths.size()),
                           .paths = program.paths.data()},
                          steps);
                 });
 }
 
-void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum>& sums) {
+void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
   out.lattice().require_sound(KernelFamily::forces);
@@ -96,7 +95,7 @@ std::vector<PathSum> loops_by_link(const PathSum& loops) {
   return sums;
 }
 
-void add_loop_force(FieldSpan force, FieldView links, const PathSum& loops, Sites with_matrix) {
+void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Sites with_matrix) {
   const std::vector<PathSum> sums = loops_by_link(scaled(loops, -0.5));
   if (with_matrix == Sites::all) return add_antihermitian(force, links, sums);
   for (const Sites parity : parities) {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "gauge/matrix_field.hpp"
 #include "kernels/abi/links.hpp"
-#include "lattice/field/field.hpp"
 
 namespace ql {
 
@@ -25,17 +25,18 @@ struct Path {
 
 using PathSum = std::vector<Path>;
 
-/// Sets matrix i at each site of `out` to the value of sums[i] at that site. If `out` has fewer components than
-/// a matrix, it gets the first rows. The result is the same, bit for bit, on every back end. Collective.
-void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums);
+/// Sets matrix i at each site of `out` to the value of sums[i] at that site. The result is the same, bit for
+/// bit, on every back end. Collective.
+void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums);
 
 /// A kernel that takes the place of the usual one in sum_paths, and makes something else of each site's sums,
 /// such as a clover term.
 using PathKernel = void (*)(const abi::PathSum&, Range steps);
-void sum_paths(FieldSpan out, FieldView links, const std::vector<PathSum>& sums, PathKernel kernel);
+/// With the usual kernel, an `out` that has too few components for whole matrices gets the first rows of each.
+void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel);
 
 /// Adds the traceless anti-Hermitian part of sums[i] to matrix i. Collective.
-void add_antihermitian(FieldSpan out, FieldView links, const std::vector<PathSum>& sums);
+void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums);
 
 PathSum scaled(PathSum sum, double factor);
 
@@ -45,7 +46,7 @@ std::vector<PathSum> loops_by_link(const PathSum& loops);
 
 /// Adds the force of Re tr of these closed paths, summed over sites, with the site matrices held fixed. A loop
 /// that contains a site matrix counts only where that matrix lies on the sites `with_matrix`. Collective.
-void add_loop_force(FieldSpan force, FieldView links, const PathSum& loops, Sites with_matrix = Sites::all);
+void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Sites with_matrix = Sites::all);
 
 /// The loops that belong to one site: a plaquette in each of the 6 planes, and two rectangles in each plane,
 /// one with its long side along each axis.

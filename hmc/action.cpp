@@ -18,18 +18,18 @@ Action::Action(Lattice& lattice, const ActionSettings& settings)
   for (const MonomialSettings& each : settings.monomials) monomials_.push_back({each.make(*sea_), each.level});
 }
 
-FieldSpan Action::changed_links() {
+MatrixSpan Action::changed_links() {
   physical_.reset();
   smeared_is_current_ = false;
   return links_;
 }
 
-void Action::set_physical(FieldView physical) {
+void Action::set_physical(MatrixView physical) {
   copy(changed_links(), physical);
   transformation_.invert(links_);
 }
 
-FieldView Action::physical() {
+MatrixView Action::physical() {
   return physical_ ? *physical_ : physical_.emplace(transformation_.apply(links_));
 }
 
@@ -65,8 +65,8 @@ double Action::value() {
   return sum;
 }
 
-void Action::force(FieldSpan out, int level) {
-  const FieldView physical_links = physical();
+void Action::force(MatrixSpan out, int level) {
+  const MatrixView physical_links = physical();
   if (std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0) {
     sea();
     for (const LevelledMonomial& each : monomials_)

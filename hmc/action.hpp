@@ -30,17 +30,17 @@ class Action {
  public:
   Action(Lattice& lattice, const ActionSettings& settings);
 
-  FieldView links() const { return links_; }
+  MatrixView links() const { return links_; }
   /// Returns the links for writing. The caller must finish writing before it makes any other call.
-  FieldSpan changed_links();
+  MatrixSpan changed_links();
   /// Sets the evolved links to those that the field transformation maps to `physical`.
-  void set_physical(FieldView physical);
-  FieldView physical();
+  void set_physical(MatrixView physical);
+  MatrixView physical();
 
   /// Draws the pseudofermions, and returns the value of the action.
   double refresh(TrajectoryNoise& noise);
   double value();
-  void force(FieldSpan out, int level);
+  void force(MatrixSpan out, int level);
   /// Whether `value` has found any monomial outside the range of its rational approximation.
   bool is_outrun() const;
 
@@ -57,10 +57,10 @@ class Action {
 
   GaugeAction gauge_;
   int gauge_level_;
-  Field links_;
+  MatrixField links_;
   StoutMap transformation_, smearing_;
   /// The transformed links, unless they are out of date.
-  std::optional<FieldView> physical_;
+  std::optional<MatrixView> physical_;
   std::shared_ptr<GaugeField> smeared_;
   bool smeared_is_current_ = false;
   std::unique_ptr<Sea> sea_;

@@ -16,7 +16,7 @@ bool is_forced(const ChainState& state) { return state.history.size() < state.or
 
 }  // namespace
 
-Record loop_measurements(FieldView links) {
+Record loop_measurements(MatrixView links) {
   const Complex line = polyakov_loop(links);
   return {{"plaquette", plaquette(links)},
           {"rectangle", rectangle(links)},
@@ -62,17 +62,17 @@ Chain::Chain(Lattice& lattice, const ChainSettings& settings) : lattice_(lattice
 
 ChainState Chain::start(GaugeField physical, std::uint64_t seed, ChainOrigin origin) {
   // Links from a file may be unitary only to 32 bits.
-  physical.evolve([](FieldSpan) {});
+  physical.evolve([](MatrixSpan) {});
   for (const auto& entry : loop_measurements(physical.links())) origin.loops.push_back(entry.second);
   if (action_) {
     action_->set_physical(physical.links());
-    physical.evolve([&](FieldSpan links) { copy(links, action_->links()); });
+    physical.evolve([&](MatrixSpan links) { copy(links, action_->links()); });
   }
   origin.thermalise = settings_.thermalise;
   return {std::move(physical), seed, {}, std::move(origin)};
 }
 
-FieldView Chain::physical_links(const ChainState& state) {
+MatrixView Chain::physical_links(const ChainState& state) {
   if (!action_) return state.links.links();
   copy(action_->changed_links(), state.links.links());
   return action_->physical();
@@ -103,7 +103,7 @@ void Chain::run_trajectory(ChainState& state, Record& record) {
   if (!std::isfinite(change)) fail(Status::singular, "the energy is not finite");
   const double chance = uniform_number(random_stream(state.seed, RandomUse::acceptance, earlier));
   const bool accepted = is_forced(state) || chance <= std::exp(-change);
-  if (accepted) state.links.evolve([&](FieldSpan links) { copy(links, action_->links()); });
+  if (accepted) state.links.evolve([&](MatrixSpan links) { copy(links, action_->links()); });
   record.insert(record.end(), {{"delta_h", change}, {"accepted", accepted ? 1 : 0}});
   if (Sea* const sea = action_->sea()) {
     const Sea::Spent spent = sea->take_spent();
@@ -112,7 +112,7 @@ void Chain::run_trajectory(ChainState& state, Record& record) {
 }
 
 void Chain::measure(const ChainState& state, Record& record) {
-  const FieldView links = physical_links(state);
+  const MatrixView links = physical_links(state);
   std::ranges::copy(loop_measurements(links), std::back_inserter(record));
   if (settings_.flow.time) {
     const FieldStrength flowed = flowed_strength(links, settings_.flow);

@@ -57,7 +57,7 @@ struct ChainState {
 };
 
 /// The plaquette, the rectangle and the Polyakov loop, which are measured after every update. Collective.
-Record loop_measurements(FieldView links);
+Record loop_measurements(MatrixView links);
 
 enum class RunStage { under_way, finished };
 /// Fails, and says what to change, if the latest trajectories have all been rejected and the next ones would be
@@ -78,7 +78,7 @@ class Chain {
 
  private:
   /// The field transformation of the links in `state`.
-  FieldView physical_links(const ChainState& state);
+  MatrixView physical_links(const ChainState& state);
   void run_trajectory(ChainState& state, Record& record);
   void measure(const ChainState& state, Record& record);
 

@@ -165,7 +165,7 @@ ChainState read_checkpoint(const std::string& path, const RunIdentity& identity,
     }
     ChainState state{GaugeField(lattice), 0, {}};
     comm.together([&] { read_texts(state, records, identity); });
-    Field links(lattice, matrix_shape(axes));
+    MatrixField links(lattice, matrix_shape(axes));
     import_plain(links, array.data());
     state.links.adopt(std::move(links));
     return state;

@@ -12,8 +12,8 @@ namespace {
 std::string npy_header(const io::Body& body, const FieldShape& shape) {
   using namespace std::string_literals;
   const Coord& dims = body.dims;
-  const std::string inner = (shape.depth > 1 ? fmt::format("{}, ", shape.depth) : "") +
-                            (shape.components == abi::spinor_size ? "4, " : "");
+  const std::string inner =
+      (shape.ls > 1 ? fmt::format("{}, ", shape.ls) : "") + (shape.components == abi::spinor_size ? "4, " : "");
   std::string text =
       fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, {}{}), }}",
                   2 * body.real_bytes, shape.sources, dims[3], dims[2], dims[1], dims[0], inner, abi::colours);
@@ -25,9 +25,8 @@ std::string npy_header(const io::Body& body, const FieldShape& shape) {
 
 io::Body body_of(const Coord& dims, const SpinorFileSettings& settings, const FieldShape& shape) {
   const bool npy = settings.format == SpinorFormat::npy;
-  if (!npy && shape.depth > 1)
-    fail(Status::unsupported, "five-dimensional fields are written as npy, not scidac");
-  return {dims, 2 * shape.depth * shape.components, settings.bits / 8,
+  if (!npy && shape.ls > 1) fail(Status::unsupported, "five-dimensional fields are written as npy, not scidac");
+  return {dims, 2 * shape.ls * shape.components, settings.bits / 8,
           npy ? std::endian::little : std::endian::big,
           npy ? io::ChecksumKind::none : io::ChecksumKind::scidac};
 }

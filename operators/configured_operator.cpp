@@ -32,7 +32,7 @@ void ConfiguredOperator::set_role_links(std::shared_ptr<const GaugeField> gauge)
 
 FieldShape ConfiguredOperator::shape(Precision precision, Sites sites, int sources) const {
   FieldShape shape = dirac_->shape(precision, sites, sources);
-  if (action().has.walls) shape.depth = static_cast<int>(options_.integer("ls"));
+  if (action().has.walls) shape.ls = static_cast<int>(options_.integer("ls"));
   return shape;
 }
 
@@ -97,8 +97,8 @@ void ConfiguredOperator::require_force() const {
   require_differentiable(smearing_);
 }
 
-Workspace::Loan ConfiguredOperator::finished(QuarkForce& sum) {
-  auto force = workspace_.borrow(matrix_shape(axes));
+MatrixLoan ConfiguredOperator::finished(QuarkForce& sum) {
+  MatrixLoan force(workspace_.borrow(matrix_shape(axes)));
   StoutMap smearing(gauge_->lattice(), smearing_, StoutMap::Order::at_once);
   sum.finish(force, smearing.apply(gauge_->links()));
   smearing.pull_back(force);

@@ -38,7 +38,7 @@ class ConfiguredOperator {
   /// Refuses an operator that has no force on its gauge field. Call `ready` first.
   void require_force() const;
   /// Turns a sum of forces on the smeared links into the force on the unsmeared links. Collective.
-  Workspace::Loan finished(QuarkForce& sum);
+  MatrixLoan finished(QuarkForce& sum);
 
  private:
   using Versions = std::pair<std::uint64_t, std::uint64_t>;

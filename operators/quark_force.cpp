@@ -38,7 +38,7 @@ abi::SomeMatrices QuarkForce::leaf_factors(Sites sites) {
   return matrices_from((*leaves_)[sites], axes);
 }
 
-void QuarkForce::finish(FieldSpan out, FieldView links) {
+void QuarkForce::finish(MatrixSpan out, MatrixView links) {
   if (leaves_) {
     PathSum loops;
     for (int mu = 0, plane = 0; mu < axes; ++mu)

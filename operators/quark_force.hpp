@@ -21,21 +21,21 @@ class QuarkForce {
   void add(double weight, FieldView y, const LinearOperator& matrix, FieldView x);
 
   /// Puts the sum in `out`, and resets it to zero.
-  void finish(FieldSpan out, FieldView links);
+  void finish(MatrixSpan out, MatrixView links);
 
   // Operators add their forces through the functions below.
 
-  FieldSpan direct() const { return force_; }
+  MatrixSpan direct() const { return force_; }
   /// The matrices Gamma, one for each site and plane, of the term Re tr(Gamma times the plane's clover leaves).
   /// Operators add to Gamma, and `finish` computes the force of that term once for the whole sum.
   abi::SomeMatrices leaf_factors(Sites sites);
   Workspace& workspace() { return workspace_; }
 
  private:
-  Field force_;
+  MatrixField force_;
   Workspace workspace_;
   /// At each site this field has room for the four links, followed by the six matrices of `leaf_factors`.
-  std::optional<Workspace::Loan> leaves_;
+  std::optional<MatrixLoan> leaves_;
 };
 
 }  // namespace ql

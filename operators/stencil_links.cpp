@@ -5,7 +5,7 @@
 namespace ql {
 
 FieldView StencilLinks::operator[](Precision precision) {
-  const FieldView thin = gauge_->links();
+  const MatrixView thin = gauge_->links();
   const int link_size = rows(precision) * abi::colours;
   const FieldShape shape{.precision = precision, .components = abi::directions * link_size};
   return links_[index_of(precision)].get(thin.lattice(), shape, gauge_->version(), [&](FieldSpan links) {
@@ -20,8 +20,7 @@ FieldView StencilLinks::operator[](Precision precision) {
     std::vector<PathSum> single_steps(abi::directions);
     for (int direction = 0; direction < abi::directions; ++direction)
       single_steps[direction] = {Path{{direction}}};
-    const FieldShape as_matrices{.components = link_size, .depth = abi::directions};
-    sum_paths({thin.lattice(), as_matrices, links.data()}, thin, single_steps);
+    sum_paths(links, thin, single_steps, thin.lattice().backend().links->path_sum);
   });
 }
 

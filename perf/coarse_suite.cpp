@@ -22,7 +22,7 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   const FieldShape shape{.precision = Precision::f32,
                          .sites = Sites::odd,
                          .sources = sources,
-                         .depth = normal ? setup.workload.ls : 1};
+                         .ls = normal ? setup.workload.ls : 1};
   Field vectors(lattice, shape.with_sources(normal ? usual_normal_vectors : usual_wilson_vectors)
                              .on(normal ? Sites::odd : Sites::all));
   fill_gaussian(vectors, 1);

@@ -18,7 +18,7 @@ std::shared_ptr<GaugeField> fattened(const GaugeField& thin) {
     for (int side = 0; side < abi::directions; ++side)
       if (side / 2 != mu) sums[mu].push_back({.steps = {side, forward(mu), side ^ 1}, .weight = 1.0 / 16});
   }
-  Field links(thin.lattice(), matrix_shape(axes));
+  MatrixField links(thin.lattice(), matrix_shape(axes));
   sum_paths(links, thin.links(), sums);
   auto fat = std::make_shared<GaugeField>(thin.lattice());
   fat->adopt(std::move(links));

@@ -23,7 +23,7 @@ constexpr double margin = 0.5;
 
 SliceTable SliceRule::limits(FieldView x) const {
   SliceTable squares = slice_squares(x);
-  const int depth = squares.depth();
+  const int ls = squares.ls();
   SliceTable result(x);
   for (int i = 0; i < x.shape().sources; ++i) {
     const auto own = squares.of_source(i);
@@ -37,11 +37,11 @@ SliceTable SliceRule::limits(FieldView x) const {
         std::max(slack_ * targets_[i] / source_norms_[i], rounding * source_norms_[i] / whole);
     for (int t = 0; t < squares.times(); ++t) {
       double mean = 0;
-      for (int s = 0; s < depth; ++s) mean += squares(i, t, s) / depth;
-      for (int s = 0; s < depth; ++s) {
+      for (int s = 0; s < ls; ++s) mean += squares(i, t, s) / ls;
+      for (int s = 0; s < ls; ++s) {
         const double solution = std::sqrt(std::min(mean, slack_in_s * slack_in_s * squares(i, t, s)));
         double around = squares(i, t - 1, s) + squares(i, t + 1, s);
-        if (depth > 1) around += squares(i, t, s - 1) + squares(i, t, s + 1);
+        if (ls > 1) around += squares(i, t, s - 1) + squares(i, t, s + 1);
         result(i, t, s) = std::max({tolerance * solution, rounding * std::sqrt(around), least_norm});
       }
     }

@@ -13,12 +13,12 @@ PathSum GaugeAction::staples_of(int mu) const {
   return sum;
 }
 
-double GaugeAction::value(FieldView links) const {
+double GaugeAction::value(MatrixView links) const {
   const double per_plane = c0() * (1 - plaquette(links)) + (c1 != 0 ? 2 * c1 * (1 - rectangle(links)) : 0);
   return beta * abi::planes * static_cast<double>(volume(links.lattice().geometry().global)) * per_plane;
 }
 
-void GaugeAction::add_force(FieldSpan force, FieldView links) const {
+void GaugeAction::add_force(MatrixSpan force, MatrixView links) const {
   PathSum loops = scaled(plaquette_loops(), c0());
   if (c1 != 0) std::ranges::copy(scaled(rectangle_loops(), c1), std::back_inserter(loops));
   add_loop_force(force, links, scaled(loops, -beta / abi::colours));

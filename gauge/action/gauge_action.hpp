@@ -18,8 +18,8 @@ struct GaugeAction {
   PathSum staples_of(int mu) const;
 
   /// `value` and `add_force` are collective.
-  double value(FieldView links) const;
-  void add_force(FieldSpan force, FieldView links) const;
+  double value(MatrixView links) const;
+  void add_force(MatrixSpan force, MatrixView links) const;
 };
 
 }  // namespace ql

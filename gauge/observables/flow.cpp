@@ -10,9 +10,9 @@ namespace ql {
 namespace {
 
 /// Calls go_on(time, links) at the start and after each step, for as long as it returns true.
-void flow(FieldView start, double time, double longest_step, FunctionRef<bool(double, FieldView)> go_on) {
-  const Field links(start.lattice(), start.shape());
-  const Field work(start.lattice(), start.shape());
+void flow(MatrixView start, double time, double longest_step, FunctionRef<bool(double, MatrixView)> go_on) {
+  const MatrixField links(start.lattice(), start.shape());
+  const MatrixField work(start.lattice(), start.shape());
   copy(links, start);
   // The 1e-9 keeps rounding from adding a step when the time is a whole number of steps.
   const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
@@ -42,7 +42,7 @@ std::optional<double> crossing(const std::vector<Sample>& samples) {
 
 }  // namespace
 
-void flow_step(FieldSpan links, double step, FieldSpan work) {
+void flow_step(MatrixSpan links, double step, MatrixSpan work) {
   struct Stage {
     double kept, fresh, moved;
   };
@@ -53,11 +53,11 @@ void flow_step(FieldSpan links, double step, FieldSpan work) {
   }
 }
 
-std::vector<FlowPoint> flow_curve(FieldView links, const FlowSettings& settings) {
+std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings) {
   const double shortest = std::ranges::min(links.lattice().geometry().global);
   const double end = settings.time.value_or(shortest * shortest / 32);
   std::vector<FlowPoint> curve;
-  flow(links, end, settings.step, [&](double time, FieldView flowed) {
+  flow(links, end, settings.step, [&](double time, MatrixView flowed) {
     links.lattice().log()(LogLevel::progress, "flow time {:.2f} of at most {}", time, end);
     curve.push_back({time, field_strength(flowed)});
     return settings.time || !scale_t0(curve) || !scale_w0(curve);
@@ -65,10 +65,10 @@ std::vector<FlowPoint> flow_curve(FieldView links, const FlowSettings& settings)
   return curve;
 }
 
-FieldStrength flowed_strength(FieldView links, const FlowSettings& settings) {
+FieldStrength flowed_strength(MatrixView links, const FlowSettings& settings) {
   const double end = settings.time.value_or(0);
   FieldStrength strength{};
-  flow(links, end, settings.step, [&](double time, FieldView flowed) {
+  flow(links, end, settings.step, [&](double time, MatrixView flowed) {
     if (time >= end * (1 - 1e-12)) strength = field_strength(flowed);
     return true;
   });

@@ -22,12 +22,12 @@ struct FlowPoint {
 };
 
 /// One step of Lüscher's third-order method. `work` has the shape of the links. Collective.
-void flow_step(FieldSpan links, double step, FieldSpan work);
+void flow_step(MatrixSpan links, double step, MatrixSpan work);
 
 /// Flows a copy of the links, and measures at the start and after each step. Collective.
-std::vector<FlowPoint> flow_curve(FieldView links, const FlowSettings& settings);
+std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings);
 /// Flows a copy of the links, and measures only at the end. The settings must give a flow time. Collective.
-FieldStrength flowed_strength(FieldView links, const FlowSettings& settings);
+FieldStrength flowed_strength(MatrixView links, const FlowSettings& settings);
 
 /// t0 is the time at which t^2 E reaches 0.3, and w0 is the square root of the time at which t d(t^2 E)/dt
 /// does. Each is absent if the curve does not reach that far.

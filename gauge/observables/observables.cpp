@@ -9,38 +9,38 @@
 namespace ql {
 namespace {
 
-double sites_in(FieldView field) { return static_cast<double>(volume(field.lattice().geometry().global)); }
+double sites_in(MatrixView field) { return static_cast<double>(volume(field.lattice().geometry().global)); }
 
 /// Sums tr / N over each site's matrices, and returns the mean over sites.
-std::complex<double> mean_trace(FieldView matrices) {
+std::complex<double> mean_trace(MatrixView matrices) {
   const Reduction reduction(matrices, 1, Reduction::Kind::exact);
   for_each_range(matrices, [&](int part, Range vectors) {
-    matrices.lattice().backend().links->trace({matrices.data(), matrices.shape().depth, reduction.sums(part)},
-                                              vectors);
+    matrices.lattice().backend().links->trace(
+        {matrices.data(), matrices_per_site(matrices), reduction.sums(part)}, vectors);
   });
   return reduction.finish()[0] / double{abi::colours} / sites_in(matrices);
 }
 
-double mean_loop(FieldView links, const PathSum& loops) {
-  const Field sum(links.lattice(), matrix_shape(1));
+double mean_loop(MatrixView links, const PathSum& loops) {
+  const MatrixField sum(links.lattice(), matrix_shape(1));
   sum_paths(sum, links, {loops});
   return mean_trace(sum).real() / static_cast<double>(loops.size());
 }
 
 }  // namespace
 
-double plaquette(FieldView links) { return mean_loop(links, plaquette_loops()); }
+double plaquette(MatrixView links) { return mean_loop(links, plaquette_loops()); }
 
-double rectangle(FieldView links) { return mean_loop(links, rectangle_loops()); }
+double rectangle(MatrixView links) { return mean_loop(links, rectangle_loops()); }
 
-double link_trace(FieldView links) { return mean_trace(links).real() / axes; }
+double link_trace(MatrixView links) { return mean_trace(links).real() / axes; }
 
-std::complex<double> polyakov_loop(FieldView links) {
+std::complex<double> polyakov_loop(MatrixView links) {
   // Each site of `work` holds its four links and then the Wilson line that starts there. The line grows by one
   // link in each pass.
   Lattice& lattice = links.lattice();
-  const Field work(lattice, matrix_shape(axes + 1));
-  const Field line(lattice, matrix_shape(1));
+  const MatrixField work(lattice, matrix_shape(axes + 1));
+  const MatrixField line(lattice, matrix_shape(1));
   copy_matrices(work, 0, links, {});
   sum_paths(line, links, {{Path{{forward(time_axis)}}}});
   for (int length = 1; length < lattice.geometry().global[time_axis]; ++length) {
@@ -50,9 +50,9 @@ std::complex<double> polyakov_loop(FieldView links) {
   return mean_trace(line);
 }
 
-FieldStrength field_strength(FieldView links) {
-  const Field electric(links.lattice(), matrix_shape(time_axis));
-  const Field magnetic(links.lattice(), matrix_shape(time_axis));
+FieldStrength field_strength(MatrixView links) {
+  const MatrixField electric(links.lattice(), matrix_shape(time_axis));
+  const MatrixField magnetic(links.lattice(), matrix_shape(time_axis));
   std::vector<PathSum> with_t;
   std::vector<PathSum> without;
   for (int i = 0; i < time_axis; ++i) {

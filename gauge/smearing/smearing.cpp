@@ -12,15 +12,15 @@ std::vector<PathSum> plaquettes_on(const LinkSubset& links, int dimensions, doub
 
 void smear(GaugeField& out, const GaugeField& in, const Smearing& smearing) {
   Lattice& lattice = in.lattice();
-  const FieldView thin = in.links();
-  Field links(lattice, thin.shape());
+  const MatrixView thin = in.links();
+  MatrixField links(lattice, thin.shape());
   copy(links, thin);
 
   const bool stout = smearing.kind == Smearing::Kind::stout;
   const std::vector<PathSum> plaquettes =
       plaquettes_on({.directions = smearing.dimensions}, smearing.dimensions,
                     stout ? smearing.weight : smearing.weight / (2 * (smearing.dimensions - 1)));
-  const Field sums(lattice, matrix_shape(smearing.dimensions));
+  const MatrixField sums(lattice, matrix_shape(smearing.dimensions));
   for (int step = 0; step < smearing.steps; ++step) {
     sum_paths(sums, links, plaquettes);
     if (stout) {

@@ -38,10 +38,10 @@ StoutMap::StoutMap(Lattice& lattice, const Smearing& smearing, Order order)
     for (int level = 0; level <= smearing.steps; ++level) levels_.emplace_back(lattice, matrix_shape(axes));
 }
 
-FieldView StoutMap::apply(FieldView links) {
+MatrixView StoutMap::apply(MatrixView links) {
   if (levels_.empty()) return links;
   copy(levels_.front(), links);
-  const auto sums = workspace_.borrow(matrix_shape(layers_[0].directions));
+  const MatrixLoan sums(workspace_.borrow(matrix_shape(layers_[0].directions)));
   for (int step = 1; step <= smearing_.steps; ++step) {
     copy(levels_[step], levels_[step - 1]);
     for (const LinkSubset& layer : layers_) {
@@ -52,11 +52,11 @@ FieldView StoutMap::apply(FieldView links) {
   return levels_.back();
 }
 
-void StoutMap::walk_back(FunctionRef<void(const LinkSubset&, const abi::StoutStep&, FieldSpan)> visit) {
+void StoutMap::walk_back(FunctionRef<void(const LinkSubset&, const abi::StoutStep&, MatrixSpan)> visit) {
   if (levels_.empty()) return;
   const int directions = layers_[0].directions;
-  const auto sums = workspace_.borrow(matrix_shape(directions));
-  const auto work = workspace_.borrow(matrix_shape(axes + directions));
+  const MatrixLoan sums(workspace_.borrow(matrix_shape(directions)));
+  const MatrixLoan work(workspace_.borrow(matrix_shape(axes + directions)));
   copy_matrices(work, 0, levels_.back(), {});
   for (int step = smearing_.steps - 1; step >= 0; --step)
     for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
@@ -67,8 +67,8 @@ void StoutMap::walk_back(FunctionRef<void(const LinkSubset&, const abi::StoutSte
     }
 }
 
-void StoutMap::pull_back(FieldSpan force, Jacobian jacobian) {
-  walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work) {
+void StoutMap::pull_back(MatrixSpan force, Jacobian jacobian) {
+  walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, MatrixSpan work) {
     const abi::PullBack args{step, matrices_from(force[layer.sites], layer.first),
                              matrices_from(work[layer.sites], axes), jacobian == Jacobian::included};
     for_each_range(force[layer.sites], [&](int, Range vectors) {
@@ -88,7 +88,7 @@ void StoutMap::pull_back(FieldSpan force, Jacobian jacobian) {
 
 double StoutMap::log_jacobian() {
   double sum = 0;
-  walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work) {
+  walk_back([&](const LinkSubset& layer, const abi::StoutStep& step, MatrixSpan work) {
     const Reduction reduction(work[layer.sites], 1);
     for_each_range(work[layer.sites], [&](int part, Range vectors) {
       force_kernels(work.lattice().backend()).log_jacobian({step, reduction.sums(part)}, vectors);
@@ -98,13 +98,13 @@ double StoutMap::log_jacobian() {
   return sum;
 }
 
-void StoutMap::invert(FieldSpan links) {
+void StoutMap::invert(MatrixSpan links) {
   if (levels_.empty()) return;
   // The iteration U = exp(-Z(U)) U', where U' is the smeared link, shrinks the error by a factor of 6 rho or
   // less in each round.
   const int rounds = static_cast<int>(std::ceil(std::log(1e-16) / std::log(6 * smearing_.weight)));
-  const auto smeared = workspace_.borrow(links.shape());
-  const auto sums = workspace_.borrow(matrix_shape(1));
+  const MatrixLoan smeared(workspace_.borrow(links.shape()));
+  const MatrixLoan sums(workspace_.borrow(matrix_shape(1)));
   for (int step = 0; step < smearing_.steps; ++step) {
     copy(smeared, links);
     for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer)

@@ -29,27 +29,27 @@ class StoutMap {
   StoutMap(Lattice& lattice, const Smearing& smearing, Order order);
 
   /// Returns the smeared links, which stay valid until the next call. With no steps it returns `links` itself.
-  FieldView apply(FieldView links);
+  MatrixView apply(MatrixView links);
 
   // The next two functions work at the links of the latest `apply`. Only a masked map knows its Jacobian.
 
   /// Turns the force of an action S on the smeared links into its force on the input links. With
   /// Jacobian::included, the result is the force of S - ln det(Jacobian).
-  void pull_back(FieldSpan force, Jacobian jacobian = Jacobian::left_out);
+  void pull_back(MatrixSpan force, Jacobian jacobian = Jacobian::left_out);
   double log_jacobian();
 
   /// Applies the inverse of a masked map to the links, in place.
-  void invert(FieldSpan links);
+  void invert(MatrixSpan links);
 
  private:
   /// From the last layer to the first, calls `visit` with that layer's input in `work`.
-  void walk_back(FunctionRef<void(const LinkSubset& layer, const abi::StoutStep& step, FieldSpan work)> visit);
+  void walk_back(FunctionRef<void(const LinkSubset& layer, const abi::StoutStep& step, MatrixSpan work)> visit);
 
   Smearing smearing_;
   /// The sets of links that each step smears, one set after another.
   std::vector<LinkSubset> layers_;
   /// The input of each step, and the result.
-  std::vector<Field> levels_;
+  std::vector<MatrixField> levels_;
   Workspace workspace_;
 };
 

@@ -10,8 +10,8 @@ namespace {
 
 /// Updates every link once, by the heat-bath if it is given the stream for U_x and otherwise by
 /// over-relaxation. Links are updated in parallel only if they share no loop of the action.
-void sweep(FieldSpan links, const GaugeAction& action, const std::optional<abi::RandomStream>& random) {
-  const Field staples(links.lattice(), matrix_shape(1));
+void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi::RandomStream>& random) {
+  const MatrixField staples(links.lattice(), matrix_shape(1));
   const int classes = action.c1 != 0 ? abi::UpdateLinks::rectangle_classes : 1;
   for (int mu = 0; mu < axes; ++mu)
     for (const Sites parity : parities)
@@ -37,10 +37,10 @@ void require_local_updates(const GaugeAction& action, const Coord& dims) {
            extents_text(dims));
 }
 
-void overrelax(FieldSpan links, const GaugeAction& action) { sweep(links, action, std::nullopt); }
+void overrelax(MatrixSpan links, const GaugeAction& action) { sweep(links, action, std::nullopt); }
 
 void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::uint64_t earlier) {
-  gauge.evolve([&](FieldSpan links) {
+  gauge.evolve([&](MatrixSpan links) {
     sweep(links, settings.action, random_stream(settings.seed, RandomUse::heat_bath, earlier * axes));
     for (int i = 0; i < settings.overrelaxation; ++i) overrelax(links, settings.action);
   });

@@ -28,6 +28,6 @@ void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::
 void require_local_updates(const GaugeAction& action, const Coord& dims);
 
 /// Makes one overrelaxation sweep, which leaves the action unchanged. Collective.
-void overrelax(FieldSpan links, const GaugeAction& action);
+void overrelax(MatrixSpan links, const GaugeAction& action);
 
 }  // namespace ql

@@ -29,7 +29,7 @@ class Dynamics {
   /// The action must outlive this.
   Dynamics(Action& action, TrajectorySettings settings);
 
-  FieldSpan momenta() const { return momenta_; }
+  MatrixSpan momenta() const { return momenta_; }
   /// Draws the momenta and the pseudofermions, and returns the total energy, as `energy` does.
   double refresh(TrajectoryNoise& noise);
   double energy() { return kinetic_energy() + action_.value(); }
@@ -45,7 +45,7 @@ class Dynamics {
 
   Action& action_;
   TrajectorySettings settings_;
-  Field momenta_, force_, saved_links_;
+  MatrixField momenta_, force_, saved_links_;
   /// The time for which each level's force has yet to act on the momenta. These updates are deferred until the
   /// links move, so that consecutive ones merge.
   std::vector<double> owed_;

@@ -46,7 +46,7 @@ std::vector<std::complex<double>> BlockBlas::sweep(FieldView like, const abi::Pr
   const Reduction reduction(like, gram.left != nullptr ? shape.sources * shape.sources : 0);
   const auto kernel = like.lattice().backend().blas->run_block[index_of(shape.precision)];
   for_each_range(like, [&](int part, Range vectors) {
-    kernel({shape.components, shape.sources, shape.depth, static_cast<int>(mixes_.size()), mixes_.data(), gram,
+    kernel({shape.components, shape.sources, shape.ls, static_cast<int>(mixes_.size()), mixes_.data(), gram,
             reduction.sums(part)},
            vectors);
   });

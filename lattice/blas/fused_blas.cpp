@@ -84,7 +84,7 @@ FusedBlas::Launch::Launch(const FusedBlas& blas, FieldView like, abi::ConvergedS
 abi::FusedBlas FusedBlas::Launch::arguments(int part) const {
   return {.components = shape_.components,
           .sources = shape_.sources,
-          .ls = shape_.depth,
+          .ls = shape_.ls,
           .update_count = static_cast<int>(blas_.updates_.size()),
           .product_count = static_cast<int>(blas_.products_.size()),
           .updates = blas_.updates_.data(),

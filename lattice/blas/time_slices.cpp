@@ -18,7 +18,7 @@ template <class Sum>
 std::vector<Sum> local_squares(FieldView field) {
   const Geometry& geometry = field.lattice().geometry();
   const FieldShape& shape = field.shape();
-  const std::size_t per_source = static_cast<std::size_t>(geometry.local[time_axis]) * shape.depth;
+  const std::size_t per_source = static_cast<std::size_t>(geometry.local[time_axis]) * shape.ls;
   std::vector parts(field.lattice().team().parts(), std::vector<Sum>(shape.sources * per_source));
   // Each block is taken for a source, so that it has a sum of its own.
   const Reduction squares(field, shape.blocks(), Reduction::Kind::exact);
@@ -28,13 +28,12 @@ std::vector<Sum> local_squares(FieldView field) {
         {shape.components, shape.blocks(), 1, 0, 1, nullptr, &square, squares.sums(part), 0}, vectors);
   });
   squares.for_each_site([&](int part, const Coord& x, int block, Complex term) {
-    parts[part][block / shape.depth * per_source + x[time_axis] * shape.depth + block % shape.depth].add(
-        term.real());
+    parts[part][block / shape.ls * per_source + x[time_axis] * shape.ls + block % shape.ls].add(term.real());
   });
   std::vector<Sum> sums(static_cast<std::size_t>(shape.blocks()) * geometry.global[time_axis]);
   for (const std::vector<Sum>& part : parts)
     for (std::size_t i = 0; i < part.size(); ++i)
-      sums[(i / per_source * geometry.global[time_axis] + geometry.origin[time_axis]) * shape.depth +
+      sums[(i / per_source * geometry.global[time_axis] + geometry.origin[time_axis]) * shape.ls +
            i % per_source]
           .merge(part[i]);
   return sums;
@@ -62,7 +61,7 @@ void scale_slices(FieldSpan field, const SliceTable& factors) {
   const Buffer copied = lattice.allocate(factors.values().size_bytes());
   lattice.backend().memory->copy(copied.data(), factors.values().data(), copied.bytes());
   run_at_sites(field, lattice.backend().sites->scale_slices,
-               {field.data(), shape.sources, shape.depth, shape.components, copied.as<double>()});
+               {field.data(), shape.sources, shape.ls, shape.components, copied.as<double>()});
 }
 
 }  // namespace ql

@@ -13,11 +13,11 @@ class SliceTable {
   /// All entries start at zero.
   explicit SliceTable(FieldView like)
       : times_(like.lattice().geometry().global[time_axis]),
-        depth_(like.shape().depth),
-        values_(static_cast<std::size_t>(like.shape().sources) * times_ * depth_) {}
+        ls_(like.shape().ls),
+        values_(static_cast<std::size_t>(like.shape().sources) * times_ * ls_) {}
 
   int times() const { return times_; }
-  int depth() const { return depth_; }
+  int ls() const { return ls_; }
   /// t and s may lie one step outside their ranges, and then wrap around periodically.
   double& operator()(int source, int t, int s = 0) { return values_[index(source, t, s)]; }
   double operator()(int source, int t, int s = 0) const { return values_[index(source, t, s)]; }
@@ -27,10 +27,10 @@ class SliceTable {
 
  private:
   std::size_t index(int source, int t, int s) const {
-    return (static_cast<std::size_t>(source) * times_ + (t + times_) % times_) * depth_ + (s + depth_) % depth_;
+    return (static_cast<std::size_t>(source) * times_ + (t + times_) % times_) * ls_ + (s + ls_) % ls_;
   }
 
-  int times_, depth_;
+  int times_, ls_;
   std::vector<double> values_;
 };
 

@@ -21,18 +21,17 @@ struct FieldShape {
   int components = abi::spinor_size;
   /// The number of independent fields that are stored together, so that one sweep serves them all.
   int sources = 1;
-  /// The number of blocks of components in each source: Ls for quarks, or the matrices per site of a link
-  /// field.
-  int depth = 1;
+  /// The extent Ls of a domain wall in the fifth dimension, and 1 for a field in four.
+  int ls = 1;
 
   /// For a coarse field of multigrid, the number of aggregates in one parity, each of which takes one vector.
   /// It is 0 for other fields.
   int aggregates = 0;
 
-  int blocks() const { return sources * depth; }
-  FieldShape on(Sites other) const { return {precision, other, components, sources, depth, aggregates}; }
-  FieldShape in(Precision other) const { return {other, sites, components, sources, depth, aggregates}; }
-  FieldShape with_sources(int count) const { return {precision, sites, components, count, depth, aggregates}; }
+  int blocks() const { return sources * ls; }
+  FieldShape on(Sites other) const { return {precision, other, components, sources, ls, aggregates}; }
+  FieldShape in(Precision other) const { return {other, sites, components, sources, ls, aggregates}; }
+  FieldShape with_sources(int count) const { return {precision, sites, components, count, ls, aggregates}; }
   /// This shape with one block per source, as the four-dimensional quarks of a domain wall have.
   FieldShape flat() const { return {precision, sites, components, sources, 1}; }
   bool operator==(const FieldShape&) const = default;
@@ -45,14 +44,13 @@ constexpr bool holds_quarks(const FieldShape& shape) {
 
 /// The number of complex numbers in one source, over the whole lattice.
 inline std::int64_t dimension_of(const Lattice& lattice, const FieldShape& shape) {
-  return volume(lattice.geometry().global) / (shape.sites == Sites::all ? 1 : 2) * shape.depth *
-         shape.components;
+  return volume(lattice.geometry().global) / (shape.sites == Sites::all ? 1 : 2) * shape.ls * shape.components;
 }
 
 /// The most sources in one field.
 constexpr int max_sources = 4096;
 /// The largest extent in s.
-constexpr int max_depth = 1024;
+constexpr int max_ls = 1024;
 
 /// A read-only view of a field, or of one parity of it. Like std::span, it owns nothing and is passed by value.
 class FieldView {

@@ -48,7 +48,7 @@ class Workspace {
   static bool supersedes(const FieldShape& fresh, const FieldShape& old) {
     const auto differ = [](int a, int b) { return a > 1 && b > 1 && a != b; };
     return differ(fresh.sources, old.sources) ||
-           (holds_quarks(fresh) && holds_quarks(old) && differ(fresh.depth, old.depth));
+           (holds_quarks(fresh) && holds_quarks(old) && differ(fresh.ls, old.ls));
   }
 
   Lattice& lattice_;

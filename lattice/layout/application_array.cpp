@@ -43,8 +43,8 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
     reach = std::max(reach, SitePositions(geometry, layout.sites, Sites::odd).reach());
   }
   constexpr int s = ArrayLayout::indices;
-  const bool separate_s = layout.separate_s && shape.depth > 1;
-  const std::array<std::int64_t, s + 1> counts{reach, shape.slots, shape.rows, abi::colours, shape.depth};
+  const bool separate_s = layout.separate_s && shape.ls > 1;
+  const std::array<std::int64_t, s + 1> counts{reach, shape.slots, shape.rows, abi::colours, shape.ls};
   std::vector<int> order(layout.order.rbegin(), layout.order.rend());
   order.insert(std::ranges::find(order, ArrayLayout::site) + (layout.s_outside ? 1 : 0), s);
 
@@ -52,7 +52,7 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
   std::int64_t next = size;
   for (const int index : order) {
     if ((index == ArrayLayout::slot && layout.separate_slots) ||
-        (index == s && (separate_s || shape.depth == 1))) {
+        (index == s && (separate_s || shape.ls == 1))) {
       runs_[index] = {0, 1};
       continue;
     }
@@ -84,7 +84,7 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
   }
 
   const std::size_t parity_count = two_parities ? 2 : 1;
-  const std::size_t per_slot = parity_count * (separate_s ? shape.depth : 1);
+  const std::size_t per_slot = parity_count * (separate_s ? shape.ls : 1);
   blocks_per_s_ = separate_s ? parity_count : 0;
   blocks_per_slot_ = layout.separate_slots ? per_slot : 0;
   take_blocks(data, per_slot * (layout.separate_slots ? shape.slots : 1),

@@ -43,7 +43,7 @@ class ApplicationArray {
   struct Shape {
     Sites sites;
     int slots, rows;
-    int depth = 1;
+    int ls = 1;
   };
 
   /// Refuses a null pointer, and strides that would put two numbers in one place. Error messages call the array

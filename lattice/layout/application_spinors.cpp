@@ -11,7 +11,7 @@ ApplicationSpinors::ApplicationSpinors(Lattice& lattice, const SpinorLayout& lay
                                        const void* data, std::string_view name)
     : like_(lattice, shape, nullptr),
       array_(lattice.geometry(), layout.array,
-             {shape.sites, shape.sources, shape.components / abi::colours, shape.depth}, data, name),
+             {shape.sites, shape.sources, shape.components / abi::colours, shape.ls}, data, name),
       basis_(shape.components == abi::spinor_size ? layout.basis : spin_identity),
       spread_(layout.spread) {}
 
@@ -21,7 +21,7 @@ bool ApplicationSpinors::transfer(FieldView field, FieldUse use, Batch batch) co
   const bool imports = use == FieldUse::written;
   abi::CopySpinors args{};
   args.sources = shape.sources;
-  args.ls = shape.depth;
+  args.ls = shape.ls;
   args.components = shape.components;
   args.array = array_.for_kernels();
   args.first_slot = batch.first;

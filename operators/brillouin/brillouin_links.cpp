@@ -46,12 +46,13 @@ BrillouinLinks::WithHalo BrillouinLinks::operator[](Precision precision) {
     if (precision == Precision::f64) {
       std::vector<PathSum> sums;
       std::ranges::transform(abi::brillouin_offsets.along, std::back_inserter(sums), shortest_paths);
-      sum_paths(links, gauge_->links(), sums);
+      sum_paths(MatrixSpan(links), gauge_->links(), sums);
     } else {
       copy(links, (*this)[Precision::f64].links);
     }
-    halos_[index_of(precision)] = lattice.stencil(precision, Sites::all, hypercube_neighbours())
-                                      .halo_of({links, abi::matrix_size, Transport::messages, pack});
+    halos_[index_of(precision)] =
+        lattice.stencil(precision, Sites::all, hypercube_neighbours())
+            .halo_of({matrices_as_sources<FieldView>(links), abi::matrix_size, Transport::messages, pack});
   };
   const FieldShape shape = matrix_shape(abi::brillouin_links).in(precision);
   const FieldView links = links_[index_of(precision)].get(lattice, shape, gauge_->version(), build);

@@ -10,7 +10,7 @@ namespace {
 using enum OptionType;
 
 constexpr ActionKey mobius_keys[] = {
-    {{"ls", integer, "", "Of mobius: the extent in s.", "", 2, max_depth}},
+    {{"ls", integer, "", "Of mobius: the extent in s.", "", 2, max_ls}},
     {{"m5", real, "", "Of mobius: the height of the wall. M = D_W (b + c S) + 1 - S, with D_W at the mass -m5.",
       "", 0, 4}},
     {{"b", real, "", "Of mobius. Shamir's operator has b=1 c=0.", "", 1e-6}},

@@ -18,8 +18,8 @@ void copy_chirality(FieldSpan out, int out_slice, FieldView in, int in_slice, in
   ensure(out.shape().flat() == in.shape().flat(), "quarks have the shape of a slice");
   const std::size_t half = in.vector_bytes() / in.shape().blocks() / 2;
   const abi::Rows args{out.data() + (2 * out_slice + chirality) * half,
-                       in.data() + (2 * in_slice + chirality) * half, 2 * half * out.shape().depth,
-                       2 * half * in.shape().depth, half};
+                       in.data() + (2 * in_slice + chirality) * half, 2 * half * out.shape().ls,
+                       2 * half * in.shape().ls, half};
   const int sources = in.shape().sources;
   for_each_range(out, [&](int, Range vectors) {
     out.lattice().backend().memory->copy_rows(args, {vectors.begin * sources, vectors.end * sources});
@@ -47,9 +47,9 @@ WilsonDslash& MobiusOperator::dslash() {
 
 Cost MobiusOperator::cost(Kernel kernel, const FieldShape& shape) const {
   // By custom the terms in s are not counted.
-  return {(kernel == Kernel::schur ? 2 : 1) * WilsonDslash::flops * shape.depth,
+  return {(kernel == Kernel::schur ? 2 : 1) * WilsonDslash::flops * shape.ls,
           dslash_->link_bytes(shape.precision) / shape.sources +
-              2.0 * shape.depth * static_cast<double>(block_bytes(shape.precision, abi::spinor_size))};
+              2.0 * shape.ls * static_cast<double>(block_bytes(shape.precision, abi::spinor_size))};
 }
 
 Identity MobiusOperator::identity() const {

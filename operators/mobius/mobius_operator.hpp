@@ -35,7 +35,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
 
   Lattice& lattice() const override { return lattice_; }
   FieldShape shape(Precision precision, Sites sites, int sources) const override {
-    return {.precision = precision, .sites = sites, .sources = sources, .depth = parameters_.ls};
+    return {.precision = precision, .sites = sites, .sources = sources, .ls = parameters_.ls};
   }
   /// The spectrum surrounds zero, which BiCGStab cannot cope with.
   Method default_method() const override { return Method::cg; }

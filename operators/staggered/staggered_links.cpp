@@ -14,7 +14,7 @@ void StaggeredLinks::build(FieldSpan whole) {
     if (reach_ == StaggeredReach::long_link && direction == backward(direction / 2))
       path.start = along(direction / 2, -2);
   }
-  sum_paths({whole.lattice(), matrix_shape(abi::directions), whole.data()}, gauge_->links(), neighbours);
+  sum_paths(MatrixSpan(whole), gauge_->links(), neighbours);
 
   abi::PhaseStaggeredLinks args{};
   args.links = whole.data();

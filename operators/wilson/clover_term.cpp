@@ -15,7 +15,7 @@ constexpr FieldShape clover_shape(Precision precision, Sites sites) {
 
 constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
 
-void assemble(FieldSpan clover, FieldView links, PlaneWeights weights) {
+void assemble(CloverSpan clover, MatrixView links, PlaneWeights weights) {
   std::vector<PathSum> sums;
   for (int mu = 0; mu < axes; ++mu)
     for (int nu = mu + 1; nu < axes; ++nu)
@@ -24,8 +24,8 @@ void assemble(FieldSpan clover, FieldView links, PlaneWeights weights) {
   sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
 }
 
-double packed_norm(FieldView clover) {
-  const FieldShape as_spinors{.sites = clover.shape().sites, .depth = abi::clover_size / abi::spinor_size};
+double packed_norm(CloverView clover) {
+  const FieldShape as_spinors{.sites = clover.shape().sites, .ls = abi::clover_size / abi::spinor_size};
   return std::sqrt(norm2(FieldView(clover.lattice(), as_spinors, clover.data()))[0]);
 }
 
@@ -33,18 +33,18 @@ double packed_norm(FieldView clover) {
 
 // A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
 
-FieldView CloverField::get(Precision precision, PlaneWeights weights) {
+CloverView CloverField::get(Precision precision, PlaneWeights weights) {
   if (weights != weights_) ++weight_changes_;
   weights_ = weights;
   const auto build = [&](FieldSpan clover) {
     if (precision == Precision::f64) {
-      assemble(clover, gauge_->links(), weights);
+      assemble(CloverSpan(clover), gauge_->links(), weights);
     } else {
       copy(clover, get(Precision::f64, weights));
     }
   };
-  return blocks_[index_of(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
-                                          gauge_->version() + weight_changes_, build);
+  return CloverView(blocks_[index_of(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
+                                                     gauge_->version() + weight_changes_, build));
 }
 
 void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights) {
@@ -61,7 +61,7 @@ void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double f
   weights_ = shares;
 }
 
-FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
+CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
   Lattice& lattice = gauge().lattice();
   const auto invert = [&](FieldSpan inverse) {
     if (precision != Precision::f64) {
@@ -74,15 +74,17 @@ FieldView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number, fewer than three digits of the inverse are right.
-    if (!(packed_norm(inverse) * (std::abs(diagonal_) + std::abs(twisted_mass_) + std::abs(factor_)) < 1e13))
+    if (!(packed_norm(CloverView(inverse)) *
+              (std::abs(diagonal_) + std::abs(twisted_mass_) + std::abs(factor_)) <
+          1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
   // With a twisted mass the inverse consists of two Hermitian matrices. The second is stored in the field's
   // other parity.
-  return inverses_[index_of(precision)][static_cast<int>(parity)].get(
+  return CloverView(inverses_[index_of(precision)][static_cast<int>(parity)].get(
       lattice, clover_shape(precision, twisted_mass_ != 0 ? Sites::all : parity),
-      gauge().version() + coefficient_changes_, invert);
+      gauge().version() + coefficient_changes_, invert));
 }
 
 abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
@@ -92,7 +94,7 @@ abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagg
 
 abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
   if (has_blocks()) {
-    const FieldView parts = inverse_blocks(precision, parity);
+    const CloverView parts = inverse_blocks(precision, parity);
     if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }

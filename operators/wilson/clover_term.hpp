@@ -15,6 +15,15 @@
 
 namespace ql {
 
+/// A clover field holds two packed Hermitian blocks at each site.
+struct CloverBlocks {
+  static constexpr bool holds(const FieldShape& shape) {
+    return shape.components == abi::clover_size && shape.blocks() == 1;
+  }
+};
+using CloverView = ViewOf<CloverBlocks>;
+using CloverSpan = SpanOf<CloverBlocks>;
+
 /// The weights in C of the three spatial planes, and of the three planes that contain t.
 struct PlaneWeights {
   double spatial, temporal;
@@ -29,7 +38,7 @@ class CloverField {
 
   const GaugeField& gauge() const { return *gauge_; }
   /// C on all sites. It is computed again only if the links or the weights have changed. Collective.
-  FieldView get(Precision precision, PlaneWeights weights);
+  CloverView get(Precision precision, PlaneWeights weights);
 
  private:
   std::shared_ptr<const GaugeField> gauge_;
@@ -67,8 +76,8 @@ class CloverTerm {
   explicit CloverTerm(std::shared_ptr<CloverField> field) : field_(std::move(field)) {}
 
   void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
-  FieldView blocks(Precision precision) { return field_->get(precision, weights_); }
-  FieldView inverse_blocks(Precision precision, Sites parity);
+  CloverView blocks(Precision precision) { return field_->get(precision, weights_); }
+  CloverView inverse_blocks(Precision precision, Sites parity);
 
   std::shared_ptr<CloverField> field_;
   double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;

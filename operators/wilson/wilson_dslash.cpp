@@ -26,7 +26,7 @@ void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
   rows_ = lattice.device() != nullptr
               ? shape.sources * static_cast<int>(std::min(vectors, most_rows / shape.sources))
               : 1;
-  const std::size_t bytes = block_bytes(precision, abi::spinor_size) * tiling.lanes() * 2 * shape.depth * rows_;
+  const std::size_t bytes = block_bytes(precision, abi::spinor_size) * tiling.lanes() * 2 * shape.ls * rows_;
   if (bytes <= part_bytes_) return;
   // Each part has whole pages, so that no thread's prefetcher strays into another's part.
   constexpr std::size_t page = 4096;
@@ -123,7 +123,7 @@ const WilsonDslash::Fusion& WilsonDslash::fusion(const FieldShape& shape) {
 
   Fusion made;
   // The order in which directions are added depends on where the threads' and ranks' shares end.
-  if (lattice_.backend().wilson->schur[index_of(shape.precision)] != nullptr && shape.depth == 1 &&
+  if (lattice_.backend().wilson->schur[index_of(shape.precision)] != nullptr && shape.ls == 1 &&
       !lattice_.settings().reproducible) {
     FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
     const bool pays = choose_fusion(lattice_.tuning()[shape.precision], lattice_.placement(),
@@ -192,10 +192,10 @@ Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagg
   return launch.finish();
 }
 
-void WilsonDslash::add_force(FieldSpan force, double weight, FieldView y, FieldView x) {
+void WilsonDslash::add_force(MatrixSpan force, double weight, FieldView y, FieldView x) {
   const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
   const Neighbourhood& around = neighbourhood_of(x, Order::fastest);
-  const FieldView links = links_.gauge().links();
+  const MatrixView links = links_.gauge().links();
   // The backward term is the adjoint of a forward one with 1 + gamma, from y to x.
   for (const bool plus : {false, true}) {
     const FieldView far = plus ? y : x;

@@ -81,7 +81,7 @@ class WilsonDslash {
   Sums apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas);
 
   /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
-  void add_force(FieldSpan force, double weight, FieldView y, FieldView x);
+  void add_force(MatrixSpan force, double weight, FieldView y, FieldView x);
 
  private:
   struct Fusion {

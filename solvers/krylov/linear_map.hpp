@@ -49,7 +49,7 @@ struct FineMatrix {
   }
 
   /// Slices in s already share the links, and more sources only crowd the caches.
-  static bool is_faster_by_source(const FieldShape& shape) { return shape.sources > 1 && shape.depth > 1; }
+  static bool is_faster_by_source(const FieldShape& shape) { return shape.sources > 1 && shape.ls > 1; }
 };
 
 }  // namespace ql

@@ -16,7 +16,7 @@ class CoarseAccess {
         data_(reinterpret_cast<Real*>(field.data())),
         rows_(rows),
         sources_(field.shape().sources),
-        column_reals_(format_.reals() * field.shape().depth * field.shape().components) {}
+        column_reals_(format_.reals() * field.shape().ls * field.shape().components) {}
 
   /// Calls visit(row, real part, imaginary part) down a column.
   template <class Visit>

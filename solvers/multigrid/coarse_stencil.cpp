@@ -14,7 +14,7 @@ abi::CoarseProduct coarse_product(FieldSpan out, FieldView matrices, const void*
           .neighbours = nullptr,
           .directions = matrices.shape().sources / rows,
           .rows = rows,
-          .height = out.shape().depth * out.shape().components,
+          .height = out.shape().ls * out.shape().components,
           .sources = out.shape().sources,
           .adds = false};
 }

@@ -74,7 +74,7 @@ abi::Transfer Prolongator::transfer(FieldView fine, Sites parity, std::int64_t b
           .sources = shape.sources,
           .basis_vectors = vectors(),
           .chiralities = chiralities_,
-          .pieces = chiralities_ * shape.depth,
+          .pieces = chiralities_ * shape.ls,
           .piece_size = shape.components / chiralities_,
           .adds = result == Result::added};
 }

@@ -40,7 +40,7 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   // One parity or one chirality is half of a block. The vectors of M follow from one parity, so both halve it.
   const FieldShape shape = matrix.shape(Precision::f32);
   const std::int64_t room =
-      volume(block) / (shape.sites == Sites::all ? 1 : 2) * shape.depth * shape.components / (normal ? 1 : 2);
+      volume(block) / (shape.sites == Sites::all ? 1 : 2) * shape.ls * shape.components / (normal ? 1 : 2);
   const int vectors = choices.vectors.value_or(static_cast<int>(
       std::clamp<std::int64_t>(room / 4, 1, normal ? usual_normal_vectors : usual_wilson_vectors)));
   if (2 * vectors > room)

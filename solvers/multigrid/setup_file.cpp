@@ -18,7 +18,7 @@ constexpr OptionSpec header_specs[] = {
 constexpr io::OwnFormat setup_format{io::setup_magic, 1, "multigrid set-up", header_specs};
 
 io::Body vector_body(const Lattice& lattice, const FieldShape& shape) {
-  return io::own_body(lattice.geometry().global, shape.depth * shape.components, sizeof(float), shape.sites);
+  return io::own_body(lattice.geometry().global, shape.ls * shape.components, sizeof(float), shape.sites);
 }
 
 /// Returns the number of vectors.

@@ -17,8 +17,8 @@ constexpr std::array weights{-2.0, 0.7};
 /// Of the host's `action`, against the force that it has been given.
 double error_in(const Array& force, const Host& host, FunctionRef<double()> action) {
   Lattice lattice(dims);
-  const Field links(lattice, matrix_shape(axes));
-  const Field resident(lattice, links.shape());
+  const MatrixField links(lattice, matrix_shape(axes));
+  const MatrixField resident(lattice, links.shape());
   set_formula_links(links);
   import_plain(resident, force.data());
   Array numbers(force.size());

@@ -33,7 +33,7 @@ Array on_every_link(const Formula& formula_at) {
 /// The library's operator with the parameters of `clover`, on the formula links.
 std::unique_ptr<DiracOperator> clover_operator(Lattice& lattice) {
   const auto gauge = std::make_shared<GaugeField>(lattice);
-  gauge->adopt(imported(lattice, matrix_shape(axes), formula_links(dims)));
+  gauge->adopt(imported_links(lattice, formula_links(dims)));
   return Quarks(Options(options::dirac(), fmt::format("action=clover kappa={} csw={} mu={} boundary=1,1,1,1",
                                                       clover.kappa, clover.csw, clover.mu)))
       .operator_on(gauge);
@@ -41,7 +41,7 @@ std::unique_ptr<DiracOperator> clover_operator(Lattice& lattice) {
 
 }  // namespace
 
-TEST_CASE("block algebra mixes sources and takes their Gram matrix as plain sums do", "[arch]") {
+TEST_CASE("block BLAS mixes sources and takes their Gram matrix as plain sums do", "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   const Precision precision = GENERATE(Precision::f64, Precision::f32);
   constexpr int count = 5;
@@ -71,22 +71,22 @@ TEST_CASE("the link kernels give the exponential, the polar projection and the a
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   const Array u = formula_links(dims);
   const Array w = formula(4, std::ssize(u));
-  const Field sums = imported(lattice, matrix_shape(axes), w);
+  const MatrixField sums = imported_links(lattice, w);
 
-  const Field rotated = imported(lattice, sums.shape(), u);
+  const MatrixField rotated = imported_links(lattice, u);
   exponentiate_onto(rotated, sums, 0.7);
   CHECK(distance(plain_numbers(rotated), on_every_link([&](std::int64_t k) {
                    return exponential_of(0.7 * traceless_antihermitian(Dense(3, w, k))) * Dense(3, u, k);
                  })) < 1e-14);
 
-  const Field projected = imported(lattice, sums.shape(), u);
+  const MatrixField projected = imported_links(lattice, u);
   project_onto(projected, sums, 3);
   CHECK(distance(plain_numbers(projected), on_every_link([&](std::int64_t k) {
                    return projected_to_group(Dense(3, 3) + Dense(3, w, k)) * Dense(3, u, k);
                  })) < 1e-14);
 
   const std::vector<PathSum> loops(axes, {Path{.steps = {0, 6, 1, 7}, .weight = 0.3}});
-  add_antihermitian(sums, imported(lattice, sums.shape(), u), loops);
+  add_antihermitian(sums, imported_links(lattice, u), loops);
   CHECK(distance(plain_numbers(sums), on_every_link([&](std::int64_t k) {
                    return Dense(3, w, k) + 0.3 * traceless_antihermitian(link_product(
                                                      u, dims, lexical_coord(k / 4, dims), {0, 6, 1, 7}));
@@ -97,8 +97,8 @@ TEST_CASE("the force kernels give the slopes of the clover operator's formula an
           "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   const auto dirac = clover_operator(lattice);
-  const Field links = imported(lattice, matrix_shape(axes), formula_links(dims));
-  const Field force(lattice, links.shape());
+  const MatrixField links = imported_links(lattice, formula_links(dims));
+  const MatrixField force(lattice, links.shape());
   QuarkForce sum(lattice);
 
   const Array x = formula_spinor(1, dims);
@@ -126,14 +126,14 @@ TEST_CASE("a force that is pulled back through stout smearing is the slope of th
           "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   constexpr double rho = 0.12;
-  const Field links = imported(lattice, matrix_shape(axes), formula_links(dims));
+  const MatrixField links = imported_links(lattice, formula_links(dims));
   const Array smeared = stout_links(formula_links(dims), dims, rho);
   // The action is Re tr(G^dagger U'), whose force on the smeared links U' is -TA(U' G^dagger) / 2.
   const Array g = formula(5, std::ssize(smeared));
-  const Field force =
-      imported(lattice, links.shape(), on_every_link([&](std::int64_t k) {
-                 return -0.5 * traceless_antihermitian(Dense(3, smeared, k) * dagger(Dense(3, g, k)));
-               }));
+  const MatrixField force =
+      imported_links(lattice, on_every_link([&](std::int64_t k) {
+                       return -0.5 * traceless_antihermitian(Dense(3, smeared, k) * dagger(Dense(3, g, k)));
+                     }));
   StoutMap map(lattice, {.steps = 1, .weight = rho}, StoutMap::Order::at_once);
   CHECK(distance(plain_numbers(map.apply(links)), smeared) < 1e-14);
   map.pull_back(force);

@@ -73,7 +73,7 @@ TEST_CASE("path products reach through corner halos, and further than the lattic
 
   const Path corner{{forward(0), backward(1), forward(2), backward(3), backward(3)}};
   const Path straight{{backward(0), backward(0), backward(0)}, along(2)};
-  const Field sum(lattice, matrix_shape(1));
+  const MatrixField sum(lattice, matrix_shape(1));
   sum_paths(sum, gauge.links(), {{corner, straight}});
   Array result(volume(dims) * 9);
   export_plain(sum, result.data());
@@ -111,7 +111,7 @@ TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge]") {
   ApplicationLinks(lattice, {}, formula_links({4, 4, 2, 6}).data()).import_to(gauge);
   const double action = plaquette(gauge.links());
   const double trace = link_trace(gauge.links());
-  gauge.evolve([](FieldSpan links) { overrelax(links, {}); });
+  gauge.evolve([](MatrixSpan links) { overrelax(links, {}); });
   CHECK(std::abs(plaquette(gauge.links()) - action) < 1e-13);
   CHECK(std::abs(link_trace(gauge.links()) - trace) > 1e-3);
 }

@@ -18,14 +18,14 @@ namespace {
 constexpr double turn = 2 * std::numbers::pi;
 
 /// exp(i angle diag(1, -1, 0)) on each link.
-Field abelian_links(Lattice& lattice, FunctionRef<double(const Coord& x, int mu)> angle) {
+MatrixField abelian_links(Lattice& lattice, FunctionRef<double(const Coord& x, int mu)> angle) {
   const Coord dims = lattice.geometry().global;
   Array numbers = unit_links(dims);
   for (std::int64_t link = 0; link < axes * volume(dims); ++link) {
     numbers[9 * link] = std::polar(1.0, angle(lexical_coord(link / axes, dims), static_cast<int>(link % axes)));
     numbers[9 * link + 4] = std::conj(numbers[9 * link]);
   }
-  Field links(lattice, matrix_shape(axes));
+  MatrixField links(lattice, matrix_shape(axes));
   import_plain(links, numbers.data());
   return links;
 }
@@ -37,7 +37,7 @@ TEST_CASE("a field of constant flux has its exact loops, energy and charge, and 
   constexpr double flux = turn / (length * length);
   Lattice lattice({length, length, length, length},
                   lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
-  const Field links = abelian_links(lattice, [](const Coord& x, int mu) {
+  const MatrixField links = abelian_links(lattice, [](const Coord& x, int mu) {
     return mu % 2 == 1 ? flux * x[mu - 1] : x[mu] == length - 1 ? -flux * length * x[mu + 1] : 0;
   });
   CHECK(std::abs(rectangle(links) - (7 + 2 * std::cos(2 * flux)) / 9) < 1e-14);
@@ -58,14 +58,14 @@ TEST_CASE("the Polyakov loop is the ordered product along t", "[gauge]") {
     for (int t = 0; t < dims[3]; ++t) line *= Matrix(&numbers[36 * (start + t * slice) + 27]);
     sum += line.trace();
   }
-  const Field links(lattice, matrix_shape(axes));
+  const MatrixField links(lattice, matrix_shape(axes));
   set_formula_links(links);
   CHECK(std::abs(polyakov_loop(links) - sum / (3.0 * static_cast<double>(slice))) < 1e-14);
 }
 
 TEST_CASE("a weak wave flows as heat does, and the flow's error is of third order", "[gauge]") {
   Lattice lattice({8, 2, 2, 2});
-  const Field wave = abelian_links(
+  const MatrixField wave = abelian_links(
       lattice, [](const Coord& x, int mu) { return mu == 1 ? 1e-4 * std::sin(turn * x[0] / 8) : 0; });
   const std::vector<FlowPoint> curve = flow_curve(wave, {.time = 0.7});
   const double momentum = 2 * std::sin(turn / 16);
@@ -91,7 +91,7 @@ TEST_CASE("t0 and w0 are where the curve crosses 0.3", "[gauge]") {
 TEST_CASE("with rectangles, overrelaxation keeps the action on extents of any length", "[gauge]") {
   Lattice lattice({4, 6, 10, 4}, lattice_with("threads=2 partition=0,1,1,0"));
   const GaugeAction action{2, GaugeAction::iwasaki};
-  const Field links(lattice, matrix_shape(axes));
+  const MatrixField links(lattice, matrix_shape(axes));
   set_formula_links(links);
   const double before = action.value(links);
   const double loops = plaquette(links);
@@ -113,7 +113,7 @@ TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "
   std::vector<double> ratios;
   for (int i = 0; i < 40; ++i) {
     run_heat_bath(gauge, {action, 1, 0, 2});
-    const Field force(lattice, matrix_shape(axes));
+    const MatrixField force(lattice, matrix_shape(axes));
     action.add_force(force, gauge.links());
     const double loops =
         24 * action.c0() * plaquette(gauge.links()) + 72 * action.c1 * rectangle(gauge.links());
@@ -127,12 +127,12 @@ TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "
 TEST_CASE("masked steps have an inverse, and on unit links a known Jacobian", "[gauge]") {
   Lattice lattice({2, 4, 2, 6}, lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
   StoutMap map(lattice, {.steps = 2, .weight = 0.05}, StoutMap::Order::masked);
-  const Field links = abelian_links(lattice, [](const Coord&, int) { return 0.0; });
+  const MatrixField links = abelian_links(lattice, [](const Coord&, int) { return 0.0; });
   map.apply(links);
   CHECK(std::abs(map.log_jacobian() / (2 * 32 * 96 * std::log(1 - 6 * 0.05)) - 1) < 1e-14);
 
   set_formula_links(links);
-  const Field back(lattice, links.shape());
+  const MatrixField back(lattice, links.shape());
   copy(back, map.apply(links));
   CHECK(plaquette(back) > plaquette(links) + 0.1);
   map.invert(back);

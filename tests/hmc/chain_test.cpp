@@ -83,7 +83,7 @@ TEST_CASE("trajectories reverse", "[hmc]") {
   settings.transformation = settings.smearing = {.steps = 1, .weight = 0.1};
   Lattice lattice(tiny, lattice_with("threads=1"));
   Action action(lattice, settings);
-  const Field start(lattice, matrix_shape(axes));
+  const MatrixField start(lattice, matrix_shape(axes));
   set_formula_links(start);
   copy(action.changed_links(), start);
   Dynamics dynamics(action, {integrator, 0.5, {2, 1, 1}});

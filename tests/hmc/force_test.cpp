@@ -124,10 +124,10 @@ TEST_CASE("on average the pseudofermions give the force of the determinant", "[h
   QuarkForce sum(lattice);
   add_exact_force(sum, *action.sea(), quarks, flavours);
   if (mobius) add_exact_force(sum, *action.sea(), mobius_quarks(1), -flavours);
-  const Field exact(lattice, matrix_shape(axes));
+  const MatrixField exact(lattice, matrix_shape(axes));
   sum.finish(exact, action.links());
 
-  const Field force(lattice, exact.shape());
+  const MatrixField force(lattice, exact.shape());
   std::vector<double> shares;
   for (int draw = 0; draw < 200; ++draw) {
     TrajectoryNoise noise(5, draw);

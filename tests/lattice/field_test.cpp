@@ -57,7 +57,7 @@ TEST_CASE("fused BLAS takes a coefficient and gives a sum for each source, over 
   CAPTURE(backend, extents_text(dims), bits(precision), reproducible);
   const double tolerance = std::array{1e-14, 1e-6, 5e-5}[index_of(precision)];
   Lattice lattice(dims, settings("threads=3 backend=" + backend + " reproducible=" + reproducible));
-  const FieldShape shape{.precision = precision, .sources = 3, .depth = 2};
+  const FieldShape shape{.precision = precision, .sources = 3, .ls = 2};
   const Array a = formula_spinor(1, dims, 6);
   const Array b = formula_spinor(2, dims, 6);
   const Field x = imported(lattice, shape, a);

@@ -28,14 +28,14 @@ TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to
 TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes between rank grids",
           "[up_to_4]") {
   const Coord dims{4, 2, 2, 4 * world().size};
-  for (const int depth : {1, 2}) {
+  for (const int ls : {1, 2}) {
     const char* const action =
-        depth == 1 ? "action=clover kappa=0.15 csw=1 mu=0.1" : "action=mobius ls=2 m5=1.8 b=1.5 c=0.5 mass=0.1";
+        ls == 1 ? "action=clover kappa=0.15 csw=1 mu=0.1" : "action=mobius ls=2 m5=1.8 b=1.5 c=0.5 mass=0.1";
     CAPTURE(action);
     const Host serial(dims, "threads=1", action);
     const Host host(lattice_on(MPI_COMM_WORLD, dims, fmt::format("threads=1 ranks=1,1,1,{}", world().size)),
                     dims, formula_links(dims), action);
-    const Array b = formula_spinor(2, dims, depth);
+    const Array b = formula_spinor(2, dims, ls);
     KeptSolver solver(host, "method=multigrid mg_vectors=4 mg_rounds=1");
     CHECK(distance(solver.solve(host.local(b)), host.local(serial.solve("method=cg", b).x)) < 1e-8);
     const double iterations = solver["iterations"];

@@ -24,16 +24,16 @@ Host thermal_host(const std::string& action, const std::string& lattice = "") {
   return {serial_lattice(dims, lattice), dims, links, action};
 }
 
-Array sources(int depth, int count = 1) { return formula_spinor(2, dims, depth * count); }
+Array sources(int ls, int count = 1) { return formula_spinor(2, dims, ls * count); }
 
 }  // namespace
 
 TEST_CASE("multigrid needs no other option, and agrees with CG in a fraction of its iterations", "[solvers]") {
-  const auto [action, depth] =
+  const auto [action, ls] =
       GENERATE(table<std::string, int>({{clover, 1}, {"action=wilson mass=-0.8 mu=0.02", 1}, {mobius, 4}}));
   CAPTURE(action);
   const Host host = thermal_host(action);
-  const Array b = joined({sources(depth, 2), 0.0 * sources(depth)});
+  const Array b = joined({sources(ls, 2), 0.0 * sources(ls)});
   const Solution cg = host.solve("method=cg", b, {}, 3);
   KeptSolver solver(host, "method=multigrid");
   std::feclearexcept(FE_ALL_EXCEPT);
@@ -44,7 +44,7 @@ TEST_CASE("multigrid needs no other option, and agrees with CG in a fraction of 
   CHECK(length(column(x, 2, 3)) == 0);
   CHECK(5 * solver["iterations"] < cg.iterations);
   CHECK(solver.logged("mg_block=4x4x4x4"));
-  CHECK(solver.logged("the spectrum ends below") == (depth > 1));
+  CHECK(solver.logged("the spectrum ends below") == (ls > 1));
   CHECK(solver.logged("vector 1 of"));
 
   // The smoother alone would also converge.
@@ -69,7 +69,7 @@ TEST_CASE("every set-up, smoother, coarse solver and outer method solves a domai
 }
 
 TEST_CASE("multigrid solves every system, with either parity, form and dagger", "[solvers]") {
-  const auto [action, depth] =
+  const auto [action, ls] =
       GENERATE(table<std::string, int>({{std::string(clover) + " mu=0.05", 1}, {mobius, 4}}));
   struct Case {
     const char *dirac, *solver;
@@ -84,7 +84,7 @@ TEST_CASE("multigrid solves every system, with either parity, form and dagger", 
     CAPTURE(action, one.dirac, one.solver);
     const Host host = thermal_host(action + " " + one.dirac);
     const Array b =
-        host.local(sources(depth), one.part <= QL_DAGGER || one.part == QL_NORMAL ? Sites::all : Sites::odd);
+        host.local(sources(ls), one.part <= QL_DAGGER || one.part == QL_NORMAL ? Sites::all : Sites::odd);
     const Solution solution =
         host.solve(std::string("method=multigrid mg_vectors=8 mg_block=2,2,4,4 ") + one.solver, b);
     CHECK(distance(host.apply(one.part, solution.x), b) <= 1e-10);
@@ -95,11 +95,11 @@ TEST_CASE("multigrid solves every system, with either parity, form and dagger", 
 
 TEST_CASE("a set-up outlives a new mass, is refreshed for nearby links, and is made again for others",
           "[solvers]") {
-  const auto [action, depth, key, value] = GENERATE(
+  const auto [action, ls, key, value] = GENERATE(
       table<std::string, int, const char*, double>({{clover, 1, "kappa", 0.137}, {mobius, 4, "mass", 0.02}}));
   CAPTURE(action);
   const Host host = thermal_host(action);
-  const Array b = sources(depth);
+  const Array b = sources(ls);
   const std::string options = "method=multigrid mg_vectors=12 mg_block=2,2,4,4";
   KeptSolver solver(host, options);
   ok(ql_solver_setup(solver.get()));
@@ -114,7 +114,7 @@ TEST_CASE("a set-up outlives a new mass, is refreshed for nearby links, and is m
 
   ok(ql_operator_set(host.op.get(), key, value));
   ok(ql_gauge_import(host.gauge.get(), nullptr, host.links().data()));
-  check_solve(false, false, depth > 1);
+  check_solve(false, false, ls > 1);
   ok(ql_operator_set(host.op.get(), "twist_x", 0.01));
   check_solve(false, false, true);
   ok(ql_gauge_smear(host.gauge.get(), host.gauge.get(), "stout_steps=1 rho=0.002"));
@@ -190,11 +190,11 @@ TEST_CASE("multigrid refuses what it cannot do, and says why", "[solvers]") {
 
 TEST_CASE("multigrid works on the smallest lattice, on unit links, and without hops", "[solvers]") {
   constexpr Coord tiny{2, 2, 2, 2};
-  const auto [action, depth] = GENERATE(
+  const auto [action, ls] = GENERATE(
       table<std::string, int>({{"action=wilson mass=0.1", 1}, {"action=wilson kappa=0", 1}, {mobius, 4}}));
   CAPTURE(action);
   const Host host(serial_lattice(tiny), tiny, unit_links(tiny), action);
-  const Array b = formula_spinor(2, tiny, depth);
+  const Array b = formula_spinor(2, tiny, ls);
   CHECK(distance(host.apply(QL_M, host.solve("method=multigrid", b).x), b) <= 1e-10);
 }
 

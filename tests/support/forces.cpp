@@ -25,19 +25,19 @@ void set_formula_links(FieldSpan links) {
                           .data());
 }
 
-Field random_direction(Lattice& lattice) {
+MatrixField random_direction(Lattice& lattice) {
   Action nothing(lattice, {});
   Dynamics dynamics(nothing, {});
   TrajectoryNoise noise(11, 0);
   dynamics.refresh(noise);
-  Field direction(lattice, matrix_shape(axes));
+  MatrixField direction(lattice, matrix_shape(axes));
   copy(direction, dynamics.momenta());
   return direction;
 }
 
-double slope_of(FunctionRef<double(FieldView)> action, FieldView links, FieldView direction) {
+double slope_of(FunctionRef<double(MatrixView)> action, MatrixView links, MatrixView direction) {
   constexpr double step = 1e-3;
-  const Field moved(links.lattice(), links.shape());
+  const MatrixField moved(links.lattice(), links.shape());
   const auto at = [&](double t) {
     copy(moved, links);
     exponentiate_onto(moved, direction, t);
@@ -46,8 +46,8 @@ double slope_of(FunctionRef<double(FieldView)> action, FieldView links, FieldVie
   return (8 * (at(step) - at(-step)) - (at(2 * step) - at(-2 * step))) / (12 * step);
 }
 
-double slope_error(FunctionRef<double(FieldView)> action, FieldView links, FieldView force) {
-  const Field direction = random_direction(links.lattice());
+double slope_error(FunctionRef<double(MatrixView)> action, MatrixView links, MatrixView force) {
+  const MatrixField direction = random_direction(links.lattice());
   // Against the size that the slope typically has, since this one may be small by chance.
   const double error = std::abs(slope_of(action, links, direction) - 2 * real_product(direction, force)) /
                        std::sqrt(2 * real_product(force, force));
@@ -59,19 +59,19 @@ double force_error(Lattice& lattice, ActionSettings settings, Flavours flavours)
   flavours.pair_levels.resize(flavours.pair.size());
   settings.monomials = monomials_of(flavours);
   Action action(lattice, settings);
-  const Field links(lattice, matrix_shape(axes));
+  const MatrixField links(lattice, matrix_shape(axes));
   set_formula_links(links);
   copy(action.changed_links(), links);
   TrajectoryNoise noise(3, 0);
   const double drawn = action.refresh(noise);
   const double refresh_error = std::abs(action.value() / drawn - 1);
-  const Field force(lattice, links.shape());
-  const Field part(lattice, links.shape());
+  const MatrixField force(lattice, links.shape());
+  const MatrixField part(lattice, links.shape());
   for (int level = 0; level <= settings.gauge_level; ++level) {
     action.force(part, level);
     combine(force, 1, 1, part);
   }
-  const auto value = [&](FieldView moved) {
+  const auto value = [&](MatrixView moved) {
     copy(action.changed_links(), moved);
     return action.value();
   };
