@@ -141,6 +141,51 @@ TEST_CASE("a force that is pulled back through stout smearing is the slope of th
                     force) < 1e-7);
 }
 
+TEST_CASE("the Jacobian of a masked stout step is that of its formula, link by link", "[arch]") {
+  constexpr double rho = 0.1;
+  std::vector<Dense> basis;
+  const auto component = [](const Dense& along, const Dense& x) { return trace_of(dagger(along) * x).real(); };
+  for (int a = 0; a < 8; ++a) {
+    Dense x = traceless_antihermitian(Dense(3, formula(6 + a, 9), 0));
+    for (const Dense& earlier : basis) x = x + -component(earlier, x) * earlier;
+    basis.push_back(1 / std::sqrt(component(x, x)) * x);
+  }
+
+  Array u = formula_links(dims);
+  double log_det = 0;
+  for (int layer = 0; layer < 8; ++layer)
+    for (std::int64_t site = 0; site < volume(dims); ++site) {
+      const int mu = layer / 2;
+      const Coord x = lexical_coord(site, dims);
+      if (parity_of(x) != layer % 2) continue;
+      Dense staples(3);
+      for (int step = 0; step < 8; ++step)
+        if (step / 2 != mu)
+          staples = staples + link_product(u, dims, wrapped(x + along(mu), dims), {step, 2 * mu + 1, step ^ 1});
+      const auto smeared = [&](const Dense& link) {
+        return exponential_of(-rho * traceless_antihermitian(link * staples)) * link;
+      };
+      const Dense link(3, u, 4 * site + mu);
+      Dense jacobian(8);
+      for (int b = 0; b < 8; ++b) {
+        constexpr double step = 1e-5;
+        const Dense change = smeared(exponential_of(step * basis[b]) * link) +
+                             -1.0 * smeared(exponential_of(-step * basis[b]) * link);
+        for (int a = 0; a < 8; ++a)
+          jacobian(a, b) = component(basis[a], change * dagger(smeared(link))) / (2 * step);
+      }
+      log_det += std::log(std::abs(determinant_of(jacobian)));
+      std::ranges::copy(smeared(link).entries, u.begin() + 9 * (4 * site + mu));
+    }
+
+  for (const std::string& backend : cpu_backend_names()) {
+    Lattice lattice(dims, on(backend));
+    StoutMap map(lattice, {.steps = 1, .weight = rho}, StoutMap::Order::masked);
+    CHECK(distance(plain_numbers(map.apply(imported_links(lattice, formula_links(dims)))), u) < 1e-14);
+    CHECK(std::abs(map.log_jacobian() / log_det - 1) < 1e-8);
+  }
+}
+
 TEST_CASE("restriction, the coarse operator and prolongation give the projected clover formula", "[arch]") {
   Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
   constexpr Coord block{2, 2, 1, 2};
