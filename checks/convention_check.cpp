@@ -193,7 +193,7 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Configur
         fmt::format("the gamma basis is another: give basis={}", basis_names[static_cast<int>(*found.basis)]));
   if (found.other_projector)
     causes.push_back(
-        fmt::format("the forward projector has the other sign: give projector={}, unless the host "
+        fmt::format("the forward projector has the other sign: give projector={}, unless the application "
                     "applied the adjoint",
                     stated.projector == Projector::plus ? "minus" : "plus"));
   for (int axis = 0; axis < axes; ++axis)
@@ -203,10 +203,11 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Configur
                       "that is wrong about the sign in the links",
                       axis_names[axis]));
   if (found.other_spread)
-    causes.push_back(stated.layout.spread == SpinorLayout{}.spread
-                         ? fmt::format("the host spreads the boundary phases over all hops: give spread={}",
-                                       fmt::join(spread_of(op.options()), ","))
-                         : "the host does not spread the boundary phases: drop spread and link_spread");
+    causes.push_back(
+        stated.layout.spread == SpinorLayout{}.spread
+            ? fmt::format("the application spreads the boundary phases over all links: give spread={}",
+                          fmt::join(spread_of(op.options()), ","))
+            : "the application does not spread the boundary phases: drop spread and link_spread");
   if (found.other_gamma5)
     causes.emplace_back(op.action().has.walls ? "s runs the other way: change gamma5 or convention"
                                               : other_gamma5);
@@ -225,15 +226,15 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   const double hopping = factors[ours] * own.hopping;
   if (factors.size() == 1 || std::abs(hopping) <= noise) {
     if (differs(factors[ours], 1))
-      causes.push_back(
-          fmt::format("the normalisation differs: the host's result is {} times ours", text(factors[ours])));
+      causes.push_back(fmt::format("the normalisation differs: the application's result is {} times ours",
+                                   text(factors[ours])));
     return;
   }
 
   if (differs(factors[ours], 1) || corrects(diagonal)) {
     const double isotropic = factors[ours] * own.diagonal + factors[diagonal] - hopping * own.diagonal_shift;
     const std::string multiple = differs(hopping, 0.5) ? fmt::format("{} times ", text(2 * hopping)) : "";
-    causes.push_back("the normalisation or the mass differs: the host's operator is " +
+    causes.push_back("the normalisation or the mass differs: the application's operator is " +
                      (differs(isotropic, 1)
                           ? fmt::format("{}that of mass={}", multiple, text(isotropic / (2 * hopping) - 4))
                           : fmt::format("that of kappa={}", text(hopping))));

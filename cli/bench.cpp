@@ -13,8 +13,10 @@ constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each
 
 const OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
-     "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; a "
-     "host's costs; strong and weak scaling; the matrix products of multigrid; or the tables of a paper.",
+     "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; "
+     "an "
+     "application's costs; strong and weak scaling; the matrix products of multigrid; or the tables of a "
+     "paper.",
      "kernel|survey|host|scaling|coarse|latency|xeon-phi|threading|multi-source|usqcd"},
     {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},

@@ -39,8 +39,8 @@ constexpr OptionSpec lattice_specs[] = {
     {"prefetch", choice, "auto", "Software prefetch.", "auto|on|off"},
     {"stream_links", choice, "auto", "Prefetch links past the outer caches.", "auto|on|off"},
     {"stream_stores", choice, "auto", "Write results past the caches.", "auto|on|off"},
-    {"fuse", choice, "auto", "Make both hops of the Schur operator in one sweep. Never with reproducible=on.",
-     "auto|on|off"},
+    {"fuse", choice, "auto",
+     "Make both Dslashes of the Schur operator in one sweep. Never with reproducible=on.", "auto|on|off"},
     {"verbose", choice, "off", "Print the log of rank 0 on standard error.", "on|off"},
 };
 

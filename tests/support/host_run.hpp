@@ -7,7 +7,7 @@
 
 namespace ql::test {
 
-/// Every rank applies the host's operator to the whole lattice, and keeps its own part.
+/// Every rank applies the application's operator to the whole lattice, and keeps its own part.
 class HostRun {
  public:
   static constexpr int fields = 3;
