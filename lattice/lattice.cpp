@@ -134,10 +134,17 @@ Buffer Lattice::allocate(std::size_t bytes) const {
   return buffer;
 }
 
+const CoarseGrid& Lattice::coarse_grid(const Coord& block, const CoarseGrid* finer) {
+  const Geometry in_blocks = geometry(finer).in_blocks(block);
+  return made_once(*comm_, coarse_grids_[in_blocks.global], in_blocks);
+}
+
 Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
-                          const OwnTiles& tiles) {
-  return made_once(*comm_, stencils_[{arithmetic(precision), target, offsets, tiles}], *this,
-                   arithmetic(precision), target, offsets, tiles);
+                          const OwnTiles& tiles, const CoarseGrid* coarse) {
+  // Ranks must destroy their stencils in the same order, so the key holds no address.
+  const auto grid = coarse != nullptr ? std::optional(coarse->geometry.global) : std::nullopt;
+  return made_once(*comm_, stencils_[{arithmetic(precision), target, offsets, tiles, grid}], *this,
+                   arithmetic(precision), target, offsets, tiles, coarse);
 }
 
 FusedStencil& Lattice::fused_stencil(Precision precision, Sites target) {

@@ -60,7 +60,13 @@ class Lattice {
   ~Lattice();
 
   const LatticeSettings& settings() const { return settings_; }
-  const Geometry& geometry() const { return geometry_; }
+  /// The geometry of the lattice itself, or of one of its coarse grids. The same holds for `tiling` and
+  /// `stencil`.
+  const Geometry& geometry(const CoarseGrid* coarse = nullptr) const {
+    return coarse != nullptr ? coarse->geometry : geometry_;
+  }
+  /// The grid whose sites are these blocks of the sites of a finer one. It is made on first use, and kept.
+  const CoarseGrid& coarse_grid(const Coord& block, const CoarseGrid* finer = nullptr);
   const RankGrid& grid() const { return grid_; }
   const abi::Backend& backend() const { return backend_; }
   /// The GPU, or null if the back end runs on the CPU.
@@ -72,7 +78,9 @@ class Lattice {
   const Tuning& tuning() const { return tuning_.tuning; }
   TuningSubject tuning_subject() const;
   const Blocking& blocking() const { return blocking_; }
-  const Tiling& tiling(Precision precision) const { return tilings_[index_of(precision)]; }
+  const Tiling& tiling(Precision precision, const CoarseGrid* coarse = nullptr) const {
+    return coarse != nullptr ? coarse->tiling : tilings_[index_of(precision)];
+  }
   const SiteMaps& site_maps(Precision precision) const { return site_maps_[index_of(arithmetic(precision))]; }
   Communicator& comm() const { return *comm_; }
 
@@ -88,7 +96,7 @@ class Lattice {
 
   /// The stencil for these offsets from the `target` sites. It is built on first use and then kept.
   Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
-                   const OwnTiles& tiles = {});
+                   const OwnTiles& tiles = {}, const CoarseGrid* coarse = nullptr);
   /// The stencil that fuses two nearest-neighbour Dslashes, of which the second writes the parity `target`.
   FusedStencil& fused_stencil(Precision precision, Sites target);
 
@@ -118,7 +126,11 @@ class Lattice {
   std::optional<RowOrder> order_;
   std::vector<Tiling> tilings_;
   std::vector<SiteMaps> site_maps_;
-  std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles>, std::unique_ptr<Stencil>> stencils_;
+  /// The key is the global extents.
+  std::map<Coord, std::unique_ptr<CoarseGrid>> coarse_grids_;
+  std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles, std::optional<Coord>>,
+           std::unique_ptr<Stencil>>
+      stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;

@@ -12,6 +12,7 @@ constinit const abi::MatrixKernels matrices{
     .restrict_to_coarse = restrict_to_coarse<Complex32>,
     .prolong = prolong<Complex32>,
     .coarse = coarse_product<Complex32>,
+    .pack_coarse = pack_coarse<Complex32>,
 };
 
 }  // namespace ql::arch::QL_TARGET

@@ -1,7 +1,7 @@
 // Products of dense matrices: batches of them, and those of multigrid.
 #pragma once
 
-#include "kernels/abi/backend.hpp"
+#include "kernels/abi/stencil.hpp"
 
 namespace ql::abi {
 
@@ -13,30 +13,32 @@ struct MatrixProduct {
   int rows, columns, inner;
 };
 
-/// Between a field and its weights in a basis, lane by lane, over some vectors that share those weights.
+/// Converts between a field and its weights in a basis, lane by lane, over some vectors that share those
+/// weights.
 ///
-/// What one source or basis vector has at a site is cut into pieces, which belong to the chiralities in turn.
+/// The numbers that one source or one basis vector has at a site are cut into pieces, which belong to the
+/// chiralities in turn.
 struct Transfer {
   void* field;                  ///< [vector][source][piece][number]
   const void* basis;            ///< [vector][basis vector][piece][number]
   void* weights;                ///< [chirality][basis vector][source]
-  const std::int32_t* vectors;  ///< Of each step. They end with a spare one, to look ahead into.
+  const std::int32_t* vectors;  ///< The vector of each step. A spare one follows, to look ahead into.
   int sources, basis_vectors, chiralities, pieces, piece_size;
   bool adds;  ///< Whether to add to the result's old value.
 };
 
-/// out(site) = the sum over legs of matrix(site, leg) in(neighbour).
+/// out(site) = the sum over the offsets of matrix(site, offset) in(neighbour).
 ///
-/// The lanes of a coarse field hold a column: `height` complex vectors, with zeros past the first `rows`
-/// numbers. A field is [site][source][column], and a square matrix is `rows` columns.
+/// A vector of a coarse field is one site, and its lanes hold a column: `height` complex vectors, with zeros
+/// past the first `rows` numbers. A field is [site][source][column], and a square matrix is `rows` columns.
 struct CoarseProduct {
+  /// The halo holds whole sites, and there are no phases. With no neighbours for each step, all steps share the
+  /// same `offsets` neighbours.
+  StencilTable table;
   void* out;
-  const void* matrices;  ///< [site][leg]
+  const void* matrices;  ///< [site][offset]
   const void* in;
-  const void* halo;
-  const std::int32_t* sites;       ///< What each step writes.
-  const std::int32_t* neighbours;  ///< [step][leg]: a site of `in`, or the complement of one of `halo`.
-  int directions, rows, height, sources;
+  int offsets, rows, height, sources;
   bool adds;
 };
 
@@ -49,6 +51,8 @@ struct MatrixKernels {
   /// field = basis weights
   void (*prolong)(const Transfer&, Range steps);
   void (*coarse)(const CoarseProduct&, Range steps);
+  /// Packs whole sites of a coarse field, for which `blocks` counts the complex vectors.
+  void (*pack_coarse)(const Pack&, Range records);
 };
 
 }  // namespace ql::abi

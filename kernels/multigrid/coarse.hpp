@@ -9,13 +9,12 @@
 namespace ql::kernels {
 namespace {
 
-/// out += matrix in, for `width` sources. Meanwhile the matrix that follows is prefetched.
+/// out += matrix in, for `width` sources. Meanwhile the matrix `ahead` is prefetched.
 template <class C, int width, class Real = typename C::Real>
 QL_CPU_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                          const Real* in) {
+                                          const Real* in, const Real* ahead) {
   constexpr std::ptrdiff_t words = Vectors<C>::words;
   const std::ptrdiff_t column = args.height * words;
-  const Real* ahead = matrix + args.rows * column;
   for (int line = 0; line < args.height; ++line, out += words) {
     Values<C, width> sums;
     QL_UNROLL for (int j = 0; j < width; ++j) sums[j] = C::load(out + j * column);
@@ -35,30 +34,44 @@ QL_CPU_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* 
 /// The same for the sources from `first` on, as many at a time as the registers hold.
 template <class C, int width, class Real = typename C::Real>
 inline QL_INLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                           const Real* in, int first) {
+                                           const Real* in, const Real* ahead, int first) {
   const std::ptrdiff_t column = args.height * Vectors<C>::words;
   for (; first + width <= args.sources; first += width)
-    add_coarse_direction<C, width>(args, out + first * column, matrix, in + first * column);
-  if constexpr (width > 1) add_coarse_direction<C, width == 6 ? 4 : width / 2>(args, out, matrix, in, first);
+    add_coarse_direction<C, width>(args, out + first * column, matrix, in + first * column, ahead);
+  if constexpr (width > 1)
+    add_coarse_direction<C, width == 6 ? 4 : width / 2>(args, out, matrix, in, ahead, first);
 }
 
 template <class C>
 void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
+  const abi::StencilTable& table = args.table;
   const std::int64_t site_size = std::int64_t{args.sources} * args.height;
+  const auto matrix_of = [&](std::int64_t step, int offset) QL_LAMBDA {
+    return Vectors<C>::address(
+        args.matrices, (std::int64_t{table.vectors[step]} * args.offsets + offset) * args.rows * args.height);
+  };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    const std::int64_t site = args.sites[step];
-    auto* const out = Vectors<C>::address(args.out, site * site_size);
+    auto* const out = Vectors<C>::address(args.out, table.vectors[step] * site_size);
     for (std::int64_t i = 0; i < site_size && !args.adds; ++i) store(out + i * Vectors<C>::words, C::splat(0));
-    for (int direction = 0; direction < args.directions; ++direction) {
-      const std::int32_t from = args.neighbours[step * args.directions + direction];
+    for (int offset = 0; offset < args.offsets; ++offset) {
+      const abi::Neighbour& neighbour = table.neighbours[step * table.neighbours_per_step + offset];
+      const bool remote = neighbour.permutation != 0 && table.permutations[neighbour.permutation].owners > 0;
       add_coarse_direction<C, Vectors<C>::bytes >= 128 ? 12 : 6>(
-          args, out,
-          Vectors<C>::address(args.matrices, (site * args.directions + direction) * args.rows * args.height),
-          from >= 0 ? Vectors<C>::address(args.in, from * site_size)
-                    : Vectors<C>::address(args.halo, ~from * site_size),
-          0);
+          args, out, matrix_of(step, offset),
+          remote ? Vectors<C>::address(table.halo, table.halo_sites[neighbour.halo] * site_size)
+                 : Vectors<C>::address(args.in, neighbour.vector * site_size),
+          offset + 1 < args.offsets ? matrix_of(step, offset + 1) : matrix_of(step + 1, 0), 0);
     }
   }
+}
+
+template <class C>
+void pack_coarse(const abi::Pack& args, abi::Range records) {
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    __builtin_memcpy(
+        Vectors<C>::address(args.message, std::int64_t{args.records[i].sites_before} * args.blocks),
+        Vectors<C>::address(args.field, std::int64_t{args.records[i].vector} * args.blocks),
+        args.blocks * Vectors<C>::bytes);
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ Reduction::Reduction(FieldView like, int count, Kind kind)
       exact_(kind == Kind::exact || (kind == Kind::usual && like.lattice().settings().reproducible)),
       joining_(kind == Kind::largest ? abi::Joining::largest : abi::Joining::sum),
       copies_(exact_ ? like.vectors() : like.lattice().team().parts()),
-      stride_(std::int64_t{2} * like.tiling().lanes() * count + (exact_ ? 0 : padding)) {
+      stride_(std::int64_t{2} * like.lanes() * count + (exact_ ? 0 : padding)) {
   if (count == 0) return;
   clear_on_cpu();
   if (like.lattice().device() != nullptr) clear_on_device();

@@ -24,14 +24,14 @@ struct FieldShape {
   /// The extent Ls of a domain wall in the fifth dimension, and 1 for a field in four.
   int ls = 1;
 
-  /// For a coarse field of multigrid, the number of aggregates in one parity, each of which takes one vector.
-  /// It is 0 for other fields.
-  int aggregates = 0;
+  /// The grid of a coarse field of multigrid, and null for a field on the lattice itself. A vector of a coarse
+  /// field is one site, whose numbers run along the lanes.
+  const CoarseGrid* coarse = nullptr;
 
   int blocks() const { return sources * ls; }
-  FieldShape on(Sites other) const { return {precision, other, components, sources, ls, aggregates}; }
-  FieldShape in(Precision other) const { return {other, sites, components, sources, ls, aggregates}; }
-  FieldShape with_sources(int count) const { return {precision, sites, components, count, ls, aggregates}; }
+  FieldShape on(Sites other) const { return {precision, other, components, sources, ls, coarse}; }
+  FieldShape in(Precision other) const { return {other, sites, components, sources, ls, coarse}; }
+  FieldShape with_sources(int count) const { return {precision, sites, components, count, ls, coarse}; }
   /// This shape with one block per source, as the four-dimensional quarks of a domain wall have.
   FieldShape flat() const { return {precision, sites, components, sources, 1}; }
   bool operator==(const FieldShape&) const = default;
@@ -60,18 +60,17 @@ class FieldView {
 
   Lattice& lattice() const { return *lattice_; }
   const FieldShape& shape() const { return shape_; }
-  const Tiling& tiling() const { return lattice_->tiling(shape_.precision); }
+  const Tiling& tiling() const { return lattice_->tiling(shape_.precision, shape_.coarse); }
+  int lanes() const { return lattice_->tiling(shape_.precision).lanes(); }
   const std::byte* data() const { return data_; }
 
   std::size_t vector_bytes() const {
-    return block_bytes(shape_.precision, shape_.components) * tiling().lanes() * shape_.blocks();
+    return block_bytes(shape_.precision, shape_.components) * lanes() * shape_.blocks();
   }
   std::size_t bytes() const { return vector_bytes() * vectors(); }
-  std::int64_t vectors_per_parity() const {
-    return shape_.aggregates > 0 ? shape_.aggregates : tiling().vectors();
-  }
+  std::int64_t vectors_per_parity() const { return tiling().vectors(); }
   std::int64_t vectors() const { return vectors_per_parity() * (shape_.sites == Sites::all ? 2 : 1); }
-  int live_lanes() const { return shape_.aggregates > 0 ? tiling().lanes() : tiling().live_lanes(); }
+  int live_lanes() const { return shape_.coarse != nullptr ? lanes() : tiling().live_lanes(); }
 
   FieldView operator[](Sites sites) const { return {*lattice_, shape_.on(sites), data_ + offset_of(sites)}; }
 

@@ -33,6 +33,10 @@ struct Geometry {
   std::array<bool, axes> partitioned;
 
   Sites parity(const Coord& local_site) const { return parities[parity_of(local_site + origin)]; }
+  /// The same, counted in blocks of these extents, which must divide the local ones.
+  Geometry in_blocks(const Coord& block) const {
+    return {image_of(global, block), image_of(local, block), image_of(origin, block), partitioned};
+  }
   std::int64_t global_index(const Coord& local_site) const {
     return lexical_index(local_site + origin, global);
   }

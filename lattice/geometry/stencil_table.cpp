@@ -60,7 +60,7 @@ class TableBuilder {
     mark_cold(
         table_.neighbours, offsets.size(),
         tiles ? (*tiles)[0] * (*tiles)[1] * (*tiles)[2] * (target == Sites::all ? 2 : 1) : steps_until_cold);
-    table_.vectors.push_back(table_.vectors.back());
+    table_.vectors.push_back(table_.vectors.empty() ? 0 : table_.vectors.back());
     table_.neighbours.resize(table_.neighbours.size() + offsets.size(), abi::Neighbour{});
   }
 
@@ -113,7 +113,7 @@ class TableBuilder {
     std::vector<abi::Neighbour> neighbours(offsets_.size());
     for (const std::int64_t vector : vectors)
       for (const Sites parity : parities) {
-        if (target_ != Sites::all && target_ != parity) continue;
+        if ((target_ != Sites::all && target_ != parity) || tiling_.is_spare(parity, vector)) continue;
         const Coord first = tiling_.first_site(parity, vector);
         const std::size_t earlier_uses = uses_.size();
         std::ranges::transform(offsets_, neighbours.begin(),
@@ -132,7 +132,11 @@ class TableBuilder {
     const Coord reached_site = wrapped(first + step, geometry_.local);
     const Tiling::Place place = tiling_.locate(reached_site);
     abi::Neighbour neighbour{};
-    neighbour.vector = counted_in(source_, parity_of(step) == 0 ? parity : opposite(parity), place.vector);
+    // On a coarse grid, going round an axis of odd extent within the rank changes the parity once more.
+    Coord moved = step;
+    for (int axis = 0; axis < axes; ++axis)
+      if (!geometry_.partitioned[axis]) moved[axis] = reached_site[axis] - first[axis];
+    neighbour.vector = counted_in(source_, parity_of(moved) == 0 ? parity : opposite(parity), place.vector);
     if (tiling_.stays_in_lane(first, step)) return neighbour;
 
     crossing_.first_lane = place.lane;

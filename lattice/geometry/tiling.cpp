@@ -31,7 +31,19 @@ Tiling::Tiling(const Geometry& geometry, const LaneGroup& group, const RowOrder&
       halves_(group.size() / live_lanes_),
       vectors_(volume(geometry.local) / 2 / live_lanes_) {}
 
+Tiling::Tiling(const Geometry& geometry) : geometry_(&geometry), vectors_((volume(geometry.local) + 1) / 2) {}
+
+bool Tiling::is_spare(Sites parity, std::int64_t vector) const {
+  return group_ == nullptr && 2 * vector + 1 == volume(geometry_->local) &&
+         geometry_->parity(lexical_coord(2 * vector, geometry_->local)) != parity;
+}
+
 Coord Tiling::first_site(Sites parity, std::int64_t vector) const {
+  if (group_ == nullptr) {
+    // Lexical places 2 k and 2 k + 1 differ in parity: along a row, and also between rows if these are odd.
+    const Coord first = lexical_coord(2 * vector, geometry_->local);
+    return geometry_->parity(first) == parity ? first : lexical_coord(2 * vector + 1, geometry_->local);
+  }
   const int per_row = group_->cell()[0] / 2;
   const auto whole = static_cast<int>(vector) / halves_;
   Coord site = order_->row(whole / per_row);
@@ -40,16 +52,18 @@ Coord Tiling::first_site(Sites parity, std::int64_t vector) const {
 }
 
 Tiling::Place Tiling::locate(const Coord& site) const {
+  if (group_ == nullptr) return {lexical_index(site, geometry_->local) / 2, 0};
   const auto [in_cell, lane] = group_->locate(site);
   const std::int64_t whole = std::int64_t{order_->position(in_cell)} * (group_->cell()[0] / 2) + in_cell[0] / 2;
   return {whole * halves_ + lane / live_lanes_, lane % live_lanes_};
 }
 
 bool Tiling::stays_in_lane(const Coord& first, const Coord& step) const {
+  const Coord& spacing = group_ != nullptr ? group_->spacing() : geometry_->local;
   for (int axis = 0; axis < axes; ++axis) {
     if (step[axis] == 0) continue;
-    const int moved = first[axis] % group_->spacing()[axis] + step[axis];
-    if (moved < 0 || moved >= group_->spacing()[axis]) return false;
+    const int moved = first[axis] % spacing[axis] + step[axis];
+    if (moved < 0 || moved >= spacing[axis]) return false;
   }
   return true;
 }

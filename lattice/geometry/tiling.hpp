@@ -38,6 +38,9 @@ class RowOrder {
 class Tiling {
  public:
   Tiling(const Geometry& geometry, const LaneGroup& group, const RowOrder& order, int lanes);
+  /// The tiling of a coarse grid, whose extents may be odd. Each vector is one site, and the sites of each
+  /// parity are in lexical order. If the volume is odd, one parity ends with a spare vector.
+  explicit Tiling(const Geometry& geometry);
 
   int lanes() const { return lanes_; }
   int live_lanes() const { return live_lanes_; }
@@ -49,8 +52,10 @@ class Tiling {
   Coord reach() const { return group_->cell() + (halves_ > 1 ? group_->shift(live_lanes_) : Coord{}); }
   /// The local coordinates of the site in lane 0.
   Coord first_site(Sites parity, std::int64_t vector) const;
+  bool is_spare(Sites parity, std::int64_t vector) const;
   /// The local coordinates of the site in `lane`, given the site `first` in lane 0.
   Coord lane_site(const Coord& first, int lane) const {
+    if (group_ == nullptr) return first;
     const auto along = [&](int axis) {
       const int x = first[axis] + group_->shift(lane)[axis];
       return x >= geometry_->local[axis] ? x - geometry_->local[axis] : x;
@@ -66,17 +71,28 @@ class Tiling {
 
   /// If a step takes the site in lane 0 to lane `first`, it takes the site in `lane` to the lane that this
   /// returns.
-  int moved_lane(int lane, int first) const { return group_->sum(lane, first); }
+  int moved_lane(int lane, int first) const { return group_ != nullptr ? group_->sum(lane, first) : 0; }
   /// Whether this step keeps each site of a vector in its lane and inside the local box. `first` is the site in
   /// lane 0.
   bool stays_in_lane(const Coord& first, const Coord& step) const;
 
  private:
   const Geometry* geometry_;
-  const LaneGroup* group_;
-  const RowOrder* order_;
-  int lanes_, live_lanes_, halves_;
+  /// These two are null on a coarse grid.
+  const LaneGroup* group_ = nullptr;
+  const RowOrder* order_ = nullptr;
+  int lanes_ = 1, live_lanes_ = 1, halves_ = 1;
   std::int64_t vectors_;
+};
+
+/// A grid whose sites are blocks of the lattice's sites. It is divided among the ranks as the lattice is.
+struct CoarseGrid {
+  explicit CoarseGrid(const Geometry& in_blocks) : geometry(in_blocks), tiling(geometry) {}
+  CoarseGrid(const CoarseGrid&) = delete;
+  CoarseGrid& operator=(const CoarseGrid&) = delete;
+
+  Geometry geometry;
+  Tiling tiling;
 };
 
 }  // namespace ql

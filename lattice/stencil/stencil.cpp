@@ -25,13 +25,13 @@ const std::vector<Coord>& nearest_neighbours() {
 }
 
 Stencil::Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
-                 const OwnTiles& tiles)
+                 const OwnTiles& tiles, const CoarseGrid* coarse)
     : lattice_(lattice),
       precision_(precision),
       source_(source_sites(target, offsets)),
       neighbours_per_step_(static_cast<int>(offsets.size())),
-      table_(make_stencil_table(lattice.geometry(), lattice.tiling(precision), lattice.team(), target, offsets,
-                                tiles)),
+      table_(make_stencil_table(lattice.geometry(coarse), lattice.tiling(precision, coarse), lattice.team(),
+                                target, offsets, tiles)),
       vectors_(*lattice.backend().memory, table_.vectors),
       neighbours_(*lattice.backend().memory, table_.neighbours),
       permuted_lanes_(*lattice.backend().memory, table_.permuted_lanes),
@@ -55,7 +55,7 @@ PhasedPermutations Stencil::permutations_for(const BoundaryPhases& phases) const
       std::vector<abi::LanePermutation> permutations = table_.permutations;
       std::vector<Real> factors(permutations.size() * format.reals());
       for (std::size_t permutation = 0; permutation < permutations.size(); ++permutation)
-        for (int lane = 0; lane < format.lanes; ++lane) {
+        for (int lane = 0; lane < std::ssize(table_.windings[permutation]); ++lane) {
           const std::complex<double> phase = phase_of(table_.windings[permutation][lane], phases);
           LaneValues<Real>(factors.data(), format, lane).set(static_cast<int>(permutation), phase);
           if (phase != 1.0) permutations[permutation].phased = true;

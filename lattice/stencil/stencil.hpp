@@ -34,7 +34,7 @@ class Stencil {
  public:
   /// One stencil serves all storage precisions whose arithmetic is in this precision.
   Stencil(Lattice& lattice, Precision precision, Sites target, const std::vector<Coord>& offsets,
-          const OwnTiles& tiles);
+          const OwnTiles& tiles, const CoarseGrid* coarse);
 
   const StencilTable& table() const { return table_; }
   /// The share of steps that need no halo.

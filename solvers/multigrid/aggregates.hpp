@@ -1,4 +1,4 @@
-// The coarse lattice: blocks of sites, each within one rank.
+// The aggregates of multigrid: blocks of sites, each of which lies within one rank.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace ql {
 
-/// Which way a matrix couples sites.
+/// How far a matrix couples sites.
 struct Reach {
   /// The most steps along one axis.
   int steps;
@@ -16,41 +16,45 @@ struct Reach {
   bool diagonals;
 };
 
-/// The block that is given, or else the one nearest to 4^4. It divides this rank's sites, and leaves the matrix
-/// only neighbouring blocks to reach. Refuses, with the reason, where that cannot be.
+/// Returns the block that is given, or else the one nearest to 4^4. The block divides this rank's sites, and is
+/// so large that the matrix reaches only neighbouring blocks. Refuses, with the reason, where that cannot be.
 Coord choose_block(const Geometry& geometry, Reach reach, const std::optional<Coord>& given);
 
-/// An aggregate's slot is its place in a coarse field: the even ones, then the odd. Either half may end with a
-/// spare slot, which holds zeros.
+/// The blocks of a finer grid, which are the sites of a coarse one. The index of an aggregate is that of its
+/// vector in a coarse field: the even ones come first, and either parity may end with a spare vector of zeros.
 class Aggregates {
  public:
-  Aggregates(Lattice& lattice, const Coord& block);
+  /// The finer grid is the lattice itself unless another is given. Collective.
+  Aggregates(Lattice& lattice, const Coord& block, const CoarseGrid* finer = nullptr)
+      : lattice_(&lattice), block_(block), grid_(&lattice.coarse_grid(block, finer)) {}
 
   Lattice& lattice() const { return *lattice_; }
   const Coord& block() const { return block_; }
-  /// Counted in blocks.
-  const Geometry& geometry() const { return geometry_; }
+  const CoarseGrid& grid() const { return *grid_; }
+  const Geometry& geometry() const { return grid_->geometry; }
   /// Whether every step between neighbours changes the parity.
   bool is_bipartite() const;
 
-  int slots() const { return 2 * half_; }
-  /// On the rank with this geometry.
-  int slot_of(const Coord& aggregate, const Geometry& rank) const;
-  int slot_of_site(const Coord& site) const;
+  /// The vectors of a coarse field, with the spare one.
+  int vectors() const { return static_cast<int>(grid_->tiling.vectors(Sites::all)); }
+  /// The index of an aggregate on the rank that has this geometry.
+  int index_of(const Coord& aggregate, const Geometry& rank) const;
+  /// The index of the aggregate that holds a local site of the finer grid.
+  int index_holding(const Coord& site) const { return index_of(image_of(site, block_), geometry()); }
   /// Calls `work` in parallel on this rank's aggregates.
-  void for_each(FunctionRef<void(const Coord& aggregate, int slot)> work) const;
+  void for_each(FunctionRef<void(const Coord& aggregate, int index)> work) const;
 
-  /// Where a matrix of this reach leads, with zero first. Steps that meet round a short axis count once.
+  /// The offsets to which a matrix of this reach leads, with zero first. Steps that meet round a short axis
+  /// count once.
   std::vector<Coord> offsets(Reach reach) const;
 
-  /// Of coarse fields with this many numbers to an aggregate.
+  /// The shape of coarse fields that have `rows` numbers in each aggregate.
   FieldShape shape(int rows, int sources) const;
 
  private:
   Lattice* lattice_;
   Coord block_;
-  Geometry geometry_;
-  int half_;
+  const CoarseGrid* grid_;
 };
 
 }  // namespace ql

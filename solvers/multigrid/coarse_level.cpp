@@ -73,7 +73,7 @@ void CoarseLevel::follow(const FineMatrix& matrix, const CoarseSettings& setting
   settings_ = settings;
 }
 
-void CoarseLevel::correct(FieldSpan x, FieldView r, Prolongator::Result result) {
+void CoarseLevel::correct(FieldSpan x, FieldView r, Result result) {
   const auto b = workspace_.borrow(prolongator_.coarse_shape(r.shape().sources));
   const auto e = workspace_.borrow(b.shape());
   prolongator_.restrict_to_coarse(b, r);

@@ -23,7 +23,7 @@ class CoarseLevel {
   double bound() const { return bound_; }
 
   /// x = P (P^dagger A P)^-1 P^dagger r
-  void correct(FieldSpan x, FieldView r, Prolongator::Result result);
+  void correct(FieldSpan x, FieldView r, Result result);
 
  private:
   Sites sites_;

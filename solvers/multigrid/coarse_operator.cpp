@@ -42,11 +42,11 @@ void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
   for (const Batch batch : batches) {
     lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", batch.first + 1,
                   columns);
-    aggregates_.for_each([&](const Coord& aggregate, int slot) {
+    aggregates_.for_each([&](const Coord& aggregate, int index) {
       Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(rows_, batch.count);
       for (int j = 0, column = batch.first; j < batch.count; ++j, ++column)
         waves(column % rows_, j) = wave(offsets_[column / rows_], aggregate + aggregates_.geometry().origin);
-      access.write(slot, 0, waves);
+      access.write(index, 0, waves);
     });
     prolongator.prolong(in, coarse);
     fine(out, in, {});
@@ -62,15 +62,15 @@ void CoarseOperator::unmix() {
     for (int k = 0; k < directions; ++k) phases(direction, k) = wave(offsets_[k], offsets_[direction]);
   const Eigen::MatrixXcd inverse = phases.inverse();
   const CoarseAccess<float> access(matrices_, rows_);
-  aggregates_.for_each([&](const Coord& aggregate, int slot) {
-    // With a column for each leg.
-    Eigen::MatrixXcd sums = access.read(slot, 0, directions * rows_);
+  aggregates_.for_each([&](const Coord& aggregate, int index) {
+    // This matrix gets a column for each offset.
+    Eigen::MatrixXcd sums = access.read(index, 0, directions * rows_);
     sums.resize(rows_ * rows_, directions);
     for (int k = 0; k < directions; ++k)
       sums.col(k) *= std::conj(wave(offsets_[k], aggregate + aggregates_.geometry().origin));
     sums = sums * inverse;
     sums.resize(rows_, directions * rows_);
-    access.write(slot, 0, sums);
+    access.write(index, 0, sums);
   });
 }
 

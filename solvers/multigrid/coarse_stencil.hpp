@@ -1,55 +1,49 @@
-// Products of coarse fields with a matrix for each aggregate and offset, across ranks.
+// Products of coarse fields with a matrix for each site and each of its neighbours. The matrices are a coarse
+// field with a source for each column of each neighbour.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <vector>
 
-#include "kernels/abi/matrices.hpp"
+#include "lattice/stencil/stencil.hpp"
 #include "solvers/multigrid/aggregates.hpp"
 
 namespace ql {
 
-/// The kernel's arguments for these fields, without a plan. Matrices are a coarse field with a source for each
-/// column of each leg.
-abi::CoarseProduct coarse_product(FieldSpan out, FieldView matrices, const void* in, int rows);
+/// Whether a product replaces the old contents of its output, or is added to them.
+enum class Result { overwritten, added };
 
+/// The neighbours lie at given offsets, and may be on other ranks. Everything here is collective.
 class CoarseStencil {
  public:
-  /// With one parity for a target, all offsets are zero, or all change the parity.
+  /// If the target is one parity, all offsets must change the parity.
   CoarseStencil(const Aggregates& aggregates, const std::vector<Coord>& offsets, int rows,
                 Sites target = Sites::all);
 
-  /// out(a) = the sum over offsets of matrices(a, offset) in(a + offset). Collective.
+  /// out(a) = the sum over offsets of matrices(a, offset) in(a + offset)
   void apply(FieldSpan out, FieldView matrices, FieldView in);
 
  private:
-  /// From the rank at a displacement, and to the one opposite.
-  struct Traffic {
-    Coord displacement;
-    std::vector<int> sent;
-    int received;
-  };
-
-  /// The places in a field that a rank needs from the one at `displacement`, rising.
-  std::vector<int> needs(const Geometry& rank, const Coord& displacement) const;
-  Geometry rank_at(const Geometry& rank, const Coord& displacement) const;
-  /// Zero along the axes that wrap round within a rank.
-  Coord displacement_of(const Coord& aggregate) const;
-  bool is_target(const Geometry& rank, const Coord& aggregate) const;
-  /// In a field on one parity or both, of an aggregate that may lie on a neighbour of `rank`.
-  int place_of(const Geometry& rank, const Coord& aggregate) const;
-  void make_table();
-
-  Aggregates aggregates_;
-  std::vector<Coord> offsets_;
+  Stencil& stencil_;
+  PhasedPermutations permutations_;
   int rows_;
-  Sites target_;
-  std::vector<Traffic> traffic_;
-  std::vector<std::int32_t> sites_, neighbours_;
-  std::vector<PartSteps> parts_;
-  /// By the bytes of an aggregate.
-  std::map<std::size_t, std::unique_ptr<HaloExchange>> exchanges_;
+};
+
+/// The neighbours are listed by the caller, and all lie in one array on this rank.
+class ListedProduct {
+ public:
+  enum class Lists { separate, shared };
+  /// `inputs` lists the neighbours of each of the first `outputs` vectors in turn, or else it is one list that
+  /// all of them share.
+  ListedProduct(int outputs, const std::vector<int>& inputs, Lists lists);
+
+  /// out(a) = the sum over i of matrices(a, i) in(input i of a)
+  void apply(FieldSpan out, FieldView matrices, const void* in, int rows,
+             Result result = Result::overwritten) const;
+
+ private:
+  std::vector<std::int32_t> vectors_;
+  std::vector<abi::Neighbour> neighbours_;
+  int per_step_;
 };
 
 }  // namespace ql

@@ -6,8 +6,6 @@
 namespace ql {
 namespace {
 
-using Result = Prolongator::Result;
-
 class Cycle : public Preconditioner {
  public:
   Cycle(const FineMatrix& matrix, CoarseLevel& level, const SmootherSettings& smoother, Precision precision)

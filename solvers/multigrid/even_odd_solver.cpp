@@ -58,10 +58,10 @@ class EvenOddSolver final : public CoarseSolver {
   void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
     const CoarseAccess<const float> old(coarse.matrices(), rows_);
     const CoarseAccess<float> inverses(diagonal_inverse_, rows_);
-    coarse.aggregates().for_each([&](const Coord&, int slot) {
-      Eigen::MatrixXcd matrix = ratio * old.read(slot, 0, rows_);
+    coarse.aggregates().for_each([&](const Coord&, int index) {
+      Eigen::MatrixXcd matrix = ratio * old.read(index, 0, rows_);
       for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
-      inverses.write(slot, 0, matrix.inverse());
+      inverses.write(index, 0, matrix.inverse());
     });
     if (!std::isfinite(norm2(diagonal_inverse_).sum()))
       fail(Status::singular, "the coarse operator of multigrid is singular");

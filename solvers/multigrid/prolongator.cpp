@@ -30,22 +30,22 @@ Prolongator::Parity Prolongator::bundles_of(Sites parity) const {
   const Tiling& tiling = basis_.tiling();
   const Team& team = basis_.lattice().team();
   Parity result;
-  result.lanes.resize(aggregates_.slots());
+  result.lanes.resize(aggregates_.vectors());
   for (int part = 0; part < team.parts(); ++part) {
     std::map<std::vector<int>, std::vector<std::int32_t>> alike;
     const Range mine = team.share(tiling.vectors(), part);
     for (std::int64_t vector = mine.begin; vector < mine.end; ++vector) {
-      std::vector<int> slots(tiling.live_lanes());
+      std::vector<int> aggregates(tiling.live_lanes());
       for (int lane = 0; lane < tiling.live_lanes(); ++lane)
-        slots[lane] = aggregates_.slot_of_site(tiling.lane_site(tiling.first_site(parity, vector), lane));
-      alike[slots].push_back(static_cast<std::int32_t>(vector));
+        aggregates[lane] = aggregates_.index_holding(tiling.lane_site(tiling.first_site(parity, vector), lane));
+      alike[aggregates].push_back(static_cast<std::int32_t>(vector));
     }
     result.shares.push_back({std::ssize(result.bundles), std::ssize(result.bundles) + std::ssize(alike)});
-    for (const auto& [slots, members] : alike) {
+    for (const auto& [aggregates, members] : alike) {
       for (int lane = 0; lane < tiling.live_lanes(); ++lane)
-        result.lanes[slots[lane]].push_back({static_cast<int>(result.bundles.size()), lane});
+        result.lanes[aggregates[lane]].push_back({static_cast<int>(result.bundles.size()), lane});
       result.bundles.push_back(
-          {{std::ssize(result.vectors), std::ssize(result.vectors) + std::ssize(members)}, slots});
+          {{std::ssize(result.vectors), std::ssize(result.vectors) + std::ssize(members)}, aggregates});
       result.vectors.insert(result.vectors.end(), members.begin(), members.end());
     }
   }
@@ -96,13 +96,13 @@ void Prolongator::restrict_to_coarse(FieldSpan coarse, FieldView fine) {
         lattice.backend().matrices->restrict_to_coarse(transfer(fine, parity, i, Result::overwritten),
                                                        own.bundles[i].steps);
     });
-    aggregates_.for_each([&](const Coord&, int slot) {
-      for (const Lane& from : own.lanes[slot]) {
+    aggregates_.for_each([&](const Coord&, int index) {
+      for (const Lane& from : own.lanes[index]) {
         const LaneValues weights(static_cast<const float*>(first.weights) +
                                      std::int64_t{from.bundle} * rows() * sources * format.reals(),
                                  format, from.lane);
         for (int source = 0; source < sources; ++source)
-          sums.for_each_row(slot, source, [&](int row, float& re, float& im) {
+          sums.for_each_row(index, source, [&](int row, float& re, float& im) {
             const std::complex<float> weight(weights[row * sources + source]);
             re += weight.real();
             im += weight.imag();
@@ -129,7 +129,7 @@ void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
         for (int lane = 0; lane < fine.live_lanes(); ++lane) {
           const LaneValues weights(static_cast<float*>(args.weights), format, lane);
           for (int source = 0; source < sources; ++source)
-            given.for_each_row(own.bundles[i].slots[lane], source, [&](int row, float re, float im) {
+            given.for_each_row(own.bundles[i].aggregates[lane], source, [&](int row, float re, float im) {
               weights.set(row * sources + source, {re, im});
             });
         }
@@ -159,21 +159,21 @@ void Prolongator::orthonormalise() {
   const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
   for (int pass = 0; pass < most_passes; ++pass) {
     restrict_to_coarse(gram, basis_);
-    std::vector<double> defects(aggregates_.slots());
-    aggregates_.for_each([&](const Coord&, int slot) {
-      Eigen::MatrixXcd factors = small.read(slot, 0, n);
-      Eigen::MatrixXcd weights = pass > 0 ? given.read(slot, 0, n) : identity.replicate(chiralities_, 1);
+    std::vector<double> defects(aggregates_.vectors());
+    aggregates_.for_each([&](const Coord&, int index) {
+      Eigen::MatrixXcd factors = small.read(index, 0, n);
+      Eigen::MatrixXcd weights = pass > 0 ? given.read(index, 0, n) : identity.replicate(chiralities_, 1);
       for (int first = 0; first < rows(); first += n) {
         Eigen::MatrixXcd square = factors.middleRows(first, n);
         const double defect = square.allFinite() ? (square - identity).norm() : HUGE_VAL;
-        defects[slot] = std::max(defects[slot], defect);
+        defects[index] = std::max(defects[index], defect);
         if (defect > 0.1) square.diagonal() = (1 + shift) * square.diagonal().array() + 1e-30;
         const Eigen::LLT<Eigen::MatrixXcd> cholesky(square);
         factors.middleRows(first, n) = cholesky.matrixU().solve(identity);
         weights.middleRows(first, n) = Eigen::MatrixXcd(cholesky.matrixU()) * weights.middleRows(first, n);
       }
-      small.write(slot, 0, factors);
-      given.write(slot, 0, weights);
+      small.write(index, 0, factors);
+      given.write(index, 0, weights);
     });
     prolong(turned, gram);
     std::swap(basis_, turned);

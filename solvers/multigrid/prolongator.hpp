@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/abi/matrices.hpp"
-#include "solvers/multigrid/aggregates.hpp"
+#include "solvers/multigrid/coarse_stencil.hpp"
 
 namespace ql {
 
@@ -19,7 +19,6 @@ class Prolongator {
     /// Each vector gives two columns, so that gamma5 P = P diag(1, -1).
     split,
   };
-  enum class Result { overwritten, added };
 
   /// The sources of `vectors` are the vectors. Where they are dependent, rounding noise completes them.
   Prolongator(const Aggregates& aggregates, Field vectors, Chirality chirality);
@@ -44,7 +43,7 @@ class Prolongator {
   /// weights.
   struct Bundle {
     Range steps;
-    std::vector<int> slots;
+    std::vector<int> aggregates;
   };
   struct Lane {
     int bundle, lane;
