@@ -12,6 +12,7 @@
 #include "operators/registry.hpp"
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
+#include "solvers/multigrid/prolongator.hpp"
 
 namespace ql {
 namespace {
@@ -101,7 +102,7 @@ class Trial {
     const Field out(lattice_, in.shape());
     prolongator.restrict_to_coarse(in, x);
     coarse.apply(out, in);
-    prolongator.prolong(x, out);
+    prolongator.prolong(x, out, Result::overwritten);
     return {plain_numbers(x)};
   }
 

@@ -55,7 +55,8 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   add("project", prolongator.vectors(), length, pieces, [&] { prolongator.restrict_to_coarse(in, fine); });
   const Complexes squares = FusedBlas().dot(in, in).run()[0];
   const Field back(lattice, shape);
-  add("promote", length, prolongator.vectors(), pieces, [&] { prolongator.prolong(back, in); });
+  add("promote", length, prolongator.vectors(), pieces,
+      [&] { prolongator.prolong(back, in, Result::overwritten); });
   if (!(std::abs(FusedBlas().dot(fine, back).run()[0].sum() / squares.sum() - 1.0) < 1e-4))
     fail(Status::internal_error, "the benchmarked kernel gives a wrong result");
 

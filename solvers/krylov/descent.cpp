@@ -73,11 +73,14 @@ void Descent::realign() {
   steps.run();
 }
 
-void Descent::solve(double tolerance, int most_steps) {
+void Descent::solve(double tolerance, int most_steps, Preconditioner* preconditioner) {
+  std::optional<Workspace::Loan> z;
+  if (preconditioner != nullptr) z.emplace(workspace_.borrow(r_.shape()));
   Reals squares = settle();
   const Reals goals = tolerance * tolerance * squares;
   for (int steps = 0; steps < most_steps && (squares > goals).max(); ++steps) {
-    step(r_);
+    if (z) preconditioner->apply(*z, r_);
+    step(z ? FieldView(*z) : r_);
     squares = settle();
   }
 }

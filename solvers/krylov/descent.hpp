@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "solvers/krylov/linear_map.hpp"
+#include "solvers/krylov/problem.hpp"
 
 namespace ql {
 
@@ -40,8 +41,13 @@ class Descent {
   void forget() { known_ = 0; }
 
   /// Steps along the residual until its norm has fallen by the factor `tolerance` for every source, or for at
-  /// most `most_steps` steps.
-  void solve(double tolerance, int most_steps);
+  /// most `most_steps` steps. With a preconditioner, it steps along what that makes of the residual.
+  void solve(double tolerance, int most_steps, Preconditioner* preconditioner = nullptr);
+  /// Takes this many steps along the residual, and brings x and r up to date.
+  void take_steps(int steps) {
+    for (int i = 0; i < steps; ++i) step(r_);
+    settle();
+  }
 
  private:
   struct Direction {

@@ -9,15 +9,15 @@
 
 namespace ql {
 
-CoarseOperator::CoarseOperator(Prolongator& prolongator, LinearMap fine, Reach reach)
-    : aggregates_(prolongator.aggregates()),
-      rows_(prolongator.rows()),
+CoarseOperator::CoarseOperator(Transfer& transfer, LinearMap fine, Reach reach)
+    : aggregates_(transfer.aggregates()),
+      rows_(transfer.rows()),
       offsets_(aggregates_.offsets(reach)),
-      matrices_(aggregates_.lattice(), prolongator.coarse_shape(rows_ * static_cast<int>(offsets_.size()))),
+      matrices_(aggregates_.lattice(), transfer.coarse_shape(rows_ * static_cast<int>(offsets_.size()))),
       stencil_(aggregates_, offsets_, rows_) {
   // A plane wave in one row of every aggregate gives a sum over the offsets, each with a known phase. As many
   // waves as offsets tell them apart.
-  probe(prolongator, fine);
+  probe(transfer, fine);
   unmix();
 }
 
@@ -31,12 +31,12 @@ Complex CoarseOperator::wave(const Coord& offset, const Coord& x) const {
   return half_turns(2 * turns);
 }
 
-void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
+void CoarseOperator::probe(Transfer& transfer, LinearMap fine) {
   Lattice& lattice = aggregates_.lattice();
   const int columns = matrices_.shape().sources;
   const std::vector<Batch> batches = even_batches(columns, multigrid_batch);
-  const Field coarse(lattice, prolongator.coarse_shape(batches.front().count));
-  const Field in(lattice, prolongator.fine_shape(batches.front().count));
+  const Field coarse(lattice, transfer.coarse_shape(batches.front().count));
+  const Field in(lattice, transfer.fine_shape(batches.front().count));
   const Field out(lattice, in.shape());
   const CoarseAccess<float> access(coarse, rows_);
   for (const Batch batch : batches) {
@@ -48,9 +48,9 @@ void CoarseOperator::probe(Prolongator& prolongator, LinearMap fine) {
         waves(column % rows_, j) = wave(offsets_[column / rows_], aggregate + aggregates_.geometry().origin);
       access.write(index, 0, waves);
     });
-    prolongator.prolong(in, coarse);
+    transfer.prolong(in, coarse, Result::overwritten);
     fine(out, in, {});
-    prolongator.restrict_to_coarse(coarse, out);
+    transfer.restrict_to_coarse(coarse, out);
     copy_sources(matrices_, batch.first, coarse, 0, batch.count);
   }
 }

@@ -8,6 +8,8 @@
 
 namespace ql {
 
+class Coarsening;
+
 class CoarseSolver {
  public:
   virtual ~CoarseSolver() = default;
@@ -16,17 +18,18 @@ class CoarseSolver {
   virtual void solve(FieldSpan x, FieldSpan b) = 0;
 };
 
-/// For a Hermitian positive operator: its inverse, as one dense matrix with its rows shared among the ranks.
+/// The inverse of a Hermitian positive operator, as one dense matrix whose rows are shared among the ranks.
 std::unique_ptr<CoarseSolver> dense_solver(const CoarseOperator& coarse);
 
-/// For the same: its lowest modes exactly, and the rest by CG or by a fixed polynomial, which is Hermitian. The
-/// operator must outlive it.
-std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Prolongator& prolongator,
+/// Solves a Hermitian positive operator exactly on its lowest modes, and on the rest by CG or by a fixed
+/// polynomial, which is Hermitian. The operator must outlive the solver.
+std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Transfer& transfer,
                                               const CoarseSettings& settings);
 
-/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities. It solves the
-/// coarse operator of M after a shift of M.
+/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities, as it is after a
+/// shift. If it is given the next coarsening, which must outlive it, GCR is preconditioned by a further level.
+/// That makes a K-cycle.
 std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
-                                              double tolerance);
+                                              double tolerance, Coarsening* next = nullptr);
 
 }  // namespace ql

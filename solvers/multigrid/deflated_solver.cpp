@@ -65,16 +65,16 @@ class DeflatedSolver final : public CoarseSolver {
 
 }  // namespace
 
-std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Prolongator& prolongator,
+std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Transfer& transfer,
                                               const CoarseSettings& settings) {
   Lattice& lattice = coarse.aggregates().lattice();
   Workspace workspace(lattice);
-  const auto fine = workspace.borrow(prolongator.fine_shape(1));
+  const auto fine = workspace.borrow(transfer.fine_shape(1));
   const auto noise = [&](FieldSpan field, std::uint64_t number) {
     start_noise(fine, number);
-    prolongator.restrict_to_coarse(field, fine);
+    transfer.restrict_to_coarse(field, fine);
   };
-  const auto start = workspace.borrow(prolongator.coarse_shape(1));
+  const auto start = workspace.borrow(transfer.coarse_shape(1));
   noise(start, 0);
   const double bound = SpectrumEstimate(coarse.map(), start, workspace).bound();
   return std::make_unique<DeflatedSolver>(

@@ -2,23 +2,26 @@
 
 #include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
-#include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/multigrid/coarsening.hpp"
+#include "solvers/multigrid/level.hpp"
 
 namespace ql {
 namespace {
 
-/// With the inverse of the site matrix in front, the system is (1 - Y) x = b, and Y only hops. Where an odd
-/// extent lets it join aggregates of one parity, that is solved as it stands.
+/// With the inverse of the diagonal term in front, the system is (1 - Y) x = b, where Y is a hopping term. If
+/// an odd extent lets Y join aggregates of one parity, this system is solved as it stands.
 class EvenOddSolver final : public CoarseSolver {
  public:
-  EvenOddSolver(const CoarseOperator& coarse, const MassShift& shift, double tolerance)
+  EvenOddSolver(const CoarseOperator& coarse, const MassShift& shift, double tolerance, Coarsening* next)
       : lattice_(coarse.aggregates().lattice()),
         rows_(coarse.rows()),
         tolerance_(tolerance),
+        next_(next),
         diagonal_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
         site_(coarse.aggregates(), {Coord{}}, rows_),
         workspace_(lattice_) {
     // P^dagger P is one, and gamma5 stays diagonal. So the coarse operator is shifted as the fine one is.
+    if (next != nullptr) diagonal_.emplace(lattice_, diagonal_inverse_.shape());
     invert_site_matrices(coarse, shift.scale, {shift.diagonal, shift.twisted_mass});
     const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
     if (hops.empty()) return;
@@ -54,13 +57,15 @@ class EvenOddSolver final : public CoarseSolver {
   }
 
  private:
-  /// Of ratio times the old ones, plus a number on the upper chirality and its conjugate on the lower.
+  /// The new diagonal term is `ratio` times the old one, plus a number on the upper chirality and its conjugate
+  /// on the lower.
   void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
     const CoarseAccess<const float> old(coarse.matrices(), rows_);
     const CoarseAccess<float> inverses(diagonal_inverse_, rows_);
     coarse.aggregates().for_each([&](const Coord&, int index) {
       Eigen::MatrixXcd matrix = ratio * old.read(index, 0, rows_);
       for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
+      if (diagonal_) CoarseAccess<float>(*diagonal_, rows_).write(index, 0, matrix);
       inverses.write(index, 0, matrix.inverse());
     });
     if (!std::isfinite(norm2(diagonal_inverse_).sum()))
@@ -70,20 +75,51 @@ class EvenOddSolver final : public CoarseSolver {
   void solve_one_minus(FunctionRef<void(FieldSpan, FieldView)> hops, FieldSpan x, FieldSpan b) {
     constexpr int kept = 8;
     constexpr int most_steps = 200;
+    constexpr int smoothing_steps = 3;
     const auto matrix = [&](FieldSpan out, FieldView in, const Fused& blas) {
       return unfused(blas, [&] {
         hops(out, in);
         FusedBlas().set(out, {{1.0, in}, {-1.0, out}}).run();
       });
     };
+    std::optional<Level> level;
+    if (next_ != nullptr)
+      level.emplace(
+          Level::Parts{.order = Level::Order::correct_then_smooth,
+                       .matrix = matrix,
+                       .smooth =
+                           [&](FieldSpan u, FieldView r, const std::optional<FieldSpan>& /*rest*/) {
+                             const auto rest = workspace_.borrow(r.shape());
+                             copy(rest, r);
+                             minimal_residual(matrix, smoothing_steps, u, rest, workspace_);
+                           },
+                       .correct = [&](FieldSpan u, FieldView r, Result /*overwritten*/) { correct(u, r); }},
+          workspace_);
     zero(x);
-    Descent(matrix, {Descent::Norm::residual, kept}, x, b, workspace_).solve(tolerance_, most_steps);
+    Descent(matrix, {Descent::Norm::residual, kept}, x, b, workspace_)
+        .solve(tolerance_, most_steps, level ? &*level : nullptr);
+  }
+
+  /// The next grid inverts the whole operator D (1 - Y). The inverse of a Schur complement is a block of that
+  /// inverse.
+  void correct(FieldSpan x, FieldView r) {
+    const Sites sites = r.shape().sites;
+    const auto whole = workspace_.borrow(r.shape().on(Sites::all));
+    const auto weighted = workspace_.borrow(whole.shape());
+    zero(whole);
+    copy(whole[sites], r);
+    site_.apply(weighted, *diagonal_, whole);
+    next_->correct(whole, weighted, Result::overwritten);
+    copy(x, whole[sites]);
   }
 
   Lattice& lattice_;
   int rows_;
   double tolerance_;
+  Coarsening* next_;
   Field diagonal_inverse_;
+  /// The shifted diagonal term itself, which only a further level needs.
+  std::optional<Field> diagonal_;
   CoarseStencil site_;
   /// Y, unless there is only one aggregate.
   std::optional<Field> hops_;
@@ -94,8 +130,8 @@ class EvenOddSolver final : public CoarseSolver {
 }  // namespace
 
 std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
-                                              double tolerance) {
-  return std::make_unique<EvenOddSolver>(coarse, shift, tolerance);
+                                              double tolerance, Coarsening* next) {
+  return std::make_unique<EvenOddSolver>(coarse, shift, tolerance, next);
 }
 
 }  // namespace ql

@@ -1,6 +1,6 @@
 #include "solvers/multigrid/multigrid.hpp"
 
-#include "solvers/multigrid/cycles.hpp"
+#include "solvers/multigrid/finest_level.hpp"
 #include "solvers/multigrid/near_null.hpp"
 #include "solvers/multigrid/setup_file.hpp"
 
@@ -41,7 +41,7 @@ void Multigrid::adopt(VectorSet vectors, const FineMatrix& matrix, const Multigr
   shape_ = vectors.shape();
   links_ = matrix.root.dirac.identity().links;
   roughness_ = roughness(vectors, matrix);
-  level_ = std::make_unique<CoarseLevel>(matrix, std::move(vectors), settings.basis.block);
+  level_ = std::make_unique<FirstCoarsening>(matrix, std::move(vectors), settings.basis.block);
 }
 
 void Multigrid::prepare(const FineMatrix& matrix, const MultigridChoices& choices) {
@@ -93,7 +93,7 @@ void Multigrid::write(const std::string& path, Overwrite overwrite) {
 }
 
 std::unique_ptr<Preconditioner> Multigrid::cycle(const FineMatrix& matrix, Precision precision) {
-  return two_level_cycle(matrix, *level_, settings_.smoother, precision);
+  return finest_level(matrix, *level_, settings_.smoother, precision);
 }
 
 }  // namespace ql

@@ -10,7 +10,7 @@
 
 namespace ql {
 
-class CoarseLevel;
+class FirstCoarsening;
 class VectorSet;
 
 /// The matrix is a normal one, or the Schur operator of an M with mass terms. Everything here is collective.
@@ -22,21 +22,21 @@ class Multigrid {
 
   /// Does nothing if nothing has changed. Other parameters keep the vectors, and nearby links refresh them.
   void prepare(const FineMatrix& matrix, const MultigridChoices& choices);
-  /// The same, with the vectors of a file. If that is refused, the old set-up stays.
+  /// Prepares the set-up from the vectors of a file. If that is refused, the old set-up stays.
   void read(const std::string& path, const FineMatrix& matrix, const MultigridChoices& choices);
 
   // These need a set-up that is prepared.
   void write(const std::string& path, Overwrite overwrite);
   OuterMethod outer() const { return settings_.outer; }
-  /// With its smoother in this precision.
+  /// The preconditioner, with its smoother in this precision.
   std::unique_ptr<Preconditioner> cycle(const FineMatrix& matrix, Precision precision);
 
  private:
   void adopt(VectorSet vectors, const FineMatrix& matrix, const MultigridSettings& settings);
 
-  std::unique_ptr<CoarseLevel> level_;
+  std::unique_ptr<FirstCoarsening> level_;
   MultigridSettings settings_{};
-  /// Of the vectors, when they were made.
+  /// These four describe the vectors as they were when they were made.
   std::string matrix_name_;
   FieldShape shape_;
   std::int64_t links_ = 0;

@@ -8,7 +8,7 @@
 #include "solvers/krylov/chebyshev.hpp"
 #include "solvers/krylov/descent.hpp"
 #include "solvers/krylov/multishift_cg.hpp"
-#include "solvers/multigrid/cycles.hpp"
+#include "solvers/multigrid/finest_level.hpp"
 
 namespace ql {
 namespace {
@@ -102,10 +102,10 @@ void relax_vectors(VectorSet& vectors, const FineMatrix& matrix) {
 void adapt_vectors(VectorSet& vectors, const FineMatrix& matrix, const MultigridSettings& settings) {
   const int rounds = settings.basis.rounds;
   for (int round = 1; round <= rounds; ++round) {
-    CoarseLevel level(matrix, std::move(vectors), settings.basis.block);
+    FirstCoarsening level(matrix, std::move(vectors), settings.basis.block);
     vectors = level.vectors();
     level.follow(matrix, settings.coarse);
-    const auto cycle = two_level_cycle(matrix, level, settings.smoother, fastest_for(matrix));
+    const auto cycle = finest_level(matrix, level, settings.smoother, fastest_for(matrix));
     transform_vectors(vectors, matrix, fmt::format("round {} of {}", round, rounds),
                       [&](FieldSpan out, FieldSpan in) { cycle->apply(out, in); });
   }

@@ -19,7 +19,8 @@ Prolongator::Prolongator(const Aggregates& aggregates, Field vectors, Chirality 
     : aggregates_(aggregates),
       basis_(std::move(vectors)),
       chiralities_(chirality == Chirality::split ? 2 : 1),
-      given_(basis_.lattice(), coarse_shape(basis_.shape().sources)) {
+      given_(basis_.lattice(),
+             aggregates_.shape(chiralities_ * basis_.shape().sources, basis_.shape().sources)) {
   basis_.lattice().comm().together([&] {
     for (const Sites parity : parities_in(basis_)) parities_[static_cast<int>(parity)] = bundles_of(parity);
   });
@@ -65,7 +66,7 @@ void Prolongator::reserve_weights(int sources) {
 
 abi::Transfer Prolongator::transfer(FieldView fine, Sites parity, std::int64_t bundle, Result result) const {
   const FieldShape& shape = fine.shape();
-  // Projection leaves the field as it is.
+  // Restriction leaves the field as it is.
   return {.field = const_cast<std::byte*>(fine[parity].data()),
           .basis = basis_[parity].data(),
           .weights = weights_.data() +
@@ -142,7 +143,7 @@ void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
 void Prolongator::recall(FieldSpan fine, int vector) {
   const Field one(fine.lattice(), coarse_shape(1));
   copy_sources(one, 0, given_, vector, 1);
-  prolong(fine, one);
+  prolong(fine, one, Result::overwritten);
 }
 
 void Prolongator::orthonormalise() {
@@ -175,7 +176,7 @@ void Prolongator::orthonormalise() {
       small.write(index, 0, factors);
       given.write(index, 0, weights);
     });
-    prolong(turned, gram);
+    prolong(turned, gram, Result::overwritten);
     std::swap(basis_, turned);
     if (lattice.comm().maximum_of(std::ranges::max(defects)) <= 0.1) return;
   }

@@ -1,18 +1,17 @@
-// The prolongator P, from coarse fields to fine ones: some vectors, cut into aggregates and orthonormal in
-// each.
+// The transfer between the lattice itself and its first coarse grid.
 #pragma once
 
 #include <array>
 #include <vector>
 
 #include "kernels/abi/matrices.hpp"
-#include "solvers/multigrid/coarse_stencil.hpp"
+#include "solvers/multigrid/transfer.hpp"
 
 namespace ql {
 
-/// Fields have 32 bits. A fine one may hold one parity of the vectors' sites, and is taken for zero on the
-/// other. Only what allocates is collective: construction, and the first use with more sources than before.
-class Prolongator {
+/// A fine field may hold only one parity of the vectors' sites, and is then taken for zero on the other. Only
+/// what allocates is collective: the constructor, and the first use with more sources than before.
+class Prolongator final : public Transfer {
  public:
   enum class Chirality {
     joint,
@@ -20,27 +19,24 @@ class Prolongator {
     split,
   };
 
-  /// The sources of `vectors` are the vectors. Where they are dependent, rounding noise completes them.
+  /// Each source of `vectors` is one near-null vector. Where they are linearly dependent, rounding noise
+  /// completes them.
   Prolongator(const Aggregates& aggregates, Field vectors, Chirality chirality);
 
-  const Aggregates& aggregates() const { return aggregates_; }
-  /// The numbers in an aggregate of a coarse field.
-  int rows() const { return chiralities_ * basis_.shape().sources; }
-  FieldShape coarse_shape(int sources) const { return aggregates_.shape(rows(), sources); }
-  FieldShape fine_shape(int sources) const { return basis_.shape().with_sources(sources); }
-
-  /// coarse = P^dagger fine
-  void restrict_to_coarse(FieldSpan coarse, FieldView fine);
-  /// fine = P coarse
-  void prolong(FieldSpan fine, FieldView coarse, Result result = Result::overwritten);
+  const Aggregates& aggregates() const override { return aggregates_; }
+  int rows() const override { return chiralities_ * basis_.shape().sources; }
+  FieldShape fine_shape(int sources) const override { return basis_.shape().with_sources(sources); }
+  void restrict_to_coarse(FieldSpan coarse, FieldView fine) override;
+  void prolong(FieldSpan fine, FieldView coarse, Result result) override;
+  FieldView coarse_vectors() const override { return given_; }
 
   /// Sets a field of one source to one of the vectors as they were given.
   void recall(FieldSpan fine, int vector);
   int vectors() const { return basis_.shape().sources; }
 
  private:
-  /// Vectors of one part of the team whose lanes lie in the same aggregates. So each lane has one set of
-  /// weights.
+  /// A bundle is those vectors of one thread whose lanes lie in the same aggregates, so that each lane has one
+  /// set of weights.
   struct Bundle {
     Range steps;
     std::vector<int> aggregates;
@@ -51,15 +47,15 @@ class Prolongator {
   struct Parity {
     std::vector<std::int32_t> vectors;
     std::vector<Bundle> bundles;
-    /// By part.
+    /// The bundles of each thread.
     std::vector<Range> shares;
-    /// By slot.
+    /// The lanes that lie in each aggregate.
     std::vector<std::vector<Lane>> lanes;
   };
 
   Parity bundles_of(Sites parity) const;
   void orthonormalise();
-  /// For one bundle.
+  /// The kernel's arguments for one bundle.
   abi::Transfer transfer(FieldView fine, Sites parity, std::int64_t bundle, Result result) const;
   void reserve_weights(int sources);
 
@@ -67,7 +63,7 @@ class Prolongator {
   Field basis_;
   int chiralities_;
   std::array<Parity, 2> parities_;
-  /// Of every bundle of a parity.
+  /// The weights of every bundle of one parity.
   Buffer weights_;
   int weighted_sources_ = 0;
   /// P^dagger times the vectors as given.

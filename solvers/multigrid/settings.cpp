@@ -4,13 +4,16 @@
 
 #include <algorithm>
 
+#include "solvers/multigrid/coarse_transfer.hpp"
+
 namespace ql {
 namespace {
 
 /// A dense inverse takes 8 dimension^2 bytes, and 8 dimension^3 flops to make.
 constexpr std::int64_t most_dense_by_default = 8192, most_dense = 32768;
 
-/// `usual` is for a normal matrix.
+/// Returns the method that is given or usual, or refuses one that does not suit. `usual` is for a normal
+/// matrix.
 template <class Method, std::size_t n>
 Method method_for(const FineMatrix& matrix, std::string_view key, const std::array<std::string_view, n>& names,
                   const std::optional<Method>& given, Method usual) {
@@ -46,6 +49,18 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   if (2 * vectors > room)
     refuse("mg_block={} has room for {} vectors, but mg_vectors is {}", extents_text(block), room / 2, vectors);
 
+  if (choices.levels > 2 && normal)
+    refuse(
+        "mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: the choice is 2",
+        choices.levels);
+  Geometry coarse_grid = geometry.in_blocks(block);
+  for (int level = 2; level < choices.levels; ++level) {
+    if (volume(next_block(coarse_grid)) == 1)
+      refuse("mg_levels={} is not possible: a rank has {} sites on level {}, and none of these extents is even",
+             choices.levels, extents_text(coarse_grid.local), level);
+    coarse_grid = coarse_grid.in_blocks(next_block(coarse_grid));
+  }
+
   const std::int64_t dimension = vectors * (volume(geometry.global) / volume(block));
   // Block CG needs a preconditioner that is one linear map.
   const bool varies = choices.smoother == SmootherMethod::cg || choices.coarse == CoarseMethod::cg;
@@ -64,7 +79,7 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
                     method_for(matrix, "mg_setup", setup_names, choices.setup, SetupMethod::chebyshev),
                     choices.rounds.value_or(normal ? 4 : 3)},
           .coarse = {coarse, choices.coarse_tolerance.value_or(normal ? 0.04 : 0.1),
-                     choices.coarse_modes.value_or(modes)},
+                     choices.coarse_modes.value_or(modes), choices.levels - 1},
           .smoother = {method_for(matrix, "mg_smoother", smoother_names, choices.smoother,
                                   SmootherMethod::chebyshev),
                        steps, choices.edge.value_or(0.15 / steps)},
@@ -74,10 +89,11 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
 std::string describe(const MultigridSettings& settings) {
   const auto name = [](const auto& names, auto method) { return names[static_cast<int>(method)]; };
   return fmt::format(
-      "mg_block={} mg_vectors={} mg_setup={} mg_rounds={} mg_smoother={} mg_steps={} mg_coarse={} mg_outer={}",
+      "mg_block={} mg_vectors={} mg_setup={} mg_rounds={} mg_smoother={} mg_steps={} mg_coarse={} mg_outer={} "
+      "mg_levels={}",
       extents_text(settings.basis.block), settings.basis.vectors, name(setup_names, settings.basis.method),
       settings.basis.rounds, name(smoother_names, settings.smoother.method), settings.smoother.steps,
-      name(coarse_names, settings.coarse.method), name(outer_names, settings.outer));
+      name(coarse_names, settings.coarse.method), name(outer_names, settings.outer), settings.coarse.grids + 1);
 }
 
 }  // namespace ql

@@ -8,13 +8,13 @@
 
 namespace ql {
 
-// The last of each is for M itself, and the others for a normal matrix.
+// In each of these lists, the last method is for M itself and the others are for a normal matrix.
 enum class SetupMethod { chebyshev, rational, lanczos, adaptive };
 enum class SmootherMethod { chebyshev, cg, minimal_residual };
 enum class CoarseMethod { dense, cg, chebyshev, gcr };
 enum class OuterMethod { flexible_cg, block_cg, gcr };
 
-/// As the options spell them.
+/// The methods as the options spell them.
 inline constexpr std::array<std::string_view, 4> setup_names{"chebyshev", "rational", "lanczos", "adaptive"};
 inline constexpr std::array<std::string_view, 3> smoother_names{"chebyshev", "cg", "mr"};
 inline constexpr std::array<std::string_view, 4> coarse_names{"dense", "cg", "chebyshev", "gcr"};
@@ -22,12 +22,13 @@ inline constexpr std::array<std::string_view, 3> outer_names{"flexible-cg", "blo
 
 constexpr Reach wilson_reach{1, false}, schur_normal_reach{4, true};
 constexpr int usual_wilson_vectors = 24, usual_normal_vectors = 32, max_multigrid_vectors = 128;
-/// As many sources make the transfers and the coarse solve wait for arithmetic rather than memory.
+/// This many sources make the transfers and the coarse solve wait for arithmetic rather than memory.
 constexpr int multigrid_batch = 12;
 
 struct MultigridChoices {
   std::optional<Coord> block{};
   std::optional<int> vectors{}, rounds{}, steps{}, coarse_modes{};
+  int levels = 2;
   std::optional<double> edge{}, coarse_tolerance{};
   std::optional<SetupMethod> setup{};
   std::optional<SmootherMethod> smoother{};
@@ -47,17 +48,19 @@ struct BasisSettings {
 struct CoarseSettings {
   CoarseMethod method;
   double tolerance;
-  /// To deflate.
+  /// The low modes to deflate.
   int modes;
+  /// The number of coarse grids, counting from this one down.
+  int grids = 1;
 
   bool operator==(const CoarseSettings&) const = default;
 };
 
 struct SmootherSettings {
   SmootherMethod method;
-  /// Applications of the matrix.
+  /// The number of applications of the matrix.
   int steps;
-  /// The polynomial's lower end or the shift of CG, over the largest eigenvalue.
+  /// The polynomial's lower end, or the shift of CG, divided by the largest eigenvalue.
   double edge;
 };
 
@@ -68,13 +71,14 @@ struct MultigridSettings {
   OuterMethod outer;
 };
 
-/// Of what is coarsened: the matrix if it is squared, and otherwise the M behind it.
+/// The reach of what is coarsened, which is the matrix if it is squared, and otherwise the M behind it.
 Reach coarsened_reach(const FineMatrix& matrix);
 
-/// Chooses the rest. Refuses a choice that is not possible for this matrix and lattice.
+/// Makes the choices that the caller has left open. Refuses a choice that is not possible for this matrix and
+/// lattice.
 MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix);
 
-/// For the log.
+/// The settings as options, for the log.
 std::string describe(const MultigridSettings& settings);
 
 }  // namespace ql

@@ -6,6 +6,7 @@
 #include "lattice/blas/block_blas.hpp"
 #include "lattice/layout/application_spinors.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
+#include "solvers/multigrid/prolongator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"
 
@@ -203,11 +204,11 @@ TEST_CASE("restriction, the coarse operator and prolongation give the projected 
   const Field restricted(lattice, prolongator.coarse_shape(1));
   const Field applied(lattice, restricted.shape());
   prolongator.restrict_to_coarse(restricted, fine);
-  prolongator.prolong(fine, restricted);
+  prolongator.prolong(fine, restricted, Result::overwritten);
   const Array expected = projected_by_blocks(x, vectors, dims, block);
   CHECK(distance(plain_numbers(fine), expected) < 2e-6);
   coarse.apply(applied, restricted);
-  prolongator.prolong(fine, applied);
+  prolongator.prolong(fine, applied, Result::overwritten);
   CHECK(distance(plain_numbers(fine), projected_by_blocks(clover.apply(formula_links(dims), expected), vectors,
                                                           dims, block)) < 2e-6);
 }

@@ -39,6 +39,11 @@ TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes b
     KeptSolver solver(host, "method=multigrid mg_vectors=4 mg_rounds=1");
     CHECK(distance(solver.solve(host.local(b)), host.local(serial.solve("method=cg", b).x)) < 1e-8);
     const double iterations = solver["iterations"];
+    if (ls == 1)
+      CHECK(distance(host.solve("method=multigrid mg_vectors=4 mg_rounds=1 mg_block=2,1,1,2 mg_levels=3",
+                                host.local(b))
+                         .x,
+                     host.local(serial.solve("method=cg", b).x)) < 1e-8);
 
     const TemporaryFile own("");
     std::string path = own.path();

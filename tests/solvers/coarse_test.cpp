@@ -54,7 +54,7 @@ TEST_CASE("a prolongator is orthonormal even if its vectors repeat", "[solvers]"
   const Field coarse(lattice, prolongator.coarse_shape(shape.sources));
   fill_gaussian(fine, 2);
   prolongator.restrict_to_coarse(coarse, fine);
-  prolongator.prolong(fine, coarse);
+  prolongator.prolong(fine, coarse, Result::overwritten);
   CHECK(std::abs(norm2(fine) / norm2(coarse) - 1.0).max() < 1e-5);
   REQUIRE_ERROR(Status::singular, "vanish",
                 Prolongator(aggregates, Field(lattice, shape), Prolongator::Chirality::joint));

@@ -53,6 +53,26 @@ TEST_CASE("multigrid needs no other option, and agrees with CG in a fraction of 
   CHECK_FALSE(solver.logged("multigrid"));
 }
 
+TEST_CASE("three and four levels precondition as well as two, also after a change of mass", "[solvers]") {
+  const Host host = thermal_host(clover);
+  const Array b = sources(1, 2);
+  const std::string common = "method=multigrid mg_vectors=6 mg_block=1,1,2,2 ";
+  KeptSolver two(host, common);
+  KeptSolver more(host, common + GENERATE("mg_levels=3", "mg_levels=4"));
+  for (const double mu : {0.0, 0.02}) {
+    ok(ql_operator_set(host.op.get(), "kappa", 0.135 - 0.1 * mu));
+    ok(ql_operator_set(host.op.get(), "mu", mu));
+    two.solve(b, 2);
+    CHECK(distance(host.apply(QL_M, more.solve(b, 2), 2), b) <= 1e-10);
+    CHECK(more["iterations"] <= two["iterations"] + 1);
+  }
+  CHECK_FALSE(more.logged("of the coarse operator"));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "a rank has 1x1x1x1 sites on level 4",
+                host.solve(common + "mg_levels=5", b, {}, 2));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "has a normal matrix here",
+                host.solve("method=multigrid mg_levels=3 system=normal", b, {}, 2));
+}
+
 TEST_CASE("every set-up, smoother, coarse solver and outer method solves a domain wall", "[solvers]") {
   const Host host = thermal_host(mobius);
   const Array b = joined({sources(4, 3), sources(4)});

@@ -6,6 +6,8 @@
 #include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/multigrid/coarse_transfer.hpp"
+#include "solvers/multigrid/prolongator.hpp"
 #include "tests/support/catch.hpp"
 
 namespace ql::test {
@@ -67,7 +69,7 @@ class CoarseBench {
   }
   Field prolonged(FieldView c) {
     Field result(lattice, prolongator.fine_shape(c.shape().sources));
-    prolongator.prolong(result, c);
+    prolongator.prolong(result, c, Result::overwritten);
     return result;
   }
   Field applied(FieldView c) {
@@ -136,6 +138,24 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   dirac.set_parameters(parameters);
   const auto solver = even_odd_solver(bench.coarse, dirac.shift_since(built).value_or(MassShift{}), 1e-6);
   CHECK(field_distance(bench.galerkin(bench.solved(*solver, bench.a)), bench.a) < coarse_rounding);
+
+  // The same holds one grid further down.
+  CoarseTransfer next(bench.prolongator);
+  CoarseOperator coarser(next, bench.coarse.map(), wilson_reach);
+  const Field c(lattice, next.coarse_shape(coarse_sources));
+  const Field image(lattice, c.shape());
+  const Field galerkin(lattice, c.shape());
+  const Field prolonged(lattice, bench.a.shape());
+  next.restrict_to_coarse(c, bench.a);
+  next.prolong(prolonged, c, Result::overwritten);
+  next.restrict_to_coarse(image, prolonged);
+  CHECK(field_distance(image, c) < coarse_rounding);
+  next.restrict_to_coarse(galerkin, bench.applied(prolonged));
+  coarser.apply(image, c);
+  CHECK(field_distance(image, galerkin) < coarse_rounding);
+  const Field spanned(lattice, next.fine_shape(vectors));
+  next.prolong(spanned, next.coarse_vectors(), Result::overwritten);
+  CHECK(field_distance(spanned, bench.prolongator.coarse_vectors()) < coarse_rounding);
 }
 
 void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors) {

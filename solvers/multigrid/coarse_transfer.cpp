@@ -1,0 +1,68 @@
+#include "solvers/multigrid/coarse_transfer.hpp"
+
+#include <Eigen/QR>
+
+#include "solvers/multigrid/coarse_access.hpp"
+
+namespace ql {
+
+Coord next_block(const Geometry& coarse) {
+  Coord block{};
+  for (int axis = 0; axis < axes; ++axis) block[axis] = coarse.local[axis] % 2 == 0 ? 2 : 1;
+  return block;
+}
+
+std::vector<int> CoarseTransfer::members() const {
+  const Coord& block = aggregates_.block();
+  std::vector<int> all(aggregates_.vectors() * volume(block));
+  aggregates_.for_each([&](const Coord& aggregate, int index) {
+    for (std::int64_t i = 0; i < volume(block); ++i)
+      all[index * volume(block) + i] =
+          finer_.index_of(aggregate * block + lexical_coord(i, block), finer_.geometry());
+  });
+  return all;
+}
+
+std::vector<int> CoarseTransfer::owners() const {
+  std::vector<int> all(finer_.vectors());
+  finer_.for_each([&](const Coord& site, int index) { all[index] = aggregates_.index_holding(site); });
+  return all;
+}
+
+CoarseTransfer::CoarseTransfer(const Transfer& above)
+    : finer_(above.aggregates()),
+      aggregates_(finer_.lattice(), next_block(finer_.geometry()), &finer_.grid()),
+      rows_(above.rows()),
+      matrices_(finer_.lattice(), finer_.shape(rows_, rows_)),
+      adjoints_(finer_.lattice(),
+                aggregates_.shape(rows_, rows_ * static_cast<int>(volume(aggregates_.block())))),
+      coarse_vectors_(finer_.lattice(), aggregates_.shape(rows_, rows_ / 2)),
+      restriction_(aggregates_.vectors(), members(), ListedProduct::Lists::separate),
+      prolongation_(finer_.vectors(), owners(), ListedProduct::Lists::separate) {
+  const int half = rows_ / 2;
+  const Eigen::Index sites = volume(aggregates_.block());
+  const std::vector<int> sites_of = members();
+  const CoarseAccess<const float> vectors(above.coarse_vectors(), rows_);
+  const CoarseAccess<float> matrices(matrices_, rows_);
+  const CoarseAccess<float> adjoints(adjoints_, rows_);
+  aggregates_.for_each([&](const Coord&, int index) {
+    std::vector<Eigen::MatrixXcd> of_site(sites, Eigen::MatrixXcd::Zero(rows_, rows_));
+    for (const int first : {0, half}) {
+      Eigen::MatrixXcd tall(sites * half, half);
+      for (Eigen::Index i = 0; i < sites; ++i)
+        tall.middleRows(i * half, half) =
+            vectors.read(sites_of[index * sites + i], 0, half).middleRows(first, half);
+      const Eigen::MatrixXcd orthonormal =
+          tall.householderQr().householderQ() * Eigen::MatrixXcd::Identity(tall.rows(), half);
+      for (Eigen::Index i = 0; i < sites; ++i)
+        of_site[i].block(first, first, half, half) = orthonormal.middleRows(i * half, half);
+    }
+    for (int i = 0; i < sites; ++i) {
+      matrices.write(sites_of[index * sites + i], 0, of_site[i]);
+      adjoints.write(index, i * rows_, of_site[i].adjoint());
+    }
+  });
+  restriction_.apply(coarse_vectors_, adjoints_, above.coarse_vectors().data(), rows_);
+}
+
+}  // namespace ql

@@ -1,0 +1,16 @@
+// The finest level of multigrid, whose matrix is made of a Dirac operator.
+#pragma once
+
+#include <memory>
+
+#include "solvers/krylov/problem.hpp"
+#include "solvers/multigrid/first_coarsening.hpp"
+
+namespace ql {
+
+/// A normal matrix is smoothed and then corrected, and a Schur operator the other way round. The smoother works
+/// in this precision. The coarsening must be up to date, and must outlive the level.
+std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoarsening& first,
+                                             const SmootherSettings& smoother, Precision precision);
+
+}  // namespace ql

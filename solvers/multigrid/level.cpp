@@ -1,0 +1,35 @@
+#include "solvers/multigrid/level.hpp"
+
+#include "solvers/krylov/descent.hpp"
+
+namespace ql {
+
+void Level::start(FieldSpan x, FieldSpan r) {
+  if (parts_.order == Order::correct_then_smooth) return;
+  const auto e = workspace_.borrow(r.shape());
+  const auto w = workspace_.borrow(r.shape());
+  parts_.correct(e, r, Result::overwritten);
+  parts_.matrix(w, e, {.then = FusedBlas().set(x, {{1.0, x}, {1.0, e}}).set(r, {{1.0, r}, {-1.0, w}})});
+}
+
+void Level::apply(FieldSpan z, FieldView r) {
+  if (parts_.order == Order::smooth_then_correct) {
+    const auto rest = workspace_.borrow(r.shape());
+    parts_.smooth(z, r, rest);
+    return parts_.correct(z, rest, Result::added);
+  }
+  parts_.correct(z, r, Result::overwritten);
+  const auto rest = workspace_.borrow(r.shape());
+  const auto e = workspace_.borrow(r.shape());
+  parts_.matrix(rest, z, {.then = FusedBlas().set(rest, {{1.0, r}, {-1.0, rest}})});
+  parts_.smooth(e, rest, {});
+  FusedBlas().set(z, {{1.0, z}, {1.0, e}}).run();
+}
+
+void minimal_residual(LinearMap matrix, int steps, FieldSpan u, FieldSpan r, Workspace& workspace) {
+  constexpr double relaxation = 0.85;
+  zero(u);
+  Descent(matrix, {Descent::Norm::residual, 0, 0, relaxation}, u, r, workspace).take_steps(steps);
+}
+
+}  // namespace ql
