@@ -19,10 +19,10 @@ inline QL_INLINE ByColour<C> carried(const abi::BrillouinStencil& stencil, Posit
   const Neighbours<F, abi::matrix_size> their_links(stencil.link_table, stencil.links, abi::brillouin_links,
                                                     at.step);
   const Neighbours<F, abi::spinor_size> spinors(stencil.table, stencil.in, stencil.blocks, at.step);
+  const Spinor<C> psi = spinors.get(offset, at.block);
   const Matrix<C> u = backward
                           ? adjoint(their_links.get(offset, link))
                           : Matrices<C>::read(stencil.links, at.vector(stencil) * abi::brillouin_links + link);
-  const Spinor<C> psi = spinors.get(offset, at.block);
   ByColour<C> sum;
   QL_UNROLL for (int row = 0; row < n; ++row) QL_UNROLL for (int s = 0; s < abi::spins; ++s) {
     sum[row][s] = u[row * n] * psi[s * n];
@@ -53,7 +53,7 @@ inline QL_INLINE void brillouin_at(const abi::BrillouinDslash& args, std::int64_
 }  // namespace
 
 constinit const abi::BrillouinKernels brillouin{
-    .dslash = {queue_dslash<brillouin_at<Complex64>>, queue_dslash<brillouin_at<Complex32>>},
+    .dslash = {queue_dslash<brillouin_at<Complex64>, 2>, queue_dslash<brillouin_at<Complex32>, 2>},
     .pack_spinors = {spread<pack_whole<Format64, abi::spinor_size>>,
                      spread<pack_whole<Format32, abi::spinor_size>>},
     .pack_links = {spread<pack_whole<Format64, abi::matrix_size>>,

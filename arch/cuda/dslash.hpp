@@ -42,12 +42,12 @@ inline QL_INLINE void finish_spinor(const Dslash& args, Position at, const Spino
 }
 
 /// Queues a Dslash whose blocks need nothing from one another.
-template <auto work, class Dslash>
+template <auto work, int least_blocks = 0, class Dslash>
 void queue_dslash(const Dslash& args, abi::Range steps) {
   Queue queue;
   Dslash own = args;
   own.output.then = queue.upload_then(args.output.then);
-  launch<work>(queue, own, grid_of(steps, args.stencil.blocks, args.output.then));
+  launch<work, least_blocks>(queue, own, grid_of(steps, args.stencil.blocks, args.output.then));
 }
 
 }  // namespace

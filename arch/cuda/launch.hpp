@@ -1,4 +1,4 @@
-// What takes the place of a sweep: each block of each step or vector goes to a group of threads.
+// On a GPU a launch takes the place of a sweep. Each block of each step or vector goes to a group of threads.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +11,14 @@ namespace {
 
 using namespace kernels;
 
-/// An item is a run of blocks. Each takes hundreds of bytes, so 32 bits can count them.
+/// The work of a launch, as items that are each a run of blocks. A block takes hundreds of bytes, so 32 bits
+/// can count the items.
 struct Grid {
   std::int64_t first;
   unsigned items, runs, run, groups;
 };
 
-/// Each source has `depth` blocks, which add to the same sums.
+/// Each source has `ls` blocks, which add to the same sums.
 inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int ls = 1) {
   // Where each vector has its own sums, one group must make all the additions to each.
   const unsigned run = sums.stride != 0 ? ls : 1;
@@ -30,8 +31,8 @@ inline Grid grid_of(abi::Range range, int blocks, const abi::FusedBlas* then) {
   return then != nullptr ? grid_of(range, blocks, then->sums, then->ls) : grid_of(range, blocks);
 }
 
-template <auto work, class Args>
-__global__ void __launch_bounds__(groups_per_block* threads_per_group)
+template <auto work, int least_blocks, class Args>
+__global__ void __launch_bounds__(groups_per_block* threads_per_group, least_blocks)
     on_grid(const __grid_constant__ Args args, const Grid grid) {
   const unsigned group = ThreadLane<float>::group();
   if (group >= grid.groups) return;
@@ -41,14 +42,17 @@ __global__ void __launch_bounds__(groups_per_block* threads_per_group)
 }
 
 /// Queues work(args, step or vector, block).
-template <auto work, class Args>
+///
+/// The compiler may spill a few registers to fit another block of threads on a multiprocessor. Giving
+/// `least_blocks`, the number that must fit, lets the kernel have all the registers that this leaves.
+template <auto work, int least_blocks = 0, class Args>
 void launch(Queue& queue, const Args& args, const Grid& grid) {
   if (grid.items == 0) return;
   cudaLaunchConfig_t config{};
   config.gridDim = dim3((grid.groups + groups_per_block - 1) / groups_per_block);
   config.blockDim = dim3(groups_per_block * threads_per_group);
   config.stream = queue.stream();
-  queue.note(cudaLaunchKernelEx(&config, on_grid<work, Args>, args, grid));
+  queue.note(cudaLaunchKernelEx(&config, on_grid<work, least_blocks, Args>, args, grid));
 }
 
 template <auto sweep, class Args>
@@ -56,7 +60,7 @@ inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*b
   sweep(args, {index, index + 1});
 }
 
-/// A CPU's sweep as it stands, where that keeps nothing from one step or vector to the next.
+/// Runs a CPU's sweep as it stands, which is possible if it keeps nothing from one step or vector to the next.
 template <auto sweep, class Args>
 void spread(const Args& args, abi::Range range) {
   Queue queue;

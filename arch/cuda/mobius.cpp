@@ -66,16 +66,20 @@ inline QL_INLINE void join_slices_at(const Turn<abi::MobiusDslash>& turn, std::i
 
 template <class F, int rows, bool mixed>
 void queue_slices(abi::MobiusDslash args, abi::Range steps) {
+  // Mixing the slices takes the most registers in 64 bits, and more with whole links than with two rows.
+  constexpr int in_32_bits = rows < abi::colours ? 4 : 3;
+  constexpr int when_mixed = sizeof(typename F::C::Real) == sizeof(double) ? 2 : in_32_bits;
+  constexpr int least_blocks = mixed ? when_mixed : 0;
   Queue queue;
   const abi::FusedBlas* const then = args.output.then;
   const int blocks = args.stencil.blocks;
   const int sources = blocks / args.terms.s.ls;
   args.output.then = queue.upload_then(then);
   if (!waits_for_slices(args.terms))
-    return launch<slice_at<F, rows, mixed>>(queue, Turn<abi::MobiusDslash>{args, 0, sources},
-                                            grid_of(steps, blocks, then));
+    return launch<slice_at<F, rows, mixed>, least_blocks>(queue, Turn<abi::MobiusDslash>{args, 0, sources},
+                                                          grid_of(steps, blocks, then));
   in_turns(args, sources, steps, [&](const Turn<abi::MobiusDslash>& turn, abi::Range some) {
-    launch<slice_at<F, rows, mixed>>(queue, turn, grid_of(some, blocks));
+    launch<slice_at<F, rows, mixed>, least_blocks>(queue, turn, grid_of(some, blocks));
     launch<join_slices_at<F>>(queue, turn, grid_of(some, sources, then != nullptr ? then->sums : abi::Sums{}));
   });
 }

@@ -24,7 +24,7 @@ struct OnGpu {
   template <auto work, class Arguments>
   static void run(const Arguments& args, const abi::SiteMap& map, const abi::Sums& sums, abi::Range vectors) {
     Queue queue;
-    launch<at_site<work, Arguments>>(queue, AtSites<Arguments>{args, map, sums}, grid_of(vectors, 1, sums));
+    launch<at_site<work, Arguments>, 1>(queue, AtSites<Arguments>{args, map, sums}, grid_of(vectors, 1, sums));
   }
 
   /// The CRC-32 of zlib, which a GPU cannot call.

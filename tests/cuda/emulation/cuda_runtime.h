@@ -13,7 +13,7 @@
 
 #define __global__
 #define __grid_constant__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 
 struct dim3 {
   dim3(unsigned size = 1) : x(size) {}
