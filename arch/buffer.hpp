@@ -22,7 +22,7 @@ class Buffer {
            memory.device != nullptr ? "device " : "", static_cast<double>(bytes) / (1 << 20));
   }
 
-  /// A copy of host data.
+  /// A copy of data that is in the CPU's memory.
   template <class T>
   Buffer(const abi::Memory& memory, const std::vector<T>& items) : Buffer(memory, items.size() * sizeof(T)) {
     if (!items.empty()) memory.copy(data(), items.data(), bytes());

@@ -1,4 +1,4 @@
-// The memory of back ends that run on the host's own cores.
+// The memory of back ends that run on the CPU.
 #pragma once
 
 #include "kernels/abi/backend.hpp"

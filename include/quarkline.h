@@ -46,7 +46,7 @@ enum {
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
   QL_SINGULAR = 6,    /* the diagonal term has no inverse, or a set-up has met a singular matrix */
   QL_INTERNAL_ERROR = 7,
-  QL_MISMATCH = 8 /* the host's operator is not ours, or a set-up is another operator's */
+  QL_MISMATCH = 8 /* the application's operator is not ours, or a set-up is another operator's */
 };
 
 /* Parts of an operator. Adding QL_DAGGER gives the adjoint, which for a hop also exchanges the parities of
@@ -111,7 +111,7 @@ QL_API int ql_lattice_backend(ql_lattice* lattice, const char** name);
 /* Sends this rank's log messages to `function`, on the calling thread. NULL stops them. */
 QL_API int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, void* context);
 
-/* ---- Layouts: how the host's arrays are ordered ---- */
+/* ---- Layouts: how the application's arrays are ordered ---- */
 
 /* A layout describes both spinors and links; docs/layouts.md explains its options. With the option "separate",
  * an array argument is a list of pointers. Collective. */
@@ -120,12 +120,12 @@ QL_API int ql_layout_create(ql_layout** out, ql_lattice* lattice, const char* op
 /* Sets a numerical option, such as "link_site_stride", or one component of it. Collective. */
 QL_API int ql_layout_set(ql_layout* layout, const char* key, double value);
 
-/* Orders the sites by the host's own table, which is copied. Entry i is the position of the i-th local site in
- * the lexical order of "axis_order". Positions count from `base`, which is 0 or 1. Collective. */
+/* Orders the sites by the application's own table, which is copied. Entry i is the position of the i-th local
+ * site in the lexical order of "axis_order". Positions count from `base`, which is 0 or 1. Collective. */
 QL_API int ql_layout_set_sites(ql_layout* layout, const int* table, int base);
 
-/* Gives the host's own Euclidean gamma matrices of x, y, z and t: 4 times 4 x 4 complex numbers (re, im).
- * `order` is "row-major", as in C, or "column-major", as in Fortran. Collective. */
+/* Gives the application's own Euclidean gamma matrices of x, y, z and t: 4 times 4 x 4 complex numbers (re,
+ * im). `order` is "row-major", as in C, or "column-major", as in Fortran. Collective. */
 QL_API int ql_layout_set_gammas(ql_layout* layout, const double* gammas, const char* order);
 
 /* ---- Links ---- */
@@ -181,9 +181,9 @@ QL_API int ql_operator_set_links(ql_operator* op, const char* role, ql_gauge* ga
  * parity. out may be the same array as in, but must not overlap it otherwise. Collective. */
 QL_API int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void* out, const void* in);
 
-/* Holds `result`, the host's own `part` of the field `in`, against ours. If they differ by more than rounding,
- * the status is QL_MISMATCH and ql_last_error says which conventions would explain it. QL_M and a random `in`
- * tell the most. `difference` gets |ours - result| / |ours|, and may be NULL. Collective. */
+/* Holds `result`, the application's own `part` of the field `in`, against ours. If they differ by more than
+ * rounding, the status is QL_MISMATCH and ql_last_error says which conventions would explain it. QL_M and a
+ * random `in` tell the most. `difference` gets |ours - result| / |ours|, and may be NULL. Collective. */
 QL_API int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result,
                              const void* in, double* difference);
 
@@ -236,7 +236,7 @@ QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
 /* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. */
 QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
 
-/* ---- Forces, for a host's own HMC with the actions wilson, clover and mobius ----
+/* ---- Forces, for an application's own HMC with the actions wilson, clover and mobius ----
  *
  * The force of a function S of the links is the traceless anti-Hermitian F with
  *

@@ -49,7 +49,7 @@ inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block
   return scaled(left.scale(), scaled(right.scale(), sum[0]));
 }
 
-/// Runs the algebra on one of a vector's blocks, which have n numbers.
+/// Runs the list on one of a vector's blocks, which have n numbers.
 template <class F, int n = abi::spinor_size>
 QL_CPU_NOINLINE void run_on_block(const abi::FusedBlas& blas, std::int64_t vector, int source,
                                   std::int64_t block) {

@@ -239,7 +239,7 @@ class TableBuilder {
   std::vector<std::vector<Supply>> supplies_;  ///< For each permutation.
   std::map<abi::LaneMask, std::int32_t> sendings_;
   Requests requests_;
-  std::vector<std::pair<Coord, Request>> uses_;  ///< One for each entry of Plan::halo_sites.
+  std::vector<std::pair<Coord, Request>> uses_;  ///< One for each entry of StencilTable::halo_sites.
 };
 
 }  // namespace
