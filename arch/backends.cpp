@@ -38,7 +38,8 @@ std::span<const Target> targets() {
 
 namespace {
 
-/// Asking starts the device's driver, which takes a while.
+/// Returns the reason why the target has no device to use, or null. The query starts the device's driver, which
+/// takes a while.
 const char* missing_device(const Target& target) {
   const abi::Device* const device = target.backend->memory->device;
   return device != nullptr ? device->missing() : nullptr;
@@ -85,7 +86,8 @@ const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend) {
 
 bool non_temporal_prefetch_pays() {
 #ifdef __x86_64__
-  // It is known to on Zen 5, the first AMD core with AVX-512 after family 19h. On Zen 4 it costs up to a third.
+  // The hint is known to pay on Zen 5, the first AMD core with AVX-512 after family 19h. On Zen 4 it costs up
+  // to a third.
   return __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f") && !__builtin_cpu_is("amdfam19h");
 #else
   return false;

@@ -15,7 +15,7 @@ using abi::Precision;
 /// The place of a precision in the tables of the ABI.
 constexpr int index_of(Precision precision) { return static_cast<int>(precision); }
 constexpr int bits(Precision precision) { return 64 >> index_of(precision); }
-/// In which numbers that are stored so are computed with.
+/// The precision of the arithmetic on numbers that are stored in the given precision.
 constexpr Precision arithmetic(Precision stored) { return stored == Precision::i16 ? Precision::f32 : stored; }
 
 inline constexpr std::array<Precision, abi::precisions> all_precisions{Precision::f64, Precision::f32,
@@ -23,7 +23,7 @@ inline constexpr std::array<Precision, abi::precisions> all_precisions{Precision
 
 struct Target {
   const abi::Backend* backend;
-  bool usable;             ///< On this CPU.
+  bool usable;             ///< Whether this CPU can run the back end.
   std::string_view needs;  ///< What the CPU must have.
 };
 
@@ -31,17 +31,17 @@ struct Target {
 enum class KernelFamily { common, wilson, mobius, staggered, brillouin, forces, matrices };
 constexpr int kernel_families = 7;
 
-/// Fastest first. Automatic choice stops at `scalar`, which is always usable, so what follows it is only ever
-/// used by name.
+/// The back ends of this build, the fastest first. The automatic choice stops at `scalar`, which is always
+/// usable, so the back ends after it are used only when they are named.
 std::span<const Target> targets();
 
-/// The names of those usable on this machine.
+/// The names of the back ends that this machine can run.
 std::vector<std::string_view> usable_backends();
 
 /// The back end of that name, or for "auto" the fastest usable one. Fails if this machine or build lacks it.
 const abi::Backend& choose_backend(std::string_view name);
 
-/// These fail, with the name of what is missing, if the back end has no such family.
+/// These two functions fail if the back end lacks the family of kernels, and the error names what is missing.
 const abi::ForceKernels& force_kernels(const abi::Backend& backend);
 const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend);
 

@@ -14,7 +14,7 @@ class Buffer {
  public:
   Buffer() = default;
 
-  /// Untouched, so that its pages go to the thread that first writes them.
+  /// The memory is left untouched, so that each page is placed near the thread that first writes it.
   Buffer(const abi::Memory& memory, std::size_t bytes)
       : data_(static_cast<std::byte*>(memory.allocate(bytes)), Release{&memory, bytes}) {
     if (!data_)

@@ -24,7 +24,8 @@ constexpr std::size_t least_mapped = huge_page / 8;
 
 std::size_t round_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
-/// Most fields fill their huge pages exactly, and the stagger alone must not cost them another.
+/// Most fields fill their huge pages exactly, and the offset of a field's start must not by itself cost another
+/// huge page.
 std::size_t mapped_bytes(std::size_t bytes) {
   const std::size_t used = bytes + staggers * stagger_step;
   return round_up(used, used % huge_page < least_mapped ? largest_small_page : huge_page);

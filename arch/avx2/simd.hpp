@@ -10,8 +10,8 @@
 namespace ql::kernels {
 namespace {
 
-/// Stores 4, 8, 16 or 32 bytes; a selection of lanes is nearly always such a size. AMD's masked store is slow
-/// enough to be kept for the rest.
+/// Stores 4, 8, 16 or 32 bytes; the lanes that a halo needs nearly always have one of these sizes. The masked
+/// store is slow on AMD CPUs, so it is used only for other sizes.
 inline QL_INLINE void store_bytes(void* to, __m256 a, int bytes) {
   const __m128 low = _mm256_castps256_ps128(a);
   switch (bytes) {
@@ -56,7 +56,7 @@ struct Doubles {
   static QL_INLINE Vector permute(Vector a, Permutation p) {
     return _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(a), p));
   }
-  /// A blend looks at sign bits, so each lane's bit is shifted there.
+  /// The blend instruction looks at sign bits, so each lane's bit of the mask is shifted into its sign bit.
   static QL_INLINE Vector select(abi::LaneMask mask, Vector a, Vector b) {
     const __m256i signs =
         _mm256_sllv_epi64(_mm256_set1_epi64x(static_cast<long long>(mask)), _mm256_setr_epi64x(63, 62, 61, 60));

@@ -17,7 +17,8 @@ inline QL_INLINE void copy_row(const abi::Rows& args, std::int64_t row, int /*bl
     to[k] = from[k];
 }
 
-/// Each of the first `kept` copies is joined by all those that lie a multiple of `kept` further on.
+/// Reduces the copies of some sums to the first `kept` copies. Copy i is joined with copies i + kept, i + 2
+/// kept, and so on.
 struct Folding {
   double* first;
   std::int64_t stride;

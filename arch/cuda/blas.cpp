@@ -14,7 +14,8 @@ inline QL_INLINE void blas_at(const abi::FusedBlas& args, std::int64_t vector, i
     run_on_block<F, n>(args, vector, source, vector * args.sources * args.ls + block);
 }
 
-/// The single numbers of coarse fields do not come here.
+/// The blocks are spinors or colour vectors. Coarse fields, whose blocks may be single numbers, never reach
+/// this function.
 template <class F>
 void queue_blas(const abi::FusedBlas& args, abi::Range vectors) {
   Queue queue;

@@ -1,4 +1,5 @@
-// A thread has the registers for a whole sum, which a CPU must keep in its cache.
+// The Brillouin Dslash on a GPU. A thread has enough registers for a site's whole sum, which a CPU must keep in
+// its cache.
 #include "arch/cuda/dslash.hpp"
 #include "kernels/brillouin/spin.hpp"
 #include "kernels/gauge/links.hpp"
@@ -6,7 +7,7 @@
 namespace ql::arch::cuda {
 namespace {
 
-/// Each colour's four spins.
+/// A spinor, indexed by colour and then by spin.
 template <class C>
 using ByColour = Values<Values<C, abi::spins>, abi::colours>;
 

@@ -41,7 +41,7 @@ inline QL_INLINE void finish_spinor(const Dslash& args, Position at, const Spino
   }
 }
 
-/// Queues a Dslash whose blocks need nothing from one another.
+/// Queues a Dslash whose blocks can be computed independently of one another.
 template <auto work, int least_blocks = 0, class Dslash>
 void queue_dslash(const Dslash& args, abi::Range steps) {
   Queue queue;

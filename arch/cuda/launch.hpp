@@ -11,8 +11,8 @@ namespace {
 
 using namespace kernels;
 
-/// The work of a launch, as items that are each a run of blocks. A block takes hundreds of bytes, so 32 bits
-/// can count the items.
+/// The work of a launch is divided into items, each of which is a run of consecutive blocks of a field. A block
+/// takes hundreds of bytes of memory, so 32 bits are enough to count the items.
 struct Grid {
   std::int64_t first;
   unsigned items, runs, run, groups;
@@ -20,7 +20,7 @@ struct Grid {
 
 /// Each source has `ls` blocks, which add to the same sums.
 inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int ls = 1) {
-  // Where each vector has its own sums, one group must make all the additions to each.
+  // If each vector has its own sums, a single group of threads must make all the additions to any one sum.
   const unsigned run = sums.stride != 0 ? ls : 1;
   const auto items = static_cast<unsigned>((range.end - range.begin) * (blocks / run));
   return {range.begin, items, blocks / run, run,

@@ -1,4 +1,4 @@
-// Functions of the links alone, with the clover term.
+// The GPU kernels that depend only on the links, including those of the clover term.
 #include "arch/cuda/launch.hpp"
 #include "kernels/gauge/group.hpp"
 #include "kernels/wilson/clover.hpp"

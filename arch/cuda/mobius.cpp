@@ -1,12 +1,13 @@
-// Each slice has its own group of threads, and neighbouring groups share a site's links in the cache. A term
-// that joins the slices takes a second kernel, in which one group walks along s.
+// The domain-wall Dslash on a GPU. Each slice in s has its own group of threads, and neighbouring groups share
+// a site's links in the cache. A term that couples the slices takes a second kernel, in which one group walks
+// along s.
 #include "arch/cuda/dslash.hpp"
 #include "kernels/mobius/dslash.hpp"
 
 namespace ql::arch::cuda {
 namespace {
 
-/// As many steps or vectors as the scratch has room for.
+/// The arguments for one part of a range, which has as many steps or vectors as fit in the scratch memory.
 template <class Args>
 struct Turn {
   Args args;

@@ -9,17 +9,18 @@
 namespace ql::arch::cuda {
 namespace {
 
-/// For the lists of one turn. The coefficients of one term take at most 64 KiB.
+/// The bytes that one Queue may upload for its kernels' lists. The coefficients of one term take at most 64
+/// KiB.
 constexpr std::size_t most_uploaded = std::size_t{8} << 20;
 
-/// It is kept until the process ends, so that fields can be freed at any time.
+/// The state of this process's GPU. It is kept until the process ends, so that fields can be freed at any time.
 struct Gpu {
   std::mutex mutex;
   bool is_open = false;
   int number = 0;
   abi::Device::Share share{};
   cudaStream_t kernels = nullptr, aside = nullptr;
-  /// The first. Every field is in doubt after it, so it is never forgotten.
+  /// The first failure. No field can be trusted after it, so it is never cleared.
   cudaError_t failure = cudaSuccess;
 
   /// Lists are written to page-locked memory, and copied to the same place on the device.
@@ -47,7 +48,7 @@ abi::Device::Share open(int node_rank, int node_ranks) {
   started(cudaGetDeviceCount(&count));
   gpu.number = node_rank % count;
   started(cudaSetDevice(gpu.number));
-  // An application's own work on the default stream must not hold these up.
+  // An application's own work on the default stream must not delay these two streams.
   for (cudaStream_t* stream : {&gpu.kernels, &gpu.aside})
     if (*stream == nullptr) started(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
   if (gpu.lists_on_cpu == nullptr) started(cudaMallocHost(&gpu.lists_on_cpu, 2 * most_uploaded));
@@ -68,7 +69,7 @@ void* allocated(std::size_t bytes, const Allocate& allocate) {
   void* data = nullptr;
   const cudaError_t status = allocate(&data, std::max<std::size_t>(bytes, 1));
   if (status != cudaErrorMemoryAllocation) queue.note(status);
-  // The application must not take it for an error of its own.
+  // Clear CUDA's last error, so that the application does not take it for an error of its own.
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess ? data : nullptr;
 }

@@ -12,30 +12,31 @@ namespace ql::arch::cuda {
 extern const abi::SiteKernels sites;
 extern const abi::Memory memory;
 
-// These parts of it are kernels.
+// `memory` and its abi::Device do these four operations with kernels.
 void copy_rows(const abi::Rows& args, abi::Range rows);
 void join_copies(double* first, int copies, std::int64_t stride, abi::Joining joining);
 void add_lanes(double* totals, const double* lanes, int live_lanes, abi::Range sums);
 void queue_quotients(const abi::Quotients& args, abi::Range sources);
 
-/// One CPU thread's turn at the stream.
+/// Gives one CPU thread the sole use of the stream of kernels, for as long as the object lives.
 class Queue {
  public:
   Queue();
 
-  /// A copy on the device, for the kernels of this turn.
+  /// Returns a copy of the items on the device, for the kernels that this Queue launches.
   template <class T>
   const T* upload(const T* items, std::size_t count) {
     return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
   }
-  /// The same, with all that it points to in the CPU's memory.
+  /// Uploads the lists and coefficients that a fused BLAS has in the CPU's memory, and returns a fused BLAS
+  /// that points to the copies.
   abi::FusedBlas upload(abi::FusedBlas lists);
-  /// Null stays null.
+  /// Uploads the fused BLAS that follows a Dslash, together with its lists. Returns null if `then` is null.
   const abi::FusedBlas* upload_then(const abi::FusedBlas* then);
 
-  /// Where the next kernel goes, after the copies so far.
+  /// Returns the stream for the next kernel, after queueing the copies of all that has been uploaded so far.
   cudaStream_t stream();
-  /// Keeps a failure for the next fence.
+  /// Records a failure, which the next fence will report.
   void note(cudaError_t status);
 
  private:

@@ -22,7 +22,7 @@ struct ThreadLane {
   static constexpr int lanes = threads_per_group;
 
   static QL_INLINE int lane() { return static_cast<int>(threadIdx.x % lanes); }
-  /// Within the launch.
+  /// The index of this thread's group within the launch.
   static QL_INLINE unsigned group() { return blockIdx.x * groups_per_block + threadIdx.x / lanes; }
 
   static QL_INLINE Vector splat(Real a) { return a; }
@@ -47,7 +47,8 @@ struct ThreadLane {
   }
 
  private:
-  // Among the threads of the warp. The other half may be anywhere in the kernel.
+  // These two give the group's first thread within the warp, and the mask of its threads. The other half of the
+  // warp may be at any other point of the kernel.
   static QL_INLINE unsigned first_member() { return threadIdx.x & lanes; }
   static QL_INLINE unsigned members() { return 0xffffU << first_member(); }
 };

@@ -10,7 +10,7 @@
 namespace ql::kernels {
 namespace {
 
-/// What does not depend on the size of a number, because it moves bytes.
+/// The primitives that only move bytes, and so are the same for floats and doubles.
 template <class Number, class Register>
 struct Neon {
   using Real = Number;

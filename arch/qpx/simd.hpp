@@ -21,7 +21,8 @@ struct QpxComplex {
 
   alignas(32) vector4double v;
 
-  /// The control that takes the two complex numbers from these places among the four of vec_perm's operands.
+  /// The two operands of vec_perm hold four complex numbers. Returns the control that picks those at the places
+  /// `first` and `second`.
   static Permutation pick(int first, int second) { return vec_gpci(first * 02200 + second * 022 + 0101); }
 
   static C splat(double real, double imaginary = 0) {
@@ -33,7 +34,7 @@ struct QpxComplex {
   friend void stream(Real* to, C a) { vec_st(a.v, 0, to); }
   static void end_streaming() {}
 
-  // A packed record is aligned only to a complex number, so each moves by itself.
+  // A packed record is aligned only to a complex number, so each number is loaded or stored by itself.
   static C load_packed(const Real* from, int count) {
     return {vec_perm(vec_ld2(0, from), vec_ld2((count - 1) * complex_bytes, from), pick(0, 2))};
   }

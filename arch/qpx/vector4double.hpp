@@ -19,8 +19,8 @@ vector4double lane_by_lane(const F& f) {
   return {{f(0), f(1), f(2), f(3)}};
 }
 
-/// The hardware rounds an address down without a word. Doing the same turns a misaligned access into a wrong
-/// result, which tests see.
+/// The hardware silently rounds a misaligned address down. Doing the same turns a misaligned access into a
+/// wrong result, which tests see.
 template <int count, class Real>
 Real* rounded_down(long byte_offset, Real* address) {
   Real* const wanted = address + byte_offset / static_cast<long>(sizeof(Real));
@@ -34,7 +34,7 @@ vector4double vec_ld(long byte_offset, const Real* address) {
   return lane_by_lane([&](int i) { return double{from[i]}; });
 }
 
-/// One complex number, into both halves.
+/// Loads one complex number into both halves of the register.
 template <class Real>
 vector4double vec_ld2(long byte_offset, const Real* address) {
   const Real* const from = rounded_down<2>(byte_offset, address);
@@ -47,7 +47,7 @@ void vec_st(vector4double a, long byte_offset, Real* address) {
   for (int i = 0; i < 4; ++i) to[i] = static_cast<Real>(a[i]);
 }
 
-/// The first complex number.
+/// Stores only the first complex number.
 template <class Real>
 void vec_st2(vector4double a, long byte_offset, Real* address) {
   Real* const to = rounded_down<2>(byte_offset, address);
@@ -56,7 +56,7 @@ void vec_st2(vector4double a, long byte_offset, Real* address) {
 
 inline vector4double vec_splats(double a) { return {{a, a, a, a}}; }
 
-/// Opaque, as on the hardware.
+/// The control of vec_perm. Callers cannot treat it as numbers, just as on the hardware.
 struct PermuteControl {
   int digits;
 };

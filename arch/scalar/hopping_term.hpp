@@ -19,7 +19,8 @@ inline HalfSpinor upper_half(int mu, double sign, const Spinor& psi) {
   return half;
 }
 
-/// Adds the spinor with these upper spins that sign gamma_mu leaves unchanged.
+/// Reconstructs the spinor psi that has these upper spins and obeys sign gamma_mu psi = psi, and adds it to the
+/// sum.
 inline void add_whole(Spinor& sum, int mu, double sign, const HalfSpinor& half) {
   for (int s = 0; s < 2; ++s) {
     for (int c = 0; c < colours; ++c) sum[s][c] += half[s][c];

@@ -23,8 +23,8 @@ Spinor shifted(const abi::FifthHop& hop, int chirality, int power, int s, const 
   return result;
 }
 
-/// A term times the slices that start at this block, at s. Since S^Ls = -mass, it is a polynomial of lower
-/// degree.
+/// Applies a term to the Ls slices that start at block `first`, and returns slice s of the result. Since S^Ls =
+/// -mass, the term is a polynomial in S of degree below Ls.
 template <class Stored>
 Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void* field, std::int64_t first,
                int s) {

@@ -33,12 +33,12 @@ constexpr std::array<SpinMatrix, 4> gamma{{
     {{{0, 0, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}}},
 }};
 
-/// Stands for the 16-bit format where the others are named by their real type.
+/// Names the 16-bit format in a template argument, where the other formats are named by double and float.
 struct Fixed {};
 template <class Stored>
 using Arithmetic = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
 
-/// Number k of a block of `size`.
+/// Reads complex number k of a block that holds `size` numbers.
 template <class Stored>
 Complex number(const void* field, std::int64_t block, int size, int k) {
   if constexpr (std::is_same_v<Stored, Fixed>) {
@@ -50,7 +50,7 @@ Complex number(const void* field, std::int64_t block, int size, int k) {
   }
 }
 
-/// Table `which` of a block that holds `tables` of them.
+/// Reads table number `which` from a block that holds `tables` tables.
 template <class Stored, int rows, int columns>
 Table<rows, columns> read(const void* field, std::int64_t block, int which = 0, int tables = 1) {
   Table<rows, columns> numbers;
@@ -89,7 +89,7 @@ Spinor read_spinor(const void* field, std::int64_t block) {
   return read<Stored, abi::spins, colours>(field, block);
 }
 
-/// The third row is a factor times the conjugate of the cross product of these two.
+/// Completes two rows to a link, whose third row is `factor` times the conjugate of their cross product.
 inline ColourMatrix completed(const Table<2, colours>& rows, Complex factor = 1) {
   const auto& [a, b] = rows;
   ColourMatrix u{a, b};
@@ -101,7 +101,7 @@ inline ColourMatrix completed(const Table<2, colours>& rows, Complex factor = 1)
   return u;
 }
 
-/// u times each row.
+/// Multiplies each row of `numbers`, as a colour vector, by u.
 template <std::size_t rows>
 auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colours>, rows>& numbers) {
   Table<rows, colours> result{};
@@ -123,7 +123,7 @@ Table<rows, colours> read_neighbour(const abi::StencilTable& table, const abi::N
     numbers = table.float_halo ? read<float, rows, colours>(table.halo, index)
                                : read<Stored, rows, colours>(table.halo, index);
   } else {
-    // It is rounded as one from a halo is, so that a rank boundary changes no bit.
+    // A local neighbour is rounded just as one from a halo is, so that a rank boundary changes no bit.
     std::array<std::complex<Arithmetic<Stored>>, std::size_t{rows} * colours> stored;
     write<Arithmetic<Stored>>(stored.data(), 0, local(std::int64_t{neighbour.vector} * blocks + block));
     numbers = read<Arithmetic<Stored>, rows, colours>(stored.data(), 0);

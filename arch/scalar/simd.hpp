@@ -23,7 +23,8 @@ struct OneLane {
   static void store_first(Real* to, Vector a, int /*count*/) { *to = a; }
   static void stream(Real* to, Vector a) { *to = a; }
   static void end_streaming() {}
-  // Not fused: the CPUs that need this target would do that in software.
+  // The multiply-adds are not fused, because the CPUs that need this target would have to fuse them in
+  // software.
   static Vector madd(Vector a, Vector b, Vector c) { return c + a * b; }
   static Vector nmadd(Vector a, Vector b, Vector c) { return c - a * b; }
   static Vector sqrt(Vector a) { return __builtin_sqrt(a); }
