@@ -61,7 +61,7 @@ struct Rows {
   std::size_t to_step, from_step, bytes;
 };
 
-/// How the values that different sites report become one. The largest is taken only of values that are not
+/// How the values that different sites report become one. `largest` may be used only for values that are not
 /// negative.
 enum class Joining { sum, largest };
 
@@ -83,7 +83,8 @@ struct Memory {
   const Device* device;
 };
 
-/// What a back end adds if the CPU cannot touch its memory. One thread passes it each range whole.
+/// The further functions that a back end supplies if the CPU cannot access its memory. The kernels of such a
+/// back end are called by a single CPU thread, which passes each range undivided.
 struct Device {
   /// Returns the reason why no device can be used, or null if one can.
   const char* (*missing)();
@@ -94,7 +95,8 @@ struct Device {
   /// and throws if that fails.
   Share (*open)(int node_rank, int node_ranks);
 
-  /// CPU memory for copy_aside, which runs beside the kernels and does not wait for them.
+  /// The CPU memory that copy_aside uses. Such a copy runs at the same time as the kernels, and does not wait
+  /// for them.
   const Memory* staging;
   void (*copy_aside)(void* to, const void* from, std::size_t bytes);
   bool (*copied_aside)();

@@ -105,7 +105,7 @@ struct BlockBlas {
 
 struct BlasKernels {
   void (*run[precisions])(const FusedBlas&, Range vectors);
-  /// In 64 and 32 bits.
+  /// These kernels exist only in 64 and 32 bits.
   void (*run_block[precisions])(const BlockBlas&, Range vectors);
   /// [to][from], for different precisions. The range counts the narrower field's vectors.
   void (*convert[precisions][precisions])(const Convert&, Range vectors);

@@ -8,7 +8,8 @@ namespace ql::abi {
 /// There is one link for each pair of opposite neighbours in the 3^4 hypercube.
 constexpr int brillouin_links = 40;
 
-/// Where each link leads. Successive ones differ in x, so that they read nearly the same vectors.
+/// The offset of the neighbour to which each link leads. Successive offsets differ in x, so that they read
+/// nearly the same vectors.
 constexpr struct BrillouinOffsets {
   int along[brillouin_links][4];
 } brillouin_offsets = [] {
@@ -20,7 +21,7 @@ constexpr struct BrillouinOffsets {
 }();
 
 /// In the hopping term, the neighbour at offset d has the spin matrix 1 - slope gamma . d. This is the slope if
-/// d has four steps, and it doubles with each one fewer.
+/// all four components of d are nonzero, and it doubles for each component that is zero.
 constexpr double brillouin_slope = 8.0 / 27;
 
 /// Neighbour 2 i lies along link i, and 2 i + 1 the opposite way. The halo holds whole spinors. Of the hints,

@@ -10,7 +10,7 @@ namespace ql::abi {
 struct CloverInvert {
   void* out;
   void* twisted_out;  ///< Null if the term has no twisted mass.
-  DiagonalTerm term;  ///< Without a twisted_clover.
+  DiagonalTerm term;  ///< Its twisted_clover must be null.
   int live_lanes;
 };
 

@@ -1,6 +1,7 @@
 // Derivatives with respect to the links, in 64 bits.
 //
-// A force F is traceless and anti-Hermitian, and S(exp(t X) U) grows as -2 t tr(X F). TA(W) is that part of W.
+// A force F is traceless and anti-Hermitian, and S(exp(t X) U) grows as -2 t tr(X F). TA(W) is the traceless
+// anti-Hermitian part of W.
 #pragma once
 
 #include "kernels/abi/links.hpp"
@@ -44,21 +45,23 @@ struct SiteLogDet {
 
 /// A stout step on `count` links of each site: U' = exp(Z) U, with Z = -rho TA(Omega).
 struct StoutStep {
-  const void* plaquettes;  ///< Omega^dagger of each.
+  const void* plaquettes;  ///< Omega^dagger for each of the links.
   int count;
   double rho;
-  int terms;  ///< Of the series in ad Z.
+  int terms;  ///< The number of terms to take of the series in ad Z.
 };
 
-/// Turns the force on U' into that on U at fixed Z. The rest is that of Re tr(Gamma Omega) at fixed Gamma.
+/// Turns the force on U' into the force on U at fixed Z, and computes a matrix Gamma for each link. The rest of
+/// the force is the force of Re tr(Gamma Omega) at fixed Gamma.
 struct PullBack {
   StoutStep step;
   SomeMatrices force, gamma;
-  /// Whether the action also has -ln det of the step's Jacobian. No staple may then be smeared.
+  /// Whether the action also has -ln det of the step's Jacobian. The step must then smear none of the links in
+  /// its staples.
   bool jacobian;
 };
 
-/// Sums that ln det.
+/// Sums ln det of the Jacobian of a stout step.
 struct LogJacobian {
   StoutStep step;
   Sums sums;

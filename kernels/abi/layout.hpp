@@ -59,7 +59,7 @@ struct CopyLinks {
 };
 
 struct LayoutKernels {
-  /// For fields in 64 and 32 bits.
+  /// These kernels exist only for fields in 64 and 32 bits.
   SiteKernel<CopySpinors> import_spinors[precisions], export_spinors[precisions];
   SiteKernel<CopyLinks> import_links, export_links;
 };

@@ -7,7 +7,7 @@ namespace ql::abi {
 
 struct Factor {
   int neighbour;
-  int matrix;  ///< Which of that site's matrices.
+  int matrix;  ///< The index of the matrix among those of the neighbour's site.
   bool adjoint;
 };
 
@@ -26,7 +26,7 @@ struct PathSum {
   void* out;
   const void* in;
   int outputs, inputs;  ///< Matrices per site.
-  int output_rows;      ///< The rest are not stored.
+  int output_rows;      ///< Only this many rows of each output are stored.
   int path_count;
   const Path* paths;
 };
@@ -46,8 +46,8 @@ enum class ToGroup {
   projection,
 };
 
-/// Multiplies each site's first links from the left by what becomes of offset + scale times its matrix in
-/// `sums`.
+/// For each matrix X that a site has in `sums`, maps offset + scale X into SU(N), and multiplies the site's
+/// link with the same index by the result, from the left.
 struct Rotate {
   void* links;
   const void* sums;

@@ -1,4 +1,4 @@
-// Products of dense matrices: batches of them, and those of multigrid.
+// Products of dense matrices: batched products, and the transfers and coarse stencil of multigrid.
 #pragma once
 
 #include "kernels/abi/stencil.hpp"
@@ -13,8 +13,8 @@ struct MatrixProduct {
   int rows, columns, inner;
 };
 
-/// Converts between a field and its weights in a basis, lane by lane, over some vectors that share those
-/// weights.
+/// Restricts a field to its weights in a basis, or prolongs the weights to a field. Each lane has its own
+/// weights, which all the vectors of the range share.
 ///
 /// The numbers that one source or one basis vector has at a site are cut into pieces, which belong to the
 /// chiralities in turn.
@@ -22,7 +22,7 @@ struct Transfer {
   void* field;                  ///< [vector][source][piece][number]
   const void* basis;            ///< [vector][basis vector][piece][number]
   void* weights;                ///< [chirality][basis vector][source]
-  const std::int32_t* vectors;  ///< The vector of each step. A spare one follows, to look ahead into.
+  const std::int32_t* vectors;  ///< The vector of each step. A spare entry follows, for prefetching.
   int sources, basis_vectors, chiralities, pieces, piece_size;
   bool adds;  ///< Whether to add to the result's old value.
 };
@@ -32,8 +32,8 @@ struct Transfer {
 /// A vector of a coarse field is one site, and its lanes hold a column: `height` complex vectors, with zeros
 /// past the first `rows` numbers. A field is [site][source][column], and a square matrix is `rows` columns.
 struct CoarseProduct {
-  /// The halo holds whole sites, and there are no phases. With no neighbours for each step, all steps share the
-  /// same `offsets` neighbours.
+  /// The halo holds whole sites, and there are no phases. If neighbours_per_step is 0, all steps share one list
+  /// of `offsets` neighbours.
   StencilTable table;
   void* out;
   const void* matrices;  ///< [site][offset]
@@ -43,9 +43,9 @@ struct CoarseProduct {
 };
 
 struct MatrixKernels {
-  /// In 64 and 32 bits.
+  /// These kernels exist only in 64 and 32 bits.
   void (*multiply[precisions])(const MatrixProduct&, Range vectors);
-  // The rest are in 32 bits.
+  // The remaining kernels work in 32 bits.
   /// weights = basis^dagger field
   void (*restrict_to_coarse)(const Transfer&, Range steps);
   /// field = basis weights

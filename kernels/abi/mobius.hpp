@@ -1,8 +1,8 @@
 // The kernels of domain-wall fermions: Wilson's hopping term H, with terms in the fifth dimension on both
 // sides.
 //
-// S is the hopping term in s. It shifts each chirality by one slice, and multiplies by -mass where it goes
-// round.
+// S is the hopping term in s. It shifts each chirality by one slice, and multiplies by -mass where it wraps
+// round from one wall to the other.
 #pragma once
 
 #include "kernels/abi/wilson.hpp"
@@ -37,10 +37,11 @@ struct FifthTerms {
   FifthTerm on_dslash, on_x;
 };
 
-/// Memory in which the slices of a site wait for one another. Calls that run at the same time need their own.
+/// Memory that holds the results of a site's slices until all of them are known. Calls that run at the same
+/// time must each have their own.
 struct Scratch {
   void* spinors;  ///< [row][2 Ls] spinors, in the precision of the arithmetic.
-  int rows;       ///< A CPU needs one. A device needs at least one for each source.
+  int rows;       ///< A CPU needs one row. A device needs at least one for each source.
 };
 
 struct MobiusDslash {

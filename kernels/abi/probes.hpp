@@ -1,4 +1,4 @@
-// The limits of the machine, which benchmarks are held against.
+// Kernels that measure the limits of the machine, with which the benchmarks are compared.
 #pragma once
 
 #include "kernels/abi/backend.hpp"

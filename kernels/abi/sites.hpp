@@ -26,7 +26,7 @@ struct SiteMap {
 template <class Arguments>
 using SiteKernel = void (*)(const Arguments&, const SiteMap&, const Sums&, Range vectors);
 
-/// With the global site, this fixes a sequence of random numbers.
+/// Together with the global index of a site, this fixes a sequence of random numbers.
 struct RandomStream {
   std::uint64_t seed, use, stream;
 };
@@ -129,8 +129,8 @@ struct PhaseStaggeredLinks {
 };
 
 /// Fits the third row of each of a site's eight links by a factor times the conjugated cross product of the
-/// others. Without `compressed`, it keeps the largest value of each finding. With it, it writes the first two
-/// rows divided by `size`, and the factors times `size`.
+/// others. If `compressed` is null, the kernel keeps the largest value of each finding. Otherwise it writes
+/// there the first two rows divided by `size`, and the factors times `size`.
 struct CompressStaggeredLinks {
   enum Finding { first_row_squared, factor_squared, error_squared, findings };
   void* compressed;

@@ -8,9 +8,9 @@ namespace ql::abi {
 /// The one-link term and the three-link term.
 constexpr int max_staggered_terms = 2;
 
-/// Eight neighbours at the same distance. A site's links are one block, [direction][row][column]. They hold the
-/// staggered phases and signs, and the backward ones are already adjoint. If they are compressed, a factor for
-/// each direction follows them.
+/// The one-link or the three-link term, which has eight neighbours at the same distance. A site's links are one
+/// block, [direction][row][column]. They hold the staggered phases and signs, and the backward ones are already
+/// adjoint. If they are compressed, a factor for each direction follows them.
 struct StaggeredTerm {
   const void* links;
   /// Whether the third row is the factor times the conjugate of the cross product of the other two.

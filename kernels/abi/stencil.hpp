@@ -46,7 +46,8 @@ struct StencilTable {
   const Selection* selections;
   /// [selection][lane]. For each lane of the mask, this is the place in the halo record that fills it.
   const std::uint8_t* selected_lanes;
-  /// A halo is a row of records [source][s][component] of packed lanes. This counts the sites before each.
+  /// A halo is a row of records [source][s][component] of packed lanes. This array gives the number of sites
+  /// that come before each record.
   const std::int32_t* halo_sites;
   const void* halo;  ///< May be read up to halo_padding bytes past its end.
   bool float_halo;   ///< Whether the halo of a 16-bit field has 32 bits.

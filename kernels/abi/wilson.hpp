@@ -13,7 +13,8 @@ struct WilsonStencil : Stencil {
   const void* links;  ///< [vector][direction][row][column], with the backward ones already adjoint.
   int link_rows;  ///< If there are fewer rows than colours, the third is the conjugate of their cross product.
   bool dagger;
-  Weights weights;  ///< The w of H. They are the same for its adjoint, where each stays with its projector.
+  /// The weights w of H. The adjoint is given the same weights, and keeps each with its spin projector.
+  Weights weights;
 };
 
 /// diagonal + factor * clover + i gamma5 twisted_mass * twisted_clover

@@ -17,8 +17,8 @@ struct Sources {
   QL_INLINE std::int64_t operator[](int source) const { return first + std::int64_t{source} * stride; }
 };
 
-/// One of the pieces of n numbers that a block is cut into, to fit in the registers. Results wait on the stack,
-/// because `out` may be `in`.
+/// Mixes one piece of each source's block. A block is cut into pieces of n numbers so that a piece fits in the
+/// registers. The results are kept on the stack until all are known, because `out` may be `in`.
 template <class C, int n, int pieces>
 inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) {
   using Pieces = Blocks<Floating<C>, n>;
@@ -61,7 +61,7 @@ inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vecto
   }
 }
 
-/// At one vector and one s, on blocks of n numbers.
+/// Runs the mixes and adds to the Gram matrix at one vector and one s. A block has n numbers.
 template <class C, int n>
 QL_CPU_NOINLINE void block_blas_at(const abi::BlockBlas& blas, std::int64_t vector, int s) {
   constexpr int pieces = n == abi::spinor_size ? 2 : 1;

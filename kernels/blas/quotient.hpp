@@ -24,7 +24,8 @@ inline QL_INLINE Number divided(Number a, Number b) {
   return Number{a.im * ratio + a.re, a.im - a.re * ratio} / (b.im * ratio + b.re);
 }
 
-/// It never divides by zero, which a Fortran application may trap.
+/// Computes the quotient for one source. It never divides by zero, because a Fortran application may trap on
+/// such a division.
 inline QL_INLINE void divide(const abi::Quotients& args, std::int64_t source) {
   const double* const sums = args.sums + 2 * source * args.products;
   Number divisor = number_at(sums) * args.weights[0];

@@ -1,4 +1,5 @@
-// The Brillouin Dslash. The sums grow in `out`, so a link serves all sources in turn.
+// The Brillouin Dslash. The sums are accumulated in `out`, so that each link can be applied to all sources in
+// turn.
 #pragma once
 
 #include "kernels/brillouin/spin.hpp"
@@ -76,7 +77,7 @@ class PreparedNeighbour {
     return space;
   }
 
-  /// One colour of the link times that spinor, for each spin.
+  /// Returns colour `row` of the link times the spinor, for each spin.
   QL_INLINE Values<C, abi::spins> times(const Real* spinor, int row) const {
     constexpr int n = abi::colours;
     const auto entries = typename F::View{link_}.unscaled(row * n);
@@ -118,7 +119,8 @@ class PreparedLink {
     is_first_ = link == 0;
   }
 
-  /// Successive links differ in x, as do the steps of a group, so most spinors will just have been read.
+  /// Chooses what to prefetch for a later link. Successive links differ in x, as do the steps of a group, so
+  /// most of that link's spinors will just have been read.
   QL_INLINE void expect(const abi::BrillouinStencil& stencil, std::int64_t step, int link, abi::Range group) {
     const std::int32_t vector = Prepared::neighbour_of(stencil, step, link, Way::forward).vector;
     cold_ = stencil.hints.prefetch;
@@ -163,7 +165,7 @@ class PreparedLink {
   }
 
  private:
-  Prepared neighbours_[2];  ///< By Way.
+  Prepared neighbours_[2];  ///< Indexed by Way.
   const Slope<Real>* slope_;
   Real* out_;
   bool is_first_, cold_;
@@ -173,7 +175,8 @@ class PreparedLink {
 
 /// Each block takes this many links in turn, while its sum is in the nearest cache.
 constexpr int links_per_run = 2;
-/// Neighbouring steps take each run in turn, so that they share spinors while these are in the second cache.
+/// Neighbouring steps take each run in turn, so that they share spinors while these are in the second-level
+/// cache.
 constexpr std::int64_t steps_per_group = 8;
 static_assert(abi::brillouin_links % links_per_run == 0);
 

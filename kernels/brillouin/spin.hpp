@@ -12,7 +12,7 @@ namespace {
 template <class Real>
 struct Slope {
   Real along[4];
-  unsigned axes;  ///< One bit for each that is not zero.
+  unsigned axes;  ///< One bit for each axis whose factor is not zero.
 };
 template <class Real>
 struct Slopes {

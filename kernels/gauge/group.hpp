@@ -1,6 +1,7 @@
-// From any colour matrix to one of SU(N): the exponential and the polar projection, for any N.
+// Maps that take any colour matrix into SU(N): the exponential and the polar projection, for any N.
 //
-// Each lane takes as many steps as it needs itself, so that a site's result does not depend on its company.
+// Each lane takes as many steps as it needs itself, so that a site's result does not depend on the other sites
+// in its vector.
 #pragma once
 
 #include "kernels/abi/links.hpp"
@@ -43,7 +44,8 @@ inline QL_INLINE Matrix<C> traceless_antihermitian(const Matrix<C>& x) {
   return affine(real_mul(C::splat(-0.5 / abi::colours), trace_of<C>(a)), C::splat(0.5), a);
 }
 
-/// By halving until the norm is at most 1/4, where twelve terms of the series leave 3e-18, and squaring back.
+/// Computes exp(a) by scaling and squaring. The matrix is halved until its norm is at most 1/4, where twelve
+/// terms of the series leave an error of 3e-18.
 template <class C>
 inline QL_DEVICE Matrix<C> exponential(Matrix<C> a) {
   constexpr int terms = 12;
@@ -61,13 +63,14 @@ inline QL_DEVICE Matrix<C> exponential(Matrix<C> a) {
 }
 
 /// X (X^dagger X)^(-1/2), by the iteration of Newton and Schulz, which takes singular values from (0, sqrt 3)
-/// to one. Small ones grow by half in each step.
+/// to one. A small singular value grows by a factor of 3/2 in each step.
 template <class C>
 inline QL_DEVICE Matrix<C> unitary_factor(Matrix<C> x) {
   constexpr int most_steps = 100;
   const C zero = C::splat(0);
   const C one = C::splat(1);
-  // The norm bounds them. The addend keeps a zero matrix from dividing by zero.
+  // The norm is an upper bound on the singular values. The tiny addend avoids a division by zero for a zero
+  // matrix.
   const C scale = inverse_sqrt(squared_norm(x) + C::splat(1e-300));
   x = affine(zero, real_mul(C::splat(1.7), scale), x);
   abi::LaneMask open = first_lanes(C::lanes);
@@ -80,7 +83,8 @@ inline QL_DEVICE Matrix<C> unitary_factor(Matrix<C> x) {
   return affine(zero, select(open, C::splat(__builtin_nan("")), one), x);
 }
 
-/// By the recurrence of Faddeev and LeVerrier, which needs no pivots and is stable for a unitary matrix.
+/// Computes the determinant by the recurrence of Faddeev and LeVerrier, which needs no pivots and is stable for
+/// a unitary matrix.
 template <class C>
 inline QL_DEVICE C determinant(const Matrix<C>& u) {
   Matrix<C> power = u;

@@ -34,21 +34,22 @@ inline QL_INLINE void accumulate(void* field, std::int64_t index, double factor,
   Matrices<C>::write(field, index, plus(Matrices<C>::read(field, index), factor, a));
 }
 
-/// Of two anti-Hermitian matrices.
+/// Both matrices must be anti-Hermitian, because b a is taken to be the adjoint of a b.
 template <class C>
 inline QL_INLINE Matrix<C> commutator(const Matrix<C>& a, const Matrix<C>& b) {
   const Matrix<C> ab = fast_product(a, b);
   return plus(ab, -1, adjoint(ab));
 }
 
-/// The coefficients of T^a = i lambda^a / 2, with Gell-Mann's matrices, in the real parts. Each entry off the
-/// diagonal names the generator that has its index; those on it name the diagonal ones.
+/// The coefficients of an element in the basis T^a = i lambda^a / 2, where lambda^a are Gell-Mann's matrices.
+/// They are held in the real parts, and are indexed like the entries of a colour matrix: an index off the
+/// diagonal belongs to an off-diagonal generator, and an index on it to a diagonal generator.
 template <class C>
 using Coefficients = Values<C, generators>;
 
 inline QL_INLINE double diagonal_norm(int k) { return __builtin_sqrt(2.0 / ((k + 1) * (k + 2))); }
 
-/// Those of TA(x).
+/// Returns the coefficients of TA(x), the traceless anti-Hermitian part of x.
 template <class C>
 inline Coefficients<C> coefficients_of(const Matrix<C>& x) {
   constexpr int n = abi::colours;

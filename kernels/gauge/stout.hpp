@@ -1,4 +1,4 @@
-// The derivative of a stout step, U' = exp(Z) U with Z = -rho TA(Omega), and the determinant of that.
+// The derivative of a stout step, U' = exp(Z) U with Z = -rho TA(Omega), and the determinant of its Jacobian.
 //
 // With Y = -ad Z and J = (exp(Y) - 1) / Y, the step's Jacobian on one link is a rotation times K = 1 + J N.
 // N is the map X -> -rho TA(X Omega).
@@ -15,7 +15,7 @@ inline QL_INLINE Matrix<C> exponent_of(double rho, const Matrix<C>& omega) {
   return affine(C::splat(0), C::splat(-rho), traceless_antihermitian(omega));
 }
 
-/// Of one link.
+/// The factor K in the Jacobian of a stout step on one link.
 template <class C>
 class Jacobian {
  public:
@@ -31,10 +31,10 @@ class Jacobian {
 
   C determinant() const { return determinant_; }
 
-  /// ln det K changes by Re tr(this dOmega).
+  /// Returns the matrix G for which ln det K changes by Re tr(G dOmega).
   Matrix<C> gradient() const {
-    // tr(dJ N K^-1) is tr(dY E), where E is the derivative of J in the direction N K^-1. An imaginary step that
-    // is far below the rounding gives it exactly.
+    // tr(dJ N K^-1) is tr(dY E), where E is the derivative of J in the direction N K^-1. A finite difference
+    // with an imaginary step far below the rounding error gives E exactly.
     constexpr double tiny = 0x1p-100;
     const AlgebraMap<C> zero = diagonal_map<C>(0);
     AlgebraMap<C> series = composed(zero, n_, inverse_);

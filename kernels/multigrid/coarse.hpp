@@ -31,7 +31,8 @@ QL_CPU_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* 
   }
 }
 
-/// The same for the sources from `first` on, as many at a time as the registers hold.
+/// out += matrix in, for all the sources from `first` on. They are taken as many at a time as the registers
+/// hold.
 template <class C, int width, class Real = typename C::Real>
 inline QL_INLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
                                            const Real* in, const Real* ahead, int first) {

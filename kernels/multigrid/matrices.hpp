@@ -23,7 +23,7 @@ struct Strided {
 template <class Real>
 Strided(Real*, std::ptrdiff_t, std::ptrdiff_t) -> Strided<Real>;
 
-/// From a place and steps that count complex vectors.
+/// Makes a Strided matrix from a start and two steps, all of which are counted in complex vectors.
 template <class C, class Void>
 inline QL_INLINE auto strided(Void* data, std::int64_t first, int row_step, int column_step) {
   return Strided{Vectors<C>::address(data, first), row_step * Vectors<C>::words,
@@ -32,7 +32,7 @@ inline QL_INLINE auto strided(Void* data, std::int64_t first, int row_step, int 
 
 enum class Left { plain, conjugate };
 
-/// out = left right, or out plus that.
+/// out = left right, or out += left right if `adds` is set.
 template <class C, Left form>
 struct LaneProduct {
   using Real = typename C::Real;
@@ -45,7 +45,7 @@ struct LaneProduct {
   int rows, columns, inner;
   bool adds;
 
-  /// Rows and columns that are left over make tiles of one.
+  /// The number of tiles. Rows and columns that are left over form tiles of height or width one.
   QL_INLINE int tiles() const {
     return (rows / tile_height + rows % tile_height) * (columns / tile_width + columns % tile_width);
   }
@@ -66,7 +66,7 @@ struct LaneProduct {
     }
   }
 
-  /// The entries that are summed in registers together. Returns their width.
+  /// Computes one tile, whose entries are summed in registers together. Returns the width of the tile.
   template <int height, int width>
   QL_CPU_NOINLINE int run_tile(int row, int column) const {
     const Strided<Real> to = out.from(row, column);

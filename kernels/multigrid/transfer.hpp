@@ -7,7 +7,7 @@
 namespace ql::kernels {
 namespace {
 
-/// One piece of one vector, of all sources and all basis vectors.
+/// The matrices for one piece of one vector. They cover all sources and all basis vectors.
 template <class C>
 struct TransferPiece {
   using Real = typename C::Real;
@@ -31,8 +31,8 @@ inline QL_INLINE Strided<const Real> transposed(const Strided<Real>& matrix) {
   return {matrix.first, matrix.column_step, matrix.row_step};
 }
 
-/// Runs product_of(piece) for each piece. Its rows are too many streams for the hardware, so those of the next
-/// piece are prefetched between the tiles.
+/// Runs product_of(piece) for each piece. A piece has more rows than the hardware prefetcher can follow, so the
+/// rows of the next piece are prefetched between the tiles.
 template <class C, class ProductOf>
 inline QL_INLINE void for_each_piece(const abi::Transfer& args, abi::Range steps, const ProductOf& product_of) {
   const int rows = args.basis_vectors + args.sources;

@@ -60,16 +60,16 @@ struct FixedPoint {
   /// Finds the scale of a block, and then rounds its numbers.
   class Encoder {
    public:
-    /// Magnitudes are compared by their bits, among which NaN is the largest, so that it reaches the scale.
+    /// Magnitudes are compared by their bits. A NaN then counts as the largest, and so makes the scale NaN too.
     QL_INLINE void include(C a) {
       const auto magnitude = [](Floats x) QL_LAMBDA { return __builtin_bit_cast(Words, x) & 0x7fffffffU; };
       largest_ = larger(largest_, larger(magnitude(real_parts(a)), magnitude(imaginary_parts(a))));
     }
 
     QL_INLINE Words settle_scale() {
-      // Two short of the top, to leave room for rounding.
+      // The largest number is stored as 32766, two short of 2^15, to leave room for rounding.
       constexpr float full = 32766 * 65536.F;
-      // Smaller sites keep the scale of this one, which is still a normal float.
+      // A block whose numbers are all below `least` gets the scale of `least`, which is still a normal float.
       const auto least = __builtin_bit_cast(Words, Floats{} + 0x1p-90F);
       const auto largest = __builtin_bit_cast(Floats, larger(largest_, least));
       inverse_ = full / largest;

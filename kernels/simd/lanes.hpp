@@ -1,4 +1,5 @@
-// What kernels ask of single lanes. A CPU's thread holds all those of a vector, and a GPU's holds one.
+// Operations on the single lanes of a vector. A CPU thread holds all the lanes of a vector, and a GPU thread
+// holds one.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +22,7 @@ struct VectorOf<T, 1> {
 template <class T, int n>
 using Lanes = typename VectorOf<T, n>::Type;
 
-/// Between those of floats and of integers.
+/// Converts each lane from a float to an integer, or from an integer to a float.
 template <class To, class From>
 inline QL_INLINE To converted(From lanes) {
   if constexpr (sizeof(From) > sizeof(float)) {

@@ -1,5 +1,5 @@
-// Streaming stores, a few at a time. Each holds one of the core's few line buffers until memory has taken it,
-// so a burst of them stops the loads as well.
+// Issues streaming stores a few at a time. Each such store holds one of the core's few line buffers until
+// memory has taken it, so a burst of stores stalls the loads as well.
 #pragma once
 
 #include "kernels/simd/storage.hpp"
@@ -7,7 +7,7 @@
 namespace ql::kernels {
 namespace {
 
-/// Holds one spinor on its way out, in a format that is stored as it is computed.
+/// Holds one spinor until it has been streamed to its field, which must have a floating-point format.
 template <class C>
 class Outbox {
   using Real = typename C::Real;
@@ -15,14 +15,14 @@ class Outbox {
  public:
   static constexpr int shares = abi::directions;
 
-  /// Where to write what will go to this address.
+  /// Returns the buffer into which the caller writes the spinor that is to be stored at this address.
   QL_INLINE Real* take(Real* address) {
     flush();
     to_ = address;
     return held_;
   }
 
-  /// In their order.
+  /// Streams one share of the held spinor to memory. The shares must be sent in increasing order.
   QL_INLINE void send_share(int share) {
     if (to_ == nullptr) return;
     QL_UNROLL for (int k = share * abi::spinor_size / shares; k < (share + 1) * abi::spinor_size / shares; ++k)

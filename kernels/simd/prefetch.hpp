@@ -12,10 +12,10 @@ namespace {
 
 constexpr std::size_t cache_line = 64;
 
-/// The values are __builtin_prefetch's.
+/// The values are those of the locality argument of __builtin_prefetch.
 enum class Reuse { none = 0, soon = 2, at_once = 3 };
 
-/// A GPU hides its latency behind other threads instead.
+/// This does nothing on a GPU, which hides the latency of memory behind other threads.
 template <Reuse reuse>
 inline QL_INLINE void prefetch_line([[maybe_unused]] const char* address) {
 #ifndef __CUDACC__
@@ -31,8 +31,8 @@ inline QL_INLINE void prefetch(const void* object, int part = 0) {
   QL_UNROLL for (std::size_t byte = 0; byte < share; byte += cache_line) prefetch_line<reuse>(start + byte);
 }
 
-/// A stencil table is read in order, but beside so many software requests the hardware falls behind on it. A
-/// prefetch past the table's end is harmless.
+/// A stencil table is read in order, but among so many software prefetches the hardware prefetcher does not
+/// keep up with it. A prefetch past the table's end is harmless.
 template <int per_step = 1, class Entry>
 inline QL_INLINE void prefetch_table(const Entry* entries_of_step) {
   constexpr std::size_t bytes = per_step * sizeof(Entry);

@@ -7,7 +7,8 @@
 namespace ql::kernels {
 namespace {
 
-/// Twelve independent real chains cover the latency of two multiply-add pipes, and fit in sixteen registers.
+/// Six complex chains are twelve independent real ones, which cover the latency of two multiply-add pipes, and
+/// fit in sixteen registers.
 constexpr int probe_chains = 6;
 template <class C>
 constexpr double flops_per_round = 4.0 * probe_chains * C::lanes;

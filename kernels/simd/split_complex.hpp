@@ -49,7 +49,8 @@ struct SplitComplex {
   }
   static QL_INLINE void end_streaming() { Simd::end_streaming(); }
 
-  /// The first `count` lanes, from 2 count reals at any address. May read a whole vector further.
+  /// Loads the first `count` lanes from 2 count reals, which need not be aligned. It may read a whole vector
+  /// further.
   static QL_INLINE C load_packed(const Real* from, int count) {
     return {Simd::load_unaligned(from), Simd::load_unaligned(from + count)};
   }
@@ -111,10 +112,10 @@ struct SplitComplex {
   friend QL_INLINE C real_madd(C a, C b, C c) {
     return {Simd::madd(a.re, b.re, c.re), Simd::madd(a.re, b.im, c.im)};
   }
-  /// a as a store and a load would leave it.
+  /// Returns a, rounded as it would be by storing it and loading it again.
   friend QL_INLINE C as_stored(C a) { return a; }
-  /// a, kept in registers. On x86 GCC would otherwise load it again for each multiply-add, and loads would set
-  /// the pace.
+  /// Returns a, and forces it into registers. On x86 GCC would otherwise load it again for each multiply-add,
+  /// and loads would set the pace.
   friend QL_INLINE C held(C a) {
 #if defined(QL_TUNED) && defined(__x86_64__)
     __asm__("" : "+v"(a.re), "+v"(a.im));

@@ -37,14 +37,15 @@ inline QL_INLINE C scaled(C scale, C a) {
   return real_mul(scale, a);
 }
 
-/// The format of numbers that are stored as they are computed. kernels/simd/fixed_point.hpp has the other.
+/// The floating-point format, in which numbers are stored in the precision of the arithmetic. The 16-bit format
+/// is in kernels/simd/fixed_point.hpp.
 template <class Complex>
 struct Floating {
   using C = Complex;
   using Word = typename C::Real;
   static constexpr bool is_floating = true;
 
-  /// Of a block of n numbers, per lane.
+  /// The number of words that a block of n complex numbers takes in each lane.
   static constexpr std::ptrdiff_t words(std::ptrdiff_t n) { return 2 * n; }
 
   /// Loads each number when it is asked for, which leaves the registers to the arithmetic.
@@ -61,7 +62,7 @@ struct Floating {
   static QL_INLINE void write(Word* to, const Values<C, n>& values) {
     QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, values[k]);
   }
-  /// If `streaming`, past the caches.
+  /// If `streaming` is set, the stores bypass the caches.
   template <int n>
   static QL_INLINE void write(Word* to, const Values<C, n>& values, bool streaming) {
     if (streaming) {
@@ -70,7 +71,7 @@ struct Floating {
       write(to, values);
     }
   }
-  /// For a size that is known only at run time.
+  /// Writes number(0) to number(n - 1), for a block whose size is known only at run time.
   template <class Number>
   static QL_INLINE void write(Word* to, int n, const Number& number) {
     for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, number(k));
@@ -160,8 +161,8 @@ class Chirality {
   decltype(View{}.unscaled()) half_;
 };
 
-/// Writes a spinor from half_of(chirality): one chirality at a time fits in the registers. A format with a
-/// scale must wait for both, and does not stream.
+/// Writes a spinor from half_of(chirality): one chirality at a time fits in the registers. The 16-bit format
+/// needs both chiralities to find its scale, and never uses streaming stores.
 template <class F, class HalfOf>
 inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool streaming,
                                          const HalfOf& half_of) {

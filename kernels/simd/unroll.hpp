@@ -40,8 +40,8 @@ struct Index {
   constexpr operator int() const { return i; }
 };
 
-/// Hides how an address was computed. GCC would otherwise work out that of every number in a block separately,
-/// ahead of the loop and on the stack, where one register and constant offsets do.
+/// Hides how an address was computed. GCC would otherwise work out the address of every number in a block ahead
+/// of the loop, and keep them all on the stack, although one register and constant offsets are enough.
 template <class T>
 inline QL_INLINE T* opaque(T* address) {
 #ifdef QL_TUNED

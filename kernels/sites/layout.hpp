@@ -61,8 +61,8 @@ class ApplicationSite {
   std::int64_t offset_;
 };
 
-/// Prefetches this lane's share of some numbers of the next vector. The first lane would otherwise wait for
-/// all.
+/// Prefetches this lane's share of some numbers of the next vector. The first lane of that vector would
+/// otherwise wait for all of them to be loaded.
 template <class Real>
 inline QL_INLINE void prefetch_next(const Site& site, void* field, std::int64_t numbers, std::int64_t first,
                                     std::int64_t count) {

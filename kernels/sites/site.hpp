@@ -14,7 +14,7 @@ namespace {
 
 constexpr int time_axis = abi::axes - 1;
 
-/// One lane of consecutive complex vectors. Real is const for reading alone.
+/// One lane of consecutive complex vectors. Real is a const type if the numbers are only read.
 template <class Real>
 struct LaneNumbers {
   Real* first;
@@ -62,7 +62,7 @@ class Site {
   }
 
   QL_INLINE void add(int sum, Number term) const { lane_of(sums_).set(sum, lane_of(sums_)[sum] + term); }
-  /// A value that is not a number is passed over.
+  /// Keeps the largest value that has been reported for a finding. A NaN is ignored.
   QL_INLINE void keep_largest(int finding, double value) const {
     const LaneNumbers<double> kept = lane_of(sums_);
     double& largest = kept.first[finding / 2 * kept.step + finding % 2 * kept.imaginary];
@@ -89,7 +89,7 @@ class SiteRandom {
                        std::uint64_t later_stream = 0)
       : key_{{random.seed, random.use}}, counter_{{global_site, random.stream + later_stream, 0, 0}} {}
 
-  /// In (0, 1].
+  /// Draws a number uniformly from (0, 1].
   QL_DEVICE double uniform() {
     if (drawn_ == words_per_block) {
       words_ = philox4x64(counter_, key_);
@@ -99,7 +99,7 @@ class SiteRandom {
     return static_cast<double>((words_.v[drawn_++] >> 11) + 1) * 0x1p-53;
   }
 
-  /// With weight exp(-|z|^2).
+  /// Draws a complex number z with weight exp(-|z|^2).
   QL_DEVICE Number gaussian() {
     const double radius = sqrt(-log(uniform()));
     return polar(radius, two_pi * uniform());

@@ -1,4 +1,5 @@
-// The staggered Dslash. It does little arithmetic with each link, so its speed is that of the stream of links.
+// The staggered Dslash. It does little arithmetic with each link, so its speed is set by the rate at which the
+// links can be read.
 #pragma once
 
 #include "kernels/abi/staggered.hpp"
@@ -13,7 +14,7 @@ namespace {
 template <class F>
 using ColourVectors = Blocks<F, abi::colours>;
 
-/// Sources that go through a link while it is in the registers.
+/// The sources that are multiplied by a link while that link is in the registers.
 struct SourceGroup {
   static constexpr int capacity = 16;
 
@@ -38,7 +39,7 @@ template <class F, bool compressed>
 using TermLinks = Blocks<F, compressed ? abi::compressed_staggered_links : abi::whole_staggered_links>;
 
 /// Prefetches a step's links, a share at each direction. The links of all terms advance together, because a
-/// core draws more from two streams than from one.
+/// core draws more bandwidth from two streams than from one.
 template <class F>
 class LinkPrefetcher {
  public:
@@ -47,7 +48,7 @@ class LinkPrefetcher {
       const bool own_term = i < stencil.term_count;
       const abi::StaggeredTerm& term = stencil.terms[own_term ? i : 0];
       const std::size_t bytes = term.compressed ? TermLinks<F, true>::bytes : TermLinks<F, false>::bytes;
-      // A lone term is taken at twice the pace.
+      // If there is only one term, both streams fetch its links, and each takes every second share.
       next_[i] = static_cast<const char*>(term.links) + stencil.table.vectors[step] * bytes +
                  (own_term ? 0 : bytes / shares);
       strides_[i] = stencil.term_count == streams ? bytes / shares : streams * bytes / shares;

@@ -24,7 +24,7 @@ class Column {
   std::ptrdiff_t stride_;
 };
 
-/// The lane from which a permutation fills each lane. The lanes to which it sends each follow these.
+/// Returns a permutation's row that says where each lane comes from. The next row says where each lane goes to.
 template <class C>
 inline QL_INLINE const std::uint8_t* permuted_lanes(const abi::StencilTable& table,
                                                     std::ptrdiff_t permutation) {

@@ -72,11 +72,12 @@ QL_DEVICE void assemble_clover(const abi::PathSum& args, abi::Range steps) {
   }
 }
 
-/// Lost in any pivot that is not zero. A zero one gets a harmless rotation, or at worst a huge inverse.
+/// This is added to each pivot, and is lost in rounding unless the pivot is zero. A zero pivot then gives a
+/// harmless rotation, or at worst a huge inverse.
 constexpr double tiny_pivot = 1e-140;
 
-/// Applies to a and b the Givens rotations that make a upper triangular. Without any pivoting, so that all
-/// lanes do the same work, an indefinite block loses no accuracy.
+/// Applies to a and b the Givens rotations that make a upper triangular. They lose no accuracy on an indefinite
+/// block, and need no pivoting, so all lanes do the same work.
 template <class C>
 inline QL_DEVICE void make_triangular(DenseBlock<C>& a, DenseBlock<C>& b) {
   for (int k = 0; k < block_rows; ++k)
@@ -111,8 +112,9 @@ inline QL_DEVICE void solve_block(DenseBlock<C>& a, DenseBlock<C>& b) {
   }
 }
 
-/// Replaces the upper triangle by that of (a + a^dagger) / 2. The computed inverse of a nearly singular block
-/// errs along its smallest eigenvector, where the residual hardly sees it. The mean keeps the error there; one
+/// Replaces the upper triangle of a by the upper triangle of (a + a^dagger) / 2. The error in the computed
+/// inverse of a nearly singular block lies along the eigenvector of the smallest eigenvalue, where it hardly
+/// affects the residual. Averaging the two triangles keeps the error in that direction, whereas taking one
 /// triangle alone would spread it over all directions.
 template <class C>
 inline QL_DEVICE void make_hermitian(DenseBlock<C>& a) {
@@ -188,7 +190,8 @@ QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range v
   }
 }
 
-/// The choice of method is made lane by lane, so that a site's result does not depend on its company.
+/// The choice of method is made lane by lane, so that a site's result does not depend on the other sites in its
+/// vector.
 template <class C>
 QL_DEVICE void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range vectors) {
   const abi::LaneMask live = first_lanes(args.live_lanes);

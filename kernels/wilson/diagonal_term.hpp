@@ -25,7 +25,7 @@ inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, 
     sum[row] = real_mul(diagonal_pair, psi[row]);
     sum[row + 1] = real_mul(swap_parts(diagonal_pair), psi[row + 1]);
   }
-  // By diagonals, so that neighbouring multiply-adds belong to different sums.
+  // The entries are taken diagonal by diagonal, so that neighbouring multiply-adds belong to different sums.
   QL_UNROLL for (int offset = 1; offset < n; ++offset) {
     QL_UNROLL for (int row = 0; row + offset < n; ++row) {
       const C entry = block[packed_entry(row, row + offset)];
@@ -36,7 +36,8 @@ inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, 
   return sum;
 }
 
-/// With few registers the sums take most of them, and psi must pass through one number at a time.
+/// The same product for a target with few registers. The sums take most of the registers, so psi is loaded one
+/// number at a time.
 template <FewRegisters C, class Clover, class Half>
 inline QL_INLINE HalfSpinor<C> block_times(const Clover& clover, int chirality, const Half& psi) {
   constexpr int n = abi::half_spinor_size;

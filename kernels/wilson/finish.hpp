@@ -45,8 +45,8 @@ QL_CPU_NOINLINE void finish_block_as(const Dslash& args, std::int64_t vector, in
   });
 }
 
-/// The hopping term is in an accumulator, which may be the block of `out` itself. All sweeps share one copy of
-/// this code.
+/// Finishes one block whose hopping term is in an accumulator, which may be the block of `out` itself. All
+/// sweeps share one copy of this code.
 template <class F, class Dslash>
 inline QL_INLINE void finish_block(const Dslash& args, std::int64_t vector, int block,
                                    const void* accumulator) {

@@ -35,7 +35,7 @@ void dslash_force(const abi::DslashForce& args, abi::Range steps) {
   }
 }
 
-/// One chirality of B.
+/// Returns one chirality of the matrix B that abi::LeafFactors defines.
 template <class C>
 inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
   if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr}, index);

@@ -22,7 +22,8 @@ struct WilsonNeighbours : Neighbours<F, abi::spinor_size, abi::half_spinor_size,
   }
 };
 
-/// The input of the hopping term, as a function of a view of a stored spinor. Domain walls have another.
+/// The input of the hopping term, as a function of a view of a stored spinor. This one is the spinor itself,
+/// whereas domain walls may use MixedInput.
 struct AsStored {
   template <class View>
   QL_INLINE View operator()(View psi) const {

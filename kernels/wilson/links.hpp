@@ -103,7 +103,7 @@ class LinksOnStack {
       if constexpr (rows_in_place > 0) in_place_[projector] = stored.unscaled(direction * rows_in_place * n);
     }
   }
-  /// The same, for a sweep that loads a site once for many blocks.
+  /// Calls `load` without inlining it, for a sweep that loads a site's links once for many blocks.
   QL_CPU_NOINLINE void load_out_of_line(const abi::WilsonStencil& stencil, std::int64_t vector) {
     load(stencil, vector);
   }

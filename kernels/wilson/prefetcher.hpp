@@ -86,7 +86,7 @@ class Prefetcher {
   /// Fetches one of eight shares. With any_rows, shares from 8 on are those of the spinors' following blocks.
   QL_INLINE void fetch(int share, int dslash = 0) { fetch_if(true, share, dslash); }
 
-  /// The same, but leaves out the link of direction `share` unless it is wanted.
+  /// Fetches a share as `fetch` does, but leaves out the link of direction `share` unless `wants_link` is set.
   QL_INLINE void fetch_if(bool wants_link, int share, int dslash = 0) {
     if constexpr (rows == any_rows) {
       if (--pace_.calls_left == 0) [[unlikely]] {
@@ -95,7 +95,8 @@ class Prefetcher {
       }
     } else {
       // Links are read once per sweep. The non-temporal hint keeps them from evicting the spinors, which are
-      // read eight times. At most one pointer is set, but calling both likely saves two jumps in every share.
+      // read eight times. At most one pointer is set, but marking both branches as likely saves two jumps in
+      // every share.
       const int of_step = dslash * abi::directions + share;
       if (streamed_links_ != nullptr) [[likely]]
         fetch_site<Reuse::none>(streamed_links_, most_link_share, of_step, wants_link);
@@ -120,7 +121,8 @@ class Prefetcher {
     int next_share = 0;
   };
 
-  /// The links and clover terms advance together, because a core draws more from several streams than from one.
+  /// The links and clover terms advance together, because a core draws more bandwidth from several streams than
+  /// from one.
   template <Reuse reuse>
   QL_INLINE void fetch_site(const void* links, std::size_t link_share, int share, bool with_links) const {
     if (with_links) prefetch<reuse, most_link_share>(static_cast<const char*>(links) + share * link_share);

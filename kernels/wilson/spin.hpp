@@ -78,7 +78,7 @@ inline QL_INLINE Colours<C> project(const Term& term, const View& psi) {
   return half;
 }
 
-/// Both upper spins, for a projector that is known only at run time.
+/// Returns both upper spins of (1 -+ gamma_mu) psi, for a projector that is known only at run time.
 template <class C, class View>
 inline QL_INLINE HalfSpinor<C> half_spinor(int projector, const View& psi) {
   return with_direction(projector, [&](auto known) QL_LAMBDA {
