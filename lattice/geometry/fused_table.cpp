@@ -70,7 +70,7 @@ class FusedTableBuilder {
   void add_steps(Range own) {
     free_accumulators_.clear();
     complete_.clear();
-    // With halos, each of the two exchanges hides behind half of the interior.
+    // If there are halos, each of the two exchanges is overlapped with half of the interior steps.
     const std::int64_t half_way = has_halos_ ? (own.begin + own.end) / 2 : own.end;
     const auto add_all = [&](const auto& belongs) {
       const std::int64_t start = std::ssize(table_.vectors);
@@ -189,7 +189,7 @@ class FusedTableBuilder {
   bool has_halos_;
   FusedTable table_;
   std::vector<Target> targets_;
-  std::vector<std::int64_t> last_use_;  ///< For each accumulator.
+  std::vector<std::int64_t> last_use_;  ///< The last step that used each accumulator.
   /// These two belong to the part that is being built.
   std::vector<std::int32_t> free_accumulators_;
   std::deque<std::int32_t> complete_;

@@ -29,7 +29,8 @@ struct FusedTable {
   /// For each part, the vectors of the input that no step updates: other parts or ranks read them, or the first
   /// steps do.
   std::vector<std::vector<Range>> updated_first;
-  /// The steps that run while the input is exchanged: part of the interior, and then all that others wait for.
+  /// The steps that run while the input is exchanged: part of the interior, and then all the steps whose
+  /// results other threads or ranks need.
   std::vector<PartSteps> outward;
   /// The steps that run while the first result is exchanged: the rest of the interior, and then the boundary
   /// sites.

@@ -20,8 +20,8 @@ struct Request {
   auto operator<=>(const Request&) const = default;
 };
 
-/// The key is the owner's displacement in the rank grid. Both ends sort them, so both know the order of a
-/// message.
+/// The key is the owner's displacement in the rank grid. The sender and the receiver both sort the requests, so
+/// both know the order of a message.
 using Requests = std::map<Coord, std::set<Request>>;
 
 /// Everything that tells one lane permutation from another.
@@ -56,7 +56,7 @@ class TableBuilder {
     table_.neighbours.reserve((tiling.vectors(target) + 1) * offsets.size());
     for (int part = 0; part < team.parts(); ++part)
       add_part(in_order(team.share(tiling.vectors(), part), tiles));
-    // A vector is last read two slices of its tile after it was first.
+    // The last read of a vector comes two time slices of its tile after the first read.
     mark_cold(
         table_.neighbours, offsets.size(),
         tiles ? (*tiles)[0] * (*tiles)[1] * (*tiles)[2] * (target == Sites::all ? 2 : 1) : steps_until_cold);
@@ -236,7 +236,7 @@ class TableBuilder {
 
   StencilTable table_;
   std::map<Crossing, std::uint16_t> permutations_;
-  std::vector<std::vector<Supply>> supplies_;  ///< For each permutation.
+  std::vector<std::vector<Supply>> supplies_;  ///< One list for each lane permutation.
   std::map<abi::LaneMask, std::int32_t> sendings_;
   Requests requests_;
   std::vector<std::pair<Coord, Request>> uses_;  ///< One for each entry of StencilTable::halo_sites.

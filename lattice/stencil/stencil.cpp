@@ -67,7 +67,8 @@ PhasedPermutations Stencil::permutations_for(const BoundaryPhases& phases) const
 }
 
 Precision Stencil::sent_precision(const Faces& faces) const {
-  // A halo that rounded would let the rank grid change the result.
+  // On a reproducible lattice, halos have the precision of the arithmetic. Rounding them to 16 bits would make
+  // the result depend on the rank grid.
   return lattice_.settings().reproducible ? precision_ : faces.field.shape().precision;
 }
 
@@ -88,9 +89,9 @@ HaloSpec Stencil::halo_spec(const Faces& faces) const {
 HaloExchange& Stencil::exchange_for(const Faces& faces) {
   for (const auto& [bytes, exchange] : exchanges_)
     if (bytes == site_bytes(faces)) return *exchange;
-  // Eight are enough for every precision and batch of a few solvers. The limit bounds the memory of a program
-  // that tries many values of Ls or many numbers of sources. All ranks drop the same one, because they have
-  // made the same ones.
+  // Eight exchanges are enough for every precision and batch of a few solvers. The limit bounds the memory of a
+  // program that tries many values of Ls or many numbers of sources. All ranks drop the same exchange, because
+  // they have all made the same exchanges.
   constexpr std::size_t most_kept = 8;
   std::unique_ptr<HaloExchange> made = lattice_.comm().connect(halo_spec(faces));
   if (exchanges_.size() == most_kept) exchanges_.erase(exchanges_.begin());

@@ -44,11 +44,11 @@ class Stencil {
   PhasedPermutations permutations_for(const BoundaryPhases& phases) const;
 
   using Kernel = FunctionRef<void(const abi::StencilTable& table, int part, Range steps)>;
-  /// Runs `kernel` over all steps, with the faces exchanged behind the interior ones. Collective.
+  /// Runs `kernel` over all steps, and exchanges the faces while the interior steps run. Collective.
   void sweep(const PhasedPermutations& permutations, const Faces& faces, Kernel kernel) {
     sweep(permutations, faces, table_.parts, kernel);
   }
-  /// The same, over steps that the caller has chosen.
+  /// Runs such a sweep over only the steps that the caller lists in `parts`.
   void sweep(const PhasedPermutations& permutations, const Faces& faces, std::span<const PartSteps> parts,
              Kernel kernel);
 
@@ -74,7 +74,7 @@ class Stencil {
   int neighbours_per_step_;
   StencilTable table_;
   Buffer vectors_, neighbours_, permuted_lanes_, selections_, selected_lanes_, halo_sites_, records_;
-  /// The oldest comes first. Each is paired with the bytes that a site takes in its messages.
+  /// The halo exchanges, the oldest first. Each is paired with the bytes that a site takes in its messages.
   std::vector<std::pair<std::size_t, std::unique_ptr<HaloExchange>>> exchanges_;
 };
 
