@@ -6,12 +6,12 @@
 namespace ql {
 namespace {
 
-/// Returns what speaks against this extent of a block, or nothing.
+/// Returns the reason why a block cannot have this extent, or an empty string if it can.
 std::string objection_to(int extent, const Geometry& geometry, int axis, Reach reach) {
   if (geometry.local[axis] % extent != 0)
     return fmt::format("{} does not divide the {} sites that a rank has in {}", extent, geometry.local[axis],
                        axis_names[axis]);
-  // With three blocks or fewer, all are neighbours.
+  // If an axis has three blocks or fewer, all of them are neighbours of one another.
   if (extent < reach.steps && geometry.global[axis] > 3 * extent)
     return fmt::format("the matrix reaches {} sites, which is past the next block of {} in {}", reach.steps,
                        extent, axis_names[axis]);

@@ -35,7 +35,7 @@ class Aggregates {
   /// Whether every step between neighbours changes the parity.
   bool is_bipartite() const;
 
-  /// The vectors of a coarse field, with the spare one.
+  /// The number of vectors in a coarse field, including any spare vector.
   int vectors() const { return static_cast<int>(grid_->tiling.vectors(Sites::all)); }
   /// The index of an aggregate on the rank that has this geometry.
   int index_of(const Coord& aggregate, const Geometry& rank) const;
@@ -44,8 +44,8 @@ class Aggregates {
   /// Calls `work` in parallel on this rank's aggregates.
   void for_each(FunctionRef<void(const Coord& aggregate, int index)> work) const;
 
-  /// The offsets to which a matrix of this reach leads, with zero first. Steps that meet round a short axis
-  /// count once.
+  /// The offsets to which a matrix of this reach leads, with zero first. If the forward and backward steps
+  /// along a short axis reach the same aggregate, only one of them is listed.
   std::vector<Coord> offsets(Reach reach) const;
 
   /// The shape of coarse fields that have `rows` numbers in each aggregate.

@@ -15,8 +15,8 @@ CoarseOperator::CoarseOperator(Transfer& transfer, LinearMap fine, Reach reach)
       offsets_(aggregates_.offsets(reach)),
       matrices_(aggregates_.lattice(), transfer.coarse_shape(rows_ * static_cast<int>(offsets_.size()))),
       stencil_(aggregates_, offsets_, rows_) {
-  // A plane wave in one row of every aggregate gives a sum over the offsets, each with a known phase. As many
-  // waves as offsets tell them apart.
+  // A plane wave in one row of every aggregate gives a sum over the offsets, each with a known phase. Using as
+  // many waves as there are offsets separates the terms of that sum.
   probe(transfer, fine);
   unmix();
 }

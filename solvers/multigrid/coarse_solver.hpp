@@ -14,7 +14,7 @@ class CoarseSolver {
  public:
   virtual ~CoarseSolver() = default;
 
-  /// Overwrites b.
+  /// Sets x to an approximate solution, and may overwrite b.
   virtual void solve(FieldSpan x, FieldSpan b) = 0;
 };
 
@@ -26,9 +26,9 @@ std::unique_ptr<CoarseSolver> dense_solver(const CoarseOperator& coarse);
 std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Transfer& transfer,
                                               const CoarseSettings& settings);
 
-/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities, as it is after a
-/// shift. If it is given the next coarsening, which must outlive it, GCR is preconditioned by a further level.
-/// That makes a K-cycle.
+/// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities. It solves the
+/// operator with `shift` applied. If it is given the next coarsening, which must outlive it, GCR is
+/// preconditioned by a further level. That makes a K-cycle.
 std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
                                               double tolerance, Coarsening* next = nullptr);
 

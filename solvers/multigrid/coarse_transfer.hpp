@@ -34,7 +34,8 @@ class CoarseTransfer final : public Transfer {
 
   Aggregates finer_, aggregates_;
   int rows_;
-  /// P at each site, and the adjoints of all its sites at each aggregate. Spare vectors have zeros.
+  /// `matrices_` holds P at each site of the finer grid, and `adjoints_` holds at each aggregate P^dagger for
+  /// all of its sites. Spare vectors have zeros.
   Field matrices_, adjoints_;
   Field coarse_vectors_;
   ListedProduct restriction_, prolongation_;

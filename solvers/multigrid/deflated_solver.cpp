@@ -9,8 +9,9 @@
 namespace ql {
 namespace {
 
-/// W values^-1 W^dagger + Q S Q, where Q = 1 - W W^dagger and S is the iteration. That is Hermitian and
-/// positive with a polynomial for S, however rough the modes W are.
+/// Applies W values^-1 W^dagger + Q S Q, where W holds the low modes, Q = 1 - W W^dagger, and S is the
+/// iterative solver. If S is a polynomial, this map is Hermitian and positive, however inaccurate the modes
+/// are.
 class DeflatedSolver final : public CoarseSolver {
  public:
   DeflatedSolver(CoarseOperator& coarse, Eigenpairs modes, double bound, const CoarseSettings& settings)
@@ -38,7 +39,7 @@ class DeflatedSolver final : public CoarseSolver {
       chebyshev_inverse(matrix, rest_, steps, x, b, Residual::dropped, workspace_);
     } else {
       zero(x);
-      // Rough modes leave CG more to do than the polynomial's bound.
+      // If the modes are inaccurate, CG needs more steps than the degree of the polynomial.
       Descent(matrix, {Descent::Norm::energy, 1}, x, b, workspace_).solve(settings_.tolerance, 3 * steps);
     }
     replace_low_parts(x, [&](int source, const Eigen::VectorXcd&) { return low[source]; });

@@ -84,7 +84,8 @@ class DenseSolver final : public CoarseSolver {
       lattice_.comm().broadcast({pivot_row.data(), pivot_row.bytes()}, owner);
       const Eigen::MatrixXcd inverse = pivots.read(0, block * rows_, rows_).inverse();
       if (!inverse.allFinite()) fail(Status::singular, "the coarse operator of multigrid is singular");
-      // The pivot's column becomes that of the inverse.
+      // The inversion is done in place, so the pivot's block of columns is replaced by the same block of the
+      // inverse.
       pivots.write(0, block * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
       aggregates_.for_each([&](const Coord&, int index) {
         factor.write(index, 0,

@@ -8,8 +8,8 @@
 
 namespace ql {
 
-/// A normal matrix is smoothed and then corrected, and a Schur operator the other way round. The smoother works
-/// in this precision. The coarsening must be up to date, and must outlive the level.
+/// For a normal matrix the level smooths first and then corrects, and for a Schur operator it corrects first.
+/// The smoother works in `precision`. The coarsening must be up to date, and must outlive the level.
 std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoarsening& first,
                                              const SmootherSettings& smoother, Precision precision);
 

@@ -5,8 +5,8 @@
 namespace ql {
 namespace {
 
-/// Returns the vectors as the sources of one field. Those of a Schur operator get the other parity that M would
-/// give them.
+/// Returns the vectors as the sources of one field. The vectors of a Schur operator are completed on the other
+/// parity by back-substitution with a zero source.
 Field joined(const FineMatrix& matrix, VectorSet& vectors) {
   const Sites sites = matrix.root.sites();
   const FieldShape shape = vectors.shape().on(matrix.squared ? sites : Sites::all);

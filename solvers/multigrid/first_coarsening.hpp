@@ -16,7 +16,7 @@ class FirstCoarsening {
   /// The near-null vectors have 32 bits, and lie on the sites of the matrix.
   FirstCoarsening(const FineMatrix& matrix, VectorSet vectors, const Coord& block);
 
-  /// Returns the vectors that it was made from.
+  /// Returns the near-null vectors from which the coarsening was made.
   VectorSet vectors();
 
   /// Brings the coarse operators and their solvers up to date, and makes only what must be made.

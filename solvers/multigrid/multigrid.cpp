@@ -7,10 +7,11 @@
 namespace ql {
 namespace {
 
-/// Vectors that new links have made rougher by this much know too little of them to be worth refreshing.
+/// If new links raise the roughness of the near-null vectors by this much, the vectors are not worth
+/// refreshing, and new ones are made.
 constexpr double most_roughening = 0.1;
 
-/// These words are stored in files.
+/// Returns the name of the matrix. Set-up files store this name.
 std::string name_of(const FineMatrix& matrix) {
   const LinearOperator& root = matrix.root;
   const std::optional<SchurForm> form = root.schur_form();

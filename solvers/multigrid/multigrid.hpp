@@ -20,7 +20,8 @@ class Multigrid {
   Multigrid(Multigrid&&) noexcept;
   ~Multigrid();
 
-  /// Does nothing if nothing has changed. Other parameters keep the vectors, and nearby links refresh them.
+  /// Brings the set-up up to date, and does nothing if nothing has changed. The near-null vectors are kept if
+  /// only the operator's parameters have changed, and are refreshed if the links have changed a little.
   void prepare(const FineMatrix& matrix, const MultigridChoices& choices);
   /// Prepares the set-up from the vectors of a file. If that is refused, the old set-up stays.
   void read(const std::string& path, const FineMatrix& matrix, const MultigridChoices& choices);
@@ -41,7 +42,7 @@ class Multigrid {
   FieldShape shape_;
   std::int64_t links_ = 0;
   double roughness_ = 0;
-  /// The count of a file's vectors, which stands in for the default.
+  /// The number of vectors that were read from a file. It replaces the default of mg_vectors.
   std::optional<int> vectors_read_;
 };
 

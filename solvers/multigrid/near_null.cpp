@@ -34,10 +34,11 @@ Precision fastest_for(const FineMatrix& matrix) {
   return matrix.root.dirac.fastest_precision(matrix.shape(Precision::f32));
 }
 
-/// out is a multiple of the product of 1 / (H + shift) over four shifts, which is a sum of such terms.
+/// Applies a multiple of the product of 1 / (H + shift) over four shifts, where H is the matrix. The product is
+/// computed as a sum of partial fractions.
 void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldView in) {
   constexpr std::array weights{1.0, -3.0, 3.0, -1.0};
-  // The terms cancel.
+  // The partial fractions largely cancel, so each must be solved for accurately.
   constexpr double tolerance = 1e-5;
   const FieldShape wide = matrix.shape(Precision::f64);
   const auto b = matrix.workspace.borrow(wide);
@@ -59,14 +60,15 @@ void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldV
 }
 
 /// The last round damps all but about twice as many modes as there are vectors. A stronger filter would press
-/// them onto the lowest few. Earlier rounds start higher up, where a polynomial needs far fewer terms.
+/// the vectors onto the lowest few modes. Earlier rounds start to damp higher up in the spectrum, where a
+/// polynomial needs far fewer terms.
 void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod method, int rounds) {
   constexpr double gain = 5;
   const auto noise = matrix.workspace.borrow(vectors.shape());
   start_noise(noise, 0);
   SpectrumEstimate spectrum(matrix, noise, matrix.workspace);
   const double share = 2.0 * vectors.size() / static_cast<double>(matrix.dimension());
-  // The floor bounds the cost on a singular matrix.
+  // The lower limit of 1e-6 bounds the cost on a singular matrix.
   const double last = std::clamp(spectrum.quantile(share) / spectrum.bound(), 1e-6, 0.25);
   const double first = std::max(last, 0.02);
   const Precision precision = fastest_for(matrix);
@@ -88,7 +90,7 @@ void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod me
   }
 }
 
-/// What a few steps towards the solution zero leave of each vector.
+/// Replaces each vector by what is left of it after a few steps of solving A v = 0, starting from that vector.
 void relax_vectors(VectorSet& vectors, const FineMatrix& matrix) {
   constexpr int steps = 20;
   transform_vectors(vectors, matrix, "smoothing", [&](FieldSpan out, FieldSpan r) {
@@ -98,7 +100,8 @@ void relax_vectors(VectorSet& vectors, const FineMatrix& matrix) {
   });
 }
 
-/// Inverse iteration, with the cycle that the vectors themselves make.
+/// Improves the vectors by inverse iteration. The approximate inverse is the multigrid cycle that is built from
+/// the vectors themselves.
 void adapt_vectors(VectorSet& vectors, const FineMatrix& matrix, const MultigridSettings& settings) {
   const int rounds = settings.basis.rounds;
   for (int round = 1; round <= rounds; ++round) {

@@ -9,10 +9,11 @@ namespace ql {
 
 VectorSet near_null_vectors(const FineMatrix& matrix, const MultigridSettings& settings);
 
-/// For vectors of a nearby matrix, at a fraction of the cost of new ones.
+/// Adapts vectors that were made for a nearby matrix, at a fraction of the cost of making new ones.
 void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix);
 
-/// The mean |A v|^2 of the vectors, over that of noise. A is the root of a normal matrix.
+/// The mean of |A v|^2 / |v|^2 over the vectors, divided by the same quotient for noise. The matrix is A
+/// itself, or the normal matrix A^dagger A.
 double roughness(const VectorSet& vectors, const FineMatrix& matrix);
 
 }  // namespace ql

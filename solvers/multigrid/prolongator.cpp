@@ -147,8 +147,9 @@ void Prolongator::recall(FieldSpan fine, int vector) {
 }
 
 void Prolongator::orthonormalise() {
-  // Cholesky's method on each aggregate's Gram matrix, repeated. With a shift above the rounding of the sums it
-  // cannot fail, and each pass still gains a factor of several hundred on the weakest direction.
+  // Each pass orthonormalises the vectors with the Cholesky factor of each aggregate's Gram matrix. With a
+  // shift above the rounding error of the sums, the factorisation cannot fail, and each pass still gains a
+  // factor of several hundred on the weakest direction.
   constexpr double shift = 1e-5;
   constexpr int most_passes = 12;
   Lattice& lattice = basis_.lattice();

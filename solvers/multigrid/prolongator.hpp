@@ -10,7 +10,7 @@
 namespace ql {
 
 /// A fine field may hold only one parity of the vectors' sites, and is then taken for zero on the other. Only
-/// what allocates is collective: the constructor, and the first use with more sources than before.
+/// the calls that allocate are collective: the constructor, and the first use with more sources than before.
 class Prolongator final : public Transfer {
  public:
   enum class Chirality {

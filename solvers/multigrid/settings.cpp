@@ -12,8 +12,8 @@ namespace {
 /// A dense inverse takes 8 dimension^2 bytes, and 8 dimension^3 flops to make.
 constexpr std::int64_t most_dense_by_default = 8192, most_dense = 32768;
 
-/// Returns the method that is given or usual, or refuses one that does not suit. `usual` is for a normal
-/// matrix.
+/// Returns the method that is given or usual, or refuses one that does not suit. `usual` is the default for a
+/// normal matrix.
 template <class Method, std::size_t n>
 Method method_for(const FineMatrix& matrix, std::string_view key, const std::array<std::string_view, n>& names,
                   const std::optional<Method>& given, Method usual) {
@@ -40,7 +40,8 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   const Geometry& geometry = matrix.root.dirac.lattice().geometry();
   const bool normal = matrix.squared;
   const Coord block = choose_block(geometry, coarsened_reach(matrix), choices.block);
-  // One parity or one chirality is half of a block. The vectors of M follow from one parity, so both halve it.
+  // One parity or one chirality is half of a block. The near-null vectors of M are fixed by one parity and are
+  // split by chirality, so their room is halved twice.
   const FieldShape shape = matrix.shape(Precision::f32);
   const std::int64_t room =
       volume(block) / (shape.sites == Sites::all ? 1 : 2) * shape.ls * shape.components / (normal ? 1 : 2);
@@ -73,7 +74,8 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   if (coarse == CoarseMethod::dense && dimension > most_dense)
     refuse("mg_coarse=dense takes a coarse matrix of dimension up to {}, but this one has {}", most_dense,
            dimension);
-  // The basis vectors themselves make as many very low modes.
+  // The coarse operator has as many very low modes as there are near-null vectors, which come from those
+  // vectors themselves.
   const auto modes = static_cast<int>(std::clamp<std::int64_t>(dimension / 4, 1, 3 * vectors));
   return {.basis = {block, vectors,
                     method_for(matrix, "mg_setup", setup_names, choices.setup, SetupMethod::chebyshev),

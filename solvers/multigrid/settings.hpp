@@ -1,4 +1,5 @@
-// The choices of a multigrid solve: those that a caller has made, and all of them.
+// The choices of a multigrid solve: MultigridChoices holds those that a caller has made, and MultigridSettings
+// the complete set.
 #pragma once
 
 #include <optional>
@@ -22,7 +23,7 @@ inline constexpr std::array<std::string_view, 3> outer_names{"flexible-cg", "blo
 
 constexpr Reach wilson_reach{1, false}, schur_normal_reach{4, true};
 constexpr int usual_wilson_vectors = 24, usual_normal_vectors = 32, max_multigrid_vectors = 128;
-/// This many sources make the transfers and the coarse solve wait for arithmetic rather than memory.
+/// With this many sources, the transfers and the coarse solve are limited by arithmetic rather than by memory.
 constexpr int multigrid_batch = 12;
 
 struct MultigridChoices {
@@ -48,7 +49,7 @@ struct BasisSettings {
 struct CoarseSettings {
   CoarseMethod method;
   double tolerance;
-  /// The low modes to deflate.
+  /// The number of low modes to deflate.
   int modes;
   /// The number of coarse grids, counting from this one down.
   int grids = 1;
@@ -71,7 +72,8 @@ struct MultigridSettings {
   OuterMethod outer;
 };
 
-/// The reach of what is coarsened, which is the matrix if it is squared, and otherwise the M behind it.
+/// The reach of the operator that is coarsened. That operator is the matrix itself if it is a normal matrix,
+/// and otherwise the M from which the Schur operator is made.
 Reach coarsened_reach(const FineMatrix& matrix);
 
 /// Makes the choices that the caller has left open. Refuses a choice that is not possible for this matrix and

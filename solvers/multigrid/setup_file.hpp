@@ -9,14 +9,14 @@
 
 namespace ql {
 
-/// What vectors belong to.
+/// The matrix and the links for which a set of vectors was made. `links` is their checksum.
 struct SetupOrigin {
-  /// In a few words, with no blanks.
+  /// A short name of the matrix, with no blanks.
   std::string matrix;
   std::int64_t links;
 };
 
-/// As safely as any file: an old one stays whole until the new one is.
+/// Writes the file as safely as any other: an existing file stays intact until the new one is complete.
 void write_setup(const std::string& path, Overwrite overwrite, const SetupOrigin& origin,
                  const VectorSet& vectors);
 
