@@ -12,41 +12,55 @@ namespace {
 using enum OptionType;
 
 constexpr OptionSpec trajectory_specs[] = {
-    {"integrator", choice, "omelyan", "On every level.", "leapfrog|omelyan|force-gradient"},
-    {"length", real, "1", "Of a trajectory.", "", 1e-6, 1000},
+    {"integrator", choice, "omelyan", "The integrator, which is the same on every level.",
+     "leapfrog|omelyan|force-gradient"},
+    {"length", real, "1", "The length of a trajectory in molecular-dynamics time.", "", 1e-6, 1000},
     {"steps", integers, "",
-     "Those of level 0 in a trajectory, then those of each further level in each move of the one before. The "
-     "gauge force is on the last. By default 20, or 10,2 with quarks.",
+     "The number of steps of level 0 in a trajectory, and then the number of steps that each further level "
+     "takes for each link update of the level before it. The gauge force is on the last level. By default 20, "
+     "or 10,2 with quarks.",
      "", 1, 1e6},
     {"thermalise", integer, "",
-     "The first trajectories, which are accepted whatever their error. By default 10, or 0 from a gauge file.",
+     "The number of initial trajectories that are accepted whatever their energy error. By default 10, or 0 "
+     "when the run starts from a gauge file.",
      "", 0, 1e9},
 };
 
 constexpr OptionSpec sea_specs[] = {
-    {"strange_mass", real, "", "The mass of a single flavour, beside or in place of the two with --mass."},
-    {"strange_kappa", real, "", "The same as a kappa."},
+    {"strange_mass", real, "",
+     "The mass of a single flavour, in addition to or in place of the two flavours that --mass gives."},
+    {"strange_kappa", real, "", "The kappa of the single flavour, in place of strange_mass."},
     {"hasenbusch", reals, "",
-     "Rising masses that split the two flavours' determinant: twisted ones, unless the action is mobius.", "",
-     0},
-    {"levels", integers, "", "The level of each of those factors, the lightest first. By default 0.", "", 0,
-     most_in_list - 1},
-    {"strange_level", integer, "0", "That of the single flavour.", "", 0, most_in_list - 1},
-    {"tolerance", real, "1e-10", "Of the solves for the action, and of rational functions.", "", 1e-14, 1e-2},
-    {"force_tolerance", real, "1e-8", "Of the solves for forces and the condensate.", "", 1e-14, 1e-2},
-    {"max_iterations", integer, "10000", "Of a solve. One that needs more stops the run.", "", 0, 1e9},
+     "The Hasenbusch masses that split the determinant of the two flavours, in rising order. They are twisted "
+     "masses, unless the action is mobius.",
+     "", 0},
+    {"levels", integers, "",
+     "The integrator level of each factor of the two flavours' determinant, the lightest first. By default 0.",
+     "", 0, most_in_list - 1},
+    {"strange_level", integer, "0", "The integrator level of the single flavour.", "", 0, most_in_list - 1},
+    {"tolerance", real, "1e-10",
+     "The tolerance of the solves for the action, and of the rational approximations.", "", 1e-14, 1e-2},
+    {"force_tolerance", real, "1e-8", "The tolerance of the solves for the forces and for the condensate.", "",
+     1e-14, 1e-2},
+    {"max_iterations", integer, "10000",
+     "The most iterations of a solve. A solve that needs more stops the run.", "", 0, 1e9},
 };
 
 constexpr OptionSpec transformation_specs[] = {
-    {"ft_steps", integer, "1", "Stout steps, each over the eight subsets of links in turn.", "", 1, 100},
-    {"ft_rho", real, "0.1", "The weight of each staple in them.", "", 0, most_masked_rho},
+    {"ft_steps", integer, "1",
+     "The number of stout steps in the field transformation. Each smears the eight subsets of links in turn.",
+     "", 1, 100},
+    {"ft_rho", real, "0.1", "The weight of each staple in the stout steps of the field transformation.", "", 0,
+     most_masked_rho},
 };
 
 constexpr OptionSpec measurement_specs[] = {
     {"flow_time", real, "",
      "The time of the Wilson flow at which to measure the energy and the topological charge.", "", 0, 1e4},
     {"flow_step", real, "0.02", "The longest step of the flow.", "", 1e-4, 0.15},
-    {"noise_vectors", integer, "", "For the condensate, of the lightest quark.", "", 1, max_sources},
+    {"noise_vectors", integer, "",
+     "The number of noise vectors with which to measure the condensate of the lightest quark.", "", 1,
+     max_sources},
 };
 
 void refuse_unused(const Options& options, std::string_view needs) {
