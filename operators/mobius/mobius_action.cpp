@@ -10,11 +10,15 @@ namespace {
 using enum OptionType;
 
 constexpr ActionKey mobius_keys[] = {
-    {{"ls", integer, "", "Of mobius: the extent in s.", "", 2, max_ls}},
-    {{"m5", real, "", "Of mobius: the height of the wall. M = D_W (b + c S) + 1 - S, with D_W at the mass -m5.",
+    {{"ls", integer, "", "For action=mobius, the extent Ls of the fifth dimension.", "", 2, max_ls}},
+    {{"m5", real, "",
+      "For action=mobius, the height of the domain wall. M = D_W (b + c S) + 1 - S, with D_W at the mass -m5.",
       "", 0, 4}},
-    {{"b", real, "", "Of mobius. Shamir's operator has b=1 c=0.", "", 1e-6}},
-    {{"c", real, "", "Of mobius, between -b and b."}},
+    {{"b", real, "",
+      "For action=mobius, the coefficient b in M = D_W (b + c S) + 1 - S. Shamir's operator has b=1 c=0.", "",
+      1e-6}},
+    {{"c", real, "",
+      "For action=mobius, the coefficient c in M = D_W (b + c S) + 1 - S. It must lie between -b and b."}},
 };
 
 std::unique_ptr<DiracOperator> make_mobius(const std::shared_ptr<const GaugeField>& links,

@@ -8,11 +8,13 @@ namespace {
 using enum OptionType;
 
 constexpr ActionKey staggered_keys[] = {
-    {{"c1", real, "1", "Of staggered: the weight of the one-link term. Naik's is 9/8."}},
+    {{"c1", real, "1", "For action=staggered, the weight of the one-link term. The Naik action has 9/8."}},
     {{"c3", real, "",
-      "Of staggered: that of the three-link term. Naik's is -1/24. By default 0, or 1 with long links."}},
+      "For action=staggered, the weight of the three-link term. The Naik action has -1/24. By default 0, or 1 "
+      "with long links."}},
     {{"phases", choice, "plain",
-      "Of staggered: the phases to apply, with x first or t first, or none if the links hold them.",
+      "For action=staggered, the staggered phases to apply. plain takes the axes with x first, milc takes them "
+      "with t first, and included applies none because the links already hold them.",
       "plain|milc|included"}},
 };
 

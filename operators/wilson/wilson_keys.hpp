@@ -9,17 +9,23 @@ namespace wilson_key {
 
 using enum OptionType;
 
-constexpr ActionKey kappa{
-    {"kappa", real, "", "In place of mass: M is then 2 kappa times that of the mass 1 / (2 kappa) - 4."}};
+constexpr ActionKey kappa{{"kappa", real, "",
+                           "The hopping parameter, in place of mass. M is then 2 kappa times the operator with "
+                           "the mass 1 / (2 kappa) - 4."}};
 constexpr ActionKey mu{
-    {"mu", real, "0", "The twisted mass, without kappa: adds i mu g5 to the form with mass."}, 0};
-constexpr ActionKey xi0{
-    {"xi0", real, "1",
-     "The bare anisotropy. Spatial hops have the weight nu / xi0, and spatial planes csw / xi0.", "", 1e-6},
-    1};
+    {"mu", real, "0",
+     "The twisted mass, without a factor of kappa. It adds i mu g5 to M as normalised with mass."},
+    0};
+constexpr ActionKey xi0{{"xi0", real, "1",
+                         "The bare anisotropy. The spatial hopping terms have the weight nu / xi0, and the "
+                         "spatial planes of the clover term have csw / xi0.",
+                         "", 1e-6},
+                        1};
 constexpr ActionKey nu{{"nu", real, "1", "The bare speed of light."}, 1};
 constexpr ActionKey csw{
-    {"csw", real, "", "The clover coefficient, without kappa or u0. Optional with brillouin."}, 0};
+    {"csw", real, "",
+     "The clover coefficient, without factors of kappa or u0. It is optional for action=brillouin."},
+    0};
 constexpr ActionKey csw_temporal{
     {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."}, 0};
 
