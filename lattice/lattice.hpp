@@ -105,7 +105,8 @@ class Lattice {
 
   /// Memory for the partial sums of a reduction. Only one reduction can be under way at a time.
   struct SumSpace {
-    std::vector<double> cpu;
+    /// These two are kept apart, because all ranks must agree on when the second grows, whatever their threads.
+    std::vector<double> of_threads, of_sites;
     Buffer device;
     /// Room on the device for finished sums and the coefficients made from them, which their handles share.
     std::vector<std::shared_ptr<Buffer>> results;

@@ -44,7 +44,7 @@ Reduction::Reduction(FieldView like, int count, Kind kind)
 
 void Reduction::clear_on_cpu() {
   Lattice& lattice = like_.lattice();
-  std::vector<double>& space = lattice.sum_space().cpu;
+  std::vector<double>& space = exact_ ? lattice.sum_space().of_sites : lattice.sum_space().of_threads;
   if (!exact_) {
     space.assign(size(), 0);
   } else {
