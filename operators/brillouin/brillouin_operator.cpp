@@ -25,7 +25,7 @@ Cost BrillouinOperator::cost(Kernel kernel, const FieldShape& shape) const {
 Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
   const FieldShape& shape = in.shape();
   require(shape.precision);
-  ensure(out.shape() == shape && parameters().spatial_weight == 1,
+  ensure(out.shape() == shape && parameters().weights == anisotropy(1),
          "the Brillouin operator is square and isotropic");
 
   const abi::BrillouinKernels& kernels = *lattice().backend().brillouin;

@@ -20,7 +20,7 @@ WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) 
           .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
           .boundary = boundary_of(dirac),
           .twisted_mass = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
-          .spatial_weight = dirac.real("nu") / dirac.real("xi0"),
+          .weights = anisotropy(dirac.real("nu") / dirac.real("xi0")),
           .diagonal_shift = diagonal_shift};
 }
 

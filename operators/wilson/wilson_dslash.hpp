@@ -2,7 +2,6 @@
 // BLAS.
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -14,6 +13,7 @@
 #include "operators/neighbourhoods.hpp"
 #include "operators/stencil_links.hpp"
 #include "operators/wilson/clover_term.hpp"
+#include "operators/wilson/direction_weights.hpp"
 
 namespace ql {
 
@@ -30,13 +30,6 @@ class SliceScratch {
   std::size_t part_bytes_ = 0;
   int rows_ = 0;
 };
-
-/// The factor of each direction in the hopping term H, in the order +x, -x, +y, ..., -t.
-using DirectionWeights = std::array<double, abi::directions>;
-
-constexpr DirectionWeights anisotropy(double spatial) {
-  return {spatial, spatial, spatial, spatial, spatial, spatial, 1, 1};
-}
 
 /// out = on_dslash H in + on_x x
 struct DslashCall {

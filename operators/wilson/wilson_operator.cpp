@@ -8,7 +8,7 @@ namespace ql {
 
 WilsonDslash& WilsonOperator::dslash() {
   dslash_->set_boundary(parameters().boundary);
-  dslash_->set_weights(anisotropy(parameters().spatial_weight));
+  dslash_->set_weights(parameters().weights);
   return *dslash_;
 }
 
@@ -38,9 +38,16 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
 
 Identity WilsonOperator::identity() const {
   const WilsonParameters& own = parameters();
-  return dslash_->identity(own.boundary,
-                           {own.diagonal, own.twisted_mass, own.hopping, own.csw.spatial, own.csw.temporal,
-                            own.spatial_weight, static_cast<double>(clover_term().gauge().checksum())});
+  std::vector numbers{own.diagonal,    own.twisted_mass, own.hopping,
+                      own.csw.spatial, own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
+  numbers.insert(numbers.end(), own.weights.begin(), own.weights.end());
+  return dslash_->identity(own.boundary, std::move(numbers));
+}
+
+bool WilsonOperator::coarsens_directly() const {
+  for (int direction = 0; direction < abi::directions; direction += 2)
+    if (parameters().weights[direction] != parameters().weights[direction + 1]) return false;
+  return true;
 }
 
 std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) const {

@@ -1,4 +1,4 @@
-// The Wilson operator, with or without a clover term, a twisted mass and anisotropy.
+// The Wilson operator, with or without a clover term, a twisted mass and weights on its directions.
 #pragma once
 
 #include <memory>
@@ -28,7 +28,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   bool has_even_odd() const override { return true; }
   EvenOddParts& even_odd() override { return *this; }
   Identity identity() const override;
-  bool coarsens_directly() const override { return true; }
+  bool coarsens_directly() const override;
   std::optional<MassShift> shift_since(const Identity& earlier) const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
@@ -43,7 +43,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
  private:
-  /// The shared Dslash, with this operator's boundary and anisotropy.
+  /// The shared Dslash, with this operator's boundary and weights.
   WilsonDslash& dslash();
 
   std::shared_ptr<WilsonDslash> dslash_;

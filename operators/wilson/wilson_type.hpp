@@ -6,16 +6,18 @@
 #include "lattice/geometry/phases.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/wilson/clover_term.hpp"
+#include "operators/wilson/direction_weights.hpp"
 
 namespace ql {
 
 /// M = diagonal + i twisted_mass gamma5 - hopping (C + H). `csw` weights the planes of the clover term C, and
-/// `spatial_weight` the spatial directions of the hopping term H.
+/// `weights` the directions of the hopping term H.
 struct WilsonParameters {
   double diagonal, hopping;
   PlaneWeights csw;
   BoundaryPhases boundary;
-  double twisted_mass = 0, spatial_weight = 1;
+  double twisted_mass = 0;
+  DirectionWeights weights = anisotropy(1);
   /// The part of `diagonal`, in units of `hopping`, that the isotropic Wilson operator of this mass lacks.
   double diagonal_shift = 0;
 

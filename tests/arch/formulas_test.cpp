@@ -5,6 +5,7 @@
 #include "gauge/paths.hpp"
 #include "lattice/blas/block_blas.hpp"
 #include "lattice/layout/application_spinors.hpp"
+#include "operators/wilson/wilson_operator.hpp"
 #include "solvers/multigrid/coarse_operator.hpp"
 #include "solvers/multigrid/prolongator.hpp"
 #include "tests/support/catch.hpp"
@@ -121,6 +122,49 @@ TEST_CASE("the force kernels give the slopes of the clover operator's formula an
   dirac->diagonal_parts()->add_log_det_force(sum, 1, Sites::even);
   sum.finish(force, links);
   CHECK(slope_error(log_det, links, force) < 1e-7);
+}
+
+TEST_CASE("eight different weights hold in the operator, its adjoint, the fused sweep and the force",
+          "[arch]") {
+  const std::string backend = GENERATE(from_range(cpu_backend_names()));
+  const std::string options = GENERATE("fuse=on threads=1", "fuse=on threads=2 partition=0,0,0,1");
+  CAPTURE(backend, options);
+  Lattice lattice(dims, lattice_with(options + " backend=" + backend));
+  constexpr CloverFormula weighted{dims, 0.11, 0, 0, {0.9, 0.7, 0.9, 1.3, -0.5, 0, 1.2, 0.8}};
+  const Array u = formula_links(dims);
+  const auto gauge = std::make_shared<GaugeField>(lattice);
+  gauge->adopt(imported_links(lattice, u));
+  WilsonOperator dirac(
+      gauge,
+      {.diagonal = 1, .hopping = weighted.kappa, .csw = {}, .boundary = periodic, .weights = weighted.weights});
+  CHECK_FALSE(dirac.coarsens_directly());
+
+  const Array x = formula_spinor(1, dims);
+  const Array y = formula_spinor(2, dims);
+  const auto applied = [&](const LinearOperator& matrix, const Array& to) {
+    const Field in = imported(lattice, {}, to);
+    const Field out(lattice, {});
+    matrix.apply(out[matrix.sites()], in[matrix.sites()]);
+    return plain_numbers(out);
+  };
+  const LinearOperator full{dirac, FullOperator{}};
+  const LinearOperator schur{dirac, SchurOperator{Sites::odd, SchurForm::asymmetric}};
+  CHECK(distance(applied(full, x), weighted.apply(u, x)) < 1e-14);
+  for (const LinearOperator& matrix : {full, schur})
+    CHECK(std::abs(dot(applied(matrix.adjoint(), y), x) / dot(y, applied(matrix, x)) - 1.0) < 1e-12);
+
+  // With M = 1 - K, the Schur operator is the odd part of (1 - K)(1 + K).
+  const Field odd = imported(lattice, {}, x);
+  zero(odd[Sites::even]);
+  const Array z = plain_numbers(odd);
+  CHECK(distance(applied(schur, z), weighted.apply(u, 2.0 * z + -1.0 * weighted.apply(u, z))) < 1e-14);
+
+  const MatrixField force(lattice, matrix_shape(axes));
+  QuarkForce sum(lattice);
+  sum.add(1, imported(lattice, {}, y), full, imported(lattice, {}, x));
+  sum.finish(force, gauge->links());
+  CHECK(slope_error([&](FieldView v) { return dot(y, weighted.apply(plain_numbers(v), x)).real(); },
+                    gauge->links(), force) < 1e-7);
 }
 
 TEST_CASE("a force that is pulled back through stout smearing is the slope of the smearing's formula",

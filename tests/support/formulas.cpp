@@ -146,7 +146,8 @@ Array CloverFormula::apply(const Array& links, const Array& spinor) const {
     add(diagonal_term(links, x), x);
     for (int step = 0; step < 8; ++step) {
       const Dense projector = Dense(4, 1) + (step % 2 == 0 ? -1.0 : 1.0) * gamma_matrix(step / 2);
-      add(-kappa * spin_times_colour(projector, link_product(links, dims, x, {step})), stepped(x, step, dims));
+      add(-kappa * weights[step] * spin_times_colour(projector, link_product(links, dims, x, {step})),
+          stepped(x, step, dims));
     }
   }
   return result;

@@ -43,6 +43,8 @@ Array stout_links(const Array& links, const Coord& dims, double rho);
 struct CloverFormula {
   Coord dims;
   double kappa, csw, mu;
+  /// The factor of each direction in the hopping term.
+  std::array<double, 8> weights{1, 1, 1, 1, 1, 1, 1, 1};
 
   Dense diagonal_term(const Array& links, const Coord& x) const;
   Array apply(const Array& links, const Array& spinor) const;
