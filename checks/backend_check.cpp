@@ -51,7 +51,8 @@ class Trial {
   /// the sweep. The results are listed source by source.
   Results square(ConfiguredOperator& op, Precision precision, int sources) {
     DiracOperator& dirac = op.ready();
-    const LinearOperator matrix{dirac, full_or_schur(dirac.has_even_odd() ? Sites::odd : Sites::all)};
+    const LinearOperator matrix{dirac,
+                                full_or_schur(dirac.even_odd_parts() != nullptr ? Sites::odd : Sites::all)};
     const Field start = noise(dirac.shape(precision, Sites::all, sources));
     const Field whole(lattice_, start.shape());
     dirac.full(whole, start, Dagger::no, {});

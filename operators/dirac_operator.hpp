@@ -196,10 +196,13 @@ class DiracOperator {
 
   virtual Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) = 0;
 
-  virtual bool has_even_odd() const { return false; }
   /// Refuses if the operator has no even-odd blocks.
-  virtual EvenOddParts& even_odd() { refuse_even_odd(); }
-  /// Each of these three is null if the operator lacks that interface.
+  EvenOddParts& even_odd() {
+    if (even_odd_parts() == nullptr) refuse_even_odd();
+    return *even_odd_parts();
+  }
+  /// Each of these four is null if the operator lacks that interface.
+  virtual EvenOddParts* even_odd_parts() { return nullptr; }
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }

@@ -17,7 +17,7 @@ Part::Part(ConfiguredOperator& op, int code)
     fail(Status::unsupported, "the walls and the Pauli-Villars operator belong to {}",
          actions_with(&Capabilities::walls));
   if (kind_ == QL_PARITY_NORMAL && dirac_.skew_parts() == nullptr) refuse_parity_normal();
-  if (output_sites() != Sites::all && !dirac_.has_even_odd()) refuse_even_odd();
+  if (output_sites() != Sites::all && dirac_.even_odd_parts() == nullptr) refuse_even_odd();
 }
 
 FieldShape Part::output(Precision precision, int sources) const {

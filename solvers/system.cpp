@@ -32,7 +32,8 @@ Posed posed(const LinearOperator& matrix, const SolverSettings& settings) {
 }
 
 bool is_reduced(const Posed& system) {
-  return !system.shift && system.matrix.sites() == Sites::all && system.matrix.dirac.has_even_odd();
+  return !system.shift && system.matrix.sites() == Sites::all &&
+         system.matrix.dirac.even_odd_parts() != nullptr;
 }
 
 Posed reduced(const Posed& system, const SolverSettings& settings) {

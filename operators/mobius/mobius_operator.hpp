@@ -48,8 +48,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   int fastest_batch(const FieldShape&) const override { return 1; }
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
-  bool has_even_odd() const override { return true; }
-  EvenOddParts& even_odd() override { return *this; }
+  EvenOddParts* even_odd_parts() override { return this; }
   WallParts* wall_parts() override { return this; }
   Identity identity() const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;

@@ -45,8 +45,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override {
     return sweep(out, hopping(dagger), in, parameters_.diagonal, in.data(), blas);
   }
-  bool has_even_odd() const override { return true; }
-  EvenOddParts& even_odd() override { return *this; }
+  EvenOddParts* even_odd_parts() override { return this; }
   SkewParts* skew_parts() override { return this; }
 
   void prepare(const FieldShape& shape, SchurForm form) override;

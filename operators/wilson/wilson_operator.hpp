@@ -25,8 +25,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   int fastest_batch(const FieldShape& shape) const override;
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
-  bool has_even_odd() const override { return true; }
-  EvenOddParts& even_odd() override { return *this; }
+  EvenOddParts* even_odd_parts() override { return this; }
   Identity identity() const override;
   bool coarsens_directly() const override;
   std::optional<MassShift> shift_since(const Identity& earlier) const override;
