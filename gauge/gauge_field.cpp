@@ -11,7 +11,7 @@ namespace {
 
 /// Refuses links that are not finite, and otherwise returns their compression error.
 double checked_error(const Lattice& lattice, const LinkFindings& findings) {
-  findings.require_finite(lattice.geometry().global);
+  findings.require_finite(lattice);
   return findings.compression_error;
 }
 

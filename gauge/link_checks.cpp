@@ -22,10 +22,16 @@ LinkFindings findings_of(MatrixView links, const Survey& args) {
 
 }  // namespace
 
-void LinkFindings::require_finite(const Coord& dims) const {
-  if (first_bad_link)
-    refuse("the link in {} at site {} is not finite, or cannot be reunitarised or smeared",
-           axis_names[*first_bad_link % axes], coord_text(lexical_coord(*first_bad_link / axes, dims)));
+void LinkFindings::require_finite(const Lattice& lattice) const {
+  if (!first_bad_link) return;
+  const Geometry& geometry = lattice.geometry();
+  const Coord site = lexical_coord(*first_bad_link / axes, geometry.global);
+  // Only the link's owner refuses, so that the message names its rank.
+  lattice.comm().together([&] {
+    if (image_of(site - geometry.origin, geometry.local) == Coord{})
+      refuse("the link in {} at site {} is not finite, or cannot be reunitarised or smeared",
+             axis_names[*first_bad_link % axes], coord_text(site));
+  });
 }
 
 LinkFindings survey_links(MatrixView links) { return findings_of(links, {}); }

@@ -18,7 +18,7 @@ struct LinkFindings {
   bool closes_time;
 
   /// Refuses, and names the first link that is not finite, if there is one.
-  void require_finite(const Coord& dims) const;
+  void require_finite(const Lattice& lattice) const;
 };
 
 LinkFindings survey_links(MatrixView links);
