@@ -27,6 +27,7 @@ TEST_CASE("so they are for any blocks, however those cut the lanes, and with hal
   if (GENERATE(false, true)) settings.partition = {true, true, false, true};
   for (const Case& one : std::vector<Case>{{{4, 4, 4, 4}, {4, 4, 4, 4}, 24},
                                            {{8, 4, 6, 4}, {2, 4, 3, 1}, 9},
+                                           {{6, 2, 6, 6}, {2, 2, 2, 2}, 4},
                                            {{6, 6, 2, 10}, {2, 3, 2, 2}, 5}}) {
     CAPTURE(extents_text(one.dims), settings.partition[0]);
     Lattice lattice(one.dims, settings);

@@ -5,8 +5,8 @@
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
-#include "solvers/multigrid/coarse_solver.hpp"
 #include "solvers/multigrid/coarse_transfer.hpp"
+#include "solvers/multigrid/coarsening.hpp"
 #include "solvers/multigrid/prolongator.hpp"
 #include "tests/support/catch.hpp"
 
@@ -136,7 +136,8 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   parameters.twisted_mass = 0.7;
   parameters.hopping = 0.5;
   dirac.set_parameters(parameters);
-  const auto solver = even_odd_solver(bench.coarse, dirac.shift_since(built).value_or(MassShift{}), 1e-6);
+  const MassShift shift = dirac.shift_since(built).value_or(MassShift{});
+  const auto solver = even_odd_solver(bench.coarse, shift, 1e-6);
   CHECK(field_distance(bench.galerkin(bench.solved(*solver, bench.a)), bench.a) < coarse_rounding);
 
   // The same holds one grid further down.
@@ -156,6 +157,13 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   const Field spanned(lattice, next.fine_shape(vectors));
   next.prolong(spanned, next.coarse_vectors(), Result::overwritten);
   CHECK(field_distance(spanned, bench.prolongator.coarse_vectors()) < coarse_rounding);
+
+  // With blocks of one site the next grid loses nothing, so a single step with its correction is exact.
+  if (volume(next.aggregates().block()) > 1) return;
+  Coarsening below(next, bench.coarse.map(), wilson_reach);
+  below.make_solver(shift, {CoarseMethod::gcr, 1e-6, 0});
+  const auto one_step = even_odd_solver(bench.coarse, shift, 0.99, &below);
+  CHECK(field_distance(bench.galerkin(bench.solved(*one_step, bench.a)), bench.a) < coarse_rounding);
 }
 
 void check_coarse_mobius(Lattice& lattice, const Coord& block, int vectors) {
