@@ -101,7 +101,8 @@ inline QL_INLINE void slice_determinants(const abi::SliceDeterminants& args, con
   if (t != 0 && t != site.extent(time_axis) - 1) return;
   const Number det = determinant(matrix_from(site.in(args.links, link_numbers), time_axis));
   const double size = modulus(det);
-  if (!(size > 1e-300 && size < 1e300)) return;
+  const bool has_phase = size > 1e-300 && size < 1e300;
+  if (!has_phase) return;
   const int slice = t == 0 ? 0 : 1;
   site.add(slice, det / size);
   site.add(2 + slice, det / ((site.global(0) + site.global(1) + site.global(2)) % 2 == 0 ? size : -size));

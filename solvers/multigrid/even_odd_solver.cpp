@@ -21,7 +21,7 @@ class EvenOddSolver final : public CoarseSolver {
         site_(coarse.aggregates(), {Coord{}}, rows_),
         workspace_(lattice_) {
     // P^dagger P is one, and gamma5 stays diagonal. So the coarse operator is shifted as the fine one is.
-    if (next != nullptr) diagonal_.emplace(lattice_, diagonal_inverse_.shape());
+    if (next != nullptr) diagonal_ = std::make_unique<Field>(lattice_, diagonal_inverse_.shape());
     invert_site_matrices(coarse, shift.scale, {shift.diagonal, shift.twisted_mass});
     const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
     if (hops.empty()) return;
@@ -119,7 +119,7 @@ class EvenOddSolver final : public CoarseSolver {
   Coarsening* next_;
   Field diagonal_inverse_;
   /// The shifted diagonal term itself, which only a further level needs.
-  std::optional<Field> diagonal_;
+  std::unique_ptr<Field> diagonal_;
   CoarseStencil site_;
   /// Y, unless there is only one aggregate.
   std::optional<Field> hops_;
