@@ -35,11 +35,11 @@ std::int64_t GaugeField::checksum() const {
 }
 
 void GaugeField::import_links(MatrixField links, const RemovedPhases& removed) {
-  if (reunitarise_ == Reunitarise::on) {
-    refuse_folded_signs(links);
-    reunitarise(links);
-  }
-  adopt(std::move(links));
+  if (reunitarise_ == Reunitarise::on) refuse_folded_signs(links);
+  const double error =
+      checked_error(lattice_, reunitarise_ == Reunitarise::on ? reunitarise(links) : survey_links(links));
+  links_ = std::move(links);
+  note_new_links(error);
   removed_ = removed;
 }
 
