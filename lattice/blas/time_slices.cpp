@@ -58,10 +58,15 @@ SliceTable slice_squares(FieldView field) {
 void scale_slices(FieldSpan field, const SliceTable& factors) {
   Lattice& lattice = field.lattice();
   const FieldShape& shape = field.shape();
-  const Buffer copied = lattice.allocate(factors.values().size_bytes());
-  lattice.backend().memory->copy(copied.data(), factors.values().data(), copied.bytes());
+  const double* numbers = factors.values().data();
+  Buffer on_device;
+  if (lattice.device() != nullptr) {
+    on_device = lattice.allocate(factors.values().size_bytes());
+    lattice.backend().memory->copy(on_device.data(), numbers, on_device.bytes());
+    numbers = on_device.as<double>();
+  }
   run_at_sites(field, lattice.backend().sites->scale_slices,
-               {field.data(), shape.sources, shape.ls, shape.components, copied.as<double>()});
+               {field.data(), shape.sources, shape.ls, shape.components, numbers});
 }
 
 }  // namespace ql
