@@ -37,9 +37,6 @@ struct Geometry {
   Geometry in_blocks(const Coord& block) const {
     return {image_of(global, block), image_of(local, block), image_of(origin, block), partitioned};
   }
-  std::int64_t global_index(const Coord& local_site) const {
-    return lexical_index(local_site + origin, global);
-  }
 };
 
 /// The volume of a rank's block is limited because the indices of vectors and halo sites have 32 bits.
