@@ -9,7 +9,8 @@ using namespace kernels;
 
 constinit const abi::MatrixKernels matrices{
     .multiply = {multiply_matrices<Complex64>, multiply_matrices<Complex32>},
-    .restrict_to_coarse = restrict_to_coarse<Complex32>,
+    .restrict_to_lanes = restrict_to_lanes<Complex32>,
+    .add_lanes = add_lanes<Complex32>,
     .prolong = prolong<Complex32>,
     .coarse = coarse_product<Complex32>,
     .pack_coarse = pack_coarse<Complex32>,

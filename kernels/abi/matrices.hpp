@@ -13,18 +13,26 @@ struct MatrixProduct {
   int rows, columns, inner;
 };
 
-/// Restricts a field to its weights in a basis, or prolongs the weights to a field. Each lane has its own
-/// weights, which all the vectors of the range share.
+/// Restricts a field to its weights in a basis, or prolongs the weights to a field. A bundle is a set of
+/// vectors whose lanes lie in the same aggregates, so that each lane has one set of weights for the whole
+/// bundle.
 ///
 /// The numbers that one source or one basis vector has at a site are cut into pieces, which belong to the
 /// chiralities in turn.
 struct Transfer {
-  void* field;                  ///< [vector][source][piece][number]
-  const void* basis;            ///< [vector][basis vector][piece][number]
-  void* weights;                ///< [chirality][basis vector][source]
-  const std::int32_t* vectors;  ///< The vector of each step. A spare entry follows, for prefetching.
+  void* field;        ///< [vector][source][piece][number]
+  const void* basis;  ///< [vector][basis vector][piece][number]
+  void* weights;      ///< Scratch memory: [bundle][chirality][basis vector][source]
+  /// A coarse field as CoarseProduct describes it, with a row for each chirality and basis vector.
+  void* coarse;
+  /// The vectors of one bundle after another, with a spare entry for prefetching, and where each bundle starts.
+  const std::int32_t *vectors, *first_vectors;
+  /// [bundle][lane]: the aggregate of each lane, which is negative for a spare lane.
+  const std::int32_t* aggregates;
+  /// The lanes of one aggregate after another, as indices into `aggregates`, and where each aggregate starts.
+  const std::int32_t *members, *first_members;
   int sources, basis_vectors, chiralities, pieces, piece_size;
-  bool adds;  ///< Whether to add to the result's old value.
+  bool adds;  ///< Whether prolongation adds to the field's old value.
 };
 
 /// out(site) = the sum over the offsets of matrix(site, offset) in(neighbour).
@@ -47,9 +55,11 @@ struct MatrixKernels {
   void (*multiply[precisions])(const MatrixProduct&, Range vectors);
   // The remaining kernels work in 32 bits.
   /// weights = basis^dagger field
-  void (*restrict_to_coarse)(const Transfer&, Range steps);
-  /// field = basis weights
-  void (*prolong)(const Transfer&, Range steps);
+  void (*restrict_to_lanes)(const Transfer&, Range bundles);
+  /// Adds the weights of each aggregate's lanes to the coarse field.
+  void (*add_lanes)(const Transfer&, Range aggregates);
+  /// field = basis coarse
+  void (*prolong)(const Transfer&, Range bundles);
   void (*coarse)(const CoarseProduct&, Range steps);
   /// Packs whole sites of a coarse field, for which `blocks` counts the complex vectors.
   void (*pack_coarse)(const Pack&, Range records);

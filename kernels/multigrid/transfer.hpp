@@ -7,18 +7,25 @@
 namespace ql::kernels {
 namespace {
 
+/// The number of weights in one lane of a bundle.
+inline QL_INLINE std::int64_t weight_count(const abi::Transfer& args) {
+  return std::int64_t{args.chiralities} * args.basis_vectors * args.sources;
+}
+
 /// The matrices for one piece of one vector. They cover all sources and all basis vectors.
 template <class C>
 struct TransferPiece {
   using Real = typename C::Real;
 
-  QL_INLINE TransferPiece(const abi::Transfer& args, std::int64_t step, int piece) {
+  QL_INLINE TransferPiece(const abi::Transfer& args, std::int64_t bundle, std::int64_t step, int piece) {
     const int size = args.pieces * args.piece_size;
     const std::int64_t start = std::int64_t{args.vectors[step]} * size;
     field = strided<C>(args.field, start * args.sources + piece * args.piece_size, size, 1);
     basis = strided<C>(args.basis, start * args.basis_vectors + piece * args.piece_size, size, 1);
     weights =
-        strided<C>(args.weights, piece % args.chiralities * args.basis_vectors * args.sources, args.sources, 1);
+        strided<C>(args.weights,
+                   bundle * weight_count(args) + piece % args.chiralities * args.basis_vectors * args.sources,
+                   args.sources, 1);
   }
 
   Strided<Real> field;        ///< [source][number]
@@ -31,15 +38,16 @@ inline QL_INLINE Strided<const Real> transposed(const Strided<Real>& matrix) {
   return {matrix.first, matrix.column_step, matrix.row_step};
 }
 
-/// Runs product_of(piece) for each piece. A piece has more rows than the hardware prefetcher can follow, so the
-/// rows of the next piece are prefetched between the tiles.
+/// Runs product_of(piece) for each piece of a bundle. A piece has more rows than the hardware prefetcher can
+/// follow, so the rows of the next piece are prefetched between the tiles.
 template <class C, class ProductOf>
-inline QL_INLINE void for_each_piece(const abi::Transfer& args, abi::Range steps, const ProductOf& product_of) {
+inline QL_INLINE void for_each_piece(const abi::Transfer& args, std::int64_t bundle,
+                                     const ProductOf& product_of) {
   const int rows = args.basis_vectors + args.sources;
-  for (std::int64_t step = steps.begin; step < steps.end; ++step)
+  for (std::int64_t step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step)
     for (int piece = 0; piece < args.pieces; ++piece) {
-      const TransferPiece<C> next(args, step + (piece + 1) / args.pieces, (piece + 1) % args.pieces);
-      const auto product = product_of(TransferPiece<C>(args, step, piece));
+      const TransferPiece<C> next(args, bundle, step + (piece + 1) / args.pieces, (piece + 1) % args.pieces);
+      const auto product = product_of(TransferPiece<C>(args, bundle, step, piece));
       const int share = (rows * args.piece_size - 1) / product.tiles() + 1;
       int row = 0;
       int number = 0;
@@ -55,22 +63,60 @@ inline QL_INLINE void for_each_piece(const abi::Transfer& args, abi::Range steps
     }
 }
 
-template <class C>
-void restrict_to_coarse(const abi::Transfer& args, abi::Range steps) {
-  const int weights = args.adds ? 0 : args.chiralities * args.basis_vectors * args.sources;
-  for (int i = 0; i < weights; ++i) store(Vectors<C>::address(args.weights, i), C::splat(0));
-  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
-    return LaneProduct<C, Left::conjugate>{
-        at.weights, at.basis, transposed(at.field), args.basis_vectors, args.sources, args.piece_size, true};
-  });
+/// Calls visit(weight, coarse number) for each real number in the weights of one lane, given by its index in
+/// Transfer::aggregates.
+template <class C, class Visit>
+inline QL_INLINE void for_each_weight(const abi::Transfer& args, std::int64_t member, const Visit& visit) {
+  constexpr std::ptrdiff_t imaginary = position<C>(0, 1);
+  const int rows = args.chiralities * args.basis_vectors;
+  const std::int64_t height = (rows - 1) / C::lanes + 1;
+  const auto weights = strided<C>(args.weights, member / C::lanes * weight_count(args), args.sources, 1);
+  const auto coarse = strided<C>(args.coarse, args.aggregates[member] * height * args.sources, 1, height);
+  for (int source = 0; source < args.sources; ++source)
+    for (int row = 0; row < rows; ++row) {
+      auto* const weight = weights(row, source) + position<C>(member % C::lanes, 0);
+      auto* const number = coarse(row / C::lanes, source) + position<C>(row % C::lanes, 0);
+      visit(weight[0], number[0]);
+      visit(weight[imaginary], number[imaginary]);
+    }
 }
 
 template <class C>
-void prolong(const abi::Transfer& args, abi::Range steps) {
-  for_each_piece<C>(args, steps, [&](const TransferPiece<C>& at) QL_LAMBDA {
-    return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis, args.sources,
-                                       args.piece_size, args.basis_vectors,     args.adds};
-  });
+inline QL_INLINE void clear_weights(const abi::Transfer& args, std::int64_t bundle) {
+  for (std::int64_t i = bundle * weight_count(args); i < (bundle + 1) * weight_count(args); ++i)
+    store(Vectors<C>::address(args.weights, i), C::splat(0));
+}
+
+template <class C>
+void restrict_to_lanes(const abi::Transfer& args, abi::Range bundles) {
+  for (std::int64_t bundle = bundles.begin; bundle < bundles.end; ++bundle) {
+    clear_weights<C>(args, bundle);
+    for_each_piece<C>(args, bundle, [&](const TransferPiece<C>& at) QL_LAMBDA {
+      return LaneProduct<C, Left::conjugate>{
+          at.weights, at.basis, transposed(at.field), args.basis_vectors, args.sources, args.piece_size, true};
+    });
+  }
+}
+
+template <class C>
+void add_lanes(const abi::Transfer& args, abi::Range aggregates) {
+  for (std::int32_t i = args.first_members[aggregates.begin]; i < args.first_members[aggregates.end]; ++i)
+    for_each_weight<C>(args, args.members[i], [](float weight, float& sum) QL_LAMBDA { sum += weight; });
+}
+
+template <class C>
+void prolong(const abi::Transfer& args, abi::Range bundles) {
+  for (std::int64_t bundle = bundles.begin; bundle < bundles.end; ++bundle) {
+    // Spare lanes get no weights, and must not hold NaN.
+    if (args.aggregates[(bundle + 1) * C::lanes - 1] < 0) clear_weights<C>(args, bundle);
+    for (std::int64_t member = bundle * C::lanes; member < (bundle + 1) * C::lanes; ++member)
+      if (args.aggregates[member] >= 0)
+        for_each_weight<C>(args, member, [](float& weight, float number) QL_LAMBDA { weight = number; });
+    for_each_piece<C>(args, bundle, [&](const TransferPiece<C>& at) QL_LAMBDA {
+      return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis, args.sources,
+                                         args.piece_size, args.basis_vectors,     args.adds};
+    });
+  }
 }
 
 }  // namespace

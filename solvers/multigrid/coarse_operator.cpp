@@ -38,7 +38,6 @@ void CoarseOperator::probe(Transfer& transfer, LinearMap fine) {
   const Field coarse(lattice, transfer.coarse_shape(batches.front().count));
   const Field in(lattice, transfer.fine_shape(batches.front().count));
   const Field out(lattice, in.shape());
-  const CoarseAccess<float> access(coarse, rows_);
   for (const Batch batch : batches) {
     lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", batch.first + 1,
                   columns);
@@ -46,7 +45,7 @@ void CoarseOperator::probe(Transfer& transfer, LinearMap fine) {
       Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(rows_, batch.count);
       for (int j = 0, column = batch.first; j < batch.count; ++j, ++column)
         waves(column % rows_, j) = wave(offsets_[column / rows_], aggregate + aggregates_.geometry().origin);
-      access.write(index, 0, waves);
+      write_columns(coarse, index, 0, waves);
     });
     transfer.prolong(in, coarse, Result::overwritten);
     fine(out, in, {});
@@ -61,16 +60,15 @@ void CoarseOperator::unmix() {
   for (int direction = 0; direction < directions; ++direction)
     for (int k = 0; k < directions; ++k) phases(direction, k) = wave(offsets_[k], offsets_[direction]);
   const Eigen::MatrixXcd inverse = phases.inverse();
-  const CoarseAccess<float> access(matrices_, rows_);
   aggregates_.for_each([&](const Coord& aggregate, int index) {
     // This matrix gets a column for each offset.
-    Eigen::MatrixXcd sums = access.read(index, 0, directions * rows_);
+    Eigen::MatrixXcd sums = read_columns(matrices_, index, rows_, 0, directions * rows_);
     sums.resize(rows_ * rows_, directions);
     for (int k = 0; k < directions; ++k)
       sums.col(k) *= std::conj(wave(offsets_[k], aggregate + aggregates_.geometry().origin));
     sums = sums * inverse;
     sums.resize(rows_, directions * rows_);
-    access.write(index, 0, sums);
+    write_columns(matrices_, index, 0, sums);
   });
 }
 

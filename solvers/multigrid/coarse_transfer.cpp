@@ -42,24 +42,22 @@ CoarseTransfer::CoarseTransfer(const Transfer& above)
   const int half = rows_ / 2;
   const Eigen::Index sites = volume(aggregates_.block());
   const std::vector<int> sites_of = members();
-  const CoarseAccess<const float> vectors(above.coarse_vectors(), rows_);
-  const CoarseAccess<float> matrices(matrices_, rows_);
-  const CoarseAccess<float> adjoints(adjoints_, rows_);
   aggregates_.for_each([&](const Coord&, int index) {
     std::vector<Eigen::MatrixXcd> of_site(sites, Eigen::MatrixXcd::Zero(rows_, rows_));
     for (const int first : {0, half}) {
       Eigen::MatrixXcd tall(sites * half, half);
       for (Eigen::Index i = 0; i < sites; ++i)
         tall.middleRows(i * half, half) =
-            vectors.read(sites_of[index * sites + i], 0, half).middleRows(first, half);
+            read_columns(above.coarse_vectors(), sites_of[index * sites + i], rows_, 0, half)
+                .middleRows(first, half);
       const Eigen::MatrixXcd orthonormal =
           tall.householderQr().householderQ() * Eigen::MatrixXcd::Identity(tall.rows(), half);
       for (Eigen::Index i = 0; i < sites; ++i)
         of_site[i].block(first, first, half, half) = orthonormal.middleRows(i * half, half);
     }
     for (int i = 0; i < sites; ++i) {
-      matrices.write(sites_of[index * sites + i], 0, of_site[i]);
-      adjoints.write(index, i * rows_, of_site[i].adjoint());
+      write_columns(matrices_, sites_of[index * sites + i], 0, of_site[i]);
+      write_columns(adjoints_, index, i * rows_, of_site[i].adjoint());
     }
   });
   restriction_.apply(coarse_vectors_, adjoints_, above.coarse_vectors().data(), rows_);

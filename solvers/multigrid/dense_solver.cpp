@@ -48,13 +48,12 @@ class DenseSolver final : public CoarseSolver {
 
   void spread(const CoarseOperator& coarse) {
     const Geometry& geometry = aggregates_.geometry();
-    const CoarseAccess<const float> sparse(coarse.matrices(), rows_);
-    const CoarseAccess<float> dense(matrix_, rows_);
     aggregates_.for_each([&](const Coord& aggregate, int index) {
       int first = 0;
       for (const Coord& offset : coarse.offsets()) {
-        dense.write(index, block_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_,
-                    sparse.read(index, first, rows_));
+        write_columns(matrix_, index,
+                      block_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_,
+                      read_columns(coarse.matrices(), index, rows_, first, rows_));
         first += rows_;
       }
     });
@@ -65,9 +64,7 @@ class DenseSolver final : public CoarseSolver {
     const Coord& global = aggregates_.geometry().global;
     const Field factors(lattice_, aggregates_.shape(rows_, rows_));
     const Buffer pivot_row = lattice_.allocate(matrix_.vector_bytes());
-    const CoarseAccess<float> dense(matrix_, rows_);
-    const CoarseAccess<float> factor(factors, rows_);
-    const CoarseAccess<float> pivots({lattice_, matrix_.shape(), pivot_row.data()}, rows_);
+    const FieldSpan pivots(lattice_, matrix_.shape(), pivot_row.data());
     const Eigen::MatrixXcd zeros = Eigen::MatrixXcd::Zero(rows_, rows_);
     const abi::Memory& memory = *lattice_.backend().memory;
     for (std::int64_t step = 0; step < volume(global); ++step) {
@@ -82,17 +79,18 @@ class DenseSolver final : public CoarseSolver {
         memory.zero(row, pivot_row.bytes());
       }
       lattice_.comm().broadcast({pivot_row.data(), pivot_row.bytes()}, owner);
-      const Eigen::MatrixXcd inverse = pivots.read(0, block * rows_, rows_).inverse();
+      const Eigen::MatrixXcd inverse = read_columns(pivots, 0, rows_, block * rows_, rows_).inverse();
       if (!inverse.allFinite()) fail(Status::singular, "the coarse operator of multigrid is singular");
       // The inversion is done in place, so the pivot's block of columns is replaced by the same block of the
       // inverse.
-      pivots.write(0, block * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
+      write_columns(pivots, 0, block * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
       aggregates_.for_each([&](const Coord&, int index) {
-        factor.write(index, 0,
-                     index == own_index
-                         ? inverse
-                         : Eigen::MatrixXcd(-(dense.read(index, block * rows_, rows_) * inverse)));
-        dense.write(index, block * rows_, zeros);
+        write_columns(
+            factors, index, 0,
+            index == own_index
+                ? inverse
+                : Eigen::MatrixXcd(-(read_columns(matrix_, index, rows_, block * rows_, rows_) * inverse)));
+        write_columns(matrix_, index, block * rows_, zeros);
       });
       product_.apply(matrix_, factors, pivot_row.data(), rows_, Result::added);
     }

@@ -60,13 +60,11 @@ class EvenOddSolver final : public CoarseSolver {
   /// The new diagonal term is `ratio` times the old one, plus a number on the upper chirality and its conjugate
   /// on the lower.
   void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
-    const CoarseAccess<const float> old(coarse.matrices(), rows_);
-    const CoarseAccess<float> inverses(diagonal_inverse_, rows_);
     coarse.aggregates().for_each([&](const Coord&, int index) {
-      Eigen::MatrixXcd matrix = ratio * old.read(index, 0, rows_);
+      Eigen::MatrixXcd matrix = ratio * read_columns(coarse.matrices(), index, rows_, 0, rows_);
       for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
-      if (diagonal_) CoarseAccess<float>(*diagonal_, rows_).write(index, 0, matrix);
-      inverses.write(index, 0, matrix.inverse());
+      if (diagonal_) write_columns(*diagonal_, index, 0, matrix);
+      write_columns(diagonal_inverse_, index, 0, matrix.inverse());
     });
     if (!std::isfinite(norm2(diagonal_inverse_).sum()))
       fail(Status::singular, "the coarse operator of multigrid is singular");

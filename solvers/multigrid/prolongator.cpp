@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <map>
+#include <numeric>
 
 #include "solvers/multigrid/coarse_access.hpp"
 
@@ -22,122 +23,96 @@ Prolongator::Prolongator(const Aggregates& aggregates, Field vectors, Chirality 
       given_(basis_.lattice(),
              aggregates_.shape(chiralities_ * basis_.shape().sources, basis_.shape().sources)) {
   basis_.lattice().comm().together([&] {
-    for (const Sites parity : parities_in(basis_)) parities_[static_cast<int>(parity)] = bundles_of(parity);
+    for (const Sites parity : parities_in(basis_)) bundles_[static_cast<int>(parity)] = bundles_of(parity);
   });
   orthonormalise();
 }
 
-Prolongator::Parity Prolongator::bundles_of(Sites parity) const {
+Prolongator::Bundles Prolongator::bundles_of(Sites parity) const {
+  using Indices = std::vector<std::int32_t>;
   const Tiling& tiling = basis_.tiling();
   const Team& team = basis_.lattice().team();
-  Parity result;
-  result.lanes.resize(aggregates_.vectors());
+  Indices vectors;
+  Indices first_vectors{0};
+  Indices aggregates;
+  std::vector<Range> shares;
   for (int part = 0; part < team.parts(); ++part) {
-    std::map<std::vector<int>, std::vector<std::int32_t>> alike;
+    std::map<Indices, Indices> alike;
     const Range mine = team.share(tiling.vectors(), part);
     for (std::int64_t vector = mine.begin; vector < mine.end; ++vector) {
-      std::vector<int> aggregates(tiling.live_lanes());
+      Indices of_lanes(tiling.lanes(), -1);
       for (int lane = 0; lane < tiling.live_lanes(); ++lane)
-        aggregates[lane] = aggregates_.index_holding(tiling.lane_site(tiling.first_site(parity, vector), lane));
-      alike[aggregates].push_back(static_cast<std::int32_t>(vector));
+        of_lanes[lane] = aggregates_.index_holding(tiling.lane_site(tiling.first_site(parity, vector), lane));
+      alike[of_lanes].push_back(static_cast<std::int32_t>(vector));
     }
-    result.shares.push_back({std::ssize(result.bundles), std::ssize(result.bundles) + std::ssize(alike)});
-    for (const auto& [aggregates, members] : alike) {
-      for (int lane = 0; lane < tiling.live_lanes(); ++lane)
-        result.lanes[aggregates[lane]].push_back({static_cast<int>(result.bundles.size()), lane});
-      result.bundles.push_back(
-          {{std::ssize(result.vectors), std::ssize(result.vectors) + std::ssize(members)}, aggregates});
-      result.vectors.insert(result.vectors.end(), members.begin(), members.end());
+    shares.push_back({std::ssize(first_vectors) - 1, std::ssize(first_vectors) - 1 + std::ssize(alike)});
+    for (const auto& [of_lanes, bundle] : alike) {
+      aggregates.insert(aggregates.end(), of_lanes.begin(), of_lanes.end());
+      vectors.insert(vectors.end(), bundle.begin(), bundle.end());
+      first_vectors.push_back(static_cast<std::int32_t>(vectors.size()));
     }
   }
-  result.vectors.push_back(0);
-  return result;
+  vectors.push_back(0);
+
+  // Spare lanes sort first, and so come before the start of the first aggregate.
+  Indices members(aggregates.size());
+  std::iota(members.begin(), members.end(), 0);
+  const auto aggregate_of = [&](std::int32_t member) { return aggregates[member]; };
+  std::ranges::sort(members, {}, [&](std::int32_t member) { return std::pair(aggregates[member], member); });
+  Indices first_members(aggregates_.vectors() + 1);
+  for (int index = 0; index < std::ssize(first_members); ++index)
+    first_members[index] =
+        static_cast<std::int32_t>(std::ranges::lower_bound(members, index, {}, aggregate_of) - members.begin());
+  const abi::Memory& memory = *basis_.lattice().backend().memory;
+  return {{memory, vectors}, {memory, first_vectors}, {memory, aggregates},
+          {memory, members}, {memory, first_members}, shares};
 }
 
-void Prolongator::reserve_weights(int sources) {
-  if (sources <= weighted_sources_) return;
-  const std::size_t bundles = std::max(parities_[0].bundles.size(), parities_[1].bundles.size());
-  weights_ = basis_.lattice().allocate(bundles * block_bytes(Precision::f32, rows()) * sources *
-                                       basis_.tiling().lanes());
-  // Spare lanes are never set, and must not hold NaN.
-  basis_.lattice().backend().memory->zero(weights_.data(), weights_.bytes());
-  weighted_sources_ = sources;
-}
-
-abi::Transfer Prolongator::transfer(FieldView fine, Sites parity, std::int64_t bundle, Result result) const {
+abi::Transfer Prolongator::run(void (*kernel)(const abi::Transfer&, Range), FieldView fine, Sites parity,
+                               FieldView coarse, Result result) {
   const FieldShape& shape = fine.shape();
-  // Restriction leaves the field as it is.
-  return {.field = const_cast<std::byte*>(fine[parity].data()),
-          .basis = basis_[parity].data(),
-          .weights = weights_.data() +
-                     bundle * block_bytes(Precision::f32, rows()) * shape.sources * basis_.tiling().lanes(),
-          .vectors = parities_[static_cast<int>(parity)].vectors.data(),
-          .sources = shape.sources,
-          .basis_vectors = vectors(),
-          .chiralities = chiralities_,
-          .pieces = chiralities_ * shape.ls,
-          .piece_size = shape.components / chiralities_,
-          .adds = result == Result::added};
+  const Bundles& own = bundles_[static_cast<int>(parity)];
+  ensure(coarse.shape() == coarse_shape(shape.sources) && shape == fine_shape(shape.sources).on(shape.sites) &&
+             !own.shares.empty(),
+         "fields suit their prolongator");
+  if (shape.sources > weighted_sources_) {
+    const std::size_t lanes =
+        std::max(bundles_[0].members.bytes(), bundles_[1].members.bytes()) / sizeof(std::int32_t);
+    weights_ = fine.lattice().allocate(lanes * block_bytes(Precision::f32, rows()) * shape.sources);
+    weighted_sources_ = shape.sources;
+  }
+  // Restriction writes only the coarse field, and prolongation only the fine one.
+  const abi::Transfer args{.field = const_cast<std::byte*>(fine[parity].data()),
+                           .basis = basis_[parity].data(),
+                           .weights = weights_.data(),
+                           .coarse = const_cast<std::byte*>(coarse.data()),
+                           .vectors = own.vectors.as<std::int32_t>(),
+                           .first_vectors = own.first_vectors.as<std::int32_t>(),
+                           .aggregates = own.aggregates.as<std::int32_t>(),
+                           .members = own.members.as<std::int32_t>(),
+                           .first_members = own.first_members.as<std::int32_t>(),
+                           .sources = shape.sources,
+                           .basis_vectors = vectors(),
+                           .chiralities = chiralities_,
+                           .pieces = chiralities_ * shape.ls,
+                           .piece_size = shape.components / chiralities_,
+                           .adds = result == Result::added};
+  fine.lattice().team().for_each_part([&](int part) { kernel(args, own.shares[part]); });
+  return args;
 }
 
 void Prolongator::restrict_to_coarse(FieldSpan coarse, FieldView fine) {
-  const int sources = fine.shape().sources;
-  ensure(coarse.shape() == coarse_shape(sources) && fine.shape() == fine_shape(sources).on(fine.shape().sites),
-         "fields suit their prolongator");
-  reserve_weights(sources);
-  const Lattice& lattice = fine.lattice();
-  const VectorFormat format(lattice.backend(), Precision::f32);
-  const CoarseAccess<float> sums(coarse, rows());
+  const abi::MatrixKernels& kernels = *fine.lattice().backend().matrices;
   zero(coarse);
   for (const Sites parity : parities_in(fine)) {
-    const Parity& own = parities_[static_cast<int>(parity)];
-    const abi::Transfer first = transfer(fine, parity, 0, Result::overwritten);
-    lattice.team().for_each_part([&](int part) {
-      for (std::int64_t i = own.shares[part].begin; i < own.shares[part].end; ++i)
-        lattice.backend().matrices->restrict_to_coarse(transfer(fine, parity, i, Result::overwritten),
-                                                       own.bundles[i].steps);
-    });
-    aggregates_.for_each([&](const Coord&, int index) {
-      for (const Lane& from : own.lanes[index]) {
-        const LaneValues weights(static_cast<const float*>(first.weights) +
-                                     std::int64_t{from.bundle} * rows() * sources * format.reals(),
-                                 format, from.lane);
-        for (int source = 0; source < sources; ++source)
-          sums.for_each_row(index, source, [&](int row, float& re, float& im) {
-            const std::complex<float> weight(weights[row * sources + source]);
-            re += weight.real();
-            im += weight.imag();
-          });
-      }
-    });
+    const abi::Transfer args = run(kernels.restrict_to_lanes, fine, parity, coarse, Result::overwritten);
+    for_each_range(coarse, [&](int, Range aggregates) { kernels.add_lanes(args, aggregates); });
   }
 }
 
 void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
-  const int sources = fine.shape().sources;
-  ensure(coarse.shape() == coarse_shape(sources) && fine.shape() == fine_shape(sources).on(fine.shape().sites),
-         "fields suit their prolongator");
-  reserve_weights(sources);
-  const Lattice& lattice = fine.lattice();
-  const VectorFormat format(lattice.backend(), Precision::f32);
-  const CoarseAccess<const float> given(coarse, rows());
-  for (const Sites parity : parities_in(fine)) {
-    const Parity& own = parities_[static_cast<int>(parity)];
-    ensure(!own.shares.empty(), "a field lies on the sites of its prolongator");
-    lattice.team().for_each_part([&](int part) {
-      for (std::int64_t i = own.shares[part].begin; i < own.shares[part].end; ++i) {
-        const abi::Transfer args = transfer(fine, parity, i, result);
-        for (int lane = 0; lane < fine.live_lanes(); ++lane) {
-          const LaneValues weights(static_cast<float*>(args.weights), format, lane);
-          for (int source = 0; source < sources; ++source)
-            given.for_each_row(own.bundles[i].aggregates[lane], source, [&](int row, float re, float im) {
-              weights.set(row * sources + source, {re, im});
-            });
-        }
-        lattice.backend().matrices->prolong(args, own.bundles[i].steps);
-      }
-    });
-  }
+  for (const Sites parity : parities_in(fine))
+    run(fine.lattice().backend().matrices->prolong, fine, parity, coarse, result);
 }
 
 void Prolongator::recall(FieldSpan fine, int vector) {
@@ -156,15 +131,14 @@ void Prolongator::orthonormalise() {
   const int n = vectors();
   const Field gram(lattice, given_.shape());
   Field turned(lattice, basis_.shape());
-  const CoarseAccess<float> small(gram, rows());
-  const CoarseAccess<float> given(given_, rows());
   const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
   for (int pass = 0; pass < most_passes; ++pass) {
     restrict_to_coarse(gram, basis_);
     std::vector<double> defects(aggregates_.vectors());
     aggregates_.for_each([&](const Coord&, int index) {
-      Eigen::MatrixXcd factors = small.read(index, 0, n);
-      Eigen::MatrixXcd weights = pass > 0 ? given.read(index, 0, n) : identity.replicate(chiralities_, 1);
+      Eigen::MatrixXcd factors = read_columns(gram, index, rows(), 0, n);
+      Eigen::MatrixXcd weights =
+          pass > 0 ? read_columns(given_, index, rows(), 0, n) : identity.replicate(chiralities_, 1);
       for (int first = 0; first < rows(); first += n) {
         Eigen::MatrixXcd square = factors.middleRows(first, n);
         const double defect = square.allFinite() ? (square - identity).norm() : HUGE_VAL;
@@ -174,8 +148,8 @@ void Prolongator::orthonormalise() {
         factors.middleRows(first, n) = cholesky.matrixU().solve(identity);
         weights.middleRows(first, n) = Eigen::MatrixXcd(cholesky.matrixU()) * weights.middleRows(first, n);
       }
-      small.write(index, 0, factors);
-      given.write(index, 0, weights);
+      write_columns(gram, index, 0, factors);
+      write_columns(given_, index, 0, weights);
     });
     prolong(turned, gram, Result::overwritten);
     std::swap(basis_, turned);

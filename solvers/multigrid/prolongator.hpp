@@ -35,34 +35,23 @@ class Prolongator final : public Transfer {
   int vectors() const { return basis_.shape().sources; }
 
  private:
-  /// A bundle is those vectors of one thread whose lanes lie in the same aggregates, so that each lane has one
-  /// set of weights.
-  struct Bundle {
-    Range steps;
-    std::vector<int> aggregates;
-  };
-  struct Lane {
-    int bundle, lane;
-  };
-  struct Parity {
-    std::vector<std::int32_t> vectors;
-    std::vector<Bundle> bundles;
+  /// The tables of abi::Transfer for one parity. Each bundle lies within one thread's range of vectors.
+  struct Bundles {
+    Buffer vectors, first_vectors, aggregates, members, first_members;
     /// The bundles of each thread.
     std::vector<Range> shares;
-    /// The lanes that lie in each aggregate.
-    std::vector<std::vector<Lane>> lanes;
   };
 
-  Parity bundles_of(Sites parity) const;
+  Bundles bundles_of(Sites parity) const;
   void orthonormalise();
-  /// The kernel's arguments for one bundle.
-  abi::Transfer transfer(FieldView fine, Sites parity, std::int64_t bundle, Result result) const;
-  void reserve_weights(int sources);
+  /// Runs a kernel on the bundles of one parity, and returns the arguments that it was given.
+  abi::Transfer run(void (*kernel)(const abi::Transfer&, Range), FieldView fine, Sites parity, FieldView coarse,
+                    Result result);
 
   Aggregates aggregates_;
   Field basis_;
   int chiralities_;
-  std::array<Parity, 2> parities_;
+  std::array<Bundles, 2> bundles_;
   /// The weights of every bundle of one parity.
   Buffer weights_;
   int weighted_sources_ = 0;

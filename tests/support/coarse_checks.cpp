@@ -116,11 +116,10 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
 
   const auto gamma5_applied = [&](FieldView c) {
     Field image = bench.applied(c);
-    const CoarseAccess<float> access(image, 2 * vectors);
     bench.coarse.aggregates().for_each([&](const Coord&, int slot) {
-      Eigen::MatrixXcd columns = access.read(slot, 0, coarse_sources);
+      Eigen::MatrixXcd columns = read_columns(image, slot, 2 * vectors, 0, coarse_sources);
       columns.bottomRows(vectors) *= -1;
-      access.write(slot, 0, columns);
+      write_columns(image, slot, 0, columns);
     });
     return image;
   };
