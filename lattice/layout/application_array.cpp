@@ -16,10 +16,6 @@ constexpr double most_bytes = 0x1p56;
 
 std::int64_t number_bytes(Precision precision) { return bits(precision) / 4; }
 
-bool splits_parities(const ArrayLayout& layout, Sites sites) {
-  return layout.separate_parities && sites == Sites::all;
-}
-
 std::vector<std::ptrdiff_t> cache_lines_of(std::vector<std::ptrdiff_t> offsets, std::ptrdiff_t size) {
   std::ranges::sort(offsets);
   std::vector<std::ptrdiff_t> lines;
@@ -33,14 +29,18 @@ std::vector<std::ptrdiff_t> cache_lines_of(std::vector<std::ptrdiff_t> offsets, 
 
 ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape,
                                    const void* data, std::string_view name)
-    : name_(name),
-      precision_(layout.precision),
-      positions_(geometry, layout.sites, splits_parities(layout, shape.sites) ? Sites::even : shape.sites) {
-  const bool two_parities = splits_parities(layout, shape.sites);
-  std::int64_t reach = positions_.reach();
+    : name_(name), precision_(layout.precision), table_(layout.sites.table) {
+  const bool two_parities = layout.separate_parities && shape.sites == Sites::all;
+  const SitePositions positions =
+      site_positions(geometry, layout.sites, two_parities ? Sites::even : shape.sites);
+  addressing_ = positions.array;
+  addressing_.has_floats = precision_ != Precision::f64;
+  std::int64_t reach = positions.reach;
   if (two_parities) {
-    parity_blocks_[(layout.sites.kind == SiteOrder::Kind::odd_first ? 0 : 1) ^ parity_of(geometry.origin)] = 1;
-    reach = std::max(reach, SitePositions(geometry, layout.sites, Sites::odd).reach());
+    // The blocks are indexed by the parity of the local coordinates.
+    const int later = (layout.sites.kind == SiteOrder::Kind::odd_first ? 0 : 1) ^ parity_of(geometry.origin);
+    addressing_.parity_blocks[later] = 1;
+    reach = std::max(reach, site_positions(geometry, layout.sites, Sites::odd).reach);
   }
   constexpr int s = ArrayLayout::indices;
   const bool separate_s = layout.separate_s && shape.ls > 1;
@@ -66,9 +66,9 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
     runs_[index] = {stride, counts[index]};
     next = stride * length;
   }
-  site_stride_ = runs_[ArrayLayout::site].stride;
-  slot_stride_ = runs_[ArrayLayout::slot].stride;
-  s_stride_ = runs_[s].stride;
+  addressing_.site_stride = runs_[ArrayLayout::site].stride;
+  addressing_.slot_stride = runs_[ArrayLayout::slot].stride;
+  addressing_.s_stride = runs_[s].stride;
   for (int k = 0; k < shape.rows * abi::colours; ++k)
     offsets_.push_back(k / abi::colours * runs_[ArrayLayout::row].stride +
                        k % abi::colours * runs_[ArrayLayout::column].stride);
@@ -85,22 +85,15 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
 
   const std::size_t parity_count = two_parities ? 2 : 1;
   const std::size_t per_slot = parity_count * (separate_s ? shape.ls : 1);
-  blocks_per_s_ = separate_s ? parity_count : 0;
-  blocks_per_slot_ = layout.separate_slots ? per_slot : 0;
+  addressing_.blocks_per_s = separate_s ? parity_count : 0;
+  addressing_.blocks_per_slot = layout.separate_slots ? per_slot : 0;
   take_blocks(data, per_slot * (layout.separate_slots ? shape.slots : 1),
               two_parities || separate_s || layout.separate_slots);
 }
 
 abi::ApplicationArray ApplicationArray::for_kernels() const {
-  abi::ApplicationArray array = positions_.for_kernels();
-  array.has_floats = precision_ != Precision::f64;
+  abi::ApplicationArray array = addressing_;
   array.blocks = blocks_.data();
-  array.blocks_per_slot = blocks_per_slot_;
-  array.blocks_per_s = blocks_per_s_;
-  std::ranges::copy(parity_blocks_, array.parity_blocks);
-  array.site_stride = site_stride_;
-  array.slot_stride = slot_stride_;
-  array.s_stride = s_stride_;
   array.offsets = offsets_.data();
   array.lines = lines_.data();
   array.line_count = static_cast<int>(lines_.size());

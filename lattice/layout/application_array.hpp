@@ -76,13 +76,12 @@ class ApplicationArray {
 
   std::string name_;
   abi::Precision precision_;
-  SitePositions positions_;
+  /// What for_kernels returns, apart from its pointers into this object.
+  abi::ApplicationArray addressing_{};
+  /// Keeps alive the table of sites, if `addressing_` points into one.
+  std::shared_ptr<const SiteTable> table_;
   /// The start of each block of memory. There is one block for each of the application's pointers.
   std::vector<std::byte*> blocks_;
-  std::size_t blocks_per_slot_ = 0, blocks_per_s_ = 0;
-  /// Indexed by the parity of the local coordinates.
-  std::array<std::size_t, 2> parity_blocks_{};
-  std::int64_t site_stride_ = 0, slot_stride_ = 0, s_stride_ = 0;
   /// Sorted by stride, the largest first.
   std::array<Run, ArrayLayout::indices + 1> runs_{};
   std::int64_t block_bytes_ = 0;

@@ -6,6 +6,36 @@
 #include "base/error.hpp"
 
 namespace ql {
+namespace {
+
+/// Makes the array take its positions from the table, and returns the last position plus one.
+std::int64_t use_table(abi::ApplicationArray& array, const Geometry& geometry, const SiteTable& table,
+                       std::int64_t half_length, Sites sites) {
+  const Sites later = table.span(Sites::odd).end > table.span(Sites::even).end ? Sites::odd : Sites::even;
+  const SiteTable::Span first = table.span(opposite(later));
+  const SiteTable::Span second = table.span(later);
+  if (half_length != 0 &&
+      (half_length < first.end || half_length > second.begin || 2 * half_length < second.end))
+    refuse("half_length={} does not part the table, whose parities lie from {} to {} and from {} to {}",
+           half_length, first.begin, first.end - 1, second.begin, second.end - 1);
+
+  array.positions = table.positions().data();
+  if (sites == Sites::all) return std::max(second.end, 2 * half_length);
+  if (!table.closed_up().empty()) {
+    array.positions = table.closed_up().data();
+    return volume(geometry.local) / 2;
+  }
+  // A frame of halo sites puts different gaps before the first even site and the first odd one, so the start
+  // of the second half cannot be inferred.
+  if (half_length == 0 && first.begin != 0)
+    refuse(
+        "the table begins with a gap, so it cannot tell where an array of one parity starts: give half_length");
+  const std::int64_t start = half_length != 0 ? half_length : second.begin;
+  array.starts[static_cast<int>(later) ^ parity_of(geometry.origin)] = -start;
+  return std::max(half_length, sites == later ? second.end - start : first.end);
+}
+
+}  // namespace
 
 LexicalOrder::LexicalOrder(const Coord& box, const AxisOrder& order) : box_(box) {
   std::int64_t step = 1;
@@ -51,60 +81,27 @@ SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span
   if (spans_[0].begin < spans_[1].end && spans_[1].begin < spans_[0].end) closed_up_ = std::move(places);
 }
 
-SitePositions::SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites)
-    : lexical_(geometry.local, order.axis_order), table_(order.table) {
+SitePositions site_positions(const Geometry& geometry, const SiteOrder& order, Sites sites) {
   using enum SiteOrder::Kind;
+  SitePositions positions;
+  auto& [array, reach] = positions;
+  const LexicalOrder numbering(geometry.local, order.axis_order);
+  for (int axis = 0; axis < axes; ++axis) array.steps[axis] = numbering.index(along(axis));
   const std::int64_t half = volume(geometry.local) / 2;
   if (order.kind == table) {
-    if (!table_) refuse("the layout's sites are in the order of a table: give it to ql_layout_set_sites");
-    use_table(geometry, order.half_length, sites);
+    if (!order.table) refuse("the layout's sites are in the order of a table: give it to ql_layout_set_sites");
+    reach = use_table(array, geometry, *order.table, order.half_length, sites);
   } else if (sites != Sites::all) {
-    halving_ = 1;
-    reach_ = half;
+    array.halving = 1;
+    reach = half;
   } else if (order.kind == lexical) {
-    reach_ = 2 * half;
+    reach = 2 * half;
   } else {
-    halving_ = 1;
-    starts_[(order.kind == even_first ? 1 : 0) ^ parity_of(geometry.origin)] = half + order.padding;
-    reach_ = 2 * half + order.padding;
+    array.halving = 1;
+    array.starts[(order.kind == even_first ? 1 : 0) ^ parity_of(geometry.origin)] = half + order.padding;
+    reach = 2 * half + order.padding;
   }
-}
-
-abi::ApplicationArray SitePositions::for_kernels() const {
-  abi::ApplicationArray array{};
-  for (int axis = 0; axis < axes; ++axis) array.steps[axis] = lexical_.index(along(axis));
-  array.positions = positions_;
-  array.halving = halving_;
-  std::ranges::copy(starts_, array.starts);
-  return array;
-}
-
-void SitePositions::use_table(const Geometry& geometry, std::int64_t half_length, Sites sites) {
-  const Sites later = table_->span(Sites::odd).end > table_->span(Sites::even).end ? Sites::odd : Sites::even;
-  const SiteTable::Span first = table_->span(opposite(later));
-  const SiteTable::Span second = table_->span(later);
-  if (half_length != 0 &&
-      (half_length < first.end || half_length > second.begin || 2 * half_length < second.end))
-    refuse("half_length={} does not part the table, whose parities lie from {} to {} and from {} to {}",
-           half_length, first.begin, first.end - 1, second.begin, second.end - 1);
-
-  positions_ = table_->positions().data();
-  if (sites == Sites::all) {
-    reach_ = std::max(second.end, 2 * half_length);
-  } else if (!table_->closed_up().empty()) {
-    positions_ = table_->closed_up().data();
-    reach_ = volume(geometry.local) / 2;
-  } else {
-    // A frame of halo sites puts different gaps before the first even site and the first odd one, so the start
-    // of the second half cannot be inferred.
-    if (half_length == 0 && first.begin != 0)
-      refuse(
-          "the table begins with a gap, so it cannot tell where an array of one parity starts: give "
-          "half_length");
-    const std::int64_t start = half_length != 0 ? half_length : second.begin;
-    starts_[static_cast<int>(later) ^ parity_of(geometry.origin)] = -start;
-    reach_ = std::max(half_length, sites == later ? second.end - start : first.end);
-  }
+  return positions;
 }
 
 }  // namespace ql

@@ -71,27 +71,15 @@ struct SiteOrder {
   std::int64_t half_length = 0;
 };
 
-/// Gives the position of each site in an array that holds one parity or both.
-class SitePositions {
- public:
-  /// Refuses an order of the kind `table` that has no table.
-  SitePositions(const Geometry& geometry, const SiteOrder& order, Sites sites);
-
-  /// An array for the layout kernels, of which only the members that give a site's position are set.
-  abi::ApplicationArray for_kernels() const;
+/// The position of each site in an array that holds one parity or both.
+struct SitePositions {
+  /// Only the members that give a site's position are set. They may point into the order's table.
+  abi::ApplicationArray array{};
   /// The last position, plus one.
-  std::int64_t reach() const { return reach_; }
-
- private:
-  void use_table(const Geometry& geometry, std::int64_t half_length, Sites sites);
-
-  LexicalOrder lexical_;
-  std::shared_ptr<const SiteTable> table_;
-  const int* positions_ = nullptr;
-  int halving_ = 0;
-  /// Indexed by the parity of the local coordinates.
-  std::array<std::int64_t, 2> starts_{};
-  std::int64_t reach_ = 0;
+  std::int64_t reach = 0;
 };
+
+/// Refuses an order of the kind `table` that has no table.
+SitePositions site_positions(const Geometry& geometry, const SiteOrder& order, Sites sites);
 
 }  // namespace ql
