@@ -1,5 +1,6 @@
 #include "lattice/layout/spin_basis.hpp"
 
+#include <Eigen/Core>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -10,51 +11,33 @@ namespace {
 
 constexpr int n = abi::spins;
 
-template <class Entry>
-SpinMatrix matrix_of(const Entry& entry) {
-  SpinMatrix a;
+Eigen::Matrix4cd to_eigen(const SpinMatrix& a) {
+  return Eigen::Matrix4cd::NullaryExpr([&](Eigen::Index i, Eigen::Index j) { return a[i][j]; });
+}
+
+SpinMatrix from_eigen(const Eigen::Matrix4cd& a) {
+  SpinMatrix result;
   for (int i = 0; i < n; ++i)
-    for (int j = 0; j < n; ++j) a[i][j] = entry(i, j);
-  return a;
+    for (int j = 0; j < n; ++j) result[i][j] = a(i, j);
+  return result;
 }
 
-SpinMatrix operator*(const SpinMatrix& a, const SpinMatrix& b) {
-  return matrix_of([&](int i, int j) {
-    return a[i][0] * b[0][j] + a[i][1] * b[1][j] + a[i][2] * b[2][j] + a[i][3] * b[3][j];
-  });
-}
-SpinMatrix operator*(double factor, const SpinMatrix& a) {
-  return matrix_of([&](int i, int j) { return factor * a[i][j]; });
-}
-SpinMatrix operator+(const SpinMatrix& a, const SpinMatrix& b) {
-  return matrix_of([&](int i, int j) { return a[i][j] + b[i][j]; });
-}
-
-double norm2(const SpinMatrix& a) {
-  double sum = 0;
-  for (const auto& row : a)
-    for (const Complex entry : row) sum += std::norm(entry);
-  return sum;
-}
-
-bool agree(const SpinMatrix& a, const SpinMatrix& b) { return norm2(a + -1 * b) < 1e-24; }
+bool agree(const Eigen::Matrix4cd& a, const Eigen::Matrix4cd& b) { return (a - b).squaredNorm() < 1e-24; }
 
 void require_euclidean(const Gammas& gammas) {
   for (int mu = 0; mu < axes; ++mu) {
-    const SpinMatrix& g = gammas[mu];
-    if (!agree(g, adjoint(g)) || !agree(g * g, spin_identity))
+    const Eigen::Matrix4cd g = to_eigen(gammas[mu]);
+    if (!agree(g, g.adjoint()) || !agree(g * g, Eigen::Matrix4cd::Identity()))
       refuse("the gamma matrix of {} is not Hermitian with the square 1, to 1e-12", axis_names[mu]);
     for (int nu = 0; nu < mu; ++nu)
-      if (!agree(g * gammas[nu], -1 * (gammas[nu] * g)))
+      if (!agree(g * to_eigen(gammas[nu]), -to_eigen(gammas[nu]) * g))
         refuse("the gamma matrices of {} and {} do not anticommute", axis_names[nu], axis_names[mu]);
   }
 }
 
 }  // namespace
 
-SpinMatrix adjoint(const SpinMatrix& a) {
-  return matrix_of([&](int i, int j) { return std::conj(a[j][i]); });
-}
+SpinMatrix adjoint(const SpinMatrix& a) { return from_eigen(to_eigen(a).adjoint()); }
 
 Gammas gammas_of(NamedBasis basis) {
   // The upper right block of gamma_k is a sign times i sigma_k, and that of gamma_t is a sign times 1. The sign
@@ -67,11 +50,11 @@ Gammas gammas_of(NamedBasis basis) {
   Gammas gammas;
   for (int mu = 0; mu < axes; ++mu) {
     const double sign = signs[static_cast<int>(basis)][mu];
-    const SpinMatrix upper = matrix_of([&](int row, int column) -> Complex {
+    const auto upper = Eigen::Matrix4cd::NullaryExpr([&](Eigen::Index row, Eigen::Index column) -> Complex {
       if (sign == 0) return row != column ? 0 : row < 2 ? 0.5 : -0.5;
       return row < 2 && column >= 2 ? sign * blocks[mu][row][column - 2] : 0;
     });
-    gammas[mu] = upper + adjoint(upper);
+    gammas[mu] = from_eigen(upper + upper.adjoint());
   }
   return gammas;
 }
@@ -82,14 +65,14 @@ SpinMatrix change_of_basis(const Gammas& theirs, Projector projector) {
   const double sign = projector == Projector::minus ? 1 : -1;
   // For any matrix F, the sum of ours_A F theirs_A^-1 over all 16 products A of gamma matrices is S times a
   // number. That number is large for some F whose only nonzero entry is in the first row.
-  SpinMatrix best{};
+  Eigen::Matrix4cd best = Eigen::Matrix4cd::Zero();
   for (int column = 0; column < n; ++column) {
-    SpinMatrix sum{};
-    sum[0][column] = 1;
-    for (int mu = 0; mu < axes; ++mu) sum = sum + sign * (ours[mu] * sum * theirs[mu]);
-    if (norm2(sum) > 1.01 * norm2(best)) best = sum;
+    Eigen::Matrix4cd sum = Eigen::Matrix4cd::Zero();
+    sum(0, column) = 1;
+    for (int mu = 0; mu < axes; ++mu) sum += (sign * to_eigen(ours[mu]) * sum * to_eigen(theirs[mu])).eval();
+    if (sum.squaredNorm() > 1.01 * best.squaredNorm()) best = sum;
   }
-  return std::sqrt(n / norm2(best)) * best;
+  return from_eigen(std::sqrt(n / best.squaredNorm()) * best);
 }
 
 }  // namespace ql
