@@ -48,9 +48,9 @@ void PlaquetteSample::add_sites(std::int64_t count) {
     double trace = 0;
     for (int mu = 0; mu < axes; ++mu)
       for (int nu = mu + 1; nu < axes; ++nu) {
-        const Matrix one_way = two_links(x, mu, nu);
-        const Matrix other_way = two_links(x, nu, mu);
-        for (int k = 0; k < 9; ++k) trace += (one_way[k] * std::conj(other_way[k])).real() / (3 * abi::planes);
+        const Eigen::Matrix3cd one_way = link(x, mu) * link(x + along(mu), nu);
+        const Eigen::Matrix3cd other_way = link(x, nu) * link(x + along(nu), mu);
+        trace += (one_way * other_way.adjoint()).trace().real() / (3 * abi::planes);
       }
     const double deviation = trace - mean_;
     mean_ += deviation / static_cast<double>(++count_);
@@ -66,28 +66,20 @@ double PlaquetteSample::error() const {
   return scatter() * std::sqrt(1 - static_cast<double>(count_) / static_cast<double>(volume(header_.dims)));
 }
 
-PlaquetteSample::Matrix PlaquetteSample::link(const Coord& x, int mu) const {
+Eigen::Matrix3cd PlaquetteSample::link(const Coord& x, int mu) const {
   const Body body = header_.body();
   const auto& order = header_.layout.direction_order;
   const bool here = body.holds(x);
   const std::int64_t slot =
       (std::ranges::find(order, mu) - order.begin()) * header_.layout.links_per_site() / axes + (here ? 0 : 1);
   const std::int64_t position = body.position(wrapped(here ? x : x + along(mu), header_.dims));
-  std::array<std::byte, sizeof(Matrix)> room;
+  std::array<std::byte, 18 * sizeof(double)> room;
   const auto bytes = std::span(room).first(18 * body.real_bytes);
   file_.read(header_.body_offset + position * body.site_bytes() + slot * std::ssize(bytes), bytes);
-  Matrix u;
-  for (int k = 0; k < 9; ++k) u[k] = {body.real_at(bytes.data(), 2 * k), body.real_at(bytes.data(), 2 * k + 1)};
-  return u;
-}
-
-PlaquetteSample::Matrix PlaquetteSample::two_links(const Coord& x, int first, int second) const {
-  const Matrix a = link(x, first);
-  const Matrix b = link(x + along(first), second);
-  Matrix product{};
+  Eigen::Matrix3cd u;
   for (int k = 0; k < 9; ++k)
-    for (int c = 0; c < 3; ++c) product[k] += a[k / 3 * 3 + c] * b[3 * c + k % 3];
-  return product;
+    u(k / 3, k % 3) = {body.real_at(bytes.data(), 2 * k), body.real_at(bytes.data(), 2 * k + 1)};
+  return u;
 }
 
 std::optional<Coord> better_extents(ParallelFile& file, const GaugeHeader& header) {

@@ -1,7 +1,7 @@
 // Estimates the plaquette of a file from a few of its sites, to tell in which of several ways to read the file.
 #pragma once
 
-#include <complex>
+#include <Eigen/Core>
 
 #include "io/gauge_header.hpp"
 
@@ -24,10 +24,7 @@ class PlaquetteSample {
   double scatter() const;
 
  private:
-  using Matrix = std::array<std::complex<double>, 9>;
-
-  Matrix link(const Coord& x, int mu) const;
-  Matrix two_links(const Coord& x, int first, int second) const;
+  Eigen::Matrix3cd link(const Coord& x, int mu) const;
 
   ParallelFile& file_;
   GaugeHeader header_;
