@@ -124,13 +124,9 @@ class Trial {
 void compare(const abi::Backend& backend, const Results& found, const Results& expected, Precision precision,
              std::string_view what) {
   for (std::size_t i = 0; i < found.size(); ++i) {
-    double error = 0;
-    double size = 0;
-    for (std::size_t k = 0; k < found[i].size(); ++k) {
-      error += std::norm(found[i][k] - expected[i][k]);
-      size += std::norm(expected[i][k]);
-    }
-    if (const double difference = std::sqrt(error / size);
+    const auto ours = Eigen::VectorXcd::Map(found[i].data(), std::ssize(found[i]));
+    const auto exact = Eigen::VectorXcd::Map(expected[i].data(), ours.size());
+    if (const double difference = (ours - exact).norm() / exact.norm();
         !(difference < std::array{1e-13, 1e-5, 1e-3}[index_of(precision)]))
       fail(Status::internal_error,
            "backend={} differs from scalar by {:.1e} in {} bits, with {}; this build of it is wrong, so use "
