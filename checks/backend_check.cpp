@@ -179,11 +179,6 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
   }
 }
 
-void check_against_scalar(const Coord& dims, const LatticeSettings& settings) {
-  for (int family = 0; family < kernel_families; ++family)
-    check_against_scalar(dims, settings, static_cast<KernelFamily>(family));
-}
-
 void check_once(const abi::Backend& backend, KernelFamily family) {
   static std::mutex mutex;
   static std::set<std::pair<const abi::Backend*, KernelFamily>> passed;

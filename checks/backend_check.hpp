@@ -11,8 +11,6 @@ namespace ql {
 /// Runs one family of kernels in each of its precisions, on this process alone, and fails at the first result
 /// or sum that differs from scalar's by more than rounding. A family that the back end lacks passes.
 void check_against_scalar(const Coord& dims, const LatticeSettings& settings, KernelFamily family);
-/// Runs the check above for every family of kernels.
-void check_against_scalar(const Coord& dims, const LatticeSettings& settings);
 
 /// Runs the check of one family on a tiny lattice with halos, unless it has already passed in this process.
 void check_once(const abi::Backend& backend, KernelFamily family);

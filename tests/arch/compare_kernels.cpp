@@ -2,8 +2,8 @@
 // cross-compiled. Its argument is the name that the back end must have.
 #include <fmt/format.h>
 
-#include "checks/backend_check.hpp"
 #include "options/settings.hpp"
+#include "tests/support/all_kernels.hpp"
 
 int main(int argc, char** argv) try {
   using namespace ql;
@@ -14,7 +14,7 @@ int main(int argc, char** argv) try {
                                     std::pair{Coord{2, 6, 2, 4}, "threads=1 partition=1,1,1,1"}}) {
     LatticeSettings settings = lattice_settings(Options(options::lattice, words), 0);
     settings.backend = &chosen;
-    check_against_scalar(dims, settings);
+    test::check_all_kernels(dims, settings);
     fmt::print("{} agrees with scalar on {} with {}\n", chosen.name, extents_text(dims), words);
   }
   return 0;

@@ -1,8 +1,8 @@
 // What is particular to a back end with memory of its own. The tests of every operator hold for it too.
 #include <algorithm>
 
-#include "checks/backend_check.hpp"
 #include "kernels/abi/staggered.hpp"
+#include "tests/support/all_kernels.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
 
@@ -23,7 +23,7 @@ TEST_CASE("the check against scalar passes a sound back end, and names the actio
   LatticeSettings settings;
   abi::Backend backend = choose_backend("auto");
   settings.backend = &backend;
-  check_against_scalar({2, 2, 2, 2}, settings);
+  check_all_kernels({2, 2, 2, 2}, settings);
   abi::StaggeredKernels kernels = *backend.staggered;
   kernels.dslash[index_of(Precision::f32)] = [](const abi::StaggeredDslash& dslash, abi::Range steps) {
     abi::StaggeredDslash wrong = dslash;
@@ -32,7 +32,7 @@ TEST_CASE("the check against scalar passes a sound back end, and names the actio
   };
   backend.staggered = &kernels;
   REQUIRE_ERROR(QL_INTERNAL_ERROR, "in 32 bits, with action=staggered",
-                check_against_scalar({2, 2, 2, 2}, settings));
+                check_all_kernels({2, 2, 2, 2}, settings));
 }
 
 TEST_CASE("cuda is never chosen unasked, and without a GPU is an error that says what is usable",
