@@ -15,29 +15,19 @@ namespace {
 using Hwloc = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-Bitmap empty_bitmap() {
-  Bitmap bitmap(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-  if (!bitmap) throw std::bad_alloc();
-  return bitmap;
-}
-
-/// An empty description means this node.
-Hwloc load(const std::string& description) {
+Hwloc load() {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
   Hwloc hwloc(raw, hwloc_topology_destroy);
   // By default hwloc would move the application's thread from core to core, to run CPUID on each.
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  const auto describe = description.starts_with('/') ? hwloc_topology_set_xml : hwloc_topology_set_synthetic;
-  if (!description.empty() && describe(raw, description.c_str()) != 0)
-    refuse("hwloc does not understand the topology '{}'", description);
   if (hwloc_topology_load(raw) != 0)
     fail(Status::unsupported, "hwloc cannot read the topology of this machine");
   return hwloc;
 }
 
 hwloc_topology_t this_hwloc() {
-  static const Hwloc hwloc = load({});
+  static const Hwloc hwloc = load();
   return hwloc.get();
 }
 
@@ -81,7 +71,9 @@ MemoryKind kind_of(hwloc_obj_t node, const std::vector<hwloc_obj_t>& nodes) {
   return MemoryKind::ordinary;
 }
 
-Topology summary(hwloc_topology_t hwloc) {
+}  // namespace
+
+Topology topology_of(hwloc_topology_t hwloc) {
   Topology topology;
   for (hwloc_obj_t package : objects(hwloc, HWLOC_OBJ_PACKAGE))
     if (const char* model = hwloc_obj_get_info_by_name(package, "CPUModel"))
@@ -99,17 +91,14 @@ Topology summary(hwloc_topology_t hwloc) {
   return topology;
 }
 
-}  // namespace
-
 const Topology& this_node() {
-  static const Topology topology = summary(this_hwloc());
+  static const Topology topology = topology_of(this_hwloc());
   return topology;
 }
 
-Topology synthetic_topology(const std::string& description) { return summary(load(description).get()); }
-
 CpuList current_binding() {
-  const Bitmap binding = empty_bitmap();
+  const Bitmap binding(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+  if (!binding) throw std::bad_alloc();
   if (hwloc_get_cpubind(this_hwloc(), binding.get(), HWLOC_CPUBIND_PROCESS) != 0)
     hwloc_bitmap_copy(binding.get(), hwloc_topology_get_allowed_cpuset(this_hwloc()));
   // Under OMP_PROC_BIND the runtime has already narrowed the first thread to one place.

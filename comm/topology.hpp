@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+struct hwloc_topology;
+
 namespace ql {
 
 /// A list of hardware threads, by their operating-system numbers in ascending order.
@@ -32,12 +34,11 @@ struct Topology {
   std::vector<MemoryNode> memory_nodes;
 };
 
+/// Summarises a topology that hwloc has loaded.
+Topology topology_of(hwloc_topology* hwloc);
+
 /// The topology of this node, restricted to what this process is allowed to use.
 const Topology& this_node();
-
-/// Builds a topology from an hwloc description such as "pack:2 l3:1 core:8 pu:2", or from the XML file at an
-/// absolute path.
-Topology synthetic_topology(const std::string& description);
 
 /// The hardware threads on which the launcher lets this process run, together with OpenMP's places if there are
 /// any.

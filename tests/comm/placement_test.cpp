@@ -1,5 +1,6 @@
 #include "comm/placement.hpp"
 
+#include <hwloc.h>
 #include <numaif.h>
 #include <sched.h>
 
@@ -23,6 +24,18 @@ CpuList cpus(int first, int count) {
   CpuList list(count);
   std::iota(list.begin(), list.end(), first);
   return list;
+}
+
+/// Builds a topology from an hwloc description such as "pack:2 l3:1 core:8 pu:2", or from the XML file at an
+/// absolute path.
+Topology synthetic_topology(const std::string& description) {
+  hwloc_topology_t hwloc = nullptr;
+  REQUIRE(hwloc_topology_init(&hwloc) == 0);
+  const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(hwloc, hwloc_topology_destroy);
+  const auto describe = description.starts_with('/') ? hwloc_topology_set_xml : hwloc_topology_set_synthetic;
+  REQUIRE(describe(hwloc, description.c_str()) == 0);
+  REQUIRE(hwloc_topology_load(hwloc) == 0);
+  return topology_of(hwloc);
 }
 
 PlacementRequest threads(int count) { return {.threads = count}; }
