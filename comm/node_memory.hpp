@@ -21,15 +21,7 @@ class NodeMemory {
   std::byte* block(int node_rank) const { return blocks_[node_rank].get(); }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(std::byte* data) const;
-  };
-  using Mapping = std::unique_ptr<std::byte, Unmap>;
-
-  static Mapping map(const std::string& name);
-
-  std::vector<Mapping> blocks_;
+  std::vector<std::shared_ptr<std::byte>> blocks_;
 };
 
 }  // namespace ql
