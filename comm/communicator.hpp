@@ -74,6 +74,12 @@ class Communicator {
   /// Runs `local_work`, which must not communicate. If it throws on any rank, every rank throws the error of
   /// the lowest rank that failed.
   void together(FunctionRef<void()> local_work);
+  /// Like `together`, but only rank 0 runs the work.
+  void on_first_rank(FunctionRef<void()> local_work) {
+    together([&] {
+      if (rank() == 0) local_work();
+    });
+  }
 
   /// Refuses, on every rank, a value that differs between ranks.
   void require_same(std::string_view what, const std::string& value);

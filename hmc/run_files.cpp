@@ -94,8 +94,8 @@ std::vector<int> RunFiles::numbers_at_risk(const ChainState& state) const {
         *number <= state.origin.first + updates_)
       numbers.insert(*number);
   };
-  lattice_.comm().together([&] {
-    if (lattice_.comm().rank() != 0 || settings_.save_every == 0) return;
+  lattice_.comm().on_first_rank([&] {
+    if (settings_.save_every == 0) return;
     std::error_code unreadable;
     for (const auto& entry : fs::directory_iterator(fs::path(settings_.out).parent_path() / ".", unreadable))
       consider(entry.path());
@@ -177,8 +177,7 @@ void RunFiles::record(Chain& chain, const ChainState& state) {
       (rows == 1 || rows % settings_.checkpoint_every == 0 || rows == updates_ || is_saved(state.number())))
     checkpoint_.write(state, rows == updates_ ? RunStage::finished : RunStage::under_way);
   if (!settings_.log.empty())
-    lattice_.comm().together([&] {
-      if (lattice_.comm().rank() != 0) return;
+    lattice_.comm().on_first_rank([&] {
       std::ofstream log(settings_.log, std::ios::app);
       log << (rows == 1 ? state.history.csv() : state.history.csv_line(rows - 1)) << std::flush;
       if (!log) io::reject("{}: cannot be written", settings_.log);

@@ -70,9 +70,7 @@ DraftFile::DraftFile(Communicator& comm, std::string path, Replacing replacing)
     : comm_(comm), path_(std::move(path)), replacing_(replacing) {
   io::naming(path_, [&] {
     comm_.require_same("the path", path_);
-    comm_.together([&] {
-      if (comm_.rank() == 0) create();
-    });
+    comm_.on_first_rank([&] { create(); });
     std::string draft = draft_.path;
     comm_.broadcast(draft, 0);
     file_ = comm_.open(draft, FileAccess::write);
@@ -118,20 +116,15 @@ void DraftFile::commit() {
   io::naming(path_, [&] {
     comm_.together([&] { file_->sync(); });
     file_.reset();
-    comm_.together([&] {
-      if (comm_.rank() == 0) take_place();
-    });
+    comm_.on_first_rank([&] { take_place(); });
   });
 }
 
 void write_atomically(Communicator& comm, const std::string& path, Replacing replacing,
                       std::string_view contents) {
   DraftFile draft(comm, path, replacing);
-  io::naming(path, [&] {
-    comm.together([&] {
-      if (comm.rank() == 0) draft.file().write(0, std::as_bytes(std::span(contents)));
-    });
-  });
+  io::naming(path,
+             [&] { comm.on_first_rank([&] { draft.file().write(0, std::as_bytes(std::span(contents))); }); });
   draft.commit();
 }
 
@@ -142,8 +135,7 @@ std::string name_beside(const std::string& path, std::string_view suffix) {
 
 void require_distinct(Communicator& comm, std::span<const NamedPath> inputs,
                       std::span<const NamedPath> outputs) {
-  comm.together([&] {
-    if (comm.rank() != 0) return;
+  comm.on_first_rank([&] {
     std::map<std::string, const NamedPath*> seen;
     for (const NamedPath& input : inputs)
       if (!input.path.empty()) seen.emplace(identity_of(input.path), &input);

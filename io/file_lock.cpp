@@ -19,8 +19,8 @@ FileLock::Held::~Held() {
 
 FileLock::FileLock(Communicator& comm, const std::string& path, const Log& log) {
   io::naming(path, [&] {
-    comm.together([&] {
-      if (comm.rank() == 0 && !take(name_beside(path, "lock")))
+    comm.on_first_rank([&] {
+      if (!take(name_beside(path, "lock")))
         log(LogLevel::warning,
             "{}: the file system has no locks, so a second job on this file would not be noticed", path);
     });

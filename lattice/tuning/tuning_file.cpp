@@ -102,7 +102,7 @@ LoadedTuning load_tuning(Communicator& comm, const std::string& file_path, const
   if (file_path.empty()) return loaded;
   try {
     std::string text;
-    comm.together([&] { text = comm.rank() == 0 ? read_text(file_path) : ""; });
+    comm.on_first_rank([&] { text = read_text(file_path); });
     comm.broadcast(text, 0);
     const Tuning saved = parse(text, subject);
     const auto fill = [](auto& choice, const auto& fallback) { choice = choice ? choice : fallback; };
