@@ -64,11 +64,9 @@ std::optional<int> number_in_series(const std::string& path, const std::string& 
   const std::string name = fs::path(path).filename();
   const std::string prefix = fs::path(out).stem().string() + '.';
   if (out.empty() || !name.starts_with(prefix)) return std::nullopt;
-  const std::optional<int> number =
-      io::sequence_value(name.substr(prefix.size(), name.find('.', prefix.size()) - prefix.size()));
-  return name.substr(std::min(name.find('.', prefix.size()), name.size())) == fs::path(out).extension()
-             ? number
-             : std::nullopt;
+  const std::size_t end = std::min(name.find('.', prefix.size()), name.size());
+  if (name.substr(end) != fs::path(out).extension()) return std::nullopt;
+  return io::sequence_value(name.substr(prefix.size(), end - prefix.size()));
 }
 
 RunFiles::RunFiles(Lattice& lattice, const RunFileSettings& settings, const RunIdentity& identity)
