@@ -51,12 +51,16 @@ struct Start {
   FieldShape shape;
 };
 
-/// Runs `work` on the set-up that the solver keeps between solves, and records the time in the solver's report.
-void set_up(ql_solver& solver, FunctionRef<void(Preparation&, const Start&)> work) {
-  const Start start(solver);
-  const Stopwatch stopwatch;
-  work(solver.solver.preparation(), start);
-  solver.report.emplace().setup_seconds = stopwatch.seconds();
+/// Like `collective`, for `work` on the set-up that the solver keeps between solves. It records the time in the
+/// solver's report.
+int setting_up(const char* name, ql_solver* solver, Arguments arguments,
+               FunctionRef<void(Preparation&, const Start&)> work) {
+  return collective(name, solver, "solver", arguments, [&] {
+    const Start start(*solver);
+    const Stopwatch stopwatch;
+    work(solver->solver.preparation(), start);
+    solver->report.emplace().setup_seconds = stopwatch.seconds();
+  });
 }
 
 const SolveReport& latest(ql_solver* solver) {
@@ -174,24 +178,19 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
 }
 
 int ql_solver_setup(ql_solver* solver) {
-  return collective(__func__, solver, "solver", {}, [&] {
-    set_up(*solver, [](Preparation& kept, const Start& start) { kept.prepare(start.dirac, start.settings); });
-  });
+  return setting_up(__func__, solver, {},
+                    [](Preparation& kept, const Start& start) { kept.prepare(start.dirac, start.settings); });
 }
 
 int ql_solver_write_setup(ql_solver* solver, const char* path) {
-  return collective(__func__, solver, "solver", {}, [&] {
-    set_up(*solver, [&](Preparation& kept, const Start& start) {
-      kept.write_setup(agreed_path(start.lattice, path), Overwrite::same_kind, start.dirac, start.settings);
-    });
+  return setting_up(__func__, solver, {}, [&](Preparation& kept, const Start& start) {
+    kept.write_setup(agreed_path(start.lattice, path), Overwrite::same_kind, start.dirac, start.settings);
   });
 }
 
 int ql_solver_read_setup(ql_solver* solver, const char* path) {
-  return collective(__func__, solver, "solver", {}, [&] {
-    set_up(*solver, [&](Preparation& kept, const Start& start) {
-      kept.read_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
-    });
+  return setting_up(__func__, solver, {}, [&](Preparation& kept, const Start& start) {
+    kept.read_setup(agreed_path(start.lattice, path), start.dirac, start.settings);
   });
 }
 
@@ -218,25 +217,24 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
 }
 
 int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int count, const void* vectors) {
-  return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
-    set_up(*solver, [&](Preparation& kept, const Start& start) {
-      const FieldShape shape = Preparation::mode_shape(start.dirac, start.settings);
-      const std::int64_t most = std::min<std::int64_t>(max_sources, dimension_of(start.lattice, shape));
-      if (count < 0 || count > most) refuse("count is {}, but must be from 0 to {}", count, most);
-      VectorSet modes(start.lattice, shape);
-      if (count > 0) {
-        const ApplicationSpinors theirs = agreed(start.lattice, [&] {
-          return input_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
-        });
-        modes.resize(count);
-        for (int i = 0; i < count; ++i) {
-          theirs.import_to(modes[i], {i, 1});
-          if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} is too large to normalise", i);
-        }
+  const auto deflate = [&](Preparation& kept, const Start& start) {
+    const FieldShape shape = Preparation::mode_shape(start.dirac, start.settings);
+    const std::int64_t most = std::min<std::int64_t>(max_sources, dimension_of(start.lattice, shape));
+    if (count < 0 || count > most) refuse("count is {}, but must be from 0 to {}", count, most);
+    VectorSet modes(start.lattice, shape);
+    if (count > 0) {
+      const ApplicationSpinors theirs = agreed(start.lattice, [&] {
+        return input_spinors(start.lattice, layout, shape.with_sources(count), vectors, "vectors");
+      });
+      modes.resize(count);
+      for (int i = 0; i < count; ++i) {
+        theirs.import_to(modes[i], {i, 1});
+        if (!std::isfinite(norm2(modes[i])[0])) refuse("vector {} is too large to normalise", i);
       }
-      kept.deflate(std::move(modes), start.dirac, start.settings);
-    });
-  });
+    }
+    kept.deflate(std::move(modes), start.dirac, start.settings);
+  };
+  return setting_up(__func__, solver, {meaning_of(layout), {"count", count}}, deflate);
 }
 
 int ql_solver_get(ql_solver* solver, const char* key, double* value) {
