@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <span>
 
 #include "api/call.hpp"
@@ -72,10 +73,7 @@ const SolveReport& latest(ql_solver* solver) {
 double look_up(const std::map<std::string, double>& values, const char* key) {
   const auto found = values.find(lowered(trimmed(&required(key, "key"))));
   if (found != values.end()) return found->second;
-  std::vector<std::string> keys;
-  keys.reserve(values.size());
-  for (const auto& entry : values) keys.push_back(entry.first);
-  refuse("unknown key '{}': the choices are {}", printable(key), fmt::join(keys, ", "));
+  refuse("unknown key '{}': the choices are {}", printable(key), fmt::join(std::views::keys(values), ", "));
 }
 
 void require_not_negative(std::span<const double> values, std::string_view name) {
