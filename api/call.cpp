@@ -152,16 +152,14 @@ void require_apart(const ApplicationSpinors& out, const ApplicationSpinors& in, 
 
 ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links,
                               LinkArray use) {
-  LinkLayout chosen;
-  ApplicationLinks theirs = agreed(lattice, [&] {
+  return agreed(lattice, [&] {
+    LinkLayout chosen;
     if (layout != nullptr) chosen = sibling(lattice, layout, "layout").state.links();
     if (use == LinkArray::force) chosen = {chosen.array, chosen.direction_order, chosen.sites};
     ApplicationLinks checked(lattice, chosen, links, use == LinkArray::force ? "force" : "links");
     if (use != LinkArray::input) checked.array().require_distinct();
     return checked;
   });
-
-  return theirs;
 }
 
 std::string agreed_path(const Lattice& lattice, const char* path) {
