@@ -163,14 +163,11 @@ void Options::parse(std::string_view words) {
 }
 
 void Options::set(std::string_view key, std::string_view text) {
-  if (!find(normal_key(key))) {
-    // The key either names one component, such as twist_x, or is unknown. The other overload handles both
-    // cases.
-    set(key, parse_real(text).value_or(std::nan("")));
-    return;
-  }
-  const std::size_t at = index(normal_key(key));
-  const OptionSpec& spec = table_.specs[at];
+  const std::optional<std::size_t> at = find(normal_key(key));
+  // A key that is not found either names one component, such as twist_x, or is unknown. The other overload
+  // handles both cases.
+  if (!at) return set(key, parse_real(text).value_or(std::nan("")));
+  const OptionSpec& spec = table_.specs[*at];
   Value value;
   if (spec.type == OptionType::path) {
     value.text = text;
@@ -192,7 +189,7 @@ void Options::set(std::string_view key, std::string_view text) {
       std::ranges::copy(numbers, value.numbers.begin());
     }
   }
-  values_[at] = std::move(value);
+  values_[*at] = std::move(value);
 }
 
 void Options::set(std::string_view key, double number) {
