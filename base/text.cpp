@@ -93,8 +93,10 @@ std::string printable(std::string_view text) {
 }
 
 std::vector<std::string_view> lines_of(std::string_view text) {
+  // Some editors put a byte-order mark at the start of a UTF-8 file.
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::string_view> lines;
-  for (const std::string_view line : split(without_byte_order_mark(text), "\n"))
+  for (const std::string_view line : split(text, "\n"))
     for (const std::string_view piece : split(line, "\r")) lines.push_back(piece);
   return lines;
 }

@@ -15,11 +15,6 @@ constexpr bool is_control(unsigned char c) { return c < ' ' || c == 0x7f; }
 
 std::string_view trimmed(std::string_view text);
 
-/// Drops the byte-order mark that some editors put at the start of a UTF-8 file.
-constexpr std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
 /// Returns the text with its ASCII letters in lower case.
 std::string lowered(std::string_view text);
 
