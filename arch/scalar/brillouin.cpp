@@ -50,20 +50,12 @@ Spinor hopping_term_at(const abi::BrillouinStencil& args, std::int64_t step, int
   return sum;
 }
 
-template <class Real, int size>
-void pack(const abi::Pack& args, abi::Range records) {
-  const std::int64_t numbers = std::int64_t{size} * args.blocks;
-  for (std::int64_t i = records.begin; i < records.end; ++i)
-    std::copy_n(static_cast<const std::complex<Real>*>(args.field) + args.records[i].vector * numbers, numbers,
-                static_cast<std::complex<Real>*>(args.message) + args.records[i].sites_before * numbers);
-}
-
 }  // namespace
 
 constinit const abi::BrillouinKernels brillouin{
     .dslash = {sweep<double, hopping_term_at<double>>, sweep<float, hopping_term_at<float>>},
-    .pack_spinors = {pack<double, abi::spinor_size>, pack<float, abi::spinor_size>},
-    .pack_links = {pack<double, abi::matrix_size>, pack<float, abi::matrix_size>},
+    .pack_spinors = {pack_rows<double, abi::spins>, pack_rows<float, abi::spins>},
+    .pack_links = {pack_rows<double, colours>, pack_rows<float, colours>},
 };
 
 }  // namespace ql::arch::scalar

@@ -58,13 +58,9 @@ Spinor hopping_term_at(const abi::WilsonStencil& args, std::int64_t step, int bl
 
 template <class Stored, class Input>
 void pack_halves(const abi::Pack& args, abi::Range records, const Input& input) {
-  for (std::int64_t i = records.begin; i < records.end; ++i)
-    for (int block = 0; block < args.blocks; ++block) {
-      const abi::FaceRecord& record = args.records[i];
-      const Spinor psi = input(std::int64_t{record.vector} * args.blocks + block);
-      const HalfSpinor half = upper_half(args.projector / 2, sign_of(args.projector), psi);
-      write_to_message<Stored>(args, record, block, half);
-    }
+  pack_blocks<Stored>(args, records, [&](std::int64_t index) {
+    return upper_half(args.projector / 2, sign_of(args.projector), input(index));
+  });
 }
 
 }  // namespace ql::arch::scalar

@@ -134,14 +134,26 @@ Table<rows, colours> read_neighbour(const abi::StencilTable& table, const abi::N
   return numbers;
 }
 
-template <class Stored, class Numbers>
-void write_to_message(const abi::Pack& args, const abi::FaceRecord& record, int block, const Numbers& numbers) {
-  const std::int64_t index = std::int64_t{record.sites_before} * args.blocks + block;
-  if (args.float_halo) {
-    write<float>(args.message, index, numbers);
-  } else {
-    write<Stored>(args.message, index, numbers);
-  }
+/// Writes input(index of a block) to the message, for each block of these records.
+template <class Stored, class Input>
+void pack_blocks(const abi::Pack& args, abi::Range records, const Input& input) {
+  for (std::int64_t i = records.begin; i < records.end; ++i)
+    for (int block = 0; block < args.blocks; ++block) {
+      const auto numbers = input(std::int64_t{args.records[i].vector} * args.blocks + block);
+      const std::int64_t index = std::int64_t{args.records[i].sites_before} * args.blocks + block;
+      if (args.float_halo) {
+        write<float>(args.message, index, numbers);
+      } else {
+        write<Stored>(args.message, index, numbers);
+      }
+    }
+}
+
+/// Packs whole blocks, each of which has this many rows of colours.
+template <class Stored, int rows>
+void pack_rows(const abi::Pack& args, abi::Range records) {
+  pack_blocks<Stored>(args, records,
+                      [&](std::int64_t index) { return read<Stored, rows, colours>(args.field, index); });
 }
 
 /// block += factor times one chirality of a packed field.

@@ -46,20 +46,11 @@ void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
   }
 }
 
-template <class Stored>
-void pack(const abi::Pack& args, abi::Range records) {
-  for (std::int64_t i = records.begin; i < records.end; ++i)
-    for (int block = 0; block < args.blocks; ++block)
-      write_to_message<Stored>(
-          args, args.records[i], block,
-          read<Stored, 1, colours>(args.field, std::int64_t{args.records[i].vector} * args.blocks + block));
-}
-
 }  // namespace
 
 constinit const abi::StaggeredKernels staggered{
     .dslash = {dslash_sweep<double>, dslash_sweep<float>, dslash_sweep<Fixed>},
-    .pack = {pack<double>, pack<float>, pack<Fixed>},
+    .pack = {pack_rows<double, 1>, pack_rows<float, 1>, pack_rows<Fixed, 1>},
 };
 
 }  // namespace ql::arch::scalar
