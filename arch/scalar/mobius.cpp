@@ -6,11 +6,6 @@
 namespace ql::arch::scalar {
 namespace {
 
-void add(Spinor& sum, double factor, const Spinor& psi) {
-  for (int spin = 0; spin < abi::spins; ++spin)
-    for (int c = 0; c < colours; ++c) sum[spin][c] += factor * psi[spin][c];
-}
-
 /// One chirality of S^power psi at s, for a power below Ls. slice(s) gives psi.
 template <class Slice>
 Spinor shifted(const abi::FifthHop& hop, int chirality, int power, int s, const Slice& slice) {

@@ -101,6 +101,13 @@ inline ColourMatrix completed(const Table<2, colours>& rows, Complex factor = 1)
   return u;
 }
 
+/// sum += factor numbers
+template <class Numbers>
+void add(Numbers& sum, double factor, const Numbers& numbers) {
+  for (std::size_t s = 0; s < sum.size(); ++s)
+    for (int c = 0; c < colours; ++c) sum[s][c] += factor * numbers[s][c];
+}
+
 /// Multiplies each row of `numbers`, as a colour vector, by u.
 template <std::size_t rows>
 auto operator*(const ColourMatrix& u, const std::array<std::array<Complex, colours>, rows>& numbers) {
@@ -190,11 +197,7 @@ CloverBlock site_block(const abi::DiagonalTerm& term, std::int64_t site, int chi
 /// sum += term psi
 template <class Stored>
 void add_diagonal_term(Spinor& sum, const abi::DiagonalTerm& term, std::int64_t site, const Spinor& psi) {
-  if (term.clover == nullptr && term.twisted_mass == 0) {
-    for (int s = 0; s < abi::spins; ++s)
-      for (int c = 0; c < colours; ++c) sum[s][c] += term.diagonal * psi[s][c];
-    return;
-  }
+  if (term.clover == nullptr && term.twisted_mass == 0) return add(sum, term.diagonal, psi);
   for (int chirality = 0; chirality < 2; ++chirality) {
     const CloverBlock block = site_block<Stored>(term, site, chirality);
     for (int i = 0; i < abi::half_spinor_size; ++i)

@@ -28,18 +28,16 @@ void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
     for (int block = 0; block < stencil.blocks; ++block) {
       if (has_converged(stencil.converged, block)) continue;
       ColourVector sum{};
-      const auto add = [&](double factor, const ColourVector& v) {
-        for (int c = 0; c < colours; ++c) sum[0][c] += factor * v[0][c];
-      };
       for (int i = 0; i < stencil.table.neighbours_per_step; ++i) {
         const abi::StaggeredTerm& term = stencil.terms[i / abi::directions];
         const abi::Neighbour& neighbour =
             stencil.table.neighbours[step * stencil.table.neighbours_per_step + i];
-        add(term.weight, link_of<Stored>(term, site, i % abi::directions) *
-                             read_neighbour<Stored, 1>(stencil.table, neighbour, block, stencil.blocks, local));
+        add(sum, term.weight,
+            link_of<Stored>(term, site, i % abi::directions) *
+                read_neighbour<Stored, 1>(stencil.table, neighbour, block, stencil.blocks, local));
       }
       if (args.output.x != nullptr)
-        add(args.on_x, read<Stored, 1, colours>(args.output.x, site * stencil.blocks + block));
+        add(sum, args.on_x, read<Stored, 1, colours>(args.output.x, site * stencil.blocks + block));
       write<Stored>(args.output.out, site * stencil.blocks + block, sum);
     }
     run_blas_at<Stored>(args.output.then, site);
