@@ -63,20 +63,23 @@ abi::Device::Share open(int node_rank, int node_ranks) {
   return gpu.share;
 }
 
-template <class Allocate>
-void* allocated(std::size_t bytes, const Allocate& allocate) {
+template <cudaError_t (*cuda_malloc)(void**, std::size_t)>
+void* allocate(std::size_t bytes) {
   Queue queue;
   void* data = nullptr;
-  const cudaError_t status = allocate(&data, std::max<std::size_t>(bytes, 1));
+  const cudaError_t status = cuda_malloc(&data, std::max<std::size_t>(bytes, 1));
   if (status != cudaErrorMemoryAllocation) queue.note(status);
   // Clear CUDA's last error, so that the application does not take it for an error of its own.
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess ? data : nullptr;
 }
 
-void wait_for_both_streams(Queue& queue) {
+template <cudaError_t (*cuda_free)(void*)>
+void release(void* data, std::size_t /*bytes*/) {
+  Queue queue;
   queue.note(cudaStreamSynchronize(queue.stream()));
   queue.note(cudaStreamSynchronize(gpu.aside));
+  queue.note(cuda_free(data));
 }
 
 void fence() {
@@ -95,16 +98,8 @@ bool copied_aside() {
 }
 
 constinit const abi::Memory page_locked{
-    .allocate =
-        [](std::size_t bytes) {
-          return allocated(bytes, [](void** data, std::size_t size) { return cudaMallocHost(data, size); });
-        },
-    .release =
-        [](void* data, std::size_t) {
-          Queue queue;
-          wait_for_both_streams(queue);
-          queue.note(cudaFreeHost(data));
-        },
+    .allocate = allocate<cudaMallocHost>,
+    .release = release<cudaFreeHost>,
     .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },
     .copy_rows = nullptr,
     .zero = [](void* data, std::size_t bytes) { std::memset(data, 0, bytes); },
@@ -130,16 +125,8 @@ constinit const abi::Device device{
 }  // namespace
 
 constinit const abi::Memory memory{
-    .allocate =
-        [](std::size_t bytes) {
-          return allocated(bytes, [](void** data, std::size_t size) { return cudaMalloc(data, size); });
-        },
-    .release =
-        [](void* data, std::size_t) {
-          Queue queue;
-          wait_for_both_streams(queue);
-          queue.note(cudaFree(data));
-        },
+    .allocate = allocate<cudaMalloc>,
+    .release = release<cudaFree>,
     .copy =
         [](void* to, const void* from, std::size_t bytes) {
           Queue queue;
