@@ -20,7 +20,7 @@ SpectrumEstimate::SpectrumEstimate(LinearMap matrix, FieldSpan noise, Workspace&
       latest_(noise),
       older_(other_),
       norms_{std::sqrt(norm2(noise)[0])} {
-  bound_ = 1.07 * after(first_steps).nodes.back();
+  bound_ = 1.07 * after(first_steps).nodes.maxCoeff();
 }
 
 SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
@@ -47,12 +47,7 @@ SpectrumEstimate::Quadrature SpectrumEstimate::after(int steps) {
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes;
   modes.computeFromTridiagonal(Eigen::VectorXd::Map(diagonal_.data(), size) / scale,
                                Eigen::VectorXd::Map(&norms_[1], size - 1) / scale);
-  Quadrature rule;
-  for (Eigen::Index i = 0; i < size; ++i) {
-    rule.nodes.push_back(scale * modes.eigenvalues()[i]);
-    rule.weights.push_back(std::pow(modes.eigenvectors()(0, i), 2));
-  }
-  return rule;
+  return {scale * modes.eigenvalues(), modes.eigenvectors().row(0).cwiseAbs2()};
 }
 
 double SpectrumEstimate::quantile(double share) {
@@ -60,7 +55,7 @@ double SpectrumEstimate::quantile(double share) {
   // own.
   for (int steps = first_steps;; steps *= 2) {
     const Quadrature rule = after(steps);
-    std::size_t node = 0;
+    Eigen::Index node = 0;
     for (double below = 0; node + 1 < rule.nodes.size() && below < share; ++node) below += rule.weights[node];
     const bool resolved = node > 1 && rule.nodes[node] < 1.5 * rule.nodes[node - 2];
     if (resolved || steps >= most_estimate_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
@@ -69,9 +64,9 @@ double SpectrumEstimate::quantile(double share) {
 
 double SpectrumEstimate::lowest() {
   // Until the lowest eigenvalue is resolved, doubling the steps divides its estimate by four.
-  double before = after(first_steps).nodes.front();
+  double before = after(first_steps).nodes[0];
   for (int steps = 2 * first_steps;; steps *= 2) {
-    const double now = after(steps).nodes.front();
+    const double now = after(steps).nodes[0];
     if (now > 0.8 * before || steps >= most_estimate_steps) return now;
     before = now;
   }

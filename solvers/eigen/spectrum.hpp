@@ -1,6 +1,7 @@
 // Estimates of the spectrum of a Hermitian positive semi-definite matrix, by Lanczos steps that store no basis.
 #pragma once
 
+#include <Eigen/Core>
 #include <vector>
 
 #include "solvers/krylov/chebyshev.hpp"
@@ -27,7 +28,7 @@ class SpectrumEstimate {
   /// The Gaussian quadrature rule for the spectral density of the noise vector. The nodes ascend, and the
   /// weights add up to one.
   struct Quadrature {
-    std::vector<double> nodes, weights;
+    Eigen::VectorXd nodes, weights;
   };
   Quadrature after(int steps);
 
