@@ -9,6 +9,9 @@ namespace ql {
 namespace {
 
 constexpr std::int32_t none = -1;
+/// A step that updates no vector and finishes none.
+constexpr abi::Return empty_return{
+    .updated = none, .neighbours = {}, .finished = none, .accumulator = none, .stores = false, .cold = 0};
 
 /// A table's neighbours, looked up by the vector that they belong to.
 class NeighboursByVector {
@@ -52,8 +55,7 @@ class FusedTableBuilder {
 
     table_.vectors.push_back(0);
     table_.neighbours.resize(table_.neighbours.size() + abi::directions, abi::Neighbour{});
-    table_.returns.push_back(
-        {.updated = none, .neighbours = {}, .finished = none, .accumulator = none, .stores = false, .cold = 0});
+    table_.returns.push_back(empty_return);
     table_.partials.push_back({none, 0});
   }
 
@@ -122,12 +124,8 @@ class FusedTableBuilder {
   void add_step(std::int64_t vector, Range own) {
     const std::int64_t step = std::ssize(table_.vectors);
     const std::uint32_t leaving = first_.leaving(vector, own);
-    abi::Return back{.updated = none,
-                     .neighbours = {},
-                     .finished = none,
-                     .accumulator = none,
-                     .stores = leaving != 0,
-                     .cold = 0};
+    abi::Return back = empty_return;
+    back.stores = leaving != 0;
     for (int direction = 0; direction < abi::directions; ++direction) {
       abi::Scatter& neighbour = back.neighbours[direction] = {none, 0, {}};
       if ((leaving >> direction & 1) != 0) continue;
