@@ -5,13 +5,6 @@
 
 namespace ql {
 
-void BrillouinOperator::require(Precision precision) {
-  if (precision == Precision::i16)
-    fail(
-        Status::unsupported,
-        "the Brillouin operator works in 64 or 32 bits: it is bound by arithmetic, which 16 would not shorten");
-}
-
 Cost BrillouinOperator::cost(Kernel kernel, const FieldShape& shape) const {
   if (kernel != Kernel::full) refuse_even_odd();
   // Dürr's count, 30168 with three colours: 80 products with a link, 297 factors and 80 sums.
@@ -24,7 +17,10 @@ Cost BrillouinOperator::cost(Kernel kernel, const FieldShape& shape) const {
 
 Sums BrillouinOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
   const FieldShape& shape = in.shape();
-  require(shape.precision);
+  if (shape.precision == Precision::i16)
+    fail(
+        Status::unsupported,
+        "the Brillouin operator works in 64 or 32 bits: it is bound by arithmetic, which 16 would not shorten");
   ensure(out.shape() == shape && parameters().weights == anisotropy(1),
          "the Brillouin operator is square and isotropic");
 

@@ -19,8 +19,6 @@ class BrillouinOperator final : public WilsonType {
  public:
   /// The diagonal at mass 0 with the hopping parameter 1/2. Wilson's operator has 4 here.
   static constexpr double massless_diagonal = 15.0 / 8;
-  /// Refuses 16 bits.
-  static void require(Precision precision);
 
   BrillouinOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
       : WilsonType(gauge, parameters), links_(gauge) {
