@@ -2,6 +2,7 @@
 // body.
 //
 // The XML of real files is often malformed, so it is searched for tags rather than parsed.
+#include <map>
 #include <vector>
 
 #include "base/text.hpp"
@@ -195,6 +196,13 @@ FileKind kind_of_lime(ParallelFile& file) {
 
 GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dims) {
   Description description;
+  const std::map<std::string_view, std::string*> places{
+      {"ildg-format", &description.ildg_format},
+      {"scidac-private-file-xml", &description.scidac_file},
+      {"scidac-private-record-xml", &description.scidac_record},
+      {"scidac-record-xml", &description.user_record},
+      {"grid-format", &description.grid_format},
+      {"xlf-info", &description.xlf_info}};
   std::optional<GaugeHeader> header;
   std::optional<std::string> lfn;
   for (const Record& record : list_records(file)) {
@@ -202,18 +210,8 @@ GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dim
     if (record.holds_data()) {
       if (header) break;
       if (holds_links(record, description)) header = describe(record, description, dims);
-    } else if (record.type == "ildg-format") {
-      description.ildg_format = xml();
-    } else if (record.type == "scidac-private-file-xml") {
-      description.scidac_file = xml();
-    } else if (record.type == "scidac-private-record-xml") {
-      description.scidac_record = xml();
-    } else if (record.type == "scidac-record-xml") {
-      description.user_record = xml();
-    } else if (record.type == "grid-format") {
-      description.grid_format = xml();
-    } else if (record.type == "xlf-info") {
-      description.xlf_info = xml();
+    } else if (const auto place = places.find(record.type); place != places.end()) {
+      *place->second = xml();
     } else if (record.type == "ildg-data-lfn") {
       const std::string text = xml();
       lfn = text.substr(0, text.find('\0'));
