@@ -59,54 +59,40 @@ bool fits(const BenchSetup& setup, const Placement& placement) {
   return setup.comm->maximum_of(bytes / static_cast<double>(placement.memory_per_rank)) <= 2.0 / 3;
 }
 
-class Tables {
- public:
-  explicit Tables(const BenchSetup& setup)
-      : placement_(place_rank(*setup.comm, setup.lattice.placement)),
-        most_threads_(static_cast<int>(setup.comm->maximum_of(placement_.threads))) {}
-
-  int most_threads() const { return most_threads_; }
-
-  /// Adds a row. If this machine or this build cannot run the case, the row has only the talk's figures.
-  void add(const char* table, const BenchSetup& setup, int colours, Figure::Value knights_landing,
-           Figure::Value core_i7 = {}) {
-    const int threads = setup.lattice.placement.threads.value_or(most_threads_);
-    Figure::Value gflops;
-    Figure::Value gbs;
-    Figure::Value share;
-    if (threads <= most_threads_ && colours == abi::colours && fits(setup, placement_)) {
-      Lattice lattice(setup.dims, setup.lattice, setup.comm);
-      const KernelRate rate = Workload(lattice, setup.workload).measure(setup.budget);
-      gflops = rate.gflops;
-      gbs = rate.gbs;
-      share = rate.gflops / peak_gflops(lattice, setup.workload.precision);
-    }
-    rows_.push_back({{"table", table},
-                     {"action", std::string(setup.workload.action->name)},
-                     {"precision", std::int64_t{bits(setup.workload.precision)}},
-                     {"lattice", extents_text(setup.dims)},
-                     {"threads", std::int64_t{threads}},
-                     {"count", std::int64_t{setup.workload.sources}},
-                     {"colours", std::int64_t{colours}},
-                     {"gflops", gflops},
-                     {"gbs", gbs},
-                     {"fraction_of_peak", share},
-                     {"paper_knl", std::move(knights_landing)},
-                     {"paper_i7", std::move(core_i7)}});
-  }
-
-  const std::vector<BenchRow>& rows() const { return rows_; }
-
- private:
-  Placement placement_;
-  int most_threads_;
-  std::vector<BenchRow> rows_;
-};
-
 }  // namespace
 
 std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
-  Tables tables(setup);
+  const Placement placement = place_rank(*setup.comm, setup.lattice.placement);
+  const auto most_threads = static_cast<int>(setup.comm->maximum_of(placement.threads));
+  std::vector<BenchRow> rows;
+  // If this machine or this build cannot run a case, its row has only the talk's figures.
+  const auto add = [&](const char* table, const BenchSetup& varied, int colours, Figure::Value knights_landing,
+                       Figure::Value core_i7 = {}) {
+    const int threads = varied.lattice.placement.threads.value_or(most_threads);
+    Figure::Value gflops;
+    Figure::Value gbs;
+    Figure::Value share;
+    if (threads <= most_threads && colours == abi::colours && fits(varied, placement)) {
+      Lattice lattice(varied.dims, varied.lattice, varied.comm);
+      const KernelRate rate = Workload(lattice, varied.workload).measure(varied.budget);
+      gflops = rate.gflops;
+      gbs = rate.gbs;
+      share = rate.gflops / peak_gflops(lattice, varied.workload.precision);
+    }
+    rows.push_back({{"table", table},
+                    {"action", std::string(varied.workload.action->name)},
+                    {"precision", std::int64_t{bits(varied.workload.precision)}},
+                    {"lattice", extents_text(varied.dims)},
+                    {"threads", std::int64_t{threads}},
+                    {"count", std::int64_t{varied.workload.sources}},
+                    {"colours", std::int64_t{colours}},
+                    {"gflops", gflops},
+                    {"gbs", gbs},
+                    {"fraction_of_peak", share},
+                    {"paper_knl", std::move(knights_landing)},
+                    {"paper_i7", std::move(core_i7)}});
+  };
+
   BenchSetup usual = setup;
   usual.workload = {
       .kernel = Kernel::full, .precision = Precision::f32, .sources = 12, .action = &action_named("brillouin")};
@@ -114,14 +100,14 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
   for (const PublishedThreads& paper : published_threads()) {
     Series counts = paper.core_i7;
     counts.insert(paper.knights_landing.begin(), paper.knights_landing.end());
-    counts.try_emplace(tables.most_threads());
+    counts.try_emplace(most_threads);
     BenchSetup varied = usual;
     varied.workload.action = &action_named(paper.action);
     varied.workload.precision = paper.precision;
     for (const auto& entry : counts) {
       const int threads = varied.lattice.placement.threads.emplace(entry.first);
-      tables.add("threads", varied, abi::colours, figure_at(paper.knights_landing, threads),
-                 figure_at(paper.core_i7, threads));
+      add("threads", varied, abi::colours, figure_at(paper.knights_landing, threads),
+          figure_at(paper.core_i7, threads));
     }
   }
 
@@ -130,19 +116,19 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
     BenchSetup varied = usual;
     varied.dims = {extent, extent, extent, 2 * extent};
     if (!setup.dims_given || volume(varied.dims) <= volume(setup.dims))
-      tables.add("volume", varied, abi::colours, gflops);
+      add("volume", varied, abi::colours, gflops);
   }
   for (const auto& [sources, gflops] : Series{{6, 209}, {12, 360}, {24, 558}, {96, 588}}) {
     BenchSetup varied = usual;
     varied.workload.sources = sources;
-    tables.add("sources", varied, abi::colours, gflops);
+    add("sources", varied, abi::colours, gflops);
   }
   for (const auto& [colours, gflops] : Series{{2, 356}, {3, 360}, {4, 641}, {5, 488}, {6, 779}}) {
     BenchSetup varied = usual;
     varied.workload.sources = abi::spins * colours;
-    tables.add("colours", varied, colours, gflops);
+    add("colours", varied, colours, gflops);
   }
-  return tables.rows();
+  return rows;
 }
 
 }  // namespace ql
