@@ -26,34 +26,31 @@ constexpr std::array<PublishedLatency, 6> blue_gene_l{{
 }};
 
 /// Tables 2 to 5 of H. Kobayashi et al., on lattice QCD for the Xeon Phi (2015). They give the GFLOP/s of one
-/// card on 32^3 x T, where T is each of these extents.
+/// card on 32^3 x T, where T is each of these extents. Figure 4 has no numbers, and no run without its feature.
 constexpr std::array xeon_phi_extents{12, 24, 32};
 struct PublishedFeature {
-  std::int64_t table;
+  const char* table;
   const char* feature;
   Solve solve;
-  std::array<double, xeon_phi_extents.size()> off, on;
+  std::array<double, xeon_phi_extents.size()> off{}, on{};
 };
-constexpr std::array<PublishedFeature, 4> xeon_phi{{
-    {2, "compression", Solve::none, {79, 85, 88}, {86, 94, 93}},
-    {3, "prefetch", Solve::none, {63, 69, 69}, {86, 94, 93}},
-    {4, "stream_stores", Solve::none, {79, 85, 85}, {86, 94, 93}},
-    {5, "compression", Solve::cg, {68, 75, 77}, {75, 83, 83}},
+constexpr std::array<PublishedFeature, 5> xeon_phi{{
+    {"2", "compression", Solve::none, {79, 85, 88}, {86, 94, 93}},
+    {"3", "prefetch", Solve::none, {63, 69, 69}, {86, 94, 93}},
+    {"4", "stream_stores", Solve::none, {79, 85, 85}, {86, 94, 93}},
+    {"5", "compression", Solve::cg, {68, 75, 77}, {75, 83, 83}},
+    {"figure 4", "10 shifts", Solve::multishift},
 }};
 
-/// Sets up the Dslash, or a clover solve, in 64 bits. Compression, prefetch and streaming stores are all on,
+/// Times the Dslash, or a clover solve, in 64 bits. Compression, prefetch and streaming stores are all on,
 /// except for the one that `without` names.
-BenchSetup xeon_phi_setup(BenchSetup setup, Solve solve, std::string_view without) {
+KernelRate xeon_phi_rate(BenchSetup setup, Solve solve, std::string_view without) {
   setup.workload = {.kernel = solve == Solve::none ? Kernel::hop : Kernel::schur,
                     .solve = solve,
                     .action = &action_named(solve == Solve::none ? "wilson" : "clover"),
                     .compression = without == "compression" ? Compression::off : Compression::where_exact};
   setup.lattice.tuning[Precision::f64].prefetch = without != "prefetch";
   setup.lattice.tuning[Precision::f64].stream_stores = without != "stream_stores";
-  return setup;
-}
-
-KernelRate rate_of(const BenchSetup& setup) {
   Lattice lattice(setup.dims, setup.lattice, setup.comm);
   return Workload(lattice, setup.workload).measure(setup.budget);
 }
@@ -119,30 +116,27 @@ std::vector<BenchRow> bench_latency(const BenchSetup& setup) {
 
 std::vector<BenchRow> bench_xeon_phi(const BenchSetup& setup) {
   std::vector<BenchRow> rows;
-  const auto add = [&](const std::string& table, const char* feature, const Coord& dims, const KernelRate& on,
-                       Figure::Value off, Figure::Value paper_on, Figure::Value paper_off, double peak) {
-    rows.push_back({{"table", table},
-                    {"feature", feature},
-                    {"lattice", extents_text(dims)},
-                    {"gflops", on.gflops},
-                    {"gbs", on.gbs},
-                    {"fraction_of_peak", on.gflops / peak},
-                    {"gflops_without", std::move(off)},
-                    {"paper", std::move(paper_on)},
-                    {"paper_without", std::move(paper_off)}});
-  };
   const double peak = peak_gflops(Lattice(setup.dims, setup.lattice, setup.comm), Precision::f64);
   for (std::size_t i = 0; i < (setup.dims_given ? 1 : xeon_phi_extents.size()); ++i) {
     BenchSetup sized = setup;
     if (!setup.dims_given) sized.dims = {32, 32, 32, xeon_phi_extents[i]};
-    const auto published = [&](double figure) { return setup.dims_given ? Figure::Value{} : figure; };
-    for (const PublishedFeature& paper : xeon_phi)
-      add(std::to_string(paper.table), paper.feature, sized.dims,
-          rate_of(xeon_phi_setup(sized, paper.solve, "")),
-          rate_of(xeon_phi_setup(sized, paper.solve, paper.feature)).gflops, published(paper.on[i]),
-          published(paper.off[i]), peak);
-    add("figure 4", "10 shifts", sized.dims, rate_of(xeon_phi_setup(sized, Solve::multishift, "")), {}, {}, {},
-        peak);
+    for (const PublishedFeature& paper : xeon_phi) {
+      const bool compares = paper.solve != Solve::multishift;
+      const auto published = [&](double figure) {
+        return compares && !setup.dims_given ? figure : Figure::Value{};
+      };
+      const KernelRate rate = xeon_phi_rate(sized, paper.solve, "");
+      rows.push_back({{"table", paper.table},
+                      {"feature", paper.feature},
+                      {"lattice", extents_text(sized.dims)},
+                      {"gflops", rate.gflops},
+                      {"gbs", rate.gbs},
+                      {"fraction_of_peak", rate.gflops / peak},
+                      {"gflops_without",
+                       compares ? xeon_phi_rate(sized, paper.solve, paper.feature).gflops : Figure::Value{}},
+                      {"paper", published(paper.on[i])},
+                      {"paper_without", published(paper.off[i])}});
+    }
   }
   return rows;
 }
