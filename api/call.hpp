@@ -2,7 +2,6 @@
 // and turns exceptions into status codes.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string_view>

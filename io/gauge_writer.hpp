@@ -3,7 +3,6 @@
 
 #include <complex>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "io/gauge_header.hpp"

@@ -1,8 +1,6 @@
 // Measures what the library costs an application, by calling the C API on arrays in the plain layout.
 #include <sys/resource.h>
 
-#include <complex>
-
 #include "api/handles.hpp"
 #include "gauge/load.hpp"
 #include "lattice/field/random.hpp"

@@ -1,7 +1,5 @@
 // Repeats the tables of S. Dürr's talk on the Brillouin and Wilson operators with many right-hand sides, and
 // shows his figures beside ours.
-#include <algorithm>
-#include <array>
 #include <map>
 
 #include "kernels/abi/brillouin.hpp"

@@ -3,7 +3,6 @@
 
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
-#include "perf/timing.hpp"
 
 namespace ql {
 namespace {

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "comm/communicator.hpp"
-#include "lattice/geometry/geometry.hpp"
 #include "lattice/tuning/tuning.hpp"
 
 namespace ql {
