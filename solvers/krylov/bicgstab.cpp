@@ -40,7 +40,6 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   LinearOperator matrix = problem.matrix;
   if (matrix.schur_form() && matrix.dagger == Dagger::no)
     matrix.kind = SchurOperator{matrix.sites(), SchurForm::symmetric};
-  using Equations = ReliableUpdates::Equations;
   ReliableUpdates reliable(
       problem, matrix.schur_form() == problem.matrix.schur_form() ? Equations::as_given : Equations::symmetric,
       attempt, state, workspace, x, r);

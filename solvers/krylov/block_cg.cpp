@@ -67,9 +67,8 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
   const auto d = workspace.borrow(shape);
   const auto w = workspace.borrow(shape);
   const auto z = workspace.borrow(shape);
-  using Equations = ReliableUpdates::Equations;
-  ReliableUpdates reliable(problem, problem.shift ? Equations::as_given : Equations::least_squares, attempt,
-                           state, workspace, x, q, ReliableUpdates::Sources::coupled);
+  ReliableUpdates reliable(problem, Equations::normal, attempt, state, workspace, x, q,
+                           ReliableUpdates::Sources::coupled);
   if (!reliable.running()) return reliable.finish();
 
   Preconditioner* const preconditioner = attempt.preconditioner;

@@ -15,9 +15,7 @@ void conjugate_gradient(const Problem& problem, const Attempt& attempt, SolveSta
   const auto p = workspace.borrow(shape);
   const auto t = workspace.borrow(shape);
   const auto w = workspace.borrow(shape);
-  using Equations = ReliableUpdates::Equations;
-  ReliableUpdates reliable(problem, problem.shift ? Equations::as_given : Equations::least_squares, attempt,
-                           state, workspace, x, r);
+  ReliableUpdates reliable(problem, Equations::normal, attempt, state, workspace, x, r);
 
   // The updates that end an iteration are deferred, and fused into the first sweep of the next.
   FusedBlas step;

@@ -13,9 +13,8 @@ void precondition_descent(const Descent::Rule& rule, const Problem& problem, con
   const auto r = workspace.borrow(shape);
   const auto z = workspace.borrow(shape);
   const bool normal = rule.norm == Descent::Norm::energy;
-  using Equations = ReliableUpdates::Equations;
-  ReliableUpdates reliable(problem, normal && !problem.shift ? Equations::least_squares : Equations::as_given,
-                           attempt, state, workspace, x, r, ReliableUpdates::Sources::coupled);
+  ReliableUpdates reliable(problem, normal ? Equations::normal : Equations::as_given, attempt, state, workspace,
+                           x, r, ReliableUpdates::Sources::coupled);
   const auto matrix = FineMatrix{problem.matrix, normal, workspace}.by_source();
   Descent descent(matrix, rule, x, r, workspace);
   for (bool afresh = true; reliable.running(); afresh = reliable.must_restart(reliable.update())) {

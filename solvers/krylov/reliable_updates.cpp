@@ -127,7 +127,7 @@ Reals ReliableUpdates::renew(bool first) {
     return rescale;
   }
 
-  if (equations_ == Equations::least_squares) {
+  if (equations_ == Equations::normal && !problem_.shift) {
     auto projected = workspace_.borrow(problem_.x.shape());
     norms = std::sqrt(problem_.matrix.adjoint()
                           .apply(projected, residual, {.then = FusedBlas().dot(projected, projected)})

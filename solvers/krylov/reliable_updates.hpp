@@ -13,17 +13,18 @@
 
 namespace ql {
 
+/// Which residual a method iterates.
+enum class Equations {
+  as_given,
+  /// For conjugate gradient. A problem with a shift is normal already, and any other is solved by least
+  /// squares, with the residual A^dagger (b - A x).
+  normal,
+  /// M_oo^-1 (b - A x), for iterating with the symmetric Schur operator where A is the asymmetric one.
+  symmetric,
+};
+
 class ReliableUpdates {
  public:
-  /// Which residual the method iterates.
-  enum class Equations {
-    as_given,
-    /// A^dagger (b - A x), for conjugate gradient on a matrix that is not Hermitian.
-    least_squares,
-    /// M_oo^-1 (b - A x), for iterating with the symmetric Schur operator where A is the asymmetric one.
-    symmetric,
-  };
-
   enum class Sources {
     /// A source that seems to have met its target stops iterating until the next update.
     independent,
