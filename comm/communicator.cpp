@@ -9,12 +9,8 @@ bool Communicator::on_any_rank(bool holds) {
   if (size() == 1) return holds;
   await_agreement();
   start_maximum({holds ? 1 : 0});
-  const Comparison* result = nullptr;
-  spin_wait([&] {
-    result = finished_maximum();
-    return result != nullptr;
-  });
-  return result->front() != 0;
+  spin_wait([&] { return finished_maximum() != nullptr; });
+  return finished_maximum()->front() != 0;
 }
 
 void Communicator::together(FunctionRef<void()> local_work) {

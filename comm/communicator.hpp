@@ -108,8 +108,8 @@ class Communicator {
   /// half holds the bitwise complement of each.
   using Comparison = std::array<std::int64_t, 16>;
 
-  /// These start a maximum over the ranks, and poll for its result. Only a communicator of several ranks needs
-  /// to override them and raise_alarm.
+  /// These start a maximum over the ranks, and poll for its result, which stays until the next start. Only a
+  /// communicator of several ranks needs to override them and raise_alarm.
   virtual void start_maximum(const Comparison& /*mine*/) {}
   virtual const Comparison* finished_maximum() { return nullptr; }
   virtual void raise_alarm(Status /*status*/) noexcept {}
