@@ -15,18 +15,15 @@ namespace ql::mpi {
 /// The MPI standard guarantees no higher tags than these. The lower tags number the routes of a halo exchange.
 constexpr int alarm_tag = 32767, maximum_tag = 32766;
 
-inline std::string error_text(int code) {
+inline void check(int code, const char* call) {
+  if (code == MPI_SUCCESS) return;
   // The text of the error class is one line, whereas that of the error code may be a whole stack trace.
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int error_class = 0;
   int length = 0;
   MPI_Error_class(code, &error_class);
   MPI_Error_string(error_class, text.data(), &length);
-  return text.data();
-}
-
-inline void check(int code, const char* call) {
-  if (code != MPI_SUCCESS) fail(Status::internal_error, "{} failed: {}", call, error_text(code));
+  fail(Status::internal_error, "{} failed: {}", call, text.data());
 }
 
 /// Converts a count to the int that MPI 3 takes, and fails if it does not fit.
