@@ -55,25 +55,6 @@ class MpiCommunicator final : public Communicator {
     all_.abandon();
   }
 
-  /// Fails on every rank if any rank cannot allocate its communicator.
-  static std::shared_ptr<Communicator> create(MPI_Comm comm) {
-    mpi::OwnedComm all(duplicate(comm));
-    mpi::OwnedComm node(node_of(all));
-    MPI_Comm ours = all;
-    std::shared_ptr<Communicator> made;
-    int failed = 0;
-    try {
-      made = std::make_shared<MpiCommunicator>(std::move(all), std::move(node));
-    } catch (const std::bad_alloc&) {
-      failed = 1;
-    }
-    complete("MPI_Iallreduce", [&](MPI_Request* request) {
-      return MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, ours, request);
-    });
-    if (failed != 0) throw std::bad_alloc();
-    return made;
-  }
-
   int rank() const override { return all_.rank(); }
   int size() const override { return all_.size(); }
   int node_rank() const override { return node_.rank(); }
@@ -226,7 +207,24 @@ class MpiCommunicator final : public Communicator {
 
 }  // namespace
 
-std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) { return MpiCommunicator::create(comm); }
+// Fails on every rank if any rank cannot allocate its communicator.
+std::shared_ptr<Communicator> mpi_communicator(MPI_Comm comm) {
+  mpi::OwnedComm all(duplicate(comm));
+  mpi::OwnedComm node(node_of(all));
+  MPI_Comm ours = all;
+  std::shared_ptr<Communicator> made;
+  int failed = 0;
+  try {
+    made = std::make_shared<MpiCommunicator>(std::move(all), std::move(node));
+  } catch (const std::bad_alloc&) {
+    failed = 1;
+  }
+  complete("MPI_Iallreduce", [&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, ours, request);
+  });
+  if (failed != 0) throw std::bad_alloc();
+  return made;
+}
 
 MPI_Comm from_fortran(int handle) {
   require_started();
