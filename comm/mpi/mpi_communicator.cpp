@@ -121,7 +121,7 @@ class MpiCommunicator final : public Communicator {
 
   std::unique_ptr<HaloExchange> connect(const HaloSpec& spec) override {
     mpi::require_running();
-    return mpi::connect({*this, all_, node_, alarm_}, spec);
+    return mpi::connect(*this, all_, node_, alarm_, spec);
   }
 
  private:

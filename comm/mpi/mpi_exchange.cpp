@@ -102,9 +102,9 @@ class Requests {
 /// wait.
 class MpiExchange final : public HaloExchange {
  public:
-  MpiExchange(const Ranks& world, const HaloSpec& spec)
-      : ranks_(world.comm), alarm_(world.alarm), memory_(*spec.memory) {
-    const OwnedComm& node = world.node;
+  MpiExchange(Communicator& ranks, const OwnedComm& all, const OwnedComm& node, Alarm& alarm,
+              const HaloSpec& spec)
+      : ranks_(ranks), alarm_(alarm), memory_(*spec.memory) {
     const std::size_t head = spec.routes.size() * sizeof(Mailbox);
     if (spec.transport == Transport::shared && memory_.device == nullptr)
       shared_ = NodeMemory::create(ranks_, head + spec.halo_bytes());
@@ -122,7 +122,7 @@ class MpiExchange final : public HaloExchange {
       std::atomic_thread_fence(std::memory_order_seq_cst);
     });
     ranks_.together([&] {
-      for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(world.all, node, spec, i);
+      for (std::size_t i = 0; i < spec.routes.size(); ++i) add_route(all, node, spec, i);
     });
   }
   MpiExchange(const MpiExchange&) = delete;
@@ -235,10 +235,11 @@ class MpiExchange final : public HaloExchange {
 
 }  // namespace
 
-std::unique_ptr<HaloExchange> connect(const Ranks& ranks, const HaloSpec& spec) {
-  if (spec.memory->device != nullptr && ranks.comm.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
-    return connect_through_cpu(ranks.comm, spec);
-  return std::make_unique<MpiExchange>(ranks, spec);
+std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
+                                      Alarm& alarm, const HaloSpec& spec) {
+  if (spec.memory->device != nullptr && ranks.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
+    return connect_through_cpu(ranks, spec);
+  return std::make_unique<MpiExchange>(ranks, all, node, alarm, spec);
 }
 
 }  // namespace ql::mpi
