@@ -85,6 +85,7 @@ Frame scidac_spinor_frame(const Body& body, const ChecksumWords& checksum, std::
 
 Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
   const Coord& dims = header.dims;
+  const auto& [label, lfn, sequence, boundaries] = settings.provenance;
   std::string ildg =
       xml_record(within_message, "ildg-format",
                  fmt::format(R"(<ildgFormat xmlns="http://www.lqcd.org/ildg" )"
@@ -94,14 +95,12 @@ Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
                              "<lx>{}</lx><ly>{}</ly><lz>{}</lz><lt>{}</lt></ildgFormat>",
                              8 * header.real_bytes, dims[0], dims[1], dims[2], dims[3]));
   // Grid aborts on a file without this record.
-  ildg += text_record(within_message, "ildg-data-lfn", settings.provenance.lfn.value_or("unnamed"));
+  ildg += text_record(within_message, "ildg-data-lfn", lfn.value_or("unnamed"));
 
-  std::string info =
-      (settings.provenance.label ? xml_element("label", *settings.provenance.label) : "") +
-      (settings.provenance.sequence ? xml_element("sequence", std::to_string(*settings.provenance.sequence))
-                                    : "");
-  if (const auto& boundaries = settings.provenance.boundaries)
-    info += xml_element("boundaries", fmt::format("{}", fmt::join(*boundaries, ",")));
+  std::string info;
+  if (label) info += xml_element("label", *label);
+  if (sequence) info += xml_element("sequence", std::to_string(*sequence));
+  if (boundaries) info += xml_element("boundaries", fmt::format("{}", fmt::join(*boundaries, ",")));
   const std::string usqcd = fmt::format(
       "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info>"
       "</usqcdInfo>",
