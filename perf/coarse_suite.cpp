@@ -43,7 +43,7 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
         8e-9 * static_cast<double>(m * k * sources * count) / seconds_per_call(lattice, setup.budget, work);
     table.push_back({{"product", name},
                      {"m", m},
-                     {"n", std::int64_t{sources}},
+                     {"n", sources},
                      {"k", k},
                      {"batch", count},
                      {"gflops", gflops},

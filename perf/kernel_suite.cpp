@@ -13,9 +13,9 @@ std::vector<BenchRow> bench_kernel(const BenchSetup& setup) {
   const double bandwidth = bandwidth_gbs(lattice);
   return {{{"backend", lattice.backend().name},
            {"lattice", extents_text(setup.dims)},
-           {"precision", std::int64_t{bits(setup.workload.precision)}},
-           {"ranks", std::int64_t{setup.comm->size()}},
-           {"threads", std::int64_t{lattice.team().threads()}},
+           {"precision", bits(setup.workload.precision)},
+           {"ranks", setup.comm->size()},
+           {"threads", lattice.team().threads()},
            {"gflops", rate.gflops},
            {"gbs", rate.gbs},
            {"fraction_of_peak", rate.gflops / peak},

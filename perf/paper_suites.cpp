@@ -70,8 +70,8 @@ BenchRow threading_row(const BenchSetup& setup, const PublishedMode& paper) {
   const double peak = peak_gflops(lattice, Precision::f64);
   const KernelRate rate = Workload(lattice, {.kernel = Kernel::full}).measure(setup.budget);
   return {{"mode", paper.mode},
-          {"ranks", std::int64_t{setup.comm->size()}},
-          {"threads", std::int64_t{lattice.team().threads()}},
+          {"ranks", setup.comm->size()},
+          {"threads", lattice.team().threads()},
           {"gflops", rate.gflops},
           {"gbs", rate.gbs},
           {"fraction_of_peak", rate.gflops / peak},

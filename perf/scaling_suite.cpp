@@ -27,8 +27,8 @@ BenchRow scaling_row(const BenchSetup& setup, const std::shared_ptr<Communicator
   };
   std::array<double, 2> sum{};
   return {{"scaling", weak ? "weak" : "strong"},
-          {"ranks", std::int64_t{comm->size()}},
-          {"threads", std::int64_t{lattice.team().threads()}},
+          {"ranks", comm->size()},
+          {"threads", lattice.team().threads()},
           {"grid", coord_text(lattice.grid().ranks())},
           {"lattice", extents_text(lattice.geometry().global)},
           {"gflops", rate.gflops},

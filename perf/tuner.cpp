@@ -64,7 +64,7 @@ class Search {
 
   BenchRow row() {
     Candidate untuned(setup_, setup_.lattice.tuning, precision_);
-    BenchRow figures{{"precision", std::int64_t{bits(precision_)}}};
+    BenchRow figures{{"precision", bits(precision_)}};
     for (const auto& knob : sweep_knobs)
       figures.push_back({std::string(knob.key), std::string(switch_name(best()[precision_].*knob.member))});
     figures.push_back({"gflops", best_->workload.measure(setup_.budget).gflops});

@@ -116,7 +116,7 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
                                  static_cast<std::int64_t>(block_bytes(Precision::f64, abi::half_spinor_size));
       rows.push_back(usqcd_row("halo", {{"local_extent", extent},
                                         {"bytes", bytes},
-                                        {"direction", std::int64_t{direction}},
+                                        {"direction", direction},
                                         {"gbs", halo_gbs(small, bytes, direction, setup.budget)}}));
     }
   for (const Precision precision : {Precision::f64, Precision::f32})
@@ -125,11 +125,11 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
       const double gflops = with_real_type(precision, [&]<class Real>(Real) {
         return product_gflops<Real>(small, precision, size, setup.budget);
       });
-      rows.push_back(usqcd_row("matrix-product", {{"m", std::int64_t{size.m}},
-                                                  {"n", std::int64_t{size.n}},
-                                                  {"k", std::int64_t{size.k}},
-                                                  {"batch", std::int64_t{usqcd_batch}},
-                                                  {"precision", std::int64_t{bits(precision)}},
+      rows.push_back(usqcd_row("matrix-product", {{"m", size.m},
+                                                  {"n", size.n},
+                                                  {"k", size.k},
+                                                  {"batch", usqcd_batch},
+                                                  {"precision", bits(precision)},
                                                   {"gflops", gflops}}));
     }
   for (const auto& [table, action] :
@@ -139,10 +139,8 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
       const KernelRate rate =
           Workload(lattice, {.precision = Precision::f32, .action = &action_named(action), .ls = usqcd_ls})
               .measure(setup.budget);
-      rows.push_back(usqcd_row(table, {{"local_extent", std::int64_t{extent}},
-                                       {"precision", std::int64_t{32}},
-                                       {"gbs", rate.gbs},
-                                       {"gflops", rate.gflops}}));
+      rows.push_back(usqcd_row(
+          table, {{"local_extent", extent}, {"precision", 32}, {"gbs", rate.gbs}, {"gflops", rate.gflops}}));
     }
   return rows;
 }
