@@ -12,18 +12,6 @@ bool usable(Complex a) { return std::isfinite(std::norm(a)) && std::norm(a) > 0;
 /// Returns a / b, or 0 at a breakdown. It never divides by zero, which a Fortran application may trap.
 Complex quotient(Complex a, Complex b) { return usable(b) && usable(a / b) ? a / b : 0; }
 
-/// The factors of p = r + beta p + gamma v.
-struct Direction {
-  explicit Direction(int sources) : beta(sources), gamma(sources) {}
-
-  void set(int i, Complex rho_ratio, Complex alpha, Complex omega) {
-    beta[i] = rho_ratio * alpha / omega;
-    gamma[i] = -rho_ratio * alpha;
-  }
-
-  Complexes beta, gamma;
-};
-
 }  // namespace
 
 void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state, Workspace& workspace) {
@@ -65,8 +53,14 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
         t, r,
         {step, FusedBlas().dot(t, r).dot(t, t).dot(r, r).dot(shadow, r).dot(shadow, t), reliable.converged()});
     alpha = -minus_alpha.values();
-    Direction next(sources);
     const Complexes old_rho = rho;
+    // These are the factors of p = r + beta p + gamma v. They stay zero for a source that drops its direction.
+    Complexes beta(sources);
+    Complexes gamma(sources);
+    const auto keep_direction = [&](int i) {
+      beta[i] = rho[i] / old_rho[i] * alpha[i] / omega[i];
+      gamma[i] = -(rho[i] / old_rho[i]) * alpha[i];
+    };
     for (int i = 0; i < sources; ++i) {
       omega[i] = reliable.active(i) ? quotient(sums(0, i), sums(1, i)) : 0;
       if (!reliable.active(i)) continue;
@@ -75,7 +69,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
       rho[i] = sums(3, i) - omega[i] * sums(4, i);
       if (usable(alpha[i]) && usable(omega[i]) &&
           std::norm(rho[i]) > least_cosine * least_cosine * std::abs(r2[i])) {
-        next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);
+        keep_direction(i);
       } else {
         reliable.report_breakdown(i);
       }
@@ -83,7 +77,7 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
 
     step.clear().set(x, {{1.0, x}, {alpha, p}, {omega, r}});
     if (!reliable.due_after_iteration(r2)) {
-      step.set(r, {{1.0, r}, {-omega, t}}).set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
+      step.set(r, {{1.0, r}, {-omega, t}}).set(p, {{1.0, r}, {beta, p}, {gamma, v}});
       continue;
     }
 
@@ -95,10 +89,10 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
     rho = FusedBlas().set(shadow, {{restart, r}, {Complex(1) - restart, shadow}}).dot(shadow, r).run()[0];
     // The update has rescaled r. The ratio of the new rho to the old one brings the direction to the same
     // scale.
-    next = Direction(sources);
+    beta = gamma = Complex(0);
     for (int i = 0; i < sources; ++i)
-      if (rescale[i] > 0) next.set(i, rho[i] / old_rho[i], alpha[i], omega[i]);
-    step.clear().set(p, {{1.0, r}, {next.beta, p}, {next.gamma, v}});
+      if (rescale[i] > 0) keep_direction(i);
+    step.clear().set(p, {{1.0, r}, {beta, p}, {gamma, v}});
   }
   reliable.finish();
 }
