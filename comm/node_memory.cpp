@@ -58,7 +58,7 @@ std::unique_ptr<NodeMemory> NodeMemory::create(Communicator& ranks, std::size_t 
   auto memory = std::make_unique<NodeMemory>();
   for (const std::vector<int>& theirs : ranks.gather(token, Communicator::Among::node))
     memory->blocks_.push_back(map_segment(segment_name(theirs)));
-  const bool mapped = std::ranges::all_of(memory->blocks_, [](const auto& block) { return block != nullptr; });
+  const bool mapped = std::ranges::count(memory->blocks_, std::shared_ptr<std::byte>()) == 0;
   return ranks.on_any_rank(!mapped) ? nullptr : std::move(memory);
 }
 
