@@ -11,14 +11,13 @@ void StaggeredLinks::build(FieldSpan whole) {
   for (int direction = 0; direction < abi::directions; ++direction) {
     Path& path = neighbours[direction].emplace_back(
         Path{std::vector(reach_ == StaggeredReach::three_links ? 3 : 1, direction)});
-    if (reach_ == StaggeredReach::long_link && direction == backward(direction / 2))
-      path.start = along(direction / 2, -2);
+    if (are_long() && direction == backward(direction / 2)) path.start = along(direction / 2, -2);
   }
   sum_paths(MatrixSpan(whole), gauge_->links(), neighbours);
 
   abi::PhaseStaggeredLinks args{};
   args.links = whole.data();
-  args.are_long = reach_ == StaggeredReach::long_link;
+  args.are_long = are_long();
   for (int mu = 0; mu < axes; ++mu) {
     const std::uint32_t earlier_axes = (1U << mu) - 1;
     if (phases_ == StaggeredPhases::plain) args.counted_axes[mu] = earlier_axes;

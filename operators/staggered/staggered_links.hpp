@@ -37,6 +37,12 @@ class StaggeredLinks {
                  Compression compression)
       : gauge_(std::move(gauge)), reach_(reach), phases_(phases), compression_(compression) {}
 
+  /// Returns the links that a field of long links gives, with the same phases and compression as these.
+  StaggeredLinks from_long(const std::shared_ptr<const GaugeField>& gauge) const {
+    return {gauge, StaggeredReach::long_link, phases_, compression_};
+  }
+  bool are_long() const { return reach_ == StaggeredReach::long_link; }
+
   /// Returns the term for a kernel. Its links are rebuilt if the gauge field has changed. Collective.
   abi::StaggeredTerm term(Precision precision, Sites sites, double weight);
   /// The bytes of one site's links, in the format that `term` last chose.

@@ -8,8 +8,6 @@ StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& ga
                                      const StaggeredParameters& parameters, StaggeredPhases phases,
                                      Compression compression)
     : lattice_(gauge->lattice()),
-      phases_(phases),
-      compression_(compression),
       links_{{{gauge, StaggeredReach::one_link, phases, compression},
               {gauge, StaggeredReach::three_links, phases, compression}}},
       workspace_(lattice_) {
@@ -23,8 +21,7 @@ void StaggeredOperator::set_parameters(const StaggeredParameters& parameters) {
 }
 
 void StaggeredOperator::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
-  links_.back() = {gauge, StaggeredReach::long_link, phases_, compression_};
-  has_long_links_ = true;
+  links_.back() = links_.back().from_long(gauge);
 }
 
 double StaggeredOperator::inverse() const {

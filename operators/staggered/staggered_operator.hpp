@@ -68,7 +68,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   }
 
  private:
-  double c3() const { return parameters_.c3.value_or(has_long_links_ ? 1 : 0); }
+  double c3() const { return parameters_.c3.value_or(links_.back().are_long() ? 1 : 0); }
   int terms() const { return c3() != 0 ? 2 : 1; }
   double hopping(Dagger dagger) const {
     return dagger == Dagger::no ? parameters_.hopping : -parameters_.hopping;
@@ -84,10 +84,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
 
   Lattice& lattice_;
   StaggeredParameters parameters_{};
-  StaggeredPhases phases_;
-  Compression compression_;
   std::array<StaggeredLinks, abi::max_staggered_terms> links_;
-  bool has_long_links_ = false;
   Neighbourhoods neighbourhoods_;
   Workspace workspace_;
 };
