@@ -200,11 +200,9 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
       require_count(count);
       required(values, "values");
       if (vectors == nullptr) return;
-      theirs
-          .emplace(
-              application_spinors(start.lattice, layout, start.shape.with_sources(count), vectors, "vectors"))
-          .array()
-          .require_distinct();
+      const FieldShape shape = start.shape.with_sources(count);
+      theirs.emplace(application_spinors(start.lattice, layout, shape, vectors, "vectors"));
+      theirs->array().require_distinct();
     });
 
     const auto [pairs, report] = eigensolve(start.dirac, start.settings, count);
