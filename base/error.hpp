@@ -13,7 +13,6 @@
 namespace ql {
 
 enum class Status {
-  ok = QL_OK,
   invalid_argument = QL_INVALID_ARGUMENT,
   not_converged = QL_NOT_CONVERGED,
   out_of_memory = QL_OUT_OF_MEMORY,
