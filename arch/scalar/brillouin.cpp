@@ -8,15 +8,6 @@
 namespace ql::arch::scalar {
 namespace {
 
-/// Returns one of a neighbour's blocks.
-template <class Real, int rows>
-Table<rows, colours> fetch(const abi::StencilTable& table, const void* field, const abi::Neighbour& neighbour,
-                           int block, int blocks) {
-  return read_neighbour<Real, rows>(table, neighbour, block, blocks, [&](std::int64_t index) {
-    return read<Real, rows, colours>(field, index);
-  });
-}
-
 /// sum += (1 + slope gamma . offset) psi
 void add_mixed(Spinor& sum, double slope, const int (&offset)[4], const Spinor& psi) {
   for (int s = 0; s < abi::spins; ++s)

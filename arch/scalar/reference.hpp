@@ -141,6 +141,15 @@ Table<rows, colours> read_neighbour(const abi::StencilTable& table, const abi::N
   return numbers;
 }
 
+/// Like read_neighbour, for a block that is taken from `field` as it is stored.
+template <class Stored, int rows>
+Table<rows, colours> fetch(const abi::StencilTable& table, const void* field, const abi::Neighbour& neighbour,
+                           int block, int blocks) {
+  return read_neighbour<Stored, rows>(table, neighbour, block, blocks, [&](std::int64_t index) {
+    return read<Stored, rows, colours>(field, index);
+  });
+}
+
 /// Writes input(index of a block) to the message, for each block of these records.
 template <class Stored, class Input>
 void pack_blocks(const abi::Pack& args, abi::Range records, const Input& input) {

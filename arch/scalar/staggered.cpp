@@ -22,7 +22,6 @@ ColourMatrix link_of(const abi::StaggeredTerm& term, std::int64_t site, int dire
 template <class Stored>
 void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
   const abi::StaggeredStencil& stencil = args.stencil;
-  const auto local = [&](std::int64_t index) { return read<Stored, 1, colours>(stencil.in, index); };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     const std::int64_t site = stencil.table.vectors[step];
     for (int block = 0; block < stencil.blocks; ++block) {
@@ -34,7 +33,7 @@ void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
             stencil.table.neighbours[step * stencil.table.neighbours_per_step + i];
         add(sum, term.weight,
             link_of<Stored>(term, site, i % abi::directions) *
-                read_neighbour<Stored, 1>(stencil.table, neighbour, block, stencil.blocks, local));
+                fetch<Stored, 1>(stencil.table, stencil.in, neighbour, block, stencil.blocks));
       }
       if (args.output.x != nullptr)
         add(sum, args.on_x, read<Stored, 1, colours>(args.output.x, site * stencil.blocks + block));
