@@ -12,8 +12,8 @@ namespace {
 std::int64_t use_table(abi::ApplicationArray& array, const Geometry& geometry, const SiteTable& table,
                        std::int64_t half_length, Sites sites) {
   const Sites later = table.span(Sites::odd).end > table.span(Sites::even).end ? Sites::odd : Sites::even;
-  const SiteTable::Span first = table.span(opposite(later));
-  const SiteTable::Span second = table.span(later);
+  const abi::Range first = table.span(opposite(later));
+  const abi::Range second = table.span(later);
   if (half_length != 0 &&
       (half_length < first.end || half_length > second.begin || 2 * half_length < second.end))
     refuse("half_length={} does not part the table, whose parities lie from {} to {} and from {} to {}",
@@ -75,8 +75,8 @@ SiteTable::SiteTable(const Geometry& geometry, const AxisOrder& order, std::span
     const int parity = static_cast<int>(geometry.parity(lexical.site(index)));
     positions_[index] = entries[index] - base;
     places[index] = counts[parity]++;
-    spans_[parity] = {std::min<std::int64_t>(spans_[parity].begin, positions_[index]),
-                      std::int64_t{positions_[index]} + 1};
+    if (places[index] == 0) spans_[parity].begin = positions_[index];
+    spans_[parity].end = std::int64_t{positions_[index]} + 1;
   }
   if (spans_[0].begin < spans_[1].end && spans_[1].begin < spans_[0].end) closed_up_ = std::move(places);
 }

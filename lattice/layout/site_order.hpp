@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -47,14 +46,11 @@ class SiteTable {
   const std::vector<int>& closed_up() const { return closed_up_; }
 
   /// The range from the first position of a parity's sites to just after the last.
-  struct Span {
-    std::int64_t begin = std::numeric_limits<std::int64_t>::max(), end = 0;
-  };
-  Span span(Sites parity) const { return spans_[static_cast<int>(parity)]; }
+  abi::Range span(Sites parity) const { return spans_[static_cast<int>(parity)]; }
 
  private:
   std::vector<int> positions_, closed_up_;
-  std::array<Span, 2> spans_{};
+  std::array<abi::Range, 2> spans_{};
 };
 
 struct SiteOrder {
