@@ -76,9 +76,8 @@ void ResidentField::assign(FieldSpan wide) {
 
 bool ResidentField::fits_unscaled() {
   if (!is_narrow()) return true;
-  const Reals norms = std::sqrt(norm2(stored_));
+  sizes_ = std::sqrt(norm2(stored_));
   scales_ = 1;
-  sizes_ = norms;
   unmeasured_ = 0;
   return std::ranges::all_of(sizes_, is_moderate);
 }
