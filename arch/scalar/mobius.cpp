@@ -6,16 +6,15 @@
 namespace ql::arch::scalar {
 namespace {
 
-/// One chirality of S^power psi at s, for a power below Ls. slice(s) gives psi.
+/// Adds one chirality of weight S^power psi at s to the sum, for a power below Ls. slice(s) gives psi.
 template <class Slice>
-Spinor shifted(const abi::FifthHop& hop, int chirality, int power, int s, const Slice& slice) {
+void add_shifted(Spinor& sum, double weight, const abi::FifthHop& hop, int chirality, int power, int s,
+                 const Slice& slice) {
   const int from = hop.upper_rises == (chirality == 0) ? s - power : s + power;
   const double factor = from < 0 || from >= hop.ls ? -hop.mass[chirality] : 1;
   const Spinor psi = slice((from + hop.ls) % hop.ls);
-  Spinor result{};
   for (int spin = 2 * chirality; spin < 2 * chirality + 2; ++spin)
-    for (int c = 0; c < colours; ++c) result[spin][c] = factor * psi[spin][c];
-  return result;
+    for (int c = 0; c < colours; ++c) sum[spin][c] += weight * (factor * psi[spin][c]);
 }
 
 /// Applies a term to the Ls slices that start at block `first`, and returns slice s of the result. Since S^Ls =
@@ -30,11 +29,11 @@ Spinor term_at(const abi::FifthHop& hop, const abi::FifthTerm& term, const void*
   for (int chirality = 0; chirality < 2; ++chirality) {
     const double mass = hop.mass[chirality];
     const double norm = 1 + mass * power * term.ratio;
-    add(sum, (term.factor.diagonal - mass * term.factor.hop * power) / norm,
-        shifted(hop, chirality, 0, s, slice));
+    add_shifted(sum, (term.factor.diagonal - mass * term.factor.hop * power) / norm, hop, chirality, 0, s,
+                slice);
     double weight = (term.factor.diagonal * term.ratio + term.factor.hop) / norm;
     for (int k = 1; k < hop.ls && weight != 0; ++k, weight *= term.ratio)
-      add(sum, weight, shifted(hop, chirality, k, s, slice));
+      add_shifted(sum, weight, hop, chirality, k, s, slice);
   }
   return sum;
 }
