@@ -158,13 +158,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   void wait_or_leave(const char* call, FunctionRef<int(MPI_Request*)> start) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    check(start(&request), call);
-    spin_wait([&] {
-      if (mpi::has_completed(request)) return true;
-      listen_now_and_then();
-      return false;
-    });
+    complete(call, start, [&] { listen_now_and_then(); });
   }
 
   /// Runs an operation on the caller's own buffers, which must never be left unfinished. The second barrier

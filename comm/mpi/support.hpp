@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/function_ref.hpp"
 #include "comm/spin_wait.hpp"
 
 namespace ql::mpi {
@@ -50,12 +51,16 @@ inline bool has_completed(MPI_Request& request) {
   return done != 0;
 }
 
-/// Starts a nonblocking call and waits for it. MPI's blocking calls spin, and starve ranks that share a core.
-template <class Start>
-void complete(const char* call, const Start& start) {
+/// Starts a nonblocking call and waits for it, calling `idle` between polls. MPI's blocking calls spin, and
+/// starve ranks that share a core.
+inline void complete(const char* call, FunctionRef<int(MPI_Request*)> start, FunctionRef<void()> idle = [] {}) {
   MPI_Request request = MPI_REQUEST_NULL;
   check(start(&request), call);
-  spin_wait([&] { return has_completed(request); });
+  spin_wait([&] {
+    if (has_completed(request)) return true;
+    idle();
+    return false;
+  });
 }
 
 /// An MPI communicator that the library owns and frees. Its errors are returned as codes, and do not abort.
