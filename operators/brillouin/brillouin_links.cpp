@@ -27,13 +27,10 @@ PathSum shortest_paths(const int (&offset)[axes]) {
 
 }  // namespace
 
-const std::vector<Coord>& hypercube_neighbours() {
-  static const std::vector<Coord> offsets = [] {
-    std::vector<Coord> all;
-    for (const auto& d : abi::brillouin_offsets.along)
-      for (const int sign : {1, -1}) all.push_back({sign * d[0], sign * d[1], sign * d[2], sign * d[3]});
-    return all;
-  }();
+std::vector<Coord> hypercube_neighbours() {
+  std::vector<Coord> offsets;
+  for (const auto& d : abi::brillouin_offsets.along)
+    for (const int sign : {1, -1}) offsets.push_back({sign * d[0], sign * d[1], sign * d[2], sign * d[3]});
   return offsets;
 }
 

@@ -12,7 +12,7 @@
 namespace ql {
 
 /// The offsets of the 80 neighbours. The offset of each stored link is followed by its opposite.
-const std::vector<Coord>& hypercube_neighbours();
+std::vector<Coord> hypercube_neighbours();
 
 class BrillouinLinks {
  public:
