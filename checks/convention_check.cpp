@@ -24,7 +24,7 @@ struct Hypothesis {
 
 /// The application's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to the
 /// diagonal term.
-enum FitTerm { ours, diagonal, clover, twisted_mass };
+enum FitTerm { ours, diagonal, clover, twisted_mass, cf, cf_end };
 
 struct Attempt {
   Hypothesis hypothesis;
@@ -160,7 +160,10 @@ class Search {
     part.apply(terms.emplace_back(trial_.workspace().borrow(shape)), source);
     if (part.is_whole() && diagonal_term != nullptr) {
       using Piece = DiagonalParts::Piece;
-      for (const Piece piece : {Piece::identity, Piece::clover, Piece::twisted_mass})
+      std::vector pieces{Piece::identity, Piece::clover, Piece::twisted_mass};
+      if (!source.lattice().time_boundary().is_periodic())
+        pieces.insert(pieces.end(), {Piece::cf, Piece::cf_end});
+      for (const Piece piece : pieces)
         diagonal_term->apply_piece(terms.emplace_back(trial_.workspace().borrow(shape)), piece, source,
                                    part.dagger());
     }
@@ -255,6 +258,10 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
                                        text(gamma5_sign(op.options()) * theirs / (2 * own.hopping)))
                          : other_gamma5);
   }
+  if (factors.size() > cf && (corrects(cf) || corrects(cf_end)))
+    causes.push_back(fmt::format("the boundary terms differ: give cf={} cf_end={}",
+                                 text(own.cf + factors[cf] / factors[ours]),
+                                 text(own.cf_end + factors[cf_end] / factors[ours])));
 }
 
 }  // namespace
@@ -289,7 +296,8 @@ Verdict check_conventions(ConfiguredOperator& op, int code, const StatedSpinors&
   if (causes.empty())
     causes.emplace_back(
         "none of the usual causes explains it: check the layout's precision, the order of sites, directions, "
-        "spins and colours, the gamma matrices and their order, the phases, a factor g5, and for a Schur "
+        "spins and colours, the gamma matrices and their order, the phases, the time_boundary and its angles, "
+        "a factor g5, and for a Schur "
         "operator its parity and form");
   return {difference, fmt::format("the results differ by {:.1e}; {}", difference, fmt::join(causes, "; "))};
 }

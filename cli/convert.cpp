@@ -2,6 +2,7 @@
 
 #include "cli/links.hpp"
 #include "cli/tables.hpp"
+#include "gauge/observables/observables.hpp"
 #include "gauge/save.hpp"
 
 namespace ql::cli {
@@ -23,11 +24,13 @@ Json run_convert(const Invocation& invocation) {
     settings.bits = settings.format == GaugeFormat::openqcd ? 64 : 32;
   const GaugeHeader written = save_links(*links.gauge, out, settings);
   const std::array<int, axes>& dims = written.dims;
-  return {{"file", out},
-          {"format", written.format},
-          {"dims", dims},
-          {"precision", 8 * written.real_bytes},
-          {"plaquette", written.plaquette.value_or(0)}};
+  Json result{{"file", out},
+              {"format", written.format},
+              {"dims", dims},
+              {"precision", 8 * written.real_bytes},
+              {"plaquette", plaquette(links.gauge->links())}};
+  result.update(boundary_entries(*links.lattice));
+  return result;
 }
 
 }  // namespace

@@ -9,13 +9,15 @@ namespace {
 Json run_inspect(const Invocation& invocation) {
   const Links links = read_links(invocation, invocation.files[0]);
   const std::array<int, axes>& dims = links.header.dims;
-  return {{"format", links.header.format},
-          {"dims", dims},
-          {"precision", 8 * links.header.real_bytes},
-          {"plaquette", plaquette(links.gauge->links())},
-          {"link_trace", link_trace(links.gauge->links())},
-          {"compression_error", links.gauge->compression_error()},
-          {"checksum", std::array{"verified", "absent", "ignored"}[static_cast<int>(links.checksum)]}};
+  Json result{{"format", links.header.format},
+              {"dims", dims},
+              {"precision", 8 * links.header.real_bytes},
+              {"plaquette", plaquette(links.gauge->links())},
+              {"link_trace", link_trace(links.gauge->links())},
+              {"compression_error", links.gauge->compression_error()},
+              {"checksum", std::array{"verified", "absent", "ignored"}[static_cast<int>(links.checksum)]}};
+  result.update(boundary_entries(*links.lattice));
+  return result;
 }
 
 }  // namespace

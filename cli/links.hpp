@@ -18,9 +18,16 @@ struct Links {
   ChecksumState checksum = ChecksumState::absent;
 };
 
-/// Collective.
+/// A lattice whose gauge field has no links yet. Collective.
+Links empty_links(const Invocation& invocation, const Coord& dims, const LatticeSettings& settings);
+/// The lattice gets the boundary in time that the links show, unless the flags give another. Collective.
 Links read_links(const Invocation& invocation, const std::string& path);
 /// Generates links by heat-bath. It first calls `before` with the empty field, ahead of the long work.
 Links generate_links(const Invocation& invocation, FunctionRef<void(const Links&)> before);
+
+/// The members that a command's result has for a boundary in time. There are none if time is periodic.
+Json boundary_entries(const Lattice& lattice);
+/// Prints the lattice and the boundary of a command's result, and then the pairs in `more`.
+void print_lattice(const Json& result, const Json& more);
 
 }  // namespace ql::cli

@@ -55,14 +55,33 @@ Json number_or_null(const std::optional<double>& number) { return number ? Json(
 Json measure_flow(MatrixView links, const FlowSettings& settings) {
   const std::vector<FlowPoint> curve = flow_curve(links, settings);
   Json points = Json::array();
-  for (const auto& [time, strength] : curve)
+  for (const auto& [time, strength] : curve) {
     points.push_back({{"time", time}, {"energy", strength.energy}, {"topological_charge", strength.charge}});
+    if (strength.energy_by_slice.size() > 0)
+      points.back().update(
+          {{"energy_by_slice", strength.energy_by_slice}, {"charge_by_slice", strength.charge_by_slice}});
+  }
   return {{"flow_time", curve.back().time},
           {"flowed_energy", curve.back().strength.energy},
           {"topological_charge", curve.back().strength.charge},
           {"t0", number_or_null(scale_t0(curve))},
           {"w0", number_or_null(scale_w0(curve))},
           {"flow", points}};
+}
+
+/// A row for each time slice, with the plaquettes of the links and the observables at the end of the flow.
+Json measure_slices(MatrixView links, const Json& flowed) {
+  const Reals spatial = mean_loop_by_slice(links, spatial_plaquettes());
+  const Reals temporal = mean_loop_by_slice(links, temporal_plaquettes());
+  Json rows = Json::array();
+  for (int t = 0; t < std::ssize(spatial); ++t)
+    rows.push_back(
+        {{"t", t},
+         {"spatial_plaquette", spatial[t]},
+         {"temporal_plaquette", t < links.lattice().geometry().far_slice() ? Json(temporal[t]) : Json()},
+         {"flowed_energy", flowed["energy_by_slice"][t]},
+         {"topological_charge", flowed["charge_by_slice"][t]}});
+  return rows;
 }
 
 Json measure_condensate(const Invocation& invocation, const Links& links, const SolverSettings& settings) {
@@ -93,9 +112,12 @@ Json measure_links(const Invocation& invocation) {
   const MatrixView field = links.gauge->links();
   const std::array<int, axes>& dims = links.header.dims;
   Json result{{"dims", dims}};
+  result.update(boundary_entries(*links.lattice));
   for (const auto& [name, value] : loop_measurements(field)) result[name] = value;
   if (solves) result.update(measure_condensate(invocation, links, *solves));
   result.update(measure_flow(field, flow_settings(invocation.options(options::measurement))));
+  if (!links.lattice->time_boundary().is_periodic())
+    result["slices"] = measure_slices(field, result["flow"].back());
   return result;
 }
 
@@ -108,7 +130,11 @@ void print_measure(const Json& result) {
   if (result.contains("averages")) return print_averages(result);
   Json pairs = result;
   pairs.erase("flow");
+  pairs.erase("slices");
   print_pairs(pairs);
+  if (!result.contains("slices")) return;
+  fmt::print("\n");
+  print_table(result["slices"], 8);
 }
 
 }  // namespace

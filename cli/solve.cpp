@@ -68,7 +68,7 @@ Json run_solve(const Invocation& invocation) {
   // Bad flags are refused before any links are read or made.
   const Options dirac_options = invocation.options(options::dirac());
   const Quarks quarks(dirac_options);
-  const SourceSettings source_choice = source_settings(invocation);
+  SourceSettings source_choice = source_settings(invocation);
   if (!quarks.action().has.spin && source_choice.kind == SourceSettings::Kind::gaussian)
     refuse("a Gaussian source would mix the tastes of action={}: use a point, a wall or noise",
            quarks.action().name);
@@ -90,6 +90,9 @@ Json run_solve(const Invocation& invocation) {
 
   const Links links = links_of(invocation, settings);
   Lattice& lattice = *links.lattice;
+  const bool is_periodic = lattice.time_boundary().is_periodic();
+  int& source_time = source_choice.position[time_axis];
+  if (!invocation.gives(source_flags, "position")) source_time = lattice.geometry().first_inner_slice();
   QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
   ConfiguredOperator op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
@@ -111,7 +114,8 @@ Json run_solve(const Invocation& invocation) {
 
   Json masses = Json::array();
   for (int t = 0; t < std::ssize(pion.correlator); ++t) {
-    const auto mass = effective_mass(pion.correlator, t);
+    const auto mass =
+        is_periodic ? effective_mass(pion.correlator, t) : decay_rate(pion.correlator, t, source_time);
     masses.push_back(mass ? Json(*mass) : Json());
   }
   const std::array<int, axes>& dims = lattice.geometry().global;
@@ -129,6 +133,8 @@ Json run_solve(const Invocation& invocation) {
               {"backend", lattice.backend().name},
               {"ranks", ranks},
               {"threads", lattice.team().threads()}};
+  result.update(boundary_entries(lattice));
+  if (!is_periodic) result["source_time"] = source_time;
   for (std::size_t t = 0; t < pion.midpoint.size(); ++t) {
     result["midpoint"].push_back(pion.midpoint[t]);
     result["residual_mass"].push_back(pion.midpoint[t] / pion.correlator[t]);
@@ -137,7 +143,9 @@ Json run_solve(const Invocation& invocation) {
 }
 
 void print_solve(const Json& result) {
-  print_pairs({{"lattice", result["dims"]}, {"plaquette", result["plaquette"]}});
+  print_lattice(result, {{"plaquette", result["plaquette"]}});
+  if (result.contains("source_time"))
+    fmt::print("t counts from the source on slice {}\n", result["source_time"].dump());
   Json rows = Json::array();
   for (std::size_t t = 0; t < result["pion"].size(); ++t) {
     const Json& mass = result["effective_mass"][t];

@@ -14,8 +14,9 @@ constexpr OptionSpec kind_specs[] = {
 };
 
 constexpr OptionSpec source_specs[] = {
-    {"position", four_integers, "0,0,0,0", "The site. Of wall and noise sources, only its t counts.", "", 0,
-     max_extent},
+    {"position", four_integers, "0,0,0,0",
+     "The site. Of wall and noise sources, only its t counts. With a time_boundary, the default is 0,0,0,1.",
+     "", 0, max_extent},
     {"seed", integer, "",
      "The seed of the noise. By default the checksum of the links, so that each configuration has its own.", "",
      0, options::most_seed},

@@ -1,6 +1,6 @@
 #include "gauge/application_links.hpp"
 
-#include "gauge/link_checks.hpp"
+#include "gauge/boundary_marks.hpp"
 #include "gauge/paths.hpp"
 
 namespace ql {
@@ -9,7 +9,7 @@ namespace {
 /// Sets matrix mu of out(x) to matrix mu of in(x + steps mu), which may lie on another rank. Collective.
 void shift_matrices(MatrixSpan out, MatrixView in, int steps) {
   std::vector<PathSum> shifts(axes);
-  for (int mu = 0; mu < axes; ++mu) shifts[mu] = {Path{{forward(mu)}, along(mu, steps)}};
+  for (int mu = 0; mu < axes; ++mu) shifts[mu] = wrapping({Path{{forward(mu)}, along(mu, steps)}});
   sum_paths(out, in, shifts);
 }
 
@@ -43,25 +43,33 @@ bool ApplicationLinks::transfer(MatrixView links, FieldUse use, End end) const {
                      args, &abi::CopyLinks::links);
 }
 
+MatrixField ApplicationLinks::as_given(Lattice& lattice) const {
+  MatrixField leaving(lattice, matrix_shape(axes));
+  if (sites_ != Sites::all) {
+    const MatrixField arriving(lattice, matrix_shape(axes));
+    transfer(arriving, FieldUse::written, End::arriving);
+    shift_matrices(leaving, arriving, 1);
+  }
+  transfer(leaving, FieldUse::written, End::leaving);
+  return leaving;
+}
+
 void ApplicationLinks::import_to(GaugeField& gauge) const {
   RemovedPhases removed{.signs_stated = signs_stated_};
   for (int mu = 0; mu < axes; ++mu) {
     removed.boundary[mu] = outer_phases_[mu] * std::conj(inner_phases_[mu]);
     removed.spread[mu] = inner_phases_[mu];
   }
-  MatrixField leaving(gauge.lattice(), matrix_shape(axes));
-  if (sites_ != Sites::all) {
-    const MatrixField arriving(gauge.lattice(), matrix_shape(axes));
-    transfer(arriving, FieldUse::written, End::arriving);
-    shift_matrices(leaving, arriving, 1);
-  }
-  transfer(leaving, FieldUse::written, End::leaving);
-  // openQCD marks open boundaries by zero links, and only its layout keeps the links on odd sites. Its operator
-  // also drops the quarks on two time slices, so our operator on the same links would be a different one.
-  if (sites_ != Sites::all && !survey_links(leaving).closes_time)
-    fail(Status::unsupported,
-         "the links have open boundaries in time; only periodic gauge fields are supported");
-  gauge.import_links(std::move(leaving), removed);
+  MatrixField links = as_given(gauge.lattice());
+  // Only openQCD's layout keeps the links on odd sites. Other applications may apply the periodic operator to
+  // links that look like those of a boundary, but openQCD drops the quarks there. A program keeps its boundary,
+  // so the costly search is needed only once.
+  const bool is_openqcd = sites_ != Sites::all;
+  if (is_openqcd || !geometry_.time_boundary.is_periodic())
+    BoundaryMarks(links, is_openqcd && !gauge.has_links() ? BoundaryMarks::Search::plaquettes
+                                                          : BoundaryMarks::Search::links)
+        .require_fit();
+  gauge.import_links(std::move(links), removed);
 }
 
 bool ApplicationLinks::export_from(MatrixView links) const {

@@ -16,7 +16,10 @@ class ApplicationLinks {
 
   const ApplicationArray& array() const { return array_; }
 
+  /// The links without the phases that the layout names. Nothing is checked, and no boundary is imposed.
   /// Collective.
+  MatrixField as_given(Lattice& lattice) const;
+  /// Refuses links whose boundaries in time are not those of the lattice. Collective.
   void import_to(GaugeField& gauge) const;
   /// Writes the links to the array. Returns false if a number that this rank wrote is not finite in the array's
   /// precision.

@@ -13,7 +13,8 @@ bool is_plainly_special(const GaugeField& gauge) {
 }  // namespace
 
 bool holds_antiperiodic_sign(const GaugeField& gauge) {
-  if (abi::colours % 2 == 0 || is_plainly_special(gauge)) return false;
+  if (abi::colours % 2 == 0 || is_plainly_special(gauge) || !gauge.lattice().time_boundary().is_periodic())
+    return false;
   const Lattice& lattice = gauge.lattice();
   const Geometry& geometry = lattice.geometry();
   const int extent = geometry.global[time_axis];

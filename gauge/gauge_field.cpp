@@ -3,6 +3,7 @@
 #include <array>
 #include <limits>
 
+#include "gauge/fixed_links.hpp"
 #include "gauge/link_checks.hpp"
 #include "lattice/field/random.hpp"
 
@@ -35,6 +36,7 @@ std::int64_t GaugeField::checksum() const {
 }
 
 void GaugeField::import_links(MatrixField links, const RemovedPhases& removed) {
+  impose_boundary(links);
   if (reunitarise_ == Reunitarise::on) refuse_folded_signs(links);
   const double error =
       checked_error(lattice_, reunitarise_ == Reunitarise::on ? reunitarise(links) : survey_links(links));
@@ -72,6 +74,7 @@ void GaugeField::start(abi::StartLinks args) {
   const MatrixField& field = links_ ? *links_ : links_.emplace(lattice_, matrix_shape(axes));
   args.links = field.data();
   run_at_sites(field, lattice_.backend().sites->start_links, args);
+  impose_boundary(field);
   note_new_links(checked_error(lattice_, survey_links(field)));
 }
 

@@ -1,4 +1,4 @@
-// The links of a lattice, exactly as they were given.
+// The links of a lattice, exactly as they were given, apart from those that a boundary in time fixes.
 #pragma once
 
 #include <cstdint>
@@ -47,8 +47,8 @@ class GaugeField {
   }
   double compression_error() const { return compression_error_; }
 
-  /// Takes over a field of links, and reunitarises it if this gauge field was made to. If any new link is not
-  /// finite, it refuses and keeps the earlier links.
+  /// Takes over a field of links, imposes the boundary on it, and reunitarises it if this gauge field was made
+  /// to. If any new link is not finite, it refuses and keeps the earlier links.
   void import_links(MatrixField links, const RemovedPhases& removed = {});
   const RemovedPhases& removed_phases() const { return removed_; }
   /// These two take over or copy a field. They check it as `import_links` does, but never reunitarise it.

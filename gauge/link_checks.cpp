@@ -14,7 +14,7 @@ std::vector<double> run_survey(MatrixView links, Survey args) {
 
 LinkFindings findings_of(MatrixView links, const Survey& args) {
   const std::vector<double> found = run_survey(links, args);
-  LinkFindings findings{found[Survey::compression_error], {}, found[Survey::closes_time] > 0};
+  LinkFindings findings{found[Survey::compression_error], {}};
   if (const auto from_end = static_cast<std::int64_t>(found[Survey::links_from_first_bad]); from_end > 0)
     findings.first_bad_link = volume(links.lattice().geometry().global) * axes - from_end;
   return findings;

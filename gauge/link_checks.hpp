@@ -14,8 +14,6 @@ struct LinkFindings {
   double compression_error;
   /// The first link that is not finite, as 4 times the site's lexical index plus mu.
   std::optional<std::int64_t> first_bad_link;
-  /// Whether any link in t on the last time slice is not zero.
-  bool closes_time;
 
   /// Refuses, and names the first link that is not finite, if there is one.
   void require_finite(const Lattice& lattice) const;

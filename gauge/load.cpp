@@ -1,45 +1,77 @@
 #include "gauge/load.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "gauge/application_links.hpp"
 #include "gauge/observables/observables.hpp"
+#include "io/formats.hpp"
 
 namespace ql {
 namespace {
 
-void check_stated(const GaugeFile& file, const Log& log, std::string_view name, double stated, double found) {
-  if (std::abs(stated - found) <= file.header().accuracy) return;
-  const std::string problem =
-      fmt::format("{}: the header gives the {} {}, but the links {:.10g}", file.path(), name, stated, found);
-  if (file.header().format_inferred)
-    fail(
-        Status::bad_file,
-        "{}, so it is damaged, or has Schroedinger-functional boundaries, which are not supported. If only the "
-        "header is damaged, read_as=openqcd or ddalphaamg, with checksum=ignore, reads it",
-        problem);
-  if (!file.ignores_checksum()) fail(Status::bad_file, "{}; checksum=ignore reads it anyway", problem);
-  log(LogLevel::warning, "{}", problem);
+MatrixField links_in(Lattice& lattice, GaugeFile& file) {
+  const auto block = file.read_block(lattice.geometry());
+  return ApplicationLinks(lattice, file.header().layout, block.data()).as_given(lattice);
 }
 
 }  // namespace
 
-void load_links(GaugeField& gauge, GaugeFile& file) {
-  Lattice& lattice = gauge.lattice();
-  const GaugeHeader& header = file.header();
-  if (file.checksum() == ChecksumState::ignored)
-    lattice.log()(LogLevel::warning, "{}: the checksum is wrong", file.path());
-  const auto block = file.read_block(lattice.geometry());
-  const ApplicationLinks theirs(lattice, header.layout, block.data());
-  if (header.plaquette || header.link_trace) {
-    GaugeField trial(lattice);
-    theirs.import_to(trial);
-    const MatrixView links = trial.links();
-    if (header.plaquette) check_stated(file, lattice.log(), "plaquette", *header.plaquette, plaquette(links));
-    if (header.link_trace)
-      check_stated(file, lattice.log(), "link trace", *header.link_trace, link_trace(links));
-  }
-  theirs.import_to(gauge);
+FileLinks::FileLinks(Lattice& lattice, GaugeFile& file)
+    : file_(file), links_(links_in(lattice, file)), marks_(links_, BoundaryMarks::Search::plaquettes) {}
+
+TimeBoundary FileLinks::boundary() const {
+  // Other codes than openQCD may have their own Schroedinger functional, whose files must stay readable as they
+  // stand.
+  const bool is_overruled = marks_.boundary().ends_sf() && file_.ignores_checksum() &&
+                            !file_.header().counts_far_slice() &&
+                            links_.lattice().time_boundary().is_periodic();
+  return is_overruled ? TimeBoundary{} : marks_.boundary();
+}
+
+void FileLinks::check_stated(std::string_view name, double stated, double found) const {
+  if (std::abs(stated - found) <= file_.header().accuracy) return;
+  std::string problem = fmt::format("the header gives the {} {}, but the links {:.10g}", name, stated, found);
+  if (const TimeBoundary& own = links_.lattice().time_boundary(); file_.header().counts_far_slice())
+    problem +=
+        own.ends_sf()
+            ? fmt::format(", so the far boundary has other angles than phi_end={}, or the file is damaged",
+                          fmt::join(own.phi_end, ","))
+            : ", so it is damaged, or needs time_boundary=sf or open-sf with its angles";
+  if (file_.header().format_inferred)
+    io::reject(
+        "{}. If only the header is damaged, read_as=openqcd or ddalphaamg, with checksum=ignore, reads it",
+        problem);
+  if (!file_.ignores_checksum()) io::reject("{}; checksum=ignore reads it anyway", problem);
+  links_.lattice().log()(LogLevel::warning, "{}: {}", file_.path(), problem);
+}
+
+void FileLinks::check_plaquette(double stated) const {
+  const double as_stored = periodic_plaquette(links_);
+  // A periodic file may be the start of a run with any boundary.
+  const bool has_far_slice = file_.header().counts_far_slice() && links_.lattice().time_boundary().ends_sf() &&
+                             std::abs(stated - as_stored) > file_.header().accuracy;
+  check_stated("plaquette", stated, has_far_slice ? openqcd_plaquette(links_) : as_stored);
+}
+
+void FileLinks::move_to(GaugeField& gauge) && {
+  const GaugeHeader& header = file_.header();
+  if (file_.checksum() == ChecksumState::ignored)
+    gauge.lattice().log()(LogLevel::warning, "{}: the checksum is wrong", file_.path());
+  io::naming(file_.path(), [&] {
+    if (boundary() == marks_.boundary()) {
+      marks_.require_fit();
+    } else {
+      gauge.lattice().log()(
+          LogLevel::warning,
+          "{}: the links seem to have time_boundary={}, but checksum=ignore takes them as periodic",
+          file_.path(), marks_.boundary().name());
+    }
+    if (header.plaquette) check_plaquette(*header.plaquette);
+    if (header.link_trace) check_stated("link trace", *header.link_trace, link_trace(links_));
+  });
+  gauge.import_links(std::move(links_), {.signs_stated = header.layout.signs_stated});
 }
 
 }  // namespace ql

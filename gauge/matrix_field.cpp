@@ -1,5 +1,7 @@
 #include "gauge/matrix_field.hpp"
 
+#include "lattice/blas/time_slices.hpp"
+
 namespace ql {
 namespace {
 
@@ -44,6 +46,14 @@ void combine(MatrixSpan out, double keep, double factor, MatrixView in) {
 
 double real_product(MatrixView a, MatrixView b) {
   return FusedBlas().dot(by_rows<FieldView>(a), by_rows<FieldView>(b)).run().real(0)[0];
+}
+
+Reals real_products_by_slice(MatrixView a, MatrixView b) {
+  const SliceTable rows = slice_products(by_rows<FieldView>(a), by_rows<FieldView>(b));
+  Reals sums(rows.times());
+  for (int t = 0; t < rows.times(); ++t)
+    for (int row = 0; row < rows.ls(); ++row) sums[t] += rows(0, t, row);
+  return sums;
 }
 
 void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int first_direction) {

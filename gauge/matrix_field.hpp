@@ -49,6 +49,8 @@ void copy_matrices(MatrixSpan out, int out_first, MatrixView in, const LinkSubse
 void combine(MatrixSpan out, double keep, double factor, MatrixView in);
 /// The sum of Re tr(a^dagger b). Collective.
 double real_product(MatrixView a, MatrixView b);
+/// The same sum over each time slice. Collective.
+Reals real_products_by_slice(MatrixView a, MatrixView b);
 
 /// Sets U = exp(scale TA(X)) U, where X is a matrix of `exponents` and TA is the traceless anti-Hermitian part.
 /// Only links on the sites of `exponents` change: one for each of its matrices, from `first_direction` on.

@@ -2,66 +2,33 @@
 
 #include <algorithm>
 
+#include "gauge/path_program.hpp"
 #include "lattice/stencil/stencil.hpp"
 
 namespace ql {
-namespace {
-
-/// Paths as the kernel takes them, and the offsets at which they read links.
-struct Program {
-  // The zero offset is always included. It makes the stencil read all sites, which is what a link field holds.
-  std::vector<Coord> offsets{Coord{}};
-  std::vector<abi::Path> paths;
-
-  int neighbour_at(const Coord& offset) {
-    if (std::ranges::count(offsets, offset) == 0) offsets.push_back(offset);
-    return static_cast<int>(std::ranges::find(offsets, offset) - offsets.begin());
-  }
-
-  void add(const Path& path, int output) {
-    ensure(!path.steps.empty() && path.steps.size() <= abi::max_factors, "a path has one to six links");
-    abi::Path compiled{.output = output, .weight = path.weight, .length = 0, .factor = {}};
-    Coord here = path.start;
-    for (const int direction : path.steps) {
-      const bool against = direction == backward(direction / 2);
-      const Coord next = direction < site_matrix(0) ? here + step_of(direction) : here;
-      compiled.factor[compiled.length++] = {neighbour_at(against ? next : here), direction / 2, against};
-      here = next;
-    }
-    paths.push_back(compiled);
-  }
-};
-
-}  // namespace
-
 void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
   ensure(matrices_per_site(out) == std::ssize(sums), "each sum has its matrix");
   sum_paths(out, links, sums, out.lattice().backend().links->path_sum);
 }
 
 void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel) {
-  Program program;
-  for (int output = 0; output < std::ssize(sums); ++output)
-    for (const Path& path : sums[output]) program.add(path, output);
-
   Lattice& lattice = out.lattice();
+  const PathProgram program(lattice, sums);
   const abi::LinkKernels& kernels = *lattice.backend().links;
-  Stencil& stencil = lattice.stencil(Precision::f64, out.shape().sites, program.offsets);
+  Stencil& stencil = lattice.stencil(Precision::f64, out.shape().sites, program.offsets());
   const PhasedPermutations permutations = stencil.permutations_for(periodic);
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
   // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
   stencil.sweep(permutations,
                 {matrices_as_sources<FieldView>(links), abi::matrix_size, Transport::messages, pack},
                 [&](const abi::StencilTable& table, int, Range steps) {
-                  kernel({.table = table,
-                          .out = out.data(),
-                          .in = links.data(),
-                          .outputs = static_cast<int>(sums.size()),
-                          .inputs = matrices_per_site(links),
-                          .output_rows = out.shape().components / abi::colours / static_cast<int>(sums.size()),
-                          .path_count = static_cast<int>(program.paths.size()),
-                          .paths = program.paths.data()},
-                         steps);
+                  abi::PathSum args = program.arguments(out.shape().sites);
+                  args.table = table;
+                  args.out = out.data();
+                  args.in = links.data();
+                  args.inputs = matrices_per_site(links);
+                  args.output_rows = out.shape().components / abi::colours / args.outputs;
+                  kernel(args, steps);
                 });
 }
 
@@ -77,6 +44,16 @@ PathSum scaled(PathSum sum, double factor) {
   return sum;
 }
 
+PathSum with_ends(PathSum sum, const EndFactors& spatial, const EndFactors& temporal) {
+  for (Path& path : sum) path.ends = path.is_spatial() ? spatial : temporal;
+  return sum;
+}
+
+PathSum wrapping(PathSum sum) {
+  for (Path& path : sum) path.wraps = true;
+  return sum;
+}
+
 std::vector<PathSum> loops_by_link(const PathSum& loops) {
   std::vector<PathSum> sums(axes);
   for (const Path& loop : loops) {
@@ -85,7 +62,7 @@ std::vector<PathSum> loops_by_link(const PathSum& loops) {
     for (int way = 0; way < 2; ++way) {
       for (std::size_t turn = 0; turn < steps.size(); ++turn) {
         if (steps[0] < site_matrix(0) && steps[0] == forward(steps[0] / 2))
-          sums[steps[0] / 2].push_back({steps, {}, loop.weight});
+          sums[steps[0] / 2].push_back({steps, {}, loop.weight, loop.ends});
         std::ranges::rotate(steps, steps.begin() + 1);
       }
       std::ranges::reverse(steps);
@@ -113,6 +90,18 @@ PathSum plaquette_loops() {
   PathSum loops;
   for (int mu = 0; mu < axes; ++mu)
     for (int nu = mu + 1; nu < axes; ++nu) loops.push_back(clover_leaves(mu, nu).front());
+  return loops;
+}
+
+PathSum spatial_plaquettes() {
+  PathSum loops = plaquette_loops();
+  std::erase_if(loops, [](const Path& loop) { return !loop.is_spatial(); });
+  return loops;
+}
+
+PathSum temporal_plaquettes() {
+  PathSum loops = plaquette_loops();
+  std::erase_if(loops, [](const Path& loop) { return loop.is_spatial(); });
   return loops;
 }
 

@@ -1,6 +1,7 @@
 // Sums of products of links along paths: staples, loops, clover leaves and the links of a stencil.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "gauge/matrix_field.hpp"
@@ -15,12 +16,29 @@ constexpr int backward(int axis) { return 2 * axis + 1; }
 /// As with a direction, step ^ 1 gives the adjoint.
 constexpr int site_matrix(int which) { return 2 * (axes + which); }
 
+/// Further factors of a path's weight, on a lattice that has boundaries in time. Which of them counts depends
+/// only on the sites that the path visits, so a loop keeps its weight when it is rotated or reversed.
+struct EndFactors {
+  /// For a path that touches slice 0, one that touches the far boundary, and one that touches neither.
+  double start = 1, end = 1, inside = 1;
+};
+
 /// The product of links from a site along these directions. A backward step is the adjoint of its link.
+///
+/// A path that goes beyond a boundary in time is zero. One that runs along a Schroedinger-functional boundary
+/// on slice N takes the links of that boundary.
 struct Path {
   std::vector<int> steps;
   /// Where the path begins, relative to the site.
   Coord start{};
   double weight = 1;
+  EndFactors ends{};
+  /// Whether the path ignores any boundary, and takes the stored links as if time were periodic.
+  bool wraps = false;
+
+  bool is_spatial() const {
+    return std::ranges::none_of(steps, [](int step) { return step / 2 == time_axis; });
+  }
 };
 
 using PathSum = std::vector<Path>;
@@ -39,6 +57,10 @@ void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums
 void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums);
 
 PathSum scaled(PathSum sum, double factor);
+/// Gives the paths within a time slice the factors `spatial`, and the others `temporal`.
+PathSum with_ends(PathSum sum, const EndFactors& spatial, const EndFactors& temporal);
+/// The same paths, made to ignore any boundary.
+PathSum wrapping(PathSum sum);
 
 /// For each direction mu, returns every cyclic rotation of the closed paths, and of their reverses, that begins
 /// with a forward link along mu.
@@ -52,6 +74,9 @@ void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Si
 /// one with its long side along each axis.
 PathSum plaquette_loops();
 PathSum rectangle_loops();
+/// The three plaquettes of a site that lie within its time slice, and the three that join it to the next.
+PathSum spatial_plaquettes();
+PathSum temporal_plaquettes();
 
 /// The six staples that close a plaquette on U_mu(x): from x + mu back to x.
 PathSum staples(int mu);

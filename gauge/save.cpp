@@ -15,7 +15,7 @@ GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const W
            gauge.compression_error());
   io::LatticeWriter writer(lattice.comm(), lattice.geometry(), path, {settings.overwrite, FileKind::gauge});
 
-  header.plaquette = plaquette(links);
+  header.plaquette = header.counts_far_slice() ? openqcd_plaquette(links) : periodic_plaquette(links);
   header.link_trace = link_trace(links);
   std::vector<std::complex<double>> block;
   lattice.comm().together([&] { block.resize(plain_size(links)); });

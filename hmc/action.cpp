@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gauge/fixed_links.hpp"
+
 namespace ql {
 
 Action::Action(Lattice& lattice, const ActionSettings& settings)
@@ -11,6 +13,7 @@ Action::Action(Lattice& lattice, const ActionSettings& settings)
       transformation_(lattice, settings.transformation, StoutMap::Order::masked),
       smearing_(lattice, settings.smearing, StoutMap::Order::at_once),
       smeared_(std::make_shared<GaugeField>(lattice)) {
+  gauge_.require_use_of_cg(lattice.time_boundary());
   if (settings.monomials.empty()) return;
   sea_ = std::make_unique<Sea>(smeared_);
   quark_force_ = std::make_unique<QuarkForce>(lattice);
@@ -79,6 +82,7 @@ void Action::force(MatrixSpan out, int level) {
   if (level == gauge_level_) gauge_.add_force(out, physical_links);
   transformation_.pull_back(
       out, level == gauge_level_ ? StoutMap::Jacobian::included : StoutMap::Jacobian::left_out);
+  clear_fixed_links(out);
 }
 
 }  // namespace ql

@@ -17,12 +17,13 @@ bool is_forced(const ChainState& state) { return state.history.size() < state.or
 }  // namespace
 
 Record loop_measurements(MatrixView links) {
+  Record record{{"plaquette", plaquette(links)}, {"rectangle", rectangle(links)}};
+  if (!links.lattice().time_boundary().is_periodic()) return record;
   const Complex line = polyakov_loop(links);
-  return {{"plaquette", plaquette(links)},
-          {"rectangle", rectangle(links)},
-          {"polyakov_real", line.real()},
-          {"polyakov_imaginary", line.imag()},
-          {"polyakov_modulus", std::abs(line)}};
+  record.insert(record.end(), {{"polyakov_real", line.real()},
+                               {"polyakov_imaginary", line.imag()},
+                               {"polyakov_modulus", std::abs(line)}});
+  return record;
 }
 
 void require_movement(const ChainState& state, RunStage stage) {
@@ -53,7 +54,7 @@ void require_movement(const ChainState& state, RunStage stage) {
 
 Chain::Chain(Lattice& lattice, const ChainSettings& settings) : lattice_(lattice), settings_(settings) {
   if (settings.algorithm == Algorithm::heat_bath) {
-    require_local_updates(settings.action.gauge, lattice.geometry().global);
+    require_local_updates(settings.action.gauge, lattice.geometry());
     return;
   }
   action_ = std::make_unique<Action>(lattice, settings.action);

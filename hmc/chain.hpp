@@ -56,7 +56,8 @@ struct ChainState {
   int number() const { return origin.first + history.size(); }
 };
 
-/// The plaquette, the rectangle and the Polyakov loop, which are measured after every update. Collective.
+/// The plaquette, the rectangle and, if time is periodic, the Polyakov loop, which are measured after every
+/// update. Collective.
 Record loop_measurements(MatrixView links);
 
 enum class RunStage { under_way, finished };

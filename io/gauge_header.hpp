@@ -61,6 +61,10 @@ struct GaugeHeader {
   double accuracy = 2e-5;
   Provenance provenance;
 
+  /// Whether `plaquette` includes the loops along a Schroedinger-functional boundary that the file does not
+  /// store, as openQCD's does. It then confirms that boundary's angles.
+  bool counts_far_slice() const { return layout.sites == Sites::odd; }
+
   io::Body body() const {
     return {dims,          layout.links_per_site() * rows * 3 * 2, real_bytes,  byte_order,
             checksum_kind, layout.array.sites.axis_order,          layout.sites};

@@ -53,7 +53,9 @@ void LinkSurvey::add_site(std::int64_t site, const std::byte* bytes) {
     link.defect = moderate ? unitarity_defect(u, header_.rows) : HUGE_VAL;
     if (link.defect <= unitarity_tolerance) continue;
     ++not_unitary_;
-    if (link.axis == time_axis && u == StoredRows{}) ++zero_in_time_;
+    // In a file with the links on odd sites, every second link leaves the slice before the site's own.
+    const int t = body_.site(site)[time_axis] - (links > axes ? slot % 2 : 0);
+    if (link.axis == time_axis && (t + 1) % header_.dims[time_axis] == 0 && u == StoredRows{}) ++zero_in_time_;
     if (!first_not_unitary_) first_not_unitary_ = link;
   }
 }
@@ -62,10 +64,8 @@ void LinkSurvey::judge(Communicator& comm, bool must_be_unitary) const {
   std::array counts{not_unitary_, zero_in_time_};
   comm.sum(counts);
   const std::int64_t slice = volume(header_.dims) / header_.dims[time_axis];
-  if (counts[0] == slice && counts[1] == slice)
-    fail(Status::unsupported,
-         "has open boundaries in time, since the time links of one slice are zero; only periodic gauge fields "
-         "are supported");
+  // Open boundaries leave zeros in place of the links in t on the last slice.
+  if (counts[0] == slice && counts[1] == slice) return;
   comm.together([&] {
     if (!must_be_unitary || !first_not_unitary_) return;
     reject("{} of its {} links are not unitary, and {} is off by {:.1e}: {}; unitarity=ignore reads it anyway",

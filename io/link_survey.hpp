@@ -12,8 +12,8 @@ class LinkSurvey {
 
   /// Examines one site, whose `bytes` are exactly as the file stores them. Rejects a number that is not finite.
   void add_site(std::int64_t site, const std::byte* bytes);
-  /// Rejects a field with open boundaries. If `must_be_unitary`, it also rejects a link that is not unitary.
-  /// Collective.
+  /// If `must_be_unitary`, rejects a link that is not unitary, unless all such links are the zeros of an open
+  /// boundary. Collective.
   void judge(Communicator& comm, bool must_be_unitary) const;
 
  private:

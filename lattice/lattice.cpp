@@ -1,5 +1,7 @@
 #include "lattice/lattice.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <complex>
 #include <utility>
@@ -19,6 +21,8 @@ Coord checked(Communicator& comm, const Coord& dims, const LatticeSettings& sett
   if (volume(dims) / comm.size() > max_local_sites)
     refuse("the lattice {} is too large for {} rank(s): each can hold {} sites", extents_text(dims),
            comm.size(), max_local_sites);
+  comm.require_same("the time boundary", fmt::format("{}", fmt::join(settings.time_boundary.words(), " ")));
+  settings.time_boundary.require_valid(dims[time_axis]);
   const auto& forced = settings.partition;
   comm.require_same("the options partition, reproducible and transport",
                     fmt::format("{}{}{}{} {} {}", forced[0], forced[1], forced[2], forced[3],
@@ -26,11 +30,12 @@ Coord checked(Communicator& comm, const Coord& dims, const LatticeSettings& sett
   return dims;
 }
 
-Geometry block_of(const Coord& dims, const RankGrid& grid, const std::array<bool, axes>& forced) {
-  Geometry geometry{.global = dims, .local = {}, .origin = {}, .partitioned = {}};
+Geometry block_of(const Coord& dims, const RankGrid& grid, const LatticeSettings& settings) {
+  Geometry geometry{
+      .global = dims, .local = {}, .origin = {}, .partitioned = {}, .time_boundary = settings.time_boundary};
   for (int axis = 0; axis < axes; ++axis) {
     geometry.local[axis] = dims[axis] / grid.ranks()[axis];
-    geometry.partitioned[axis] = forced[axis] || grid.ranks()[axis] > 1;
+    geometry.partitioned[axis] = settings.partition[axis] || grid.ranks()[axis] > 1;
   }
   geometry.origin = grid.coords() * geometry.local;
   return geometry;
@@ -84,7 +89,7 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
     : comm_(std::move(comm)),
       settings_(std::move(settings)),
       grid_(*comm_, checked(*comm_, dims, settings_), settings_.ranks, settings_.coords),
-      geometry_(block_of(dims, grid_, settings_.partition)),
+      geometry_(block_of(dims, grid_, settings_)),
       backend_(agreed_backend(*comm_, settings_.backend)),
       placement_(placed(*comm_, settings_, backend_)),
       team_(placement_.threads, settings_.progress),

@@ -28,6 +28,7 @@ class FusedStencil;
 class Stencil;
 
 struct LatticeSettings {
+  TimeBoundary time_boundary;
   /// If this is null, the lattice takes the fastest back end that every rank can use.
   const abi::Backend* backend = nullptr;
   /// The lattice calls this before it first uses a family of kernels. The function throws to reject them.
@@ -67,6 +68,7 @@ class Lattice {
   }
   /// The grid whose sites are these blocks of the sites of a finer one. It is made on first use, and kept.
   const CoarseGrid& coarse_grid(const Coord& block, const CoarseGrid* finer = nullptr);
+  const TimeBoundary& time_boundary() const { return geometry_.time_boundary; }
   const RankGrid& grid() const { return grid_; }
   const abi::Backend& backend() const { return backend_; }
   /// The GPU, or null if the back end runs on the CPU.

@@ -48,6 +48,15 @@ PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSetting
   return result;
 }
 
+std::optional<double> decay_rate(const std::vector<double>& correlator, int t, int source_time) {
+  const int extent = static_cast<int>(correlator.size());
+  const double here = correlator[t];
+  const double next = correlator[(t + 1) % extent];
+  // The end of the list holds the slices before the source.
+  const auto [nearer, further] = source_time + t < extent ? std::pair(here, next) : std::pair(next, here);
+  return further > 0 && nearer > further ? std::optional(std::log(nearer) - std::log(further)) : std::nullopt;
+}
+
 std::optional<double> effective_mass(const std::vector<double>& correlator, int t) {
   const int extent = static_cast<int>(correlator.size());
   // `outer` and `inner` are the two slices' distances from the middle of the lattice. The ratio is

@@ -30,5 +30,8 @@ PionMeasurement measure_pion(
 
 /// The mass m for which C(t) / C(t + 1) is that of cosh(m (t - T / 2)), if there is one.
 std::optional<double> effective_mass(const std::vector<double>& correlator, int t);
+/// The effective mass between boundaries in time, where a correlator is one exponential on each side of its
+/// source.
+std::optional<double> decay_rate(const std::vector<double>& correlator, int t, int source_time);
 
 }  // namespace ql

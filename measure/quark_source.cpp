@@ -8,11 +8,18 @@
 namespace ql {
 namespace {
 
-void check_position(const SourceSettings& settings, const Coord& dims) {
+void check_position(const SourceSettings& settings, const Geometry& geometry) {
+  const Coord& dims = geometry.global;
   for (int axis = 0; axis < axes; ++axis)
     if (settings.position[axis] < 0 || settings.position[axis] >= dims[axis])
       refuse("the source lies outside the lattice {}: its {} is {}, and counts from 0", extents_text(dims),
              axis_names[axis], settings.position[axis]);
+  if (!geometry.is_inner_slice(settings.position[time_axis]))
+    refuse(
+        "the source lies on the boundary t={}, where quarks vanish: with time_boundary={}, its t must be from "
+        "{} to {}",
+        settings.position[time_axis], geometry.time_boundary.name(), geometry.first_inner_slice(),
+        geometry.far_slice() - 1);
 }
 
 }  // namespace
@@ -29,7 +36,7 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
                          const SourceSettings& settings)
     : settings_(settings) {
   require_stable_smearing(settings);
-  check_position(settings, gauge.lattice().geometry().global);
+  check_position(settings, gauge.lattice().geometry());
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);

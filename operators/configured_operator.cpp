@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gauge/fixed_links.hpp"
 #include "gauge/folded_signs.hpp"
 #include "gauge/smearing/smearing_options.hpp"
 #include "gauge/smearing/stout_map.hpp"
@@ -37,7 +38,7 @@ FieldShape ConfiguredOperator::shape(Precision precision, Sites sites, int sourc
 }
 
 void ConfiguredOperator::build_on(const std::shared_ptr<const GaugeField>& links) {
-  dirac_ = action().make(links, options_);
+  dirac_ = make_operator(links, options_);
   if (role_links_) set_role_links(role_links_);
 }
 
@@ -102,6 +103,7 @@ MatrixLoan ConfiguredOperator::finished(QuarkForce& sum) {
   StoutMap smearing(gauge_->lattice(), smearing_, StoutMap::Order::at_once);
   sum.finish(force, smearing.apply(gauge_->links()));
   smearing.pull_back(force);
+  clear_fixed_links(force);
   return force;
 }
 

@@ -146,12 +146,14 @@ class DiagonalParts {
     /// What the action adds to the diagonal of the isotropic Wilson operator, in units of `hopping`.
     double diagonal_shift;
     bool has_clover;
+    double cf, cf_end;
   };
   virtual Coefficients coefficients() const = 0;
 
   /// The diagonal term is a combination of 1, -hopping C and i gamma5. For an operator without a clover term,
-  /// the second piece is taken with csw = 1.
-  enum class Piece { identity, clover, twisted_mass };
+  /// the second piece is taken with csw = 1. With boundaries in time, it also has its derivatives by cf and by
+  /// cf_end.
+  enum class Piece { identity, clover, twisted_mass, cf, cf_end };
   virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
 
   /// The sum of ln |det| of the diagonal term over the sites of one parity.

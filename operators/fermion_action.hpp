@@ -32,6 +32,8 @@ struct Capabilities {
   bool walls = false;
   bool multigrid = false;
   bool force = false;
+  /// The action is defined with open and Schroedinger-functional boundaries in time.
+  bool time_boundaries = false;
   /// The fields have a spin index.
   bool spin = true;
   bool half_precision = true;

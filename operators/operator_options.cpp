@@ -58,6 +58,16 @@ void check_consistent(const Options& dirac) {
     }
 }
 
+std::unique_ptr<DiracOperator> make_operator(const std::shared_ptr<const GaugeField>& links,
+                                             const Options& dirac) {
+  const FermionAction& action = action_of(dirac);
+  if (const TimeBoundary& boundary = links->lattice().time_boundary();
+      !boundary.is_periodic() && !action.has.time_boundaries)
+    fail(Status::unsupported, "action={} has no time_boundary={}, which is for {}", action.name,
+         boundary.name(), actions_with(&Capabilities::time_boundaries));
+  return action.make(links, dirac);
+}
+
 double gamma5_sign(const Options& dirac) {
   const bool time_first = dirac.is("convention", "tmlqcd") || dirac.is("convention", "openqcd");
   return time_first && !dirac.given("gamma5") ? -1 : dirac.real("gamma5");
@@ -100,7 +110,7 @@ Quarks Quarks::with(std::string_view key, double value) const {
 }
 
 std::unique_ptr<DiracOperator> Quarks::operator_on(const std::shared_ptr<const GaugeField>& links) const {
-  std::unique_ptr<DiracOperator> dirac = action().make(links, options_);
+  std::unique_ptr<DiracOperator> dirac = make_operator(links, options_);
   configure(*dirac);
   return dirac;
 }

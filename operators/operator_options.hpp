@@ -19,6 +19,11 @@ const FermionAction& action_of(const Options& dirac);
 /// Refuses options that contradict one another or belong to another action. Physical parameters may be missing.
 void check_consistent(const Options& dirac);
 
+/// Makes the action's operator, whose parameters are still to be set. Refuses a lattice whose boundary in time
+/// the action lacks.
+std::unique_ptr<DiracOperator> make_operator(const std::shared_ptr<const GaugeField>& links,
+                                             const Options& dirac);
+
 /// The sign of the application's gamma5 relative to gx gy gz gt.
 double gamma5_sign(const Options& dirac);
 BoundaryPhases boundary_of(const Options& dirac);

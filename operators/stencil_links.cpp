@@ -19,7 +19,7 @@ FieldView StencilLinks::operator[](Precision precision) {
     }
     std::vector<PathSum> single_steps(abi::directions);
     for (int direction = 0; direction < abi::directions; ++direction)
-      single_steps[direction] = {Path{{direction}}};
+      single_steps[direction] = {Path{.steps = {direction}, .ends = {.start = 0, .end = 0}}};
     sum_paths(links, thin, single_steps, thin.lattice().backend().links->path_sum);
   });
 }

@@ -1,5 +1,6 @@
 // The links as a nearest-neighbour Dslash reads them. A site's eight links are stored in one block, and the
-// backward ones are stored as adjoints.
+// backward ones are stored as adjoints. A link that touches a boundary in time is stored as zero, so that no
+// quark hops onto the boundary. The Dslash itself therefore needs to know nothing of it.
 #pragma once
 
 #include <array>

@@ -208,7 +208,7 @@ RunIdentity identity_of(const ChainOptions& given) {
           !options.is_default(spec.key))
         words.push_back(fmt::format("{}={}", spec.key, options.spelling(spec.key)));
   };
-  add(given.updates, {"gauge_action", "beta", "seed"});
+  add(given.updates, {"gauge_action", "beta", "cg", "cg_end", "seed"});
   add(given.dirac);
   add(given.sea_quarks, {"strange_mass", "strange_kappa"});
   add(given.transformation);

@@ -10,6 +10,15 @@ namespace {
 using enum OptionType;
 
 constexpr OptionSpec lattice_specs[] = {
+    {"time_boundary", choice, "periodic",
+     "The boundary conditions in time, of the links and of the quarks. sf is the Schroedinger functional, and "
+     "open-sf is open at t = 0. The command takes them from a gauge file unless they are given.",
+     "periodic|open|sf|open-sf"},
+    {"phi", reals, "0,0", "The two angles of the spatial links at t = 0, with time_boundary=sf.", "", -1e4,
+     1e4},
+    {"phi_end", reals, "0,0",
+     "The two angles of the spatial links at the far boundary, with time_boundary=sf or open-sf.", "", -1e4,
+     1e4},
     {"backend", choice, "auto",
      "The back end whose kernels are used. auto is the fastest one that the CPU can run.",
      "auto|avx512|avx2|neon|scalar|qpx|cuda"},
@@ -167,6 +176,9 @@ constexpr OptionSpec heat_bath_specs[] = {
      "choices.",
      "wilson|symanzik|iwasaki|dbw2"},
     {"beta", real, "", "The coupling of the gauge action.", "", 0, 1e6},
+    {"cg", real, "1", "With a time_boundary, the improvement coefficient of the gauge action at t = 0.", "", 0,
+     1e3},
+    {"cg_end", real, "", "The same at the far boundary. By default cg.", "", 0, 1e3},
     {"updates", integer, "50", "The number of heat-bath sweeps, or of HMC trajectories.", "", 0, 1e9},
     {"overrelaxation", integer, "4", "Overrelaxation sweeps after each heat-bath sweep.", "", 0, 1000},
     {"seed", integer, "1", "The seed of the random numbers.", "", 0, most_seed},

@@ -42,7 +42,11 @@ SliceTable SliceRule::limits(FieldView x) const {
         const double solution = std::sqrt(std::min(mean, slack_in_s * slack_in_s * squares(i, t, s)));
         double around = squares(i, t - 1, s) + squares(i, t + 1, s);
         if (ls > 1) around += squares(i, t, s - 1) + squares(i, t, s + 1);
-        result(i, t, s) = std::max({tolerance * solution, rounding * std::sqrt(around), least_norm});
+        // The solution and the residual are both zero on a boundary in time, which must not set the least
+        // limit.
+        result(i, t, s) = x.lattice().geometry().is_inner_slice(t)
+                              ? std::max({tolerance * solution, rounding * std::sqrt(around), least_norm})
+                              : HUGE_VAL;
       }
     }
   }

@@ -7,19 +7,38 @@ namespace ql {
 
 /// S = beta times the sum over loops of c (1 - Re tr(loop) / N), where c is c1 for a rectangle and 1 - 8 c1 for
 /// a plaquette.
+///
+/// A loop within an open boundary has the further weight cg / 2. A plaquette P that joins a
+/// Schroedinger-functional boundary to the next slice has the further weight cg. It also stands in for the
+/// rectangles that would cross the boundary, with the term (c1 / 2) (1 - Re tr(P^2) / N).
 struct GaugeAction {
   double beta = 0, c1 = 0;
+  /// The coefficients of slice 0 and of the far boundary.
+  double cg = 1, cg_end = 1;
 
   static constexpr double symanzik = -1.0 / 12, iwasaki = -0.331, dbw2 = -1.4067;
 
   double c0() const { return 1 - 8 * c1; }
-  /// The weighted staples of U_mu(x). The action is -beta Re tr(U_mu(x) staples) / N, plus terms without that
-  /// link.
-  PathSum staples_of(int mu) const;
+  /// Refuses boundary coefficients for a lattice without boundaries.
+  void require_use_of_cg(const TimeBoundary& boundary) const;
+
+  /// The action as a function of U = U_mu(x) is -(beta / N) Re tr(U sum), plus -squared_weight Re tr(P^2 - 4 P)
+  /// for P = U times each of the `squared` staples. The second term is flat where P is 1.
+  struct Staples {
+    PathSum sum, squared;
+    double squared_weight;
+  };
+  Staples staples_of(int mu, const TimeBoundary& boundary) const;
 
   /// `value` and `add_force` are collective.
   double value(MatrixView links) const;
   void add_force(MatrixSpan force, MatrixView links) const;
+
+ private:
+  /// Gives plaquettes or rectangles, or their staples, their weights.
+  PathSum as_plaquettes(const PathSum& paths, const TimeBoundary& boundary) const;
+  PathSum as_rectangles(const PathSum& paths) const;
+  PathSum loops(const TimeBoundary& boundary) const;
 };
 
 }  // namespace ql

@@ -48,7 +48,8 @@ void flow_step(MatrixSpan links, double step, MatrixSpan work) {
   };
   for (const Stage stage : {Stage{0, 1, 0.25}, Stage{-17.0 / 36, 8.0 / 9, 1}, Stage{-1, 0.75, 1}}) {
     combine(work, stage.kept, 0, work);
-    add_antihermitian(work, links, plaquettes_on({}, axes, stage.fresh * step));
+    add_antihermitian(work, links,
+                      plaquettes_on(links.lattice().time_boundary(), {}, axes, stage.fresh * step));
     exponentiate_onto(links, work, stage.moved);
   }
 }

@@ -27,7 +27,11 @@ struct Smearing {
 };
 
 /// The paths of weight W, for each direction in `links`. See Smearing for W.
-std::vector<PathSum> plaquettes_on(const LinkSubset& links, int dimensions, double weight);
+///
+/// A spatial link on an open boundary has only one staple in t, which counts twice. A fixed link has no
+/// staples.
+std::vector<PathSum> plaquettes_on(const TimeBoundary& boundary, const LinkSubset& links, int dimensions,
+                                   double weight);
 
 /// `out` may be `in`. If a smeared link is not finite, this refuses and `out` keeps its earlier links. The
 /// result is the same, bit for bit, on every back end. Collective.

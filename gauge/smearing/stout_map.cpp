@@ -26,7 +26,7 @@ void require_differentiable(const Smearing& smearing) {
 }
 
 StoutMap::StoutMap(Lattice& lattice, const Smearing& smearing, Order order)
-    : smearing_(smearing), workspace_(lattice) {
+    : boundary_(lattice.time_boundary()), smearing_(smearing), workspace_(lattice) {
   require_differentiable(smearing);
   if (order == Order::at_once) {
     layers_.push_back({.directions = smearing.dimensions});
@@ -45,7 +45,7 @@ MatrixView StoutMap::apply(MatrixView links) {
   for (int step = 1; step <= smearing_.steps; ++step) {
     copy(levels_[step], levels_[step - 1]);
     for (const LinkSubset& layer : layers_) {
-      sum_paths(sums[layer.sites], levels_[step], plaquettes_on(layer, smearing_.dimensions, smearing_.weight));
+      sum_paths(sums[layer.sites], levels_[step], plaquettes_of(layer, smearing_.weight));
       exponentiate_onto(levels_[step], sums[layer.sites], 1, layer.first);
     }
   }
@@ -61,7 +61,7 @@ void StoutMap::walk_back(FunctionRef<void(const LinkSubset&, const abi::StoutSte
   for (int step = smearing_.steps - 1; step >= 0; --step)
     for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer) {
       copy_matrices(work, layer->first, levels_[step], *layer);
-      sum_paths(sums[layer->sites], work, plaquettes_on(*layer, smearing_.dimensions, 1));
+      sum_paths(sums[layer->sites], work, plaquettes_of(*layer, 1));
       visit(*layer, {sums[layer->sites].data(), directions, smearing_.weight, series_terms(smearing_.weight)},
             work);
     }
@@ -75,7 +75,7 @@ void StoutMap::pull_back(MatrixSpan force, Jacobian jacobian) {
       force_kernels(force.lattice().backend()).pull_back(args, vectors);
     });
     PathSum loops;
-    const std::vector<PathSum> plaquettes = plaquettes_on(layer, smearing_.dimensions, 1);
+    const std::vector<PathSum> plaquettes = plaquettes_of(layer, 1);
     for (int i = 0; i < layer.directions; ++i)
       for (Path loop : plaquettes[i]) {
         // The plaquettes here are those of Omega^dagger, so the site's matrix enters as its adjoint too.
@@ -109,7 +109,7 @@ void StoutMap::invert(MatrixSpan links) {
     copy(smeared, links);
     for (auto layer = layers_.rbegin(); layer != layers_.rend(); ++layer)
       for (int round = 0; round < rounds; ++round) {
-        sum_paths(sums[layer->sites], links, plaquettes_on(*layer, smearing_.dimensions, smearing_.weight));
+        sum_paths(sums[layer->sites], links, plaquettes_of(*layer, smearing_.weight));
         copy_matrices(links, layer->first, smeared, *layer);
         exponentiate_onto(links, sums[layer->sites], -1, layer->first);
       }

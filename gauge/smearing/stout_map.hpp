@@ -45,6 +45,11 @@ class StoutMap {
   /// From the last layer to the first, calls `visit` with that layer's input in `work`.
   void walk_back(FunctionRef<void(const LinkSubset& layer, const abi::StoutStep& step, MatrixSpan work)> visit);
 
+  std::vector<PathSum> plaquettes_of(const LinkSubset& layer, double weight) const {
+    return plaquettes_on(boundary_, layer, smearing_.dimensions, weight);
+  }
+
+  TimeBoundary boundary_;
   Smearing smearing_;
   /// The sets of links that each step smears, one set after another.
   std::vector<LinkSubset> layers_;

@@ -25,9 +25,12 @@ void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings);
 void heat_bath_update(GaugeField& gauge, const HeatBathSettings& settings, std::uint64_t earlier);
 
 /// Refuses an action whose rectangles would wrap around the lattice, since it is then not linear in a link.
-void require_local_updates(const GaugeAction& action, const Coord& dims);
+/// Also refuses boundary coefficients without a boundary.
+void require_local_updates(const GaugeAction& action, const Geometry& geometry);
 
-/// Makes one overrelaxation sweep, which leaves the action unchanged. Collective.
-void overrelax(MatrixSpan links, const GaugeAction& action);
+/// Makes one overrelaxation sweep, which leaves the action unchanged. The exception is an action with
+/// rectangles at a Schroedinger-functional boundary, where a Metropolis test draws from the four streams from
+/// `acceptance` on. Collective.
+void overrelax(MatrixSpan links, const GaugeAction& action, const abi::RandomStream& acceptance = {});
 
 }  // namespace ql

@@ -1,5 +1,7 @@
 #include "hmc/integrators/dynamics.hpp"
 
+#include "gauge/fixed_links.hpp"
+
 namespace ql {
 
 Dynamics::Dynamics(Action& action, TrajectorySettings settings)
@@ -16,6 +18,7 @@ double Dynamics::refresh(TrajectoryNoise& noise) {
   std::vector<PathSum> each(axes);
   for (int mu = 0; mu < axes; ++mu) each[mu] = {Path{{forward(mu)}}};
   add_antihermitian(momenta_, force_, each);
+  clear_fixed_links(momenta_);
   return kinetic_energy() + action_.refresh(noise);
 }
 

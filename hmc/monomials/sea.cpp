@@ -7,7 +7,7 @@ DiracOperator& Sea::operator_for(const Quarks& quarks) {
   const std::string key = quarks.options().canonical();
   if (const auto known = family.find(key); known != family.end()) return *known->second;
   std::unique_ptr<DiracOperator> made = family.empty() ? nullptr : family.begin()->second->sibling();
-  if (!made) made = quarks.action().make(links_, quarks.options());
+  if (!made) made = make_operator(links_, quarks.options());
   quarks.configure(*made);
   return *family.emplace(key, std::move(made)).first->second;
 }

@@ -39,6 +39,7 @@ struct CopySpinors {
   int sources, ls, components;
   ApplicationArray array;
   int first_slot, count;
+  bool are_quarks;  ///< Whether an import sets the field to zero on the boundaries in time.
   /// If `rotates`, each spinor is multiplied on its way by a spin matrix and by a phase for each coordinate.
   bool rotates;
   SpinRow rows[spins];

@@ -6,16 +6,18 @@
 namespace ql::abi {
 
 struct Factor {
-  int neighbour;
-  int matrix;  ///< The index of the matrix among those of the neighbour's site.
+  int neighbour;  ///< If this is negative, the factor is one of PathSum::far_links.
+  int matrix;     ///< The index of the matrix among those of the neighbour's site.
   bool adjoint;
 };
 
-constexpr int max_factors = 6;
+constexpr int max_factors = 8;
 
 struct Path {
   int output;  ///< The paths of one output follow one another.
   double weight;
+  /// The row of PathSum::slice_weights that takes the place of `weight`, or negative if none does.
+  int slice_weights;
   int length;
   Factor factor[max_factors];
 };
@@ -29,6 +31,14 @@ struct PathSum {
   int output_rows;      ///< Only this many rows of each output are stored.
   int path_count;
   const Path* paths;
+  /// The remaining members serve boundaries in time. All three are in the back end's memory.
+  /// [vector][axis]: the local coordinates of lane 0 of the output.
+  const std::int32_t* first_sites;
+  /// [local t of lane 0][row]: vectors whose real parts are the weights of the lanes.
+  const void* slice_weights;
+  int weight_rows;
+  /// The three spatial links of a Schroedinger-functional boundary beyond the last time slice, in every lane.
+  const void* far_links;
 };
 
 /// Sums the traces of all the matrices.

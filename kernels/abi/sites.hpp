@@ -19,6 +19,11 @@ struct SiteMap {
   int lanes, live_lanes;
   bool interleaved;
   int local[axes], origin[axes], global[axes];
+  /// Quarks live on the time slices from first_inner_slice up to, but without, far_slice. If far_slice is the
+  /// last slice, it is an open boundary, and its links in t do not exist.
+  int first_inner_slice, far_slice;
+  /// Whether the spatial links of slice 0 are fixed, as a Schroedinger-functional boundary.
+  bool starts_sf;
 };
 
 /// A kernel that reports something adds it to the sums, or keeps its largest value there. The arguments say
@@ -43,6 +48,7 @@ struct FillRandom {
   int numbers;  ///< The complex numbers of one source at one site.
   Kind kind;
   RandomStream random;
+  bool are_quarks;  ///< Whether the field is zero on the boundaries in time.
 };
 
 /// Sets component first_column + i of source i, for each i below `columns`, and leaves the rest of the field
@@ -83,14 +89,56 @@ struct SurveyLinks {
     links_from_first_bad,
     /// 1 for a link that is a matrix of SU(N) times a phase that takes it out of the group.
     holds_phase,
-    /// 1 for a link in t on the last time slice that is not zero.
-    closes_time,
     findings
   };
   void* links;
   bool looks_for_phases;
-  /// Whether each finite link is replaced by its projection to SU(N), after the search for phases.
+  /// Whether each finite link is replaced by its projection to SU(N), after the search for phases. Links that a
+  /// boundary fixes are left as they are.
   bool reunitarises;
+};
+
+/// The diagonal of each spatial link on a Schroedinger-functional boundary, as [axis][colour] (re, im).
+struct BoundaryLinks {
+  double diagonals[axes - 1][colours][2];
+};
+
+/// Sets the links that a boundary fixes. Those that leave an open boundary become zero.
+struct FixLinks {
+  void* links;
+  BoundaryLinks start;
+};
+
+/// Looks for the marks of a boundary in time, whatever the lattice's own. Keeps the largest value of each
+/// finding.
+struct SurveyBoundary {
+  enum Finding {
+    /// The squared modulus of an entry of a link in t on the last time slice.
+    closing_entry,
+    /// The same for an entry off the diagonal of a spatial link, on slice 0 and on slice 1.
+    start_off_diagonal,
+    next_off_diagonal,
+    /// The squared distance of a diagonal entry of a spatial link on slice 0 from that in `start`.
+    start_error,
+    /// 1 for a spatial link on the last slice that holds a phase, as SurveyLinks::holds_phase defines it.
+    spatial_phase,
+    /// angle_offset plus the phase of the first and of the second diagonal entry of U_axis at the origin.
+    first_angle,
+    second_angle,
+    findings
+  };
+  static constexpr double angle_offset = 4;
+
+  const void* links;
+  BoundaryLinks start;
+  int axis;
+};
+
+/// Sets a packed clover term to zero on the boundaries in time, and adds a number to its diagonal on the first
+/// and on the last inner slice.
+struct BoundClover {
+  void* clover;
+  double on_first, on_last;
 };
 
 /// Sums the low and the high 16 bits of a CRC-32 of each site's index and its links, rounded to 32 bits.
@@ -110,12 +158,19 @@ struct UpdateLinks {
   static constexpr int rectangle_classes = 4;
 
   void* links;
+  /// Each site has the sum of the staples, and then `squared_staples` single ones.
   const void* staples;
   int mu;
   int only_class;  ///< Negative to update all sites.
   bool overrelaxes;
   double beta;
   RandomStream random;
+  /// The action also has -squared_weight Re tr(P^2 - 4 P) for the plaquette P of each single staple. These
+  /// staples are zero except next to a boundary in time. A Metropolis test after each rotation accounts for the
+  /// term.
+  int squared_staples;
+  double squared_weight;
+  RandomStream acceptance;
 };
 
 /// Multiplies the eight links of each site by their staggered phases and signs.
@@ -144,6 +199,9 @@ struct SiteKernels {
   SiteKernel<ScaleSlices> scale_slices;
   SiteKernel<StartLinks> start_links;
   SiteKernel<SurveyLinks> survey_links;
+  SiteKernel<FixLinks> fix_links;
+  SiteKernel<SurveyBoundary> survey_boundary;
+  SiteKernel<BoundClover> bound_clover;
   SiteKernel<ChecksumLinks> checksum_links;
   SiteKernel<SliceDeterminants> slice_determinants;
   SiteKernel<UpdateLinks> update_links;

@@ -64,13 +64,26 @@ inline QL_INLINE void multiply(Matrix<C>& a, const Matrix<C>& b) {
 template <class C>
 inline QL_INLINE Matrix<C> read_factor(const abi::PathSum& args, std::int64_t step, const abi::Factor& factor) {
   const abi::StencilTable& table = args.table;
-  const abi::Neighbour& next = table.neighbours[(step + 1) * table.neighbours_per_step + factor.neighbour];
-  prefetch<Reuse::soon, Matrices<C>::bytes>(
-      Matrices<C>::address(args.in, std::int64_t{next.vector} * args.inputs + factor.matrix));
-  const Neighbours<Floating<C>, abi::matrix_size> neighbours(table, args.in, args.inputs, step);
-  Matrix<C> matrix = neighbours.get(factor.neighbour, factor.matrix);
+  Matrix<C> matrix;
+  if (factor.neighbour < 0) [[unlikely]] {
+    matrix = Matrices<C>::read(args.far_links, factor.matrix);
+  } else {
+    const abi::Neighbour& next = table.neighbours[(step + 1) * table.neighbours_per_step + factor.neighbour];
+    prefetch<Reuse::soon, Matrices<C>::bytes>(
+        Matrices<C>::address(args.in, std::int64_t{next.vector} * args.inputs + factor.matrix));
+    const Neighbours<Floating<C>, abi::matrix_size> neighbours(table, args.in, args.inputs, step);
+    matrix = neighbours.get(factor.neighbour, factor.matrix);
+  }
   if (factor.adjoint) matrix = adjoint(matrix);
   return matrix;
+}
+
+/// The weights of a path that has a row of them, in the lanes of one step.
+template <class C>
+inline QL_INLINE C slice_weight(const abi::PathSum& args, std::int64_t step, const abi::Path& path) {
+  constexpr int axes = abi::directions / 2;
+  const std::int64_t t = args.first_sites[std::int64_t{args.table.vectors[step]} * axes + axes - 1];
+  return Vectors<C>::view(args.slice_weights, t * args.weight_rows + path.slice_weights)[0];
 }
 
 /// Calls put(output, its matrix) for each output of one step.
@@ -82,11 +95,17 @@ inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, 
     Matrix<C> sum;
     QL_UNROLL for (C& entry : sum.at) entry = C::splat(0);
     for (; path != end && path->output == output; ++path) {
+      const bool by_slice = path->slice_weights >= 0;
+      if (by_slice) {
+        const C weight = slice_weight<C>(args, step, *path);
+        if (lanes_above(real_mul(weight, weight), 0) == 0) continue;
+      }
       Matrix<C> product = read_factor<C>(args, step, path->factor[0]);
       for (int i = 1; i < path->length; ++i)
         multiply<rounding>(product, read_factor<C>(args, step, path->factor[i]));
-      if (path->weight != 1) {
-        QL_UNROLL for (C& entry : product.at) entry = real_mul(C::splat(path->weight), entry);
+      if (by_slice || path->weight != 1) {
+        const C weight = by_slice ? slice_weight<C>(args, step, *path) : C::splat(path->weight);
+        QL_UNROLL for (C& entry : product.at) entry = real_mul(weight, entry);
       }
       QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) sum[k] = sum[k] + product[k];
     }

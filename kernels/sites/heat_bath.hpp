@@ -41,9 +41,10 @@ inline QL_DEVICE Su2 draw_su2(double alpha, SiteRandom& random) {
 }
 
 /// Multiplies u by rotation(v, k) in each SU(2) subgroup. The subgroup's part of the product u * staple is k v,
-/// with v in SU(2) and k >= 0.
-template <class Rotation>
-inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation) {
+/// with v in SU(2) and k >= 0. After each rotation it calls settle(u), which may undo it.
+template <class Rotation, class Settle>
+inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation,
+                                       const Settle& settle) {
   const auto w = [&](int row, int column) QL_LAMBDA {
     Number sum = u[row][0] * staple[0][column];
     QL_UNROLL for (int c = 1; c < abi::colours; ++c) sum = sum + u[row][c] * staple[c][column];
@@ -60,6 +61,7 @@ inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& stap
         u[j][c] = conj(g.a) * u[j][c] - conj(g.b) * u[i][c];
         u[i][c] = upper;
       }
+      settle(u);
     }
 }
 
@@ -76,18 +78,53 @@ inline QL_INLINE int rectangle_class(const Site& site, int mu) {
   return sum % abi::UpdateLinks::rectangle_classes;
 }
 
+/// The part of the action that the sum of the staples leaves out. It is quadratic in the link u.
+template <class Staples>
+inline QL_INLINE double quadratic_action(const abi::UpdateLinks& args, const ColourMatrix& u,
+                                         const Staples& staples) {
+  constexpr int n = abi::colours;
+  double sum = 0;
+  QL_CPU_NO_UNROLL for (int i = 1; i <= args.squared_staples; ++i) {
+    ColourMatrix p;
+    for (int k = 0; k < abi::matrix_size; ++k)
+      for (int c = 0; c < n; ++c)
+        p[k / n][k % n] = p[k / n][k % n] + u[k / n][c] * staples[i * abi::matrix_size + c * n + k % n];
+    for (int k = 0; k < abi::matrix_size; ++k) sum += (p[k / n][k % n] * p[k % n][k / n]).re;
+    for (int c = 0; c < n; ++c) sum -= 4 * p[c][c].re;
+  }
+  return -args.squared_weight * sum;
+}
+
 inline QL_INLINE void update_links(const abi::UpdateLinks& args, const Site& site) {
-  if (args.only_class >= 0 && rectangle_class(site, args.mu) != args.only_class) return;
+  if (site.is_fixed(args.mu) || (args.only_class >= 0 && rectangle_class(site, args.mu) != args.only_class))
+    return;
   const auto links = site.in(args.links, link_numbers);
-  const ColourMatrix staple = matrix_from(site.in(args.staples, abi::matrix_size), 0);
+  const auto staples = site.in(args.staples, std::int64_t{1 + args.squared_staples} * abi::matrix_size);
+  const ColourMatrix staple = matrix_from(staples, 0);
   ColourMatrix u = matrix_from(links, args.mu);
+
+  // The field holds the link as it was last accepted.
+  const bool is_tested =
+      args.squared_staples > 0 && (site.after_first_inner() <= 0 || site.before_last_inner() <= 0);
+  SiteRandom acceptance(args.acceptance, site.global_index());
+  const auto settle = [&](ColourMatrix& proposed) QL_LAMBDA {
+    if (!is_tested) return;
+    const ColourMatrix old = matrix_from(links, args.mu);
+    if (log(acceptance.uniform()) >
+        quadratic_action(args, old, staples) - quadratic_action(args, proposed, staples))
+      proposed = old;
+    set_matrix(links, args.mu, proposed);
+  };
   if (args.overrelaxes) {
-    rotate_subgroups(u, staple, [](const Su2& v, double /*k*/) QL_LAMBDA { return v.adjoint() * v.adjoint(); });
+    rotate_subgroups(
+        u, staple, [](const Su2& v, double /*k*/) QL_LAMBDA { return v.adjoint() * v.adjoint(); }, settle);
   } else {
     SiteRandom random(args.random, site.global_index());
-    rotate_subgroups(u, staple, [&](const Su2& v, double k) QL_LAMBDA {
-      return draw_su2(2 * args.beta * k / abi::colours, random) * v.adjoint();
-    });
+    rotate_subgroups(
+        u, staple,
+        [&](const Su2& v, double k)
+            QL_LAMBDA { return draw_su2(2 * args.beta * k / abi::colours, random) * v.adjoint(); },
+        settle);
   }
   set_matrix(links, args.mu, u);
 }

@@ -130,6 +130,7 @@ inline QL_INLINE void copy_spinors(const abi::CopySpinors& args, const Site& sit
   const ApplicationSite here(args.array, site);
   const ApplicationSite next(args.array, site.next());
   const std::int64_t per_source = std::int64_t{args.ls} * args.components;
+  const bool vanishes = args.are_quarks && !site.is_inner();
   FiniteCheck<Ours> arriving;
   FiniteCheck<Theirs> leaving;
   for (int source = 0; source < args.count; ++source) {
@@ -146,6 +147,7 @@ inline QL_INLINE void copy_spinors(const abi::CopySpinors& args, const Site& sit
           site.in<Ours>(args.field, args.sources * per_source, source * per_source + s * args.components);
       if constexpr (way == Way::in) {
         rotate_spinor(args, site, theirs, [&](int k, Number z) QL_LAMBDA { ours.set(k, z); });
+        for (int k = 0; vanishes && k < args.components; ++k) ours.set(k, {});
       } else {
         rotate_spinor(args, site, ours, [&](int k, Number z) QL_LAMBDA { theirs.set(k, leaving(z)); });
       }

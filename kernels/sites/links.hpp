@@ -59,12 +59,8 @@ inline QL_INLINE void survey_links(const abi::SurveyLinks& args, const Site& sit
   const auto links = site.in(args.links, link_numbers);
   QL_CPU_NO_UNROLL for (int mu = 0; mu < abi::axes; ++mu) {
     ColourMatrix u = matrix_from(links, mu);
-    if (mu == time_axis && site.global(time_axis) == site.extent(time_axis) - 1)
-      for (int k = 0; k < abi::matrix_size; ++k)
-        if (const Number entry = links[mu * abi::matrix_size + k]; entry.re != 0 || entry.im != 0)
-          site.keep_largest(Survey::closes_time, 1);
     if (args.looks_for_phases && is_finite(u) && holds_phase(u)) site.keep_largest(Survey::holds_phase, 1);
-    if (args.reunitarises && is_finite(u)) {
+    if (args.reunitarises && is_finite(u) && !site.is_fixed(mu)) {
       u = reunitarised(u);
       set_matrix(links, mu, u);
     }

@@ -8,13 +8,16 @@ namespace {
 
 template <class Real>
 inline QL_INLINE void fill_random(const abi::FillRandom& args, const Site& site) {
+  const bool vanishes = args.are_quarks && !site.is_inner();
   for (int source = 0; source < args.filled; ++source) {
     SiteRandom random(args.random, site.global_index(), source);
     const auto numbers = site.in<Real>(args.field, std::int64_t{args.sources} * args.numbers,
                                        std::int64_t{source} * args.numbers);
-    for (int k = 0; k < args.numbers; ++k)
-      numbers.set(k, args.kind == abi::FillRandom::Kind::gaussian ? random.gaussian()
-                                                                  : polar(1, two_pi * random.uniform()));
+    const auto draw = [&]() QL_LAMBDA {
+      return args.kind == abi::FillRandom::Kind::gaussian ? random.gaussian()
+                                                          : polar(1, two_pi * random.uniform());
+    };
+    for (int k = 0; k < args.numbers; ++k) numbers.set(k, vanishes ? Number{} : draw());
   }
 }
 

@@ -45,6 +45,15 @@ class Site {
   }
   QL_INLINE int global(int axis) const { return map_.origin[axis] + local(axis); }
   QL_INLINE int extent(int axis) const { return map_.global[axis]; }
+  /// These two count the time slices to the first and to the last on which quarks live. On a boundary, one of
+  /// them is -1.
+  QL_INLINE int after_first_inner() const { return global(time_axis) - map_.first_inner_slice; }
+  QL_INLINE int before_last_inner() const { return map_.far_slice - 1 - global(time_axis); }
+  QL_INLINE bool is_inner() const { return after_first_inner() >= 0 && before_last_inner() >= 0; }
+  /// Whether a boundary in time fixes the link U_mu of this site.
+  QL_INLINE bool is_fixed(int mu) const {
+    return mu == time_axis ? before_last_inner() < 0 : map_.starts_sf && after_first_inner() < 0;
+  }
   /// The lexical index in the whole lattice, with x fastest.
   QL_INLINE std::int64_t global_index() const {
     std::int64_t index = 0;

@@ -1,6 +1,7 @@
 // The table of site kernels, which every back end fills from the same functions.
 #pragma once
 
+#include "kernels/sites/boundary.hpp"
 #include "kernels/sites/heat_bath.hpp"
 #include "kernels/sites/quarks.hpp"
 #include "kernels/sites/staggered_links.hpp"
@@ -19,6 +20,9 @@ constexpr abi::SiteKernels site_kernels() {
       .scale_slices = Runner::template run<scale_slices>,
       .start_links = Runner::template run<start_links>,
       .survey_links = Runner::template run<survey_links>,
+      .fix_links = Runner::template run<fix_links>,
+      .survey_boundary = Runner::template run<survey_boundary>,
+      .bound_clover = Runner::template run<bound_clover>,
       .checksum_links = Runner::template run<checksum_links<Runner::crc32>>,
       .slice_determinants = Runner::template run<slice_determinants>,
       .update_links = Runner::template run<update_links>,

@@ -13,21 +13,14 @@ struct RoundedSum {
   double value = 0;
 };
 
-/// This rank's contribution to the squared norm of each slice, in the order of a SliceTable.
+/// This rank's contribution to the sum over each slice, in the order of a SliceTable.
 template <class Sum>
-std::vector<Sum> local_squares(FieldView field) {
+std::vector<Sum> local_sums(const Reduction& terms, FieldView field) {
   const Geometry& geometry = field.lattice().geometry();
   const FieldShape& shape = field.shape();
   const std::size_t per_source = static_cast<std::size_t>(geometry.local[time_axis]) * shape.ls;
   std::vector parts(field.lattice().team().parts(), std::vector<Sum>(shape.sources * per_source));
-  // Each block is taken for a source, so that it has a sum of its own.
-  const Reduction squares(field, shape.blocks(), Reduction::Kind::exact);
-  const abi::Product square{field.data(), field.data()};
-  for_each_range(field, [&](int part, Range vectors) {
-    field.lattice().backend().blas->run[index_of(shape.precision)](
-        {shape.components, shape.blocks(), 1, 0, 1, nullptr, &square, squares.sums(part), 0}, vectors);
-  });
-  squares.for_each_site([&](int part, const Coord& x, int block, Complex term) {
+  terms.for_each_site([&](int part, const Coord& x, int block, Complex term) {
     parts[part][block / shape.ls * per_source + x[time_axis] * shape.ls + block % shape.ls].add(term.real());
   });
   std::vector<Sum> sums(static_cast<std::size_t>(shape.blocks()) * geometry.global[time_axis]);
@@ -41,18 +34,30 @@ std::vector<Sum> local_squares(FieldView field) {
 
 }  // namespace
 
-SliceTable slice_squares(FieldView field) {
+SliceTable slice_sums(const Reduction& terms, FieldView field) {
   SliceTable table(field);
   Communicator& comm = field.lattice().comm();
   if (field.lattice().settings().reproducible) {
-    std::vector<ExactSum> sums = local_squares<ExactSum>(field);
+    std::vector<ExactSum> sums = local_sums<ExactSum>(terms, field);
     ExactSum::sum_over_ranks(comm, sums);
     std::ranges::transform(sums, table.values().begin(), &ExactSum::value);
   } else {
-    std::ranges::transform(local_squares<RoundedSum>(field), table.values().begin(), &RoundedSum::value);
+    std::ranges::transform(local_sums<RoundedSum>(terms, field), table.values().begin(), &RoundedSum::value);
     comm.sum(table.values());
   }
   return table;
+}
+
+SliceTable slice_products(FieldView a, FieldView b) {
+  const FieldShape& shape = a.shape();
+  // Each block is taken for a source, so that it has a sum of its own.
+  const Reduction terms(a, shape.blocks(), Reduction::Kind::exact);
+  const abi::Product product{a.data(), b.data()};
+  for_each_range(a, [&](int part, Range vectors) {
+    a.lattice().backend().blas->run[index_of(shape.precision)](
+        {shape.components, shape.blocks(), 1, 0, 1, nullptr, &product, terms.sums(part), 0}, vectors);
+  });
+  return slice_sums(terms, a);
 }
 
 void scale_slices(FieldSpan field, const SliceTable& factors) {

@@ -1,4 +1,4 @@
-// The norms of a field's time slices, and the scaling of each slice by its own factor.
+// Sums over the time slices of a field, and the scaling of each slice by its own factor.
 #pragma once
 
 #include <vector>
@@ -34,8 +34,12 @@ class SliceTable {
   std::vector<double> values_;
 };
 
-/// The squared norm of each slice of a 64-bit field. Collective.
-SliceTable slice_squares(FieldView field);
+/// Adds up by time slice the real parts of an exact reduction, which has a sum for each block of `field`.
+/// Collective.
+SliceTable slice_sums(const Reduction& terms, FieldView field);
+/// Re a^dagger b on each slice of two 64-bit fields. Collective.
+SliceTable slice_products(FieldView a, FieldView b);
+inline SliceTable slice_squares(FieldView field) { return slice_products(field, field); }
 
 /// Multiplies each slice of a 64-bit field by its factor. Collective.
 void scale_slices(FieldSpan field, const SliceTable& factors);

@@ -42,9 +42,12 @@ constexpr bool holds_quarks(const FieldShape& shape) {
   return shape.components == abi::spinor_size || shape.components == abi::colours;
 }
 
-/// The number of complex numbers in one source, over the whole lattice.
+/// The number of complex numbers in one source of a quark field, over the whole lattice.
+///
+/// Quark fields are zero on the boundaries in time, and those sites are not counted. An import and a random
+/// fill set them to zero, and every operator keeps them so.
 inline std::int64_t dimension_of(const Lattice& lattice, const FieldShape& shape) {
-  return volume(lattice.geometry().global) / (shape.sites == Sites::all ? 1 : 2) * shape.ls * shape.components;
+  return lattice.geometry().inner_volume() / (shape.sites == Sites::all ? 1 : 2) * shape.ls * shape.components;
 }
 
 /// The most sources in one field.

@@ -8,8 +8,9 @@ namespace {
 void fill_sources(FieldSpan field, int sources, abi::FillRandom::Kind kind, const abi::RandomStream& first) {
   const FieldShape& shape = field.shape();
   ensure(shape.precision != Precision::i16, "random numbers have 64 or 32 bits");
-  run_at_sites(field, field.lattice().backend().sites->fill_random[index_of(shape.precision)],
-               {field.data(), shape.sources, sources, shape.ls * shape.components, kind, first});
+  run_at_sites(
+      field, field.lattice().backend().sites->fill_random[index_of(shape.precision)],
+      {field.data(), shape.sources, sources, shape.ls * shape.components, kind, first, holds_quarks(shape)});
 }
 
 }  // namespace

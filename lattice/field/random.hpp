@@ -16,7 +16,8 @@ enum class RandomUse : std::uint64_t {
   start_vector = 5,
   trajectory = 6,
   acceptance = 7,
-  condensate = 8
+  condensate = 8,
+  link_acceptance = 9
 };
 
 constexpr abi::RandomStream random_stream(std::uint64_t seed, RandomUse use, std::uint64_t stream = 0) {

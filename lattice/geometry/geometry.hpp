@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/coord.hpp"
+#include "lattice/geometry/time_boundary.hpp"
 
 namespace ql {
 
@@ -31,6 +32,16 @@ struct Geometry {
   /// For each axis, whether the neighbours across the block's faces come through a halo. This can be forced on
   /// an axis that has only one rank.
   std::array<bool, axes> partitioned;
+  /// A coarse grid of multigrid is always periodic, because its operator holds the boundary conditions.
+  TimeBoundary time_boundary{};
+
+  /// The inner slices are those from `first_inner_slice` up to, but without, `far_slice`. Quarks live only on
+  /// them. Unless time is periodic, `far_slice` is the second boundary.
+  int first_inner_slice() const { return time_boundary.is_periodic() ? 0 : 1; }
+  int far_slice() const { return global[time_axis] - (time_boundary.ends_open() ? 1 : 0); }
+  bool is_inner_slice(int t) const { return t >= first_inner_slice() && t < far_slice(); }
+  std::int64_t slice_volume() const { return volume(global) / global[time_axis]; }
+  std::int64_t inner_volume() const { return slice_volume() * (far_slice() - first_inner_slice()); }
 
   Sites parity(const Coord& local_site) const { return parities[parity_of(local_site + origin)]; }
   /// The same, counted in blocks of these extents, which must divide the local ones.

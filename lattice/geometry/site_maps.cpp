@@ -12,6 +12,9 @@ SiteMaps::SiteMaps(const Geometry& geometry, const Tiling& tiling, const abi::Ba
   std::ranges::copy(geometry.local, map_.local);
   std::ranges::copy(geometry.origin, map_.origin);
   std::ranges::copy(geometry.global, map_.global);
+  map_.first_inner_slice = geometry.first_inner_slice();
+  map_.far_slice = geometry.far_slice();
+  map_.starts_sf = geometry.time_boundary.starts_sf();
 
   coordinates_.reserve((tiling.live_lanes() + 2 * vectors_ + 1) * axes);
   const auto append = [&](const Coord& x) { coordinates_.insert(coordinates_.end(), x.begin(), x.end()); };

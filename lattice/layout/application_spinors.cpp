@@ -26,6 +26,7 @@ bool ApplicationSpinors::transfer(FieldView field, FieldUse use, Batch batch) co
   args.array = array_.for_kernels();
   args.first_slot = batch.first;
   args.count = batch.count;
+  args.are_quarks = holds_quarks(shape);
   args.rotates = basis_ != spin_identity || spread_ != std::array<double, axes>{};
   const SpinMatrix matrix = imports ? basis_ : adjoint(basis_);
   for (int spin = 0; spin < abi::spins; ++spin)

@@ -15,13 +15,15 @@ constexpr FieldShape clover_shape(Precision precision, Sites sites) {
 
 constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
 
-void assemble(CloverSpan clover, MatrixView links, PlaneWeights weights) {
+void assemble(CloverSpan clover, MatrixView links, PlaneWeights weights, EndTerms ends) {
   std::vector<PathSum> sums;
   for (int mu = 0; mu < axes; ++mu)
     for (int nu = mu + 1; nu < axes; ++nu)
       for (Path& leaf : sums.emplace_back(clover_leaves(mu, nu)))
         leaf.weight = nu == time_axis ? weights.temporal : weights.spatial;
   sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
+  if (!links.lattice().time_boundary().is_periodic())
+    run_at_sites(clover, links.lattice().backend().sites->bound_clover, {clover.data(), ends.first, ends.last});
 }
 
 double packed_norm(CloverView clover) {
@@ -33,32 +35,36 @@ double packed_norm(CloverView clover) {
 
 // A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
 
-CloverView CloverField::get(Precision precision, PlaneWeights weights) {
-  if (weights != weights_) ++weight_changes_;
+CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms ends) {
+  if (weights != weights_ || ends != ends_) ++weight_changes_;
   weights_ = weights;
+  ends_ = ends;
   const auto build = [&](FieldSpan clover) {
     if (precision == Precision::f64) {
-      assemble(CloverSpan(clover), gauge_->links(), weights);
+      assemble(CloverSpan(clover), gauge_->links(), weights, ends);
     } else {
-      copy(clover, get(Precision::f64, weights));
+      copy(clover, get(Precision::f64, weights, ends));
     }
   };
   return CloverView(blocks_[index_of(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
                                                      gauge_->version() + weight_changes_, build));
 }
 
-void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights) {
-  const double larger =
-      std::abs(weights.spatial) > std::abs(weights.temporal) ? weights.spatial : weights.temporal;
-  factor *= larger;
+void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
+                                  EndTerms ends) {
+  const double largest = std::ranges::max({weights.temporal, weights.spatial, ends.first, ends.last}, {},
+                                          [](double weight) { return std::abs(weight); });
+  factor *= largest;
   if (diagonal != diagonal_ || twisted_mass != twisted_mass_ || factor != factor_) ++coefficient_changes_;
   diagonal_ = diagonal;
   twisted_mass_ = twisted_mass;
   factor_ = factor;
-  if (larger == 0) return;
-  const PlaneWeights shares{weights.spatial / larger, weights.temporal / larger};
-  if (shares != weights_) ++coefficient_changes_;
+  if (largest == 0) return;
+  const PlaneWeights shares{weights.spatial / largest, weights.temporal / largest};
+  const EndTerms end_shares{ends.first / largest, ends.last / largest};
+  if (shares != weights_ || end_shares != ends_) ++coefficient_changes_;
   weights_ = shares;
+  ends_ = end_shares;
 }
 
 CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
@@ -108,9 +114,13 @@ double CloverTerm::log_det(Sites parity) {
   Lattice& lattice = gauge().lattice();
   // This fails where the determinant is zero.
   inverse(Precision::f64, parity, Dagger::no);
-  if (!has_blocks())
-    return static_cast<double>(dimension_of(lattice, {.sites = parity})) *
-           std::log(std::hypot(diagonal_, twisted_mass_));
+  const auto without_clover = [&](std::int64_t sites) {
+    return sites == 0 ? 0
+                      : static_cast<double>(sites * abi::spinor_size) / 2 *
+                            std::log(std::hypot(diagonal_, twisted_mass_));
+  };
+  const Geometry& geometry = lattice.geometry();
+  if (!has_blocks()) return without_clover(geometry.inner_volume());
   lattice.require_sound(KernelFamily::forces);
   const FieldView like = blocks(Precision::f64)[parity];
   const abi::DiagonalTerm whole = term(Precision::f64, parity, Dagger::no);
@@ -118,12 +128,13 @@ double CloverTerm::log_det(Sites parity) {
   for_each_range(like, [&](int part, Range vectors) {
     force_kernels(lattice.backend()).log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
   });
-  return reduction.finish()[0].real();
+  // The kernel also counts the sites on the boundaries in time, which have no quarks.
+  return reduction.finish()[0].real() - without_clover(volume(geometry.global) - geometry.inner_volume());
 }
 
 void CloverTerm::add_log_det_force(QuarkForce& force, double weight, Sites parity) {
   // C changes by a Hermitian matrix, so only the Hermitian part of the inverse counts.
-  if (has_blocks()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
+  if (has_leaves()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
 }
 
 void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const {

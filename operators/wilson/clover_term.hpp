@@ -31,6 +31,14 @@ struct PlaneWeights {
   bool operator==(const PlaneWeights&) const = default;
 };
 
+/// The multiples of one that C also has on the first and on the last inner slice, if time has boundaries. C is
+/// zero on the boundaries themselves.
+struct EndTerms {
+  double first = 0, last = 0;
+
+  bool operator==(const EndTerms&) const = default;
+};
+
 /// The clover term of a gauge field, which operators of different masses can share.
 class CloverField {
  public:
@@ -38,11 +46,12 @@ class CloverField {
 
   const GaugeField& gauge() const { return *gauge_; }
   /// C on all sites. It is computed again only if the links or the weights have changed. Collective.
-  CloverView get(Precision precision, PlaneWeights weights);
+  CloverView get(Precision precision, PlaneWeights weights, EndTerms ends);
 
  private:
   std::shared_ptr<const GaugeField> gauge_;
   PlaneWeights weights_{1, 1};
+  EndTerms ends_;
   std::uint64_t weight_changes_ = 0;
   std::array<DerivedField, abi::precisions> blocks_;
 };
@@ -55,7 +64,8 @@ class CloverTerm {
   /// Another term, with zero coefficients, which shares C and has an inverse of its own.
   CloverTerm sibling() const { return CloverTerm(field_); }
 
-  void set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights);
+  void set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
+                        EndTerms ends);
   const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return factor_ != 0; }
 
@@ -69,20 +79,22 @@ class CloverTerm {
   /// These add the forces of weight times log_det, and of weight Re y^dagger term x. Collective.
   void add_log_det_force(QuarkForce& force, double weight, Sites parity);
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
-    if (has_blocks()) add_leaf_factors(force, weight, y.data(), x);
+    if (has_leaves()) add_leaf_factors(force, weight, y.data(), x);
   }
 
  private:
   explicit CloverTerm(std::shared_ptr<CloverField> field) : field_(std::move(field)) {}
 
+  bool has_leaves() const { return has_blocks() && weights_ != PlaneWeights{}; }
   void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
-  CloverView blocks(Precision precision) { return field_->get(precision, weights_); }
+  CloverView blocks(Precision precision) { return field_->get(precision, weights_, ends_); }
   CloverView inverse_blocks(Precision precision, Sites parity);
 
   std::shared_ptr<CloverField> field_;
   double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
-  /// The weights are scaled so that the larger of the two is 1.
+  /// The weights are scaled so that the largest of all four is 1.
   PlaneWeights weights_{1, 1};
+  EndTerms ends_;
   std::uint64_t coefficient_changes_ = 0;
   std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;
 };

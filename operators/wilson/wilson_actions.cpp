@@ -21,15 +21,20 @@ WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) 
           .boundary = boundary_of(dirac),
           .twisted_mass = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
           .weights = anisotropy(dirac.real("nu") / dirac.real("xi0")),
-          .diagonal_shift = diagonal_shift};
+          .diagonal_shift = diagonal_shift,
+          .cf = dirac.real("cf"),
+          .cf_end = dirac.real(dirac.has("cf_end") ? "cf_end" : "cf")};
 }
 
 namespace {
 
-constexpr ActionKey wilson_keys[] = {wilson_key::kappa, wilson_key::mu, wilson_key::xi0, wilson_key::nu};
-constexpr ActionKey clover_keys[] = {wilson_key::kappa, wilson_key::mu,  wilson_key::xi0,
-                                     wilson_key::nu,    wilson_key::csw, wilson_key::csw_temporal};
-constexpr Capabilities wilson_capabilities{.even_odd = true, .multigrid = true, .force = true};
+constexpr ActionKey wilson_keys[] = {wilson_key::kappa, wilson_key::mu, wilson_key::xi0,
+                                     wilson_key::nu,    wilson_key::cf, wilson_key::cf_end};
+constexpr ActionKey clover_keys[] = {wilson_key::kappa, wilson_key::mu,    wilson_key::xi0,
+                                     wilson_key::nu,    wilson_key::csw,   wilson_key::csw_temporal,
+                                     wilson_key::cf,    wilson_key::cf_end};
+constexpr Capabilities wilson_capabilities{
+    .even_odd = true, .multigrid = true, .force = true, .time_boundaries = true};
 constexpr std::string_view light_clover_quark = "action=clover kappa=0.1342 csw=1.769";
 
 void check_wilson(const Options& dirac) {

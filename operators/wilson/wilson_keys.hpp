@@ -28,6 +28,9 @@ constexpr ActionKey csw{
     0};
 constexpr ActionKey csw_temporal{
     {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."}, 0};
+constexpr ActionKey cf{{"cf", real, "1", "With a time_boundary, the mass on slice 1 gains cf - 1."}, 1};
+constexpr ActionKey cf_end{
+    {"cf_end", real, "", "The same for the slice before the far boundary. By default cf."}, 1};
 
 }  // namespace wilson_key
 

@@ -41,6 +41,7 @@ Identity WilsonOperator::identity() const {
   std::vector numbers{own.diagonal,    own.twisted_mass, own.hopping,
                       own.csw.spatial, own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
   numbers.insert(numbers.end(), own.weights.begin(), own.weights.end());
+  numbers.insert(numbers.end(), {own.cf, own.cf_end});
   return dslash_->identity(own.boundary, std::move(numbers));
 }
 

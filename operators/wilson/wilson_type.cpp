@@ -8,8 +8,11 @@ WilsonType::WilsonType(const std::shared_ptr<const GaugeField>& gauge, const Wil
 }
 
 void WilsonType::set_parameters(const WilsonParameters& parameters) {
+  if (lattice_.time_boundary().is_periodic() && (parameters.cf != 1 || parameters.cf_end != 1))
+    refuse("{} does nothing without time_boundary=open, sf or open-sf", parameters.cf != 1 ? "cf" : "cf_end");
   parameters_ = parameters;
-  clover_.set_coefficients(parameters.diagonal, parameters.twisted_mass, -parameters.hopping, parameters.csw);
+  clover_.set_coefficients(parameters.diagonal, parameters.twisted_mass, -parameters.hopping, parameters.csw,
+                           {2 * (1 - parameters.cf), 2 * (1 - parameters.cf_end)});
 }
 
 void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
@@ -18,15 +21,24 @@ void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) 
 }
 
 DiagonalParts::Coefficients WilsonType::coefficients() const {
-  return {parameters_.diagonal, parameters_.twisted_mass, parameters_.hopping, parameters_.diagonal_shift,
-          parameters_.csw != PlaneWeights{}};
+  return {parameters_.diagonal,       parameters_.twisted_mass,          parameters_.hopping,
+          parameters_.diagonal_shift, parameters_.csw != PlaneWeights{}, parameters_.cf,
+          parameters_.cf_end};
 }
 
 void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) {
   CloverTerm alone = clover_.sibling();
-  alone.set_coefficients(piece == Piece::identity ? 1 : 0, piece == Piece::twisted_mass ? 1 : 0,
-                         piece == Piece::clover ? -parameters_.hopping : 0,
-                         coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1});
+  const double factor = -parameters_.hopping;
+  switch (piece) {
+    case Piece::identity: alone.set_coefficients(1, 0, 0, {}, {}); break;
+    case Piece::twisted_mass: alone.set_coefficients(0, 1, 0, {}, {}); break;
+    case Piece::clover:
+      alone.set_coefficients(0, 0, factor, coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1},
+                             {});
+      break;
+    case Piece::cf: alone.set_coefficients(0, 0, factor, {}, {.first = -2}); break;
+    case Piece::cf_end: alone.set_coefficients(0, 0, factor, {}, {.last = -2}); break;
+  }
   apply(out, alone.term(in.shape().precision, in.shape().sites, dagger), in);
 }
 

@@ -20,6 +20,9 @@ struct WilsonParameters {
   DirectionWeights weights = anisotropy(1);
   /// The part of `diagonal`, in units of `hopping`, that the isotropic Wilson operator of this mass lacks.
   double diagonal_shift = 0;
+  /// On the first and on the last inner slice, the diagonal gains 2 hopping (cf - 1) and 2 hopping (cf_end -
+  /// 1).
+  double cf = 1, cf_end = 1;
 
   static WilsonParameters from_kappa(double kappa, double csw, const BoundaryPhases& boundary) {
     return {1, kappa, {csw, csw}, boundary};

@@ -11,6 +11,8 @@ std::string objection_to(int extent, const Geometry& geometry, int axis, Reach r
   if (geometry.local[axis] % extent != 0)
     return fmt::format("{} does not divide the {} sites that a rank has in {}", extent, geometry.local[axis],
                        axis_names[axis]);
+  if (axis == time_axis && extent == 1 && !geometry.time_boundary.is_periodic())
+    return "an aggregate of one time slice would have no quarks on the boundary";
   // If an axis has three blocks or fewer, all of them are neighbours of one another.
   if (extent < reach.steps && geometry.global[axis] > 3 * extent)
     return fmt::format("the matrix reaches {} sites, which is past the next block of {} in {}", reach.steps,

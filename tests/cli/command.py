@@ -2,8 +2,11 @@
 
 import json
 import os
+import pathlib
 import shlex
 import subprocess
+import tempfile
+import unittest
 
 COMMAND = os.environ["QUARKLINE_COMMAND"]
 SKIPPED = 77
@@ -28,6 +31,22 @@ def error(words, *, prefix=()):
     lines = [line for line in done.stderr.splitlines() if line.startswith("quarkline: ") and "warning" not in line]
     assert len(lines) == 1, done.stderr
     return lines[0]
+
+
+class InFolder(unittest.TestCase):
+    """Runs the command in a fresh folder for each test."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+        self.there = ["env", "-C", folder.name]
+
+    def result(self, words):
+        return result(words, prefix=self.there)
+
+    def error(self, words):
+        return error(words, prefix=self.there)
 
 
 def mpirun(ranks):

@@ -1,31 +1,17 @@
 """What keeps a Markov chain of quarkline generate right, and its files whole."""
 
-import pathlib
 import shlex
 import subprocess
-import tempfile
 import time
 import unittest
 
-from command import COMMAND, assert_close, error, result, run
+from command import COMMAND, InFolder, assert_close, result, run
 
 TINY = "generate --lattice 2x2x2x4 --threads 1 --beta 5.5"
 HMC = "--algorithm hmc --integrator leapfrog --steps 5"
 
 
-class Chains(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = pathlib.Path(folder.name)
-        self.there = ["env", "-C", folder.name]
-
-    def result(self, words):
-        return result(words, prefix=self.there)
-
-    def error(self, words):
-        return error(words, prefix=self.there)
-
+class Chains(InFolder):
     def contents(self):
         return {path.name: path.read_bytes() for path in self.folder.iterdir()}
 

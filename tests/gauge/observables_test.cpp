@@ -98,7 +98,8 @@ TEST_CASE("with rectangles, overrelaxation keeps the action on extents of any le
   overrelax(links, action);
   CHECK(std::abs(action.value(links) / before - 1) < 1e-13);
   CHECK(std::abs(plaquette(links) - loops) > 1e-4);
-  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "at least 4", require_local_updates(action, {4, 4, 2, 4}));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "at least 4",
+                require_local_updates(action, Lattice({4, 4, 2, 4}).geometry()));
 }
 
 TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "[gauge]") {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "gauge/fixed_links.hpp"
 #include "hmc/integrators/dynamics.hpp"
 #include "lattice/layout/application_spinors.hpp"
 #include "options/settings.hpp"
@@ -23,6 +24,7 @@ void set_formula_links(FieldSpan links) {
   import_plain(links, part_of(formula_links(geometry.global), geometry.global, Sites::all, geometry.origin,
                               geometry.local)
                           .data());
+  impose_boundary(MatrixSpan(links));
 }
 
 MatrixField random_direction(Lattice& lattice) {

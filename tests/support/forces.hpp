@@ -15,7 +15,7 @@ inline MatrixField imported_links(Lattice& lattice, const Array& array) {
   return MatrixField(imported(lattice, matrix_shape(axes), array));
 }
 
-/// This rank's part of the formula links.
+/// This rank's part of the formula links, with the lattice's boundary.
 void set_formula_links(FieldSpan links);
 /// A random element of the algebra on every link.
 MatrixField random_direction(Lattice& lattice);

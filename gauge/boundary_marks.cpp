@@ -1,0 +1,75 @@
+#include "gauge/boundary_marks.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "gauge/fixed_links.hpp"
+#include "gauge/observables/observables.hpp"
+
+namespace ql {
+namespace {
+
+using Marks = abi::SurveyBoundary;
+
+/// The square of a difference that rounding to 32 bits cannot cause.
+constexpr double beyond_rounding = 1e-12;
+
+bool is_cut_after_last_slice(MatrixView links) {
+  const Reals means = mean_loop_by_slice(links, wrapping(temporal_plaquettes()));
+  // Re tr P / N scatters by at most 1 / N, so the difference of two slices is noise only below this.
+  const double noise =
+      5.0 / abi::colours / std::sqrt(3.0 * static_cast<double>(links.lattice().geometry().slice_volume()));
+  const double last = std::abs(means[means.size() - 1]);
+  return last < noise && means[means.size() - 2] - last > 0.15 + noise;
+}
+
+/// Restores an angle that was typed with up to twelve decimals, if it is within the rounding error of a link.
+double as_typed(double angle, int extent) {
+  const double typed = std::round(angle * 1e12) / 1e12;
+  return std::abs(typed - angle) < 1e-15 * extent ? typed + 0.0 : angle;
+}
+
+}  // namespace
+
+BoundaryMarks::BoundaryMarks(MatrixView links, Search search) : own_(links.lattice().time_boundary()) {
+  const Geometry& geometry = links.lattice().geometry();
+  // The longest axis has the smallest phases, which are the least likely to have wrapped around.
+  const auto* const longest = std::max_element(geometry.global.data(), geometry.global.data() + time_axis);
+  const std::vector<double> found = reduce_at_sites(
+      links, Marks::findings, Reduction::Kind::largest, links.lattice().backend().sites->survey_boundary,
+      {links.data(), boundary_links(geometry, own_.phi), static_cast<int>(longest - geometry.global.data())});
+  has_own_start_ = found[Marks::start_error] < beyond_rounding;
+  holds_phases_ = found[Marks::spatial_phase] > 0;
+  if (found[Marks::closing_entry] == 0) {
+    found_.kind = TimeBoundary::Kind::open;
+  } else if (found[Marks::start_off_diagonal] == 0 && found[Marks::next_off_diagonal] > beyond_rounding) {
+    found_.kind = TimeBoundary::Kind::sf;
+    for (int i = 0; i < 2; ++i)
+      found_.phi[i] = as_typed(*longest * (found[Marks::first_angle + i] - Marks::angle_offset), *longest);
+  } else if (search == Search::plaquettes && is_cut_after_last_slice(links)) {
+    found_.kind = TimeBoundary::Kind::open_sf;
+  }
+}
+
+void BoundaryMarks::require_fit() const {
+  constexpr std::array marks{
+      "", "open boundaries in time, since the time links of the last slice are zero",
+      "Schroedinger-functional boundaries, since the spatial links of slice 0 are diagonal",
+      "a Schroedinger-functional boundary after the last slice, since no plaquettes join that slice to slice "
+      "0"};
+  if (!found_.is_periodic() && found_.kind != own_.kind)
+    fail(Status::unsupported, "the links have {}, but the lattice has time_boundary={}: give it {}{}",
+         marks[static_cast<int>(found_.kind)], own_.name(), fmt::join(found_.words(), " "),
+         found_.ends_sf() ? ", and phi_end unless that is 0,0" : "");
+  // The links of slice N would lack the phases, which would then not cancel in the loops that run along it.
+  if (own_.ends_sf() && holds_phases_)
+    refuse(
+        "the spatial links hold phases, which a Schroedinger-functional boundary cannot take: name them in the "
+        "layout's link_spread, and give them to the operator as twist");
+  if (found_.starts_sf() && !has_own_start_)
+    fail(Status::mismatch, "the links of slice 0 are not those of phi={}: at the origin they have phi={}",
+         fmt::join(own_.phi, ","), fmt::join(found_.phi, ","));
+}
+
+}  // namespace ql
