@@ -90,13 +90,19 @@ inline QL_INLINE void add_term(Colours<C>* sums, const abi::StaggeredStencil& st
       if (!stencil.hints.stream_links) prefetcher.template fetch<Reuse::soon>();
     }
     const abi::Neighbour& coming = of_next_step[direction];
+    const auto neighbour = [&](int source) QL_LAMBDA {
+      if (stencil.hints.prefetch && coming.cold)
+        prefetch<Reuse::soon, ColourVectors<F>::bytes>(
+            ColourVectors<F>::address(stencil.in, std::int64_t{coming.vector} * stencil.blocks + source));
+      return neighbours.get(term * abi::directions + direction, source);
+    };
+    // Reading a neighbour has branches, across which a link would have to be kept on the stack. So the first
+    // neighbour comes before the link.
+    Colours<C> v = neighbour(group.sources[0]);
     const Link<F, rows> link(links, direction);
     const C last_weight = compressed ? real_mul(weight, links[abi::directions * rows * n + direction]) : weight;
     for (int i = 0; i < group.count; ++i) {
-      if (stencil.hints.prefetch && coming.cold)
-        prefetch<Reuse::soon, ColourVectors<F>::bytes>(ColourVectors<F>::address(
-            stencil.in, std::int64_t{coming.vector} * stencil.blocks + group.sources[i]));
-      const Colours<C> v = neighbours.get(term * abi::directions + direction, group.sources[i]);
+      if (i > 0) v = neighbour(group.sources[i]);
       Colours<C>& sum = sums[i];
       QL_UNROLL for (int c = 0; c < n; ++c) {
         const C product = link.template times<false>(v, c);
@@ -153,7 +159,8 @@ void staggered_dslash(const abi::StaggeredDslash& args, abi::Range steps) {
       continue;
     }
     for (int first = 0; first < stencil.blocks; first += SourceGroup::capacity)
-      staggered_step<F>(args, step, SourceGroup(stencil, first), operands);
+      if (const SourceGroup group(stencil, first); group.count > 0)
+        staggered_step<F>(args, step, group, operands);
   }
 }
 
