@@ -33,13 +33,12 @@ class PreparedNeighbour {
     permutes_ = permutation.permutes && !copies_;
     link_ = stored_link(stencil, step, link, way);
     if (way == Way::forward && !permutes_) return;
+    if (way == Way::backward && copies_) [[unlikely]]
+      link_ = copy_across<abi::matrix_size>(own_link_, link_, stencil.link_table, {link, abi::brillouin_links});
     Matrix<C> u = Matrices<C>::read(link_, 0);
     if (way == Way::forward) {
       permute_all(u, from_ + C::lanes);
     } else {
-      if (copies_)
-        Neighbours<F, abi::matrix_size>(stencil.link_table, stencil.links, abi::brillouin_links, step)
-            .deliver(u, *neighbour_, 0, link);
       u = adjoint(u);
     }
     F::write(own_link_, u);
@@ -70,11 +69,7 @@ class PreparedNeighbour {
     const Real* const stored = stored_spinor(block);
     if (!copies_) [[likely]]
       return stored;
-    Spinor<C> psi = Spinors<F>::read(stored, 0);
-    Neighbours<F, abi::spinor_size>(stencil.table, stencil.in, stencil.blocks, 0)
-        .deliver(psi, *neighbour_, 0, block);
-    F::write(space, psi);
-    return space;
+    return copy_across<abi::spinor_size>(space, stored, stencil.table, {block, stencil.blocks});
   }
 
   /// Returns colour `row` of the link times the spinor, for each spin.
@@ -95,6 +90,17 @@ class PreparedNeighbour {
   }
 
  private:
+  /// Copies a stored block of n numbers into `space` as it arrives across the boundary, and returns `space`.
+  template <int n>
+  QL_CPU_NOINLINE const Real* copy_across(Real* space, const Real* stored, const abi::StencilTable& table,
+                                          BlockOf which) const {
+    Values<C, n> values = Blocks<F, n>::read(stored, 0);
+    if (table.permutations[neighbour_->permutation].permutes) permute_all(values, from_);
+    cross_boundary<F, n>(values, table, *neighbour_, which, 0);
+    F::write(space, values);
+    return space;
+  }
+
   const abi::Neighbour* neighbour_;
   const std::uint8_t* from_;
   bool copies_, permutes_;
