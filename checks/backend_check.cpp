@@ -82,7 +82,10 @@ class Trial {
     StoutMap map(lattice_, {Smearing::Kind::stout, 1, 0.01, axes}, StoutMap::Order::at_once);
     map.apply(gauge_->links());
     map.pull_back(force);
-    return {plain_numbers(force), {dirac.log_det(Sites::even)}};
+    const MatrixField moved(lattice_, force.shape());
+    copy(moved, gauge_->links());
+    move_links(moved, force, 0.1);
+    return {plain_numbers(force), plain_numbers(moved), {dirac.log_det(Sites::even)}};
   }
 
   /// Exercises restriction, the coarse operator and prolongation. A mixing of spins stands in for the Dirac

@@ -14,16 +14,11 @@ View by_rows(View field) {
           field.data()};
 }
 
-void rotate(abi::SomeMatrices links, MatrixView sums, double offset, double scale, abi::ToGroup map) {
-  const abi::Rotate args{.links = links.first,
-                         .sums = sums.data(),
-                         .links_per_site = links.per_site,
-                         .sums_per_site = matrices_per_site(sums),
-                         .offset = offset,
-                         .scale = scale,
-                         .map = map,
-                         .live_lanes = sums.live_lanes()};
-  for_each_range(sums, [&](int, Range vectors) { sums.lattice().backend().links->rotate(args, vectors); });
+void rotate(void (*kernel)(const abi::Rotate&, Range), abi::SomeMatrices links, MatrixView sums,
+            double number) {
+  const abi::Rotate args{links.first, sums.data(),      links.per_site, matrices_per_site(sums),
+                         number,      sums.live_lanes()};
+  for_each_range(sums, [&](int, Range vectors) { kernel(args, vectors); });
 }
 
 }  // namespace
@@ -57,12 +52,16 @@ Reals real_products_by_slice(MatrixView a, MatrixView b) {
 }
 
 void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int first_direction) {
-  rotate(matrices_from(links[exponents.shape().sites], first_direction), exponents, 0, scale,
-         abi::ToGroup::exponential);
+  rotate(links.lattice().backend().links->exponentiate,
+         matrices_from(links[exponents.shape().sites], first_direction), exponents, scale);
+}
+
+void move_links(MatrixSpan links, MatrixView momenta, double time) {
+  rotate(force_kernels(links.lattice().backend()).move_links, matrices_from(links, 0), momenta, time);
 }
 
 void project_onto(MatrixSpan links, MatrixView sums, double offset) {
-  rotate(matrices_from(links, 0), sums, offset, 1, abi::ToGroup::projection);
+  rotate(links.lattice().backend().links->project, matrices_from(links, 0), sums, offset);
 }
 
 }  // namespace ql

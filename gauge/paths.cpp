@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "gauge/path_program.hpp"
-#include "lattice/stencil/stencil.hpp"
 
 namespace ql {
 void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
@@ -12,31 +11,15 @@ void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sum
 }
 
 void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel) {
-  Lattice& lattice = out.lattice();
-  const PathProgram program(lattice, sums);
-  const abi::LinkKernels& kernels = *lattice.backend().links;
-  Stencil& stencil = lattice.stencil(Precision::f64, out.shape().sites, program.offsets());
-  const PhasedPermutations permutations = stencil.permutations_for(periodic);
-  const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
-  // These halos are large and seldom sent, so they are not worth a share of the node's shared memory.
-  stencil.sweep(permutations,
-                {matrices_as_sources<FieldView>(links), abi::matrix_size, Transport::messages, pack},
-                [&](const abi::StencilTable& table, int, Range steps) {
-                  abi::PathSum args = program.arguments(out.shape().sites);
-                  args.table = table;
-                  args.out = out.data();
-                  args.in = links.data();
-                  args.inputs = matrices_per_site(links);
-                  args.output_rows = out.shape().components / abi::colours / args.outputs;
-                  kernel(args, steps);
-                });
+  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, {});
 }
 
-void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
+void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const Blend& blend) {
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
   out.lattice().require_sound(KernelFamily::forces);
-  sum_paths(out, links, sums, force_kernels(out.lattice().backend()).add_antihermitian);
+  const PathKernel kernel = force_kernels(out.lattice().backend()).add_antihermitian;
+  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, blend);
 }
 
 PathSum scaled(PathSum sum, double factor) {
@@ -72,9 +55,11 @@ std::vector<PathSum> loops_by_link(const PathSum& loops) {
   return sums;
 }
 
-void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Sites with_matrix) {
-  const std::vector<PathSum> sums = loops_by_link(scaled(loops, -0.5));
-  if (with_matrix == Sites::all) return add_antihermitian(force, links, sums);
+void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, double factor,
+                    Sites with_matrix) {
+  const std::vector<PathSum> sums = loops_by_link(loops);
+  const Blend blend{.scale = -factor / 2};
+  if (with_matrix == Sites::all) return add_antihermitian(force, links, sums, blend);
   for (const Sites parity : parities) {
     std::vector<PathSum> counted = sums;
     for (PathSum& sum : counted)
@@ -82,7 +67,7 @@ void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Si
         const auto matrix = std::ranges::find_if(loop.steps, [](int step) { return step >= site_matrix(0); });
         return ((matrix - loop.steps.begin()) % 2 == 0) != (parity == with_matrix);
       });
-    add_antihermitian(force[parity], links, counted);
+    add_antihermitian(force[parity], links, counted, blend);
   }
 }
 

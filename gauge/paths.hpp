@@ -21,6 +21,8 @@ constexpr int site_matrix(int which) { return 2 * (axes + which); }
 struct EndFactors {
   /// For a path that touches slice 0, one that touches the far boundary, and one that touches neither.
   double start = 1, end = 1, inside = 1;
+
+  bool operator==(const EndFactors&) const = default;
 };
 
 /// The product of links from a site along these directions. A backward step is the adjoint of its link.
@@ -36,6 +38,7 @@ struct Path {
   /// Whether the path ignores any boundary, and takes the stored links as if time were periodic.
   bool wraps = false;
 
+  bool operator==(const Path&) const = default;
   bool is_spatial() const {
     return std::ranges::none_of(steps, [](int step) { return step / 2 == time_axis; });
   }
@@ -53,8 +56,14 @@ using PathKernel = void (*)(const abi::PathSum&, Range steps);
 /// With the usual kernel, an `out` that has too few components for whole matrices gets the first rows of each.
 void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel);
 
-/// Adds the traceless anti-Hermitian part of sums[i] to matrix i. Collective.
-void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums);
+/// out = keep out + scale result
+struct Blend {
+  double keep = 1, scale = 1;
+};
+/// Adds the traceless anti-Hermitian part of sums[i] to matrix i. A factor that changes from call to call
+/// belongs in `blend`, because the paths are made ready again whenever their weights change. Collective.
+void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums,
+                       const Blend& blend = {});
 
 PathSum scaled(PathSum sum, double factor);
 /// Gives the paths within a time slice the factors `spatial`, and the others `temporal`.
@@ -66,9 +75,11 @@ PathSum wrapping(PathSum sum);
 /// with a forward link along mu.
 std::vector<PathSum> loops_by_link(const PathSum& loops);
 
-/// Adds the force of Re tr of these closed paths, summed over sites, with the site matrices held fixed. A loop
-/// that contains a site matrix counts only where that matrix lies on the sites `with_matrix`. Collective.
-void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, Sites with_matrix = Sites::all);
+/// Adds `factor` times the force of Re tr of these closed paths, summed over sites, with the site matrices held
+/// fixed. A loop that contains a site matrix counts only where that matrix lies on the sites `with_matrix`.
+/// Collective.
+void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, double factor = 1,
+                    Sites with_matrix = Sites::all);
 
 /// The loops that belong to one site: a plaquette in each of the 6 planes, and two rectangles in each plane,
 /// one with its long side along each axis.

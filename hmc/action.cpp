@@ -85,4 +85,15 @@ void Action::force(MatrixSpan out, int level) {
   clear_fixed_links(out);
 }
 
+void Action::add_force(MatrixSpan momenta, int level, double factor, MatrixSpan work) {
+  const bool has_quarks = std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0;
+  if (level != gauge_level_ || has_quarks || !transformation_.is_identity()) {
+    force(work, level);
+    return combine(momenta, 1, factor, work);
+  }
+  // The gauge force alone is the most frequent one, and needs no field of its own.
+  gauge_.add_force(momenta, links_, factor);
+  clear_fixed_links(momenta);
+}
+
 }  // namespace ql

@@ -41,6 +41,8 @@ class Action {
   double refresh(TrajectoryNoise& noise);
   double value();
   void force(MatrixSpan out, int level);
+  /// Adds `factor` times that force to the momenta, and may overwrite `work`.
+  void add_force(MatrixSpan momenta, int level, double factor, MatrixSpan work);
   /// Whether `value` has found any monomial outside the range of its rational approximation.
   bool is_outrun() const;
 

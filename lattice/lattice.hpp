@@ -25,6 +25,7 @@
 namespace ql {
 
 class FusedStencil;
+class PathProgram;
 class Stencil;
 
 struct LatticeSettings {
@@ -102,6 +103,9 @@ class Lattice {
   /// The stencil that fuses two nearest-neighbour Dslashes, of which the second writes the parity `target`.
   FusedStencil& fused_stencil(Precision precision, Sites target);
 
+  /// The sums of paths that have been made ready on this lattice, the oldest first.
+  std::vector<std::shared_ptr<const PathProgram>>& path_programs() { return path_programs_; }
+
   /// The time spent in each phase, summed over all sweeps that exchanged halos.
   SweepTimes& sweep_times() { return sweep_times_; }
 
@@ -135,6 +139,7 @@ class Lattice {
            std::unique_ptr<Stencil>>
       stencils_;
   std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
+  std::vector<std::shared_ptr<const PathProgram>> path_programs_;
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;
   SumSpace sum_space_;

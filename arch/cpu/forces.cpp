@@ -9,6 +9,7 @@ using namespace kernels;
 
 constinit const abi::ForceKernels forces{
     .add_antihermitian = add_antihermitian<Complex64>,
+    .move_links = exponentiate<Complex64, Rounding::fastest>,
     .dslash = dslash_force<Complex64>,
     .pack = wilson_pack<Format64>,
     .leaf_factors = leaf_factors<Complex64>,

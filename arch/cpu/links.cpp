@@ -1,6 +1,6 @@
-#include "kernels/gauge/links.hpp"
 #include "arch/cpu/target.hpp"
 #include "kernels/gauge/group.hpp"
+#include "kernels/gauge/paths.hpp"
 
 namespace ql::arch::QL_TARGET {
 
@@ -8,7 +8,8 @@ using namespace kernels;
 
 constinit const abi::LinkKernels links{
     .path_sum = path_sum<Complex64>,
-    .rotate = rotate_links<Complex64>,
+    .exponentiate = exponentiate<Complex64, Rounding::same_everywhere>,
+    .project = project_to_group<Complex64>,
     .trace = trace<Complex64>,
     .pack = pack_whole<Format64, abi::matrix_size>,
 };

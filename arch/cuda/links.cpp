@@ -10,7 +10,7 @@ template <auto sweep>
 void queue_paths(const abi::PathSum& args, abi::Range steps) {
   Queue queue;
   abi::PathSum own = args;
-  own.paths = queue.upload(args.paths, args.path_count);
+  own.operations = queue.upload(args.operations, args.operation_count);
   launch<sweep_of_one<sweep, abi::PathSum>>(queue, own, grid_of(steps));
 }
 
@@ -28,7 +28,8 @@ void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
 
 constinit const abi::LinkKernels links{
     .path_sum = queue_paths<path_sum<Complex64>>,
-    .rotate = spread<rotate_links<Complex64>>,
+    .exponentiate = spread<exponentiate<Complex64, Rounding::same_everywhere>>,
+    .project = spread<project_to_group<Complex64>>,
     .trace = queue_trace,
     .pack = spread<pack_whole<Format64, abi::matrix_size>>,
 };

@@ -4,7 +4,7 @@
 #include "arch/cpu/target.hpp"
 #include "arch/scalar/reference.hpp"
 #include "kernels/abi/clover.hpp"
-#include "kernels/gauge/links.hpp"
+#include "kernels/gauge/paths.hpp"
 
 namespace ql::arch::scalar {
 namespace {

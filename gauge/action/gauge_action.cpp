@@ -1,7 +1,7 @@
 #include "gauge/action/gauge_action.hpp"
 
 #include "gauge/observables/observables.hpp"
-#include "gauge/path_program.hpp"
+#include "gauge/path_weights.hpp"
 
 namespace ql {
 namespace {
@@ -62,8 +62,8 @@ double GaugeAction::value(MatrixView links) const {
          (mean_weight(all, geometry) - mean_loop_sum(links, all));
 }
 
-void GaugeAction::add_force(MatrixSpan force, MatrixView links) const {
-  add_loop_force(force, links, scaled(loops(links.lattice().time_boundary()), -beta / abi::colours));
+void GaugeAction::add_force(MatrixSpan force, MatrixView links, double factor) const {
+  add_loop_force(force, links, loops(links.lattice().time_boundary()), -factor * beta / abi::colours);
 }
 
 }  // namespace ql

@@ -32,7 +32,7 @@ struct GaugeAction {
 
   /// `value` and `add_force` are collective.
   double value(MatrixView links) const;
-  void add_force(MatrixSpan force, MatrixView links) const;
+  void add_force(MatrixSpan force, MatrixView links, double factor = 1) const;
 
  private:
   /// Gives plaquettes or rectangles, or their staples, their weights.

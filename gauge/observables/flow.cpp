@@ -46,11 +46,10 @@ void flow_step(MatrixSpan links, double step, MatrixSpan work) {
   struct Stage {
     double kept, fresh, moved;
   };
+  const std::vector<PathSum> plaquettes = plaquettes_on(links.lattice().time_boundary(), {}, axes, 1);
   for (const Stage stage : {Stage{0, 1, 0.25}, Stage{-17.0 / 36, 8.0 / 9, 1}, Stage{-1, 0.75, 1}}) {
-    combine(work, stage.kept, 0, work);
-    add_antihermitian(work, links,
-                      plaquettes_on(links.lattice().time_boundary(), {}, axes, stage.fresh * step));
-    exponentiate_onto(links, work, stage.moved);
+    add_antihermitian(work, links, plaquettes, {stage.kept, stage.fresh * step});
+    move_links(links, work, stage.moved);
   }
 }
 

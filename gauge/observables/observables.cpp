@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "gauge/path_program.hpp"
+#include "gauge/path_weights.hpp"
 #include "lattice/blas/time_slices.hpp"
 
 namespace ql {

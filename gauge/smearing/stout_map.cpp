@@ -82,7 +82,7 @@ void StoutMap::pull_back(MatrixSpan force, Jacobian jacobian) {
         loop.steps.push_back(site_matrix(i) ^ 1);
         loops.push_back(loop);
       }
-    add_loop_force(force, work, loops, layer.sites);
+    add_loop_force(force, work, loops, 1, layer.sites);
   });
 }
 

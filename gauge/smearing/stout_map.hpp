@@ -28,6 +28,8 @@ class StoutMap {
 
   StoutMap(Lattice& lattice, const Smearing& smearing, Order order);
 
+  bool is_identity() const { return levels_.empty(); }
+
   /// Returns the smeared links, which stay valid until the next call. With no steps it returns `links` itself.
   MatrixView apply(MatrixView links);
 

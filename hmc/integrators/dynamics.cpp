@@ -14,10 +14,9 @@ Dynamics::Dynamics(Action& action, TrajectorySettings settings)
 double Dynamics::refresh(TrajectoryNoise& noise) {
   // The traceless anti-Hermitian part of a Gaussian matrix has a unit Gaussian coefficient for each generator.
   noise.fill(force_);
-  zero(momenta_);
   std::vector<PathSum> each(axes);
   for (int mu = 0; mu < axes; ++mu) each[mu] = {Path{{forward(mu)}}};
-  add_antihermitian(momenta_, force_, each);
+  add_antihermitian(momenta_, force_, each, {.keep = 0});
   clear_fixed_links(momenta_);
   return kinetic_energy() + action_.refresh(noise);
 }
@@ -31,24 +30,22 @@ void Dynamics::integrate() {
 void Dynamics::settle_kicks() {
   for (int level = 0; level < std::ssize(owed_); ++level) {
     if (owed_[level] == 0) continue;
-    action_.force(force_, level);
-    combine(momenta_, 1, -std::exchange(owed_[level], 0), force_);
+    action_.add_force(momenta_, level, -std::exchange(owed_[level], 0), force_);
   }
 }
 
 void Dynamics::kick_with_gradient(int level, double step) {
   copy(saved_links_, action_.links());
   action_.force(force_, level);
-  exponentiate_onto(action_.changed_links(), force_, -step * step / 24);
-  action_.force(force_, level);
-  combine(momenta_, 1, -2 * step / 3, force_);
+  move_links(action_.changed_links(), force_, -step * step / 24);
+  action_.add_force(momenta_, level, -2 * step / 3, force_);
   copy(action_.changed_links(), saved_links_);
 }
 
 void Dynamics::evolve(int level, double time) {
   if (level == std::ssize(owed_)) {
     settle_kicks();
-    exponentiate_onto(action_.changed_links(), momenta_, time);
+    move_links(action_.changed_links(), momenta_, time);
     return;
   }
   const Integrator integrator = settings_.integrator;

@@ -68,8 +68,10 @@ struct LogJacobian {
 };
 
 struct ForceKernels {
-  /// Adds TA of each sum to the output.
+  /// Sets each output to `keep` times its old value, plus `scale` times TA of its sum.
   void (*add_antihermitian)(const PathSum&, Range steps);
+  /// The same as LinkKernels::exponentiate, but with fused multiply-adds.
+  void (*move_links)(const Rotate&, Range vectors);
   void (*dslash)(const DslashForce&, Range steps);
   /// Packs the half spinors that `dslash` reads.
   void (*pack)(const Pack&, Range records);

@@ -5,32 +5,45 @@
 
 namespace ql::abi {
 
-struct Factor {
-  int neighbour;  ///< If this is negative, the factor is one of PathSum::far_links.
-  int matrix;     ///< The index of the matrix among those of the neighbour's site.
+/// A matrix that an operation reads.
+struct Operand {
+  static constexpr int far_link = -1, temporary = -2, none = -3;
+
+  /// A neighbour in the stencil table, or else one of the three values above.
+  int place;
+  /// The index of the matrix among those of the neighbour's site, of PathSum::far_links, or of the temporaries.
+  int matrix;
   bool adjoint;
+  /// Whether no earlier operation has read this matrix of this neighbour.
+  bool is_new;
 };
 
-constexpr int max_factors = 8;
+constexpr int path_temporaries = 8;
 
-struct Path {
-  int output;  ///< The paths of one output follow one another.
+/// temporary[target] = weight left right, or that is added to it. `right` may be Operand::none.
+struct PathOperation {
+  Operand left, right;
+  int target;
+  bool adds;
   double weight;
   /// The row of PathSum::slice_weights that takes the place of `weight`, or negative if none does.
   int slice_weights;
-  int length;
-  Factor factor[max_factors];
+  /// The output that the target holds after this operation, or negative if it holds none yet.
+  int output;
 };
 
-/// Each output matrix is a weighted sum of products of matrices from nearby sites.
+/// Each output matrix is a weighted sum of products of matrices from nearby sites, given as a list of
+/// operations.
 struct PathSum {
   StencilTable table;  ///< Its halo holds whole sites.
   void* out;
   const void* in;
   int outputs, inputs;  ///< Matrices per site.
   int output_rows;      ///< Only this many rows of each output are stored.
-  int path_count;
-  const Path* paths;
+  int operation_count;
+  const PathOperation* operations;
+  /// Only ForceKernels::add_antihermitian uses these two.
+  double keep, scale;
   /// The remaining members serve boundaries in time. All three are in the back end's memory.
   /// [vector][axis]: the local coordinates of lane 0 of the output.
   const std::int32_t* first_sites;
@@ -48,29 +61,24 @@ struct Trace {
   Sums sums;
 };
 
-/// How any matrix X is turned into one of SU(N).
-enum class ToGroup {
-  /// The exponential of the traceless part of (X - X^dagger) / 2.
-  exponential,
-  /// X (X^dagger X)^(-1/2), over the principal N-th root of its determinant. Not finite if X is singular.
-  projection,
-};
-
-/// For each matrix X that a site has in `sums`, maps offset + scale X into SU(N), and multiplies the site's
-/// link with the same index by the result, from the left.
+/// For each matrix X that a site has in `sums`, maps X into SU(N), and multiplies the site's link with the same
+/// index by the result, from the left.
 struct Rotate {
   void* links;
   const void* sums;
   int links_per_site, sums_per_site;
-  double offset, scale;
-  ToGroup map;
+  double number;  ///< Each map says how it uses this.
   int live_lanes;
 };
 
 /// No multiply-add is fused, so that links evolve to the same bits on every back end.
 struct LinkKernels {
   void (*path_sum)(const PathSum&, Range steps);
-  void (*rotate)(const Rotate&, Range vectors);
+  /// The map is the exponential of `number` times the traceless part of (X - X^dagger) / 2.
+  void (*exponentiate)(const Rotate&, Range vectors);
+  /// With Y = number + X, the map is Y (Y^dagger Y)^(-1/2), over the principal N-th root of its determinant. It
+  /// is not finite if Y is singular.
+  void (*project)(const Rotate&, Range vectors);
   void (*trace)(const Trace&, Range vectors);
   void (*pack)(const Pack&, Range records);
 };

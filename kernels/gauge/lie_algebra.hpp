@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gauge/group.hpp"
+#include "kernels/gauge/paths.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -9,9 +10,8 @@ namespace {
 constexpr int generators = abi::matrix_size - 1;
 
 template <class C>
-QL_CPU_NOINLINE Matrix<C> fast_product(Matrix<C> a, const Matrix<C>& b) {
-  multiply<Rounding::fastest>(a, b);
-  return a;
+inline QL_INLINE Matrix<C> fast_product(const Matrix<C>& a, const Matrix<C>& b) {
+  return product<Rounding::fastest>(a, b);
 }
 
 /// a + factor b
@@ -182,8 +182,14 @@ template <class C>
 void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
     sum_paths_at<C, Rounding::fastest>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
-      accumulate(args.out, std::int64_t{args.table.vectors[step]} * args.outputs + output, 1,
-                 traceless_antihermitian(sum));
+      const auto index = [&](std::int64_t at)
+                             QL_LAMBDA { return std::int64_t{args.table.vectors[at]} * args.outputs + output; };
+      prefetch<Reuse::soon, Matrices<C>::bytes>(Matrices<C>::address(args.out, index(step + 1)));
+      const Matrix<C> part = traceless_antihermitian(sum, args.scale);
+      // An output that is not kept may hold anything.
+      Matrices<C>::write(
+          args.out, index(step),
+          args.keep == 0 ? part : plus(part, args.keep, Matrices<C>::read(args.out, index(step))));
     });
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 template <class C>
 inline QL_INLINE Matrix<C> exponent_of(double rho, const Matrix<C>& omega) {
-  return affine(C::splat(0), C::splat(-rho), traceless_antihermitian(omega));
+  return traceless_antihermitian(omega, -rho);
 }
 
 /// The factor K in the Jacobian of a stout step on one link.

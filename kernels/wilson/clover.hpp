@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/abi/clover.hpp"
-#include "kernels/gauge/links.hpp"
+#include "kernels/gauge/paths.hpp"
 #include "kernels/simd/storage.hpp"
 #include "kernels/wilson/diagonal_term.hpp"
 #include "kernels/wilson/spin.hpp"
