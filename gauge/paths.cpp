@@ -111,11 +111,9 @@ PathSum staples(int mu) {
 
 PathSum clover_leaves(int mu, int nu) {
   PathSum sum;
-  std::vector<int> loop{forward(mu), forward(nu), backward(mu), backward(nu)};
-  for (int leaf = 0; leaf < 4; ++leaf) {
-    sum.push_back({loop});
-    std::ranges::rotate(loop, loop.begin() + 1);
-  }
+  for (const int first : {forward(mu), backward(mu)})
+    for (const int second : {forward(nu), backward(nu)})
+      sum.push_back({{first, second, first ^ 1, second ^ 1}, {}, first % 2 == second % 2 ? 1.0 : -1.0});
   return sum;
 }
 

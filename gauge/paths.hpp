@@ -92,7 +92,8 @@ PathSum temporal_plaquettes();
 /// The six staples that close a plaquette on U_mu(x): from x + mu back to x.
 PathSum staples(int mu);
 
-/// The four plaquettes at a site that begin along mu and turn towards nu.
+/// A sum with the same anti-Hermitian part as that of the four plaquettes at a site that turn from mu towards
+/// nu. Two of them are taken backwards and with a minus sign, so that each shares its first link with another.
 PathSum clover_leaves(int mu, int nu);
 
 }  // namespace ql

@@ -26,8 +26,9 @@ class QuarkForce {
   // Operators add their forces through the functions below.
 
   MatrixSpan direct() const { return force_; }
-  /// The matrices Gamma, one for each site and plane, of the term Re tr(Gamma times the plane's clover leaves).
-  /// Operators add to Gamma, and `finish` computes the force of that term once for the whole sum.
+  /// The anti-Hermitian matrices Gamma, one for each site and plane, of the term Re tr(Gamma times the plane's
+  /// clover leaves). Operators add to Gamma, and `finish` computes the force of that term once for the whole
+  /// sum.
   abi::SomeMatrices leaf_factors(Sites sites);
   Workspace& workspace() { return workspace_; }
 

@@ -20,7 +20,7 @@ void assemble(CloverSpan clover, MatrixView links, PlaneWeights weights, EndTerm
   for (int mu = 0; mu < axes; ++mu)
     for (int nu = mu + 1; nu < axes; ++nu)
       for (Path& leaf : sums.emplace_back(clover_leaves(mu, nu)))
-        leaf.weight = nu == time_axis ? weights.temporal : weights.spatial;
+        leaf.weight *= nu == time_axis ? weights.temporal : weights.spatial;
   sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
   if (!links.lattice().time_boundary().is_periodic())
     run_at_sites(clover, links.lattice().backend().sites->bound_clover, {clover.data(), ends.first, ends.last});
