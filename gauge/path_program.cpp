@@ -54,7 +54,8 @@ void PathProgram::store_tables() {
   far_links_ = {*lattice_.backend().memory, links};
 }
 
-void PathProgram::run(FieldSpan out, MatrixView links, PathKernel kernel, const Blend& blend) const {
+void PathProgram::run(FieldSpan out, MatrixView links, PathKernel kernel, const Blend& blend,
+                      const VectorFilter& filter) const {
   const abi::LinkKernels& kernels = *lattice_.backend().links;
   const auto outputs = static_cast<int>(sums_.size());
   const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack(args, records); };
@@ -72,6 +73,8 @@ void PathProgram::run(FieldSpan out, MatrixView links, PathKernel kernel, const 
                             .operations = factored_.operations.data(),
                             .keep = blend.keep,
                             .scale = blend.scale,
+                            .classes = filter.classes,
+                            .wanted_classes = filter.wanted,
                             .first_sites = lattice_.site_maps(Precision::f64).on_backend(sites_).first_sites,
                             .slice_weights = slice_weights_.data(),
                             .weight_rows = static_cast<int>(factored_.rows.size()),

@@ -13,7 +13,8 @@ class PathProgram {
   /// uses the same few at every step.
   static const PathProgram& of(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites);
 
-  void run(FieldSpan out, MatrixView links, PathKernel kernel, const Blend& blend) const;
+  void run(FieldSpan out, MatrixView links, PathKernel kernel, const Blend& blend = {},
+           const VectorFilter& filter = {}) const;
 
  private:
   PathProgram(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites);

@@ -5,13 +5,14 @@
 #include "gauge/path_program.hpp"
 
 namespace ql {
-void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums) {
+void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const VectorFilter& filter) {
   ensure(matrices_per_site(out) == std::ssize(sums), "each sum has its matrix");
-  sum_paths(out, links, sums, out.lattice().backend().links->path_sum);
+  const PathKernel kernel = out.lattice().backend().links->path_sum;
+  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, {}, filter);
 }
 
 void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel) {
-  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, {});
+  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel);
 }
 
 void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const Blend& blend) {

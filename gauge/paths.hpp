@@ -46,9 +46,16 @@ struct Path {
 
 using PathSum = std::vector<Path>;
 
+/// Sorts the vectors of a field into classes, of which only some are wanted. See abi::PathSum::classes.
+struct VectorFilter {
+  const std::uint8_t* classes = nullptr;
+  unsigned wanted = 0;
+};
+
 /// Sets matrix i at each site of `out` to the value of sums[i] at that site. The result is the same, bit for
 /// bit, on every back end. Collective.
-void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums);
+void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums,
+               const VectorFilter& filter = {});
 
 /// A kernel that takes the place of the usual one in sum_paths, and makes something else of each site's sums,
 /// such as a clover term.

@@ -3,10 +3,26 @@
 #include <algorithm>
 
 #include "gauge/paths.hpp"
+#include "kernels/sites/heat_bath.hpp"
 #include "lattice/field/random.hpp"
 
 namespace ql {
 namespace {
+
+/// For each vector of one parity, a bit for each class of its links along mu. As a rule a vector has only one
+/// class.
+Buffer rectangle_classes(const Lattice& lattice, Sites parity, int mu) {
+  const abi::SiteMap map = lattice.site_maps(Precision::f64).on_cpu(parity);
+  Buffer stored;
+  lattice.comm().together([&] {
+    std::vector<std::uint8_t> classes(lattice.tiling(Precision::f64).vectors());
+    for (std::int64_t vector = 0; vector < std::ssize(classes); ++vector)
+      for (int lane = 0; lane < map.live_lanes; ++lane)
+        classes[vector] |= 1U << kernels::rectangle_class({map, vector, lane}, mu);
+    stored = {*lattice.backend().memory, classes};
+  });
+  return stored;
+}
 
 /// Updates every link once, by the heat-bath if it is given the stream for U_x and otherwise by
 /// over-relaxation. Links are updated in parallel only if they share no loop of the action.
@@ -21,9 +37,10 @@ void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi:
     if (const FieldShape shape = matrix_shape(static_cast<int>(sums.size()));
         !staples || staples->shape() != shape)
       staples.emplace(links.lattice(), shape);
-    for (const Sites parity : parities)
+    for (const Sites parity : parities) {
+      const Buffer of_vectors = classes > 1 ? rectangle_classes(links.lattice(), parity, mu) : Buffer();
       for (int turn = 0; turn < classes; ++turn) {
-        sum_paths((*staples)[parity], links, sums);
+        sum_paths((*staples)[parity], links, sums, {of_vectors.as<std::uint8_t>(), 1U << turn});
         abi::UpdateLinks args{.links = links[parity].data(),
                               .staples = (*staples)[parity].data(),
                               .mu = mu,
@@ -38,6 +55,7 @@ void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi:
         args.acceptance.stream += mu;
         run_at_sites(links[parity], links.lattice().backend().sites->update_links, args);
       }
+    }
   }
 }
 

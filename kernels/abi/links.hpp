@@ -44,6 +44,10 @@ struct PathSum {
   const PathOperation* operations;
   /// Only ForceKernels::add_antihermitian uses these two.
   double keep, scale;
+  /// If `classes` is not null, LinkKernels::path_sum passes over a vector unless classes[vector] has a bit in
+  /// common with `wanted_classes`. The array is in the back end's memory.
+  const std::uint8_t* classes;
+  unsigned wanted_classes;
   /// The remaining members serve boundaries in time. All three are in the back end's memory.
   /// [vector][axis]: the local coordinates of lane 0 of the output.
   const std::int32_t* first_sites;

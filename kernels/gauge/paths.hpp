@@ -127,7 +127,9 @@ inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, 
 template <class C>
 QL_DEVICE void path_sum(const abi::PathSum& args, abi::Range steps) {
   const int stored = args.output_rows * abi::colours;
-  for (std::int64_t step = steps.begin; step < steps.end; ++step)
+  for (std::int64_t step = steps.begin; step < steps.end; ++step) {
+    if (args.classes != nullptr && (args.classes[args.table.vectors[step]] & args.wanted_classes) == 0)
+      continue;
     sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
       const auto place = [&](std::int64_t at) QL_LAMBDA {
         return Vectors<C>::address(args.out,
@@ -136,6 +138,7 @@ QL_DEVICE void path_sum(const abi::PathSum& args, abi::Range steps) {
       prefetch<Reuse::soon, Matrices<C>::bytes>(place(step + 1));
       Floating<C>::write(place(step), stored, [&](int k) QL_LAMBDA { return sum[k]; });
     });
+  }
 }
 
 }  // namespace
