@@ -27,7 +27,7 @@ const PathProgram& PathProgram::of(Lattice& lattice, const std::vector<PathSum>&
 
 PathProgram::PathProgram(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites)
     : lattice_(lattice), sums_(sums), sites_(sites), factored_(sums, lattice.geometry()) {
-  if (!factored_.rows.empty()) store_tables();
+  if (!lattice.time_boundary().is_periodic()) store_tables();
 }
 
 void PathProgram::store_tables() {
