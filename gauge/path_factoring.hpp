@@ -2,7 +2,7 @@
 // end.
 //
 // The six plaquettes of a link's force all begin with that link, so they take 13 products in place of 18. With
-// rectangles the force takes 61 in place of 108.
+// rectangles the force takes 63 in place of 108.
 #pragma once
 
 #include "gauge/paths.hpp"

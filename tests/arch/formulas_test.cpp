@@ -75,11 +75,18 @@ TEST_CASE("the link kernels give the exponential, the polar projection and the a
   const Array w = formula(4, std::ssize(u));
   const MatrixField sums = imported_links(lattice, w);
 
-  const MatrixField rotated = imported_links(lattice, u);
-  exponentiate_onto(rotated, sums, 0.7);
-  CHECK(distance(plain_numbers(rotated), on_every_link([&](std::int64_t k) {
-                   return exponential_of(0.7 * traceless_antihermitian(Dense(3, w, k))) * Dense(3, u, k);
-                 })) < 1e-14);
+  // The smaller exponents lie on both sides of the norm above which they are halved.
+  for (const double scale : {0.0, 0.1, 0.7}) {
+    const Array expected = on_every_link([&](std::int64_t k) {
+      return exponential_of(scale * traceless_antihermitian(Dense(3, w, k))) * Dense(3, u, k);
+    });
+    const MatrixField rotated = imported_links(lattice, u);
+    exponentiate_onto(rotated, sums, scale);
+    CHECK(distance(plain_numbers(rotated), expected) < 1e-14);
+    const MatrixField moved = imported_links(lattice, u);
+    move_links(moved, sums, scale);
+    CHECK(distance(plain_numbers(moved), expected) < 1e-14);
+  }
 
   const MatrixField projected = imported_links(lattice, u);
   project_onto(projected, sums, 3);

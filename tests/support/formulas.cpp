@@ -94,7 +94,7 @@ Dense projected_to_group(const Dense& x) {
   return std::polar(1.0, -std::arg(determinant_of(y)) / x.n) * y;
 }
 
-Dense link_product(const Array& links, const Coord& dims, Coord x, std::initializer_list<int> steps) {
+Dense link_product(const Array& links, const Coord& dims, Coord x, const std::vector<int>& steps) {
   Dense product(3, 1);
   for (const int step : steps) {
     const Coord next = stepped(x, step, dims);

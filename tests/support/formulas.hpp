@@ -35,7 +35,7 @@ Dense exponential_of(const Dense& a);
 Dense projected_to_group(const Dense& x);
 
 /// The product of the links from x along some steps, where 2 mu is forward and 2 mu + 1 is backward.
-Dense link_product(const Array& links, const Coord& dims, Coord x, std::initializer_list<int> steps);
+Dense link_product(const Array& links, const Coord& dims, Coord x, const std::vector<int>& steps);
 /// One step of stout smearing in four dimensions.
 Array stout_links(const Array& links, const Coord& dims, double rho);
 
