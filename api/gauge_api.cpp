@@ -42,7 +42,7 @@ int ql_gauge_read(ql_gauge* gauge, const char* path, const char* options) {
     const Lattice& lattice = *gauge->lattice;
     const std::string name = agreed_path(lattice, path);
     const Options given = agreed_options(lattice, options::file, options);
-    ReadSettings settings = read_settings(given, lattice.geometry().global, lattice.time_boundary());
+    ReadSettings settings = read_settings(given, lattice.geometry().global);
     // By default fat and long links are accepted, since a program may want them for a staggered operator.
     if (!given.given("unitarity")) settings.unitarity = Unitarity::verify_unless_fat;
     GaugeFile file(lattice.comm(), name, settings);

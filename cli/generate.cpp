@@ -50,6 +50,7 @@ Json run_generate(const Invocation& invocation) {
   RunSettings settings = run_settings(invocation);
   const Links links = links_for_run(invocation);
   Lattice& lattice = *links.lattice;
+  check_writable(settings.files.write.format, lattice.time_boundary());
   std::ranges::copy(lattice.time_boundary().words(), std::back_inserter(settings.identity));
   const ChainState last = run_chain(lattice, settings, [&] { return start_of(invocation, links); });
   const History& history = last.history;

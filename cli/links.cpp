@@ -16,7 +16,9 @@ TimeBoundary completed_boundary(TimeBoundary given, const Options& flags, const 
                                 const GaugeFile& file) {
   if (!flags.given("time_boundary")) given.kind = shown.kind;
   if (!flags.given("phi") && given.starts_sf()) given.phi = shown.phi;
-  if (!flags.given("phi_end") && given.ends_sf() && shown.ends_sf() && !file.header().counts_far_slice())
+  if (flags.given("phi_end") || !given.ends_sf()) return given;
+  given.phi_end = shown.phi_end;
+  if (shown.ends_sf() && !file.header().time_boundary && !file.header().counts_far_slice())
     refuse(
         "{}: the links have time_boundary={}, but the {} format does not confirm the angles of the far "
         "boundary: give phi_end, or checksum=ignore to take the links as periodic",
@@ -42,7 +44,7 @@ Links read_links(const Invocation& invocation, const std::string& path) {
   LatticeSettings settings = invocation.lattice_settings();
   const TimeBoundary given = settings.time_boundary;
   const Options flags = invocation.options(options::lattice);
-  GaugeFile file(*invocation.comm, path, read_settings(invocation.options(options::file), dims, given));
+  GaugeFile file(*invocation.comm, path, read_settings(invocation.options(options::file), dims));
   if (!flags.given("time_boundary")) settings.time_boundary = {};
   Links links = empty_links(invocation, file.header().dims, settings);
   {

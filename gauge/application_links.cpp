@@ -62,12 +62,10 @@ void ApplicationLinks::import_to(GaugeField& gauge) const {
   }
   MatrixField links = as_given(gauge.lattice());
   // Only openQCD's layout keeps the links on odd sites. Other applications may apply the periodic operator to
-  // links that look like those of a boundary, but openQCD drops the quarks there. A program keeps its boundary,
-  // so the costly search is needed only once.
+  // links that look like those of a boundary, but openQCD drops the quarks there.
   const bool is_openqcd = sites_ != Sites::all;
   if (is_openqcd || !geometry_.time_boundary.is_periodic())
-    BoundaryMarks(links, is_openqcd && !gauge.has_links() ? BoundaryMarks::Search::plaquettes
-                                                          : BoundaryMarks::Search::links)
+    BoundaryMarks(links, is_openqcd ? BoundaryMarks::Search::plaquettes : BoundaryMarks::Search::links)
         .require_fit();
   gauge.import_links(std::move(links), removed);
 }

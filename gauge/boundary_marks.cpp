@@ -20,8 +20,7 @@ bool is_cut_after_last_slice(MatrixView links) {
   // Re tr P / N scatters by at most 1 / N, so the difference of two slices is noise only below this.
   const double noise =
       5.0 / abi::colours / std::sqrt(3.0 * static_cast<double>(links.lattice().geometry().slice_volume()));
-  const double last = std::abs(means[means.size() - 1]);
-  return last < noise && means[means.size() - 2] - last > 0.15 + noise;
+  return means[means.size() - 2] - means[means.size() - 1] > 0.05 + noise;
 }
 
 /// Restores an angle that was typed with up to twelve decimals, if it is within the rounding error of a link.
@@ -41,12 +40,14 @@ BoundaryMarks::BoundaryMarks(MatrixView links, Search search) : own_(links.latti
       {links.data(), boundary_links(geometry, own_.phi), static_cast<int>(longest - geometry.global.data())});
   has_own_start_ = found[Marks::start_error] < beyond_rounding;
   holds_phases_ = found[Marks::spatial_phase] > 0;
+  if (found[Marks::start_off_diagonal] == 0)
+    for (int i = 0; i < 2; ++i)
+      start_angles_[i] = as_typed(*longest * (found[Marks::first_angle + i] - Marks::angle_offset), *longest);
   if (found[Marks::closing_entry] == 0) {
     found_.kind = TimeBoundary::Kind::open;
   } else if (found[Marks::start_off_diagonal] == 0 && found[Marks::next_off_diagonal] > beyond_rounding) {
     found_.kind = TimeBoundary::Kind::sf;
-    for (int i = 0; i < 2; ++i)
-      found_.phi[i] = as_typed(*longest * (found[Marks::first_angle + i] - Marks::angle_offset), *longest);
+    found_.phi = start_angles_;
   } else if (search == Search::plaquettes && is_cut_after_last_slice(links)) {
     found_.kind = TimeBoundary::Kind::open_sf;
   }
@@ -60,16 +61,20 @@ void BoundaryMarks::require_fit() const {
       "0"};
   if (!found_.is_periodic() && found_.kind != own_.kind)
     fail(Status::unsupported, "the links have {}, but the lattice has time_boundary={}: give it {}{}",
-         marks[static_cast<int>(found_.kind)], own_.name(), fmt::join(found_.words(), " "),
+         marks[static_cast<int>(found_.kind)], own_.name(), found_.text(),
          found_.ends_sf() ? ", and phi_end unless that is 0,0" : "");
   // The links of slice N would lack the phases, which would then not cancel in the loops that run along it.
   if (own_.ends_sf() && holds_phases_)
     refuse(
         "the spatial links hold phases, which a Schroedinger-functional boundary cannot take: name them in the "
         "layout's link_spread, and give them to the operator as twist");
-  if (found_.starts_sf() && !has_own_start_)
-    fail(Status::mismatch, "the links of slice 0 are not those of phi={}: at the origin they have phi={}",
-         fmt::join(own_.phi, ","), fmt::join(found_.phi, ","));
+  // Unit links may start a run with any angles. A classical background field may not, although it is all
+  // diagonal.
+  if (own_.starts_sf() && !has_own_start_ && (found_.starts_sf() || start_angles_ != TimeBoundary::Angles{}))
+    fail(Status::mismatch,
+         "the links of slice 0 are diagonal, but are not the SU(N) matrices of phi={}: at the origin they have "
+         "phi={}",
+         fmt::join(own_.phi, ","), fmt::join(start_angles_, ","));
 }
 
 }  // namespace ql

@@ -10,7 +10,8 @@ namespace ql {
 ///
 /// - open: the links in t on the last slice are zero.
 /// - sf: the spatial links are diagonal on slice 0, but not on slice 1. They give phi.
-/// - open-sf: the plaquettes that would join the last slice to slice 0 are far below those one slice earlier.
+/// - open-sf: the plaquettes that would join the last slice to slice 0 are significantly below those one slice
+/// earlier.
 ///
 /// Links without any of these marks may still have a boundary, if they are random or all diagonal.
 class BoundaryMarks {
@@ -28,6 +29,8 @@ class BoundaryMarks {
 
  private:
   TimeBoundary own_, found_;
+  /// The angles of the links at the origin, if all the spatial links of slice 0 are diagonal.
+  TimeBoundary::Angles start_angles_{};
   bool has_own_start_, holds_phases_;
 };
 

@@ -19,9 +19,13 @@ MatrixField links_in(Lattice& lattice, GaugeFile& file) {
 }  // namespace
 
 FileLinks::FileLinks(Lattice& lattice, GaugeFile& file)
-    : file_(file), links_(links_in(lattice, file)), marks_(links_, BoundaryMarks::Search::plaquettes) {}
+    : file_(file),
+      links_(links_in(lattice, file)),
+      marks_(links_,
+             file.header().time_boundary ? BoundaryMarks::Search::links : BoundaryMarks::Search::plaquettes) {}
 
 TimeBoundary FileLinks::boundary() const {
+  if (const auto& named = file_.header().time_boundary) return *named;
   // Other codes than openQCD may have their own Schroedinger functional, whose files must stay readable as they
   // stand.
   const bool is_overruled = marks_.boundary().ends_sf() && file_.ignores_checksum() &&
@@ -60,7 +64,12 @@ void FileLinks::move_to(GaugeField& gauge) && {
   if (file_.checksum() == ChecksumState::ignored)
     gauge.lattice().log()(LogLevel::warning, "{}: the checksum is wrong", file_.path());
   io::naming(file_.path(), [&] {
-    if (boundary() == marks_.boundary()) {
+    if (header.time_boundary) {
+      if (const TimeBoundary& own = gauge.lattice().time_boundary(); own != *header.time_boundary)
+        fail(Status::unsupported,
+             "the header names another boundary than that of the lattice, which has {}: give it {}",
+             own.is_periodic() ? "time_boundary=periodic" : own.text(), header.time_boundary->text());
+    } else if (boundary() == marks_.boundary()) {
       marks_.require_fit();
     } else {
       gauge.lattice().log()(

@@ -13,7 +13,8 @@ class FileLinks {
  public:
   FileLinks(Lattice& lattice, GaugeFile& file);
 
-  /// The boundary in time that the links show, unless checksum=ignore overrules it.
+  /// The boundary in time that the header names, or else that the links show, unless checksum=ignore overrules
+  /// it.
   TimeBoundary boundary() const;
 
   /// Hands the links over, unless they have another boundary than the lattice. A plaquette or link trace in the

@@ -9,7 +9,7 @@ namespace ql {
 GaugeHeader save_links(const GaugeField& gauge, const std::string& path, const WriteSettings& settings) {
   const Lattice& lattice = gauge.lattice();
   const MatrixView links = gauge.links();
-  GaugeHeader header = header_to_write(settings, lattice.geometry().global);
+  GaugeHeader header = header_to_write(settings, lattice.geometry());
   if (header.rows == 2 && !gauge.compressible(header.real_bytes == 4 ? Precision::f32 : Precision::f64))
     refuse("two rows give these links only to {:.0e}: write three, or use reunitarise=on",
            gauge.compression_error());

@@ -94,7 +94,11 @@ QL_API int ql_colours(int* colours);
 
 /* ---- Lattices ---- */
 
-/* A lattice on this process alone. Every extent is even. */
+/* A lattice on this process alone. Every extent is even.
+ *
+ * The option time_boundary gives it open or Schroedinger-functional boundaries. Every function then takes
+ * spinors as zero on the boundary slices, and gives zeros there. The links that a boundary fixes keep their
+ * values and have no force. Sums and means over sites or plaquettes cover only those that exist. */
 QL_API int ql_lattice_create(ql_lattice** out, const int dims[4], const char* options);
 
 /* ql_lattice_create_mpi of quarkline_mpi.h, given a communicator's Fortran handle. In a build without MPI it is
@@ -134,7 +138,8 @@ QL_API int ql_layout_set_gammas(ql_layout* layout, const double* gammas, const c
 QL_API int ql_gauge_create(ql_gauge** out, ql_lattice* lattice, const char* options);
 
 /* Copies links in. They need not be unitary, but must be finite. Operators made from `gauge` use them from
- * their next call on. After an error the earlier links are kept. Collective. */
+ * their next call on. Links that a boundary in time fixes are overwritten, and links that show another boundary
+ * than the lattice's may be refused. After an error the earlier links are kept. Collective. */
 QL_API int ql_gauge_import(ql_gauge* gauge, const ql_layout* layout, const void* links);
 
 /* Copies the links out. Collective. */
@@ -161,7 +166,7 @@ QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
  * its own links, with the same options. Collective. */
 QL_API int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options);
 
-/* The mean of Re tr P / N over all plaquettes. Collective. */
+/* The mean of Re tr P / N over all plaquettes. Those within a boundary in time count half. Collective. */
 QL_API int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette);
 
 /* ---- Operators ---- */

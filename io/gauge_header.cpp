@@ -79,6 +79,14 @@ void require_three_colours() {
          abi::colours);
 }
 
+TimeBoundary named_boundary(std::string_view words) {
+  try {
+    return TimeBoundary::from(Options({"time boundary", time_boundary_specs}, words));
+  } catch (const Error& error) {
+    io::reject("the header's time boundary is damaged: {}", error.what());
+  }
+}
+
 GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings) {
   GaugeHeader header = read_any_header(file, settings);
   const std::optional<Coord>& dims = settings.dims;

@@ -60,6 +60,8 @@ struct GaugeHeader {
   /// The accuracy of `plaquette` and `link_trace`. Text headers give as few as five digits.
   double accuracy = 2e-5;
   Provenance provenance;
+  /// The boundary in time that the header names. Only our own ILDG and NERSC files do, unless it is periodic.
+  std::optional<TimeBoundary> time_boundary;
 
   /// Whether `plaquette` includes the loops along a Schroedinger-functional boundary that the file does not
   /// store, as openQCD's does. It then confirms that boundary's angles.
@@ -73,6 +75,9 @@ struct GaugeHeader {
 
 /// Fails in a build for another gauge group, because the file formats hold only SU(3) links.
 void require_three_colours();
+
+/// Reads the words with which a header names its boundary in time.
+TimeBoundary named_boundary(std::string_view words);
 
 /// Recognises the format by content, and checks that the header agrees with the length of the file.
 GaugeHeader read_header(ParallelFile& file, const ReadSettings& settings);

@@ -54,6 +54,11 @@ void check_writable(const WriteSettings& settings) {
   if (const auto what = misfit(settings)) refuse("the {} format has no {}", name_of(settings.format), *what);
 }
 
+void check_writable(GaugeFormat format, const TimeBoundary& boundary) {
+  if (format == GaugeFormat::milc && boundary.ends_sf())
+    refuse("the MILC format has no place for time_boundary={}: write openqcd, ildg or nersc", boundary.name());
+}
+
 void inherit(WriteSettings& settings, const Provenance& read) {
   const auto take = [&](auto member) {
     auto& own = settings.provenance.*member;
@@ -67,12 +72,14 @@ void inherit(WriteSettings& settings, const Provenance& read) {
   take(&Provenance::boundaries);
 }
 
-GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims) {
+GaugeHeader header_to_write(const WriteSettings& settings, const Geometry& geometry) {
   using enum io::ChecksumKind;
-  if (settings.format == GaugeFormat::openqcd) return io::openqcd_header(dims);
+  check_writable(settings.format, geometry.time_boundary);
+  if (settings.format == GaugeFormat::openqcd) return io::openqcd_header(geometry.global);
   GaugeHeader header;
   header.format = name_of(settings.format);
-  header.dims = dims;
+  header.dims = geometry.global;
+  if (!geometry.time_boundary.is_periodic()) header.time_boundary = geometry.time_boundary;
   header.real_bytes = settings.bits.value_or(settings.format == GaugeFormat::milc ? 32 : 64) / 8;
   header.rows = settings.rows;
   header.checksum_kind = std::array{scidac, nersc, milc}[static_cast<int>(settings.format)];

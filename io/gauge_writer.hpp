@@ -23,13 +23,15 @@ struct WriteSettings {
 
 /// Refuses settings that the chosen format cannot store.
 void check_writable(const WriteSettings& settings);
+/// Refuses a format from which this boundary could not be told again.
+void check_writable(GaugeFormat format, const TimeBoundary& boundary);
 
 /// Fills the unset parts of the settings' provenance from a file that was read, where the format can store
 /// them.
 void inherit(WriteSettings& settings, const Provenance& read);
 
 /// Returns the header for these settings, with the plaquette, the link trace and the checksum not yet set.
-GaugeHeader header_to_write(const WriteSettings& settings, const Coord& dims);
+GaugeHeader header_to_write(const WriteSettings& settings, const Geometry& geometry);
 
 /// Writes and commits the file. `header` must have its plaquette and link trace set, and `block` must hold this
 /// rank's links in the header's layout. Collective.

@@ -170,6 +170,8 @@ GaugeHeader describe(const Record& data, const Description& description, const s
   if (const auto boundaries = element(description.user_record, "boundaries"))
     if (const auto words = split(*boundaries, ","); words.size() == axes)
       std::ranges::transform(words, header.provenance.boundaries.emplace().begin(), unescaped);
+  if (const auto words = element(description.user_record, "quarklineBoundary"))
+    header.time_boundary = named_boundary(*words);
   header.provenance.sequence = sequence_value(element(description.user_record, "sequence").value_or(""));
   return header;
 }

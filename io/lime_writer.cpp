@@ -101,6 +101,7 @@ Frame ildg_frame(const GaugeHeader& header, const WriteSettings& settings) {
   if (label) info += xml_element("label", *label);
   if (sequence) info += xml_element("sequence", std::to_string(*sequence));
   if (boundaries) info += xml_element("boundaries", fmt::format("{}", fmt::join(*boundaries, ",")));
+  if (header.time_boundary) info += xml_element("quarklineBoundary", header.time_boundary->text());
   const std::string usqcd = fmt::format(
       "<usqcdInfo><version>1.0</version><plaq>{:.10f}</plaq><linktr>{:.10f}</linktr><info>{}</info>"
       "</usqcdInfo>",

@@ -97,6 +97,7 @@ GaugeHeader read_nersc_header(ParallelFile& file) {
     boundaries[axis] = entries.find(fmt::format("BOUNDARY_{}", axis + 1)).value_or("PERIODIC");
   if (std::ranges::any_of(boundaries, [](const std::string& word) { return lowered(word) != "periodic"; }))
     header.provenance.boundaries = boundaries;
+  if (const auto words = entries.find("QUARKLINE_BOUNDARY")) header.time_boundary = named_boundary(*words);
   check_body(header, file.size() - header.body_offset);
   return header;
 }
@@ -116,6 +117,7 @@ Frame nersc_frame(const GaugeHeader& header, const WriteSettings& settings) {
   const auto& boundaries = settings.provenance.boundaries;
   for (int axis = 0; axis < axes; ++axis)
     add(fmt::format("BOUNDARY_{}", axis + 1), boundaries ? printable((*boundaries)[axis]) : "PERIODIC");
+  if (header.time_boundary) add("QUARKLINE_BOUNDARY", header.time_boundary->text());
   add("CHECKSUM", fmt::format("{:08x}", header.checksum[0]));
   add("ENSEMBLE_ID", settings.provenance.label.value_or("unnamed"));
   add("ENSEMBLE_LABEL", settings.provenance.label.value_or("unnamed"));

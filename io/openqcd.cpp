@@ -45,7 +45,11 @@ const GaugeHeader& fitting(ParallelFile& file, const GaugeHeader& first, const G
     a.add_sites(more);
     b.add_sites(more);
   }
-  return fits(b, second) && !fits(a, first) ? second : first;
+  if (fits(a, first)) return first;
+  // The header of a file with Schroedinger-functional boundaries fits neither reading. With random links the
+  // second may merely have been slower to show that.
+  b.add_sites(1024);
+  return fits(b, second) ? second : first;
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "lattice/lattice.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <complex>
 #include <utility>
@@ -21,7 +19,7 @@ Coord checked(Communicator& comm, const Coord& dims, const LatticeSettings& sett
   if (volume(dims) / comm.size() > max_local_sites)
     refuse("the lattice {} is too large for {} rank(s): each can hold {} sites", extents_text(dims),
            comm.size(), max_local_sites);
-  comm.require_same("the time boundary", fmt::format("{}", fmt::join(settings.time_boundary.words(), " ")));
+  comm.require_same("the time boundary", settings.time_boundary.text());
   settings.time_boundary.require_valid(dims[time_axis]);
   const auto& forced = settings.partition;
   comm.require_same("the options partition, reproducible and transport",

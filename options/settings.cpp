@@ -65,13 +65,6 @@ Overwrite overwrite_of(const Options& output) {
       "overwrite", {{"off", Overwrite::off}, {"auto", Overwrite::same_kind}, {"on", Overwrite::on}});
 }
 
-TimeBoundary::Angles angles_of(const Options& lattice, std::string_view key) {
-  const std::vector<double> angles = lattice.list(key);
-  if (angles.size() != 2)
-    refuse("{} takes two angles, not {}: the third is minus their sum", key, angles.size());
-  return {angles[0], angles[1]};
-}
-
 void from_environment(const char* variable, FunctionRef<void(std::string_view)> use) {
   const char* const value = std::getenv(variable);
   if (value == nullptr || trimmed(value).empty()) return;
@@ -93,9 +86,7 @@ Options lattice_defaults() {
 
 LatticeSettings lattice_settings(const Options& lattice, int rank) {
   LatticeSettings settings;
-  settings.time_boundary = {
-      static_cast<TimeBoundary::Kind>(lattice.place_among("time_boundary", TimeBoundary::names)),
-      angles_of(lattice, "phi"), angles_of(lattice, "phi_end")};
+  settings.time_boundary = TimeBoundary::from(lattice);
   if (!lattice.is("backend", "auto")) settings.backend = &choose_backend(lattice.text("backend"));
   settings.vet = check_once;
   if (lattice.has("ranks")) settings.ranks = lattice.four_integers("ranks");
@@ -137,15 +128,12 @@ Reunitarise reunitarise_of(const Options& gauge) {
   return gauge.pick<Reunitarise>("reunitarise", {{"off", Reunitarise::off}, {"on", Reunitarise::on}});
 }
 
-ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims,
-                           const TimeBoundary& boundary) {
-  // Only openQCD has Schroedinger-functional boundaries, whose plaquette cannot tell its files from
-  // DDalphaAMG's.
-  const ReadAs usual = boundary.ends_sf() ? ReadAs::openqcd : ReadAs::automatic;
+ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims) {
   return {.dims = dims,
           .ignore_checksum = file.is("checksum", "ignore"),
           .read_as = file.pick<ReadAs>(
-              "read_as", {{"auto", usual}, {"openqcd", ReadAs::openqcd}, {"ddalphaamg", ReadAs::ddalphaamg}}),
+              "read_as",
+              {{"auto", ReadAs::automatic}, {"openqcd", ReadAs::openqcd}, {"ddalphaamg", ReadAs::ddalphaamg}}),
           .unitarity = file.is("unitarity", "ignore") ? Unitarity::ignore : Unitarity::verify};
 }
 

@@ -23,7 +23,7 @@ Precision precision_of(std::int64_t width);
 NamedBasis basis_of(const Options& layout);
 Projector projector_of(const Options& layout);
 Reunitarise reunitarise_of(const Options& gauge);
-ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims, const TimeBoundary& boundary);
+ReadSettings read_settings(const Options& file, const std::optional<Coord>& dims);
 /// Refuses options that the chosen format cannot store.
 WriteSettings write_settings(const Options& gauge_output, const std::string& path);
 SpinorFileSettings spinor_file_settings(const Options& field_output, const std::string& path);

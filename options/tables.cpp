@@ -10,15 +10,9 @@ namespace {
 using enum OptionType;
 
 constexpr OptionSpec lattice_specs[] = {
-    {"time_boundary", choice, "periodic",
-     "The boundary conditions in time, of the links and of the quarks. sf is the Schroedinger functional, and "
-     "open-sf is open at t = 0. The command takes them from a gauge file unless they are given.",
-     "periodic|open|sf|open-sf"},
-    {"phi", reals, "0,0", "The two angles of the spatial links at t = 0, with time_boundary=sf.", "", -1e4,
-     1e4},
-    {"phi_end", reals, "0,0",
-     "The two angles of the spatial links at the far boundary, with time_boundary=sf or open-sf.", "", -1e4,
-     1e4},
+    time_boundary_specs[0],
+    time_boundary_specs[1],
+    time_boundary_specs[2],
     {"backend", choice, "auto",
      "The back end whose kernels are used. auto is the fastest one that the CPU can run.",
      "auto|avx512|avx2|neon|scalar|qpx|cuda"},

@@ -6,6 +6,21 @@
 #include "kernels/abi/backend.hpp"
 
 namespace ql {
+namespace {
+
+TimeBoundary::Angles angles_of(const Options& options, std::string_view key) {
+  const std::vector<double> angles = options.list(key);
+  if (angles.size() != 2)
+    refuse("{} takes two angles, not {}: the third is minus their sum", key, angles.size());
+  return {angles[0], angles[1]};
+}
+
+}  // namespace
+
+TimeBoundary TimeBoundary::from(const Options& options) {
+  return {static_cast<Kind>(options.place_among("time_boundary", names)), angles_of(options, "phi"),
+          angles_of(options, "phi_end")};
+}
 
 std::vector<std::string> TimeBoundary::words() const {
   std::vector<std::string> all;
@@ -14,6 +29,8 @@ std::vector<std::string> TimeBoundary::words() const {
   if (phi_end != Angles{}) all.push_back(fmt::format("phi_end={}", fmt::join(phi_end, ",")));
   return all;
 }
+
+std::string TimeBoundary::text() const { return fmt::format("{}", fmt::join(words(), " ")); }
 
 void TimeBoundary::require_valid(int time_extent) const {
   if (phi != Angles{} && !starts_sf()) refuse("phi does nothing without time_boundary=sf");

@@ -28,9 +28,16 @@ class Boundaries(InFolder):
         assert "they have phi=-0.7,0.2" in self.error(f"inspect links.openqcd {SF.replace('-0.7', '0.7')}")
         found = self.result("convert links.openqcd copy.ildg --phi-end -1.1,0.4")
         assert (found["time_boundary"], found["phi"]) == ("sf", [-0.7, 0.2])
-        assert "give phi_end" in self.error("inspect copy.ildg")
-        assert "time_boundary" not in self.result("inspect copy.ildg --checksum ignore")
-        self.result("convert copy.ildg back.openqcd --phi-end -1.1,0.4")
+        assert "give it time_boundary=sf phi=-0.7,0.2" in self.error("inspect copy.ildg --phi-end 0,0")
+        self.result("convert copy.ildg copy.nersc")
+        # Another code's file would not name its boundary.
+        named = (self.folder / "copy.nersc").read_bytes()
+        (self.folder / "foreign.nersc").write_bytes(named.replace(b"QUARKLINE_BOUNDARY", b"REMARK"))
+        assert "give phi_end" in self.error("inspect foreign.nersc")
+        assert self.result("inspect foreign.nersc --phi-end -1.1,0.4")["phi"] == [-0.7, 0.2]
+        assert "time_boundary" not in self.result("inspect foreign.nersc --checksum ignore")
+        assert "MILC format has no place" in self.error("convert copy.ildg copy.milc")
+        self.result("convert copy.nersc back.openqcd")
         assert (self.folder / "back.openqcd").read_bytes() == (self.folder / "links.openqcd").read_bytes()
 
     def test_open_sf_is_recognised_by_its_plaquettes(self):
@@ -39,6 +46,12 @@ class Boundaries(InFolder):
         self.result(f"{QUENCHED} --time-boundary open-sf --start random --updates 0 --out random.openqcd")
         assert "needs time_boundary=sf or open-sf" in self.error("inspect random.openqcd")
         assert self.result("inspect random.openqcd --time-boundary open-sf")["format"] == "openQCD"
+
+    def test_our_own_files_name_a_boundary_that_their_links_do_not_show(self):
+        for name in ["random.ildg", "random.nersc"]:
+            self.result(f"{QUENCHED} --time-boundary open-sf --phi-end 0.5,0.2 --start random --updates 0 --out {name}")
+            found = self.result(f"inspect {name}")
+            assert (found["time_boundary"], found["phi_end"]) == ("open-sf", [0.5, 0.2])
 
     def test_the_header_counts_the_plaquettes_that_openqcd_counts(self):
         for boundary, plaquettes in [("open", 6 * 8 - 3), ("sf", 6 * 8 + 3), ("open-sf", 6 * 8 + 3)]:

@@ -125,8 +125,10 @@ TEST_CASE("an openQCD array is refused by a lattice that has another boundary th
     ok(ql_gauge_export(gauge.get(), layout_on(source.get()).get(), array.data()));
     const auto import_into = [&](const std::string& options, const char* layout = "link_sites=odd") {
       const auto lattice = lattice_of(options);
-      ok(ql_gauge_import(make(ql_gauge_create, ql_gauge_destroy, lattice.get(), "").get(),
-                         layout_on(lattice.get(), layout).get(), array.data()));
+      const auto target = make(ql_gauge_create, ql_gauge_destroy, lattice.get(), "");
+      // An application's first links may show no boundary.
+      ok(ql_gauge_import(target.get(), nullptr, unit_links(dims).data()));
+      ok(ql_gauge_import(target.get(), layout_on(lattice.get(), layout).get(), array.data()));
     };
     for (const std::string& other : boundaries) {
       CAPTURE(own, other);
@@ -140,6 +142,16 @@ TEST_CASE("an openQCD array is refused by a lattice that has another boundary th
     REQUIRE_ERROR(QL_MISMATCH, "they have phi=0.7,-0.2", import_into("time_boundary=sf"));
     REQUIRE_ERROR(QL_INVALID_ARGUMENT, "link_spread", import_into(own, "link_sites=odd link_spread=0.5,0,0,0"));
   }
+}
+
+TEST_CASE("a classical background field is refused by a lattice with other angles", "[gauge]") {
+  constexpr Coord dims{2, 2, 2, 4};
+  const Array background =
+      Host(serial_lattice(dims, "time_boundary=sf phi=0.3,-0.7"), dims, unit_links(dims), "action=wilson")
+          .links();
+  CHECK_NOTHROW(Host(serial_lattice(dims, "time_boundary=sf phi=0.3,-0.7"), dims, background, "action=wilson"));
+  REQUIRE_ERROR(QL_MISMATCH, "they have phi=0.3,-0.7",
+                Host(serial_lattice(dims, "time_boundary=sf"), dims, background, "action=wilson"));
 }
 
 TEST_CASE("options of a boundary are refused where they would do nothing", "[gauge]") {
