@@ -11,7 +11,7 @@ void queue_paths(const abi::PathSum& args, abi::Range steps) {
   Queue queue;
   abi::PathSum own = args;
   own.operations = queue.upload(args.operations, args.operation_count);
-  launch<sweep_of_one<sweep, abi::PathSum>>(queue, own, grid_of(steps));
+  launch<sweep_of_one<sweep, abi::PathSum>, 2>(queue, own, grid_of(steps));
 }
 
 void queue_trace(const abi::Trace& args, abi::Range vectors) {
