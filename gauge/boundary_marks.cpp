@@ -20,7 +20,11 @@ bool is_cut_after_last_slice(MatrixView links) {
   // Re tr P / N scatters by at most 1 / N, so the difference of two slices is noise only below this.
   const double noise =
       5.0 / abi::colours / std::sqrt(3.0 * static_cast<double>(links.lattice().geometry().slice_volume()));
-  return means[means.size() - 2] - means[means.size() - 1] > 0.05 + noise;
+  const double before = means[means.size() - 2];
+  const double last = means[means.size() - 1];
+  // Other values belong to fat links or to links with staggered phases, which may scatter far more.
+  const bool are_plain = before <= 1 && last > -noise;
+  return are_plain && before - last > 0.05 + noise;
 }
 
 /// Restores an angle that was typed with up to twelve decimals, if it is within the rounding error of a link.
