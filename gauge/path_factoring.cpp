@@ -83,7 +83,7 @@ Shared most_shared(const std::vector<Product>& products) {
 /// has a weight. Either way a product keeps a zero wherever it had one, so that the kernel can pass over it
 /// there.
 Weights take_common_weights(std::vector<Product>& products) {
-  const Weights first = products.front().weights;
+  Weights first = products.front().weights;
   Weights support(first.size());
   for (const Product& product : products)
     for (std::size_t t = 0; t < support.size(); ++t)

@@ -37,7 +37,7 @@ bool fits(const PlaquetteSample& sample, const GaugeHeader& header) {
 
 /// Chooses between two readings of a file. It returns `first`, unless only `second` gives the plaquette in the
 /// header. A few dozen sites are enough to decide, unless the links are random.
-const GaugeHeader& fitting(ParallelFile& file, const GaugeHeader& first, const GaugeHeader& second) {
+GaugeHeader fitting(ParallelFile& file, const GaugeHeader& first, const GaugeHeader& second) {
   PlaquetteSample a(file, first);
   PlaquetteSample b(file, second);
   for (std::int64_t more = 64; !a.is_complete() && (more > 1 || (fits(a, first) && fits(b, second)));

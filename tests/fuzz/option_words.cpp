@@ -73,7 +73,7 @@ void solve_with(const std::vector<std::string_view>& lines) {
   ensure(spinors.array().overlaps(spinors.array()), "an array overlaps itself");
   api::agreed_links(lattice, layout.get(), array, api::LinkArray::output);
 
-  const Array b = formula(2, plain_size({lattice, shape, nullptr}));
+  const Array b = formula(2, static_cast<std::int64_t>(plain_size({lattice, shape, nullptr})));
   const Solution solution = host.solve(fmt::format("{} max_iterations=4", lines[3]), b, {}, 2);
   if (solution.status == QL_OK)
     ensure(std::isfinite(solution.residual), "a solve that has converged has a residual");
