@@ -118,8 +118,12 @@ class Neighbours {
   QL_INLINE void deliver(Values<C, n>& values, const abi::Neighbour& neighbour, std::ptrdiff_t direction,
                          int block, std::ptrdiff_t first = 0) const {
     const std::uint32_t work = work_for(neighbour, direction);
-    if (work != 0) [[unlikely]]
+    // The long steps of staggered quarks often need a permutation, so for them it is not a cold path.
+    if constexpr (stored == abi::colours) {
+      if (work != 0) work_on(values, work, neighbour, direction, block, first);
+    } else if (work != 0) [[unlikely]] {
       work_on(values, work, neighbour, direction, block, first);
+    }
   }
 
  private:
