@@ -15,16 +15,22 @@ using Marks = abi::SurveyBoundary;
 /// The square of a difference that rounding to 32 bits cannot cause.
 constexpr double beyond_rounding = 1e-12;
 
-bool is_cut_after_last_slice(MatrixView links) {
-  const Reals means = mean_loop_by_slice(links, wrapping(temporal_plaquettes()));
+/// These two take the mean of the plaquettes that lead from each slice to the next.
+bool is_cut_after_last_slice(const Reals& means, const Geometry& geometry) {
   // Re tr P / N scatters by at most 1 / N, so the difference of two slices is noise only below this.
-  const double noise =
-      5.0 / abi::colours / std::sqrt(3.0 * static_cast<double>(links.lattice().geometry().slice_volume()));
+  const double noise = 5.0 / abi::colours / std::sqrt(3.0 * static_cast<double>(geometry.slice_volume()));
   const double before = means[means.size() - 2];
   const double last = means[means.size() - 1];
   // Other values belong to fat links or to links with staggered phases, which may scatter far more.
   const bool are_plain = before <= 1 && last > -noise;
   return are_plain && before - last > 0.05 + noise;
+}
+
+/// A classical field has no noise, so a step of any size counts.
+bool has_step_after_last_slice(const Reals& means) {
+  if (means.size() < 4) return false;
+  const Reals inner = means[std::slice(0, means.size() - 1, 1)];
+  return std::abs(means[means.size() - 1] - inner[0]) > 1e-9 + 100 * (inner.max() - inner.min());
 }
 
 /// Restores an angle that was typed with up to twelve decimals, if it is within the rounding error of a link.
@@ -47,14 +53,21 @@ BoundaryMarks::BoundaryMarks(MatrixView links, Search search) : own_(links.latti
   if (found[Marks::start_off_diagonal] == 0)
     for (int i = 0; i < 2; ++i)
       start_angles_[i] = as_typed(*longest * (found[Marks::first_angle + i] - Marks::angle_offset), *longest);
+  const bool starts_diagonal = found[Marks::start_off_diagonal] == 0;
   if (found[Marks::closing_entry] == 0) {
     found_.kind = TimeBoundary::Kind::open;
-  } else if (found[Marks::start_off_diagonal] == 0 && found[Marks::next_off_diagonal] > beyond_rounding) {
+  } else if (starts_diagonal && found[Marks::next_off_diagonal] > beyond_rounding) {
     found_.kind = TimeBoundary::Kind::sf;
-    found_.phi = start_angles_;
-  } else if (search == Search::plaquettes && is_cut_after_last_slice(links)) {
-    found_.kind = TimeBoundary::Kind::open_sf;
+  } else if (search == Search::plaquettes) {
+    const Reals means = mean_loop_by_slice(links, wrapping(temporal_plaquettes()));
+    if (starts_diagonal && has_step_after_last_slice(means)) {
+      found_.kind = TimeBoundary::Kind::sf;
+      is_classical_ = true;
+    } else if (is_cut_after_last_slice(means, geometry)) {
+      found_.kind = TimeBoundary::Kind::open_sf;
+    }
   }
+  if (found_.starts_sf()) found_.phi = start_angles_;
 }
 
 void BoundaryMarks::require_fit() const {
@@ -63,7 +76,8 @@ void BoundaryMarks::require_fit() const {
       "Schroedinger-functional boundaries, since the spatial links of slice 0 are diagonal",
       "a Schroedinger-functional boundary after the last slice, since no plaquettes join that slice to slice "
       "0"};
-  if (!found_.is_periodic() && found_.kind != own_.kind)
+  // A classical field may also start a run with open-sf.
+  if (!found_.is_periodic() && found_.kind != own_.kind && !(is_classical_ && own_.ends_sf()))
     fail(Status::unsupported, "the links have {}, but the lattice has time_boundary={}: give it {}{}",
          marks[static_cast<int>(found_.kind)], own_.name(), found_.text(),
          found_.ends_sf() ? ", and phi_end unless that is 0,0" : "");

@@ -9,14 +9,16 @@ namespace ql {
 /// The marks of each kind of boundary are these.
 ///
 /// - open: the links in t on the last slice are zero.
-/// - sf: the spatial links are diagonal on slice 0, but not on slice 1. They give phi.
+/// - sf: the spatial links are diagonal on slice 0, but not on slice 1. They give phi. In a classical
+/// background field they are diagonal on both, and the plaquettes in t are equal on all slices but the last.
 /// - open-sf: the plaquettes that would join the last slice to slice 0 are significantly below those one slice
 /// earlier.
 ///
-/// Links without any of these marks may still have a boundary, if they are random or all diagonal.
+/// Links without any of these marks may still have a boundary, if they are random or the same on every slice.
 class BoundaryMarks {
  public:
-  /// Only `plaquettes` can find open-sf, and it costs as much as measuring half the plaquettes.
+  /// Only `plaquettes` can find open-sf and classical fields, and it costs as much as measuring half the
+  /// plaquettes.
   enum class Search { links, plaquettes };
 
   /// The links must be as they were given, without the lattice's boundary imposed on them. Collective.
@@ -31,7 +33,7 @@ class BoundaryMarks {
   TimeBoundary own_, found_;
   /// The angles of the links at the origin, if all the spatial links of slice 0 are diagonal.
   TimeBoundary::Angles start_angles_{};
-  bool has_own_start_, holds_phases_;
+  bool has_own_start_, holds_phases_, is_classical_ = false;
 };
 
 }  // namespace ql

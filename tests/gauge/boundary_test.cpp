@@ -154,6 +154,33 @@ TEST_CASE("a classical background field is refused by a lattice with other angle
                 Host(serial_lattice(dims, "time_boundary=sf"), dims, background, "action=wilson"));
 }
 
+TEST_CASE("an openQCD array of a classical background field is refused by a periodic lattice", "[gauge]") {
+  constexpr Coord dims{2, 2, 2, 8};
+  const auto import_into = [&](const std::string& options, double start, double end) {
+    Array links = unit_links(dims);
+    for (std::int64_t site = 0; site < volume(dims); ++site) {
+      const double angle = (start + (end - start) * lexical_coord(site, dims)[time_axis] / dims[time_axis]) / 2;
+      for (int mu = 0; mu < time_axis; ++mu) {
+        links[(site * axes + mu) * abi::matrix_size] = std::polar(1.0, angle);
+        links[(site * axes + mu) * abi::matrix_size + abi::colours + 1] = std::polar(1.0, -angle);
+      }
+    }
+    const Host plain(serial_lattice(dims, ""), dims, links, "action=wilson");
+    const auto layout_on = [](ql_lattice* lattice) {
+      return make(ql_layout_create, ql_layout_destroy, lattice, "link_sites=odd");
+    };
+    ok(ql_gauge_export(plain.gauge.get(), layout_on(plain.lattice.get()).get(), links.data()));
+    const auto lattice = serial_lattice(dims, options);
+    ok(ql_gauge_import(make(ql_gauge_create, ql_gauge_destroy, lattice.get(), "").get(),
+                       layout_on(lattice.get()).get(), links.data()));
+  };
+  REQUIRE_ERROR(QL_UNSUPPORTED, "time_boundary=sf phi=0.3,-0.3", import_into("", 0.3, 0.4));
+  REQUIRE_ERROR(QL_UNSUPPORTED, "time_boundary=sf", import_into("", 0, 0.4));
+  CHECK_NOTHROW(import_into("time_boundary=sf phi=0.3,-0.3 phi_end=0.4,-0.4", 0.3, 0.4));
+  // An electric field that closes around the lattice is periodic.
+  CHECK_NOTHROW(import_into("", 0.3, 0.3 + 4 * std::numbers::pi));
+}
+
 TEST_CASE("options of a boundary are refused where they would do nothing", "[gauge]") {
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "phi does nothing",
                 serial_lattice({4, 4, 4, 4}, "time_boundary=open-sf phi=1,0"));
