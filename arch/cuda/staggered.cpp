@@ -4,16 +4,11 @@
 namespace ql::arch::cuda {
 namespace {
 
-struct OneSource {
-  static constexpr int capacity = 1;
-  static constexpr int count = 1;
-  int sources[capacity];
-};
-
 template <class F>
 inline QL_INLINE void staggered_at(const abi::StaggeredDslash& args, std::int64_t step, int source) {
-  if (!has_converged(args.stencil.converged, source))
-    staggered_step<F>(args, step, OneSource{{source}}, Operands{});
+  if (has_converged(args.stencil.converged, source)) return;
+  StoredLinks<F> links(args.stencil, args.stencil.table.vectors[step]);
+  staggered_block<F>(args, {step, source}, links, [](std::ptrdiff_t /*neighbour*/) QL_LAMBDA {});
 }
 
 }  // namespace

@@ -7,6 +7,22 @@
 namespace ql::kernels {
 namespace {
 
+/// Adds U v or U^dagger v to the sum, or sets the sum to it if it is `empty`. The entries link(row, column) are
+/// taken one at a time, so the product needs only 14 registers.
+template <bool adjoint, bool empty = false, class C, class Entries>
+inline QL_INLINE void add_product(Colours<C>& sum, const Entries& link, const Colours<C>& v) {
+  QL_UNROLL for (int from = 0; from < abi::colours; ++from)
+      QL_UNROLL for (int to = 0; to < abi::colours; ++to) {
+    C entry = adjoint ? link(from, to) : link(to, from);
+    if constexpr (FewRegisters<C>) entry = held(entry);
+    if (empty && from == 0) {
+      sum[to] = adjoint ? conj_mul(entry, v[0]) : entry * v[0];
+    } else {
+      sum[to] = adjoint ? conj_madd(entry, v[from], sum[to]) : madd(entry, v[from], sum[to]);
+    }
+  }
+}
+
 /// One link of a site, in registers. The eight links of a site are one block, and in 16 bits share one scale.
 /// The products lack that scale, which is cheaper to apply to their sum.
 template <class F, int rows>
