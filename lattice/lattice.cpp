@@ -150,10 +150,11 @@ Stencil& Lattice::stencil(Precision precision, Sites target, const std::vector<C
                    arithmetic(precision), target, offsets, tiles, coarse);
 }
 
-FusedStencil& Lattice::fused_stencil(Precision precision, Sites target) {
-  Stencil& first = stencil(precision, opposite(target), nearest_neighbours());
-  Stencil& second = stencil(precision, target, nearest_neighbours());
-  return made_once(*comm_, fused_stencils_[{arithmetic(precision), target}], *backend_.memory, first, second);
+FusedStencil& Lattice::fused_stencil(Precision precision, Sites target, const std::vector<Coord>& offsets) {
+  Stencil& first = stencil(precision, opposite(target), offsets);
+  Stencil& second = stencil(precision, target, offsets);
+  return made_once(*comm_, fused_stencils_[{arithmetic(precision), target, offsets}], *backend_.memory, first,
+                   second);
 }
 
 }  // namespace ql

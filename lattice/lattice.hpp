@@ -100,8 +100,8 @@ class Lattice {
   /// The stencil for these offsets from the `target` sites. It is built on first use and then kept.
   Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
                    const OwnTiles& tiles = {}, const CoarseGrid* coarse = nullptr);
-  /// The stencil that fuses two nearest-neighbour Dslashes, of which the second writes the parity `target`.
-  FusedStencil& fused_stencil(Precision precision, Sites target);
+  /// The stencil that fuses two Dslashes with these offsets, of which the second writes the parity `target`.
+  FusedStencil& fused_stencil(Precision precision, Sites target, const std::vector<Coord>& offsets);
 
   /// The sums of paths that have been made ready on this lattice, the oldest first.
   std::vector<std::shared_ptr<const PathProgram>>& path_programs() { return path_programs_; }
@@ -138,7 +138,7 @@ class Lattice {
   std::map<std::tuple<Precision, Sites, std::vector<Coord>, OwnTiles, std::optional<Coord>>,
            std::unique_ptr<Stencil>>
       stencils_;
-  std::map<std::pair<Precision, Sites>, std::unique_ptr<FusedStencil>> fused_stencils_;
+  std::map<std::tuple<Precision, Sites, std::vector<Coord>>, std::unique_ptr<FusedStencil>> fused_stencils_;
   std::vector<std::shared_ptr<const PathProgram>> path_programs_;
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;

@@ -80,6 +80,8 @@ class SkewParts {
   virtual double diagonal() const = 0;
   /// out = factor K in
   virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) = 0;
+  /// out = (factor^2 K^dagger K + shift) in, which may take a single sweep.
+  virtual Sums skew_squared(FieldSpan out, FieldView in, double factor, double shift, const Fused& blas) = 0;
 };
 
 /// The physical quarks of a domain-wall operator. Their fields are four-dimensional, cover all sites, and have

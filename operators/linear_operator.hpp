@@ -80,6 +80,11 @@ struct LinearOperator {
 
   /// Collective. `out` must not be `in`.
   Sums apply(FieldSpan out, FieldView in, const Fused& blas = {}) const;
+
+  /// Whether A^dagger A is faster as a whole than as two applications. Only then may apply_square be called.
+  bool has_square() const { return std::holds_alternative<HoppingOperator>(kind) && dagger == Dagger::no; }
+  /// out = (A^dagger A + shift) in
+  Sums apply_square(FieldSpan out, FieldView in, double shift, const Fused& blas) const;
 };
 
 /// A^dagger A + shift

@@ -8,8 +8,8 @@ using namespace kernels;
 
 constinit const abi::WilsonKernels wilson{
     .dslash = {wilson_dslash<Format64>, wilson_dslash<Format32>, wilson_dslash<Format16>},
-    .schur = {wilson_schur<Format64>, wilson_schur<Format32>, wilson_schur<Format16>},
-    .remainder = {wilson_remainder<Format64>, wilson_remainder<Format32>, wilson_remainder<Format16>},
+    .fused = {{wilson_schur<Format64>, wilson_schur<Format32>, wilson_schur<Format16>},
+              {wilson_remainder<Format64>, wilson_remainder<Format32>, wilson_remainder<Format16>}},
     .diagonal = {wilson_diagonal<Format64>, wilson_diagonal<Format32>, wilson_diagonal<Format16>},
     .pack = {wilson_pack<Format64>, wilson_pack<Format32>, wilson_pack<Format16>},
 };

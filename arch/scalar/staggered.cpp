@@ -47,6 +47,7 @@ void dslash_sweep(const abi::StaggeredDslash& args, abi::Range steps) {
 
 constinit const abi::StaggeredKernels staggered{
     .dslash = {dslash_sweep<double>, dslash_sweep<float>, dslash_sweep<Fixed>},
+    .fused = {},
     .pack = {pack_rows<double, 1>, pack_rows<float, 1>, pack_rows<Fixed, 1>},
 };
 

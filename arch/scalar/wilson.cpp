@@ -31,8 +31,7 @@ void pack(const abi::Pack& args, abi::Range records) {
 constinit const abi::WilsonKernels wilson{
     .dslash = {sweep<double, plain_hopping_term_at<double>>, sweep<float, plain_hopping_term_at<float>>,
                sweep<Fixed, plain_hopping_term_at<Fixed>>},
-    .schur = {},
-    .remainder = {},
+    .fused = {},
     .diagonal = {diagonal_term<double>, diagonal_term<float>, diagonal_term<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };

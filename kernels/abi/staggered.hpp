@@ -1,7 +1,7 @@
 // The kernels of staggered fermions, whose blocks are colour vectors.
 #pragma once
 
-#include "kernels/abi/stencil.hpp"
+#include "kernels/abi/fused.hpp"
 
 namespace ql::abi {
 
@@ -37,6 +37,7 @@ struct StaggeredDslash {
 
 struct StaggeredKernels {
   void (*dslash[precisions])(const StaggeredDslash&, Range steps);
+  FusedKernels<StaggeredDslash> fused;
   void (*pack[precisions])(const Pack&, Range records);
 };
 

@@ -13,20 +13,26 @@ inline QL_INLINE Colours<C> zero_colours() {
   return zero;
 }
 
-/// Adds the hopping term of one block to `total`. It calls wanted(neighbour) before each neighbour, and leaves
-/// that neighbour out if the answer is no. This is also the place for the caller's prefetches.
-template <class F, class Links, class Wanted, class C = typename F::C>
+/// Stands for a set of neighbours that lacks none.
+struct EveryNeighbour {
+  QL_INLINE bool operator()(std::ptrdiff_t /*neighbour*/) const { return true; }
+};
+
+/// Adds the wanted neighbours of one block to `total`. It calls fetch(neighbour) before each.
+template <class F, class Links, class Fetch, class Wanted = EveryNeighbour, class C = typename F::C>
 inline QL_INLINE void add_staggered_hopping_term(Colours<C>& total, const abi::StaggeredStencil& stencil,
-                                                 Position at, Links& site, const Wanted& wanted) {
+                                                 Position at, Links& site, const Fetch& fetch,
+                                                 const Wanted& wanted = {}) {
   const Neighbours<F, abi::colours> neighbours(stencil.table, stencil.in, stencil.blocks, at.step);
   QL_CPU_NO_UNROLL for (int term = 0; term < stencil.term_count; ++term)
       site.with_term(term, [&](const auto& links) QL_LAMBDA {
-        links.complete(0);
         Colours<C> sum = zero_colours<C>();
         QL_CPU_NO_UNROLL for (std::ptrdiff_t direction = 0; direction < abi::directions; ++direction) {
           const std::ptrdiff_t neighbour = term * abi::directions + direction;
-          if (direction + 1 < abi::directions) links.complete(direction + 1);
-          if (wanted(neighbour)) add_product<false>(sum, links[direction], neighbours.get(neighbour, at.block));
+          if (!wanted(neighbour)) continue;
+          fetch(neighbour);
+          links.complete(direction);
+          add_product<false>(sum, links[direction], neighbours.get(neighbour, at.block));
         }
         const C weight = scaled(links.scale(), C::splat(stencil.terms[term].weight));
         Colours<C>& kept = *opaque(&total);
@@ -53,10 +59,7 @@ template <class F, class Links, class Fetch>
 inline QL_INLINE void staggered_block(const abi::StaggeredDslash& args, Position at, Links& links,
                                       const Fetch& fetch) {
   auto total = zero_colours<typename F::C>();
-  add_staggered_hopping_term<F>(total, args.stencil, at, links, [&](std::ptrdiff_t neighbour) QL_LAMBDA {
-    fetch(neighbour);
-    return true;
-  });
+  add_staggered_hopping_term<F>(total, args.stencil, at, links, fetch);
   finish_colours<F>(args, at.vector(args.stencil), at.block, total);
 }
 

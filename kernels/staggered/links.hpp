@@ -15,7 +15,7 @@ using TermBlocks =
 /// The reconstructed third rows of a term's eight links.
 template <class C>
 struct ThirdRows {
-  Colours<C> of[abi::directions];
+  alignas(64) typename C::Real words[abi::directions * Spins<C>::words];
 };
 
 /// In 16 bits, the entries and the products lack the factor scale().
@@ -41,14 +41,16 @@ class TermLinks {
         cross[c] = nmadd(u[b], u[n + a], u[a] * u[n + b]);
       }
       const C factor = scaled(scale(), stored_[abi::directions * rows * n + direction]);
-      QL_UNROLL for (int c = 0; c < n; ++c) third_rows_.of[direction][c] = conj_mul(cross[c], factor);
+      QL_UNROLL for (C& entry : cross.at) entry = conj_mul(entry, factor);
+      Spins<C>::write(third_rows_.words, direction, cross);
     }
   }
 
-  /// Returns a link as a function of the row and the column.
+  /// Returns the entries of a link, as a function of their place in the order [row][column].
   QL_INLINE auto operator[](std::ptrdiff_t direction) const {
-    return [u = stored_.unscaled(direction * rows * n), third = opaque(third_rows_.of + direction)](
-               int row, int column) QL_LAMBDA { return row < rows ? u[row * n + column] : (*third)[column]; };
+    const auto u = stored_.unscaled(direction * rows * n);
+    const auto third = Spins<C>::view(third_rows_.words, direction);
+    return [=](int k) QL_LAMBDA { return k < rows * n ? u[k] : third[k % n]; };
   }
 
  private:
@@ -105,8 +107,8 @@ class UnpackedLinks {
           links.complete(direction);
           const auto link = links[direction];
           auto* const to = Matrices<C>::address(stack_[term], direction);
-          QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) store(
-              to + k * Vectors<C>::words, scaled(links.scale(), link(k / abi::colours, k % abi::colours)));
+          QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k)
+              store(to + k * Vectors<C>::words, scaled(links.scale(), link(k)));
         }
       });
     }

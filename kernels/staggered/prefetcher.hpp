@@ -56,6 +56,27 @@ class LinkPrefetcher {
   std::size_t strides_[streams];
 };
 
+/// Prefetches the link to one neighbour.
+template <class F>
+inline QL_INLINE void prefetch_link(const abi::StaggeredStencil& stencil, std::int64_t vector, int neighbour) {
+  const abi::StaggeredTerm& term = stencil.terms[neighbour / abi::directions];
+  const auto fetch = [&](auto rows) QL_LAMBDA {
+    const auto link = TermBlocks<F, rows>::view(term.links, vector)
+                          .unscaled(neighbour % abi::directions * rows * abi::colours);
+    prefetch<Reuse::soon, Blocks<F, rows * abi::colours>::bytes>(link.data);
+    if (rows < abi::colours)
+      prefetch<Reuse::soon, Blocks<F, 1>::bytes>(
+          TermBlocks<F, rows>::view(term.links, vector)
+              .unscaled(abi::directions * rows * abi::colours + neighbour % abi::directions)
+              .data);
+  };
+  if (term.compressed) {
+    fetch(Index<abi::fewest_rows>{});
+  } else {
+    fetch(Index<abi::colours>{});
+  }
+}
+
 /// Prefetches all of a block's neighbours. The links pass through the first-level cache so fast that none is
 /// still there from an earlier step.
 template <class F>

@@ -7,13 +7,13 @@
 namespace ql::kernels {
 namespace {
 
-/// Adds U v or U^dagger v to the sum, or sets the sum to it if it is `empty`. The entries link(row, column) are
-/// taken one at a time, so the product needs only 14 registers.
+/// Adds U v or U^dagger v to the sum, or sets the sum to it if it is `empty`. The entries link(k) are taken one
+/// at a time, so the product needs only 14 registers.
 template <bool adjoint, bool empty = false, class C, class Entries>
 inline QL_INLINE void add_product(Colours<C>& sum, const Entries& link, const Colours<C>& v) {
-  QL_UNROLL for (int from = 0; from < abi::colours; ++from)
-      QL_UNROLL for (int to = 0; to < abi::colours; ++to) {
-    C entry = adjoint ? link(from, to) : link(to, from);
+  constexpr int n = abi::colours;
+  QL_UNROLL for (int from = 0; from < n; ++from) QL_UNROLL for (int to = 0; to < n; ++to) {
+    C entry = link(adjoint ? from * n + to : to * n + from);
     if constexpr (FewRegisters<C>) entry = held(entry);
     if (empty && from == 0) {
       sum[to] = adjoint ? conj_mul(entry, v[0]) : entry * v[0];

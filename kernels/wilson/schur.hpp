@@ -38,7 +38,7 @@ inline QL_INLINE void scatter(const abi::WilsonSchur& args, Position at, const v
   const abi::WilsonStencil& stencil = args.second.stencil;
   const WilsonNeighbours<F, Lookup::each_time> neighbours(stencil, 0);
   const Column<Accumulators<F>, typename C::Real> accumulators(args.accumulators, {at.block, stencil.blocks});
-  const abi::Scatter* const targets = args.returns[at.step].neighbours;
+  const abi::Scatter* const targets = args.scatters + at.step * abi::directions;
   // A neighbour sees this site in the direction of its projector, so the site sees it in the opposite one.
   const std::ptrdiff_t flip = flip_of(stencil) ^ 1;
   const auto add_term = [&]<class Term>(const Term& term) QL_LAMBDA {
@@ -63,7 +63,9 @@ inline QL_INLINE void expect_step(Prefetcher<F, rows, 2>& prefetcher, const abi:
   const abi::WilsonStencil& stencil = args.first.stencil;
   const auto index_of = [&](std::int64_t vector) QL_LAMBDA { return vector * stencil.blocks + at.block; };
   const abi::Return& way_back = args.returns[at.step];
+  const abi::Scatter* const targets = args.scatters + at.step * abi::directions;
   prefetch_table(&way_back);
+  prefetch_table<abi::directions>(targets);
   prefetcher.expect_site(stencil, at.step);
   prefetcher.expect_clover(args.first.terms, at.vector(stencil), 0);
 
@@ -73,8 +75,7 @@ inline QL_INLINE void expect_step(Prefetcher<F, rows, 2>& prefetcher, const abi:
 
   ComingSpinors<F>& scattering = prefetcher.expect_spinors(1);
   for (unsigned cold = way_back.cold; cold != 0; cold &= cold - 1)
-    scattering.add_accumulator(args.accumulators,
-                               index_of(way_back.neighbours[__builtin_ctz(cold)].accumulator));
+    scattering.add_accumulator(args.accumulators, index_of(targets[__builtin_ctz(cold)].accumulator));
   if (way_back.stores) scattering.add(args.first.output.out, at.index(stencil));
   if (way_back.finished >= 0) {
     prefetcher.expect_clover(args.second.terms, way_back.finished, 1);

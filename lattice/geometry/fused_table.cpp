@@ -1,6 +1,7 @@
 #include "lattice/geometry/fused_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <span>
 #include <utility>
@@ -11,23 +12,27 @@ namespace {
 constexpr std::int32_t none = -1;
 /// A step that updates no vector and finishes none.
 constexpr abi::Return empty_return{
-    .updated = none, .neighbours = {}, .finished = none, .accumulator = none, .stores = false, .cold = 0};
+    .updated = none, .finished = none, .accumulator = none, .cold = 0, .stores = false};
 
 /// A table's neighbours, looked up by the vector that they belong to.
 class NeighboursByVector {
  public:
-  explicit NeighboursByVector(const StencilTable& table) : table_(table), steps_(table.vectors.size() - 1) {
+  explicit NeighboursByVector(const StencilTable& table)
+      : table_(table),
+        steps_(table.vectors.size() - 1),
+        count_(static_cast<int>(table.neighbours.size() / table.vectors.size())) {
     for (std::size_t step = 0; step < steps_.size(); ++step) steps_[table.vectors[step]] = step;
   }
 
+  int count() const { return count_; }
   std::span<const abi::Neighbour> operator[](std::int64_t vector) const {
-    return std::span(table_.neighbours).subspan(steps_[vector] * abi::directions, abi::directions);
+    return std::span(table_.neighbours).subspan(steps_[vector] * count_, count_);
   }
 
   /// One bit for each direction that leaves the rank, or this range of vectors.
   std::uint32_t leaving(std::int64_t vector, Range own) const {
     std::uint32_t bits = 0;
-    for (int direction = 0; direction < abi::directions; ++direction) {
+    for (int direction = 0; direction < count_; ++direction) {
       const abi::Neighbour& neighbour = (*this)[vector][direction];
       if (table_.permutations[neighbour.permutation].owners > 0 || neighbour.vector < own.begin ||
           neighbour.vector >= own.end)
@@ -39,12 +44,17 @@ class NeighboursByVector {
  private:
   const StencilTable& table_;
   std::vector<std::size_t> steps_;
+  int count_;
 };
 
 class FusedTableBuilder {
  public:
   FusedTableBuilder(const StencilTable& first, const StencilTable& second)
-      : first_(first), second_(second), has_halos_(!first.faces.empty()), targets_(first.vectors.size() - 1) {
+      : first_(first),
+        second_(second),
+        count_(first_.count()),
+        has_halos_(!first.faces.empty()),
+        targets_(first.vectors.size() - 1, {.remaining = (1U << count_) - 1}) {
     // A part has as many steps as vectors, and the same ones in either parity.
     for (const PartSteps& part : first.parts) add_steps({part.interior.begin, part.boundary.end});
     table_.first_boundary_site = std::ssize(table_.vectors);
@@ -54,8 +64,9 @@ class FusedTableBuilder {
           add_boundary_sites({first.parts[part].interior.begin, first.parts[part].boundary.end});
 
     table_.vectors.push_back(0);
-    table_.neighbours.resize(table_.neighbours.size() + abi::directions, abi::Neighbour{});
+    table_.neighbours.resize(table_.neighbours.size() + count_, abi::Neighbour{});
     table_.returns.push_back(empty_return);
+    table_.scatters.resize(table_.scatters.size() + count_, abi::Scatter{none, 0, {}});
     table_.partials.push_back({none, 0});
   }
 
@@ -65,7 +76,7 @@ class FusedTableBuilder {
   /// A vector of the second Dslash.
   struct Target {
     std::int32_t accumulator = none;
-    std::uint32_t remaining = (1U << abi::directions) - 1;
+    std::uint32_t remaining = 0;
     bool finished = false;
   };
 
@@ -85,7 +96,7 @@ class FusedTableBuilder {
     const Range outer = add_all([&](std::int64_t, bool surface) { return surface; });
     const Range late =
         add_all([&](std::int64_t vector, bool surface) { return !surface && vector >= half_way; });
-    mark_cold(std::span(table_.neighbours).subspan(early.begin * abi::directions), abi::directions);
+    mark_cold(std::span(table_.neighbours).subspan(early.begin * count_), count_);
     table_.outward.push_back({early, outer});
     table_.inward.push_back({late, {}});
     schedule_updates(own);
@@ -96,12 +107,11 @@ class FusedTableBuilder {
     const auto at = [&](std::int64_t vector) { return vector - own.begin; };
     std::vector<bool> seen(at(own.end));
     std::vector<std::pair<std::int64_t, std::int32_t>> first_reads;
-    for (std::int64_t neighbour = own.begin * abi::directions; neighbour < own.end * abi::directions;
-         ++neighbour) {
+    for (std::int64_t neighbour = own.begin * count_; neighbour < own.end * count_; ++neighbour) {
       const std::int32_t vector = table_.neighbours[neighbour].vector;
       if (vector < own.begin || vector >= own.end || seen[at(vector)]) continue;
       seen[at(vector)] = true;
-      if (second_.leaving(vector, own) == 0) first_reads.emplace_back(neighbour / abi::directions, vector);
+      if (second_.leaving(vector, own) == 0) first_reads.emplace_back(neighbour / count_, vector);
     }
 
     std::vector<bool> scheduled(at(own.end));
@@ -125,17 +135,19 @@ class FusedTableBuilder {
     const std::int64_t step = std::ssize(table_.vectors);
     const std::uint32_t leaving = first_.leaving(vector, own);
     abi::Return back = empty_return;
+    table_.scatters.resize(table_.scatters.size() + count_, abi::Scatter{none, 0, {}});
+    const auto scatters = std::span(table_.scatters).last(count_);
     back.stores = leaving != 0;
-    for (int direction = 0; direction < abi::directions; ++direction) {
-      abi::Scatter& neighbour = back.neighbours[direction] = {none, 0, {}};
+    for (int direction = 0; direction < count_; ++direction) {
       if ((leaving >> direction & 1) != 0) continue;
-      neighbour = scatter(first_[vector][direction].vector, direction ^ 1);
+      const abi::Scatter& neighbour = scatters[direction] =
+          scatter(first_[vector][direction].vector, direction ^ 1);
       if (step - std::exchange(last_use_[neighbour.accumulator], step) > steps_until_cold)
         back.cold |= 1U << direction;
     }
-    for (int direction = 0; direction < abi::directions; direction += 2)
-      if (back.neighbours[direction].accumulator == back.neighbours[direction + 1].accumulator)
-        std::swap(back.neighbours[direction].first[1], back.neighbours[direction + 1].first[1]);
+    for (int direction = 0; direction < count_; direction += 2)
+      if (scatters[direction].accumulator == scatters[direction + 1].accumulator)
+        std::swap(scatters[direction].first[1], scatters[direction + 1].first[1]);
     // Finishing one vector at each step spreads the memory traffic evenly.
     if (!complete_.empty()) {
       back.finished = complete_.front();
@@ -176,7 +188,8 @@ class FusedTableBuilder {
       if (target.finished) continue;
       table_.vectors.push_back(static_cast<std::int32_t>(vector));
       table_.partials.push_back({target.accumulator, target.remaining});
-      for (int direction = 0; direction < abi::directions; ++direction)
+      table_.gathered_share += std::popcount(target.remaining) / static_cast<double>(targets_.size() * count_);
+      for (int direction = 0; direction < count_; ++direction)
         table_.neighbours.emplace_back(second_[vector][direction]).cold =
             (target.remaining >> direction & 1) != 0;
     }
@@ -184,6 +197,7 @@ class FusedTableBuilder {
   }
 
   NeighboursByVector first_, second_;
+  int count_;
   bool has_halos_;
   FusedTable table_;
   std::vector<Target> targets_;

@@ -1,8 +1,8 @@
 // The table for two Dslashes in one sweep: to one parity, and straight back through the same links.
 //
-// Each vector of the second Dslash collects its eight directions in an accumulator, which it holds from the
-// first to the last. Accumulators are reused at once, so they stay in the cache, and the output is written a
-// single time.
+// Each vector of the second Dslash collects the contributions of its neighbours in an accumulator, which it
+// holds from the first to the last. Accumulators are reused at once, so they stay in the cache, and the output
+// is written a single time.
 //
 // Nothing is sent back between two threads or two ranks. A vector that lacks a direction for this reason is a
 // boundary site. After the sweep, it gathers the missing directions as an ordinary Dslash does, through the
@@ -12,7 +12,7 @@
 // A solver's updates of the input run just ahead of the sweep, one vector at each step.
 #pragma once
 
-#include "kernels/abi/wilson.hpp"
+#include "kernels/abi/fused.hpp"
 #include "lattice/geometry/stencil_table.hpp"
 
 namespace ql {
@@ -23,6 +23,7 @@ struct FusedTable {
   std::vector<std::int32_t> vectors;
   std::vector<abi::Neighbour> neighbours;
   std::vector<abi::Return> returns;
+  std::vector<abi::Scatter> scatters;
   std::vector<abi::Partial> partials;
   std::int64_t first_boundary_site = 0;
 
@@ -37,14 +38,13 @@ struct FusedTable {
   std::vector<PartSteps> inward;
   std::int64_t accumulators = 0;
 
-  /// The share of the second Dslash's vectors that are boundary sites.
-  double boundary_share() const {
-    return static_cast<double>(inward.back().boundary.end - first_boundary_site) /
-           static_cast<double>(first_boundary_site);
-  }
+  /// The share of the second Dslash's contributions that boundary sites gather, so that their links are read
+  /// twice.
+  double gathered_share = 0;
 };
 
-/// Takes the nearest-neighbour tables of the two parities.
+/// Takes the tables of the two parities. They may have up to 16 offsets, in which each forward one is followed
+/// by its opposite.
 FusedTable make_fused_table(const StencilTable& first, const StencilTable& second);
 
 }  // namespace ql

@@ -11,6 +11,7 @@ FusedStencil::FusedStencil(const abi::Memory& memory, Stencil& first, Stencil& s
       vectors_(memory, std::exchange(table_.vectors, {})),
       neighbours_(memory, std::exchange(table_.neighbours, {})),
       returns_(memory, std::exchange(table_.returns, {})),
+      scatters_(memory, std::exchange(table_.scatters, {})),
       partials_(memory, std::exchange(table_.partials, {})) {}
 
 abi::StencilTable FusedStencil::with_own_steps(abi::StencilTable table) const {

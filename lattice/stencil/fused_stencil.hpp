@@ -8,14 +8,15 @@ namespace ql {
 
 class FusedStencil {
  public:
-  /// Takes the nearest-neighbour stencils of the two parities.
+  /// Takes the stencils of the two parities.
   FusedStencil(const abi::Memory& memory, Stencil& first, Stencil& second);
 
-  double boundary_share() const { return table_.boundary_share(); }
+  double gathered_share() const { return table_.gathered_share; }
   /// The number of accumulators that a sweep needs for each block.
   std::int64_t accumulators() const { return table_.accumulators; }
   std::span<const Range> updated_first(int part) const { return table_.updated_first[part]; }
   const abi::Return* returns() const { return returns_.as<abi::Return>(); }
+  const abi::Scatter* scatters() const { return scatters_.as<abi::Scatter>(); }
   const abi::Partial* partials() const { return partials_.as<abi::Partial>(); }
 
   /// What Stencil::sweep would be given for one of the two Dslashes.
@@ -34,7 +35,7 @@ class FusedStencil {
 
   Stencil &first_, &second_;
   FusedTable table_;
-  Buffer vectors_, neighbours_, returns_, partials_;
+  Buffer vectors_, neighbours_, returns_, scatters_, partials_;
 };
 
 }  // namespace ql

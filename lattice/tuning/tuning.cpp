@@ -89,9 +89,9 @@ abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placeme
 }
 
 bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
-                   double boundary_share) {
+                   double gathered_share) {
   return tuning.fuse.value_or(link_bytes > placement.cache_per_thread * placement.threads && blocks <= 2 &&
-                              boundary_share <= 0.5);
+                              gathered_share <= 0.1);
 }
 
 bool sixteen_bits_pay(const abi::Backend& backend, const Placement& placement, double bytes) {

@@ -62,9 +62,9 @@ abi::CacheHints choose_hints(const SweepTuning& tuning, const Placement& placeme
                              std::size_t spinor_bytes);
 
 /// Whether to apply both hopping terms of the Schur operator in one fused sweep. `blocks` is the number of
-/// spinors at a site, and `boundary_share` is the fraction of sites that are boundary sites.
+/// spinors at a site, and `gathered_share` is the fraction of the links that boundary sites read again.
 bool choose_fusion(const SweepTuning& tuning, const Placement& placement, std::size_t link_bytes, int blocks,
-                   double boundary_share);
+                   double gathered_share);
 
 /// Whether 16-bit storage saves more in memory traffic than it costs in unpacking, for an operator that moves
 /// this many bytes in 32 bits.

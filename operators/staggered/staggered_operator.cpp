@@ -1,7 +1,5 @@
 #include "operators/staggered/staggered_operator.hpp"
 
-#include "operators/dslash_sweep.hpp"
-
 namespace ql {
 
 StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge,
@@ -12,6 +10,7 @@ StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& ga
               {gauge, StaggeredReach::three_links, phases, compression}}},
       workspace_(lattice_) {
   lattice_.require_sound(KernelFamily::staggered);
+  for (int i = 0; i < abi::precisions; ++i) packers_[i].kernel = lattice_.backend().staggered->pack[i];
   set_parameters(parameters);
 }
 
@@ -44,38 +43,62 @@ Cost StaggeredOperator::cost(Kernel kernel, const FieldShape& shape) const {
               2.0 * static_cast<double>(block_bytes(shape.precision, abi::colours))};
 }
 
-const Neighbourhood& StaggeredOperator::neighbourhood_of(const FieldShape& target) {
-  return neighbourhoods_.get({arithmetic(target.precision), target.sites, terms()}, [&]() -> Stencil& {
-    std::vector<Coord> offsets = nearest_neighbours();
-    if (terms() > 1)
-      for (const Coord& step : nearest_neighbours()) offsets.push_back(step + step + step);
-    return lattice_.stencil(target.precision, target.sites, offsets);
-  });
+const std::vector<Coord>& StaggeredOperator::offsets() const {
+  static const std::vector<Coord> improved = [] {
+    std::vector<Coord> both = nearest_neighbours();
+    for (const Coord& step : nearest_neighbours()) both.push_back(step + step + step);
+    return both;
+  }();
+  return terms() > 1 ? improved : nearest_neighbours();
+}
+
+DslashHalf<abi::StaggeredDslash> StaggeredOperator::dslash(FieldSpan out, double on_dslash, FieldView in,
+                                                           double on_x, const void* x,
+                                                           abi::ConvergedSources converged) {
+  const FieldShape& shape = out.shape();
+  ensure(in.shape() == shape.on(opposite(shape.sites)), "a Dslash joins the two parities of one shape");
+  abi::StaggeredStencil stencil{{{}, in.data(), shape.blocks(), converged, {}}, terms(), {}};
+  for (int i = 0; i < terms(); ++i)
+    stencil.terms[i] =
+        links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
+  stencil.hints = choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
+                               local_link_bytes(shape.precision), out.bytes());
+  stencil.hints.stream_stores = false;
+  const Neighbourhood& around = neighbourhoods_.get(
+      {arithmetic(shape.precision), shape.sites, terms()},
+      [&]() -> Stencil& { return lattice_.stencil(shape.precision, shape.sites, offsets()); });
+  return {around,
+          {in, abi::colours, lattice_.settings().transport, packers_[index_of(shape.precision)]},
+          {stencil, on_x, {out.data(), x, nullptr}}};
 }
 
 Sums StaggeredOperator::sweep(FieldSpan out, double on_dslash, FieldView in, double on_x, const void* x,
                               const Fused& blas) {
-  const FieldShape& shape = out.shape();
-  ensure(in.shape() == shape.on(opposite(shape.sites)), "a Dslash joins the two parities of one shape");
-  abi::CacheHints hints =
-      choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
-                   link_bytes(shape.precision) * volume(lattice_.geometry().local), out.bytes());
-  hints.stream_stores = false;
-  abi::StaggeredStencil stencil{{{}, in.data(), shape.blocks(), blas.converged, hints}, terms(), {}};
-  for (int i = 0; i < terms(); ++i)
-    stencil.terms[i] =
-        links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
+  const auto [around, faces, arguments] = dslash(out, on_dslash, in, on_x, x, blas.converged);
+  const auto kernel = lattice_.backend().staggered->dslash[index_of(out.shape().precision)];
+  return sweep_dslash(
+      around, faces, out, blas, arguments,
+      [&](const abi::StaggeredDslash& args, int /*part*/, Range steps) { kernel(args, steps); });
+}
 
-  const abi::StaggeredKernels& kernels = *lattice_.backend().staggered;
-  const int precision = index_of(shape.precision);
-  const auto pack = [&](abi::Pack& args, const Coord&, Range records) {
-    kernels.pack[precision](args, records);
-  };
-  return sweep_dslash(neighbourhood_of(shape), {in, abi::colours, lattice_.settings().transport, pack}, out,
-                      blas, abi::StaggeredDslash{stencil, on_x, {out.data(), x, nullptr}},
-                      [&](const abi::StaggeredDslash& args, int /*part*/, Range steps) {
-                        kernels.dslash[precision](args, steps);
-                      });
+const Fusion* StaggeredOperator::fusion(FieldView out) {
+  const Precision precision = out.shape().precision;
+  if (lattice_.backend().staggered->fused.sweep[index_of(precision)] == nullptr) return nullptr;
+  prepare(out.shape(), {});
+  return fusions_.of(out, offsets(), local_link_bytes(precision));
+}
+
+Sums StaggeredOperator::there_and_back(FieldSpan out, double there, double back, FieldView in, double on_in,
+                                       const Fused& blas) {
+  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
+  const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
+  const void* const x = on_in != 0 ? in.data() : nullptr;
+  if (const Fusion* const fused = fusion(out))
+    return sweep_fused(*fused, lattice_.backend().staggered->fused,
+                       dslash(between, there, in, 0, nullptr, blas.converged),
+                       dslash(out, back, between, on_in, x, blas.converged), out, blas);
+  sweep(between, there, in, 0, nullptr, {.before = blas.before, .converged = blas.converged});
+  return sweep(out, back, between, on_in, x, {.then = blas.then, .converged = blas.converged});
 }
 
 void StaggeredOperator::prepare(const FieldShape& shape, SchurForm) {
@@ -83,13 +106,9 @@ void StaggeredOperator::prepare(const FieldShape& shape, SchurForm) {
 }
 
 Sums StaggeredOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger, const Fused& blas) {
-  ensure(out.data() != in.data() && !blas.then.writes(in), "an operator does not write its input");
   const double front = form == SchurForm::symmetric ? inverse() : 1;
-  const auto between = workspace_.borrow(in.shape().on(opposite(in.shape().sites)));
-  sweep(between, parameters_.hopping * inverse(), in, 0, nullptr,
-        {.before = blas.before, .converged = blas.converged});
-  return sweep(out, -front * parameters_.hopping, between, front * parameters_.diagonal, in.data(),
-               {.then = blas.then, .converged = blas.converged});
+  return there_and_back(out, parameters_.hopping * inverse(), -front * parameters_.hopping, in,
+                        front * parameters_.diagonal, blas);
 }
 
 void StaggeredOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {

@@ -6,7 +6,7 @@
 
 #include "lattice/field/workspace.hpp"
 #include "operators/dirac_operator.hpp"
-#include "operators/neighbourhoods.hpp"
+#include "operators/fused_sweep.hpp"
 #include "operators/staggered/staggered_links.hpp"
 
 namespace ql {
@@ -66,6 +66,9 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) override {
     return sweep(out, factor * parameters_.hopping, in, 0, nullptr, blas);
   }
+  Sums skew_squared(FieldSpan out, FieldView in, double factor, double shift, const Fused& blas) override {
+    return there_and_back(out, factor * parameters_.hopping, -factor * parameters_.hopping, in, shift, blas);
+  }
 
  private:
   double c3() const { return parameters_.c3.value_or(links_.back().are_long() ? 1 : 0); }
@@ -77,15 +80,35 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   double inverse() const;
   /// The bytes of one site's links.
   std::size_t link_bytes(Precision precision) const;
-  const Neighbourhood& neighbourhood_of(const FieldShape& target);
-  /// out = on_dslash H in + on_x x
+  std::size_t local_link_bytes(Precision precision) const {
+    return link_bytes(precision) * volume(lattice_.geometry().local);
+  }
+  const std::vector<Coord>& offsets() const;
+  /// Null if two Dslashes that end in this field are faster as two sweeps.
+  const Fusion* fusion(FieldView out);
+
+  /// The first of these describes out = on_dslash H in + on_x x, and the second computes it.
+  DslashHalf<abi::StaggeredDslash> dslash(FieldSpan out, double on_dslash, FieldView in, double on_x,
+                                          const void* x, abi::ConvergedSources converged);
   Sums sweep(FieldSpan out, double on_dslash, FieldView in, double on_x = 0, const void* x = nullptr,
              const Fused& blas = {});
+  /// out = back H there H in + on_in in
+  Sums there_and_back(FieldSpan out, double there, double back, FieldView in, double on_in, const Fused& blas);
+
+  /// Packs a face, which is the same whatever its direction.
+  struct Packer {
+    void (*kernel)(const abi::Pack&, Range records);
+    void operator()(abi::Pack& args, const Coord& /*displacement*/, Range records) const {
+      kernel(args, records);
+    }
+  };
 
   Lattice& lattice_;
   StaggeredParameters parameters_{};
   std::array<StaggeredLinks, abi::max_staggered_terms> links_;
   Neighbourhoods neighbourhoods_;
+  Fusions fusions_;
+  std::array<Packer, abi::precisions> packers_{};
   Workspace workspace_;
 };
 

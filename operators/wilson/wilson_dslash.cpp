@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "kernels/abi/forces.hpp"
-#include "operators/dslash_sweep.hpp"
 
 namespace ql {
 namespace {
@@ -117,25 +116,6 @@ const Neighbourhood& WilsonDslash::neighbourhood_of(FieldView target, Order orde
   });
 }
 
-const WilsonDslash::Fusion& WilsonDslash::fusion(const FieldShape& shape) {
-  const std::tuple key{shape.precision, shape.sites, shape.blocks()};
-  if (const auto known = fusions_.find(key); known != fusions_.end()) return known->second;
-
-  Fusion made;
-  // The order in which directions are added depends on where the threads' and ranks' shares end.
-  if (lattice_.backend().wilson->schur[index_of(shape.precision)] != nullptr && shape.ls == 1 &&
-      !lattice_.settings().reproducible) {
-    FusedStencil& stencil = lattice_.fused_stencil(shape.precision, shape.sites);
-    const bool pays = choose_fusion(lattice_.tuning()[shape.precision], lattice_.placement(),
-                                    links_[shape.precision].bytes(), shape.blocks(), stencil.boundary_share());
-    if (lattice_.comm().maximum_of(pays ? 0 : 1) == 0) {
-      const FieldView like(lattice_, shape.in(arithmetic(shape.precision)), nullptr);
-      made = {&stencil, lattice_.allocate(stencil.accumulators() * like.vector_bytes())};
-    }
-  }
-  return fusions_.emplace(key, std::move(made)).first->second;
-}
-
 Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& blas) {
   const Sweep sweep(*this, call, Order::fastest, dagger, blas);
   const abi::Backend& backend = lattice_.backend();
@@ -155,41 +135,20 @@ Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& bla
 
 Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas) {
   ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second Dslash follows on the first");
-  const Fusion& fused = fusion(second.out.shape());
-  if (fused.stencil == nullptr) {
+  const Precision precision = second.out.shape().precision;
+  const auto& kernels = lattice_.backend().wilson->fused;
+  const Fusion* const fusion = kernels.sweep[index_of(precision)] != nullptr && !second.fifth
+                                   ? fusions_.of(second.out, nearest_neighbours(), links_[precision].bytes())
+                                   : nullptr;
+  if (fusion == nullptr) {
     apply(first, dagger, {.before = blas.before, .converged = blas.converged});
     return apply(second, dagger, {.then = blas.then, .converged = blas.converged});
   }
 
   const Sweep there(*this, first, Order::of_memory, dagger, {.converged = blas.converged});
   const Sweep back(*this, second, Order::of_memory, dagger, blas);
-  const abi::Backend& backend = lattice_.backend();
-  const int precision = index_of(second.out.shape().precision);
-  const FusedBlas::Launch updates(blas.before, first.in, blas.converged);
-  const FusedBlas::Launch launch(blas.then, second.out, blas.converged);
-  if (!blas.before.empty())
-    lattice_.team().for_each_part([&](int part) {
-      for (const Range vectors : fused.stencil->updated_first(part))
-        backend.blas->run[precision](updates.arguments(part), vectors);
-    });
-  fused.stencil->sweep(
-      {there.around().permutations, there.faces()}, {back.around().permutations, back.faces()},
-      [&](const abi::StencilTable& first_table, const abi::StencilTable& second_table, int part, Range steps) {
-        const abi::FusedBlas before = updates.arguments(part);
-        const abi::FusedBlas then = launch.arguments(part);
-        backend.wilson->schur[precision](
-            {unless_empty(before), completed(there.in_four_dimensions(), first_table, {}),
-             completed(back.in_four_dimensions(), second_table, then), fused.stencil->returns(),
-             fused.accumulators.data()},
-            steps);
-      },
-      [&](const abi::StencilTable& table, int part, Range steps) {
-        const abi::FusedBlas then = launch.arguments(part);
-        backend.wilson->remainder[precision]({completed(back.in_four_dimensions(), table, then),
-                                              fused.stencil->partials(), fused.accumulators.data()},
-                                             steps);
-      });
-  return launch.finish();
+  return sweep_fused(*fusion, kernels, {there.around(), there.faces(), there.in_four_dimensions()},
+                     {back.around(), back.faces(), back.in_four_dimensions()}, second.out, blas);
 }
 
 void WilsonDslash::add_force(MatrixSpan force, double weight, FieldView y, FieldView x) {

@@ -2,15 +2,12 @@
 // BLAS.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <tuple>
 
 #include "kernels/abi/mobius.hpp"
 #include "lattice/field/workspace.hpp"
-#include "lattice/stencil/fused_stencil.hpp"
 #include "operators/dirac_operator.hpp"
-#include "operators/neighbourhoods.hpp"
+#include "operators/fused_sweep.hpp"
 #include "operators/stencil_links.hpp"
 #include "operators/wilson/clover_term.hpp"
 #include "operators/wilson/direction_weights.hpp"
@@ -77,16 +74,11 @@ class WilsonDslash {
   void add_force(MatrixSpan force, double weight, FieldView y, FieldView x);
 
  private:
-  struct Fusion {
-    FusedStencil* stencil = nullptr;
-    Buffer accumulators;
-  };
   class Sweep;
   /// The order in which a sweep visits the vectors. A fused sweep follows their order in memory.
   enum class Order { of_memory, fastest };
 
   const Neighbourhood& neighbourhood_of(FieldView target, Order order);
-  const Fusion& fusion(const FieldShape& shape);
 
   Lattice& lattice_;
   StencilLinks links_;
@@ -96,8 +88,7 @@ class WilsonDslash {
   Neighbourhoods neighbourhoods_;
   SliceScratch scratch_;
   Workspace workspace_;
-  /// The key is the precision, the sites and the number of blocks.
-  std::map<std::tuple<Precision, Sites, int>, Fusion> fusions_;
+  Fusions fusions_;
 };
 
 }  // namespace ql
