@@ -16,6 +16,7 @@ std::vector<BenchRow> bench_kernel(const BenchSetup& setup) {
            {"precision", bits(setup.workload.precision)},
            {"ranks", setup.comm->size()},
            {"threads", lattice.team().threads()},
+           {"seconds", rate.seconds},
            {"gflops", rate.gflops},
            {"gbs", rate.gbs},
            {"fraction_of_peak", rate.gflops / peak},
