@@ -10,7 +10,7 @@ namespace ql::abi {
 using ConvergedSources = std::uint64_t;
 constexpr int max_masked_sources = 64;
 
-constexpr int max_terms = 3;
+constexpr int max_terms = 8;
 
 struct Term {
   const void* field;

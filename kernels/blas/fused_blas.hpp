@@ -95,7 +95,7 @@ class Operands {
 };
 
 template <class F>
-void run_blas(const abi::FusedBlas& blas, abi::Range vectors) {
+void run_by_block(const abi::FusedBlas& blas, abi::Range vectors) {
   const auto run = blas.components == 1              ? run_on_block<F, 1>
                    : blas.components == abi::colours ? run_on_block<F, abi::colours>
                                                      : run_on_block<F>;
@@ -104,6 +104,20 @@ void run_blas(const abi::FusedBlas& blas, abi::Range vectors) {
     for (int source = 0; source < blas.sources; ++source)
       for (int s = 0; s < blas.ls; ++s, ++block)
         if (!has_converged(blas.converged, source)) run(blas, vector, source, block);
+}
+
+template <class F>
+void run_blas(const abi::FusedBlas& blas, abi::Range vectors) {
+  // Reading the list takes as long as the arithmetic on one colour vector. Where nothing tells the vectors
+  // apart, four are taken as one spinor.
+  constexpr int n = abi::spins;
+  const abi::Range fours{(vectors.begin + n - 1) / n, vectors.end / n};
+  if (!F::is_floating || blas.components != abi::colours || blas.sources * blas.ls != 1 ||
+      blas.product_count != 0 || fours.begin >= fours.end)
+    return run_by_block<F>(blas, vectors);
+  run_by_block<F>(blas, {vectors.begin, fours.begin * n});
+  for (std::int64_t four = fours.begin; four < fours.end; ++four) run_on_block<F>(blas, 0, 0, four);
+  run_by_block<F>(blas, {fours.end * n, vectors.end});
 }
 
 }  // namespace

@@ -17,10 +17,10 @@ void FusedBlas::admit(FieldView field) {
          "linear algebra is done on quark fields or coarse ones, of one shape");
 }
 
-FusedBlas& FusedBlas::set(FieldSpan out, std::initializer_list<Term> terms) {
+FusedBlas& FusedBlas::set(FieldSpan out, std::span<const Term> terms) {
   static_assert(std::is_nothrow_move_constructible_v<Complexes>);
   admit(out);
-  ensure(terms.size() <= abi::max_terms, "an update has at most three terms");
+  ensure(terms.size() <= abi::max_terms, "an update has few terms");
   abi::Update update{.out = out.data(), .terms = 0, .term = {}};
   for (const Term& term : terms) {
     admit(term.field);

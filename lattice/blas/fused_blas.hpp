@@ -8,6 +8,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kernels/abi/blas.hpp"
@@ -36,9 +37,10 @@ class FusedBlas {
   FusedBlas(const FusedBlas&) = delete;
   FusedBlas& operator=(const FusedBlas&) = delete;
 
-  /// Appends the update out = the sum of up to three terms, which see the results of all earlier updates. A
-  /// term's field is not read for a source whose coefficient is zero.
-  FusedBlas& set(FieldSpan out, std::initializer_list<Term> terms);
+  /// Appends the update out = the sum of up to abi::max_terms terms, which see the results of all earlier
+  /// updates. A term's field is not read for a source whose coefficient is zero.
+  FusedBlas& set(FieldSpan out, std::span<const Term> terms);
+  FusedBlas& set(FieldSpan out, std::initializer_list<Term> terms) { return set(out, std::span(terms)); }
   /// Appends the inner product left^dagger right, which is taken after all updates.
   FusedBlas& dot(FieldView left, FieldView right);
 

@@ -5,6 +5,7 @@
 // numbers.
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <memory>
 #include <valarray>
@@ -19,6 +20,12 @@ using Complex = std::complex<double>;
 /// One number per source.
 using Complexes = std::valarray<Complex>;
 using Reals = std::valarray<double>;
+
+inline Complexes as_complex(const Reals& reals) {
+  Complexes result(reals.size());
+  std::ranges::copy(reals, std::begin(result));
+  return result;
+}
 
 /// Some complex numbers that a device may still be computing.
 class AwaitedNumbers {

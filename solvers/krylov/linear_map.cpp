@@ -4,6 +4,7 @@ namespace ql {
 
 Sums FineMatrix::operator()(FieldSpan out, FieldView in, const Fused& blas) const {
   if (!squared) return root.apply(out, in, blas);
+  if (root.has_square()) return root.apply_square(out, in, 0, blas);
   const auto half_way = workspace.borrow(in.shape());
   root.apply(half_way, in, {.before = blas.before, .converged = blas.converged});
   return root.adjoint().apply(out, half_way, {.then = blas.then, .converged = blas.converged});

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <list>
 #include <utility>
+#include <vector>
+
+#include "solvers/krylov/cg_step.hpp"
 
 namespace ql {
 namespace {
@@ -11,12 +14,19 @@ namespace {
 /// The factor by which 32-bit iterations lower a true residual reliably.
 constexpr double narrow_gain = 1e-5;
 
+/// The most residuals that are kept, so that the fields of the shifts pass through memory only once in as many
+/// iterations.
+constexpr std::size_t most_deferred = abi::max_terms - 2;
+
 /// A shift that is still being solved for. Its residual is zeta times that of the smallest shift.
 struct Follower {
   ShiftedSystem& system;
   /// x is the correction that has not yet been added to the system's x, and p is the search direction.
   Workspace::Loan x, p;
   double zeta = 1, old_zeta = 1;
+  /// The two fields lag behind the iteration. These are the coefficients, first of the field p and then of each
+  /// kept residual, of what x still lacks and of the present direction.
+  std::vector<double> in_x{0}, in_p{1};
 };
 
 /// The recurrences of multi-shift CG. Their fields are in units of `scale_`, which is the norm that the
@@ -29,21 +39,21 @@ class MultishiftIteration {
         workspace_(workspace),
         least_shift_(std::ranges::min(systems, {}, &ShiftedSystem::shift).shift),
         scale_(std::sqrt(norm2(b)[0])),
-        r_(converted(b, scale_ > 0 ? 1 / scale_ : 0, precision)),
-        p_(workspace.borrow(r_.shape())) {
+        p_(converted(b, scale_ > 0 ? 1 / scale_ : 0, precision)) {
     FusedBlas start;
     for (ShiftedSystem& system : systems) {
       zero(system.x);
       const Follower& f =
-          followers_.emplace_back(Follower{system, workspace.borrow(r_.shape()), workspace.borrow(r_.shape())});
-      start.set(f.x, {}).set(f.p, {{1.0, r_}});
+          followers_.emplace_back(Follower{system, workspace.borrow(p_.shape()), workspace.borrow(p_.shape())});
+      start.set(f.x, {}).set(f.p, {{1.0, p_}});
     }
-    r2_ = start.set(p_, {{1.0, r_}}).dot(r_, r_).run()(0, 0).real();
+    begin_with(workspace.borrow(p_.shape()));
+    r2_ = start.set(r(), {{1.0, p_}}).dot(p_, p_).run()(0, 0).real();
   }
 
   /// Drops the shifts that have converged, and says whether any is left.
   bool drop_converged() {
-    const bool is_wide = r_.shape().precision == Precision::f64;
+    const bool is_wide = p_.shape().precision == Precision::f64;
     // Below this norm, the iterated residuals say nothing about the true ones.
     const double floor = (is_wide ? 1e-17 : 3e-7) * scale_;
     // The margin leaves room for the rounding of 32 bits.
@@ -59,48 +69,48 @@ class MultishiftIteration {
   /// Changes to 32 bits once every shift is near its target. An iteration's rounding error enters the solution
   /// in proportion to its residual, so the last iterations need fewer bits.
   void narrow_if_near() {
-    if (r_.shape().precision != Precision::f64 || std::ranges::any_of(followers_, [&](const Follower& f) {
+    if (p_.shape().precision != Precision::f64 || std::ranges::any_of(followers_, [&](const Follower& f) {
           return narrow_gain * residual_of(f) > f.system.target;
         }))
       return;
+    catch_up();
     const double norm = std::sqrt(r2_);
-    r_ = converted(r_, 1 / norm, Precision::f32);
     p_ = converted(p_, 1 / norm, Precision::f32);
     for (Follower& f : followers_) {
       hand_over(f);
-      f.x = workspace_.borrow(r_.shape());
+      f.x = workspace_.borrow(p_.shape());
       zero(f.x);
       f.p = converted(f.p, 1 / norm, Precision::f32);
     }
+    begin_with(converted(r(), 1 / norm, Precision::f32));
     scale_ *= norm;
     r2_ = 1;
   }
 
   /// Returns false at a breakdown.
   bool step() {
-    const auto t = workspace_.borrow(r_.shape());
-    const auto w = workspace_.borrow(r_.shape());
-    const Sums energy = matrix_.apply(t, p_, {.then = FusedBlas().dot(t, t).dot(p_, p_)});
-    const double alpha = r2_ / (energy(0, 0).real() + least_shift_ * energy(1, 0).real());
-    if (!std::isfinite(alpha)) return false;
-    FusedBlas descend;
-    descend.set(r_, {{1.0, r_}, {-alpha, w}, {-alpha * least_shift_, p_}}).dot(r_, r_);
-    const double new_r2 = matrix_.adjoint().apply(w, t, {.then = descend})(0, 0).real();
-    const double beta = new_r2 / r2_;
-
-    FusedBlas updates;
-    updates.set(p_, {{1.0, r_}, {beta, p_}});
+    if (kept_ == residuals_.size()) catch_up();
+    const CgStep::Result taken = descent_->take(pending_, residuals_[kept_], r(), p_, {r2_});
+    const double alpha = taken.alpha[0];
+    if (!std::isnormal(alpha)) return false;
+    newest_ = kept_++;
+    const double beta = taken.r2[0] / r2_;
+    pending_.set(p_, {{1.0, r()}, {beta, p_}});
     for (Follower& f : followers_) {
       const double ratio = f.old_zeta * old_alpha_ /
                            (alpha * old_beta_ * (f.old_zeta - f.zeta) +
                             f.old_zeta * old_alpha_ * (1 + (f.system.shift - least_shift_) * alpha));
       f.old_zeta = std::exchange(f.zeta, f.zeta * ratio);
-      updates.set(f.x, {{1.0, f.x}, {alpha * ratio, f.p}})
-          .set(f.p, {{f.zeta, r_}, {beta * ratio * ratio, f.p}});
+      // x += alpha ratio p, and then p = zeta r + beta ratio^2 p.
+      for (std::size_t k = 0; k < kept_; ++k) {
+        f.in_x[k] += alpha * ratio * f.in_p[k];
+        f.in_p[k] *= beta * ratio * ratio;
+      }
+      f.in_x.push_back(0);
+      f.in_p.push_back(f.zeta);
       ++f.system.iterations;
     }
-    updates.run();
-    r2_ = new_r2;
+    r2_ = taken.r2[0];
     old_alpha_ = alpha;
     old_beta_ = beta;
     return true;
@@ -111,7 +121,44 @@ class MultishiftIteration {
   }
 
  private:
+  FieldSpan r() const { return residuals_[newest_]; }
   double residual_of(const Follower& f) const { return f.zeta * std::sqrt(r2_) * scale_; }
+
+  /// Takes the first residual, and borrows the other fields of its precision.
+  void begin_with(Workspace::Loan residual) {
+    residuals_.clear();
+    residuals_.push_back(std::move(residual));
+    while (residuals_.size() < std::min(most_deferred, followers_.size()))
+      residuals_.push_back(workspace_.borrow(p_.shape()));
+    newest_ = 0;
+    descent_.emplace(matrix_, least_shift_, p_.shape(), workspace_);
+  }
+
+  std::vector<FusedBlas::Term> terms_of(const Follower& f, const std::vector<double>& coefficients) const {
+    std::vector<FusedBlas::Term> terms{{coefficients[0], f.p}};
+    for (std::size_t k = 0; k < kept_; ++k) terms.emplace_back(coefficients[k + 1], residuals_[k]);
+    return terms;
+  }
+
+  /// The newest residual does not enter x, so it need not have been written yet.
+  void add_update_of_x(FusedBlas& blas, const Follower& f) const {
+    std::vector<FusedBlas::Term> terms = terms_of(f, f.in_x);
+    terms.emplace_back(1.0, f.x);
+    blas.set(f.x, terms);
+  }
+
+  /// Brings all fields up to date in one pass, which frees the kept residuals.
+  void catch_up() {
+    for (Follower& f : followers_) {
+      add_update_of_x(pending_, f);
+      pending_.set(f.p, terms_of(f, f.in_p));
+      f.in_x = {0};
+      f.in_p = {1};
+    }
+    pending_.run();
+    pending_.clear();
+    kept_ = 0;
+  }
 
   /// Returns factor times a 64-bit field, in the given precision.
   Workspace::Loan converted(FieldView field, double factor, Precision precision) const {
@@ -124,6 +171,11 @@ class MultishiftIteration {
   }
 
   void hand_over(const Follower& f) const {
+    if (kept_ > 0) {
+      FusedBlas update;
+      add_update_of_x(update, f);
+      update.run();
+    }
     const auto wide = workspace_.borrow(f.system.x.shape());
     copy(wide, f.x);
     FusedBlas().set(f.system.x, {{1.0, f.system.x}, {scale_, wide}}).run();
@@ -132,7 +184,13 @@ class MultishiftIteration {
   const LinearOperator& matrix_;
   Workspace& workspace_;
   double least_shift_, scale_;
-  Workspace::Loan r_, p_;
+  Workspace::Loan p_;
+  /// The first `kept_` of these are the residuals since the followers were last brought up to date.
+  std::vector<Workspace::Loan> residuals_;
+  std::size_t kept_ = 0, newest_ = 0;
+  std::optional<CgStep> descent_;
+  /// The updates that end an iteration, which run within the first sweep of the next.
+  FusedBlas pending_;
   std::list<Follower> followers_;
   double r2_ = 0, old_alpha_ = 1, old_beta_ = 0;
 };
