@@ -12,23 +12,36 @@ inline QL_INLINE bool has_converged(abi::ConvergedSources converged, int source)
   return converged != 0 && source < abi::max_masked_sources && (converged >> source & 1) != 0;
 }
 
-template <class F, int n, class C = typename F::C>
-inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
-  Values<C, n> sum;
+/// Returns `count` numbers of an update's block, from number `first` on.
+template <class F, int n, int count, class C = typename F::C>
+inline QL_INLINE Values<C, count> sum_of_terms(const abi::Update& update, int source, std::int64_t block,
+                                               int first) {
+  Values<C, count> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int i = 0; i < update.terms; ++i) {
     const double* const parts = update.term[i].coefficients + 2 * source;
     if (parts[0] == 0 && parts[1] == 0) continue;
     const auto term = Blocks<F, n>::view(update.term[i].field, block);
     const C coefficient = scaled(term.scale(), C::splat(parts[0], parts[1]));
-    const auto x = term.unscaled();
+    const auto x = term.unscaled(first);
     if (parts[1] == 0) {
-      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
+      QL_UNROLL for (int k = 0; k < count; ++k) sum[k] = real_madd(coefficient, x[k], sum[k]);
     } else {
-      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
+      QL_UNROLL for (int k = 0; k < count; ++k) sum[k] = madd(coefficient, x[k], sum[k]);
     }
   }
-  Blocks<F, n>::write(update.out, block, sum);
+  return sum;
+}
+
+template <class F, int n>
+inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
+  if constexpr (FewRegisters<typename F::C> && n == abi::spinor_size) {
+    write_by_chirality<F>(update.out, block, false, [&](int chirality) QL_LAMBDA {
+      return sum_of_terms<F, n, n / 2>(update, source, block, chirality * n / 2);
+    });
+  } else {
+    Blocks<F, n>::write(update.out, block, sum_of_terms<F, n, n>(update, source, block, 0));
+  }
 }
 
 template <class F, int n, class C = typename F::C>
