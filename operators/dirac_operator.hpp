@@ -123,6 +123,15 @@ class ChangedMasses {
   WallParts::Masses own_;
 };
 
+/// A gauge transformation g of quark fields in 32 or 16 bits.
+class ColourRotation {
+ public:
+  virtual ~ColourRotation() = default;
+
+  /// Multiplies the field by g, or by its adjoint. Collective.
+  virtual void rotate(FieldSpan quarks, Dagger dagger) = 0;
+};
+
 /// Everything that an operator depends on, so that multigrid can tell whether it has changed.
 struct Identity {
   /// The checksum of the links in the Dslash.
@@ -210,6 +219,10 @@ class DiracOperator {
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }
+  /// If the operator is faster in another gauge, it becomes g M g^dagger on fields of 32 and 16 bits, and
+  /// returns g. It returns null otherwise. Solvers call these two through IterationGauge.
+  virtual ColourRotation* enter_fastest_gauge() { return nullptr; }
+  virtual void leave_fastest_gauge() {}
   /// Takes the second gauge field of an action that has a `link_role`.
   virtual void set_role_links(const std::shared_ptr<const GaugeField>& /*gauge*/) {}
   /// Refuses if the action has no multigrid. Collective.

@@ -4,6 +4,7 @@
 #include "api/handles.hpp"
 #include "gauge/load.hpp"
 #include "lattice/field/random.hpp"
+#include "operators/iteration_gauge.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 #include "perf/timing.hpp"
@@ -108,6 +109,7 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
     import();
     // These two calls prepare everything that the default solve uses.
     dirac.even_odd().prepare(shape, SchurForm::asymmetric);
+    const IterationGauge gauge_of_solver(dirac);
     dirac.even_odd().prepare(shape.in(narrow), SchurForm::symmetric);
   };
 

@@ -17,6 +17,7 @@ constinit const abi::Backend backend{
     .mobius = &mobius,
     .staggered = &staggered,
     .clover = &clover,
+    .temporal_gauge = &temporal_gauge,
     .links = &links,
     .forces = &forces,
     .matrices = &matrices,

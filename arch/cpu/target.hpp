@@ -22,6 +22,7 @@ extern const abi::BrillouinKernels brillouin;
 extern const abi::MobiusKernels mobius;
 extern const abi::StaggeredKernels staggered;
 extern const abi::CloverKernels clover;
+extern const abi::TemporalGaugeKernels temporal_gauge;
 extern const abi::LinkKernels links;
 extern const abi::ForceKernels forces;
 extern const abi::MatrixKernels matrices;

@@ -126,6 +126,7 @@ constinit const abi::Backend backend{
     .mobius = &mobius,
     .staggered = &staggered,
     .clover = &clover,
+    .temporal_gauge = nullptr,
     .links = &links,
     .forces = nullptr,
     .matrices = nullptr,

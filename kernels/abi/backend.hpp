@@ -116,6 +116,7 @@ struct BrillouinKernels;
 struct MobiusKernels;
 struct StaggeredKernels;
 struct CloverKernels;
+struct TemporalGaugeKernels;
 struct LinkKernels;
 struct ForceKernels;
 struct MatrixKernels;
@@ -137,6 +138,7 @@ struct Backend {
   const MobiusKernels* mobius;
   const StaggeredKernels* staggered;
   const CloverKernels* clover;
+  const TemporalGaugeKernels* temporal_gauge;  ///< May be null.
   const LinkKernels* links;
   const ForceKernels* forces;     ///< May be null.
   const MatrixKernels* matrices;  ///< May be null.

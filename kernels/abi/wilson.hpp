@@ -15,6 +15,9 @@ struct WilsonStencil : Stencil {
   bool dagger;
   /// The weights w of H. The adjoint is given the same weights, and keeps each with its spin projector.
   Weights weights;
+  /// [vector]: bits 6 and 7 are set if the links forward and backward in t are one. A kernel need not read
+  /// those. May be null.
+  const std::uint8_t* unit_links;
 };
 
 /// diagonal + factor * clover + i gamma5 twisted_mass * twisted_clover

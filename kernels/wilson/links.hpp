@@ -29,6 +29,26 @@ inline QL_INLINE typename F::View stored_links(const abi::WilsonStencil& stencil
   return {opaque(static_cast<const typename F::Word*>(stencil.links) + vector * link_words<F, rows>(stencil))};
 }
 
+/// The first of the two directions, and of the two projectors, along t.
+constexpr int first_in_time = abi::directions - 2;
+
+/// The projectors of a site whose links are one, as those in t mostly are in temporal gauge.
+class UnitLinks {
+ public:
+  UnitLinks() = default;
+  QL_INLINE UnitLinks(const abi::WilsonStencil& stencil, std::int64_t vector)
+      : bits_(stencil.unit_links != nullptr ? stencil.unit_links[vector] : 0), flip_(flip_of(stencil)) {}
+
+  QL_INLINE bool has(std::ptrdiff_t projector) const {
+    return projector >= first_in_time && (bits_ >> (projector ^ flip_) & 1) != 0;
+  }
+  QL_INLINE bool has_both() const { return bits_ == 3U << first_in_time; }
+
+ private:
+  unsigned bits_;
+  std::ptrdiff_t flip_;
+};
+
 /// Loads a link for the first spin of its projector, and keeps it for the second, which must follow at once.
 template <class F, int rows>
 class LinksInRegisters {
@@ -38,12 +58,15 @@ class LinksInRegisters {
   QL_INLINE void load(const abi::WilsonStencil& stencil, std::int64_t vector) {
     stored_ = stored_links<F, rows>(stencil, vector);
     flip_ = flip_of(stencil);
+    if constexpr (!Threaded<C>) unit_ = {stencil, vector};
   }
 
   QL_INLINE auto scale() const { return stored_.scale(); }
 
   template <class Term>
   QL_INLINE Colours<C> times(Term /*term*/, const Colours<C>& v) {
+    if (is_unit(Term::projector)) [[likely]]
+      return without_scale(v);
     if constexpr (Term::spin == 0) {
       link_ = {stored_, Term::projector ^ flip_};
       if constexpr (rows < abi::colours) third_rows_[Term::projector] = link_.computed_row();
@@ -55,11 +78,22 @@ class LinksInRegisters {
   template <class Term>
   QL_INLINE Colours<C> adjoint_times(Term /*term*/, const Colours<C>& v) {
     constexpr int opposite = Term::projector ^ 1;
+    if (is_unit(opposite)) [[likely]]
+      return without_scale(v);
     if constexpr (Term::spin == 0) link_ = {stored_, opposite ^ flip_, third_rows_[opposite]};
     return product<true>(v);
   }
 
  private:
+  QL_INLINE bool is_unit(int projector) const { return !Threaded<C> && unit_.has(projector); }
+  QL_INLINE Colours<C> without_scale(Colours<C> v) const {
+    if constexpr (!F::is_floating) {
+      const C inverse = C::from_parts(1 / real_parts(scale()), typename C::Parts{});
+      QL_UNROLL for (C& component : v.at) component = real_mul(inverse, component);
+    }
+    return v;
+  }
+
   template <bool adjoint>
   QL_INLINE Colours<C> product(const Colours<C>& v) const {
     Colours<C> result;
@@ -69,7 +103,8 @@ class LinksInRegisters {
 
   typename F::View stored_;
   std::ptrdiff_t flip_;
-  Link<F, rows> link_;
+  UnitLinks unit_;
+  Link<F, rows> link_{};
   /// The reconstructed third row of each projector's link, which the way back uses again.
   Colours<C> third_rows_[abi::directions];
 };
@@ -89,7 +124,9 @@ class LinksOnStack {
   QL_INLINE void load(const abi::WilsonStencil& stencil, std::int64_t vector) {
     const auto stored = stored_links<F, rows>(stencil, vector);
     const std::ptrdiff_t flip = flip_of(stencil);
-    QL_CPU_NO_UNROLL for (std::ptrdiff_t projector = 0; projector < abi::directions; ++projector) {
+    unit_ = {stencil, vector};
+    const std::ptrdiff_t needed = unit_.has_both() ? first_in_time : abi::directions;
+    QL_CPU_NO_UNROLL for (std::ptrdiff_t projector = 0; projector < needed; ++projector) {
       const std::ptrdiff_t direction = projector ^ flip;
       if constexpr (rows_in_place == 0) {
         Matrix<C> u = (rows != any_rows ? rows : stencil.link_rows) == n
@@ -112,14 +149,20 @@ class LinksOnStack {
 
   template <class Term>
   QL_INLINE Colours<C> times(const Term& term, const Colours<C>& v) const {
+    if (may_be_in_time<Term> && unit_.has(term.projector)) return v;
     return product<false>(term.projector, v);
   }
   template <class Term>
   QL_INLINE Colours<C> adjoint_times(const Term& term, const Colours<C>& v) const {
+    if (may_be_in_time<Term> && unit_.has(term.projector ^ 1)) return v;
     return product<true>(term.projector ^ 1, v);
   }
 
  private:
+  /// The entries of gamma_t are real.
+  template <class Term>
+  static constexpr bool may_be_in_time = Term::power % 2 == 0;
+
   template <bool adjoint>
   QL_INLINE Colours<C> product(std::ptrdiff_t projector, const Colours<C>& v) const {
     const auto on_stack = OnStack::view(stack_, projector);
@@ -141,6 +184,7 @@ class LinksOnStack {
 
   alignas(64) typename C::Real stack_[abi::directions * OnStack::words];
   typename Floating<C>::View in_place_[abi::directions];
+  UnitLinks unit_;
 };
 
 }  // namespace

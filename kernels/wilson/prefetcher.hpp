@@ -61,6 +61,8 @@ class Prefetcher {
     const bool streams = rows != any_rows && stencil.hints.stream_links;
     (streams ? streamed_links_ : cached_links_) =
         stored_links<F, rows>(stencil, stencil.table.vectors[step]).data;
+    link_shares_ =
+        UnitLinks(stencil, stencil.table.vectors[step]).has_both() ? dslashes * first_in_time : shares;
     QL_UNROLL for (Clover& clover : clovers_) clover.hermitian = nullptr;
     if constexpr (rows == any_rows) {
       pace_ = {.link_share = link_words<F, rows>(stencil) * sizeof(typename F::Word) / shares,
@@ -125,7 +127,8 @@ class Prefetcher {
   /// from one.
   template <Reuse reuse>
   QL_INLINE void fetch_site(const void* links, std::size_t link_share, int share, bool with_links) const {
-    if (with_links) prefetch<reuse, most_link_share>(static_cast<const char*>(links) + share * link_share);
+    if (with_links && share < link_shares_)
+      prefetch<reuse, most_link_share>(static_cast<const char*>(links) + share * link_share);
     QL_UNROLL for (const Clover& clover : clovers_) {
       if (clover.hermitian == nullptr) return;
       prefetch<reuse, Clovers<F>::bytes, shares>(clover.hermitian, share);
@@ -135,6 +138,7 @@ class Prefetcher {
   }
 
   const void *cached_links_ = nullptr, *streamed_links_ = nullptr;
+  int link_shares_ = 0;
   Clover clovers_[dslashes];
   Pace pace_;
   ComingSpinors<F> spinors_[dslashes];

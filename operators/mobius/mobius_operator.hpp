@@ -50,6 +50,8 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   EvenOddParts* even_odd_parts() override { return this; }
   WallParts* wall_parts() override { return this; }
+  ColourRotation* enter_fastest_gauge() override { return dslash_->enter_temporal_gauge(); }
+  void leave_fastest_gauge() override { dslash_->leave_temporal_gauge(); }
   Identity identity() const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 

@@ -5,13 +5,12 @@
 #include "gauge/paths.hpp"
 #include "kernels/abi/clover.hpp"
 #include "operators/quark_force.hpp"
+#include "operators/wilson/temporal_gauge.hpp"
 
 namespace ql {
 namespace {
 
-constexpr FieldShape clover_shape(Precision precision, Sites sites) {
-  return {.precision = precision, .sites = sites, .components = abi::clover_size};
-}
+constexpr FieldShape clover_shape(Sites sites) { return {.sites = sites, .components = abi::clover_size}; }
 
 constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
 
@@ -35,19 +34,27 @@ double packed_norm(CloverView clover) {
 
 // A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
 
-CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms ends) {
+CloverView NarrowClovers::get(CloverView wide, std::uint64_t version, Sites sites, Precision precision,
+                              TemporalGauge* temporal) {
+  if (precision == Precision::f64) return wide;
+  const auto build = [&](FieldSpan narrow) {
+    if (temporal == nullptr) return copy(narrow, wide);
+    if (sites == wide.shape().sites) return temporal->rotate_clover(narrow, wide, sites);
+    for (const Sites half : parities) temporal->rotate_clover(narrow[half], wide[half], sites);
+  };
+  return CloverView(copies_[index_of(precision)][temporal != nullptr ? 1 : 0].get(
+      wide.lattice(), wide.shape().in(precision), version + (temporal != nullptr ? temporal->version() : 0),
+      build));
+}
+
+CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms ends, TemporalGauge* temporal) {
   if (weights != weights_ || ends != ends_) ++weight_changes_;
   weights_ = weights;
   ends_ = ends;
-  const auto build = [&](FieldSpan clover) {
-    if (precision == Precision::f64) {
-      assemble(CloverSpan(clover), gauge_->links(), weights, ends);
-    } else {
-      copy(clover, get(Precision::f64, weights, ends));
-    }
-  };
-  return CloverView(blocks_[index_of(precision)].get(gauge_->lattice(), clover_shape(precision, Sites::all),
-                                                     gauge_->version() + weight_changes_, build));
+  const std::uint64_t version = gauge_->version() + weight_changes_;
+  const auto build = [&](FieldSpan clover) { assemble(CloverSpan(clover), gauge_->links(), weights, ends); };
+  const CloverView wide(blocks_.get(gauge_->lattice(), clover_shape(Sites::all), version, build));
+  return narrow_.get(wide, version, Sites::all, precision, temporal);
 }
 
 void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
@@ -67,16 +74,12 @@ void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double f
   ends_ = end_shares;
 }
 
-CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
+CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal) {
   Lattice& lattice = gauge().lattice();
   const auto invert = [&](FieldSpan inverse) {
-    if (precision != Precision::f64) {
-      copy(inverse, inverse_blocks(Precision::f64, parity));
-      return;
-    }
     const abi::CloverInvert args{inverse[parity].data(),
                                  twisted_mass_ != 0 ? inverse[opposite(parity)].data() : nullptr,
-                                 term(precision, parity, Dagger::no), inverse.tiling().live_lanes()};
+                                 term(Precision::f64, parity, Dagger::no), inverse.tiling().live_lanes()};
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number, fewer than three digits of the inverse are right.
@@ -88,19 +91,21 @@ CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity) {
   };
   // With a twisted mass the inverse consists of two Hermitian matrices. The second is stored in the field's
   // other parity.
-  return CloverView(inverses_[index_of(precision)][static_cast<int>(parity)].get(
-      lattice, clover_shape(precision, twisted_mass_ != 0 ? Sites::all : parity),
-      gauge().version() + coefficient_changes_, invert));
+  const std::uint64_t version = gauge().version() + coefficient_changes_;
+  const CloverView wide(inverses_[static_cast<int>(parity)].get(
+      lattice, clover_shape(twisted_mass_ != 0 ? Sites::all : parity), version, invert));
+  return narrow_inverses_[static_cast<int>(parity)].get(wide, version, parity, precision, temporal);
 }
 
-abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger) {
-  return {has_blocks() ? blocks(precision)[sites].data() : nullptr, factor_, diagonal_,
+abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal) {
+  return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr, factor_, diagonal_,
           twist_sign(dagger) * twisted_mass_, nullptr};
 }
 
-abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger) {
+abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger,
+                                      TemporalGauge* temporal) {
   if (has_blocks()) {
-    const CloverView parts = inverse_blocks(precision, parity);
+    const CloverView parts = inverse_blocks(precision, parity, temporal);
     if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }

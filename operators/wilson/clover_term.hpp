@@ -15,6 +15,8 @@
 
 namespace ql {
 
+class TemporalGauge;
+
 /// A clover field holds two packed Hermitian blocks at each site.
 struct CloverBlocks {
   static constexpr bool holds(const FieldShape& shape) {
@@ -39,6 +41,19 @@ struct EndTerms {
   bool operator==(const EndTerms&) const = default;
 };
 
+/// The copies in 32 and 16 bits of a 64-bit clover field, in the given gauge and in temporal gauge. Each is
+/// made on first use.
+class NarrowClovers {
+ public:
+  /// The field belongs to `sites`, even if it holds two matrices for each site of one parity. `temporal` may be
+  /// null. Collective.
+  CloverView get(CloverView wide, std::uint64_t version, Sites sites, Precision precision,
+                 TemporalGauge* temporal);
+
+ private:
+  std::array<std::array<DerivedField, 2>, abi::precisions> copies_;
+};
+
 /// The clover term of a gauge field, which operators of different masses can share.
 class CloverField {
  public:
@@ -46,14 +61,15 @@ class CloverField {
 
   const GaugeField& gauge() const { return *gauge_; }
   /// C on all sites. It is computed again only if the links or the weights have changed. Collective.
-  CloverView get(Precision precision, PlaneWeights weights, EndTerms ends);
+  CloverView get(Precision precision, PlaneWeights weights, EndTerms ends, TemporalGauge* temporal);
 
  private:
   std::shared_ptr<const GaugeField> gauge_;
   PlaneWeights weights_{1, 1};
   EndTerms ends_;
   std::uint64_t weight_changes_ = 0;
-  std::array<DerivedField, abi::precisions> blocks_;
+  DerivedField blocks_;
+  NarrowClovers narrow_;
 };
 
 /// The diagonal term of M, which is diagonal + i twisted_mass gamma5 + factor C.
@@ -69,10 +85,11 @@ class CloverTerm {
   const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return factor_ != 0; }
 
-  /// The term on these sites, as kernels take it. Collective.
-  abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger);
+  /// The term on these sites, as kernels take it, and in temporal gauge if that is given. Collective.
+  abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal = nullptr);
   /// The inverse of the term on one parity. Fails if the term is singular at any of those sites. Collective.
-  abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger);
+  abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger,
+                            TemporalGauge* temporal = nullptr);
 
   /// The sum of ln |det| over the sites of one parity. Collective.
   double log_det(Sites parity);
@@ -87,8 +104,10 @@ class CloverTerm {
 
   bool has_leaves() const { return has_blocks() && weights_ != PlaneWeights{}; }
   void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
-  CloverView blocks(Precision precision) { return field_->get(precision, weights_, ends_); }
-  CloverView inverse_blocks(Precision precision, Sites parity);
+  CloverView blocks(Precision precision, TemporalGauge* temporal = nullptr) {
+    return field_->get(precision, weights_, ends_, temporal);
+  }
+  CloverView inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal = nullptr);
 
   std::shared_ptr<CloverField> field_;
   double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
@@ -96,7 +115,9 @@ class CloverTerm {
   PlaneWeights weights_{1, 1};
   EndTerms ends_;
   std::uint64_t coefficient_changes_ = 0;
-  std::array<std::array<DerivedField, 2>, abi::precisions> inverses_;
+  /// One for each parity.
+  std::array<DerivedField, 2> inverses_;
+  std::array<NarrowClovers, 2> narrow_inverses_;
 };
 
 constexpr abi::DiagonalTerm operator*(double scale, const abi::DiagonalTerm& term) {

@@ -41,7 +41,8 @@ class WilsonDslash::Sweep {
       : around_(dslash.neighbourhood_of(call.out, order)), call_(call), common_weight_(dslash.common_weight_) {
     const FieldShape& shape = call.out.shape();
     ensure(call.in.shape() == shape.on(opposite(shape.sites)), "a Dslash joins the two parities of one shape");
-    const FieldView links = dslash.links_[shape.precision];
+    const FieldView links = dslash.links_in(shape.precision);
+    const TemporalGauge* const temporal = dslash.gauge_in(shape.precision);
     abi::CacheHints hints = choose_hints(dslash.lattice_.tuning()[shape.precision], dslash.lattice_.placement(),
                                          links.bytes(), call.out.bytes());
     if (!blas.then.empty() || shape.precision == Precision::i16) hints.stream_stores = false;
@@ -49,7 +50,8 @@ class WilsonDslash::Sweep {
                 links[shape.sites].data(),
                 dslash.links_.rows(shape.precision),
                 dagger == Dagger::yes,
-                dslash.weights_};
+                dslash.weights_,
+                temporal != nullptr ? temporal->unit_links(shape.precision) : nullptr};
   }
 
   const Neighbourhood& around() const { return around_; }
@@ -138,7 +140,7 @@ Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagg
   const Precision precision = second.out.shape().precision;
   const auto& kernels = lattice_.backend().wilson->fused;
   const Fusion* const fusion = kernels.sweep[index_of(precision)] != nullptr && !second.fifth
-                                   ? fusions_.of(second.out, nearest_neighbours(), links_[precision].bytes())
+                                   ? fusions_.of(second.out, nearest_neighbours(), links_in(precision).bytes())
                                    : nullptr;
   if (fusion == nullptr) {
     apply(first, dagger, {.before = blas.before, .converged = blas.converged});

@@ -11,6 +11,7 @@
 #include "operators/stencil_links.hpp"
 #include "operators/wilson/clover_term.hpp"
 #include "operators/wilson/direction_weights.hpp"
+#include "operators/wilson/temporal_gauge.hpp"
 
 namespace ql {
 
@@ -44,7 +45,7 @@ struct DslashCall {
 class WilsonDslash {
  public:
   WilsonDslash(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
-      : lattice_(gauge->lattice()), links_(gauge, compression), workspace_(lattice_) {
+      : lattice_(gauge->lattice()), links_(gauge, compression), temporal_(links_), workspace_(lattice_) {
     set_weights(anisotropy(1));
   }
 
@@ -54,7 +55,17 @@ class WilsonDslash {
   void set_boundary(const BoundaryPhases& boundary) { neighbourhoods_.set_boundary(boundary); }
   /// The weights are all one until this is called.
   void set_weights(const DirectionWeights& weights);
-  void prepare(Precision precision) { links_[precision]; }
+  void prepare(Precision precision) { links_in(precision); }
+  /// See DiracOperator::enter_fastest_gauge.
+  ColourRotation* enter_temporal_gauge() {
+    is_temporal_ = temporal_.is_offered();
+    return is_temporal_ ? &temporal_ : nullptr;
+  }
+  void leave_temporal_gauge() { is_temporal_ = false; }
+  /// Null unless fields of this precision are now in temporal gauge.
+  TemporalGauge* gauge_in(Precision precision) {
+    return is_temporal_ && precision != Precision::f64 ? &temporal_ : nullptr;
+  }
   /// The identity of an operator that has these links, this boundary and these further parameters.
   Identity identity(const BoundaryPhases& boundary, std::vector<double> parameters) const;
 
@@ -78,10 +89,15 @@ class WilsonDslash {
   /// The order in which a sweep visits the vectors. A fused sweep follows their order in memory.
   enum class Order { of_memory, fastest };
 
+  FieldView links_in(Precision precision) {
+    return gauge_in(precision) != nullptr ? temporal_.links(precision) : links_[precision];
+  }
   const Neighbourhood& neighbourhood_of(FieldView target, Order order);
 
   Lattice& lattice_;
   StencilLinks links_;
+  TemporalGauge temporal_;
+  bool is_temporal_ = false;
   /// A direction's weight is the product of these two.
   double common_weight_ = 1;
   abi::Weights weights_{};

@@ -26,6 +26,8 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   EvenOddParts* even_odd_parts() override { return this; }
+  ColourRotation* enter_fastest_gauge() override { return dslash_->enter_temporal_gauge(); }
+  void leave_fastest_gauge() override { dslash_->leave_temporal_gauge(); }
   Identity identity() const override;
   bool coarsens_directly() const override;
   std::optional<MassShift> shift_since(const Identity& earlier) const override;
@@ -44,6 +46,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
  private:
   /// The shared Dslash, with this operator's boundary and weights.
   WilsonDslash& dslash();
+  TemporalGauge* gauge_in(Precision precision) override { return dslash_->gauge_in(precision); }
 
   std::shared_ptr<WilsonDslash> dslash_;
 };

@@ -60,11 +60,15 @@ class WilsonType : public DiracOperator, public DiagonalParts {
   static constexpr abi::DiagonalTerm one{nullptr, 0, 1, 0, nullptr};
   static void apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in);
 
+  /// Null unless fields of this precision are now in temporal gauge.
+  virtual TemporalGauge* gauge_in(Precision /*precision*/) { return nullptr; }
   abi::DiagonalTerm term_on(FieldView field, Dagger dagger) {
-    return clover_.term(field.shape().precision, field.shape().sites, dagger);
+    return clover_.term(field.shape().precision, field.shape().sites, dagger,
+                        gauge_in(field.shape().precision));
   }
   abi::DiagonalTerm inverse_on(FieldView field, Dagger dagger) {
-    return clover_.inverse(field.shape().precision, field.shape().sites, dagger);
+    return clover_.inverse(field.shape().precision, field.shape().sites, dagger,
+                           gauge_in(field.shape().precision));
   }
   const CloverTerm& clover_term() const { return clover_; }
   /// The cost of one application of the clover term, which is zero if there is none.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "operators/iteration_gauge.hpp"
 #include "solvers/krylov/cg_step.hpp"
 
 namespace ql {
@@ -36,6 +37,7 @@ class MultishiftIteration {
   MultishiftIteration(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
                       Precision precision, Workspace& workspace)
       : matrix_(matrix),
+        gauge_(matrix.dirac),
         workspace_(workspace),
         least_shift_(std::ranges::min(systems, {}, &ShiftedSystem::shift).shift),
         scale_(std::sqrt(norm2(b)[0])),
@@ -167,9 +169,11 @@ class MultishiftIteration {
     if (precision == Precision::f64) return wide;
     auto narrow = workspace_.borrow(field.shape().in(precision));
     copy(narrow, wide);
+    gauge_.enter(narrow);
     return narrow;
   }
 
+  /// Adds a follower's correction to its solution, which uses the correction up.
   void hand_over(const Follower& f) const {
     if (kept_ > 0) {
       FusedBlas update;
@@ -177,11 +181,13 @@ class MultishiftIteration {
       update.run();
     }
     const auto wide = workspace_.borrow(f.system.x.shape());
+    gauge_.leave(f.x);
     copy(wide, f.x);
     FusedBlas().set(f.system.x, {{1.0, f.system.x}, {scale_, wide}}).run();
   }
 
   const LinearOperator& matrix_;
+  IterationGauge gauge_;
   Workspace& workspace_;
   double least_shift_, scale_;
   Workspace::Loan p_;

@@ -3,12 +3,15 @@
 // The method iterates on a correction to x and on the residual. Whenever the residual has fallen far enough,
 // the correction is added to x, and the residual is recomputed in 64 bits and handed back with norm one. Only a
 // recomputed residual counts as converged. The low-precision fields never depend on the size of the source.
+// They are in the gauge in which the operator is fastest.
 //
 // Several sources are updated together, when their residuals have fallen far enough on average.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "operators/iteration_gauge.hpp"
 #include "solvers/krylov/problem.hpp"
 
 namespace ql {
@@ -91,6 +94,8 @@ class ReliableUpdates {
   SolveState& state_;
   Workspace& workspace_;
   FieldSpan correction_, r_;
+  /// A preconditioner has been made for the given gauge, so a method that has one stays in that gauge.
+  std::optional<IterationGauge> gauge_;
   Workspace::Loan best_;
   std::vector<Source> sources_;
   abi::ConvergedSources converged_ = 0;
