@@ -133,7 +133,16 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
       // bits.
       const bool impatient = (attempt.method == Method::bicgstab || attempt.precision == Precision::i16) &&
                              &attempt != &sequence.back();
-      method.run(problem, {attempt.precision, targets, settings.max_iterations, impatient}, state, workspace_);
+      // A reliable update costs about two iterations. A residual that falls tenfold in fewer than these belongs
+      // to a well-conditioned matrix, and drifts little from the true one.
+      constexpr int least_between_updates = 24;
+      method.run(problem,
+                 {.precision = attempt.precision,
+                  .targets = targets,
+                  .max_iterations = settings.max_iterations,
+                  .impatient = impatient,
+                  .least_between_updates = least_between_updates},
+                 state, workspace_);
     }
     if (!can_go_on(state, targets, settings)) return;
   }

@@ -42,6 +42,8 @@ struct Attempt {
   /// The factor by which the residual falls between two reliable updates.
   double fall = 0.1;
   Preconditioner* preconditioner = nullptr;
+  /// An update waits for this many iterations, unless the residual falls as far as the precision allows.
+  int least_between_updates = 0;
 };
 
 /// How far a solve has come. Each attempt continues from this state and updates it.

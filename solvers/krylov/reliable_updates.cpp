@@ -1,6 +1,7 @@
 #include "solvers/krylov/reliable_updates.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace ql {
@@ -8,6 +9,8 @@ namespace {
 
 /// A source whose residual has fallen by this further factor forces an update, before it runs out of precision.
 constexpr double most_lead = 0.1;
+/// However fast it falls, the residual is recomputed after this fall in 64, 32 and 16 bits.
+constexpr std::array deepest_fall{1e-12, 1e-4, 3e-3};
 /// This limits how far the iterated residual can drift from the true one while it is not falling.
 constexpr int most_iterations_between_updates = 250;
 /// A recomputed residual this much above the iterated one shows that rounding has taken over.
@@ -34,6 +37,7 @@ ReliableUpdates::ReliableUpdates(const Problem& problem, Equations equations, co
       r_(r),
       best_(workspace.borrow(problem.x.shape())),
       sources_(problem.x.shape().sources) {
+  if (attempt.preconditioner == nullptr) gauge_.emplace(problem.matrix.dirac);
   renew(true);
   state_.x_is_zero = false;
 }
@@ -55,6 +59,9 @@ abi::ConvergedSources ReliableUpdates::inactive() const {
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
   converged_ = inactive();
+  const bool is_early = iterations_ - last_update_ < attempt_.least_between_updates;
+  const double fall =
+      is_early ? std::min(deepest_fall[index_of(attempt_.precision)], attempt_.fall) : attempt_.fall;
   // `lag` is summed over the sources that have not reached their goals. It is positive if, on average, their
   // residuals have not fallen far enough for an update.
   double lag = 0;
@@ -66,8 +73,8 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
     due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
     if (due || source.now <= source.goal) continue;
-    due = source.now <= most_lead * attempt_.fall * source.peak;
-    lag += std::log(source.now / (attempt_.fall * source.peak));
+    due = source.now <= most_lead * fall * source.peak;
+    lag += std::log(source.now / (fall * source.peak));
   }
   if (due || lag <= 0) return true;
   if (coupling_ == Sources::independent)
@@ -85,6 +92,7 @@ Reals ReliableUpdates::update() {
   for (std::size_t i = 0; i < sources_.size(); ++i) scales[i] = sources_[i].active ? sources_[i].scale : 0;
   {
     const auto wide = workspace_.borrow(problem_.x.shape());
+    if (gauge_) gauge_->leave(correction_);
     copy(wide, correction_);
     FusedBlas().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
   }
@@ -155,6 +163,7 @@ Reals ReliableUpdates::renew(bool first) {
   converged_ = inactive();
   blas.set(residual, {{normalisation, residual}}).run();
   copy(r_, residual);
+  if (gauge_) gauge_->enter(r_);
   zero(correction_);
   return rescale;
 }
