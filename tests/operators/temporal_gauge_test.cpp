@@ -59,7 +59,10 @@ void check_operator(const Host& host, int sources = 1) {
 
 TEST_CASE("an operator in temporal gauge is the given one, rotated", "[operators]") {
   const auto [dims, sweep, action, sources] = GENERATE(table<Coord, std::string, std::string, int>({
-      {{4, 4, 4, 8}, "fuse=on threads=2", phased_clover, 1},
+      {{4, 4, 4, 8},
+       "fuse=on threads=2",
+       "action=clover kappa=0.13 csw=1.2 boundary=-1,1,-1,-1 twist=0.3,0.7,-0.2,0.1 xi0=1.3",
+       1},
       {{2, 2, 2, 16}, "fuse=off prefetch=on", "action=clover kappa=0.12 csw=1.2 compression=off", 1},
       {{6, 2, 6, 6}, "partition=1,0,0,1 threads=3", "action=clover kappa=0.12 csw=1.2 mu=0.1", 3},
       {{4, 4, 4, 8}, "time_boundary=open fuse=on", "action=clover kappa=0.12 csw=1.2 cf=1.3", 1},
