@@ -44,19 +44,42 @@ inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) 
   for (int j = 0; j < blocks.count; ++j) Pieces::write(mix.out, piece_of(j), results[j]);
 }
 
+/// The Gram matrix is computed in tiles of 2 x 2, so that each number that is loaded serves two products. A
+/// last source without a partner stands in for it.
 template <class C, int n>
 inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vector, Sources blocks) {
-  using F = Floating<C>;
-  using Quarks = Blocks<F, n>;
+  using Quarks = Blocks<Floating<C>, n>;
+  constexpr int tile = 2;
   const std::int64_t ahead = std::int64_t{blocks.count} * blocks.stride;
   const bool hermitian = blas.gram.left == blas.gram.right;
-  for (int j = 0; j < blocks.count; ++j) {
-    const auto* const right = Quarks::address(blas.gram.right, blocks[j]);
-    prefetch<Reuse::soon, Quarks::bytes>(right + ahead * Quarks::words);
+  const auto block_of = [&](const void* field, int source) QL_LAMBDA {
+    return Quarks::view(field, blocks[source < blocks.count ? source : source - 1]);
+  };
+  for (int j = 0; j < blocks.count; j += tile) {
+    const typename Floating<C>::View right[] = {block_of(blas.gram.right, j), block_of(blas.gram.right, j + 1)};
+    QL_UNROLL for (const auto& own : right)
+        prefetch<Reuse::soon, Quarks::bytes>(own.data + ahead * Quarks::words);
     const int rows = hermitian ? j + 1 : blocks.count;
-    QL_CPU_NO_UNROLL for (int i = 0; i < rows; ++i) {
-      const C product = block_product<F, n>({Quarks::address(blas.gram.left, blocks[i]), right}, 0);
-      add_to_sum(blas.sums, vector, j * blocks.count + i, product);
+    QL_CPU_NO_UNROLL for (int i = 0; i < rows; i += tile) {
+      const typename Floating<C>::View left[] = {block_of(blas.gram.left, i), block_of(blas.gram.left, i + 1)};
+      if (j == 0 && !hermitian) {
+        QL_UNROLL for (const auto& own : left)
+            prefetch<Reuse::soon, Quarks::bytes>(own.data + ahead * Quarks::words);
+      }
+      C sums[tile][tile];
+      QL_UNROLL for (int k = 0; k < n; ++k) {
+        const C a[] = {held(left[0][k]), held(left[1][k])};
+        QL_UNROLL for (int column = 0; column < tile; ++column) {
+          const C b = held(right[column][k]);
+          QL_UNROLL for (int row = 0; row < tile; ++row) sums[column][row] =
+              k == 0 ? conj_mul(a[row], b) : conj_madd(a[row], b, sums[column][row]);
+        }
+      }
+      QL_UNROLL for (int column = 0; column < tile; ++column)
+          QL_UNROLL for (int row = 0; row < tile;
+                         ++row) if (j + column < blocks.count &&
+                                    i + row < (hermitian ? j + column + 1 : blocks.count))
+              add_to_sum(blas.sums, vector, (j + column) * blocks.count + i + row, sums[column][row]);
     }
   }
 }

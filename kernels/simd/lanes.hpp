@@ -92,6 +92,13 @@ inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std
     double* const own = to + C::Target::group() * sums.group_stride + C::Target::lane();
     own[0] += term.re;
     own[C::lanes] += term.im;
+  } else if constexpr (!C::interleaved && C::lanes > 1) {
+    const auto add = [](double* totals, auto parts) QL_LAMBDA {
+      using Doubles [[gnu::vector_size(C::lanes * sizeof(double)), gnu::aligned(sizeof(double))]] = double;
+      *reinterpret_cast<Doubles*>(totals) += __builtin_convertvector(parts, Doubles);
+    };
+    add(to, real_parts(term));
+    add(to + C::lanes, imaginary_parts(term));
   } else {
     alignas(C) typename C::Real parts[2 * C::lanes];
     store(parts, term);
