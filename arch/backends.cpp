@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/prctl.h>
 
 #include "arch/cuda/backend.hpp"
 #include "base/error.hpp"
@@ -11,6 +12,8 @@ namespace ql {
 // clang-format off
 namespace arch::avx512 { extern const abi::Backend backend; }
 namespace arch::avx2 { extern const abi::Backend backend; }
+namespace arch::sve512 { extern const abi::Backend backend; }
+namespace arch::sve256 { extern const abi::Backend backend; }
 namespace arch::neon { extern const abi::Backend backend; }
 namespace arch::scalar { extern const abi::Backend backend; }
 namespace arch::qpx { extern const abi::Backend backend; }
@@ -26,6 +29,11 @@ std::span<const Target> targets() {
     list.push_back({&arch::avx512::backend, avx2 && __builtin_cpu_supports("avx512f"), "AVX-512F"});
     list.push_back({&arch::avx2::backend, avx2, "AVX2 and FMA"});
 #elif defined(__aarch64__)
+    // The call fails without SVE. Threads inherit their vector length.
+    const int setting = prctl(PR_SVE_GET_VL, 0L, 0L, 0L, 0L);
+    const int sve_bits = setting < 0 ? 0 : 8 * (setting & PR_SVE_VL_LEN_MASK);
+    list.push_back({sve_bits == 512 ? &arch::sve512::backend : &arch::sve256::backend,
+                    sve_bits == 256 || sve_bits == 512, "SVE with vectors of 256 or 512 bits"});
     list.push_back({&arch::neon::backend, true, {}});
 #endif
     list.push_back({&arch::scalar::backend, true, {}});

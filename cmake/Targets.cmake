@@ -2,12 +2,14 @@
 # so in the qpx hop at -O2, with wrong results. Its note on passing aligned structs concerns GCC 4.6.
 set(quarkline_kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-psabi>")
 
-# quarkline_add_target(<name> [TUNED] [FLAGS ...]) builds the back end in arch/<name>.
+# quarkline_add_target(<name> [VARIANT <suffix>] [TUNED] [FLAGS ...]) builds the back end in arch/<name>. A back end that is
+# built several times with different flags gives each copy a VARIANT, which ends the name of its namespace.
 #
 # Each file of arch/cpu is compiled for it, unless arch/<name> has one of the same name. Only these objects get
 # the target's flags. TUNED forces the inlining and unrolling of site kernels, except in a Debug build.
 function(quarkline_add_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 target "TUNED" "" "FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 target "TUNED" "VARIANT" "FLAGS")
+  set(copy ${name}${target_VARIANT})
   file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/arch/cpu ${PROJECT_SOURCE_DIR}/arch/cpu/*.cpp)
   set(sources)
   foreach(family IN LISTS families)
@@ -18,20 +20,20 @@ function(quarkline_add_target name)
     endif()
   endforeach()
 
-  add_library(quarkline_${name} OBJECT ${sources})
-  set_target_properties(quarkline_${name} PROPERTIES QUARKLINE_KERNELS ON)
-  target_link_libraries(quarkline_${name} PRIVATE quarkline_flags)
-  target_compile_options(quarkline_${name} PRIVATE ${target_FLAGS} ${quarkline_kernel_flags})
-  target_compile_definitions(quarkline_${name} PRIVATE
-    QL_TARGET=${name} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
+  add_library(quarkline_${copy} OBJECT ${sources})
+  set_target_properties(quarkline_${copy} PROPERTIES QUARKLINE_KERNELS ON)
+  target_link_libraries(quarkline_${copy} PRIVATE quarkline_flags)
+  target_compile_options(quarkline_${copy} PRIVATE ${target_FLAGS} ${quarkline_kernel_flags})
+  target_compile_definitions(quarkline_${copy} PRIVATE
+    QL_TARGET=${copy} QL_TARGET_NAME="${name}" QL_TARGET_SIMD="arch/${name}/simd.hpp")
   if(target_TUNED AND NOT QUARKLINE_SANITIZE)
-    target_compile_definitions(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:QL_TUNED>)
-    target_compile_options(quarkline_${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
+    target_compile_definitions(quarkline_${copy} PRIVATE $<$<NOT:$<CONFIG:Debug>>:QL_TUNED>)
+    target_compile_options(quarkline_${copy} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
   endif()
 
-  set(quarkline_target_objects ${quarkline_target_objects} $<TARGET_OBJECTS:quarkline_${name}> PARENT_SCOPE)
+  set(quarkline_target_objects ${quarkline_target_objects} $<TARGET_OBJECTS:quarkline_${copy}> PARENT_SCOPE)
   if(target_FLAGS)
-    set(quarkline_flagged_targets ${quarkline_flagged_targets} ${name} PARENT_SCOPE)
+    set(quarkline_flagged_targets ${quarkline_flagged_targets} ${copy} PARENT_SCOPE)
   endif()
 endfunction()
 
