@@ -14,10 +14,9 @@ constexpr OptionSpec seconds_spec{"seconds", real, "0.5", "Time to spend on each
 const OptionSpec bench_specs[] = {
     {"suite", choice, "kernel",
      "One kernel; every back end, kernel, action, precision, link format and thread count that is not given; "
-     "an "
-     "application's costs; strong and weak scaling; the matrix products of multigrid; or the tables of a "
-     "paper.",
-     "kernel|survey|host|scaling|coarse|latency|xeon-phi|threading|multi-source|usqcd"},
+     "an application's costs; every other feature; strong and weak scaling; the matrix products of multigrid; "
+     "or the tables of a paper.",
+     "kernel|survey|host|features|scaling|coarse|latency|xeon-phi|threading|multi-source|usqcd"},
     {"kernel", choice, "hop", "The part of the operator, or a solver. With brillouin the default is full.",
      "hop|schur|full|cg|bicgstab|multishift"},
     {"action", choice, "wilson", "The fermion action. staggered is improved, with fat links of 18 reals.",
@@ -29,6 +28,7 @@ const OptionSpec bench_specs[] = {
     {"count", integer, "1", "Sources in one application.", "", 1, max_sources},
     {"compression", choice, "auto", "Two rows of each unitary link, or all three.", "auto|off"},
     {"gauge", path, "", "For the host suite, links at beta = 6.0 to repeat over the lattice."},
+    {"feature", text, "", "For the features suite, a part of the names of the features to time."},
     seconds_spec,
 };
 const OptionTable bench_flags{"benchmark", bench_specs};
@@ -76,6 +76,7 @@ BenchSetup bench_setup(const Invocation& invocation) {
   setup.workload.sources = static_cast<int>(given.integer("count"));
   setup.workload.compression = compression_of(given);
   if (given.has("gauge")) setup.gauge_file = given.text("gauge");
+  if (given.has("feature")) setup.features = given.text("feature");
   return setup;
 }
 
@@ -85,6 +86,17 @@ void append(Json& results, const std::vector<BenchRow>& rows, const Json& labels
     for (const Figure& figure : row)
       std::visit([&](const auto& value) { result[figure.name] = value; }, figure.value);
   }
+}
+
+/// Gives all rows the same columns. A row lacks those of the energy if the counters did not advance while it
+/// was timed.
+Json with_common_columns(const Json& results) {
+  Json blank = Json::object();
+  for (const Json& row : results)
+    for (const auto& member : row.items()) blank[member.key()] = nullptr;
+  Json rows = Json::array();
+  for (const Json& row : results) rows.emplace_back(blank).update(row);
+  return rows;
 }
 
 /// Returns one invocation for every combination of the flags that the user has not given.
@@ -125,7 +137,7 @@ Json run_bench(const Invocation& invocation) {
   const std::map<std::string, decltype(&bench_kernel)> suites{
       {"host", bench_host},         {"scaling", bench_scaling},     {"latency", bench_latency},
       {"xeon-phi", bench_xeon_phi}, {"threading", bench_threading}, {"multi-source", bench_multi_source},
-      {"usqcd", bench_usqcd},       {"coarse", bench_coarse}};
+      {"usqcd", bench_usqcd},       {"coarse", bench_coarse},       {"features", bench_features}};
   const std::string suite = invocation.options(bench_flags).text("suite");
   Json results = Json::array();
   if (suites.contains(suite)) {
@@ -141,7 +153,7 @@ Json run_bench(const Invocation& invocation) {
               {"link_reals", 2 * abi::colours * setup.workload.link_rows()}});
     }
   }
-  return {{"suite", suite}, {"results", results}};
+  return {{"suite", suite}, {"results", with_common_columns(results)}};
 }
 
 void print_bench(const Json& bench) { print_table(bench["results"], 4); }

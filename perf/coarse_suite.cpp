@@ -39,15 +39,16 @@ std::vector<BenchRow> bench_coarse(const BenchSetup& setup) {
   // Adds a row for `work`, which does `count` products of complex matrices, each m x k times k x sources.
   const auto add = [&](const char* name, std::int64_t m, std::int64_t k, std::int64_t count,
                        FunctionRef<void()> work) {
-    const double gflops =
-        8e-9 * static_cast<double>(m * k * sources * count) / seconds_per_call(lattice, setup.budget, work);
-    table.push_back({{"product", name},
-                     {"m", m},
-                     {"n", sources},
-                     {"k", k},
-                     {"batch", count},
-                     {"gflops", gflops},
-                     {"fraction_of_peak", gflops / peak}});
+    const Timed timed = timed_calls(lattice, setup.budget, work);
+    const double gflops = 8e-9 * static_cast<double>(m * k * sources * count) / timed.seconds;
+    table.push_back(with_energy({{"product", name},
+                                 {"m", m},
+                                 {"n", sources},
+                                 {"k", k},
+                                 {"batch", count},
+                                 {"gflops", gflops},
+                                 {"fraction_of_peak", gflops / peak}},
+                                timed));
   };
   const int rows = prolongator.rows();
   const std::int64_t pieces = batch * rows / prolongator.vectors();

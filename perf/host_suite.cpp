@@ -1,10 +1,10 @@
 // Measures what the library costs an application, by calling the C API on arrays in the plain layout.
 #include <sys/resource.h>
 
-#include "api/handles.hpp"
 #include "gauge/load.hpp"
 #include "lattice/field/random.hpp"
 #include "operators/iteration_gauge.hpp"
+#include "perf/api_calls.hpp"
 #include "perf/machine.hpp"
 #include "perf/suites.hpp"
 #include "perf/timing.hpp"
@@ -19,18 +19,6 @@ std::string light_quark(const WorkloadSettings& workload) {
   const FermionAction& action = *workload.action;
   if (!action.has.even_odd) refuse_even_odd();
   return example_words(action, action.examples.light_quark, workload.ls);
-}
-
-void check(int status) {
-  if (status != QL_OK) fail(static_cast<Status>(status), "{}", ql_last_error());
-}
-
-template <class T, class From>
-std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), void (*destroy)(T*), From* from,
-                                        const char* options) {
-  T* handle = nullptr;
-  check(make(&handle, from, options));
-  return {handle, destroy};
 }
 
 /// Returns this rank's links. They repeat periodically those of a small lattice, which every rank holds whole.
@@ -92,8 +80,8 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const auto solver = create(ql_solver_create, ql_solver_destroy, op.get(), "");
   const auto import = [&] { check(ql_gauge_import(gauge.get(), nullptr, links.data())); };
   import();
-  const double seconds = seconds_per_call(
-      *lattice.lattice, setup.budget, [&] { check(ql_solve(solver.get(), nullptr, 1, x.data(), b.data())); });
+  const Timed timed = timed_calls(*lattice.lattice, setup.budget,
+                                  [&] { check(ql_solve(solver.get(), nullptr, 1, x.data(), b.data())); });
   const SolveReport report = solver->report.value_or(SolveReport{});
   const double own_bytes = comm.maximum_of(peak_resident_bytes() - host_bytes);
 
@@ -113,18 +101,19 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
     dirac.even_odd().prepare(shape.in(narrow), SchurForm::symmetric);
   };
 
-  const double gflops = report.work.flops / seconds / 1e9;
+  const double gflops = report.work.flops / timed.seconds / 1e9;
   const Cost cost = dirac.cost(Kernel::schur, shape.in(narrow));
-  return {{{"lattice", extents_text(setup.dims)},
-           {"seconds", seconds},
-           {"iterations", report.iterations},
-           {"residual", report.largest_residual()},
-           {"gflops", gflops},
-           {"gbs", gflops * cost.bytes / cost.flops},
-           {"fraction_of_peak", gflops / peak_gflops(*lattice.lattice, narrow)},
-           {"bytes_per_site", own_bytes / static_cast<double>(volume(geometry.local))},
-           {"drop_in_hops", time_ratio(*lattice.lattice, setup.budget, drop_in, hop)},
-           {"new_links_hops", time_ratio(*lattice.lattice, setup.budget, new_links, hop)}}};
+  return {with_energy({{"lattice", extents_text(setup.dims)},
+                       {"seconds", timed.seconds},
+                       {"iterations", report.iterations},
+                       {"residual", report.largest_residual()},
+                       {"gflops", gflops},
+                       {"gbs", gflops * cost.bytes / cost.flops},
+                       {"fraction_of_peak", gflops / peak_gflops(*lattice.lattice, narrow)},
+                       {"bytes_per_site", own_bytes / static_cast<double>(volume(geometry.local))},
+                       {"drop_in_hops", time_ratio(*lattice.lattice, setup.budget, drop_in, hop)},
+                       {"new_links_hops", time_ratio(*lattice.lattice, setup.budget, new_links, hop)}},
+                      timed)};
 }
 
 }  // namespace ql

@@ -11,18 +11,19 @@ std::vector<BenchRow> bench_kernel(const BenchSetup& setup) {
   const KernelRate rate = Workload(lattice, setup.workload).measure(setup.budget);
   const double peak = peak_gflops(lattice, setup.workload.precision);
   const double bandwidth = bandwidth_gbs(lattice);
-  return {{{"backend", lattice.backend().name},
-           {"lattice", extents_text(setup.dims)},
-           {"precision", bits(setup.workload.precision)},
-           {"ranks", setup.comm->size()},
-           {"threads", lattice.team().threads()},
-           {"seconds", rate.seconds},
-           {"gflops", rate.gflops},
-           {"gbs", rate.gbs},
-           {"fraction_of_peak", rate.gflops / peak},
-           {"fraction_of_roofline", std::max(rate.gflops / peak, rate.gbs / bandwidth)},
-           {"peak_gflops", peak},
-           {"triad_gbs", bandwidth}}};
+  return {with_energy({{"backend", lattice.backend().name},
+                       {"lattice", extents_text(setup.dims)},
+                       {"precision", bits(setup.workload.precision)},
+                       {"ranks", setup.comm->size()},
+                       {"threads", lattice.team().threads()},
+                       {"seconds", rate.seconds},
+                       {"gflops", rate.gflops},
+                       {"gbs", rate.gbs},
+                       {"fraction_of_peak", rate.gflops / peak},
+                       {"fraction_of_roofline", std::max(rate.gflops / peak, rate.gbs / bandwidth)},
+                       {"peak_gflops", peak},
+                       {"triad_gbs", bandwidth}},
+                      rate)};
 }
 
 }  // namespace ql

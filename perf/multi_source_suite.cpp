@@ -70,25 +70,28 @@ std::vector<BenchRow> bench_multi_source(const BenchSetup& setup) {
     Figure::Value gflops;
     Figure::Value gbs;
     Figure::Value share;
+    Timed timed;
     if (threads <= most_threads && colours == abi::colours && fits(varied, placement)) {
       Lattice lattice(varied.dims, varied.lattice, varied.comm);
       const KernelRate rate = Workload(lattice, varied.workload).measure(varied.budget);
       gflops = rate.gflops;
       gbs = rate.gbs;
+      timed = {rate.seconds, rate.watts};
       share = rate.gflops / peak_gflops(lattice, varied.workload.precision);
     }
-    rows.push_back({{"table", table},
-                    {"action", std::string(varied.workload.action->name)},
-                    {"precision", bits(varied.workload.precision)},
-                    {"lattice", extents_text(varied.dims)},
-                    {"threads", threads},
-                    {"count", varied.workload.sources},
-                    {"colours", colours},
-                    {"gflops", gflops},
-                    {"gbs", gbs},
-                    {"fraction_of_peak", share},
-                    {"paper_knl", std::move(knights_landing)},
-                    {"paper_i7", std::move(core_i7)}});
+    rows.push_back(with_energy({{"table", table},
+                                {"action", std::string(varied.workload.action->name)},
+                                {"precision", bits(varied.workload.precision)},
+                                {"lattice", extents_text(varied.dims)},
+                                {"threads", threads},
+                                {"count", varied.workload.sources},
+                                {"colours", colours},
+                                {"gflops", gflops},
+                                {"gbs", gbs},
+                                {"fraction_of_peak", share},
+                                {"paper_knl", std::move(knights_landing)},
+                                {"paper_i7", std::move(core_i7)}},
+                               timed));
   };
 
   BenchSetup usual = setup;

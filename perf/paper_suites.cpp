@@ -69,15 +69,16 @@ BenchRow threading_row(const BenchSetup& setup, const PublishedMode& paper) {
   Lattice lattice(setup.dims, setup.lattice, setup.comm);
   const double peak = peak_gflops(lattice, Precision::f64);
   const KernelRate rate = Workload(lattice, {.kernel = Kernel::full}).measure(setup.budget);
-  return {{"mode", paper.mode},
-          {"ranks", setup.comm->size()},
-          {"threads", lattice.team().threads()},
-          {"gflops", rate.gflops},
-          {"gbs", rate.gbs},
-          {"fraction_of_peak", rate.gflops / peak},
-          {"paper", paper.dirac / 100},
-          {"cg", Workload(lattice, wilson_cg()).measure(setup.budget).gflops / peak},
-          {"cg_paper", paper.cg / 100}};
+  return with_energy({{"mode", paper.mode},
+                      {"ranks", setup.comm->size()},
+                      {"threads", lattice.team().threads()},
+                      {"gflops", rate.gflops},
+                      {"gbs", rate.gbs},
+                      {"fraction_of_peak", rate.gflops / peak},
+                      {"paper", paper.dirac / 100},
+                      {"cg", Workload(lattice, wilson_cg()).measure(setup.budget).gflops / peak},
+                      {"cg_paper", paper.cg / 100}},
+                     rate);
 }
 
 }  // namespace
@@ -100,15 +101,16 @@ std::vector<BenchRow> bench_latency(const BenchSetup& setup) {
     std::array<double, 1> without{Workload(own, {}).measure(setup.budget).gflops};
     setup.comm->sum(without);
     const KernelRate rate = Workload(shared, {}).measure(setup.budget);
-    rows.push_back({{"per_core", extents_text(paper.per_core)},
-                    {"gflops", rate.gflops},
-                    {"gbs", rate.gbs},
-                    {"fraction_of_peak", rate.gflops / peak},
-                    {"paper", paper.hop_with_halos / 100},
-                    {"no_halos", without[0] / peak},
-                    {"no_halos_paper", paper.hop / 100},
-                    {"cg", Workload(shared, wilson_cg()).measure(setup.budget).gflops / peak},
-                    {"cg_paper", paper.cg / 100}});
+    rows.push_back(with_energy({{"per_core", extents_text(paper.per_core)},
+                                {"gflops", rate.gflops},
+                                {"gbs", rate.gbs},
+                                {"fraction_of_peak", rate.gflops / peak},
+                                {"paper", paper.hop_with_halos / 100},
+                                {"no_halos", without[0] / peak},
+                                {"no_halos_paper", paper.hop / 100},
+                                {"cg", Workload(shared, wilson_cg()).measure(setup.budget).gflops / peak},
+                                {"cg_paper", paper.cg / 100}},
+                               rate));
   }
   return rows;
 }
@@ -125,16 +127,18 @@ std::vector<BenchRow> bench_xeon_phi(const BenchSetup& setup) {
         return compares && !setup.dims_given ? figure : Figure::Value{};
       };
       const KernelRate rate = xeon_phi_rate(sized, paper.solve, "");
-      rows.push_back({{"table", paper.table},
-                      {"feature", paper.feature},
-                      {"lattice", extents_text(sized.dims)},
-                      {"gflops", rate.gflops},
-                      {"gbs", rate.gbs},
-                      {"fraction_of_peak", rate.gflops / peak},
-                      {"gflops_without",
-                       compares ? xeon_phi_rate(sized, paper.solve, paper.feature).gflops : Figure::Value{}},
-                      {"paper", published(paper.on[i])},
-                      {"paper_without", published(paper.off[i])}});
+      rows.push_back(
+          with_energy({{"table", paper.table},
+                       {"feature", paper.feature},
+                       {"lattice", extents_text(sized.dims)},
+                       {"gflops", rate.gflops},
+                       {"gbs", rate.gbs},
+                       {"fraction_of_peak", rate.gflops / peak},
+                       {"gflops_without",
+                        compares ? xeon_phi_rate(sized, paper.solve, paper.feature).gflops : Figure::Value{}},
+                       {"paper", published(paper.on[i])},
+                       {"paper_without", published(paper.off[i])}},
+                      rate));
     }
   }
   return rows;

@@ -26,19 +26,20 @@ BenchRow scaling_row(const BenchSetup& setup, const std::shared_ptr<Communicator
     return microseconds * rate.seconds * (total > 0 ? seconds / total : without_halos);
   };
   std::array<double, 2> sum{};
-  return {{"scaling", weak ? "weak" : "strong"},
-          {"ranks", comm->size()},
-          {"threads", lattice.team().threads()},
-          {"grid", coord_text(lattice.grid().ranks())},
-          {"lattice", extents_text(lattice.geometry().global)},
-          {"gflops", rate.gflops},
-          {"gbs", rate.gbs},
-          {"fraction_of_peak", rate.gflops / peak_gflops(lattice, setup.workload.precision)},
-          {"pack_us", phase(times.pack, 0)},
-          {"interior_us", phase(times.interior, 1)},
-          {"wait_us", phase(times.wait, 0)},
-          {"boundary_us", phase(times.boundary, 0)},
-          {"reduction_us", microseconds * seconds_per_call(lattice, 0, [&] { comm->sum(sum); })}};
+  return with_energy({{"scaling", weak ? "weak" : "strong"},
+                      {"ranks", comm->size()},
+                      {"threads", lattice.team().threads()},
+                      {"grid", coord_text(lattice.grid().ranks())},
+                      {"lattice", extents_text(lattice.geometry().global)},
+                      {"gflops", rate.gflops},
+                      {"gbs", rate.gbs},
+                      {"fraction_of_peak", rate.gflops / peak_gflops(lattice, setup.workload.precision)},
+                      {"pack_us", phase(times.pack, 0)},
+                      {"interior_us", phase(times.interior, 1)},
+                      {"wait_us", phase(times.wait, 0)},
+                      {"boundary_us", phase(times.boundary, 0)},
+                      {"reduction_us", microseconds * seconds_per_call(lattice, 0, [&] { comm->sum(sum); })}},
+                     rate);
 }
 
 }  // namespace

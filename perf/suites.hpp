@@ -19,6 +19,8 @@ struct BenchSetup {
   WorkloadSettings workload;
   /// The links that bench_host repeats over its lattice. If this is empty, it thermalises links of its own.
   std::string gauge_file;
+  /// Only the features whose names contain this text are timed.
+  std::string features;
   /// Seconds to spend on each figure.
   double budget = 0;
 };
@@ -30,6 +32,15 @@ struct Figure {
 };
 using BenchRow = std::vector<Figure>;
 
+/// Appends the energy E of work that takes the time t, and the products E t and E t^2, if the power is known.
+inline BenchRow with_energy(BenchRow row, const Timed& timed) {
+  if (const auto [t, watts] = timed; watts)
+    row.insert(row.end(), {{"joules", *watts * t},
+                           {"energy_delay", *watts * t * t},
+                           {"energy_delay_squared", *watts * t * t * t}});
+  return row;
+}
+
 /// Times one kernel or solver on one lattice, and compares it with the machine's peak and bandwidth.
 std::vector<BenchRow> bench_kernel(const BenchSetup& setup);
 
@@ -40,6 +51,10 @@ std::vector<BenchRow> bench_latency(const BenchSetup& setup);
 /// Measures what the C API costs an application: the time and memory of a default solve (with clover in place
 /// of Wilson), a Dslash on the application's own arrays, and the import of new links.
 std::vector<BenchRow> bench_host(const BenchSetup& setup);
+
+/// Times every feature beside the solvers' kernels, on 4^4, 8^4 and 24^4 or on the user's lattice, and gives
+/// each as a share of the bandwidth or the peak that bounds it.
+std::vector<BenchRow> bench_features(const BenchSetup& setup);
 
 /// Times the Dslash with compression, prefetch and streaming stores each on and off, CG with compression on and
 /// off, and multi-shift CG. The rows also show the figures of Kobayashi et al. for one Xeon Phi.

@@ -73,6 +73,16 @@ double fastest_call(const Lattice& lattice, double budget, FunctionRef<void()> w
   return fastest;
 }
 
+double mean_call(const Lattice& lattice, double budget, FunctionRef<void()> work) {
+  work();
+  lattice.backend().memory->fence();
+  const Stopwatch stopwatch;
+  for (int calls = 1;; ++calls) {
+    work();
+    if (const double seconds = seconds_since(stopwatch, lattice); seconds >= budget) return seconds / calls;
+  }
+}
+
 double time_ratio(const Lattice& lattice, double budget, FunctionRef<void()> a, FunctionRef<void()> b) {
   const TimedBatch first(lattice, a);
   const TimedBatch second(lattice, b);

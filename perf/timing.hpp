@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "lattice/lattice.hpp"
+#include "perf/energy.hpp"
 
 namespace ql {
 
@@ -21,5 +21,14 @@ double fastest_call(const Lattice& lattice, double budget, FunctionRef<void()> w
 double time_ratio(const Lattice& lattice, double budget, FunctionRef<void()> a, FunctionRef<void()> b);
 
 double median(std::vector<double> values);
+
+/// The same as seconds_per_call, with the power.
+inline Timed timed_calls(const Lattice& lattice, double budget, FunctionRef<void()> work) {
+  return with_power(lattice, [&] { return seconds_per_call(lattice, budget, work); });
+}
+
+/// The mean time of as many calls as fit in the budget, but at least one, after a first call that is not timed.
+/// This suits work that takes seconds.
+double mean_call(const Lattice& lattice, double budget, FunctionRef<void()> work);
 
 }  // namespace ql

@@ -139,8 +139,10 @@ std::vector<BenchRow> bench_usqcd(const BenchSetup& setup) {
       const KernelRate rate =
           Workload(lattice, {.precision = Precision::f32, .action = &action_named(action), .ls = usqcd_ls})
               .measure(setup.budget);
-      rows.push_back(usqcd_row(
-          table, {{"local_extent", extent}, {"precision", 32}, {"gbs", rate.gbs}, {"gflops", rate.gflops}}));
+      rows.push_back(with_energy(
+          usqcd_row(table,
+                    {{"local_extent", extent}, {"precision", 32}, {"gbs", rate.gbs}, {"gflops", rate.gflops}}),
+          rate));
     }
   return rows;
 }

@@ -74,11 +74,11 @@ void Workload::apply(FieldSpan out, FieldView in, Dagger dagger) {
 
 KernelRate Workload::measure(double budget) {
   if (settings_.solve != Solve::none) return measure_solve(budget);
-  const double seconds = seconds_per_call(lattice(), budget, [&] { apply(); });
+  const Timed timed = timed_calls(lattice(), budget, [&] { apply(); });
   const Cost cost = dirac_->cost(settings_.kernel, out_.shape());
   const double outputs = static_cast<double>(volume(lattice().geometry().global)) * settings_.sources /
                          (settings_.kernel == Kernel::full ? 1 : 2);
-  return {seconds, cost.flops * outputs / seconds / 1e9, cost.bytes * outputs / seconds / 1e9};
+  return {timed, cost.flops * outputs / timed.seconds / 1e9, cost.bytes * outputs / timed.seconds / 1e9};
 }
 
 KernelRate Workload::measure_solve(double budget) {
@@ -102,14 +102,14 @@ KernelRate Workload::measure_solve(double budget) {
 
   Solver solver(lattice());
   SolveReport report;
-  const double seconds = seconds_per_call(lattice(), budget, [&] {
+  const Timed timed = timed_calls(lattice(), budget, [&] {
     report =
         shifted ? solver.solve_shifts(*dirac_, settings, shifts, b) : solver.solve(*dirac_, settings, x[0], b);
   });
   report.require_converged();
   const Cost cost = dirac_->cost(settings_.kernel, b.shape().in(settings_.precision));
-  const double gflops = report.work.flops / seconds / 1e9;
-  return {seconds, gflops, gflops * cost.bytes / cost.flops};
+  const double gflops = report.work.flops / timed.seconds / 1e9;
+  return {timed, gflops, gflops * cost.bytes / cost.flops};
 }
 
 }  // namespace ql

@@ -5,6 +5,7 @@
 
 #include "operators/operator_options.hpp"
 #include "operators/registry.hpp"
+#include "perf/energy.hpp"
 
 namespace ql {
 
@@ -30,10 +31,10 @@ struct WorkloadSettings {
   }
 };
 
-struct KernelRate {
-  double seconds;  ///< Per application or solve.
+/// The seconds are those of one application or solve.
+struct KernelRate : Timed {
   /// The rates are totals over all ranks, from the operator's own count of flops and bytes.
-  double gflops, gbs;
+  double gflops = 0, gbs = 0;
 };
 
 /// Everything here is collective.

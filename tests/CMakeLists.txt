@@ -57,7 +57,7 @@ if(NOT QUARKLINE_COLOURS EQUAL 3)
   return()
 endif()
 
-set(folders base arch comm lattice io gauge operators solvers measure hmc api)
+set(folders base arch comm lattice io gauge operators solvers measure hmc api perf)
 list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(unit_test_objects OBJECT ${sources})

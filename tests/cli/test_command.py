@@ -125,6 +125,14 @@ class Command(unittest.TestCase):
         assert all(float(row["gflops"] or row["gbs"]) > 0 for row in rows)
         assert rows[0]["bytes"] == "6291456"
 
+    def test_the_features_suite_times_every_kind_of_feature(self):
+        rows = result("bench --suite features --lattice 4x4x4x4 --seconds 0")["results"]
+        kinds = "export import write read set-up force lanczos block-cg smear heat-bath trajectory flow"
+        self.assertEqual({row["feature"].split()[0] for row in rows}, set(kinds.split()))
+        self.assertTrue(all(row["fraction_of_roofline"] > 0 for row in rows))
+        rows = result("bench --suite features --feature nersc --lattice 4x4x4x4 --seconds 0")["results"]
+        self.assertEqual([row["feature"] for row in rows], ["write nersc", "read nersc"])
+
     def test_the_suites_cover_their_cases(self):
         rows = result("bench --suite xeon-phi --lattice 4x4x4x4 --seconds 0")["results"]
         assert [row["table"] for row in rows] == ["2", "3", "4", "5", "figure 4"]
