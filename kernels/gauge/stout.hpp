@@ -5,7 +5,7 @@
 #pragma once
 
 #include "kernels/abi/forces.hpp"
-#include "kernels/gauge/lie_algebra.hpp"
+#include "kernels/gauge/algebra_maps.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -19,13 +19,14 @@ inline QL_INLINE Matrix<C> exponent_of(double rho, const Matrix<C>& omega) {
 template <class C>
 class Jacobian {
  public:
-  Jacobian(const abi::StoutStep& step, const Matrix<C>& omega) : step_(step) {
-    const AlgebraMap<C> one = diagonal_map<C>(1);
-    for (int a = 0; a < generators; ++a) basis_[a] = element_of(one.row[a]);
-    y_ = times_from_right(2, exponent_of(step.rho, omega), basis_);
-    n_ = times_from_right(-step.rho, omega, basis_);
-    j_ = exponential_quotient<Entries::real>(y_, step.terms);
-    inverse_ = composed(one, j_, n_);
+  Jacobian(const abi::StoutStep& step, const Matrix<C>& omega)
+      : rho_(step.rho),
+        y_(times_from_right(2, exponent_of(step.rho, omega))),
+        n_(times_from_right(-step.rho, omega)),
+        series_(y_, step.terms),
+        j_(series_.value()) {
+    compose(inverse_, j_, n_);
+    inverse_.add_to_diagonal(1);
     determinant_ = invert_map(inverse_);
   }
 
@@ -33,29 +34,20 @@ class Jacobian {
 
   /// Returns the matrix G for which ln det K changes by Re tr(G dOmega).
   Matrix<C> gradient() const {
-    // tr(dJ N K^-1) is tr(dY E), where E is the derivative of J in the direction N K^-1. A finite difference
-    // with an imaginary step far below the rounding error gives E exactly.
-    constexpr double tiny = 0x1p-100;
-    const AlgebraMap<C> zero = diagonal_map<C>(0);
-    AlgebraMap<C> series = composed(zero, n_, inverse_);
-    for (int a = 0; a < generators; ++a)
-      for (int b = 0; b < generators; ++b)
-        series.row[a][b] = real_madd(series.row[a][b], C::splat(0, tiny), y_.row[a][b]);
-    series = exponential_quotient<Entries::complex>(series, step_.terms);
-    const AlgebraMap<C> through_n = composed(zero, inverse_, j_);
-    Matrix<C> sum = zero_matrix<C>();
-    for (int b = 0; b < generators; ++b) {
-      for (C& entry : series.row[b].at) entry = swap_parts(entry);
-      sum = plus(sum, 2 * step_.rho / tiny, commutator(element_of(series.row[b]), basis_[b]));
-      sum = plus(sum, 2 * step_.rho, fast_product(element_of(through_n.row[b]), basis_[b]));
-    }
-    return sum;
+    // tr(dJ N K^-1) is tr(dY E), where E is the derivative of J in the direction N K^-1.
+    AlgebraMap<C> product;
+    compose(product, n_, inverse_);
+    const Matrix<C> through_y = generators_times_rows(series_.derivative(product));
+    compose(product, inverse_, j_);
+    const Matrix<C> both = plus(adjoint(plus(through_y, 1, generators_times_rows(product))), -1, through_y);
+    return plus(zero_matrix<C>(), 2 * rho_, both);
   }
 
  private:
-  const abi::StoutStep& step_;
-  Matrix<C> basis_[generators];
-  AlgebraMap<C> y_, n_, j_, inverse_;
+  double rho_;
+  AlgebraMap<C> y_, n_;
+  ExponentialQuotient<C> series_;
+  AlgebraMap<C> j_, inverse_;
   C determinant_;
 };
 
