@@ -18,19 +18,27 @@ using abi::Range;
 enum class ChecksumKind { none, nersc, milc, scidac };
 using ChecksumWords = std::array<std::uint32_t, 2>;
 
+/// Takes a number of 2, 4 or 8 bytes from this machine's byte order to the given one, or back.
+template <class Number>
+auto reordered(const void* bytes, std::endian order) {
+  using Word = std::conditional_t<sizeof(Number) == 8, std::uint64_t,
+                                  std::conditional_t<sizeof(Number) == 4, std::uint32_t, std::uint16_t>>;
+  static_assert(sizeof(Word) == sizeof(Number));
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return order == std::endian::native ? word
+                                      : static_cast<Word>(__builtin_bswap64(word) >> (64 - 8 * sizeof word));
+}
+
 template <class Number>
 Number decode(const void* bytes, std::endian order) {
-  std::array<std::byte, sizeof(Number)> copy;
-  std::memcpy(copy.data(), bytes, copy.size());
-  if (order != std::endian::native) std::ranges::reverse(copy);
-  return std::bit_cast<Number>(copy);
+  return std::bit_cast<Number>(reordered<Number>(bytes, order));
 }
 
 template <class Number>
 void encode(void* bytes, Number number, std::endian order) {
-  auto copy = std::bit_cast<std::array<std::byte, sizeof(Number)>>(number);
-  if (order != std::endian::native) std::ranges::reverse(copy);
-  std::memcpy(bytes, copy.data(), copy.size());
+  const auto word = reordered<Number>(&number, order);
+  std::memcpy(bytes, &word, sizeof word);
 }
 
 template <class Number>
