@@ -57,9 +57,10 @@ std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings
   const double shortest = std::ranges::min(links.lattice().geometry().global);
   const double end = settings.time.value_or(shortest * shortest / 32);
   std::vector<FlowPoint> curve;
+  Workspace workspace(links.lattice());
   flow(links, end, settings.step, [&](double time, MatrixView flowed) {
     links.lattice().log()(LogLevel::progress, "flow time {:.2f} of at most {}", time, end);
-    curve.push_back({time, field_strength(flowed)});
+    curve.push_back({time, field_strength(flowed, workspace)});
     return settings.time || !scale_t0(curve) || !scale_w0(curve);
   });
   return curve;

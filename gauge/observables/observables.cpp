@@ -85,17 +85,17 @@ std::complex<double> polyakov_loop(MatrixView links) {
   return mean_trace(line);
 }
 
-FieldStrength field_strength(MatrixView links) {
-  const MatrixField electric(links.lattice(), matrix_shape(time_axis));
-  const MatrixField magnetic(links.lattice(), matrix_shape(time_axis));
+FieldStrength field_strength(MatrixView links, Workspace& workspace) {
+  const MatrixLoan electric(workspace.borrow(matrix_shape(time_axis)));
+  const MatrixLoan magnetic(workspace.borrow(matrix_shape(time_axis)));
   std::vector<PathSum> with_t;
   std::vector<PathSum> without;
   for (int i = 0; i < time_axis; ++i) {
     with_t.push_back(scaled(clover_leaves(i, time_axis), 0.25));
     without.push_back(scaled(clover_leaves((i + 1) % time_axis, (i + 2) % time_axis), 0.25));
   }
-  add_antihermitian(electric, links, with_t);
-  add_antihermitian(magnetic, links, without);
+  add_antihermitian(electric, links, with_t, {.keep = 0});
+  add_antihermitian(magnetic, links, without, {.keep = 0});
   constexpr double charge_unit = 4 * std::numbers::pi * std::numbers::pi;
   const Geometry& geometry = links.lattice().geometry();
   if (geometry.time_boundary.is_periodic())

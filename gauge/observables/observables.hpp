@@ -38,6 +38,10 @@ struct FieldStrength {
   /// With boundaries in time, the energy density and the charge of each slice, which are zero on a boundary.
   Reals energy_by_slice{}, charge_by_slice{};
 };
-FieldStrength field_strength(MatrixView links);
+FieldStrength field_strength(MatrixView links, Workspace& workspace);
+inline FieldStrength field_strength(MatrixView links) {
+  Workspace workspace(links.lattice());
+  return field_strength(links, workspace);
+}
 
 }  // namespace ql
