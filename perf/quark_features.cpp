@@ -24,6 +24,10 @@ void time_action(FeatureTimer& timer, const FermionAction& action) {
                          example_words(action, action.examples.benchmark, feature_ls).c_str());
   DiracOperator& dirac = op->state->ready();
   const FieldShape shape = dirac.shape(Precision::f64, Sites::all, 1);
+  // The leaves of a clover term take 10 matrix products in each plane, and their force 55 for each link.
+  const bool has_leaves =
+      dirac.diagonal_parts() != nullptr && dirac.diagonal_parts()->coefficients().has_clover;
+  const double leaf_flops = has_leaves ? product_flops : 0;
   {
     const char* const sites = action.has.even_odd ? "sites=odd" : "";
     const auto in = create(ql_field_create, ql_field_destroy, op.get(), sites);
@@ -33,7 +37,7 @@ void time_action(FeatureTimer& timer, const FermionAction& action) {
       check(ql_gauge_import(gauge.get(), nullptr, links.data()));
       check(ql_field_apply(op.get(), action.has.even_odd ? QL_SCHUR : QL_M, out.get(), in.get()));
       const Cost applied = dirac.cost(Kernel::full, shape);
-      return Cost{applied.flops, 3 * gauge_bytes + 2 * applied.bytes};
+      return Cost{applied.flops + 10 * abi::planes * leaf_flops, 3 * gauge_bytes + 2 * applied.bytes};
     });
   }
   if (!action.has.force || timer.lattice().backend().forces == nullptr) return;
@@ -42,7 +46,7 @@ void time_action(FeatureTimer& timer, const FermionAction& action) {
     const double weight = 1;
     check(ql_force(op.get(), QL_M, nullptr, 1, &weight, links.data(), x.data(), x.data()));
     const Cost applied = dirac.cost(Kernel::full, shape);
-    return Cost{applied.flops, applied.bytes + gauge_bytes};
+    return Cost{applied.flops + 55 * axes * leaf_flops, applied.bytes + gauge_bytes};
   });
 }
 
@@ -52,7 +56,7 @@ void time_method(FeatureTimer& timer, const std::string& name, const char* optio
   if (!timer.wants(name)) return;
   const FermionAction& action = action_named("clover");
   const auto op = create(ql_operator_create, ql_operator_destroy, timer.gauge(),
-                         std::string(action.examples.light_quark).c_str());
+                         std::string(action.examples.benchmark).c_str());
   const auto solver = create(ql_solver_create, ql_solver_destroy, op.get(), options);
   const FieldShape shape = op->state->shape(Precision::f64, Sites::odd, sources);
   std::vector<Complex> array = noise_array(timer.lattice(), shape);
@@ -73,11 +77,11 @@ void time_method(FeatureTimer& timer, const std::string& name, const char* optio
 void time_quark_features(FeatureTimer& timer) {
   for (const FermionAction* action : fermion_actions()) time_action(timer, *action);
   constexpr int count = 8;
-  std::array<double, count> values{};
+  std::array<double, 2> values{};
   if (timer.lattice().backend().matrices != nullptr)
-    time_method(timer, "lanczos", "system=schur-normal tolerance=1e-2 max_iterations=100", 1, Precision::f64,
+    time_method(timer, "lanczos", "system=schur-normal tolerance=1e-2", 1, Precision::f64,
                 [&](ql_solver* solver, Complex*) {
-                  return ql_eigensolve(solver, nullptr, count, values.data(), nullptr);
+                  return ql_eigensolve(solver, nullptr, values.size(), values.data(), nullptr);
                 });
   time_method(timer, "block-cg", "system=schur method=block-cg precision=32 batch=8 max_iterations=10", count,
               Precision::f32,
