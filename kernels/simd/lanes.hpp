@@ -84,6 +84,14 @@ inline QL_INLINE abi::LaneMask lanes_above(C a, double bound) {
   }
 }
 
+/// Adds n lanes to as many doubles, which need no alignment. This is not marked for a GPU, whose compiler
+/// refuses such vectors.
+template <int n, class Parts>
+inline QL_LAMBDA void add_as_doubles(double* totals, Parts parts) {
+  using Doubles [[gnu::vector_size(n * sizeof(double)), gnu::aligned(sizeof(double))]] = double;
+  *reinterpret_cast<Doubles*>(totals) += __builtin_convertvector(parts, Doubles);
+}
+
 /// Adds each lane, in 64 bits, to one of a vector's sums.
 template <class C>
 inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term) {
@@ -93,12 +101,8 @@ inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std
     own[0] += term.re;
     own[C::lanes] += term.im;
   } else if constexpr (!C::interleaved && C::lanes > 1) {
-    const auto add = [](double* totals, auto parts) QL_LAMBDA {
-      using Doubles [[gnu::vector_size(C::lanes * sizeof(double)), gnu::aligned(sizeof(double))]] = double;
-      *reinterpret_cast<Doubles*>(totals) += __builtin_convertvector(parts, Doubles);
-    };
-    add(to, real_parts(term));
-    add(to + C::lanes, imaginary_parts(term));
+    add_as_doubles<C::lanes>(to, real_parts(term));
+    add_as_doubles<C::lanes>(to + C::lanes, imaginary_parts(term));
   } else {
     alignas(C) typename C::Real parts[2 * C::lanes];
     store(parts, term);
