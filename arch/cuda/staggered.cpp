@@ -14,7 +14,7 @@ inline QL_INLINE void staggered_at(const abi::StaggeredDslash& args, std::int64_
 }  // namespace
 
 constinit const abi::StaggeredKernels staggered{
-    .dslash = {queue_dslash<staggered_at<Format64>, 5>, queue_dslash<staggered_at<Format32>>,
+    .dslash = {queue_dslash<staggered_at<Format64>, 4>, queue_dslash<staggered_at<Format32>>,
                queue_dslash<staggered_at<Format16>>},
     .fused = {},
     .pack = {spread<pack_whole<Format64, abi::colours>>, spread<pack_whole<Format32, abi::colours>>,
