@@ -135,7 +135,8 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
                              &attempt != &sequence.back();
       // A reliable update costs about two iterations. A residual that falls tenfold in fewer than these belongs
       // to a well-conditioned matrix, and drifts little from the true one.
-      constexpr int least_between_updates = 24;
+      // Block CG does not wait, because its iterations can then grow threefold if some sources are dependent.
+      const int least_between_updates = attempt.method == Method::block_cg ? 0 : 24;
       method.run(problem,
                  {.precision = attempt.precision,
                   .targets = targets,

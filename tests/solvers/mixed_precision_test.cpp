@@ -55,7 +55,7 @@ TEST_CASE("narrow iterations do not see the size of the source", "[solvers]") {
 
 TEST_CASE("a solve that 32 bits cannot finish moves up to 64 by itself", "[solvers]") {
   // On unit links the smallest eigenvalue is the mass, which is lost when 4 + mass is rounded to a float.
-  const Host host(serial_lattice(dims), dims, unit_links(dims), "action=wilson mass=1e-7 boundary=1,1,1,1");
+  const Host host(serial_lattice(dims), dims, unit_links(dims), "action=wilson mass=3e-8 boundary=1,1,1,1");
   const Array b = formula_spinor(2, dims);
   CHECK(host.solve("precision=32 tolerance=1e-7", b).status == QL_NOT_CONVERGED);
   const Solution solution = host.solve("tolerance=1e-7", b);
