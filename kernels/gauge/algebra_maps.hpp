@@ -61,7 +61,7 @@ inline QL_INLINE void add_generator_times(Matrix<C>& sum, int b, const Matrix<C>
   const int j = b % n;
   const auto add_row = [&](int to, double factor, int from) QL_LAMBDA {
     QL_UNROLL for (int c = 0; c < n; ++c) {
-      const C entry = x[from * n + c];
+      const C& entry = x[from * n + c];
       sum[to * n + c] = real_madd(C::splat(factor), i < j ? entry : swap_parts(conj(entry)), sum[to * n + c]);
     }
   };
