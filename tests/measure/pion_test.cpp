@@ -31,12 +31,15 @@ std::vector<double> pion_on(const LatticeSettings& settings) {
 TEST_CASE("the pion is the sum of the squared propagator over each time slice", "[measure]") {
   const Host host(dims, "", "action=clover kappa=0.1 csw=1");
   Array expected(dims[3]);
-  for (int k = 0; k < 12; ++k) {
-    Array source(volume(dims) * 12);
-    source[k] = 1;
-    const Array x = host.solve("", source).x;
-    for (int t = 0; t < dims[3]; ++t) expected[t] += std::pow(length(column(x, t, dims[3])), 2);
-  }
+  // The columns are solved in the same batches as the pion's, so the two agree far below the solver's
+  // tolerance.
+  constexpr int columns = 12;
+  Array sources(volume(dims) * columns * columns);
+  for (int k = 0; k < columns; ++k) sources[k * volume(dims) * columns + k] = 1;
+  const Array x = host.solve("", sources, {}, columns).x;
+  for (int k = 0; k < columns; ++k)
+    for (int t = 0; t < dims[3]; ++t)
+      expected[t] += std::pow(length(column(column(x, k, columns), t, dims[3])), 2);
   const std::vector<double> pion = pion_on({});
   for (int t = 0; t < dims[3]; ++t) CHECK(std::abs(pion[t] / expected[t] - 1.0) < 1e-12);
 }
