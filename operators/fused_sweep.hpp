@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+#include <memory>
 #include <tuple>
 
 #include "lattice/stencil/fused_stencil.hpp"
@@ -25,7 +25,7 @@ class Fusions {
 
  private:
   /// The key is the precision, the sites, the number of blocks and the number of offsets.
-  std::map<std::tuple<Precision, Sites, int, std::size_t>, std::optional<Fusion>> known_;
+  std::map<std::tuple<Precision, Sites, int, std::size_t>, std::unique_ptr<Fusion>> known_;
 };
 
 /// One Dslash, as a stencil and a kernel take it.

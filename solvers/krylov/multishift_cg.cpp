@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -133,7 +134,7 @@ class MultishiftIteration {
     while (residuals_.size() < std::min(most_deferred, followers_.size()))
       residuals_.push_back(workspace_.borrow(p_.shape()));
     newest_ = 0;
-    descent_.emplace(matrix_, least_shift_, p_.shape(), workspace_);
+    descent_ = std::make_unique<CgStep>(matrix_, least_shift_, p_.shape(), workspace_);
   }
 
   std::vector<FusedBlas::Term> terms_of(const Follower& f, const std::vector<double>& coefficients) const {
@@ -194,7 +195,7 @@ class MultishiftIteration {
   /// The first `kept_` of these are the residuals since the followers were last brought up to date.
   std::vector<Workspace::Loan> residuals_;
   std::size_t kept_ = 0, newest_ = 0;
-  std::optional<CgStep> descent_;
+  std::unique_ptr<CgStep> descent_;
   /// The updates that end an iteration, which run within the first sweep of the next.
   FusedBlas pending_;
   std::list<Follower> followers_;
