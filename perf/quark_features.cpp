@@ -50,7 +50,7 @@ void time_action(FeatureTimer& timer, const FermionAction& action) {
   });
 }
 
-/// Times a fixed number of a method's iterations, which need not converge. Only the operator's work is counted.
+/// Times a call of a solver, which need not converge. Only the operator's work is counted.
 void time_method(FeatureTimer& timer, const std::string& name, const char* options, int sources,
                  Precision precision, FunctionRef<int(ql_solver*, Complex*)> call) {
   if (!timer.wants(name)) return;

@@ -9,7 +9,8 @@ namespace ql::abi {
 /// A 64-bit field that a kernel reads in 32 bits.
 struct WideField {
   const void* data;
-  int split;  ///< As in Convert.
+  /// The number of 64-bit vectors that hold the sites of one 32-bit vector. It is 1 or 2.
+  int split;
 };
 
 /// The links of a Wilson Dslash, as WilsonStencil describes them.

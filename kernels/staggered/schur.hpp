@@ -1,6 +1,6 @@
-// Both Dslashes of the staggered Schur operator in one sweep, which reads each link once. A step gathers the
-// hopping term of a site, and scatters it back through the same links. lattice/geometry/fused_table.hpp
-// explains the accumulators that receive it, and the boundary sites.
+// These kernels make both Dslashes of the staggered Schur operator in one sweep, which reads each link once. A
+// step gathers the hopping term of a site, and scatters it back through the same links.
+// lattice/geometry/fused_table.hpp explains the accumulators that receive it, and the boundary sites.
 #pragma once
 
 #include "kernels/staggered/dslash.hpp"
