@@ -50,13 +50,22 @@ inline QL_INLINE T* opaque(T* address) {
   return address;
 }
 
+/// Collects the indices below n in a type, so that one function makes all the calls. In a recursion of
+/// functions, GCC would optimise the earlier calls again at every level.
+template <int n, int... indices>
+struct Unrolled : Unrolled<n - 1, n - 1, indices...> {};
+template <int... indices>
+struct Unrolled<0, indices...> {
+  template <class F>
+  static QL_INLINE void run([[maybe_unused]] const F& f) {
+    (f(Index<indices>{}), ...);
+  }
+};
+
 /// Calls f(Index<0>) to f(Index<n - 1>), so that f can use its argument as a template argument.
 template <int n, class F>
 inline QL_INLINE void for_each(const F& f) {
-  if constexpr (n > 0) {
-    for_each<n - 1>(f);
-    f(Index<n - 1>{});
-  }
+  Unrolled<n>::run(f);
 }
 
 /// Returns f(Index<direction>) for a direction that is known only at run time.
