@@ -37,7 +37,11 @@ endfunction()
 
 # Most of the time of the compiler and of clang-tidy goes to the system's headers. So each folder of these targets is
 # compiled as one unit with its subfolders, and its files must not share a local name. Multigrid is large enough to be
-# a unit of its own.
+# a unit of its own, and the small folders join a neighbour.
+set(unit_of_base comm)
+set(unit_of_arch comm)
+set(unit_of_measure hmc)
+set(unit_of_options checks)
 function(quarkline_join_folders)
   foreach(target IN LISTS ARGN)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -48,6 +52,9 @@ function(quarkline_join_folders)
       cmake_path(RELATIVE_PATH path)
       string(REGEX MATCH "^solvers/multigrid/|^[^/]+" folder ${path})
       string(MAKE_C_IDENTIFIER ${folder} folder)
+      if(DEFINED unit_of_${folder})
+        set(folder ${unit_of_${folder}})
+      endif()
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
     endforeach()
   endforeach()
