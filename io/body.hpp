@@ -65,6 +65,10 @@ struct Body {
   std::int64_t position(const Coord& x) const;
   Coord site(std::int64_t position) const;
 
+  /// These two convert all the reals of one site.
+  void decode_site(double* reals, const std::byte* site) const;
+  void encode_site(std::byte* site, const double* reals) const;
+
   double real_at(const std::byte* site, std::ptrdiff_t k) const {
     return real_bytes == 4 ? decode<float>(site + 4 * k, byte_order) : decode<double>(site + 8 * k, byte_order);
   }

@@ -42,14 +42,16 @@ std::endian likely_byte_order(ParallelFile& file, const GaugeHeader& header) {
 
 std::complex<double>* decode_site(const io::Body& body, int rows, const std::byte* site,
                                   std::complex<double>* u) {
-  for (int k = 0; k < body.site_reals; u += 9) {
-    for (int entry = 0; entry < 3 * rows; ++entry, k += 2)
-      u[entry] = {body.real_at(site, k), body.real_at(site, k + 1)};
-    if (rows == 2)
-      for (int c = 0; c < 3; ++c)
-        u[6 + c] = std::conj(u[(c + 1) % 3] * u[3 + (c + 2) % 3] - u[(c + 2) % 3] * u[3 + (c + 1) % 3]);
+  body.decode_site(reinterpret_cast<double*>(u), site);
+  const std::ptrdiff_t links = body.site_reals / (6 * rows);
+  // Pairs of rows move to their places from the last on, so that none is overwritten.
+  for (std::ptrdiff_t link = links - 1; rows == 2 && link >= 0; --link) {
+    std::complex<double>* const v = u + 9 * link;
+    if (link > 0) std::copy_backward(u + 6 * link, u + 6 * link + 6, v + 6);
+    for (int c = 0; c < 3; ++c)
+      v[6 + c] = std::conj(v[(c + 1) % 3] * v[3 + (c + 2) % 3] - v[(c + 2) % 3] * v[3 + (c + 1) % 3]);
   }
-  return u;
+  return u + 9 * links;
 }
 
 std::string checksum_text(const GaugeHeader& header, const io::ChecksumWords& words) {

@@ -1,27 +1,11 @@
 #include "io/lattice_writer.hpp"
 
-#include <cmath>
-#include <limits>
 #include <vector>
 
 #include "io/checksum.hpp"
 #include "io/formats.hpp"
 
 namespace ql::io {
-namespace {
-
-void encode_site(const Body& body, const double* reals, std::byte* site) {
-  for (std::ptrdiff_t k = 0; k < body.site_reals; ++k) {
-    if (body.real_bytes == 8) {
-      encode(site + 8 * k, reals[k], body.byte_order);
-      continue;
-    }
-    if (std::abs(reals[k]) > std::numeric_limits<float>::max()) refuse("{} does not fit in 32 bits", reals[k]);
-    encode(site + 4 * k, static_cast<float>(reals[k]), body.byte_order);
-  }
-}
-
-}  // namespace
 
 LatticeWriter::LatticeWriter(Communicator& comm, const Geometry& geometry, const std::string& path)
     : comm_(comm),
@@ -58,7 +42,7 @@ void LatticeWriter::append(const Body& body, std::span<const std::complex<double
       buffer.resize((run.end - run.begin) * size);
       for (std::int64_t site = run.begin; site < run.end; ++site, reals += body.site_reals) {
         std::byte* const bytes = &buffer[(site - run.begin) * size];
-        encode_site(body, reals, bytes);
+        body.encode_site(bytes, reals);
         checksum.add_site(site, bytes);
       }
       file.write(offset + run.begin * size, buffer);

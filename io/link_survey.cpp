@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <complex>
+#include <span>
 
 #include "io/formats.hpp"
 
@@ -11,18 +12,27 @@ namespace {
 /// Codes that work in 32 bits let their links drift to about a tenth of this.
 constexpr double unitarity_tolerance = 1e-4;
 
-using StoredRows = std::array<std::array<std::complex<double>, 3>, 3>;
-
 /// The largest modulus of an entry of U U^dagger - 1, among the rows that are stored.
-double unitarity_defect(const StoredRows& u, int rows) {
+template <int rows>
+double unitarity_defect(const std::complex<double>* u) {
   double largest = 0;
+#pragma GCC unroll 3
   for (int a = 0; a < rows; ++a)
+#pragma GCC unroll 3
     for (int b = 0; b <= a; ++b) {
       std::complex<double> product = a == b ? -1 : 0;
-      for (int c = 0; c < 3; ++c) product += u[a][c] * std::conj(u[b][c]);
+#pragma GCC unroll 3
+      for (int c = 0; c < 3; ++c) product += u[3 * a + c] * std::conj(u[3 * b + c]);
       largest = std::max(largest, std::norm(product));
     }
   return std::sqrt(largest);
+}
+
+/// The largest modulus among some reals. It is NaN if any is. Comparing their bits raises no exception.
+double largest_of(std::span<const double> reals) {
+  std::uint64_t largest = 0;
+  for (const double real : reals) largest = std::max(largest, std::bit_cast<std::uint64_t>(std::abs(real)));
+  return std::bit_cast<double>(largest);
 }
 
 }  // namespace
@@ -39,23 +49,21 @@ std::string LinkSurvey::likely_cause() const {
 
 void LinkSurvey::add_site(std::int64_t site, const std::byte* bytes) {
   const int links = header_.layout.links_per_site();
-  for (int slot = 0, k = 0; slot < links; ++slot) {
-    Link link{site, header_.layout.direction_order[slot * axes / links], 0};
-    StoredRows u{};
+  const std::size_t entries = std::size_t{3} * header_.rows;
+  numbers_.resize(links * entries);
+  body_.decode_site(reinterpret_cast<double*>(numbers_.data()), bytes);
+  for (int slot = 0; slot < links; ++slot) {
+    Link link{site, header_.layout.direction_order[links > axes ? slot / 2 : slot], HUGE_VAL};
+    const std::complex<double>* const u = &numbers_[slot * entries];
+    const double largest = largest_of({reinterpret_cast<const double*>(u), 2 * entries});
+    if (!std::isfinite(largest)) reject("{} is not finite: {}", name_of(link), likely_cause());
     // Larger numbers would overflow in U U^dagger, and the application may have enabled a trap on overflow.
-    bool moderate = true;
-    for (int entry = 0; entry < 3 * header_.rows; ++entry, k += 2) {
-      const auto z = u[entry / 3][entry % 3] = {body_.real_at(bytes, k), body_.real_at(bytes, k + 1)};
-      if (!std::isfinite(z.real()) || !std::isfinite(z.imag()))
-        reject("{} is not finite: {}", name_of(link), likely_cause());
-      moderate = moderate && std::abs(z.real()) < 1e50 && std::abs(z.imag()) < 1e50;
-    }
-    link.defect = moderate ? unitarity_defect(u, header_.rows) : HUGE_VAL;
+    if (largest < 1e50) link.defect = header_.rows == 2 ? unitarity_defect<2>(u) : unitarity_defect<3>(u);
     if (link.defect <= unitarity_tolerance) continue;
     ++not_unitary_;
     // In a file with the links on odd sites, every second link leaves the slice before the site's own.
     const int t = body_.site(site)[time_axis] - (links > axes ? slot % 2 : 0);
-    if (link.axis == time_axis && (t + 1) % header_.dims[time_axis] == 0 && u == StoredRows{}) ++zero_in_time_;
+    if (link.axis == time_axis && (t + 1) % header_.dims[time_axis] == 0 && largest == 0) ++zero_in_time_;
     if (!first_not_unitary_) first_not_unitary_ = link;
   }
 }

@@ -28,6 +28,8 @@ class LinkSurvey {
 
   const GaugeHeader& header_;
   Body body_;
+  /// The latest site.
+  std::vector<std::complex<double>> numbers_;
   std::int64_t not_unitary_ = 0, zero_in_time_ = 0;
   std::optional<Link> first_not_unitary_;
 };
