@@ -104,4 +104,4 @@ int ql_field_dot(const ql_field* x, const ql_field* y, double* result) {
   });
 }
 
-void ql_field_destroy(ql_field* field) { delete field; }
+void ql_field_destroy(ql_field* field) { destroy(field); }

@@ -83,4 +83,4 @@ int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
   });
 }
 
-void ql_gauge_destroy(ql_gauge* gauge) { delete gauge; }
+void ql_gauge_destroy(ql_gauge* gauge) { destroy(gauge); }

@@ -23,6 +23,15 @@ struct OnLattice {
   std::int64_t serial;
 };
 
+/// Deletes a handle that may be null, and returns the memory of its fields to the system.
+template <class Handle>
+void destroy(Handle* handle) {
+  if (handle == nullptr) return;
+  const std::shared_ptr<Lattice> lattice = handle->lattice;
+  delete handle;
+  lattice->free_spare_memory();
+}
+
 }  // namespace ql::api
 
 struct ql_lattice : ql::api::OnLattice {};

@@ -133,4 +133,4 @@ int ql_field_apply(ql_operator* op, int part, ql_field* out, const ql_field* in)
       });
 }
 
-void ql_operator_destroy(ql_operator* op) { delete op; }
+void ql_operator_destroy(ql_operator* op) { destroy(op); }

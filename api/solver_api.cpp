@@ -256,4 +256,4 @@ int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* valu
   });
 }
 
-void ql_solver_destroy(ql_solver* solver) { delete solver; }
+void ql_solver_destroy(ql_solver* solver) { destroy(solver); }

@@ -95,11 +95,16 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
       tuning_(load_tuning(*comm_, settings_.tuning_file, tuning_subject(), settings_.tuning)),
       blocking_(choose_blocking(tuning_.tuning, placement_, team_.parts(), group_)) {
   comm_->together([&] {
+    constexpr std::size_t matrix_bytes = abi::matrix_size * sizeof(std::complex<double>);
+    // The temporary fields of a clover force hold this many matrices at each site.
+    constexpr std::size_t spare_matrices = 2 * axes + abi::planes;
+    spare_memory_ = std::make_shared<SpareMemory>(
+        device() == nullptr ? volume(geometry_.local) * spare_matrices * matrix_bytes : 0);
     // Every use of a lattice needs links. Check now that they will fit, because the work that comes before
     // their allocation also grows with the volume.
     if (device() == nullptr)
-      require_room(volume(geometry_.local) * axes * abi::matrix_size * sizeof(std::complex<double>),
-                   placement_.node_ranks, "the links of this lattice");
+      require_room(volume(geometry_.local) * axes * matrix_bytes, placement_.node_ranks,
+                   "the links of this lattice");
     const RowOrder& order = order_.emplace(group_.cell(), blocking_);
     for (const int lanes : backend_.lanes) tilings_.emplace_back(geometry_, group_, order, lanes);
     for (const Precision precision : {Precision::f64, Precision::f32})
@@ -127,14 +132,26 @@ TuningSubject Lattice::tuning_subject() const {
 
 Lattice::~Lattice() = default;
 
+Buffer Lattice::new_buffer(std::size_t bytes) const {
+  spare_memory_->make_room(bytes);
+  if (device() == nullptr) require_room(bytes, placement_.node_ranks, "a field");
+  Buffer buffer(*backend_.memory, bytes);
+  if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
+  return buffer;
+}
+
 Buffer Lattice::allocate(std::size_t bytes) const {
   Buffer buffer;
-  comm_->together([&] {
-    if (device() == nullptr) require_room(bytes, placement_.node_ranks, "a field");
-    buffer = Buffer(*backend_.memory, bytes);
-    if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
-  });
+  comm_->together([&] { buffer = new_buffer(bytes); });
   return buffer;
+}
+
+SpareMemory::Block Lattice::allocate_field(std::size_t bytes, Sites sites) const {
+  std::optional<SpareMemory::Block> block;
+  comm_->together([&] {
+    block = spare_memory_->take(bytes, sites == Sites::all ? 1 : 0, [&] { return new_buffer(bytes); });
+  });
+  return std::move(block).value();
 }
 
 const CoarseGrid& Lattice::coarse_grid(const Coord& block, const CoarseGrid* finer) {

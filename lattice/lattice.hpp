@@ -11,6 +11,7 @@
 
 #include "arch/backends.hpp"
 #include "arch/buffer.hpp"
+#include "arch/spare_memory.hpp"
 #include "base/log.hpp"
 #include "comm/communicator.hpp"
 #include "comm/overlap.hpp"
@@ -96,6 +97,10 @@ class Lattice {
 
   /// Allocates memory of the back end, without touching it. If one rank has no room, all ranks fail.
   Buffer allocate(std::size_t bytes) const;
+  /// The same for a field on these sites. The memory may be that of a field which has just been freed.
+  SpareMemory::Block allocate_field(std::size_t bytes, Sites sites) const;
+  /// Returns the memory of freed fields to the system.
+  void free_spare_memory() const { spare_memory_->clear(); }
 
   /// The stencil for these offsets from the `target` sites. It is built on first use and then kept.
   Stencil& stencil(Precision precision, Sites target, const std::vector<Coord>& offsets,
@@ -120,6 +125,8 @@ class Lattice {
   SumSpace& sum_space() { return sum_space_; }
 
  private:
+  Buffer new_buffer(std::size_t bytes) const;
+
   std::shared_ptr<Communicator> comm_;
   LatticeSettings settings_;
   RankGrid grid_;
@@ -143,6 +150,7 @@ class Lattice {
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;
   SumSpace sum_space_;
+  std::shared_ptr<SpareMemory> spare_memory_;
 };
 
 }  // namespace ql

@@ -30,10 +30,10 @@ void convert_sources(FieldSpan out, int out_first, FieldView in, int in_first, i
 }  // namespace
 
 Field::Field(Lattice& lattice, const FieldShape& shape)
-    : Field(lattice, shape, lattice.allocate(FieldView(lattice, shape, nullptr).bytes())) {}
+    : Field(lattice, shape, lattice.allocate_field(FieldView(lattice, shape, nullptr).bytes(), shape.sites)) {}
 
-Field::Field(Lattice& lattice, const FieldShape& shape, Buffer buffer)
-    : FieldSpan(lattice, shape, buffer.data()), buffer_(std::move(buffer)) {
+Field::Field(Lattice& lattice, const FieldShape& shape, SpareMemory::Block block)
+    : FieldSpan(lattice, shape, block.data()), block_(std::move(block)) {
   zero(*this);
 }
 

@@ -109,9 +109,9 @@ class Field : public FieldSpan {
   Field(Lattice& lattice, const FieldShape& shape);
 
  private:
-  Field(Lattice& lattice, const FieldShape& shape, Buffer buffer);
+  Field(Lattice& lattice, const FieldShape& shape, SpareMemory::Block block);
 
-  Buffer buffer_;
+  SpareMemory::Block block_;
 };
 
 /// Calls `work` in parallel on each thread's range of the field's vectors. `part` numbers the threads. In a
