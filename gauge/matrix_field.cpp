@@ -56,8 +56,9 @@ void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int
          matrices_from(links[exponents.shape().sites], first_direction), exponents, scale);
 }
 
-void move_links(MatrixSpan links, MatrixView momenta, double time) {
-  rotate(force_kernels(links.lattice().backend()).move_links, matrices_from(links, 0), momenta, time);
+void move_links(MatrixSpan links, MatrixView momenta, double time, int first_direction) {
+  rotate(force_kernels(links.lattice().backend()).move_links,
+         matrices_from(links[momenta.shape().sites], first_direction), momenta, time);
 }
 
 void project_onto(MatrixSpan links, MatrixView sums, double offset) {

@@ -55,9 +55,9 @@ Reals real_products_by_slice(MatrixView a, MatrixView b);
 /// Sets U = exp(scale TA(X)) U, where X is a matrix of `exponents` and TA is the traceless anti-Hermitian part.
 /// Only links on the sites of `exponents` change: one for each of its matrices, from `first_direction` on.
 void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int first_direction = 0);
-/// The same for all links, as molecular dynamics and the flow need it. It is faster, but its rounding depends
+/// The same, as molecular dynamics and the flow need it. It is faster, but its rounding depends
 /// on the back end.
-void move_links(MatrixSpan links, MatrixView momenta, double time);
+void move_links(MatrixSpan links, MatrixView momenta, double time, int first_direction = 0);
 /// Multiplies each link from the left by the projection of offset + X to SU(N), where X is the link's matrix in
 /// `sums`.
 void project_onto(MatrixSpan links, MatrixView sums, double offset);

@@ -5,18 +5,19 @@
 
 namespace ql {
 
-const PathProgram& PathProgram::of(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites) {
+const PathProgram& PathProgram::of(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites,
+                                   const Shortcuts& shortcuts) {
   // A dynamical run with a field transformation uses about fifty programs.
   constexpr std::size_t most_kept = 128;
   auto& kept = lattice.path_programs();
   for (const auto& program : kept)
-    if (program->sites_ == sites && program->sums_ == sums) return *program;
+    if (program->sites_ == sites && program->shortcuts_ == shortcuts && program->sums_ == sums) return *program;
 
   // A program is kept only if every rank has built its own, so that after a failure all ranks try again
   // together.
   std::shared_ptr<PathProgram> made;
   lattice.comm().together([&] {
-    made.reset(new PathProgram(lattice, sums, sites));
+    made.reset(new PathProgram(lattice, sums, sites, shortcuts));
     kept.reserve(most_kept);
   });
   made->stencil_ = &lattice.stencil(Precision::f64, sites, made->factored_.offsets);
@@ -25,8 +26,13 @@ const PathProgram& PathProgram::of(Lattice& lattice, const std::vector<PathSum>&
   return *kept.emplace_back(std::move(made));
 }
 
-PathProgram::PathProgram(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites)
-    : lattice_(lattice), sums_(sums), sites_(sites), factored_(sums, lattice.geometry()) {
+PathProgram::PathProgram(Lattice& lattice, const std::vector<PathSum>& sums, Sites sites,
+                         const Shortcuts& shortcuts)
+    : lattice_(lattice),
+      sums_(sums),
+      sites_(sites),
+      shortcuts_(shortcuts),
+      factored_(sums, lattice.geometry(), shortcuts) {
   if (!lattice.time_boundary().is_periodic()) store_tables();
 }
 

@@ -8,19 +8,27 @@ namespace ql {
 void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const VectorFilter& filter) {
   ensure(matrices_per_site(out) == std::ssize(sums), "each sum has its matrix");
   const PathKernel kernel = out.lattice().backend().links->path_sum;
-  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, {}, filter);
+  PathProgram::of(out.lattice(), sums, out.shape().sites, {}).run(out, links, kernel, {}, filter);
 }
 
-void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel) {
-  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel);
+void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel,
+               const Shortcuts& shortcuts) {
+  PathProgram::of(out.lattice(), sums, out.shape().sites, shortcuts).run(out, links, kernel);
 }
 
-void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const Blend& blend) {
+void sum_paths_quickly(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums,
+                       const Shortcuts& shortcuts) {
+  ensure(matrices_per_site(out) == std::ssize(sums), "each sum has its matrix");
+  sum_paths(out, links, sums, out.lattice().backend().links->quick_path_sum, shortcuts);
+}
+
+void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums, const Blend& blend,
+                       const Shortcuts& shortcuts) {
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
   out.lattice().require_sound(KernelFamily::forces);
   const PathKernel kernel = force_kernels(out.lattice().backend()).add_antihermitian;
-  PathProgram::of(out.lattice(), sums, out.shape().sites).run(out, links, kernel, blend);
+  PathProgram::of(out.lattice(), sums, out.shape().sites, shortcuts).run(out, links, kernel, blend);
 }
 
 PathSum scaled(PathSum sum, double factor) {
@@ -56,19 +64,18 @@ std::vector<PathSum> loops_by_link(const PathSum& loops) {
   return sums;
 }
 
-void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, double factor,
-                    Sites with_matrix) {
-  const std::vector<PathSum> sums = loops_by_link(loops);
+void add_loop_force(MatrixSpan force, MatrixView links, const std::vector<PathSum>& loops, double factor,
+                    const Shortcuts& shortcuts, Sites with_matrix) {
   const Blend blend{.scale = -factor / 2};
-  if (with_matrix == Sites::all) return add_antihermitian(force, links, sums, blend);
+  if (with_matrix == Sites::all) return add_antihermitian(force, links, loops, blend, shortcuts);
   for (const Sites parity : parities) {
-    std::vector<PathSum> counted = sums;
+    std::vector<PathSum> counted = loops;
     for (PathSum& sum : counted)
       std::erase_if(sum, [&](const Path& loop) {
         const auto matrix = std::ranges::find_if(loop.steps, [](int step) { return step >= site_matrix(0); });
         return ((matrix - loop.steps.begin()) % 2 == 0) != (parity == with_matrix);
       });
-    add_antihermitian(force[parity], links, counted, blend);
+    add_antihermitian(force[parity], links, counted, blend, shortcuts);
   }
 }
 

@@ -46,6 +46,21 @@ struct Path {
 
 using PathSum = std::vector<Path>;
 
+/// What a caller knows about a field of links, by which its paths can be computed with less arithmetic.
+struct Shortcuts {
+  /// Whether the links are in SU(N), to the rounding of 64 bits.
+  bool has_unitary_links = false;
+  /// Two steps whose product from each site is stored there.
+  struct Pair {
+    int first, second;
+    bool operator==(const Pair&) const = default;
+  };
+  /// Site matrix i holds the product of pairs[i], and takes the place of those steps and of their reverse.
+  std::vector<Pair> pairs{};
+
+  bool operator==(const Shortcuts&) const = default;
+};
+
 /// Sorts the vectors of a field into classes, of which only some are wanted. See abi::PathSum::classes.
 struct VectorFilter {
   const std::uint8_t* classes = nullptr;
@@ -61,7 +76,11 @@ void sum_paths(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sum
 /// such as a clover term.
 using PathKernel = void (*)(const abi::PathSum&, Range steps);
 /// With the usual kernel, an `out` that has too few components for whole matrices gets the first rows of each.
-void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel);
+void sum_paths(FieldSpan out, MatrixView links, const std::vector<PathSum>& sums, PathKernel kernel,
+               const Shortcuts& shortcuts = {});
+/// A faster sum_paths, whose rounding depends on the back end.
+void sum_paths_quickly(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums,
+                       const Shortcuts& shortcuts = {});
 
 /// out = keep out + scale result
 struct Blend {
@@ -70,7 +89,7 @@ struct Blend {
 /// Adds the traceless anti-Hermitian part of sums[i] to matrix i. A factor that changes from call to call
 /// belongs in `blend`, because the paths are made ready again whenever their weights change. Collective.
 void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathSum>& sums,
-                       const Blend& blend = {});
+                       const Blend& blend = {}, const Shortcuts& shortcuts = {});
 
 PathSum scaled(PathSum sum, double factor);
 /// Gives the paths within a time slice the factors `spatial`, and the others `temporal`.
@@ -82,11 +101,11 @@ PathSum wrapping(PathSum sum);
 /// with a forward link along mu.
 std::vector<PathSum> loops_by_link(const PathSum& loops);
 
-/// Adds `factor` times the force of Re tr of these closed paths, summed over sites, with the site matrices held
-/// fixed. A loop that contains a site matrix counts only where that matrix lies on the sites `with_matrix`.
-/// Collective.
-void add_loop_force(MatrixSpan force, MatrixView links, const PathSum& loops, double factor = 1,
-                    Sites with_matrix = Sites::all);
+/// Adds `factor` times the force of Re tr of some closed paths, summed over sites, with the site matrices held
+/// fixed. The paths are given as loops_by_link returns them. A loop that contains a site matrix counts only
+/// where that matrix lies on the sites `with_matrix`. Collective.
+void add_loop_force(MatrixSpan force, MatrixView links, const std::vector<PathSum>& loops, double factor,
+                    const Shortcuts& shortcuts, Sites with_matrix = Sites::all);
 
 /// The loops that belong to one site: a plaquette in each of the 6 planes, and two rectangles in each plane,
 /// one with its long side along each axis.

@@ -12,7 +12,8 @@ Action::Action(Lattice& lattice, const ActionSettings& settings)
       links_(lattice, matrix_shape(axes)),
       transformation_(lattice, settings.transformation, StoutMap::Order::masked),
       smearing_(lattice, settings.smearing, StoutMap::Order::at_once),
-      smeared_(std::make_shared<GaugeField>(lattice)) {
+      smeared_(std::make_shared<GaugeField>(lattice)),
+      workspace_(lattice) {
   gauge_.require_use_of_cg(lattice.time_boundary());
   if (settings.monomials.empty()) return;
   sea_ = std::make_unique<Sea>(smeared_);
@@ -49,6 +50,10 @@ Sea* Action::sea() {
   return sea_.get();
 }
 
+bool Action::has_quarks(int level) const {
+  return std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0;
+}
+
 double Action::gauge_value() {
   const double loops = gauge_.value(physical());
   return loops - transformation_.log_jacobian();
@@ -70,7 +75,7 @@ double Action::value() {
 
 void Action::force(MatrixSpan out, int level) {
   const MatrixView physical_links = physical();
-  if (std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0) {
+  if (has_quarks(level)) {
     sea();
     for (const LevelledMonomial& each : monomials_)
       if (each.level == level) each.monomial->add_force(*quark_force_);
@@ -79,20 +84,19 @@ void Action::force(MatrixSpan out, int level) {
   } else {
     zero(out);
   }
-  if (level == gauge_level_) gauge_.add_force(out, physical_links);
+  if (level == gauge_level_) gauge_.add_force(out, physical_links, workspace_);
   transformation_.pull_back(
       out, level == gauge_level_ ? StoutMap::Jacobian::included : StoutMap::Jacobian::left_out);
   clear_fixed_links(out);
 }
 
 void Action::add_force(MatrixSpan momenta, int level, double factor, MatrixSpan work) {
-  const bool has_quarks = std::ranges::count(monomials_, level, &LevelledMonomial::level) > 0;
-  if (level != gauge_level_ || has_quarks || !transformation_.is_identity()) {
+  if (level != gauge_level_ || has_quarks(level) || !transformation_.is_identity()) {
     force(work, level);
     return combine(momenta, 1, factor, work);
   }
   // The gauge force alone is the most frequent one, and needs no field of its own.
-  gauge_.add_force(momenta, links_, factor);
+  gauge_.add_force(momenta, links_, workspace_, factor);
   clear_fixed_links(momenta);
 }
 

@@ -55,6 +55,7 @@ class Action {
     int level;
   };
 
+  bool has_quarks(int level) const;
   double gauge_value();
 
   GaugeAction gauge_;
@@ -68,6 +69,7 @@ class Action {
   std::unique_ptr<Sea> sea_;
   std::unique_ptr<QuarkForce> quark_force_;
   std::vector<LevelledMonomial> monomials_;
+  Workspace workspace_;
 };
 
 }  // namespace ql

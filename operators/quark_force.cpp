@@ -48,7 +48,7 @@ void QuarkForce::finish(MatrixSpan out, MatrixView links) {
           loops.push_back(leaf);
         }
     copy_matrices(*leaves_, 0, links, {});
-    add_loop_force(force_, *leaves_, loops);
+    add_loop_force(force_, *leaves_, loops_by_link(loops), 1, {});
     leaves_.reset();
   }
   copy(out, force_);

@@ -9,7 +9,7 @@ namespace {
 
 /// The matrix products for each link: of its staples with plaquettes and with rectangles, and of an exponential
 /// that moves it.
-constexpr double plaquette_products = 13, rectangle_products = 63, move_products = 2;
+constexpr double plaquette_products = 13, rectangle_products = 52, move_products = 2;
 
 /// Work that reads and writes all links in each of some passes, with these products for each link in a pass.
 Cost link_passes(double passes, double products) {

@@ -7,7 +7,8 @@ namespace ql::arch::QL_TARGET {
 using namespace kernels;
 
 constinit const abi::LinkKernels links{
-    .path_sum = path_sum<Complex64>,
+    .path_sum = path_sum<Complex64, Rounding::same_everywhere>,
+    .quick_path_sum = path_sum<Complex64, Rounding::fastest>,
     .exponentiate = exponentiate<Complex64, Rounding::same_everywhere>,
     .project = project_to_group<Complex64>,
     .trace = trace<Complex64>,

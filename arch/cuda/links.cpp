@@ -27,7 +27,8 @@ void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
 }  // namespace
 
 constinit const abi::LinkKernels links{
-    .path_sum = queue_paths<path_sum<Complex64>>,
+    .path_sum = queue_paths<path_sum<Complex64, Rounding::same_everywhere>>,
+    .quick_path_sum = queue_paths<path_sum<Complex64, Rounding::fastest>>,
     .exponentiate = spread<exponentiate<Complex64, Rounding::same_everywhere>>,
     .project = spread<project_to_group<Complex64>>,
     .trace = queue_trace,

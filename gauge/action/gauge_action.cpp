@@ -62,8 +62,22 @@ double GaugeAction::value(MatrixView links) const {
          (mean_weight(all, geometry) - mean_loop_sum(links, all));
 }
 
-void GaugeAction::add_force(MatrixSpan force, MatrixView links, double factor) const {
-  add_loop_force(force, links, loops(links.lattice().time_boundary()), -factor * beta / abi::colours);
+void GaugeAction::add_force(MatrixSpan force, MatrixView links, Workspace& workspace, double factor) const {
+  const std::vector<PathSum> by_link = loops_by_link(loops(links.lattice().time_boundary()));
+  const double weight = -factor * beta / abi::colours;
+  Shortcuts shortcuts{.has_unitary_links = true};
+  if (c1 == 0) return add_loop_force(force, links, by_link, weight, shortcuts);
+
+  // Each product of two links in a row is a side of six rectangles.
+  std::vector<PathSum> stored(std::size_t{2} * axes);
+  for (int mu = 0; mu < axes; ++mu) {
+    stored[mu] = wrapping({Path{{forward(mu)}}});
+    stored[axes + mu] = wrapping({Path{{forward(mu), forward(mu)}}});
+    shortcuts.pairs.push_back({forward(mu), forward(mu)});
+  }
+  const MatrixLoan with_pairs(workspace.borrow(matrix_shape(2 * axes)));
+  sum_paths_quickly(with_pairs, links, stored);
+  add_loop_force(force, with_pairs, by_link, weight, shortcuts);
 }
 
 }  // namespace ql

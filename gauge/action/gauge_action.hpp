@@ -30,9 +30,9 @@ struct GaugeAction {
   };
   Staples staples_of(int mu, const TimeBoundary& boundary) const;
 
-  /// `value` and `add_force` are collective.
+  /// `value` and `add_force` are collective. The force is for links in SU(N).
   double value(MatrixView links) const;
-  void add_force(MatrixSpan force, MatrixView links, double factor = 1) const;
+  void add_force(MatrixSpan force, MatrixView links, Workspace& workspace, double factor = 1) const;
 
  private:
   /// Gives plaquettes or rectangles, or their staples, their weights.

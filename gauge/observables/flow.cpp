@@ -4,20 +4,28 @@
 #include <cmath>
 #include <numeric>
 
+#include "gauge/gauge_field.hpp"
+#include "gauge/link_checks.hpp"
 #include "gauge/smearing/smearing.hpp"
 
 namespace ql {
 namespace {
 
+/// Links from a file of 32 bits are flowed as they are.
+Shortcuts shortcuts_for(MatrixView links) {
+  return {.has_unitary_links = survey_links(links).compression_error <= compression_tolerance(Precision::f64)};
+}
+
 /// Calls go_on(time, links) at the start and after each step, for as long as it returns true.
-void flow(MatrixView start, double time, double longest_step, FunctionRef<bool(double, MatrixView)> go_on) {
+void flow(MatrixView start, double time, double longest_step, const Shortcuts& shortcuts,
+          FunctionRef<bool(double, MatrixView)> go_on) {
   const MatrixField links(start.lattice(), start.shape());
   const MatrixField work(start.lattice(), start.shape());
   copy(links, start);
   // The 1e-9 keeps rounding from adding a step when the time is a whole number of steps.
   const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
   for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done)
-    flow_step(links, time / steps, work);
+    flow_step(links, time / steps, work, shortcuts);
 }
 
 struct Sample {
@@ -42,13 +50,13 @@ std::optional<double> crossing(const std::vector<Sample>& samples) {
 
 }  // namespace
 
-void flow_step(MatrixSpan links, double step, MatrixSpan work) {
+void flow_step(MatrixSpan links, double step, MatrixSpan work, const Shortcuts& shortcuts) {
   struct Stage {
     double kept, fresh, moved;
   };
   const std::vector<PathSum> plaquettes = plaquettes_on(links.lattice().time_boundary(), {}, axes, 1);
   for (const Stage stage : {Stage{0, 1, 0.25}, Stage{-17.0 / 36, 8.0 / 9, 1}, Stage{-1, 0.75, 1}}) {
-    add_antihermitian(work, links, plaquettes, {stage.kept, stage.fresh * step});
+    add_antihermitian(work, links, plaquettes, {stage.kept, stage.fresh * step}, shortcuts);
     move_links(links, work, stage.moved);
   }
 }
@@ -58,9 +66,10 @@ std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings
   const double end = settings.time.value_or(shortest * shortest / 32);
   std::vector<FlowPoint> curve;
   Workspace workspace(links.lattice());
-  flow(links, end, settings.step, [&](double time, MatrixView flowed) {
+  const Shortcuts shortcuts = shortcuts_for(links);
+  flow(links, end, settings.step, shortcuts, [&](double time, MatrixView flowed) {
     links.lattice().log()(LogLevel::progress, "flow time {:.2f} of at most {}", time, end);
-    curve.push_back({time, field_strength(flowed, workspace)});
+    curve.push_back({time, field_strength(flowed, workspace, shortcuts)});
     return settings.time || !scale_t0(curve) || !scale_w0(curve);
   });
   return curve;
@@ -69,7 +78,8 @@ std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings
 FieldStrength flowed_strength(MatrixView links, const FlowSettings& settings) {
   const double end = settings.time.value_or(0);
   FieldStrength strength{};
-  flow(links, end, settings.step, [&](double time, MatrixView flowed) {
+  const Shortcuts shortcuts = shortcuts_for(links);
+  flow(links, end, settings.step, shortcuts, [&](double time, MatrixView flowed) {
     if (time >= end * (1 - 1e-12)) strength = field_strength(flowed);
     return true;
   });

@@ -22,7 +22,7 @@ struct FlowPoint {
 };
 
 /// One step of Lüscher's third-order method. `work` has the shape of the links. Collective.
-void flow_step(MatrixSpan links, double step, MatrixSpan work);
+void flow_step(MatrixSpan links, double step, MatrixSpan work, const Shortcuts& shortcuts = {});
 
 /// Flows a copy of the links, and measures at the start and after each step. Collective.
 std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings);

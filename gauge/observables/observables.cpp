@@ -85,7 +85,7 @@ std::complex<double> polyakov_loop(MatrixView links) {
   return mean_trace(line);
 }
 
-FieldStrength field_strength(MatrixView links, Workspace& workspace) {
+FieldStrength field_strength(MatrixView links, Workspace& workspace, const Shortcuts& shortcuts) {
   const MatrixLoan electric(workspace.borrow(matrix_shape(time_axis)));
   const MatrixLoan magnetic(workspace.borrow(matrix_shape(time_axis)));
   std::vector<PathSum> with_t;
@@ -94,8 +94,8 @@ FieldStrength field_strength(MatrixView links, Workspace& workspace) {
     with_t.push_back(scaled(clover_leaves(i, time_axis), 0.25));
     without.push_back(scaled(clover_leaves((i + 1) % time_axis, (i + 2) % time_axis), 0.25));
   }
-  add_antihermitian(electric, links, with_t, {.keep = 0});
-  add_antihermitian(magnetic, links, without, {.keep = 0});
+  add_antihermitian(electric, links, with_t, {.keep = 0}, shortcuts);
+  add_antihermitian(magnetic, links, without, {.keep = 0}, shortcuts);
   constexpr double charge_unit = 4 * std::numbers::pi * std::numbers::pi;
   const Geometry& geometry = links.lattice().geometry();
   if (geometry.time_boundary.is_periodic())

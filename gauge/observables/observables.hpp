@@ -38,7 +38,7 @@ struct FieldStrength {
   /// With boundaries in time, the energy density and the charge of each slice, which are zero on a boundary.
   Reals energy_by_slice{}, charge_by_slice{};
 };
-FieldStrength field_strength(MatrixView links, Workspace& workspace);
+FieldStrength field_strength(MatrixView links, Workspace& workspace, const Shortcuts& shortcuts = {});
 inline FieldStrength field_strength(MatrixView links) {
   Workspace workspace(links.lattice());
   return field_strength(links, workspace);

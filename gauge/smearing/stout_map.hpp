@@ -20,8 +20,10 @@ void require_differentiable(const Smearing& smearing);
 class StoutMap {
  public:
   enum class Order {
+    /// The result has the bits that `smear` gives.
     at_once,
-    /// Links are smeared in layers of one direction and one parity, so that the Jacobian is triangular.
+    /// Links are smeared in layers of one direction and one parity, so that the Jacobian is triangular. They
+    /// must be in SU(N).
     masked,
   };
   enum class Jacobian { left_out, included };
@@ -44,19 +46,22 @@ class StoutMap {
   void invert(MatrixSpan links);
 
  private:
-  /// From the last layer to the first, calls `visit` with that layer's input in `work`.
-  void walk_back(FunctionRef<void(const LinkSubset& layer, const abi::StoutStep& step, MatrixSpan work)> visit);
-
-  std::vector<PathSum> plaquettes_of(const LinkSubset& layer, double weight) const {
-    return plaquettes_on(boundary_, layer, smearing_.dimensions, weight);
+  std::vector<PathSum> plaquettes_of(const LinkSubset& layer) const {
+    return plaquettes_on(boundary_, layer, smearing_.dimensions, smearing_.weight);
   }
+  void sum_plaquettes(MatrixSpan sums, MatrixView links, const LinkSubset& layer) const;
+  abi::StoutStep step_of(MatrixView plaquettes) const;
+  void add_force_on_staples(MatrixSpan force, MatrixView work, const LinkSubset& layer) const;
 
   TimeBoundary boundary_;
   Smearing smearing_;
+  Order order_;
   /// The sets of links that each step smears, one set after another.
   std::vector<LinkSubset> layers_;
   /// The input of each step, and the result.
   std::vector<MatrixField> levels_;
+  /// The sums of plaquettes of each layer of each step.
+  std::vector<MatrixField> plaquettes_;
   Workspace workspace_;
 };
 

@@ -43,19 +43,20 @@ struct SiteLogDet {
   Sums sums;
 };
 
-/// A stout step on `count` links of each site: U' = exp(Z) U, with Z = -rho TA(Omega).
+/// A stout step on `count` links of each site: U' = exp(Z) U, with Z = -TA(Omega). Omega is the
+/// sum of the plaquettes on the link, times rho.
 struct StoutStep {
   const void* plaquettes;  ///< Omega^dagger for each of the links.
   int count;
-  double rho;
   int terms;  ///< The number of terms to take of the series in ad Z.
 };
 
 /// Turns the force on U' into the force on U at fixed Z, and computes a matrix Gamma for each link. The rest of
-/// the force is the force of Re tr(Gamma Omega) at fixed Gamma.
+/// the force is the force of 2 Re tr(Gamma Omega) at fixed Gamma. This kernel adds that for the link itself,
+/// and leaves Gamma U in `dressed` for the links of its staples.
 struct PullBack {
   StoutStep step;
-  SomeMatrices force, gamma;
+  SomeMatrices force, links, dressed;
   /// Whether the action also has -ln det of the step's Jacobian. The step must then smear none of the links in
   /// its staples.
   bool jacobian;

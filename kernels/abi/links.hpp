@@ -7,22 +7,27 @@ namespace ql::abi {
 
 /// A matrix that an operation reads.
 struct Operand {
-  static constexpr int far_link = -1, temporary = -2, none = -3;
+  static constexpr int far_link = -1, temporary = -2;
 
-  /// A neighbour in the stencil table, or else one of the three values above.
+  /// A neighbour in the stencil table, or else one of the two values above.
   int place;
   /// The index of the matrix among those of the neighbour's site, of PathSum::far_links, or of the temporaries.
   int matrix;
   bool adjoint;
   /// Whether no earlier operation has read this matrix of this neighbour.
-  bool is_new;
+  bool is_new = false;
+  /// The different matrices of neighbours that the operations read are numbered from zero.
+  int number = 0;
 };
 
-constexpr int path_temporaries = 8;
+constexpr int longest_path = 8, path_temporaries = longest_path;
 
-/// temporary[target] = weight left right, or that is added to it. `right` may be Operand::none.
+/// temporary[target] = weight times the product of the factors, or that is added to it.
 struct PathOperation {
-  Operand left, right;
+  Operand factors[longest_path];
+  int factor_count;
+  /// If the factors are in SU(3), only two rows need to be multiplied out, and these give the third.
+  int rows;
   int target;
   bool adds;
   double weight;
@@ -75,9 +80,10 @@ struct Rotate {
   int live_lanes;
 };
 
-/// No multiply-add is fused, so that links evolve to the same bits on every back end.
+/// Except in quick_path_sum, no multiply-add is fused, so that links evolve to the same bits on every back end.
 struct LinkKernels {
   void (*path_sum)(const PathSum&, Range steps);
+  void (*quick_path_sum)(const PathSum&, Range steps);
   /// The map is the exponential of `number` times the traceless part of (X - X^dagger) / 2.
   void (*exponentiate)(const Rotate&, Range vectors);
   /// With Y = number + X, the map is Y (Y^dagger Y)^(-1/2), over the principal N-th root of its determinant. It

@@ -80,7 +80,7 @@ template <class C>
 struct AlgebraMap {
   static constexpr int rows = (generators + 3) / 4 * 4, pairs = rows / 2;
 
-  static QL_INLINE AlgebraMap diagonal(double entry) {
+  static QL_INLINE AlgebraMap diagonal(C entry) {
     AlgebraMap map;
     for (auto& row : map.of) QL_UNROLL for (C& pair : row) pair = C::splat(0);
     map.add_to_diagonal(entry);
@@ -96,8 +96,8 @@ struct AlgebraMap {
     pair = column % 2 == 0 ? C::from_parts(real_parts(entry), imaginary_parts(pair))
                            : C::from_parts(real_parts(pair), real_parts(entry));
   }
-  QL_INLINE void add_to_diagonal(double entry) {
-    QL_UNROLL for (int a = 0; a < generators; ++a) set(a, a, at(a, a) + C::splat(entry));
+  QL_INLINE void add_to_diagonal(C entry) {
+    QL_UNROLL for (int a = 0; a < generators; ++a) set(a, a, at(a, a) + entry);
   }
   QL_INLINE Matrix<C> element_of_row(int row) const {
     Coefficients<C> coefficients;
@@ -129,84 +129,59 @@ QL_CPU_NOINLINE void compose(AlgebraMap<C>& out, const AlgebraMap<C>& left, cons
   }
 }
 
-/// The series of (exp(y) - 1) / y, in Paterson and Stockmeyer's groups of four terms.
+/// Adds Re(factor) map to the sum.
 template <class C>
-class ExponentialQuotient {
-  using Map = AlgebraMap<C>;
+QL_CPU_NOINLINE void add_multiple(AlgebraMap<C>& sum, C factor, const AlgebraMap<C>& map) {
+  QL_CPU_NO_UNROLL for (int a = 0; a < generators; ++a) QL_UNROLL for (int b = 0; b < AlgebraMap<C>::pairs; ++b)
+      sum.of[a][b] = real_madd(factor, map.of[a][b], sum.of[a][b]);
+}
 
- public:
-  /// Takes at least `terms` terms. y must outlive this object.
-  ExponentialQuotient(const Map& y, int terms) : y_(y), last_group_(terms / 4) {
-    compose(square_, y, y);
-    compose(cube_, square_, y);
-    compose(fourth_, square_, square_);
+/// Sets `out` to the map plus `sign` times its transpose.
+template <int sign, class C>
+QL_CPU_NOINLINE void add_transpose(AlgebraMap<C>& out, const AlgebraMap<C>& map) {
+  QL_CPU_NO_UNROLL for (int pair = 0; pair < AlgebraMap<C>::pairs; ++pair)
+      QL_UNROLL for (int other = 0; other < AlgebraMap<C>::pairs; ++other) {
+    const C upper = map.of[2 * other][pair];
+    const C lower = map.of[2 * other + 1][pair];
+    const C turned[] = {C::from_parts(real_parts(upper), real_parts(lower)),
+                        C::from_parts(imaginary_parts(upper), imaginary_parts(lower))};
+    QL_UNROLL for (int i = 0; i < 2; ++i) out.of[2 * pair + i][other] =
+        sign > 0 ? map.of[2 * pair + i][other] + turned[i] : map.of[2 * pair + i][other] - turned[i];
   }
+}
 
-  Map value() const {
-    Map sums[2];
-    for (int group = last_group_; group >= 0; --group) advance(sums, group);
-    return sums[0];
+/// tr(a b^T), as a real part.
+template <class C>
+QL_CPU_NOINLINE C overlap(const AlgebraMap<C>& a, const AlgebraMap<C>& b) {
+  Values<C, AlgebraMap<C>::pairs> sums;
+  QL_UNROLL for (C& sum : sums.at) sum = C::splat(0);
+  QL_CPU_NO_UNROLL for (int row = 0; row < generators; ++row)
+      QL_UNROLL for (int pair = 0; pair < AlgebraMap<C>::pairs; ++pair) sums[pair] =
+          conj_madd(a.of[row][pair], b.of[row][pair], sums[pair]);
+  QL_UNROLL for (int pair = 1; pair < AlgebraMap<C>::pairs; ++pair) sums[0] = sums[0] + sums[pair];
+  return real_part(sums[0]);
+}
+
+/// Returns x + factor map^T v.
+template <class C>
+inline QL_INLINE Coefficients<C> plus_transposed_times(const Coefficients<C>& x, double factor,
+                                                       const AlgebraMap<C>& map, const Coefficients<C>& v) {
+  Coefficients<C> result;
+  QL_UNROLL for (int pair = 0; pair < (generators + 1) / 2; ++pair) {
+    C sum = real_mul(v[0], map.of[0][pair]);
+    QL_UNROLL for (int k = 1; k < generators; ++k) sum = real_madd(v[k], map.of[k][pair], sum);
+    QL_UNROLL for (int b = 2 * pair; b < 2 * pair + 2; ++b) if (b < generators) result[b] =
+        real_part(real_madd(C::splat(factor), b % 2 == 0 ? sum : swap_parts(sum), x[b]));
   }
-
-  /// The derivative of the value when y changes by `dy`.
-  Map derivative(const Map& dy) const {
-    Map d_square, d_cube, d_fourth;
-    product_rule(d_square, dy, y_, y_, dy);
-    product_rule(d_cube, d_square, y_, square_, dy);
-    product_rule(d_fourth, d_square, square_, square_, d_square);
-    Map sums[2], changes[2];
-    for (int group = last_group_; group >= 0; --group) {
-      Map& change = changes[group % 2];
-      combine_powers(change, group, dy, d_square, d_cube);
-      if (group < last_group_) {
-        compose<true>(change, d_fourth, sums[1 - group % 2]);
-        compose<true>(change, fourth_, changes[1 - group % 2]);
-      }
-      if (group > 0) advance(sums, group);
-    }
-    return changes[0];
-  }
-
- private:
-  /// out = a b + c d
-  static void product_rule(Map& out, const Map& a, const Map& b, const Map& c, const Map& d) {
-    compose(out, a, b);
-    compose<true>(out, c, d);
-  }
-
-  /// Sets `out` to a group's terms in y, y^2 and y^3, and returns the coefficient of its constant term.
-  static QL_CPU_NOINLINE double combine_powers(Map& out, int group, const Map& y, const Map& square,
-                                               const Map& cube) {
-    const double first = 4 * group;
-    double factorial = 1;
-    for (int k = 1; k <= 4 * group; ++k) factorial *= k + 1;
-    const C weights[] = {C::splat(1 / (factorial * (first + 2))),
-                         C::splat(1 / (factorial * (first + 2) * (first + 3))),
-                         C::splat(1 / (factorial * (first + 2) * (first + 3) * (first + 4)))};
-    QL_CPU_NO_UNROLL for (int a = 0; a < Map::rows; ++a) QL_UNROLL for (int b = 0; b < Map::pairs; ++b)
-        out.of[a][b] = real_madd(weights[0], y.of[a][b],
-                                 real_madd(weights[1], square.of[a][b], real_mul(weights[2], cube.of[a][b])));
-    return 1 / factorial;
-  }
-
-  /// One step of Horner's scheme. The sum from a group on is kept in sums[group % 2].
-  void advance(Map (&sums)[2], int group) const {
-    Map& sum = sums[group % 2];
-    sum.add_to_diagonal(combine_powers(sum, group, y_, square_, cube_));
-    if (group < last_group_) compose<true>(sum, fourth_, sums[1 - group % 2]);
-  }
-
-  const Map& y_;
-  int last_group_;
-  Map square_, cube_, fourth_;
-};
+  return result;
+}
 
 /// The map T -> factor TA(T x).
 template <class C>
 QL_CPU_NOINLINE AlgebraMap<C> times_from_right(double factor, Matrix<C> x) {
   x = plus(zero_matrix<C>(), factor, x);
   AlgebraMap<C> map;
-  if constexpr (AlgebraMap<C>::rows > generators) map = AlgebraMap<C>::diagonal(0);
+  if constexpr (AlgebraMap<C>::rows > generators) map = AlgebraMap<C>::diagonal(C::splat(0));
   QL_UNROLL for (int pair = 0; pair < (generators + 1) / 2; ++pair) {
     Matrix<C> products[] = {zero_matrix<C>(), zero_matrix<C>()};
     add_generator_times(products[0], 2 * pair, *opaque(&x));
@@ -226,7 +201,7 @@ QL_CPU_NOINLINE Matrix<C> generators_times_rows(const AlgebraMap<C>& map) {
   return sum;
 }
 
-/// Inverts in place, and returns the determinant. There is no pivoting, so the symmetric part must be positive.
+/// Inverts in place, and returns the determinant. There is no pivoting, so the map must be positive.
 template <class C>
 QL_CPU_NOINLINE C invert_map(AlgebraMap<C>& map) {
   C determinant = C::splat(1);

@@ -32,13 +32,6 @@ inline QL_INLINE void accumulate(void* field, std::int64_t index, double factor,
   Matrices<C>::write(field, index, plus(Matrices<C>::read(field, index), factor, a));
 }
 
-/// Both matrices must be anti-Hermitian, because b a is taken to be the adjoint of a b.
-template <class C>
-inline QL_INLINE Matrix<C> commutator(const Matrix<C>& a, const Matrix<C>& b) {
-  const Matrix<C> ab = fast_product(a, b);
-  return plus(ab, -1, adjoint(ab));
-}
-
 template <class C>
 void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)

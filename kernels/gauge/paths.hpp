@@ -24,13 +24,39 @@ struct PathTarget {
     }
     QL_UNROLL for (int c = 0; c < abi::colours; ++c) to[c] = numbers[c];
   }
+
+  /// Takes a matrix of which only the first rows are given.
+  template <Rounding rounding>
+  QL_INLINE void put(const Matrix<C>& given, int rows) const {
+    constexpr int n = abi::colours;
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      Colours<C> numbers;
+      if (row >= abi::fewest_rows && row >= rows) {
+        QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] = conj(cross_product<rounding, C>(given, c));
+      } else {
+        QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] = given[row * n + c];
+      }
+      put_row(row, numbers);
+    }
+  }
 };
 
-/// The factors stay in memory, and only one row of the product is in the registers.
+/// Sets the first rows of `out` to those of left right. `out` may be `left` itself if that is taken plain. The
+/// factors stay in memory, and only one row of the product is in the registers.
 template <Rounding rounding, Form left_form, Form right_form, class C>
-QL_CPU_NOINLINE void put_product(const PathTarget<C>& target, const Matrix<C>& left, const Matrix<C>& right) {
-  QL_UNROLL for (int row = 0; row < abi::colours; ++row)
-      target.put_row(row, row_of_product<rounding, left_form, right_form>(left, *opaque(&right), row));
+inline QL_INLINE void multiply_rows(Matrix<C>& out, const Matrix<C>& left, const Matrix<C>& right, int rows) {
+  QL_UNROLL for (int row = 0; row < abi::colours; ++row) {
+    if (row >= abi::fewest_rows && row >= rows) return;
+    const Colours<C> numbers = row_of_product<rounding, left_form, right_form>(left, *opaque(&right), row);
+    QL_UNROLL for (int c = 0; c < abi::colours; ++c) out[row * abi::colours + c] = numbers[c];
+  }
+}
+
+template <Rounding rounding, Form left_form, class C>
+inline QL_INLINE void multiply_rows(Matrix<C>& out, const Matrix<C>& left, const Matrix<C>& right, bool adjoint,
+                                    int rows) {
+  if (adjoint) return multiply_rows<rounding, left_form, Form::adjoint>(out, left, right, rows);
+  multiply_rows<rounding, left_form, Form::plain>(out, left, right, rows);
 }
 
 /// The matrices that the operations of one step read and write.
@@ -46,20 +72,18 @@ class PathOperands {
     if (operand.place == abi::Operand::temporary) return temporaries_[operand.matrix];
     if (operand.place == abi::Operand::far_link) [[unlikely]]
       return space = Matrices<C>::read(args_.far_links, operand.matrix);
-    const int per_step = args_.table.neighbours_per_step;
-    const abi::Neighbour* const neighbour = args_.table.neighbours + step_ * per_step + operand.place;
-    const auto stored = [&](const abi::Neighbour& at) QL_LAMBDA {
-      return Matrices<C>::address(args_.in, std::int64_t{at.vector} * args_.inputs + operand.matrix);
-    };
-    if (operand.is_new) prefetch<Reuse::soon, Matrices<C>::bytes>(stored(neighbour[per_step]));
-    // A CPU stores a complex vector just as it holds it.
-    if constexpr (!Threaded<C>) {
-      static_assert(sizeof(Matrix<C>) == Matrices<C>::bytes);
-      if (neighbour->permutation == 0) [[likely]]
-        return *reinterpret_cast<const Matrix<C>*>(stored(*neighbour));
-    }
+    if (is_remembered(operand) && remembered_[operand.number] != nullptr) [[likely]]
+      return *remembered_[operand.number];
     gather(operand, space);
     return space;
+  }
+
+  /// Must be called for each operation in turn, before `get` is.
+  QL_INLINE void look_up_new(const abi::PathOperation& operation) {
+    if constexpr (!Threaded<C>)
+      for (int i = 0; i < operation.factor_count; ++i)
+        if (const abi::Operand& operand = operation.factors[i]; operand.is_new && is_remembered(operand))
+          remembered_[operand.number] = look_up(operand);
   }
 
   /// The weight of an operation in each lane.
@@ -71,19 +95,53 @@ class PathOperands {
   }
 
  private:
+  /// A CPU looks up each matrix once in a step, and keeps a copy of those whose lanes it has had to permute.
+  static constexpr int most_remembered = Threaded<C> ? 1 : 512, most_copies = Threaded<C> ? 1 : 96;
+
+  static QL_INLINE bool is_remembered(const abi::Operand& operand) {
+    return !Threaded<C> && operand.number < most_remembered;
+  }
+
+  /// Returns null if the matrix needs a copy, and there is no room left for one.
+  QL_INLINE const Matrix<C>* look_up(const abi::Operand& operand) {
+    const int per_step = args_.table.neighbours_per_step;
+    const abi::Neighbour* const neighbour = args_.table.neighbours + step_ * per_step + operand.place;
+    const auto stored = [&](const abi::Neighbour& at) QL_LAMBDA {
+      return Matrices<C>::address(args_.in, std::int64_t{at.vector} * args_.inputs + operand.matrix);
+    };
+    prefetch<Reuse::soon, Matrices<C>::bytes>(stored(neighbour[per_step]));
+    // A CPU stores a complex vector just as it holds it.
+    static_assert(sizeof(Matrix<C>) == Matrices<C>::bytes);
+    if (neighbour->permutation == 0) [[likely]]
+      return reinterpret_cast<const Matrix<C>*>(stored(*neighbour));
+    if (copy_count_ == most_copies) return nullptr;
+    gather(operand, copies_[copy_count_]);
+    return &copies_[copy_count_++];
+  }
+
+  /// A whole matrix would not fit in the registers, so this goes row by row.
   QL_CPU_NOINLINE void gather(const abi::Operand& operand, Matrix<C>& space) const {
-    space = Neighbours<Floating<C>, abi::matrix_size>(args_.table, args_.in, args_.inputs, step_)
-                .get(operand.place, operand.matrix);
+    constexpr int n = abi::colours;
+    const Neighbours<Floating<C>, abi::matrix_size> neighbours(args_.table, args_.in, args_.inputs, step_);
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      const Colours<C> numbers =
+          neighbours.get(operand.place, operand.matrix, row * n,
+                         [&](auto view) QL_LAMBDA { return Spins<C>::read(view.data, row); });
+      QL_UNROLL for (int c = 0; c < n; ++c) space[row * n + c] = numbers[c];
+    }
   }
 
   const abi::PathSum& args_;
   std::int64_t step_;
   Matrix<C> temporaries_[abi::path_temporaries];
+  const Matrix<C>* remembered_[most_remembered];
+  Matrix<C> copies_[most_copies];
+  int copy_count_ = 0;
 };
 
 template <Rounding rounding, class C>
 inline QL_INLINE void run_operation(const abi::PathOperation& operation, PathOperands<C>& operands) {
-  constexpr int n = abi::colours;
+  operands.look_up_new(operation);
   const bool by_slice = operation.slice_weights >= 0;
   const PathTarget<C> target{operands.temporary(operation.target), operation.adds,
                              by_slice || operation.weight != 1, operands.weight_of(operation)};
@@ -92,25 +150,21 @@ inline QL_INLINE void run_operation(const abi::PathOperation& operation, PathOpe
     for (int k = 0; k < abi::matrix_size && !operation.adds; ++k) target.matrix[k] = C::splat(0);
     return;
   }
+  Matrix<C> product;
   Matrix<C> spaces[2];
-  const Matrix<C>& left = operands.get(operation.left, spaces[0]);
-  if (operation.right.place == abi::Operand::none) {
-    QL_UNROLL for (int row = 0; row < n; ++row) {
-      Colours<C> numbers;
-      QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] =
-          operation.left.adjoint ? conj(left[c * n + row]) : left[row * n + c];
-      target.put_row(row, numbers);
+  const Matrix<C>* so_far = &operands.get(operation.factors[0], spaces[0]);
+  bool is_turned = operation.factors[0].adjoint;
+  for (int i = 1; i < operation.factor_count; ++i, so_far = &product, is_turned = false) {
+    const abi::Operand& operand = operation.factors[i];
+    const Matrix<C>& factor = operands.get(operand, spaces[1]);
+    if (is_turned) {
+      multiply_rows<rounding, Form::adjoint>(product, *so_far, factor, operand.adjoint, operation.rows);
+    } else {
+      multiply_rows<rounding, Form::plain>(product, *so_far, factor, operand.adjoint, operation.rows);
     }
-    return;
   }
-  const Matrix<C>& right = operands.get(operation.right, spaces[1]);
-  if (operation.left.adjoint) {
-    if (operation.right.adjoint)
-      return put_product<rounding, Form::adjoint, Form::adjoint>(target, left, right);
-    return put_product<rounding, Form::adjoint, Form::plain>(target, left, right);
-  }
-  if (operation.right.adjoint) return put_product<rounding, Form::plain, Form::adjoint>(target, left, right);
-  put_product<rounding, Form::plain, Form::plain>(target, left, right);
+  if (is_turned) so_far = &(product = adjoint(*so_far));
+  target.template put<rounding>(*opaque(so_far), operation.rows);
 }
 
 /// Calls put(output, its matrix) for each output of one step.
@@ -124,13 +178,13 @@ inline QL_INLINE void sum_paths_at(const abi::PathSum& args, std::int64_t step, 
   }
 }
 
-template <class C>
+template <class C, Rounding rounding>
 QL_DEVICE void path_sum(const abi::PathSum& args, abi::Range steps) {
   const int stored = args.output_rows * abi::colours;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     if (args.classes != nullptr && (args.classes[args.table.vectors[step]] & args.wanted_classes) == 0)
       continue;
-    sum_paths_at<C, Rounding::same_everywhere>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
+    sum_paths_at<C, rounding>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
       const auto place = [&](std::int64_t at) QL_LAMBDA {
         return Vectors<C>::address(args.out,
                                    (std::int64_t{args.table.vectors[at]} * args.outputs + output) * stored);

@@ -43,7 +43,7 @@ BrillouinLinks::WithHalo BrillouinLinks::operator[](Precision precision) {
     if (precision == Precision::f64) {
       std::vector<PathSum> sums;
       std::ranges::transform(abi::brillouin_offsets.along, std::back_inserter(sums), shortest_paths);
-      sum_paths(MatrixSpan(links), gauge_->links(), sums);
+      sum_paths_quickly(MatrixSpan(links), gauge_->links(), sums);
     } else {
       copy(links, (*this)[Precision::f64].links);
     }

@@ -115,7 +115,8 @@ TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "
   for (int i = 0; i < 40; ++i) {
     run_heat_bath(gauge, {action, 1, 0, 2});
     const MatrixField force(lattice, matrix_shape(axes));
-    action.add_force(force, gauge.links());
+    Workspace workspace(lattice);
+    action.add_force(force, gauge.links(), workspace);
     const double loops =
         24 * action.c0() * plaquette(gauge.links()) + 72 * action.c1 * rectangle(gauge.links());
     ratios.push_back(2 * real_product(force, force) / (4.0 / 3 * action.beta * 256 * loops));
