@@ -289,4 +289,8 @@ const Options::Value& Options::value(std::string_view key) const {
   return *found;
 }
 
+std::vector<std::string_view> choices_of(const OptionTable& table, std::string_view key) {
+  return split(std::ranges::find(table.specs, key, &OptionSpec::key)->choices, "|");
+}
+
 }  // namespace ql

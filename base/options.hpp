@@ -50,6 +50,9 @@ struct OptionTable {
   std::span<const OptionSpec> specs;
 };
 
+/// The valid values of a key that the table has.
+std::vector<std::string_view> choices_of(const OptionTable& table, std::string_view key);
+
 /// Describes the values that an option accepts, as in "one of on, off".
 std::string accepted_values(const OptionSpec& spec);
 

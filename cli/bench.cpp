@@ -109,7 +109,7 @@ std::vector<Invocation> survey(const Invocation& invocation) {
   };
   vary(options::lattice, "backend", usable_backends());
   for (const std::string key : {"kernel", "action", "precision", "compression"})
-    vary(bench_flags, key, split(std::ranges::find(bench_specs, key, &OptionSpec::key)->choices, "|"));
+    vary(bench_flags, key, choices_of(bench_flags, key));
   Communicator& comm = *invocation.comm;
   const auto most =
       static_cast<int>(comm.maximum_of(place_rank(comm, invocation.lattice_settings().placement).threads));

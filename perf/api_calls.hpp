@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "api/handles.hpp"
+#include "lattice/field/random.hpp"
+#include "lattice/layout/application_spinors.hpp"
 
 namespace ql {
 
@@ -17,6 +19,13 @@ std::unique_ptr<T, void (*)(T*)> create(int (*make)(T**, From*, const char*), vo
   T* handle = nullptr;
   check(make(&handle, from, options));
   return {handle, destroy};
+}
+
+/// Gaussian numbers in the plain layout, for an application's array.
+inline std::vector<Complex> noise_array(Lattice& lattice, const FieldShape& shape) {
+  const Field noise(lattice, shape);
+  fill_gaussian(noise, 1);
+  return plain_numbers(noise);
 }
 
 }  // namespace ql

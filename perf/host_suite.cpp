@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include "gauge/load.hpp"
-#include "lattice/field/random.hpp"
 #include "operators/iteration_gauge.hpp"
 #include "perf/api_calls.hpp"
 #include "perf/machine.hpp"
@@ -50,12 +49,6 @@ Array repeated_links(const BenchSetup& setup, const Geometry& geometry) {
   return links;
 }
 
-Array gaussian_source(Lattice& lattice, const FieldShape& shape) {
-  const Field noise(lattice, shape);
-  fill_gaussian(noise, 1);
-  return plain_numbers(noise);
-}
-
 double peak_resident_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -71,7 +64,7 @@ std::vector<BenchRow> bench_host(const BenchSetup& setup) {
   const auto gauge = create(ql_gauge_create, ql_gauge_destroy, &lattice, "");
   const auto op =
       create(ql_operator_create, ql_operator_destroy, gauge.get(), light_quark(setup.workload).c_str());
-  const Array b = gaussian_source(*lattice.lattice, op->state->shape(Precision::f64, Sites::all, 1));
+  const Array b = noise_array(*lattice.lattice, op->state->shape(Precision::f64, Sites::all, 1));
   Array x(b.size());
   Array links;
   comm.together([&] { links = repeated_links(setup, geometry); });

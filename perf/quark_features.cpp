@@ -1,17 +1,10 @@
 // The features of quark actions beside their solves: set-ups, forces, Lanczos and block CG.
-#include "lattice/field/random.hpp"
 #include "perf/feature_timer.hpp"
 
 namespace ql {
 namespace {
 
 constexpr int feature_ls = 8;
-
-std::vector<Complex> noise_array(Lattice& lattice, const FieldShape& shape) {
-  const Field noise(lattice, shape);
-  fill_gaussian(noise, 1);
-  return plain_numbers(noise);
-}
 
 void time_action(FeatureTimer& timer, const FermionAction& action) {
   const std::string set_up = fmt::format("set-up {}", action.name);

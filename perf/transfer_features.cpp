@@ -2,7 +2,6 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/text.hpp"
 #include "options/tables.hpp"
 #include "perf/feature_timer.hpp"
 
@@ -10,10 +9,6 @@ namespace ql {
 namespace {
 
 constexpr double spinor_bytes = 16.0 * abi::spinor_size;
-
-std::vector<std::string_view> choices_of(const OptionTable& table, std::string_view key) {
-  return split(std::ranges::find(table.specs, key, &OptionSpec::key)->choices, "|");
-}
 
 /// Times a call that reads these bytes at each site, and writes as many.
 void time_copy(FeatureTimer& timer, const std::string& name, double bytes, FunctionRef<int()> call) {
