@@ -10,7 +10,8 @@ const Fusion* Fusions::of(FieldView out, const std::vector<Coord>& offsets, std:
   Lattice& lattice = out.lattice();
   std::unique_ptr<Fusion> made;
   // The order in which directions are added depends on where the threads' and ranks' shares end.
-  if (!lattice.settings().reproducible) {
+  if (!lattice.settings().reproducible &&
+      lattice.comm().maximum_of(lattice.tuning()[shape.precision].fuse == false ? 1 : 0) == 0) {
     FusedStencil& stencil = lattice.fused_stencil(shape.precision, shape.sites, offsets);
     const bool pays = choose_fusion(lattice.tuning()[shape.precision], lattice.placement(), link_bytes,
                                     shape.blocks(), stencil.gathered_share());
