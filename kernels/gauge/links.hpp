@@ -49,16 +49,6 @@ inline QL_INLINE C rounded_madd(C a, C b, C c) {
   return rounding == Rounding::fastest ? madd(a, b, c) : c + unfused_mul(a, b);
 }
 
-/// Entry c of the cross product of the first two rows. In SU(3) that is the conjugate of the third row.
-template <Rounding rounding, class C>
-inline QL_INLINE C cross_product(const Matrix<C>& u, int c) {
-  constexpr int n = abi::colours;
-  const int a = (c + 1) % n;
-  const int b = (c + 2) % n;
-  const C first = rounded_mul<rounding>(u[a], u[n + b]);
-  return rounding == Rounding::fastest ? nmadd(u[b], u[n + a], first) : first - unfused_mul(u[b], u[n + a]);
-}
-
 enum class Form { plain, adjoint };
 
 /// One row of a b, where each factor is taken in its form.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gauge/links.hpp"
+#include "kernels/stencil/colour.hpp"
 #include "kernels/stencil/neighbours.hpp"
 
 namespace ql::kernels {
@@ -25,14 +26,14 @@ struct PathTarget {
     QL_UNROLL for (int c = 0; c < abi::colours; ++c) to[c] = numbers[c];
   }
 
-  /// Takes a matrix of which only the first rows are given.
-  template <Rounding rounding>
+  /// Takes a matrix of which only the first rows are given. Computing the last fuses multiply-adds.
   QL_INLINE void put(const Matrix<C>& given, int rows) const {
     constexpr int n = abi::colours;
     QL_UNROLL for (int row = 0; row < n; ++row) {
       Colours<C> numbers;
       if (row >= abi::fewest_rows && row >= rows) {
-        QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] = conj(cross_product<rounding, C>(given, c));
+        QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] =
+            conj(cross_product([&](int k) QL_LAMBDA { return given[k]; }, c));
       } else {
         QL_UNROLL for (int c = 0; c < n; ++c) numbers[c] = given[row * n + c];
       }
@@ -164,7 +165,7 @@ inline QL_INLINE void run_operation(const abi::PathOperation& operation, PathOpe
     }
   }
   if (is_turned) so_far = &(product = adjoint(*so_far));
-  target.template put<rounding>(*opaque(so_far), operation.rows);
+  target.put(*opaque(so_far), operation.rows);
 }
 
 /// Calls put(output, its matrix) for each output of one step.

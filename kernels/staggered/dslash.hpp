@@ -13,11 +13,6 @@ inline QL_INLINE Colours<C> zero_colours() {
   return zero;
 }
 
-/// Stands for a set of neighbours that lacks none.
-struct EveryNeighbour {
-  QL_INLINE bool operator()(std::ptrdiff_t /*neighbour*/) const { return true; }
-};
-
 /// Adds the wanted neighbours of one block to `total`. It calls fetch(neighbour) before each.
 template <class F, class Links, class Fetch, class Wanted = EveryNeighbour, class C = typename F::C>
 inline QL_INLINE void add_staggered_hopping_term(Colours<C>& total, const abi::StaggeredStencil& stencil,

@@ -35,11 +35,7 @@ class TermLinks {
     if constexpr (rows < n) {
       const auto u = stored_.unscaled(direction * rows * n);
       Colours<C> cross;
-      QL_UNROLL for (int c = 0; c < n; ++c) {
-        const int a = (c + 1) % n;
-        const int b = (c + 2) % n;
-        cross[c] = nmadd(u[b], u[n + a], u[a] * u[n + b]);
-      }
+      QL_UNROLL for (int c = 0; c < n; ++c) cross[c] = cross_product([&](int k) QL_LAMBDA { return u[k]; }, c);
       const C factor = scaled(scale(), stored_[abi::directions * rows * n + direction]);
       QL_UNROLL for (C& entry : cross.at) entry = conj_mul(entry, factor);
       Spins<C>::write(third_rows_.words, direction, cross);

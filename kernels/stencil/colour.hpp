@@ -23,6 +23,16 @@ inline QL_INLINE void add_product(Colours<C>& sum, const Entries& link, const Co
   }
 }
 
+/// Entry c of the cross product of the first two rows of a matrix. In SU(3) that is the conjugate of the third
+/// row.
+template <class Entries>
+inline QL_INLINE auto cross_product(const Entries& u, int c) {
+  constexpr int n = abi::colours;
+  const int a = (c + 1) % n;
+  const int b = (c + 2) % n;
+  return nmadd(u(b), u(n + a), u(a) * u(n + b));
+}
+
 /// One link of a site, in registers. The eight links of a site are one block, and in 16 bits share one scale.
 /// The products lack that scale, which is cheaper to apply to their sum.
 template <class F, int rows>
@@ -35,11 +45,8 @@ class Link {
   QL_INLINE Link(typename F::View site, std::ptrdiff_t direction) {
     load(site, direction);
     if constexpr (rows < n) {
-      QL_UNROLL for (int c = 0; c < n; ++c) {
-        const int a = (c + 1) % n;
-        const int b = (c + 2) % n;
-        u_[n - 1][c] = scaled(site.scale(), nmadd(u_[0][b], u_[1][a], u_[0][a] * u_[1][b]));
-      }
+      const auto entry = [&](int k) QL_LAMBDA { return u_[k / n][k % n]; };
+      QL_UNROLL for (int c = 0; c < n; ++c) u_[n - 1][c] = scaled(site.scale(), cross_product(entry, c));
     }
   }
   /// Loads a link again, given the third row that was reconstructed the first time.

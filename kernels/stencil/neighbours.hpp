@@ -50,6 +50,11 @@ QL_CPU_NOINLINE void cross_boundary(Values<C, n>& values, const abi::StencilTabl
   }
 }
 
+/// Some sweeps take a predicate that says which neighbours are wanted. This one leaves out none.
+struct EveryNeighbour {
+  QL_INLINE bool operator()(std::ptrdiff_t /*neighbour*/) const { return true; }
+};
+
 /// When the entries of a stencil table are turned into addresses. A kernel that comes back to each neighbour
 /// several times does this `once`, for a stencil with one neighbour in each direction.
 enum class Lookup { each_time, once };

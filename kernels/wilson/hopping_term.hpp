@@ -34,7 +34,7 @@ struct AsStored {
 /// Adds (1 -+ gamma_mu) U psi(x +- mu) for each wanted projector to a schedule's sum for one block. The sum
 /// lacks the factor links.scale().
 template <class Schedule, class Links, class Around, class Prefetch, class Input = AsStored,
-          class Wanted = EveryProjector>
+          class Wanted = EveryNeighbour>
 inline QL_INLINE void add_hopping_term(Schedule& sum, Links& links, const Around& neighbours, int block,
                                        const Prefetch& prefetch, const Input& input = {},
                                        const Wanted& wanted = {}) {

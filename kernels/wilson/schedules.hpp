@@ -32,11 +32,6 @@ inline QL_INLINE void add_in_memory(void* spinor, const void* before, const Term
   }
 }
 
-/// Two of the schedules can leave out some projectors. This predicate leaves out none.
-struct EveryProjector {
-  QL_INLINE bool operator()(std::ptrdiff_t /*projector*/) const { return true; }
-};
-
 /// One direction after another, with the whole sum in registers. This suits 32 vector registers, and a GPU.
 /// Taking one spin at a time leaves room for the link, and mixes the loads among the multiply-adds.
 template <class C>
@@ -46,7 +41,7 @@ class ByDirection {
   using Links = LinksInRegisters<F, rows>;
   static constexpr Lookup lookup = Lookup::each_time;
 
-  template <class Prefetch, class Body, class Wanted = EveryProjector>
+  template <class Prefetch, class Body, class Wanted = EveryNeighbour>
   static QL_INLINE void for_each_term(const Prefetch& prefetch, const Body& body, const Wanted& wanted = {}) {
     for_each<abi::directions>([&](auto projector) QL_LAMBDA {
       prefetch(projector);
@@ -95,7 +90,7 @@ class InPasses {
   static constexpr Lookup lookup = Lookup::once;
 
   template <class Prefetch, class Body>
-  static QL_INLINE void for_each_term(const Prefetch& prefetch, const Body& body, EveryProjector /*all*/ = {}) {
+  static QL_INLINE void for_each_term(const Prefetch& prefetch, const Body& body, EveryNeighbour /*all*/ = {}) {
     for_each<2 * abi::directions>([&](auto number) QL_LAMBDA {
       if constexpr (number % 2 == 0) prefetch(number / 2);
       constexpr int pass = number / per_pass;
@@ -167,7 +162,7 @@ class InPairs {
   static constexpr Lookup lookup = Lookup::once;
 
   /// Projectors may be left out only by a body that does not call reconstruct_and_add.
-  template <class Prefetch, class Body, class Wanted = EveryProjector>
+  template <class Prefetch, class Body, class Wanted = EveryNeighbour>
   static QL_INLINE void for_each_term(const Prefetch& prefetch, const Body& body, const Wanted& wanted = {}) {
     const auto run_pass = [&](int number) QL_LAMBDA {
       const PassOfPairs& pass = passes_of_pairs[number];
