@@ -6,6 +6,7 @@
 
 #include "comm/memory_limits.hpp"
 #include "lattice/stencil/fused_stencil.hpp"
+#include "lattice/stencil/ordered_stencil.hpp"
 
 namespace ql {
 namespace {
@@ -172,6 +173,10 @@ FusedStencil& Lattice::fused_stencil(Precision precision, Sites target, const st
   Stencil& second = stencil(precision, target, offsets);
   return made_once(*comm_, fused_stencils_[{arithmetic(precision), target, offsets}], *backend_.memory, first,
                    second);
+}
+
+OrderedStencil& Lattice::ordered_stencil() {
+  return made_once(*comm_, ordered_stencil_, *this, stencil(Precision::f32, Sites::all, nearest_neighbours()));
 }
 
 }  // namespace ql

@@ -26,6 +26,7 @@
 namespace ql {
 
 class FusedStencil;
+class OrderedStencil;
 class PathProgram;
 class Stencil;
 
@@ -107,6 +108,8 @@ class Lattice {
                    const OwnTiles& tiles = {}, const CoarseGrid* coarse = nullptr);
   /// The stencil that fuses two Dslashes with these offsets, of which the second writes the parity `target`.
   FusedStencil& fused_stencil(Precision precision, Sites target, const std::vector<Coord>& offsets);
+  /// The stencil that visits all sites in order, for 32-bit arithmetic.
+  OrderedStencil& ordered_stencil();
 
   /// The sums of paths that have been made ready on this lattice, the oldest first.
   std::vector<std::shared_ptr<const PathProgram>>& path_programs() { return path_programs_; }
@@ -146,6 +149,7 @@ class Lattice {
            std::unique_ptr<Stencil>>
       stencils_;
   std::map<std::tuple<Precision, Sites, std::vector<Coord>>, std::unique_ptr<FusedStencil>> fused_stencils_;
+  std::unique_ptr<OrderedStencil> ordered_stencil_;
   std::vector<std::shared_ptr<const PathProgram>> path_programs_;
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;

@@ -70,6 +70,29 @@ class EvenOddParts {
   virtual void from_preconditioned_unknown(FieldSpan /*x*/) {}
 };
 
+/// Symmetric successive over-relaxation. With the sites in some order, M is D (1 - L - U), where D is the
+/// diagonal term, L reads the earlier neighbours and U the later ones. For a relaxation parameter w, the system
+/// M x = b becomes
+///
+///   [(1 - w L)^-1 w D^-1 M (1 - w U)^-1] y = (1 - w L)^-1 w D^-1 b,   x = (1 - w U)^-1 y.
+///
+/// The fields cover all sites, and have 32 or 16 bits. With a dagger, M stands for its adjoint.
+class SsorParts {
+ public:
+  virtual ~SsorParts() = default;
+
+  /// Says whether the lattice, the back end and the parameters allow this at all, and whether it is expected to
+  /// beat the even-odd system. All ranks get the same answer. Collective.
+  enum class Prospect { impossible, slower, faster };
+  virtual Prospect ssor_prospect() = 0;
+
+  /// Applies the matrix in brackets.
+  virtual Sums ssor(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) = 0;
+  /// These two work in place. The first turns b into the right-hand side, and the second turns y into x.
+  virtual void to_ssor_source(FieldSpan b, Dagger dagger) = 0;
+  virtual void from_ssor_unknown(FieldSpan y, Dagger dagger) = 0;
+};
+
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then
 /// diagonal^2 + K^dagger K, which does not mix the parities. The Schur operator is one block of it divided by
 /// the diagonal.
@@ -214,8 +237,9 @@ class DiracOperator {
     if (even_odd_parts() == nullptr) refuse_even_odd();
     return *even_odd_parts();
   }
-  /// Each of these four is null if the operator lacks that interface.
+  /// Each of these five is null if the operator lacks that interface.
   virtual EvenOddParts* even_odd_parts() { return nullptr; }
+  virtual SsorParts* ssor_parts() { return nullptr; }
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }

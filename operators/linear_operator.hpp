@@ -41,7 +41,17 @@ struct HoppingOperator {
   }
 };
 
-using OperatorKind = std::variant<FullOperator, SchurOperator, HoppingOperator>;
+/// M with the preconditioning of SsorParts.
+struct SsorOperator {
+  static constexpr Kernel kernel = Kernel::full;
+  static constexpr Sites sites = Sites::all;
+
+  Sums apply(DiracOperator& dirac, FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) const {
+    return dirac.ssor_parts()->ssor(out, in, dagger, blas);
+  }
+};
+
+using OperatorKind = std::variant<FullOperator, SchurOperator, HoppingOperator, SsorOperator>;
 
 /// The full operator on all sites, and the Schur operator on one parity.
 inline OperatorKind full_or_schur(Sites sites, SchurForm form = SchurForm::asymmetric) {
@@ -54,7 +64,7 @@ struct Tally {
   std::int64_t applications = 0;
 };
 
-/// The full, Schur or hopping operator of a given Dirac operator, or its adjoint.
+/// One of these kinds of matrix, made from a given Dirac operator or from its adjoint.
 struct LinearOperator {
   DiracOperator& dirac;
   OperatorKind kind;

@@ -203,6 +203,7 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   if (!solver.is("precision", "auto"))
     settings.precision = solver.pick<Precision>(
         "precision", {{"64", Precision::f64}, {"32", Precision::f32}, {"16", Precision::i16}});
+  if (!solver.is("ssor", "auto")) settings.ssor = solver.is("ssor", "on");
   if (settings.method == Method::bicgstab && settings.is_normal())
     refuse("system={} is solved by method=cg, not bicgstab", solver.text("system"));
   settings.batch = if_given(solver, "batch");

@@ -188,6 +188,11 @@ constexpr OptionSpec solver_specs[] = {
      "exceeds the caches and otherwise 32, with higher precisions to fall back on. With multigrid, this is the "
      "precision of the smoother.",
      "auto|64|32|16"},
+    {"ssor", choice, "auto",
+     "Precondition BiCGStab by SSOR where that is possible, in place of the even-odd decomposition. auto does "
+     "so "
+     "if the solve turns out to be long, and each thread has enough sites.",
+     "auto|on|off"},
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0, loosest_tolerance},
     {"stop", choice, "norm",
      "With slices, the residual on each time slice must also meet the tolerance against the solution there. "

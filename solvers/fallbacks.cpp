@@ -28,4 +28,19 @@ std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSett
   return sequence;
 }
 
+std::vector<Fallback> ssor_sequence(const Problem& problem, const SolverSettings& settings) {
+  SsorParts* const parts = problem.matrix.dirac.ssor_parts();
+  if (parts == nullptr || settings.ssor == false || problem.shift ||
+      problem.matrix.schur_form().value_or(SchurForm::asymmetric) != SchurForm::asymmetric)
+    return {};
+  std::vector<Fallback> sequence;
+  for (const Fallback& entry : fallback_sequence(problem, settings)) {
+    if (entry.method != Method::bicgstab || entry.precision == Precision::f64) break;
+    sequence.push_back({entry.method, entry.precision, true});
+  }
+  const auto least = settings.ssor ? SsorParts::Prospect::slower : SsorParts::Prospect::faster;
+  if (sequence.empty() || parts->ssor_prospect() < least) return {};
+  return sequence;
+}
+
 }  // namespace ql

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
-#include "solvers/fallbacks.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/slice_rule.hpp"
@@ -91,18 +91,18 @@ void Solver::iterate(const Problem& problem, const SolverSettings& settings, con
                      SolveState& state) {
   const LinearOperator& matrix = problem.matrix;
   if (!is_right_preconditioned({matrix, problem.shift}, settings))
-    return run_with_fallbacks(problem, settings, targets, state);
+    return run_with_fallbacks(problem, fallback_sequence(problem, settings), settings, targets, state);
   // A change of the unknown leaves every residual as it is.
   Problem right_preconditioned = problem;
   right_preconditioned.matrix.kind = SchurOperator{matrix.sites(), SchurForm::right_preconditioned};
   matrix.dirac.even_odd().to_preconditioned_unknown(problem.x);
-  run_with_fallbacks(right_preconditioned, settings, targets, state);
+  run_with_fallbacks(right_preconditioned, fallback_sequence(right_preconditioned, settings), settings, targets,
+                     state);
   matrix.dirac.even_odd().from_preconditioned_unknown(problem.x);
 }
 
-void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& settings, const Reals& targets,
-                                SolveState& state) {
-  const std::vector<Fallback> sequence = fallback_sequence(problem, settings);
+void Solver::run_with_fallbacks(const Problem& problem, const std::vector<Fallback>& sequence,
+                                const SolverSettings& settings, const Reals& targets, SolveState& state) {
   for (const Fallback& attempt : sequence) {
     const Krylov& method = methods[static_cast<int>(attempt.method)];
     if (&attempt != &sequence.front())
@@ -132,20 +132,25 @@ void Solver::run_with_fallbacks(const Problem& problem, const SolverSettings& se
       // Conjugate gradient cannot fail in exact arithmetic, so it may continue through a plateau, except in 16
       // bits.
       const bool impatient = (attempt.method == Method::bicgstab || attempt.precision == Precision::i16) &&
-                             &attempt != &sequence.back();
+                             (attempt.ssor || &attempt != &sequence.back());
       // A reliable update costs about two iterations. A residual that falls tenfold in fewer than these belongs
       // to a well-conditioned matrix, and drifts little from the true one.
       // Block CG does not wait, because its iterations can then grow threefold if some sources are dependent.
       const int least_between_updates = attempt.method == Method::block_cg ? 0 : 24;
+      // A solve that still needs this many iterations gains more from SSOR than the change costs.
+      constexpr int repays_ssor = 55;
+      const bool yields = settings.yields_to_ssor && &attempt == &sequence.front();
       method.run(problem,
                  {.precision = attempt.precision,
                   .targets = targets,
                   .max_iterations = settings.max_iterations,
                   .impatient = impatient,
-                  .least_between_updates = least_between_updates},
+                  .least_between_updates = least_between_updates,
+                  .ssor = attempt.ssor,
+                  .yields_beyond = yields ? std::optional(repays_ssor) : std::nullopt},
                  state, workspace_);
     }
-    if (!can_go_on(state, targets, settings)) return;
+    if (state.has_yielded || !can_go_on(state, targets, settings)) return;
   }
 }
 
@@ -180,7 +185,7 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
           magnified ? larger_of(targets, attainable * grown_norms) : targets, state);
   negate_if(schur.negated, problem.x[kept]);
   full.dirac.even_odd().back_substitute(problem.x, kept, problem.b, full.dagger);
-  if (magnified) {
+  if (magnified && !state.has_yielded) {
     const auto r = workspace_.borrow(problem.x.shape());
     state.residuals = compute_residual(problem, r, workspace_);
     if (can_go_on(state, targets, settings) && (state.residuals <= source_norms / 10.0).min()) {
@@ -199,13 +204,57 @@ void Solver::iterate_even_odd(const Problem& problem, const SolverSettings& sett
   restore.run();
 }
 
-void Solver::approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
-                      SolveState& state) {
-  if (is_reduced({problem.matrix, problem.shift})) {
-    iterate_even_odd(problem, settings, targets, state);
+void Solver::iterate_with_ssor(const Problem& problem, const std::vector<Fallback>& sequence,
+                               const SolverSettings& settings, const Reals& targets, SolveState& state) {
+  const LinearOperator& matrix = problem.matrix;
+  const Sites kept = matrix.sites();
+  if (kept == Sites::all) return run_with_fallbacks(problem, sequence, settings, targets, state);
+
+  // The solution of a Schur system is one parity of that of M, for a source that is zero on the other parity.
+  const auto x = workspace_.borrow(problem.x.shape().on(Sites::all));
+  const auto b = workspace_.borrow(x.shape());
+  zero(b[opposite(kept)]);
+  copy(b[kept], problem.b);
+  copy(x[kept], problem.x);
+  if (state.x_is_zero) {
+    zero(x[opposite(kept)]);
   } else {
-    iterate(problem, settings, targets, state);
+    matrix.dirac.even_odd().back_substitute(x, kept, b, matrix.dagger);
   }
+  const Reals before =
+      state.x_is_zero ? Reals(std::sqrt(norm2(problem.b))) : true_residuals(problem, workspace_);
+  // The residual on the other parity enters that of the Schur system through a hopping term.
+  constexpr double share_of_target = 0.6;
+  run_with_fallbacks({{matrix.dirac, FullOperator{}, matrix.dagger, matrix.tally}, {}, x, b}, sequence,
+                     settings, share_of_target * targets, state);
+  const Reals after = true_residuals({matrix, {}, x[kept], problem.b}, workspace_);
+  Complexes improved(before.size());
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    improved[i] = after[i] < before[i] ? 1 : 0;
+    state.residuals[i] = after[i] < before[i] ? after[i] : before[i];
+  }
+  FusedBlas().set(problem.x, {{improved, x[kept]}, {Complex(1) - improved, problem.x}}).run();
+}
+
+void Solver::approach(const Problem& problem, SolverSettings settings, const Reals& targets,
+                      SolveState& state) {
+  const Log& log = problem.x.lattice().log();
+  const auto iterate_without_ssor = [&] {
+    if (is_reduced({problem.matrix, problem.shift})) return iterate_even_odd(problem, settings, targets, state);
+    iterate(problem, settings, targets, state);
+  };
+  const std::vector<Fallback> with_ssor = ssor_sequence(problem, settings);
+  settings.yields_to_ssor = !with_ssor.empty() && !settings.ssor;
+  if (with_ssor.empty() || settings.yields_to_ssor) {
+    iterate_without_ssor();
+    if (!std::exchange(state.has_yielded, false) || !can_go_on(state, targets, settings)) return;
+    log(LogLevel::info, "the solve is long; going on with SSOR");
+    settings.yields_to_ssor = false;
+  }
+  iterate_with_ssor(problem, with_ssor, settings, targets, state);
+  if (!can_go_on(state, targets, settings)) return;
+  log(LogLevel::info, "the solve has stalled; going on without SSOR");
+  iterate_without_ssor();
 }
 
 void Solver::correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,
@@ -319,6 +368,8 @@ bool Solver::bicgstab_wins(DiracOperator& dirac, SolverSettings settings) {
   const auto b = workspace_.borrow(shape);
   fill_gaussian(b, 0, RandomUse::start_vector, 1);
   const Reals target = 1e-6 * std::sqrt(norm2(b));
+  // The two counts can be compared only if the iterations cost the same.
+  settings.ssor = false;
   SolveState state{};
   for (const Method method : {Method::cg, Method::bicgstab}) {
     settings.method = method;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "solvers/fallbacks.hpp"
 #include "solvers/preparation.hpp"
 #include "solvers/source_scale.hpp"
 
@@ -63,14 +64,16 @@ class Solver {
   bool bicgstab_wins(DiracOperator& dirac, SolverSettings settings);
 
   /// Tries one method and precision after another.
-  void run_with_fallbacks(const Problem& problem, const SolverSettings& settings, const Reals& targets,
-                          SolveState& state);
+  void run_with_fallbacks(const Problem& problem, const std::vector<Fallback>& sequence,
+                          const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate(const Problem& problem, const SolverSettings& settings, const Reals& targets, SolveState& state);
   void iterate_even_odd(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                         SolveState& state);
-  /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate.
-  void approach(const Problem& problem, const SolverSettings& settings, const Reals& targets,
-                SolveState& state);
+  void iterate_with_ssor(const Problem& problem, const std::vector<Fallback>& sequence,
+                         const SolverSettings& settings, const Reals& targets, SolveState& state);
+  /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate. Where SSOR
+  /// applies, it takes over from these, and hands back to them if it stalls.
+  void approach(const Problem& problem, SolverSettings settings, const Reals& targets, SolveState& state);
   /// Solves for r, which is all or part of the residual of x, and adds the solution to x. `norms` holds the
   /// norms of r, and `allowed` the norms that may remain. Overwrites r.
   void correct(const Problem& problem, const SolverSettings& settings, FieldSpan r, const Reals& norms,

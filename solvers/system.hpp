@@ -38,6 +38,9 @@ struct SolverSettings {
   /// safer one if the solve stalls.
   std::optional<Method> method;
   std::optional<Precision> precision;
+  /// Whether BiCGStab is preconditioned by SSOR, and not by the even-odd decomposition. By default SSOR takes
+  /// over if a solve turns out to be long.
+  std::optional<bool> ssor;
   /// The most sources that solve_in_batches takes at once.
   std::optional<int> batch;
   /// The precision in which the caller will keep x, and for which residuals are computed.
@@ -45,10 +48,12 @@ struct SolverSettings {
   MultigridChoices multigrid;
   /// How many low modes the solver finds and deflates, unless it was given some.
   int deflate = 0;
-  /// The solver sets this member and the next. A caller leaves them alone.
+  /// The solver sets this member and the next two. A caller leaves them alone.
   LowModes low_modes = LowModes::none;
   /// Whether BiCGStab is tried before the CG that is deflated with the low modes.
   bool bicgstab_first = false;
+  /// Whether BiCGStab stops if it finds that the solve is long, so that SSOR can take over.
+  bool yields_to_ssor = false;
 
   bool is_normal() const {
     return system == System::normal || system == System::schur_normal || system == System::parity_normal;

@@ -29,6 +29,7 @@ constinit const abi::WilsonKernels wilson{
     .dslash = {queue_wilson<Format64>, queue_wilson<Format32>, queue_wilson<Format16>},
     // A GPU has no fused sweep, because that sweep must add to the neighbours in the order of the steps.
     .fused = {},
+    .substitute = {},
     .diagonal = {queue_diagonal_term<Format64>, queue_diagonal_term<Format32>, queue_diagonal_term<Format16>},
     .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
 };

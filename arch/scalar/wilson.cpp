@@ -32,6 +32,7 @@ constinit const abi::WilsonKernels wilson{
     .dslash = {sweep<double, plain_hopping_term_at<double>>, sweep<float, plain_hopping_term_at<float>>,
                sweep<Fixed, plain_hopping_term_at<Fixed>>},
     .fused = {},
+    .substitute = {},
     .diagonal = {diagonal_term<double>, diagonal_term<float>, diagonal_term<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
 };

@@ -44,6 +44,18 @@ struct WilsonDslash {
 using WilsonSchur = FusedSweep<WilsonDslash>;
 using WilsonRemainder = Remainder<WilsonDslash>;
 
+/// A Dslash whose input is its output, and whose steps gather only some of their neighbours. If those are the
+/// neighbours that earlier steps have written, it solves a triangular system. There is no twisted mass, and
+/// on_x is taken to be one.
+struct WilsonSubstitution {
+  const FusedBlas* before;  ///< Runs on each block just before its step, without inner products. May be null.
+  WilsonDslash dslash;
+  const Partial* partials;  ///< One for each step, and a spare one. They name no accumulators.
+  /// If this field is not null, the result also has the term `weight` times it, and is then added to it.
+  void* partner;
+  double weight;
+};
+
 /// out = term in
 struct WilsonDiagonal {
   void* out;
@@ -55,6 +67,8 @@ struct WilsonDiagonal {
 struct WilsonKernels {
   void (*dslash[precisions])(const WilsonDslash&, Range steps);
   FusedKernels<WilsonDslash> fused;
+  /// These exist only in 32 and 16 bits, and not in every back end.
+  void (*substitute[precisions])(const WilsonSubstitution&, Range steps);
   void (*diagonal[precisions])(const WilsonDiagonal&, Range vectors);
   void (*pack[precisions])(const Pack&, Range records);
 };

@@ -104,7 +104,7 @@ class LinksInRegisters {
   typename F::View stored_;
   std::ptrdiff_t flip_;
   UnitLinks unit_;
-  Link<F, rows> link_{};
+  Link<F, rows> link_;
   /// The reconstructed third row of each projector's link, which the way back uses again.
   Colours<C> third_rows_[abi::directions];
 };

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "kernels/wilson/finish.hpp"
-#include "kernels/wilson/hopping_term.hpp"
-#include "kernels/wilson/prefetcher.hpp"
+#include "kernels/wilson/some_neighbours.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -130,7 +129,7 @@ void wilson_schur(const abi::WilsonSchur& args, abi::Range steps) {
   schur_sweep<F, abi::fewest_rows>(args, steps);
 }
 
-/// Gathers the directions that boundary sites still lack. These are few, so every target takes them one by one.
+/// Gathers the directions that boundary sites still lack.
 template <class F, int rows>
 void remainder_sweep(const abi::WilsonRemainder& args, abi::Range steps) {
   using C = typename F::C;
@@ -144,31 +143,18 @@ void remainder_sweep(const abi::WilsonRemainder& args, abi::Range steps) {
     const Position next = at.next(stencil);
     const abi::Partial coming = args.partials[next.step];
     if (stencil.hints.prefetch) {
-      prefetcher.expect_site(stencil, next.step);
-      prefetcher.expect_clover(args.dslash.terms, next.vector(stencil));
-      ComingSpinors<F>& spinors = prefetcher.expect_spinors();
-      spinors.add_neighbours(stencil, next);
-      spinors.add(operands, next.index(stencil));
+      ComingSpinors<F>& spinors = expect_dslash(prefetcher, args.dslash, next, operands);
       if (coming.accumulator >= 0) spinors.add_accumulator(args.accumulators, accumulator_of(next));
     }
     const abi::Partial partial = args.partials[at.step];
-    LinksInRegisters<F, rows> links;
-    links.load(stencil, at.vector(stencil));
-    const WilsonNeighbours<F, Lookup::each_time> neighbours(stencil, at.step);
     alignas(64) typename C::Real accumulator[Accumulators<F>::words];
-    ByDirection<C> sum(accumulator);
-    add_hopping_term(
-        sum, links, neighbours, at.block,
-        [&](int share) QL_LAMBDA { prefetcher.fetch_if((coming.remaining >> share & 1) != 0, share); },
-        AsStored{},
-        [&](std::ptrdiff_t projector)
-            QL_LAMBDA { return (partial.remaining >> (projector ^ flip_of(stencil)) & 1) != 0; });
-    Spinor<C> total = sum.total(links.scale());
+    gather_some(accumulator, stencil, at, partial.remaining, prefetcher, coming.remaining);
     if (partial.accumulator >= 0) {
       const auto earlier = Accumulators<F>::view(args.accumulators, accumulator_of(at));
-      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k) total[k] = earlier[k] + total[k];
+      const auto gathered = Accumulators<F>::view(accumulator, 0);
+      QL_UNROLL for (int k = 0; k < abi::spinor_size; ++k)
+          store(accumulator + k * Vectors<C>::words, earlier[k] + gathered[k]);
     }
-    Accumulators<F>::write(accumulator, 0, total);
     finish_block<F>(args.dslash, at.vector(stencil), at.block, accumulator);
   }
   if (stencil.hints.stream_stores) C::end_streaming();

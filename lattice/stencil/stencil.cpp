@@ -113,15 +113,27 @@ void Stencil::pack(HaloExchange& halos, const Faces& faces, int part) const {
   }
 }
 
+void Stencil::fill(HaloExchange& halos, const Faces& faces) const {
+  halos.open();
+  lattice_.team().for_each_part([&](int part) { pack(halos, faces, part); });
+  halos.send();
+  spin_wait([&] { return halos.test(); });
+}
+
+void Stencil::with_halo(const PhasedPermutations& permutations, const Faces& faces,
+                        FunctionRef<void(const abi::StencilTable&)> work) {
+  HaloExchange& halos = exchange_for(faces);
+  fill(halos, faces);
+  work(for_kernels(permutations, faces, halos));
+  halos.close();
+}
+
 Buffer Stencil::halo_of(const Faces& faces) {
   if (table_.faces.empty()) return {};
   const HaloSpec spec = halo_spec(faces);
   Buffer kept = lattice_.allocate(spec.halo_bytes());
   const std::unique_ptr<HaloExchange> halos = lattice_.comm().connect(spec);
-  halos->open();
-  lattice_.team().for_each_part([&](int part) { pack(*halos, faces, part); });
-  halos->send();
-  spin_wait([&] { return halos->test(); });
+  fill(*halos, faces);
   spec.memory->copy(kept.data(), halos->halo(), kept.bytes());
   halos->close();
   return kept;
@@ -139,6 +151,14 @@ abi::StencilTable Stencil::for_kernels(const PhasedPermutations& permutations) c
           .halo_sites = halo_sites_.as<std::int32_t>(),
           .halo = nullptr,
           .float_halo = false};
+}
+
+abi::StencilTable Stencil::for_kernels(const PhasedPermutations& permutations, const Faces& faces,
+                                       HaloExchange& halos) const {
+  abi::StencilTable table = for_kernels(permutations);
+  table.halo = halos.halo();
+  table.float_halo = sent_precision(faces) != faces.field.shape().precision;
+  return table;
 }
 
 void Stencil::sweep(const PhasedPermutations& permutations, const Faces& faces,
@@ -160,8 +180,7 @@ void Stencil::sweep(const PhasedPermutations& permutations, const Faces& faces,
   }
 
   HaloExchange& halos = exchange_for(faces);
-  table.halo = halos.halo();
-  table.float_halo = sent_precision(faces) != shape.precision;
+  table = for_kernels(permutations, faces, halos);
   const auto pack_part = [&](int part) { pack(halos, faces, part); };
   run_overlapped(team, halos, {parts, pack_part, compute, lattice_.device() != nullptr},
                  lattice_.sweep_times());

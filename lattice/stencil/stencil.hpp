@@ -52,6 +52,10 @@ class Stencil {
   void sweep(const PhasedPermutations& permutations, const Faces& faces, std::span<const PartSteps> parts,
              Kernel kernel);
 
+  /// Exchanges the faces, and only then calls `work`, which may change the field. Collective.
+  void with_halo(const PhasedPermutations& permutations, const Faces& faces,
+                 FunctionRef<void(const abi::StencilTable& table)> work);
+
   /// Returns a lasting copy of the halo of a field that seldom changes. It is empty if nothing is sent.
   /// Collective.
   Buffer halo_of(const Faces& faces);
@@ -67,6 +71,10 @@ class Stencil {
   /// The exchange is made on first use. Collective.
   HaloExchange& exchange_for(const Faces& faces);
   void pack(HaloExchange& halos, const Faces& faces, int part) const;
+  /// Opens the exchange, and returns when the halo has arrived.
+  void fill(HaloExchange& halos, const Faces& faces) const;
+  abi::StencilTable for_kernels(const PhasedPermutations& permutations, const Faces& faces,
+                                HaloExchange& halos) const;
 
   Lattice& lattice_;
   Precision precision_;

@@ -34,17 +34,22 @@ double packed_norm(CloverView clover) {
 
 // A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
 
-CloverView NarrowClovers::get(CloverView wide, std::uint64_t version, Sites sites, Precision precision,
+CloverView NarrowClovers::get(std::span<const Half> halves, std::uint64_t version, Precision precision,
                               TemporalGauge* temporal) {
-  if (precision == Precision::f64) return wide;
   const auto build = [&](FieldSpan narrow) {
-    if (temporal == nullptr) return copy(narrow, wide);
-    if (sites == wide.shape().sites) return temporal->rotate_clover(narrow, wide, sites);
-    for (const Sites half : parities) temporal->rotate_clover(narrow[half], wide[half], sites);
+    for (const auto& [wide, sites] : halves) {
+      const FieldSpan half = narrow[wide.shape().sites];
+      if (temporal == nullptr) {
+        copy(half, wide);
+      } else {
+        temporal->rotate_clover(half, wide, sites);
+      }
+    }
   };
+  const FieldView first = halves.front().wide;
+  const FieldShape shape = clover_shape(halves.size() > 1 ? Sites::all : first.shape().sites).in(precision);
   return CloverView(copies_[index_of(precision)][temporal != nullptr ? 1 : 0].get(
-      wide.lattice(), wide.shape().in(precision), version + (temporal != nullptr ? temporal->version() : 0),
-      build));
+      first.lattice(), shape, version + (temporal != nullptr ? temporal->version() : 0), build));
 }
 
 CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms ends, TemporalGauge* temporal) {
@@ -54,7 +59,9 @@ CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms 
   const std::uint64_t version = gauge_->version() + weight_changes_;
   const auto build = [&](FieldSpan clover) { assemble(CloverSpan(clover), gauge_->links(), weights, ends); };
   const CloverView wide(blocks_.get(gauge_->lattice(), clover_shape(Sites::all), version, build));
-  return narrow_.get(wide, version, Sites::all, precision, temporal);
+  if (precision == Precision::f64) return wide;
+  const NarrowClovers::Half halves[] = {{wide[Sites::even], Sites::even}, {wide[Sites::odd], Sites::odd}};
+  return narrow_.get(halves, version, precision, temporal);
 }
 
 void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
@@ -94,7 +101,17 @@ CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, Tempora
   const std::uint64_t version = gauge().version() + coefficient_changes_;
   const CloverView wide(inverses_[static_cast<int>(parity)].get(
       lattice, clover_shape(twisted_mass_ != 0 ? Sites::all : parity), version, invert));
-  return narrow_inverses_[static_cast<int>(parity)].get(wide, version, parity, precision, temporal);
+  if (precision == Precision::f64) return wide;
+  std::vector<NarrowClovers::Half> halves{{wide[parity], parity}};
+  if (twisted_mass_ != 0) halves.push_back({wide[opposite(parity)], parity});
+  return narrow_inverses_[static_cast<int>(parity)].get(halves, version, precision, temporal);
+}
+
+CloverView CloverTerm::inverse_on_all_sites(Precision precision, TemporalGauge* temporal) {
+  ensure(precision != Precision::f64 && twisted_mass_ == 0, "the inverse on all sites is narrow and Hermitian");
+  const NarrowClovers::Half halves[] = {{inverse_blocks(Precision::f64, Sites::even), Sites::even},
+                                        {inverse_blocks(Precision::f64, Sites::odd), Sites::odd}};
+  return whole_inverses_.get(halves, gauge().version() + coefficient_changes_, precision, temporal);
 }
 
 abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal) {
@@ -104,6 +121,8 @@ abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagg
 
 abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger,
                                       TemporalGauge* temporal) {
+  if (has_blocks() && parity == Sites::all)
+    return {inverse_on_all_sites(precision, temporal).data(), 1, 0, 0, nullptr};
   if (has_blocks()) {
     const CloverView parts = inverse_blocks(precision, parity, temporal);
     if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "gauge/gauge_field.hpp"
 #include "kernels/abi/wilson.hpp"
@@ -45,9 +46,14 @@ struct EndTerms {
 /// made on first use.
 class NarrowClovers {
  public:
-  /// The field belongs to `sites`, even if it holds two matrices for each site of one parity. `temporal` may be
-  /// null. Collective.
-  CloverView get(CloverView wide, std::uint64_t version, Sites sites, Precision precision,
+  /// One parity of the 64-bit field, and the sites to which it belongs. Those are of the other parity if a
+  /// field holds two matrices for each site of one parity.
+  struct Half {
+    CloverView wide;
+    Sites sites;
+  };
+  /// Returns one field with all the halves. `temporal` may be null. Collective.
+  CloverView get(std::span<const Half> halves, std::uint64_t version, Precision precision,
                  TemporalGauge* temporal);
 
  private:
@@ -87,7 +93,8 @@ class CloverTerm {
 
   /// The term on these sites, as kernels take it, and in temporal gauge if that is given. Collective.
   abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal = nullptr);
-  /// The inverse of the term on one parity. Fails if the term is singular at any of those sites. Collective.
+  /// The inverse of the term on one parity, or, in 32 or 16 bits and without a twisted mass, on all sites.
+  /// Fails if the term is singular at any of those sites. Collective.
   abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger,
                             TemporalGauge* temporal = nullptr);
 
@@ -108,6 +115,7 @@ class CloverTerm {
     return field_->get(precision, weights_, ends_, temporal);
   }
   CloverView inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal = nullptr);
+  CloverView inverse_on_all_sites(Precision precision, TemporalGauge* temporal);
 
   std::shared_ptr<CloverField> field_;
   double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
@@ -118,6 +126,7 @@ class CloverTerm {
   /// One for each parity.
   std::array<DerivedField, 2> inverses_;
   std::array<NarrowClovers, 2> narrow_inverses_;
+  NarrowClovers whole_inverses_;
 };
 
 constexpr abi::DiagonalTerm operator*(double scale, const abi::DiagonalTerm& term) {

@@ -153,6 +153,28 @@ Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagg
                      {back.around(), back.faces(), back.in_four_dimensions()}, second.out, blas);
 }
 
+Sums WilsonDslash::substitute(const abi::DiagonalTerm& on_dslash, const Substitution& fields, Dagger dagger,
+                              const Fused& blas) {
+  const DslashCall call{fields.out, on_dslash, fields.out, {}, fields.x.data()};
+  const Sweep sweep(*this, call, Order::of_memory, dagger, blas);
+  abi::WilsonDslash arguments = sweep.in_four_dimensions();
+  // The next steps read the result.
+  arguments.stencil.hints.stream_stores = false;
+  const auto kernel = lattice_.backend().wilson->substitute[index_of(call.out.shape().precision)];
+  const FusedBlas::Launch updates(blas.before, call.out, blas.converged);
+  const FusedBlas::Launch launch(blas.then, call.out, blas.converged);
+  lattice_.ordered_stencil().sweep(
+      fields.way, sweep.around().permutations, sweep.faces(),
+      [&](const abi::StencilTable& table, const abi::Partial* partials, int part, Range steps) {
+        const abi::FusedBlas before = updates.arguments(part);
+        const abi::FusedBlas then = launch.arguments(part);
+        kernel(
+            {unless_empty(before), completed(arguments, table, then), partials, fields.partner, fields.weight},
+            steps);
+      });
+  return launch.finish();
+}
+
 void WilsonDslash::add_force(MatrixSpan force, double weight, FieldView y, FieldView x) {
   const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
   const Neighbourhood& around = neighbourhood_of(x, Order::fastest);

@@ -6,6 +6,7 @@
 
 #include "kernels/abi/mobius.hpp"
 #include "lattice/field/workspace.hpp"
+#include "lattice/stencil/ordered_stencil.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/fused_sweep.hpp"
 #include "operators/stencil_links.hpp"
@@ -38,6 +39,16 @@ struct DslashCall {
   const void* x = nullptr;
   /// A domain wall's terms in s, which take the place of on_dslash and on_x.
   std::optional<abi::FifthTerms> fifth{};
+};
+
+/// out = on_dslash H out + x + weight partner, where H reads only the sites that the sweep has already written.
+/// If there is a partner, `out` is then added to it.
+struct Substitution {
+  SweepDirection way;
+  FieldSpan out;
+  FieldView x;
+  void* partner = nullptr;
+  double weight = 0;
 };
 
 /// Operators of different masses can share one of these. Each sets its own boundary and weights before it
@@ -80,6 +91,10 @@ class WilsonDslash {
   /// Applies two Dslashes in a row, fused into one sweep where that is faster. The first has no x, and its
   /// output field is left with arbitrary contents. The second may write into the input of the first.
   Sums apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas);
+
+  /// The fields cover all sites, and the lattice's ordered stencil must have an order.
+  Sums substitute(const abi::DiagonalTerm& on_dslash, const Substitution& fields, Dagger dagger,
+                  const Fused& blas);
 
   /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
   void add_force(MatrixSpan force, double weight, FieldView y, FieldView x);

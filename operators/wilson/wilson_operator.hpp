@@ -8,7 +8,7 @@
 
 namespace ql {
 
-class WilsonOperator final : public WilsonType, public EvenOddParts {
+class WilsonOperator final : public WilsonType, public EvenOddParts, public SsorParts {
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
@@ -26,6 +26,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   Cost cost(Kernel kernel, const FieldShape& shape) const override;
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   EvenOddParts* even_odd_parts() override { return this; }
+  SsorParts* ssor_parts() override { return this; }
   ColourRotation* enter_fastest_gauge() override { return dslash_->enter_temporal_gauge(); }
   void leave_fastest_gauge() override { dslash_->leave_temporal_gauge(); }
   Identity identity() const override;
@@ -43,7 +44,14 @@ class WilsonOperator final : public WilsonType, public EvenOddParts {
   void eliminate(FieldSpan out, FieldView b, Dagger dagger) override;
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
+  Prospect ssor_prospect() override;
+  Sums ssor(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
+  void to_ssor_source(FieldSpan b, Dagger dagger) override;
+  void from_ssor_unknown(FieldSpan y, Dagger dagger) override;
+
  private:
+  /// Solves with 1 - w L in a forward sweep, and with 1 - w U in a backward one.
+  Sums substitute(const Substitution& fields, Dagger dagger, const Fused& blas = {});
   /// The shared Dslash, with this operator's boundary and weights.
   WilsonDslash& dslash();
   TemporalGauge* gauge_in(Precision precision) override { return dslash_->gauge_in(precision); }

@@ -24,13 +24,18 @@ void bicgstab(const Problem& problem, const Attempt& attempt, SolveState& state,
   const auto p = workspace.borrow(shape);
   const auto v = workspace.borrow(shape);
   const auto t = workspace.borrow(shape);
-  // The symmetric Schur operator costs the same, and with a clover term needs fewer iterations.
   LinearOperator matrix = problem.matrix;
-  if (matrix.schur_form() && matrix.dagger == Dagger::no)
+  Equations equations = Equations::as_given;
+  if (attempt.ssor) {
+    matrix.kind = SsorOperator{};
+    equations = Equations::ssor;
+  } else if (matrix.schur_form() && matrix.schur_form() != SchurForm::symmetric &&
+             matrix.dagger == Dagger::no) {
+    // The symmetric Schur operator costs the same, and with a clover term needs fewer iterations.
     matrix.kind = SchurOperator{matrix.sites(), SchurForm::symmetric};
-  ReliableUpdates reliable(
-      problem, matrix.schur_form() == problem.matrix.schur_form() ? Equations::as_given : Equations::symmetric,
-      attempt, state, workspace, x, r);
+    equations = Equations::symmetric;
+  }
+  ReliableUpdates reliable(problem, equations, attempt, state, workspace, x, r);
   // Below this cosine between the shadow residual and the residual, rho is only rounding error.
   const double least_cosine = attempt.precision == Precision::f64 ? 1e-16 : 1e-11;
 

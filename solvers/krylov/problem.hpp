@@ -44,6 +44,11 @@ struct Attempt {
   Preconditioner* preconditioner = nullptr;
   /// An update waits for this many iterations, unless the residual falls as far as the precision allows.
   int least_between_updates = 0;
+  /// Whether BiCGStab iterates with the system of SsorParts. The problem must then be that of M itself.
+  bool ssor = false;
+  /// If this is given, the method stops as soon as it expects to need more further iterations than so many, and
+  /// sets SolveState::has_yielded.
+  std::optional<int> yields_beyond{};
 };
 
 /// How far a solve has come. Each attempt continues from this state and updates it.
@@ -52,6 +57,7 @@ struct SolveState {
   std::vector<int> iterations;
   /// The norm of each source's true residual.
   Reals residuals;
+  bool has_yielded = false;
 };
 
 }  // namespace ql

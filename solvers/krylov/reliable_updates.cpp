@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 namespace ql {
 namespace {
@@ -49,6 +51,18 @@ bool ReliableUpdates::is_indefinite(const Source& source) const {
          source.negative_directions >= indefinite_share * iterations_;
 }
 
+bool ReliableUpdates::should_yield(Source& source) const {
+  constexpr int first_forecast = 8;
+  if (!attempt_.yields_beyond || !(source.goal > 0 && source.now > source.goal)) return false;
+  source.distance = std::min(source.distance, std::log(source.now / source.goal));
+  if (!std::has_single_bit(static_cast<unsigned>(iterations_))) return false;
+  const double earlier = std::exchange(source.earlier_distance, source.distance);
+  // The first iterations are always fast, so the forecast takes the rate of the later half.
+  const double rate = (earlier - source.distance) / (iterations_ / 2.0);
+  return iterations_ >= first_forecast && source.negative_directions == 0 &&
+         source.distance > rate * *attempt_.yields_beyond;
+}
+
 abi::ConvergedSources ReliableUpdates::inactive() const {
   abi::ConvergedSources mask = 0;
   for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(sources_), abi::max_masked_sources); ++i)
@@ -71,6 +85,7 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
     source.now = std::sqrt(std::abs(r2[i]));
     source.peak = std::max(source.peak, source.now);
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
+    if (should_yield(source)) due = outgrown_ = state_.has_yielded = true;
     due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
     if (due || source.now <= source.goal) continue;
     due = source.now <= most_lead * fall * source.peak;
@@ -85,13 +100,16 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
 Reals ReliableUpdates::update() {
   // If the residual falls this slowly, the matrix is so ill-conditioned that 16 bits can take many times as
   // many iterations as 32.
-  outgrown_ = attempt_.impatient && attempt_.precision == Precision::i16 &&
-              iterations_ - last_update_ >= most_iterations_between_updates;
+  if (attempt_.impatient && attempt_.precision == Precision::i16 &&
+      iterations_ - last_update_ >= most_iterations_between_updates)
+    outgrown_ = true;
   last_update_ = iterations_;
   Complexes scales(sources_.size());
   for (std::size_t i = 0; i < sources_.size(); ++i) scales[i] = sources_[i].active ? sources_[i].scale : 0;
   {
     const auto wide = workspace_.borrow(problem_.x.shape());
+    if (equations_ == Equations::ssor)
+      problem_.matrix.dirac.ssor_parts()->from_ssor_unknown(correction_, problem_.matrix.dagger);
     if (gauge_) gauge_->leave(correction_);
     copy(wide, correction_);
     FusedBlas().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
@@ -115,6 +133,12 @@ bool ReliableUpdates::judge(int i, double residual, bool first) {
                   !is_indefinite(source) && source.setbacks < most_setbacks &&
                   state_.iterations[i] < attempt_.max_iterations;
   return best;
+}
+
+void ReliableUpdates::hand_over(FieldSpan residual, const Complexes& factors, FusedBlas& pending) {
+  pending.set(residual, {{factors, residual}}).run();
+  copy(r_, residual);
+  if (gauge_) gauge_->enter(r_);
 }
 
 Reals ReliableUpdates::renew(bool first) {
@@ -145,6 +169,17 @@ Reals ReliableUpdates::renew(bool first) {
     problem_.matrix.dirac.even_odd().diagonal_inverse(residual, residual, Dagger::no);
     norms = std::sqrt(norm2(residual));
   }
+  // SSOR exists only in the method's precision. `units` are the factors that were taken out before the
+  // rounding.
+  Reals units(1.0, count);
+  if (equations_ == Equations::ssor) {
+    Complexes inverses(count);
+    for (int i = 0; i < count; ++i) inverses[i] = sources_[i].active ? 1 / norms[i] : 0;
+    hand_over(residual, inverses, blas);
+    problem_.matrix.dirac.ssor_parts()->to_ssor_source(r_, problem_.matrix.dagger);
+    units = norms;
+    norms *= std::sqrt(norm2(r_));
+  }
   Complexes normalisation(count);
   for (int i = 0; i < count; ++i) {
     Source& source = sources_[i];
@@ -155,15 +190,17 @@ Reals ReliableUpdates::renew(bool first) {
         !first && (source.broke_down || !(norms[i] < tolerated_gap * source.scale * source.now));
     if (setback) ++source.setbacks;
     rescale[i] = setback || source.waits ? 0 : source.scale / norms[i];
-    normalisation[i] = 1 / norms[i];
+    normalisation[i] = units[i] / norms[i];
     source.scale = norms[i];
     source.now = source.peak = 1;
     source.broke_down = source.waits = false;
   }
   converged_ = inactive();
-  blas.set(residual, {{normalisation, residual}}).run();
-  copy(r_, residual);
-  if (gauge_) gauge_->enter(r_);
+  if (equations_ == Equations::ssor) {
+    FusedBlas().set(r_, {{normalisation, r_}}).run();
+  } else {
+    hand_over(residual, normalisation, blas);
+  }
   zero(correction_);
   return rescale;
 }

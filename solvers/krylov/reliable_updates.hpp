@@ -8,6 +8,7 @@
 // Several sources are updated together, when their residuals have fallen far enough on average.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,8 @@ enum class Equations {
   normal,
   /// M_oo^-1 (b - A x), for iterating with the symmetric Schur operator where A is the asymmetric one.
   symmetric,
+  /// The residual of the system of SsorParts, where A is M. The correction is in the unknown of that system.
+  ssor,
 };
 
 class ReliableUpdates {
@@ -76,13 +79,20 @@ class ReliableUpdates {
     double milestone = 0;
     int milestone_iteration = 0;
     int negative_directions = 0;
+    /// The least that ln(now / goal) has been, and what that was when the number of iterations was last a power
+    /// of two.
+    double distance = HUGE_VAL, earlier_distance = 0;
   };
 
   /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
   bool is_indefinite(const Source& source) const;
+  /// Whether the method should leave the rest of a source's solve to another. Call it after each iteration.
+  bool should_yield(Source& source) const;
   abi::ConvergedSources inactive() const;
   /// Recomputes the residual, hands it to the method, and returns the factors that `update` describes.
   Reals renew(bool first);
+  /// Rounds a residual, times a factor for each source, into the method's field and gauge.
+  void hand_over(FieldSpan residual, const Complexes& factors, FusedBlas& pending);
   /// Decides from its true residual whether a source stays active. Returns whether that residual is the best so
   /// far.
   bool judge(int source, double residual, bool first);
@@ -100,7 +110,7 @@ class ReliableUpdates {
   std::vector<Source> sources_;
   abi::ConvergedSources converged_ = 0;
   int iterations_ = 0, last_update_ = 0;
-  /// Whether the problem is too hard for the precision.
+  /// Whether the problem is too hard for the precision, or for the method.
   bool outgrown_ = false;
 };
 

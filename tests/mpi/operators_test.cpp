@@ -125,3 +125,23 @@ TEST_CASE("domain-wall and staggered operators give the serial result on any gri
                        host.local(schur, Sites::odd)) < tolerance);
     }
 }
+
+TEST_CASE("SSOR gives the serial solution on any grid, also where ranks have unequal threads") {
+  int with_ssor = 0;
+  for (const Split& split : splits()) {
+    const std::string options =
+        fmt::format("ranks={} threads={}", coord_text(split.ranks), 1 + world().rank % 3);
+    CAPTURE(extents_text(split.dims), options);
+    const Array b = formula_spinor(2, split.dims);
+    const Array wanted = Host(split.dims, "threads=1", phased_clover).solve("ssor=off", b).x;
+    const Host host = parallel_host(split.dims, options);
+    const Solution plain = host.solve("ssor=off", host.local(b));
+    const Solution solution = host.solve("ssor=on", host.local(b));
+    CHECK(solution.status == QL_OK);
+    CHECK(distance(solution.x, host.local(wanted)) < 1e-8);
+    // A wrong matrix would stall, and leave the solve to the even-odd system.
+    CHECK(solution.iterations <= 1.5 * plain.iterations);
+    if (solution.x != plain.x) ++with_ssor;
+  }
+  CHECK(with_ssor > 0);
+}
