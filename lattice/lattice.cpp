@@ -148,11 +148,12 @@ Buffer Lattice::allocate(std::size_t bytes) const {
 }
 
 SpareMemory::Block Lattice::allocate_field(std::size_t bytes, Sites sites) const {
-  std::optional<SpareMemory::Block> block;
+  std::unique_ptr<SpareMemory::Block> block;
   comm_->together([&] {
-    block = spare_memory_->take(bytes, sites == Sites::all ? 1 : 0, [&] { return new_buffer(bytes); });
+    block = std::make_unique<SpareMemory::Block>(
+        spare_memory_->take(bytes, sites == Sites::all ? 1 : 0, [&] { return new_buffer(bytes); }));
   });
-  return std::move(block).value();
+  return std::move(*block);
 }
 
 const CoarseGrid& Lattice::coarse_grid(const Coord& block, const CoarseGrid* finer) {

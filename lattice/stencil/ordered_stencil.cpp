@@ -19,7 +19,8 @@ OrderedStencil::OrderedStencil(const Lattice& lattice, Stencil& stencil)
 
 void OrderedStencil::sweep(SweepDirection way, const PhasedPermutations& permutations, const Faces& faces,
                            Kernel kernel) {
-  const OrderedTable::Sweep& sweep = table_.value().sweeps[static_cast<int>(way)];
+  if (!table_) fail(Status::internal_error, "internal error: the sites of this lattice have no order");
+  const OrderedTable::Sweep& sweep = table_->sweeps[static_cast<int>(way)];
   const Arrays& arrays = arrays_[static_cast<int>(way)];
   const auto run = [&](abi::StencilTable table, const std::vector<OrderedTable::Stage>& stages) {
     table.vectors = arrays.vectors.as<std::int32_t>();

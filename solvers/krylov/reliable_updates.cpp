@@ -53,7 +53,7 @@ bool ReliableUpdates::is_indefinite(const Source& source) const {
 
 bool ReliableUpdates::should_yield(Source& source) const {
   constexpr int first_forecast = 8;
-  if (!attempt_.yields_beyond || !(source.goal > 0 && source.now > source.goal)) return false;
+  if (!attempt_.yields_beyond || source.goal <= 0 || !(source.now > source.goal)) return false;
   source.distance = std::min(source.distance, std::log(source.now / source.goal));
   if (!std::has_single_bit(static_cast<unsigned>(iterations_))) return false;
   const double earlier = std::exchange(source.earlier_distance, source.distance);
