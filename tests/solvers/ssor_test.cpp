@@ -152,7 +152,8 @@ TEST_CASE("with SSOR every first-order system is solved, from zero or from a gue
   const Array b = joined({formula(2, size), Array(size), 1e-30 * formula(3, size)});
   const Solution plain = host.solve(system + " ssor=off tolerance=1e-12", b, {}, 3);
   for (const std::string precision : {"32", "16"}) {
-    const Solution solution = host.solve(system + " ssor=on tolerance=1e-12 precision=" + precision, b, {}, 3);
+    const Solution solution =
+        host.solve(fmt::format("{} ssor=on tolerance=1e-12 precision={}", system, precision), b, {}, 3);
     CHECK(solution.status == QL_OK);
     CHECK(solution.x != plain.x);
     CHECK(solution.iterations_of_source[1] == 0);
