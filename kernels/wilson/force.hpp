@@ -17,10 +17,18 @@ void dslash_force(const abi::DslashForce& args, abi::Range steps) {
     const std::int64_t vector = args.table.vectors[step];
     const Neighbours<F, abi::spinor_size, abi::half_spinor_size> neighbours(args.table, args.far, args.blocks,
                                                                             step);
+    const std::int64_t next = args.table.vectors[step + 1];
     QL_CPU_NO_UNROLL for (int mu = 0; mu < axes; ++mu) {
       const int projector = 2 * mu + (args.plus ? 1 : 0);
+      const abi::Neighbour& coming = args.table.neighbours[(step + 1) * abi::directions + 2 * mu];
+      prefetch<Reuse::soon, Matrices<C>::bytes>(Matrices<C>::address(args.links, next * axes + mu));
+      prefetch<Reuse::soon, Matrices<C>::bytes>(Matrices<C>::address(args.force, next * axes + mu));
       Matrix<C> outer = zero_matrix<C>();
       for (int block = 0; block < args.blocks; ++block) {
+        prefetch<Reuse::soon, Spinors<F>::bytes, axes>(
+            Spinors<F>::address(args.near, next * args.blocks + block), mu);
+        prefetch<Reuse::soon, Spinors<F>::bytes>(
+            Spinors<F>::address(args.far, std::int64_t{coming.vector} * args.blocks + block));
         // Between two spinors, 1 -+ gamma is the product of their upper halves after each is projected.
         const auto projected = [&](typename F::View psi) QL_LAMBDA { return half_spinor<C>(projector, psi); };
         const HalfSpinor<C> far = neighbours.get(2 * mu, block, 0, projected);
