@@ -11,8 +11,8 @@
 #include "operators/configured_operator.hpp"
 #include "operators/registry.hpp"
 #include "operators/wilson/wilson_operator.hpp"
-#include "solvers/multigrid/coarse_operator.hpp"
-#include "solvers/multigrid/prolongator.hpp"
+#include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/multigrid/galerkin.hpp"
 
 namespace ql {
 namespace {
@@ -88,25 +88,19 @@ class Trial {
     return {plain_numbers(force), plain_numbers(moved), {dirac.log_det(Sites::even)}};
   }
 
-  /// Exercises restriction, the coarse operator and prolongation. A mixing of spins stands in for the Dirac
-  /// operator.
-  Results matrices() {
+  /// Exercises restriction, the Galerkin product, a coarse solve with matrices in this precision, and
+  /// prolongation.
+  Results matrices(Precision precision) {
     const Aggregates aggregates(lattice_, {2, 2, 2, 2});
     Prolongator prolongator(aggregates, noise({.precision = Precision::f32, .sources = 2}),
                             Prolongator::Chirality::split);
-    const auto fine = [](FieldSpan out, FieldView in, const Fused& blas) {
-      return unfused(blas, [&] {
-        copy(out, in);
-        scale_chiralities(out, {1, 2}, {3, -1});
-      });
-    };
-    CoarseOperator coarse(prolongator, fine, {1, false});
+    WilsonOperator dirac(gauge_, WilsonParameters::from_kappa(0.12, 1, {1, 1, 1, -1}));
+    Correction correction(
+        prolongator,
+        even_odd_solver(galerkin_of_dirac(prolongator, dirac),
+                        {.method = CoarseMethod::gcr, .tolerance = 1e-6, .modes = 0, .precision = precision}));
     const Field x = noise(prolongator.fine_shape(several_sources));
-    const Field in(lattice_, prolongator.coarse_shape(several_sources));
-    const Field out(lattice_, in.shape());
-    prolongator.restrict_to_coarse(in, x);
-    coarse.apply(out, in);
-    prolongator.prolong(x, out, Result::overwritten);
+    correction.apply(x, x, Result::overwritten);
     return {plain_numbers(x)};
   }
 
@@ -174,7 +168,9 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
     case KernelFamily::forces:
       return compare(backend, trial.forces(), reference.forces(), Precision::f64, "forces");
     case KernelFamily::matrices:
-      return compare(backend, trial.matrices(), reference.matrices(), Precision::f32, "multigrid");
+      for (const Precision precision : {Precision::f32, Precision::i16})
+        compare(backend, trial.matrices(precision), reference.matrices(Precision::f32), precision, "multigrid");
+      return;
     default:
       for (const FermionAction* action : fermion_actions())
         if (action->kernels == family && !action->examples.trial.empty())

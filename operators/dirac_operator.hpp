@@ -11,6 +11,10 @@
 
 namespace ql {
 
+namespace abi {
+struct GalerkinTerm;
+}
+
 class GaugeField;
 class QuarkForce;
 
@@ -93,6 +97,27 @@ class SsorParts {
   virtual void from_ssor_unknown(FieldSpan y, Dagger dagger) = 0;
 };
 
+/// What multigrid needs in order to coarsen M itself. M must reach only the nearest neighbours, and be
+/// gamma5-hermitian apart from a twisted mass.
+class MultigridParts {
+ public:
+  virtual ~MultigridParts() = default;
+
+  /// One Gauss-Seidel sweep over the other parity and then that of x, for the asymmetric Schur system
+  /// S x = M_oo b. On odd sites it sets x to b + M_oo^-1 M_oe M_ee^-1 M_eo x.
+  virtual void relax(FieldSpan x, FieldView b, Dagger dagger) = 0;
+
+  /// The modulus of the hopping parameter for a diagonal term of one, averaged over the directions.
+  virtual double kappa() const = 0;
+
+  /// Computes a term of a Galerkin product on some bundles. Several threads may call it at once.
+  using GalerkinKernel = FunctionRef<void(const abi::GalerkinTerm& term, Range bundles)>;
+  /// Calls `work` with the kernel for this basis, which has 32 bits and covers all sites. Collective.
+  virtual void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) = 0;
+  /// The coefficient of i gamma5 in M, which the kernel leaves out.
+  virtual double twisted_mass() const = 0;
+};
+
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then
 /// diagonal^2 + K^dagger K, which does not mix the parities. The Schur operator is one block of it divided by
 /// the diagonal.
@@ -153,6 +178,8 @@ class ColourRotation {
 
   /// Multiplies the field by g, or by its adjoint. Collective.
   virtual void rotate(FieldSpan quarks, Dagger dagger) = 0;
+  /// A copy that stays as it is when the links change. Collective.
+  virtual std::unique_ptr<ColourRotation> frozen() = 0;
 };
 
 /// Everything that an operator depends on, so that multigrid can tell whether it has changed.
@@ -168,6 +195,8 @@ struct Identity {
 /// Says that an operator M has become scale M + diagonal + i twisted_mass gamma5.
 struct MassShift {
   double scale = 1, diagonal = 0, twisted_mass = 0;
+
+  bool operator==(const MassShift&) const = default;
 };
 
 /// The diagonal term of M = diagonal + i twisted_mass gamma5 - hopping (C + H), where C is a clover term.
@@ -237,9 +266,10 @@ class DiracOperator {
     if (even_odd_parts() == nullptr) refuse_even_odd();
     return *even_odd_parts();
   }
-  /// Each of these five is null if the operator lacks that interface.
+  /// Each of these six is null if the operator lacks that interface.
   virtual EvenOddParts* even_odd_parts() { return nullptr; }
   virtual SsorParts* ssor_parts() { return nullptr; }
+  virtual MultigridParts* multigrid_parts() { return nullptr; }
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }
@@ -249,11 +279,9 @@ class DiracOperator {
   virtual void leave_fastest_gauge() {}
   /// Takes the second gauge field of an action that has a `link_role`.
   virtual void set_role_links(const std::shared_ptr<const GaugeField>& /*gauge*/) {}
-  /// Refuses if the action has no multigrid. Collective.
+  /// Refuses if the action has no multigrid. One that has it but lacks MultigridParts is coarsened as a normal
+  /// matrix. Collective.
   virtual Identity identity() const { refuse_multigrid(); }
-  /// Whether M reaches only the nearest neighbours, and is gamma5-hermitian apart from a twisted mass.
-  /// Multigrid then coarsens M itself, and otherwise a normal matrix.
-  virtual bool coarsens_directly() const { return false; }
   /// If M differs by only a shift from what it was with the earlier identity, returns that shift. The coarse
   /// operator then need not be built again. Collective.
   virtual std::optional<MassShift> shift_since(const Identity& /*earlier*/) const { return {}; }

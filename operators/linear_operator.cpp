@@ -3,27 +3,24 @@
 #include <bit>
 
 namespace ql {
-namespace {
 
-void add_to_tally(const LinearOperator& matrix, FieldView in, const Fused& blas, int times) {
-  if (matrix.tally == nullptr) return;
-  const int applications = times * (in.shape().sources - std::popcount(blas.converged));
-  const Kernel kernel = std::visit([](const auto& own) { return own.kernel; }, matrix.kind);
-  matrix.tally->applications += applications;
-  matrix.tally->flops += matrix.dirac.cost(kernel, in.shape()).flops * applications *
-                         static_cast<double>(volume(matrix.dirac.lattice().geometry().global)) /
-                         (matrix.sites() == Sites::all ? 1 : 2);
+void LinearOperator::count(FieldView in, int times, abi::ConvergedSources converged) const {
+  if (tally == nullptr) return;
+  const int applications = times * (in.shape().sources - std::popcount(converged));
+  const Kernel kernel = std::visit([](const auto& own) { return own.kernel; }, kind);
+  tally->applications += applications;
+  tally->flops += dirac.cost(kernel, in.shape()).flops * applications *
+                  static_cast<double>(volume(dirac.lattice().geometry().global)) /
+                  (sites() == Sites::all ? 1 : 2);
 }
 
-}  // namespace
-
 Sums LinearOperator::apply(FieldSpan out, FieldView in, const Fused& blas) const {
-  add_to_tally(*this, in, blas, 1);
+  count(in, 1, blas.converged);
   return std::visit([&](const auto& own) { return own.apply(dirac, out, in, dagger, blas); }, kind);
 }
 
 Sums LinearOperator::apply_square(FieldSpan out, FieldView in, double shift, const Fused& blas) const {
-  add_to_tally(*this, in, blas, 2);
+  count(in, 2, blas.converged);
   return dirac.skew_parts()->skew_squared(out, in, std::get<HoppingOperator>(kind).factor, shift, blas);
 }
 

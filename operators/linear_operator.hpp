@@ -95,6 +95,9 @@ struct LinearOperator {
   bool has_square() const { return std::holds_alternative<HoppingOperator>(kind) && dagger == Dagger::no; }
   /// out = (A^dagger A + shift) in
   Sums apply_square(FieldSpan out, FieldView in, double shift, const Fused& blas) const;
+
+  /// Adds so many applications to the tally. The two functions above do this themselves.
+  void count(FieldView in, int times, abi::ConvergedSources converged = 0) const;
 };
 
 /// A^dagger A + shift

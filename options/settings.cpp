@@ -38,7 +38,7 @@ MultigridChoices multigrid_choices(const Options& solver) {
           .rounds = if_given(solver, "mg_rounds"),
           .steps = if_given(solver, "mg_steps"),
           .coarse_modes = if_given(solver, "mg_coarse_modes"),
-          .levels = static_cast<int>(solver.integer("mg_levels")),
+          .levels = if_given(solver, "mg_levels"),
           .edge = real_if_given(solver, "mg_edge"),
           .coarse_tolerance = real_if_given(solver, "mg_coarse_tolerance"),
           .setup = unless_auto<SetupMethod>(solver, "mg_setup", setup_names),

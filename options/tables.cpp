@@ -180,7 +180,8 @@ constexpr OptionSpec heat_bath_specs[] = {
 
 constexpr OptionSpec solver_specs[] = {
     {"method", choice, "auto",
-     "The solver. auto is the fastest one for the action, with CG to fall back on. In block-cg, sources share "
+     "The solver. auto is the fastest Krylov method for the action, with CG to fall back on, and turns to "
+     "multigrid for Wilson-type quarks where that pays. In block-cg, sources share "
      "their search directions. multigrid needs a set-up, which pays off over many solves with light quarks.",
      "auto|cg|bicgstab|block-cg|multigrid"},
     {"precision", choice, "auto",
@@ -218,8 +219,10 @@ constexpr OptionSpec solver_specs[] = {
     {"mg_block", four_integers, "",
      "The extents of an aggregate of multigrid. By default they are the possible ones nearest to 4.", "", 1,
      max_extent},
-    {"mg_levels", integer, "2",
-     "The number of grids, the lattice itself included. More than two need a Wilson-type action.", "", 2, 5},
+    {"mg_levels", integer, "",
+     "The number of grids, the lattice itself included. More than two need a Wilson-type action. By default "
+     "grids are added until the coarsest has at most 128 sites, as far as the ranks' extents allow.",
+     "", 2, 5},
     {"mg_vectors", integer, "", "The number of near-null vectors. By default 24, or 32 for a normal matrix.",
      "", 1, max_multigrid_vectors},
     {"mg_setup", choice, "auto",
@@ -229,8 +232,9 @@ constexpr OptionSpec solver_specs[] = {
      "The number of rounds in which the set-up filters or adapts the near-null vectors. By default 3, or 4 for "
      "a normal matrix.",
      "", 0, 100},
-    {"mg_smoother", choice, "auto", "The smoother. auto is mr, or chebyshev for a normal matrix.",
-     "auto|chebyshev|cg|mr"},
+    {"mg_smoother", choice, "auto",
+     "The smoother. auto is gauss-seidel, or mr if kappa is above 0.165; for a normal matrix it is chebyshev.",
+     "auto|chebyshev|cg|gauss-seidel|mr"},
     {"mg_steps", integer, "", "The steps of the smoother. By default 8, or 3 for a normal matrix.", "", 1,
      1000},
     {"mg_edge", real, "",

@@ -26,7 +26,9 @@ SolveReport solve_columns(Solver& solver, DiracOperator& dirac, const SolverSett
     // An unused source is zero, so it counts as converged from the start.
     if (batch.count < shape.sources) zero(b);
     columns.load(batch, x, b);
-    SolveReport latest = solver.solve(dirac, settings, x, b);
+    SolverSettings own = settings;
+    own.sources_waiting += columns.count - batch.first - batch.count;
+    SolveReport latest = solver.solve(dirac, own, x, b);
     latest.outcomes.resize(batch.count);
     report.append(latest);
     columns.store(batch, x, b, report);
@@ -45,9 +47,11 @@ int batch_limit(DiracOperator& dirac, const SolverSettings& settings) {
   if (settings.batch) return *settings.batch;
   Lattice& lattice = dirac.lattice();
   const FieldView one(lattice, dirac.shape(Precision::f64, Sites::all, 1), nullptr);
-  const int fastest = settings.method == Method::block_cg    ? abi::max_mixed
-                      : settings.method == Method::multigrid ? multigrid_batch
-                                                             : dirac.fastest_batch(one.shape());
+  const bool is_direct = dirac.multigrid_parts() != nullptr && !settings.multigrid.need_normal_matrix();
+  const int fastest = settings.method == Method::block_cg ? abi::max_mixed
+                      : settings.method == Method::multigrid
+                          ? (is_direct ? direct_multigrid_batch : multigrid_batch)
+                          : dirac.fastest_batch(one.shape());
   // The sources of a batch make their reliable updates together, so the batch size affects the last bits of a
   // solution. It must therefore not depend on the memory per rank.
   if (lattice.settings().reproducible) return fastest;

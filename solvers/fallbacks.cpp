@@ -2,10 +2,22 @@
 
 namespace ql {
 
+Precision first_multigrid_precision(DiracOperator& dirac, const SolverSettings& settings) {
+  // The choice must not depend on the number of sources, which a set-up does not know.
+  return settings.precision ? *settings.precision
+                            : dirac.fastest_precision(dirac.shape(Precision::f32, Sites::odd, 1));
+}
+
 std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSettings& settings) {
   DiracOperator& dirac = problem.matrix.dirac;
   const bool normal = problem.shift || (settings.low_modes != LowModes::none && !settings.bicgstab_first);
   const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
+  if (method == Method::multigrid) {
+    const Precision first = first_multigrid_precision(dirac, settings);
+    std::vector<Fallback> sequence{{method, first}};
+    if (!settings.precision && first != Precision::f32) sequence.push_back({method, Precision::f32});
+    return sequence;
+  }
   const bool falls_back = !settings.method && method != Method::cg;
   if (settings.precision) {
     std::vector<Fallback> sequence{{method, *settings.precision}};
@@ -15,10 +27,6 @@ std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSett
   std::vector<Fallback> sequence;
   if (method != Method::block_cg && dirac.fastest_precision(problem.x.shape()) == Precision::i16)
     sequence.push_back({method, Precision::i16});
-  if (method == Method::multigrid) {
-    sequence.push_back({method, Precision::f32});
-    return sequence;
-  }
   // If BiCGStab stalls in 32 bits too, the cause is more often the spectrum than rounding, so CG comes next.
   if (falls_back) sequence.push_back({method, Precision::f32});
   for (const Precision precision : {Precision::f32, Precision::f64})

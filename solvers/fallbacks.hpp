@@ -15,6 +15,9 @@ struct Fallback {
   bool ssor = false;
 };
 
+/// The precision in which multigrid's smoother begins. Collective.
+Precision first_multigrid_precision(DiracOperator& dirac, const SolverSettings& settings);
+
 /// A solve begins with the first entry, and takes the next whenever it has stalled. A method or a precision
 /// that the settings give is kept throughout. Collective.
 std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSettings& settings);

@@ -5,15 +5,10 @@
 #include "io/draft_file.hpp"
 #include "solvers/eigen/deflation.hpp"
 #include "solvers/eigen/lanczos.hpp"
+#include "solvers/fallbacks.hpp"
 
 namespace ql {
 namespace {
-
-FineMatrix for_multigrid(const Posed& system, Workspace& workspace) {
-  // This refuses an action that has no multigrid.
-  system.matrix.dirac.identity();
-  return {system.matrix, system.shift || !system.matrix.dirac.coarsens_directly(), workspace};
-}
 
 void require_multigrid(const SolverSettings& settings) {
   if (settings.method != Method::multigrid) refuse("only method=multigrid has a set-up to read or write");
@@ -25,11 +20,36 @@ Preparation::Preparation() = default;
 Preparation::Preparation(Preparation&&) noexcept = default;
 Preparation::~Preparation() = default;
 
+bool Preparation::takes_two_solves(const Posed& system, const SolverSettings& settings) const {
+  return system.shift && system.matrix.dirac.multigrid_parts() != nullptr &&
+         !settings.multigrid.need_normal_matrix() && !multigrid_.is_for_normal_matrix();
+}
+
+FineMatrix Preparation::multigrid_matrix(DiracOperator& dirac, const SolverSettings& settings,
+                                         Workspace& workspace, bool is_stored_normal) const {
+  // This refuses an action that has no multigrid.
+  dirac.identity();
+  Posed system = iterated(dirac, settings);
+  if (!takes_two_solves(system, settings) || is_stored_normal)
+    return {system.matrix, system.shift || dirac.multigrid_parts() == nullptr, workspace};
+  if (system.matrix.sites() == Sites::all) system.matrix.kind = SchurOperator{settings.schur.parity};
+  return {system.matrix, false, workspace};
+}
+
+Multigrid::Work Preparation::multigrid_work(DiracOperator& dirac, const SolverSettings& settings) {
+  if (!multigrid_.exists()) return Multigrid::Work::set_up;
+  Workspace passing(dirac.lattice());
+  return multigrid_.work_for(multigrid_matrix(dirac, settings, passing), settings.multigrid);
+}
+
 SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings settings, Modes modes) {
   // This workspace is local, so that its temporary fields are freed when the preparation is done.
   Workspace passing(dirac.lattice());
   if (settings.method == Method::multigrid) {
-    multigrid_.prepare(for_multigrid(iterated(dirac, settings), passing), settings.multigrid);
+    const FineMatrix matrix = multigrid_matrix(dirac, settings, passing);
+    multigrid_.prepare(matrix, settings.multigrid);
+    // This builds the coarse operators and their solvers, which later cycles use again.
+    multigrid_.cycle(matrix, first_multigrid_precision(dirac, settings));
     return settings;
   }
   settings.low_modes = low_modes_ == LowModes::given ? LowModes::given
@@ -61,7 +81,10 @@ SolverSettings Preparation::prepare(DiracOperator& dirac, SolverSettings setting
 void Preparation::read_setup(const std::string& path, DiracOperator& dirac, const SolverSettings& settings) {
   require_multigrid(settings);
   Workspace passing(dirac.lattice());
-  multigrid_.read(path, for_multigrid(iterated(dirac, settings), passing), settings.multigrid);
+  multigrid_.read(path,
+                  multigrid_matrix(dirac, settings, passing, holds_normal_setup(path, dirac.lattice().comm())),
+                  settings.multigrid);
+  prepare(dirac, settings);
 }
 
 void Preparation::write_setup(const std::string& path, Overwrite overwrite, DiracOperator& dirac,
@@ -69,7 +92,8 @@ void Preparation::write_setup(const std::string& path, Overwrite overwrite, Dira
   require_multigrid(settings);
   require_writable(dirac.lattice().comm(), path, {overwrite, FileKind::setup});
   prepare(dirac, settings);
-  multigrid_.write(path, overwrite);
+  Workspace passing(dirac.lattice());
+  multigrid_.write(path, overwrite, multigrid_matrix(dirac, settings, passing));
 }
 
 FieldShape Preparation::mode_shape(DiracOperator& dirac, const SolverSettings& settings) {
@@ -90,11 +114,6 @@ void Preparation::deflate(VectorSet vectors, DiracOperator& dirac, const SolverS
       std::make_unique<Deflation>(std::move(vectors), FineMatrix{iterated(dirac, own).matrix, true, passing});
   low_modes_ = LowModes::given;
   bicgstab_wins_.reset();
-}
-
-std::unique_ptr<Preconditioner> Preparation::cycle(const Problem& problem, Precision precision,
-                                                   Workspace& workspace) {
-  return multigrid_.cycle(for_multigrid({problem.matrix, problem.shift}, workspace), precision);
 }
 
 void Preparation::improve(const Problem& problem, Workspace& workspace) const {

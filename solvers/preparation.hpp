@@ -1,4 +1,4 @@
-// What a solver keeps from one solve to the next, if it is asked to: a multigrid set-up, or low modes.
+// What a solver keeps from one solve to the next: a multigrid set-up, or low modes.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,13 @@ class Preparation {
   /// Builds or updates the multigrid set-up or the low modes that the settings need. Returns the settings with
   /// `low_modes` filled in.
   SolverSettings prepare(DiracOperator& dirac, SolverSettings settings, Modes modes = Modes::now);
+  /// Frees a multigrid set-up.
+  void forget_multigrid() { multigrid_.forget(); }
+  /// What `prepare` would have to do for method=multigrid.
+  Multigrid::Work multigrid_work(DiracOperator& dirac, const SolverSettings& settings);
+  bool has_multigrid() const { return multigrid_.exists(); }
+  /// Whether multigrid solves this system as two, one with A^dagger and one with A.
+  bool takes_two_solves(const Posed& system, const SolverSettings& settings) const;
   bool has_modes() const { return deflation_ != nullptr; }
   /// The solver records here whether BiCGStab is faster than CG deflated with the present modes. New modes
   /// clear the record.
@@ -38,11 +45,18 @@ class Preparation {
   void deflate(VectorSet vectors, DiracOperator& dirac, const SolverSettings& settings);
 
   // The functions below are for a solve that has been prepared.
-  OuterMethod outer() const { return multigrid_.outer(); }
-  std::unique_ptr<Preconditioner> cycle(const Problem& problem, Precision precision, Workspace& workspace);
+  const MultigridSettings& multigrid_settings() const { return multigrid_.settings(); }
+  std::unique_ptr<Preconditioner> cycle(const Problem& problem, Precision precision, Workspace& workspace) {
+    return multigrid_.cycle({problem.matrix, multigrid_.is_for_normal_matrix(), workspace}, precision);
+  }
   void improve(const Problem& problem, Workspace& workspace) const;
 
  private:
+  /// The matrix that multigrid preconditions. `is_stored_normal` says that a file has a set-up for a normal
+  /// matrix.
+  FineMatrix multigrid_matrix(DiracOperator& dirac, const SolverSettings& settings, Workspace& workspace,
+                              bool is_stored_normal = false) const;
+
   Multigrid multigrid_;
   std::unique_ptr<Deflation> deflation_;
   LowModes low_modes_ = LowModes::none;

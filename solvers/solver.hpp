@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solvers/fallbacks.hpp"
+#include "solvers/multigrid_ledger.hpp"
 #include "solvers/preparation.hpp"
 #include "solvers/source_scale.hpp"
 
@@ -36,8 +37,8 @@ struct SolveReport {
   void require_converged() const;
 };
 
-/// Holds the memory that solves need, and any multigrid set-up or low modes. Nothing else passes from one solve
-/// to the next. Everything here is collective.
+/// Holds the memory that solves need, any multigrid set-up or low modes, and the counts that decide whether
+/// they pay. Nothing else passes from one solve to the next. Everything here is collective.
 class Solver {
  public:
   explicit Solver(Lattice& lattice) : workspace_(lattice) {}
@@ -54,12 +55,21 @@ class Solver {
   SolveReport solve_shifts(DiracOperator& dirac, const SolverSettings& settings, std::span<const Shift> shifts,
                            FieldView b);
 
+  /// Frees a multigrid set-up, and forgets whether it paid. Later solves are then as those of a new solver.
+  void forget_multigrid() {
+    preparation_.forget_multigrid();
+    ledger_ = {};
+  }
+
   Workspace& workspace() { return workspace_; }
   Preparation& preparation() { return preparation_; }
 
  private:
   /// Brings the preparation up to date, and completes the settings from it.
   SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked, int sources);
+  enum class Choice { asked_for, automatic };
+  /// A singular set-up is no error, and neither is a lack of memory for one that nobody has asked for.
+  void prepare_multigrid(DiracOperator& dirac, const SolverSettings& settings, Choice choice);
   /// Solves for a noise source by deflated CG and by BiCGStab, and compares their counts of iterations.
   bool bicgstab_wins(DiracOperator& dirac, SolverSettings settings);
 
@@ -71,8 +81,19 @@ class Solver {
                         SolveState& state);
   void iterate_with_ssor(const Problem& problem, const std::vector<Fallback>& sequence,
                          const SolverSettings& settings, const Reals& targets, SolveState& state);
-  /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate. Where SSOR
-  /// applies, it takes over from these, and hands back to them if it stalls.
+  /// Calls iterate_even_odd if the problem can be reduced to one parity, and otherwise iterate.
+  void iterate_without_ssor(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                            SolveState& state);
+  /// Solves A^dagger A x = b with A^dagger and then with A, and repeats that on the residual while it gains.
+  void iterate_in_two_solves(const Problem& problem, SolverSettings settings, const Reals& targets,
+                             SolveState& state);
+  /// Where SSOR applies, it takes over from iterate_without_ssor, and hands back if it stalls.
+  void approach_by_krylov(const Problem& problem, const SolverSettings& settings, const Reals& targets,
+                          SolveState& state);
+  /// Goes on with a Krylov method if multigrid stalls, or could not be set up.
+  void approach_by_multigrid(const Problem& problem, SolverSettings settings, const Reals& targets,
+                             SolveState& state);
+  /// Chooses between those two.
   void approach(const Problem& problem, SolverSettings settings, const Reals& targets, SolveState& state);
   /// Solves for r, which is all or part of the residual of x, and adds the solution to x. `norms` holds the
   /// norms of r, and `allowed` the norms that may remain. Overwrites r.
@@ -93,6 +114,9 @@ class Solver {
 
   Workspace workspace_;
   Preparation preparation_;
+  MultigridLedger ledger_;
+  /// Whether multigrid has stalled in the present solve, or could not be set up for it.
+  bool multigrid_has_failed_ = false;
   /// The time that the present solve has spent on its preparation.
   double setup_seconds_ = 0;
   std::int64_t solved_without_modes_ = 0;

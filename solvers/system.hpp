@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "solvers/krylov/problem.hpp"
 #include "solvers/multigrid/settings.hpp"
 
 namespace ql {
@@ -48,17 +49,22 @@ struct SolverSettings {
   MultigridChoices multigrid;
   /// How many low modes the solver finds and deflates, unless it was given some.
   int deflate = 0;
+  /// These two tell the solver for how many solves a multigrid set-up would serve. They are the sources that
+  /// will follow the present ones on the same links, and the number of nearby gauge fields, the present one
+  /// included, on which as many will be solved.
+  int sources_waiting = 0, gauge_fields = 1;
+
   /// The solver sets this member and the next two. A caller leaves them alone.
   LowModes low_modes = LowModes::none;
   /// Whether BiCGStab is tried before the CG that is deflated with the low modes.
   bool bicgstab_first = false;
-  /// Whether BiCGStab stops if it finds that the solve is long, so that SSOR can take over.
-  bool yields_to_ssor = false;
+  /// If this is given, the first method stops as soon as it expects to need more effort than this, so that SSOR
+  /// or multigrid can take over. SolveState::effort gives the unit.
+  std::optional<double> yields_beyond;
 
   bool is_normal() const {
     return system == System::normal || system == System::schur_normal || system == System::parity_normal;
   }
-  bool is_prepared() const { return method == Method::multigrid || low_modes != LowModes::none; }
   /// The sites that x and b hold.
   Sites sites() const {
     return system == System::full || system == System::normal || system == System::physical ? Sites::all
@@ -80,6 +86,12 @@ struct Posed {
   LinearOperator matrix;
   std::optional<double> shift;
   bool negated = false;
+
+  Problem on(FieldSpan x, FieldView b) const { return {matrix, shift, x, b}; }
+  /// The solution for minus a matrix is minus the solution for that matrix.
+  void apply_sign(FieldSpan x) const {
+    if (negated) FusedBlas().set(x, {{-1.0, x}}).run();
+  }
 };
 
 /// Poses the settings' system, where `matrix` is its A. A Schur operator that is already a shifted square, like

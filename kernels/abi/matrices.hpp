@@ -1,7 +1,7 @@
 // Products of dense matrices: batched products, and the transfers and coarse stencil of multigrid.
 #pragma once
 
-#include "kernels/abi/stencil.hpp"
+#include "kernels/abi/wilson.hpp"
 
 namespace ql::abi {
 
@@ -33,6 +33,29 @@ struct Transfer {
   const std::int32_t *members, *first_members;
   int sources, basis_vectors, chiralities, pieces, piece_size;
   bool adds;  ///< Whether prolongation adds to the field's old value.
+  /// Whether source j has weights only on the basis vectors up to j. The field may then be the basis itself.
+  bool triangular;
+};
+
+/// One term of a Galerkin product P^dagger M P, on the bundles of one parity. P has a column for each chirality
+/// of each basis vector, and `transfer` has a source for each column. The term is
+///
+///   diagonal_weight * (the Hermitian diagonal term) + the forward hops from the sites that `lanes` selects.
+struct GalerkinTerm {
+  Transfer transfer;
+  double diagonal_weight;
+  const LaneMask* lanes;  ///< [vector][axis], with the vectors counted within the parity.
+  /// The index of the parity's first vector in a field on all sites.
+  std::int64_t first_vector;
+};
+
+/// M = diagonal + hopping H, as it acts on the basis vectors of P.
+struct WilsonOnBasis {
+  /// The table covers all sites, and its halo holds whole spinors.
+  WilsonStencil stencil;
+  const std::int32_t* steps;  ///< The step of each vector.
+  DiagonalTerm diagonal;
+  double hopping;
 };
 
 /// out(site) = the sum over the offsets of matrix(site, offset) in(neighbour).
@@ -44,7 +67,7 @@ struct CoarseProduct {
   /// of `offsets` neighbours.
   StencilTable table;
   void* out;
-  const void* matrices;  ///< [site][offset]
+  const void* matrices;  ///< [site][offset]. In 16 bits, each matrix is one block.
   const void* in;
   int offsets, rows, height, sources;
   bool adds;
@@ -60,7 +83,12 @@ struct MatrixKernels {
   void (*add_lanes)(const Transfer&, Range aggregates);
   /// field = basis coarse
   void (*prolong)(const Transfer&, Range bundles);
-  void (*coarse)(const CoarseProduct&, Range steps);
+  /// weights = P^dagger (a term of M) P
+  void (*galerkin_to_lanes)(const GalerkinTerm&, const WilsonOnBasis&, Range bundles);
+  /// Packs whole spinors.
+  void (*pack_basis)(const Pack&, Range records);
+  /// The precision is that of the matrices, which is 32 or 16 bits.
+  void (*coarse[precisions])(const CoarseProduct&, Range steps);
   /// Packs whole sites of a coarse field, for which `blocks` counts the complex vectors.
   void (*pack_coarse)(const Pack&, Range records);
 };

@@ -9,47 +9,73 @@
 namespace ql::kernels {
 namespace {
 
-/// out += matrix in, for `width` sources. Meanwhile the matrix `ahead` is prefetched.
-template <class C, int width, class Real = typename C::Real>
-QL_CPU_NOINLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                          const Real* in, const Real* ahead) {
-  constexpr std::ptrdiff_t words = Vectors<C>::words;
-  const std::ptrdiff_t column = args.height * words;
-  for (int line = 0; line < args.height; ++line, out += words) {
-    Values<C, width> sums;
-    QL_UNROLL for (int j = 0; j < width; ++j) sums[j] = C::load(out + j * column);
-    const Real* entries = matrix + line * words;
-    QL_CPU_NO_UNROLL for (unsigned k = 0; k < static_cast<unsigned>(args.rows);
-                          ++k, entries += column, ahead += words) {
-      prefetch<Reuse::soon, Vectors<C>::bytes>(ahead);
-      const C entry = held(C::load(entries));
-      const Real* number = in + k / C::lanes * words + position<C>(k % C::lanes, 0);
-      QL_UNROLL for (int j = 0; j < width; ++j, number = opaque(number + column)) sums[j] =
-          madd(held(C::splat(number[0], number[position<C>(0, 1)])), entry, sums[j]);
-    }
-    QL_UNROLL for (int j = 0; j < width; ++j) store(out + j * column, sums[j]);
+/// One matrix of the stencil, with the site that it multiplies and the site to which the product is added.
+template <class F>
+struct CoarseTerm {
+  using C = typename F::C;
+  static constexpr std::ptrdiff_t words = Vectors<C>::words;
+  /// The number of sums that the registers hold. The widest vectors come with twice as many registers.
+  static constexpr int most_sums = Vectors<C>::bytes >= 128 ? 12 : 6;
+
+  typename C::Real* out;
+  typename F::View matrix;
+  const typename C::Real* in;
+  /// The next matrix, which is prefetched meanwhile.
+  const typename F::Word* ahead;
+  int rows, height;
+
+  /// Takes the sources from `first` on, as many at a time as the registers hold.
+  template <int width = most_sums>
+  QL_INLINE void add_sources(int first, int sources) const {
+    // With few sources, several lines of the result supply enough independent sums.
+    constexpr int lines = 6 * width <= most_sums ? 6 : 3 * width <= most_sums ? 3 : 1;
+    for (; first + width <= sources; first += width) add_lines<lines, width>(0, first);
+    if constexpr (width > 1) add_sources<width == 6 ? 4 : width / 2>(first, sources);
   }
-}
 
-/// out += matrix in, for all the sources from `first` on. They are taken as many at a time as the registers
-/// hold.
-template <class C, int width, class Real = typename C::Real>
-inline QL_INLINE void add_coarse_direction(const abi::CoarseProduct& args, Real* out, const Real* matrix,
-                                           const Real* in, const Real* ahead, int first) {
-  const std::ptrdiff_t column = args.height * Vectors<C>::words;
-  for (; first + width <= args.sources; first += width)
-    add_coarse_direction<C, width>(args, out + first * column, matrix, in + first * column, ahead);
-  if constexpr (width > 1)
-    add_coarse_direction<C, width == 6 ? 4 : width / 2>(args, out, matrix, in, ahead, first);
-}
+  template <int lines, int width>
+  QL_INLINE void add_lines(int line, int source) const {
+    for (; line + lines <= height; line += lines) add_tile<lines, width>(line, source);
+    if constexpr (lines > 1) add_lines<lines / 2, width>(line, source);
+  }
 
-template <class C>
+  template <int lines, int width>
+  QL_CPU_NOINLINE void add_tile(int line, int source) const {
+    constexpr std::ptrdiff_t entry_words = (F::words(1) - F::words(0)) * C::lanes;
+    const std::ptrdiff_t column = height * words;
+    Values<C, width> sums[lines];
+    QL_UNROLL for (auto& of_line : sums) QL_UNROLL for (C& sum : of_line.at) sum = C::splat(0);
+    auto entries = matrix.unscaled(line);
+    const auto* coming = ahead + std::ptrdiff_t{line} * rows * entry_words;
+    QL_CPU_NO_UNROLL for (unsigned k = 0; k < static_cast<unsigned>(rows);
+                          ++k, entries.data += height * entry_words, coming += lines * entry_words) {
+      prefetch<Reuse::soon, lines * entry_words * sizeof *coming>(coming);
+      const auto* const first = in + source * column + k / C::lanes * words + position<C>(k % C::lanes, 0);
+      QL_UNROLL for (int i = 0; i < lines; ++i) {
+        const C entry = held(entries[i]);
+        // Only one source's number can stay in the registers from line to line.
+        const auto* number = width > 1 ? opaque(first) : first;
+        QL_UNROLL for (int j = 0; j < width; ++j, number = opaque(number + column)) sums[i][j] =
+            madd(held(C::splat(number[0], number[position<C>(0, 1)])), entry, sums[i][j]);
+      }
+    }
+    QL_UNROLL for (int i = 0; i < lines; ++i) QL_UNROLL for (int j = 0; j < width; ++j) {
+      auto* const to = out + (source + j) * column + (line + i) * words;
+      store(to, C::load(to) + scaled(matrix.scale(), sums[i][j]));
+    }
+  }
+};
+
+/// F is the format of the matrices.
+template <class F>
 void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
+  using C = typename F::C;
   const abi::StencilTable& table = args.table;
   const std::int64_t site_size = std::int64_t{args.sources} * args.height;
   const auto matrix_of = [&](std::int64_t step, int offset) QL_LAMBDA {
-    return Vectors<C>::address(
-        args.matrices, (std::int64_t{table.vectors[step]} * args.offsets + offset) * args.rows * args.height);
+    return static_cast<const typename F::Word*>(args.matrices) +
+           (std::int64_t{table.vectors[step]} * args.offsets + offset) * F::words(args.rows * args.height) *
+               C::lanes;
   };
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
     auto* const out = Vectors<C>::address(args.out, table.vectors[step] * site_size);
@@ -57,11 +83,14 @@ void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
     for (int offset = 0; offset < args.offsets; ++offset) {
       const abi::Neighbour& neighbour = table.neighbours[step * table.neighbours_per_step + offset];
       const bool remote = neighbour.permutation != 0 && table.permutations[neighbour.permutation].owners > 0;
-      add_coarse_direction<C, Vectors<C>::bytes >= 128 ? 12 : 6>(
-          args, out, matrix_of(step, offset),
-          remote ? Vectors<C>::address(table.halo, table.halo_sites[neighbour.halo] * site_size)
-                 : Vectors<C>::address(args.in, neighbour.vector * site_size),
-          offset + 1 < args.offsets ? matrix_of(step, offset + 1) : matrix_of(step + 1, 0), 0);
+      CoarseTerm<F>{out,
+                    {matrix_of(step, offset)},
+                    remote ? Vectors<C>::address(table.halo, table.halo_sites[neighbour.halo] * site_size)
+                           : Vectors<C>::address(args.in, neighbour.vector * site_size),
+                    offset + 1 < args.offsets ? matrix_of(step, offset + 1) : matrix_of(step + 1, 0),
+                    args.rows,
+                    args.height}
+          .add_sources(0, args.sources);
     }
   }
 }

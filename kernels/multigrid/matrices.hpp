@@ -44,6 +44,8 @@ struct LaneProduct {
   Strided<const Real> left, right;
   int rows, columns, inner;
   bool adds;
+  /// Whether `left` is zero above its diagonal. `out` may then be `right`.
+  bool triangular = false;
 
   /// The number of tiles. Rows and columns that are left over form tiles of height or width one.
   QL_INLINE int tiles() const {
@@ -52,9 +54,10 @@ struct LaneProduct {
 
   template <class BeforeTile>
   QL_INLINE void run(const BeforeTile& before_tile) const {
-    int row = 0;
-    for (; row + tile_height <= rows; row += tile_height) run_rows<tile_height>(row, before_tile);
-    for (; row < rows; ++row) run_rows<1>(row, before_tile);
+    // A triangular product in place must begin with the last rows.
+    int row = rows;
+    while (row % tile_height != 0) run_rows<1>(--row, before_tile);
+    while (row > 0) run_rows<tile_height>(row -= tile_height, before_tile);
   }
 
   template <int height, class BeforeTile>
@@ -75,7 +78,8 @@ struct LaneProduct {
         adds ? C::load(to(i, j)) : C::splat(0);
     Strided<const Real> a = left.from(row, 0);
     Strided<const Real> b = right.from(0, column);
-    QL_CPU_NO_UNROLL for (int k = 0; k < inner; ++k, a = a.from(0, 1), b = b.from(1, 0)) {
+    QL_CPU_NO_UNROLL for (int k = triangular ? row + height : inner; k > 0;
+                          --k, a = a.from(0, 1), b = b.from(1, 0)) {
       Values<C, width> line;
       QL_UNROLL for (int j = 0; j < width; ++j) line[j] = held(C::load(b(0, j)));
       QL_UNROLL for (int i = 0; i < height; ++i) {

@@ -20,7 +20,8 @@ struct TransferPiece {
   QL_INLINE TransferPiece(const abi::Transfer& args, std::int64_t bundle, std::int64_t step, int piece) {
     const int size = args.pieces * args.piece_size;
     const std::int64_t start = std::int64_t{args.vectors[step]} * size;
-    field = strided<C>(args.field, start * args.sources + piece * args.piece_size, size, 1);
+    if (args.field != nullptr)
+      field = strided<C>(args.field, start * args.sources + piece * args.piece_size, size, 1);
     basis = strided<C>(args.basis, start * args.basis_vectors + piece * args.piece_size, size, 1);
     weights =
         strided<C>(args.weights,
@@ -28,7 +29,7 @@ struct TransferPiece {
                    args.sources, 1);
   }
 
-  Strided<Real> field;        ///< [source][number]
+  Strided<Real> field{};      ///< [source][number]
   Strided<const Real> basis;  ///< [basis vector][number]
   Strided<Real> weights;      ///< [basis vector][source]
 };
@@ -113,8 +114,8 @@ void prolong(const abi::Transfer& args, abi::Range bundles) {
       if (args.aggregates[member] >= 0)
         for_each_weight<C>(args, member, [](float& weight, float number) QL_LAMBDA { weight = number; });
     for_each_piece<C>(args, bundle, [&](const TransferPiece<C>& at) QL_LAMBDA {
-      return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis, args.sources,
-                                         args.piece_size, args.basis_vectors,     args.adds};
+      return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis,  args.sources,
+                                         args.piece_size, args.basis_vectors,     args.adds, args.triangular};
     });
   }
 }

@@ -14,8 +14,9 @@ inline QL_INLINE void fill_random(const abi::FillRandom& args, const Site& site)
     const auto numbers = site.in<Real>(args.field, std::int64_t{args.sources} * args.numbers,
                                        std::int64_t{source} * args.numbers);
     const auto draw = [&]() QL_LAMBDA {
-      return args.kind == abi::FillRandom::Kind::gaussian ? random.gaussian()
-                                                          : polar(1, two_pi * random.uniform());
+      using Kind = abi::FillRandom::Kind;
+      if (args.kind == Kind::square) return Number{2 * random.uniform() - 1, 2 * random.uniform() - 1};
+      return args.kind == Kind::gaussian ? random.gaussian() : polar(1, two_pi * random.uniform());
     };
     for (int k = 0; k < args.numbers; ++k) numbers.set(k, vanishes ? Number{} : draw());
   }

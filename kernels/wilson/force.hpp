@@ -59,7 +59,6 @@ inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t inde
 template <class C>
 void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
   constexpr int n = abi::colours;
-  constexpr double powers_of_i[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const DenseBlock<C> blocks[2] = {leaf_source<C>(args, 2 * vector), leaf_source<C>(args, 2 * vector + 1)};
     QL_CPU_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {

@@ -12,6 +12,9 @@ struct SpinEntry {
   int column, power;
 };
 
+/// The real and imaginary parts of i^power.
+constexpr double powers_of_i[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+
 constexpr SpinEntry gamma_entries[4][abi::spins] = {
     {{3, 1}, {2, 1}, {1, 3}, {0, 3}},
     {{3, 2}, {2, 0}, {1, 0}, {0, 2}},

@@ -22,6 +22,10 @@ void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use, std::uint
                random_stream(seed, use, first_stream));
 }
 
+void fill_uniform(FieldSpan field, const abi::RandomStream& first) {
+  fill_sources(field, field.shape().sources, abi::FillRandom::Kind::square, first);
+}
+
 void fill_phases(FieldSpan field, int sources, const abi::RandomStream& first) {
   fill_sources(field, sources, abi::FillRandom::Kind::phase, first);
 }

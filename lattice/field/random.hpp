@@ -31,6 +31,10 @@ double uniform_number(const abi::RandomStream& stream);
 void fill_gaussian(FieldSpan field, std::uint64_t seed, RandomUse use = RandomUse::gaussian_field,
                    std::uint64_t first_stream = 0);
 
+/// Fills a field with real and imaginary parts that are uniform between -1 and 1, which is several times
+/// faster.
+void fill_uniform(FieldSpan field, const abi::RandomStream& first);
+
 /// Fills the first `sources` sources of a field with random phases. Source i takes the i-th stream from `first`
 /// on.
 void fill_phases(FieldSpan field, int sources, const abi::RandomStream& first);

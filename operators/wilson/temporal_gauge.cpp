@@ -8,6 +8,27 @@ abi::WideField as_wide(FieldView field) {
           static_cast<int>(field.tiling().vectors() / field.lattice().tiling(Precision::f32).vectors())};
 }
 
+void rotate_by(FieldView rotations, FieldSpan spinors, Dagger dagger) {
+  const FieldShape& shape = spinors.shape();
+  const abi::RotateSpinors args{spinors.data(), shape.blocks(), rotations[shape.sites].data(),
+                                dagger == Dagger::yes};
+  const auto kernel = spinors.lattice().backend().temporal_gauge->rotate_spinors[index_of(shape.precision)];
+  for_each_range(spinors, [&](int, Range vectors) { kernel(args, vectors); });
+}
+
+class FrozenRotation final : public ColourRotation {
+ public:
+  explicit FrozenRotation(FieldView rotations) : rotations_(rotations.lattice(), rotations.shape()) {
+    copy(rotations_, rotations);
+  }
+
+  void rotate(FieldSpan spinors, Dagger dagger) override { rotate_by(rotations_, spinors, dagger); }
+  std::unique_ptr<ColourRotation> frozen() override { return std::make_unique<FrozenRotation>(rotations_); }
+
+ private:
+  Field rotations_;
+};
+
 }  // namespace
 
 bool TemporalGauge::is_offered() const {
@@ -74,12 +95,10 @@ void TemporalGauge::rotate_clover(FieldSpan out, FieldView clover, Sites sites) 
   });
 }
 
-void TemporalGauge::rotate(FieldSpan spinors, Dagger dagger) {
-  const FieldShape& shape = spinors.shape();
-  const abi::RotateSpinors args{spinors.data(), shape.blocks(), rotations()[shape.sites].data(),
-                                dagger == Dagger::yes};
-  for_each_range(
-      spinors, [&](int, Range vectors) { kernels().rotate_spinors[index_of(shape.precision)](args, vectors); });
+void TemporalGauge::rotate(FieldSpan spinors, Dagger dagger) { rotate_by(rotations(), spinors, dagger); }
+
+std::unique_ptr<ColourRotation> TemporalGauge::frozen() {
+  return std::make_unique<FrozenRotation>(rotations());
 }
 
 }  // namespace ql

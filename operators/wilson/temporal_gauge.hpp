@@ -36,6 +36,7 @@ class TemporalGauge final : public ColourRotation {
   /// Rotates a 64-bit clover term that belongs to these sites, whichever sites its field is labelled with.
   void rotate_clover(FieldSpan out, FieldView clover, Sites sites);
   void rotate(FieldSpan spinors, Dagger dagger) override;
+  std::unique_ptr<ColourRotation> frozen() override;
 
  private:
   Lattice& lattice() const { return given_.gauge().lattice(); }

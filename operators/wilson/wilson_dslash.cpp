@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/abi/forces.hpp"
+#include "kernels/abi/matrices.hpp"
 
 namespace ql {
 namespace {
@@ -173,6 +174,34 @@ Sums WilsonDslash::substitute(const abi::DiagonalTerm& on_dslash, const Substitu
             steps);
       });
   return launch.finish();
+}
+
+void WilsonDslash::with_galerkin_kernel(const abi::DiagonalTerm& diagonal, double hopping, FieldView basis,
+                                        FunctionRef<void(MultigridParts::GalerkinKernel)> work) {
+  const abi::MatrixKernels& kernels = matrix_kernels(lattice_.backend());
+  const Neighbourhood& around = neighbourhood_of(basis, Order::of_memory);
+  const std::vector<std::int32_t>& vectors = around.stencil.table().vectors;
+  Buffer steps;
+  lattice_.comm().together([&] {
+    std::vector<std::int32_t> of_vector(basis.vectors());
+    for (std::int32_t step = 0; step < basis.vectors(); ++step) of_vector[vectors[step]] = step;
+    steps = {*lattice_.backend().memory, of_vector};
+  });
+  abi::WilsonOnBasis dirac{{{{}, basis.data(), basis.shape().blocks(), 0, {}},
+                            links_in(Precision::f32).data(),
+                            links_.rows(Precision::f32),
+                            false,
+                            weights_,
+                            nullptr},
+                           steps.as<std::int32_t>(),
+                           diagonal,
+                           hopping * common_weight_};
+  const auto pack = [&](abi::Pack& args, const Coord&, Range records) { kernels.pack_basis(args, records); };
+  // These faces are large and seldom sent, so no exchange is kept for them.
+  const Buffer halo = around.stencil.halo_of({basis, abi::spinor_size, Transport::messages, pack});
+  dirac.stencil.table = around.stencil.for_kernels(around.permutations);
+  dirac.stencil.table.halo = halo.data();
+  work([&](const abi::GalerkinTerm& term, Range bundles) { kernels.galerkin_to_lanes(term, dirac, bundles); });
 }
 
 void WilsonDslash::add_force(MatrixSpan force, double weight, FieldView y, FieldView x) {

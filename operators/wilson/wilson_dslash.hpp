@@ -70,9 +70,10 @@ class WilsonDslash {
   /// See DiracOperator::enter_fastest_gauge.
   ColourRotation* enter_temporal_gauge() {
     is_temporal_ = temporal_.is_offered();
+    ++entries_;
     return is_temporal_ ? &temporal_ : nullptr;
   }
-  void leave_temporal_gauge() { is_temporal_ = false; }
+  void leave_temporal_gauge() { is_temporal_ = --entries_ > 0 && is_temporal_; }
   /// Null unless fields of this precision are now in temporal gauge.
   TemporalGauge* gauge_in(Precision precision) {
     return is_temporal_ && precision != Precision::f64 ? &temporal_ : nullptr;
@@ -96,6 +97,10 @@ class WilsonDslash {
   Sums substitute(const abi::DiagonalTerm& on_dslash, const Substitution& fields, Dagger dagger,
                   const Fused& blas);
 
+  /// See MultigridParts::with_galerkin_kernel. The operator is diagonal + hopping H.
+  void with_galerkin_kernel(const abi::DiagonalTerm& diagonal, double hopping, FieldView basis,
+                            FunctionRef<void(MultigridParts::GalerkinKernel)> work);
+
   /// Adds the force of weight Re y^dagger H x, for 64-bit fields on all sites.
   void add_force(MatrixSpan force, double weight, FieldView y, FieldView x);
 
@@ -113,6 +118,8 @@ class WilsonDslash {
   StencilLinks links_;
   TemporalGauge temporal_;
   bool is_temporal_ = false;
+  /// How many callers have entered temporal gauge, and not left it yet.
+  int entries_ = 0;
   /// A direction's weight is the product of these two.
   double common_weight_ = 1;
   abi::Weights weights_{};

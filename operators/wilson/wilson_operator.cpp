@@ -1,6 +1,8 @@
 #include "operators/wilson/wilson_operator.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "operators/quark_force.hpp"
 
@@ -45,10 +47,27 @@ Identity WilsonOperator::identity() const {
   return dslash_->identity(own.boundary, std::move(numbers));
 }
 
-bool WilsonOperator::coarsens_directly() const {
+MultigridParts* WilsonOperator::multigrid_parts() {
   for (int direction = 0; direction < abi::directions; direction += 2)
-    if (parameters().weights[direction] != parameters().weights[direction + 1]) return false;
-  return true;
+    if (parameters().weights[direction] != parameters().weights[direction + 1]) return nullptr;
+  return this;
+}
+
+double WilsonOperator::kappa() const {
+  const WilsonParameters& own = parameters();
+  const double mean_weight = std::reduce(own.weights.begin(), own.weights.end()) / abi::directions;
+  return own.diagonal != 0 ? std::abs(own.hopping * mean_weight / own.diagonal) : HUGE_VAL;
+}
+
+void WilsonOperator::relax(FieldSpan x, FieldView b, Dagger dagger) {
+  const auto between = dslash_->workspace().borrow(x.shape().on(opposite(x.shape().sites)));
+  const double two_hops = parameters().hopping * parameters().hopping;
+  dslash().apply({between, inverse_on(between, dagger), x},
+                 {x, two_hops * inverse_on(x, dagger), between, one, b.data()}, dagger, {});
+}
+
+void WilsonOperator::with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) {
+  dslash().with_galerkin_kernel(term_on(basis, Dagger::no), -parameters().hopping, basis, work);
 }
 
 std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) const {

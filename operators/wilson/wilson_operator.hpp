@@ -8,7 +8,7 @@
 
 namespace ql {
 
-class WilsonOperator final : public WilsonType, public EvenOddParts, public SsorParts {
+class WilsonOperator final : public WilsonType, public EvenOddParts, public SsorParts, public MultigridParts {
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
@@ -27,10 +27,10 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
   Sums full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   EvenOddParts* even_odd_parts() override { return this; }
   SsorParts* ssor_parts() override { return this; }
+  MultigridParts* multigrid_parts() override;
   ColourRotation* enter_fastest_gauge() override { return dslash_->enter_temporal_gauge(); }
   void leave_fastest_gauge() override { dslash_->leave_temporal_gauge(); }
   Identity identity() const override;
-  bool coarsens_directly() const override;
   std::optional<MassShift> shift_since(const Identity& earlier) const override;
   void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
@@ -48,6 +48,11 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
   Sums ssor(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) override;
   void to_ssor_source(FieldSpan b, Dagger dagger) override;
   void from_ssor_unknown(FieldSpan y, Dagger dagger) override;
+
+  void relax(FieldSpan x, FieldView b, Dagger dagger) override;
+  void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) override;
+  double kappa() const override;
+  double twisted_mass() const override { return parameters().twisted_mass; }
 
  private:
   /// Solves with 1 - w L in a forward sweep, and with 1 - w U in a backward one.

@@ -1,6 +1,5 @@
 // The Wilson operator with symmetric successive over-relaxation.
 #include <cmath>
-#include <numeric>
 
 #include "operators/wilson/wilson_operator.hpp"
 
@@ -27,10 +26,7 @@ SsorParts::Prospect WilsonOperator::ssor_prospect() {
     return Prospect::impossible;
   const double reversed = grid.comm().maximum_of(grid.ordered_stencil().reversed_share().value_or(HUGE_VAL));
   if (reversed > 1) return Prospect::impossible;
-  const WilsonParameters& own = parameters();
-  const double mean_weight = std::reduce(own.weights.begin(), own.weights.end()) / abi::directions;
-  const bool is_smooth = std::abs(own.hopping * mean_weight) <= largest_kappa * std::abs(own.diagonal);
-  return is_smooth && reversed <= most_reversed_share ? Prospect::faster : Prospect::slower;
+  return kappa() <= largest_kappa && reversed <= most_reversed_share ? Prospect::faster : Prospect::slower;
 }
 
 Sums WilsonOperator::substitute(const Substitution& fields, Dagger dagger, const Fused& blas) {

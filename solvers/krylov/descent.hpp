@@ -4,6 +4,7 @@
 // inside a preconditioner.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "solvers/krylov/linear_map.hpp"
@@ -37,6 +38,8 @@ class Descent {
   /// Call this after replacing r. It removes the components of r along the earlier directions, which no later
   /// step could do.
   void realign();
+  /// Makes later directions conjugate to one more earlier direction, up to `most` of them.
+  void keep_more(int most) { rule_.kept = std::min(rule_.kept + 1, std::max(most, rule_.kept)); }
   /// Drops the earlier directions.
   void forget() { known_ = 0; }
 

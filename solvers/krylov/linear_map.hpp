@@ -31,19 +31,25 @@ struct FineMatrix {
 
   std::int64_t dimension() const { return dimension_of(root.dirac.lattice(), shape(Precision::f64)); }
 
+  /// What `on_copies` does besides copying `in` there and `out` back.
+  struct Copies {
+    /// Whether `out` is copied there too.
+    bool has_guess = false;
+    /// If this field is given, it receives what the work leaves in the copy of `in`.
+    std::optional<FieldSpan> rest{};
+  };
   /// Calls work(out, in) on copies of the fields in this precision, and copies the result to `out`. It takes
-  /// one source at a time if the operator is faster that way. If `rest` is given, it receives what `work`
-  /// leaves in the copy of `in`.
+  /// one source at a time if the operator is faster that way.
   void on_copies(Precision precision, FieldSpan out, FieldView in, FunctionRef<void(FieldSpan, FieldSpan)> work,
-                 const std::optional<FieldSpan>& rest = {}) const;
+                 const Copies& copies) const;
 
   /// The same matrix, applied to one source at a time where that is faster.
   auto by_source() const {
     return [matrix = *this](FieldSpan out, FieldView in, const Fused& blas = {}) {
       if (!is_faster_by_source(in.shape())) return matrix(out, in, blas);
       return unfused(blas, [&] {
-        matrix.on_copies(in.shape().precision, out, in,
-                         [&](FieldSpan to, FieldSpan from) { matrix(to, from); });
+        matrix.on_copies(in.shape().precision, out, in, [&](FieldSpan to, FieldSpan from) { matrix(to, from); },
+                         {});
       });
     };
   }

@@ -48,7 +48,9 @@ struct Attempt {
   bool ssor = false;
   /// If this is given, the method stops as soon as it expects to need more further iterations than so many, and
   /// sets SolveState::has_yielded.
-  std::optional<int> yields_beyond{};
+  std::optional<double> yields_beyond{};
+  /// If this is given, the method has stalled when its residual has not fallen tenfold in so many iterations.
+  std::optional<int> most_per_decade{};
 };
 
 /// How far a solve has come. Each attempt continues from this state and updates it.
@@ -58,6 +60,8 @@ struct SolveState {
   /// The norm of each source's true residual.
   Reals residuals;
   bool has_yielded = false;
+  /// The work so far on the slowest source. Its unit is an iteration of BiCGStab or CG with the Schur operator.
+  double effort = 0;
 };
 
 }  // namespace ql

@@ -37,9 +37,9 @@ ReliableUpdates::ReliableUpdates(const Problem& problem, Equations equations, co
       workspace_(workspace),
       correction_(correction),
       r_(r),
+      gauge_(problem.matrix.dirac),
       best_(workspace.borrow(problem.x.shape())),
       sources_(problem.x.shape().sources) {
-  if (attempt.preconditioner == nullptr) gauge_.emplace(problem.matrix.dirac);
   renew(true);
   state_.x_is_zero = false;
 }
@@ -59,8 +59,19 @@ bool ReliableUpdates::should_yield(Source& source) const {
   const double earlier = std::exchange(source.earlier_distance, source.distance);
   // The first iterations are always fast, so the forecast takes the rate of the later half.
   const double rate = (earlier - source.distance) / (iterations_ / 2.0);
+  // A short stagnation says little about the distant future, so a forecast reaches only so far.
+  constexpr double reach = 8;
   return iterations_ >= first_forecast && source.negative_directions == 0 &&
-         source.distance > rate * *attempt_.yields_beyond;
+         *attempt_.yields_beyond <= reach * iterations_ && source.distance > rate * *attempt_.yields_beyond;
+}
+
+bool ReliableUpdates::is_too_slow(Source& source) const {
+  if (const double residual = source.scale * source.now;
+      residual <= source.decade / 10 || source.now <= source.goal) {
+    source.decade = residual;
+    source.decade_iteration = iterations_;
+  }
+  return attempt_.most_per_decade && iterations_ - source.decade_iteration >= *attempt_.most_per_decade;
 }
 
 abi::ConvergedSources ReliableUpdates::inactive() const {
@@ -86,6 +97,7 @@ bool ReliableUpdates::due_after_iteration(const Reals& r2) {
     source.peak = std::max(source.peak, source.now);
     const bool exhausted = ++state_.iterations[i] >= attempt_.max_iterations;
     if (should_yield(source)) due = outgrown_ = state_.has_yielded = true;
+    if (is_too_slow(source)) due = outgrown_ = true;
     due = due || exhausted || source.broke_down || is_indefinite(source) || !std::isfinite(source.now);
     if (due || source.now <= source.goal) continue;
     due = source.now <= most_lead * fall * source.peak;
@@ -110,7 +122,7 @@ Reals ReliableUpdates::update() {
     const auto wide = workspace_.borrow(problem_.x.shape());
     if (equations_ == Equations::ssor)
       problem_.matrix.dirac.ssor_parts()->from_ssor_unknown(correction_, problem_.matrix.dagger);
-    if (gauge_) gauge_->leave(correction_);
+    gauge_.leave(correction_);
     copy(wide, correction_);
     FusedBlas().set(problem_.x, {{1.0, problem_.x}, {scales, wide}}).run();
   }
@@ -138,7 +150,7 @@ bool ReliableUpdates::judge(int i, double residual, bool first) {
 void ReliableUpdates::hand_over(FieldSpan residual, const Complexes& factors, FusedBlas& pending) {
   pending.set(residual, {{factors, residual}}).run();
   copy(r_, residual);
-  if (gauge_) gauge_->enter(r_);
+  gauge_.enter(r_);
 }
 
 Reals ReliableUpdates::renew(bool first) {

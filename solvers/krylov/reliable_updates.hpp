@@ -9,7 +9,6 @@
 #pragma once
 
 #include <cmath>
-#include <optional>
 #include <vector>
 
 #include "operators/iteration_gauge.hpp"
@@ -82,12 +81,17 @@ class ReliableUpdates {
     /// The least that ln(now / goal) has been, and what that was when the number of iterations was last a power
     /// of two.
     double distance = HUGE_VAL, earlier_distance = 0;
+    /// The iterated residual when it had last fallen tenfold, and the iteration at that time.
+    double decade = HUGE_VAL;
+    int decade_iteration = 0;
   };
 
   /// Whether the spectrum seems to surround zero, and there is a method to fall back on.
   bool is_indefinite(const Source& source) const;
   /// Whether the method should leave the rest of a source's solve to another. Call it after each iteration.
   bool should_yield(Source& source) const;
+  /// Whether a source has exceeded Attempt::most_per_decade. Call it after each iteration.
+  bool is_too_slow(Source& source) const;
   abi::ConvergedSources inactive() const;
   /// Recomputes the residual, hands it to the method, and returns the factors that `update` describes.
   Reals renew(bool first);
@@ -104,8 +108,7 @@ class ReliableUpdates {
   SolveState& state_;
   Workspace& workspace_;
   FieldSpan correction_, r_;
-  /// A preconditioner has been made for the given gauge, so a method that has one stays in that gauge.
-  std::optional<IterationGauge> gauge_;
+  IterationGauge gauge_;
   Workspace::Loan best_;
   std::vector<Source> sources_;
   abi::ConvergedSources converged_ = 0;

@@ -1,4 +1,4 @@
-// The Galerkin operator P^dagger A P.
+// A matrix on a coarse grid, which joins each aggregate to some of its neighbours.
 #pragma once
 
 #include "solvers/krylov/linear_map.hpp"
@@ -9,15 +9,20 @@ namespace ql {
 /// Everything here is collective.
 class CoarseOperator {
  public:
-  /// Building the operator costs one application of `fine` for each offset and row.
-  CoarseOperator(Transfer& transfer, LinearMap fine, Reach reach);
+  /// The new operator is zero. The functions of galerkin.hpp give operators with their values.
+  CoarseOperator(const Transfer& transfer, Reach reach)
+      : aggregates_(transfer.aggregates()),
+        rows_(transfer.rows()),
+        offsets_(aggregates_.offsets(reach)),
+        matrices_(aggregates_.lattice(), transfer.coarse_shape(rows_ * static_cast<int>(offsets_.size()))),
+        stencil_(aggregates_, offsets_, rows_) {}
 
   const Aggregates& aggregates() const { return aggregates_; }
   int rows() const { return rows_; }
   /// The offset zero comes first.
   const std::vector<Coord>& offsets() const { return offsets_; }
   /// This field has a source for each column of each offset.
-  FieldView matrices() const { return matrices_; }
+  FieldSpan matrices() const { return matrices_; }
   std::int64_t dimension() const { return rows_ * volume(aggregates_.geometry().global); }
 
   void apply(FieldSpan out, FieldView in) { stencil_.apply(out, matrices_, in); }
@@ -29,11 +34,6 @@ class CoarseOperator {
   }
 
  private:
-  /// exp(i q . x), for the wave vector q that goes with an offset.
-  Complex wave(const Coord& offset, const Coord& x) const;
-  void probe(Transfer& transfer, LinearMap fine);
-  void unmix();
-
   Aggregates aggregates_;
   int rows_;
   std::vector<Coord> offsets_;

@@ -13,7 +13,7 @@ abi::CoarseProduct product_arguments(const abi::StencilTable& table, FieldSpan o
           .out = out.data(),
           .matrices = matrices.data(),
           .in = in,
-          .offsets = matrices.shape().sources / rows,
+          .offsets = matrices.shape().sources / (matrices.shape().precision == Precision::i16 ? 1 : rows),
           .rows = rows,
           .height = out.shape().ls * out.shape().components,
           .sources = out.shape().sources,
@@ -21,6 +21,11 @@ abi::CoarseProduct product_arguments(const abi::StencilTable& table, FieldSpan o
 }
 
 }  // namespace
+
+FieldShape block_for_each_matrix(const FieldShape& columns, int rows) {
+  return {columns.precision, columns.sites, rows * columns.ls * columns.components, columns.sources / rows, 1,
+          columns.coarse};
+}
 
 CoarseStencil::CoarseStencil(const Aggregates& aggregates, const std::vector<Coord>& offsets, int rows,
                              Sites target)
@@ -42,7 +47,8 @@ void CoarseStencil::apply(FieldSpan out, FieldView matrices, FieldView in) {
   stencil_.sweep(permutations_,
                  {in, in.shape().components * in.lanes(), out.lattice().settings().transport, pack},
                  [&](const abi::StencilTable& table, int, Range steps) {
-                   kernels.coarse(product_arguments(table, out, matrices[target], in.data(), rows_), steps);
+                   kernels.coarse[index_of(matrices.shape().precision)](
+                       product_arguments(table, out, matrices[target], in.data(), rows_), steps);
                  });
 }
 
@@ -61,7 +67,8 @@ void ListedProduct::apply(FieldSpan out, FieldView matrices, const void* in, int
   args.adds = result == Result::added;
   const Team& team = out.lattice().team();
   team.for_each_part([&](int part) {
-    out.lattice().backend().matrices->coarse(args, team.share(std::ssize(vectors_) - 1, part));
+    out.lattice().backend().matrices->coarse[index_of(Precision::f32)](
+        args, team.share(std::ssize(vectors_) - 1, part));
   });
 }
 

@@ -12,6 +12,10 @@ namespace ql {
 /// Whether a product replaces the old contents of its output, or is added to them.
 enum class Result { overwritten, added };
 
+/// The shape in which such matrices have one block each, as they must in 16 bits. In 32 bits it describes the
+/// same memory.
+FieldShape block_for_each_matrix(const FieldShape& columns, int rows);
+
 /// The neighbours lie at given offsets, and may be on other ranks. Everything here is collective.
 class CoarseStencil {
  public:
@@ -19,7 +23,7 @@ class CoarseStencil {
   CoarseStencil(const Aggregates& aggregates, const std::vector<Coord>& offsets, int rows,
                 Sites target = Sites::all);
 
-  /// out(a) = the sum over offsets of matrices(a, offset) in(a + offset)
+  /// out(a) = the sum over offsets of matrices(a, offset) in(a + offset). The matrices may have 16 bits.
   void apply(FieldSpan out, FieldView matrices, FieldView in);
 
  private:

@@ -7,8 +7,10 @@
 namespace ql {
 
 Coord next_block(const Geometry& coarse) {
-  Coord block{};
-  for (int axis = 0; axis < axes; ++axis) block[axis] = coarse.local[axis] % 2 == 0 ? 2 : 1;
+  Coord block = coarse.local;
+  for (int axis = 0; axis < axes; ++axis)
+    for (int extent = block[axis]; extent > 1; --extent)
+      if (coarse.local[axis] % extent == 0) block[axis] = extent;
   return block;
 }
 

@@ -5,7 +5,8 @@
 
 namespace ql {
 
-/// The block of the next grid: 2 along each axis on which a rank has an even number of sites, and otherwise 1.
+/// The block of the next grid: along each axis, the smallest prime factor of the number of sites that a rank
+/// has, or 1.
 Coord next_block(const Geometry& coarse);
 
 /// Each near-null vector is split by chirality, so both grids have the same number of rows, and P is a square
@@ -25,6 +26,8 @@ class CoarseTransfer final : public Transfer {
     prolongation_.apply(fine, matrices_, coarse.data(), rows_, result);
   }
   FieldView coarse_vectors() const override { return coarse_vectors_; }
+  /// P itself, as a field on the finer grid with a source for each column.
+  FieldView columns() const { return matrices_; }
 
  private:
   /// For each aggregate in turn, the indices of its sites on the finer grid.

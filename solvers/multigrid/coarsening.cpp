@@ -1,36 +1,28 @@
 #include "solvers/multigrid/coarsening.hpp"
 
-#include "solvers/multigrid/coarse_transfer.hpp"
+#include "solvers/multigrid/galerkin.hpp"
 
 namespace ql {
 
-void Coarsening::make_solver(const MassShift& shift, const CoarseSettings& settings) {
-  solver_.reset();
-  if (settings.grids == 1) {
-    next_.reset();
-  } else {
-    if (!next_) {
-      next_transfer_ = std::make_unique<CoarseTransfer>(transfer_);
-      next_ = std::make_unique<Coarsening>(*next_transfer_, coarse_.map(), wilson_reach);
-    }
-    CoarseSettings below = settings;
-    --below.grids;
-    next_->make_solver(shift, below);
+std::unique_ptr<CoarseSolver> Coarsening::solver(const CoarseSettings& settings) {
+  if (settings.method == CoarseMethod::dense) return dense_solver(coarse_);
+  if (settings.method != CoarseMethod::gcr) return deflated_solver(coarse_, transfer_, settings);
+  if (settings.grids == 1) return even_odd_solver(coarse_, settings);
+  if (!next_) {
+    next_transfer_ = std::make_unique<CoarseTransfer>(transfer_);
+    next_ = std::make_unique<Coarsening>(*next_transfer_, galerkin_of_coarse(*next_transfer_, coarse_));
   }
-  switch (settings.method) {
-    case CoarseMethod::dense: solver_ = dense_solver(coarse_); break;
-    case CoarseMethod::cg:
-    case CoarseMethod::chebyshev: solver_ = deflated_solver(coarse_, transfer_, settings); break;
-    case CoarseMethod::gcr: solver_ = even_odd_solver(coarse_, shift, settings.tolerance, next_.get()); break;
-  }
+  CoarseSettings below = settings;
+  --below.grids;
+  // The limits of nested solvers multiply. These are several times the usual counts, which are 2 and 15.
+  below.most_steps = 64;
+  CoarseSettings own = settings;
+  own.most_steps = 8;
+  return even_odd_solver(coarse_, own, next_->correction(below));
 }
 
-void Coarsening::correct(FieldSpan x, FieldView r, Result result) {
-  const auto b = workspace_.borrow(transfer_.coarse_shape(r.shape().sources));
-  const auto e = workspace_.borrow(b.shape());
-  transfer_.restrict_to_coarse(b, r);
-  solver_->solve(e, b);
-  transfer_.prolong(x, e, result);
+std::unique_ptr<Correction> Coarsening::correction(const CoarseSettings& settings) {
+  return std::make_unique<Correction>(transfer_, solver(settings));
 }
 
 }  // namespace ql

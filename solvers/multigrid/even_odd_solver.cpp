@@ -2,7 +2,7 @@
 
 #include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
-#include "solvers/multigrid/coarsening.hpp"
+#include "solvers/multigrid/coarse_solver.hpp"
 #include "solvers/multigrid/level.hpp"
 
 namespace ql {
@@ -12,23 +12,23 @@ namespace {
 /// an odd extent lets Y join aggregates of one parity, this system is solved as it stands.
 class EvenOddSolver final : public CoarseSolver {
  public:
-  EvenOddSolver(const CoarseOperator& coarse, const MassShift& shift, double tolerance, Coarsening* next)
+  EvenOddSolver(const CoarseOperator& coarse, const CoarseSettings& settings, std::unique_ptr<Correction> next)
       : lattice_(coarse.aggregates().lattice()),
         rows_(coarse.rows()),
-        tolerance_(tolerance),
-        next_(next),
+        tolerance_(settings.tolerance),
+        most_steps_(settings.most_steps),
+        next_(std::move(next)),
         diagonal_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
         site_(coarse.aggregates(), {Coord{}}, rows_),
         workspace_(lattice_) {
     // P^dagger P is one, and gamma5 stays diagonal. So the coarse operator is shifted as the fine one is.
-    if (next != nullptr) diagonal_ = std::make_unique<Field>(lattice_, diagonal_inverse_.shape());
-    invert_site_matrices(coarse, shift.scale, {shift.diagonal, shift.twisted_mass});
+    const MassShift& shift = settings.shift;
+    if (next_) diagonal_ = std::make_unique<Field>(lattice_, diagonal_inverse_.shape());
+    invert_site_matrices(coarse, shift.scale,
+                         {shift.diagonal, shift.twisted_mass + (next_ ? 0 : settings.coarsest_twist)});
     const std::vector<Coord> hops(coarse.offsets().begin() + 1, coarse.offsets().end());
     if (hops.empty()) return;
-    const Field plain(lattice_, coarse.aggregates().shape(rows_, rows_ * static_cast<int>(hops.size())));
-    copy_sources(plain, 0, coarse.matrices(), rows_, plain.shape().sources);
-    FusedBlas().set(plain, {{-shift.scale, plain}}).run();
-    site_.apply(hops_.emplace(lattice_, plain.shape()), diagonal_inverse_, plain);
+    divide_hops(coarse, -shift.scale, settings.precision);
     for (const Sites target :
          coarse.aggregates().is_bipartite() ? std::vector{Sites::even, Sites::odd} : std::vector{Sites::all})
       stencils_.try_emplace(target, coarse.aggregates(), hops, rows_, target);
@@ -70,9 +70,27 @@ class EvenOddSolver final : public CoarseSolver {
       fail(Status::singular, "the coarse operator of multigrid is singular");
   }
 
+  /// Sets Y to the inverse of the diagonal term times `factor` times the operator's hopping term.
+  void divide_hops(const CoarseOperator& coarse, double factor, Precision precision) {
+    const int count = static_cast<int>(coarse.offsets().size()) - 1;
+    const Field plain(lattice_, diagonal_inverse_.shape());
+    const Field divided(lattice_, plain.shape());
+    const FieldView stored(
+        lattice_, precision == Precision::i16 ? block_for_each_matrix(plain.shape(), rows_) : plain.shape(),
+        divided.data());
+    const int each = stored.shape().sources;
+    const Field& hops = hops_.emplace(lattice_, stored.shape().in(precision).with_sources(count * each));
+    for (int hop = 0; hop < count; ++hop) {
+      copy_sources(plain, 0, coarse.matrices(), (1 + hop) * rows_, rows_);
+      FusedBlas().set(plain, {{factor, plain}}).run();
+      site_.apply(divided, diagonal_inverse_, plain);
+      copy_sources(hops, hop * each, stored, 0, each);
+    }
+  }
+
   void solve_one_minus(FunctionRef<void(FieldSpan, FieldView)> hops, FieldSpan x, FieldSpan b) {
-    constexpr int kept = 8;
-    constexpr int most_steps = 200;
+    // Near the critical mass the spectrum surrounds zero, and GCR stagnates if it forgets its directions early.
+    constexpr int kept = 64;
     constexpr int smoothing_steps = 3;
     const auto matrix = [&](FieldSpan out, FieldView in, const Fused& blas) {
       return unfused(blas, [&] {
@@ -81,21 +99,19 @@ class EvenOddSolver final : public CoarseSolver {
       });
     };
     std::optional<Level> level;
-    if (next_ != nullptr)
+    if (next_)
       level.emplace(
           Level::Parts{.order = Level::Order::correct_then_smooth,
                        .matrix = matrix,
                        .smooth =
                            [&](FieldSpan u, FieldView r, const std::optional<FieldSpan>& /*rest*/) {
-                             const auto rest = workspace_.borrow(r.shape());
-                             copy(rest, r);
-                             minimal_residual(matrix, smoothing_steps, u, rest, workspace_);
+                             minimal_residual(matrix, smoothing_steps, u, r, workspace_);
                            },
                        .correct = [&](FieldSpan u, FieldView r, Result /*overwritten*/) { correct(u, r); }},
           workspace_);
     zero(x);
     Descent(matrix, {Descent::Norm::residual, kept}, x, b, workspace_)
-        .solve(tolerance_, most_steps, level ? &*level : nullptr);
+        .solve(tolerance_, most_steps_, level ? &*level : nullptr);
   }
 
   /// The next grid inverts the whole operator D (1 - Y). The inverse of a Schur complement is a block of that
@@ -107,14 +123,15 @@ class EvenOddSolver final : public CoarseSolver {
     zero(whole);
     copy(whole[sites], r);
     site_.apply(weighted, *diagonal_, whole);
-    next_->correct(whole, weighted, Result::overwritten);
+    next_->apply(whole, weighted, Result::overwritten);
     copy(x, whole[sites]);
   }
 
   Lattice& lattice_;
   int rows_;
   double tolerance_;
-  Coarsening* next_;
+  int most_steps_;
+  std::unique_ptr<Correction> next_;
   Field diagonal_inverse_;
   /// The shifted diagonal term itself, which only a further level needs.
   std::unique_ptr<Field> diagonal_;
@@ -127,9 +144,9 @@ class EvenOddSolver final : public CoarseSolver {
 
 }  // namespace
 
-std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const MassShift& shift,
-                                              double tolerance, Coarsening* next) {
-  return std::make_unique<EvenOddSolver>(coarse, shift, tolerance, next);
+std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const CoarseSettings& settings,
+                                              std::unique_ptr<Correction> next) {
+  return std::make_unique<EvenOddSolver>(coarse, settings, std::move(next));
 }
 
 }  // namespace ql

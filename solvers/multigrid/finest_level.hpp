@@ -9,8 +9,9 @@
 namespace ql {
 
 /// For a normal matrix the level smooths first and then corrects, and for a Schur operator it corrects first.
-/// The smoother works in `precision`. The coarsening must be up to date, and must outlive the level.
+/// The smoother works in `precision`, and the matrices of a coarse GCR have that precision too. The level is
+/// valid until the coarsening is used for anything else. Collective.
 std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoarsening& first,
-                                             const SmootherSettings& smoother, Precision precision);
+                                             const MultigridSettings& settings, Precision precision);
 
 }  // namespace ql

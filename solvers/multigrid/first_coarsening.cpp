@@ -1,74 +1,104 @@
 #include "solvers/multigrid/first_coarsening.hpp"
 
+#include "lattice/field/batches.hpp"
 #include "solvers/eigen/spectrum.hpp"
+#include "solvers/multigrid/galerkin.hpp"
 
 namespace ql {
 namespace {
 
-/// Returns the vectors as the sources of one field. The vectors of a Schur operator are completed on the other
+/// Makes the vectors the sources of one field. The vectors of a Schur operator are completed on the other
 /// parity by back-substitution with a zero source.
-Field joined(const FineMatrix& matrix, VectorSet& vectors) {
+void join(FieldSpan all, const FineMatrix& matrix, const VectorSet& vectors) {
   const Sites sites = matrix.root.sites();
-  const FieldShape shape = vectors.shape().on(matrix.squared ? sites : Sites::all);
-  Field all(vectors.lattice(), shape.with_sources(vectors.size()));
-  const Field one(vectors.lattice(), shape);
-  const Field zeros(vectors.lattice(), shape);
-  for (int i = vectors.size() - 1; i >= 0; vectors.resize(i--)) {
+  const Field one(vectors.lattice(), all.shape().with_sources(1));
+  const Field zeros(vectors.lattice(), one.shape());
+  for (int i = 0; i < vectors.size(); ++i) {
     copy(one[sites], vectors[i]);
-    if (!matrix.squared) matrix.root.dirac.even_odd().back_substitute(one, sites, zeros, matrix.root.dagger);
+    if (!matrix.squared) matrix.root.dirac.even_odd().back_substitute(one, sites, zeros, Dagger::no);
     copy_sources(all, i, one, 0, 1);
   }
+}
+
+Field joined(const FineMatrix& matrix, const VectorSet& vectors) {
+  const FieldShape shape = vectors.shape().with_sources(vectors.size());
+  Field all(vectors.lattice(), matrix.squared ? shape : shape.on(Sites::all));
+  join(all, matrix, vectors);
   return all;
 }
 
 }  // namespace
 
-FirstCoarsening::FirstCoarsening(const FineMatrix& matrix, VectorSet vectors, const Coord& block)
-    : sites_(matrix.root.sites()),
-      prolongator_(Aggregates(vectors.lattice(), block), joined(matrix, vectors),
+FirstCoarsening::FirstCoarsening(const FineMatrix& matrix, const VectorSet& vectors, const Coord& block)
+    : prolongator_(Aggregates(vectors.lattice(), block), joined(matrix, vectors),
                    matrix.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split) {}
 
-VectorSet FirstCoarsening::vectors() {
-  VectorSet given(prolongator_.aggregates().lattice(), prolongator_.fine_shape(1).on(sites_));
-  given.resize(prolongator_.vectors());
-  for (int i = 0; i < given.size(); ++i) prolongator_.recall(given[i], i);
-  return given;
+void FirstCoarsening::renew(const FineMatrix& matrix, const VectorSet& vectors) {
+  // The old coarse grids are freed only when the new ones can take over their memory.
+  coarsened_.reset();
+  prolongator_.renew([&](FieldSpan all) { join(all, matrix, vectors); });
+}
+
+void FirstCoarsening::recall(const VectorSet& vectors) {
+  const std::vector<Batch> batches = even_batches(vectors.size(), 6);
+  const Field some(vectors.lattice(), vectors.shape().with_sources(batches.front().count));
+  for (const Batch batch : batches) {
+    prolongator_.recall(some, batch.first);
+    for (int i = 0; i < batch.count; ++i) copy_sources(vectors[batch.first + i], 0, some, i, 1);
+  }
 }
 
 void FirstCoarsening::coarsen(const FineMatrix& matrix) {
+  coarsened_.reset();
+  corrections_.clear();
   coarsening_.reset();
-  // The temporaries have many sources, and are freed when this is done.
-  Workspace passing(matrix.root.dirac.lattice());
-  FineMatrix coarsened{matrix.root, matrix.squared, passing};
-  if (matrix.squared) {
-    const auto noise = passing.borrow(matrix.shape(Precision::f32));
-    start_noise(noise, 0);
-    bound_ = SpectrumEstimate(coarsened, noise, passing).bound();
-    noise.lattice().log()(LogLevel::info, "multigrid: the spectrum ends below {:.4g}", bound_);
-  } else {
-    coarsened.root.kind = FullOperator{};
+  DiracOperator& dirac = matrix.root.dirac;
+  if (!matrix.squared) {
+    coarsening_ =
+        std::make_unique<Coarsening>(prolongator_, galerkin_of_dirac(prolongator_, *dirac.multigrid_parts()));
+    return;
   }
-  coarsening_ = std::make_unique<Coarsening>(prolongator_, coarsened.by_source(), coarsened_reach(matrix));
+  // The temporaries have many sources, and are freed when this is done.
+  Workspace passing(dirac.lattice());
+  const FineMatrix square{matrix.root, true, passing};
+  const auto noise = passing.borrow(matrix.shape(Precision::f32));
+  start_noise(noise, 0);
+  bound_ = SpectrumEstimate(square, noise, passing).bound();
+  dirac.lattice().log()(LogLevel::info, "multigrid: the spectrum ends below {:.4g}", bound_);
+  coarsening_ = std::make_unique<Coarsening>(
+      prolongator_, galerkin_by_waves(prolongator_, square.by_source(), coarsened_reach(matrix)));
 }
 
-void FirstCoarsening::follow(const FineMatrix& matrix, const CoarseSettings& settings) {
-  const DiracOperator& dirac = matrix.root.dirac;
-  const Identity now = dirac.identity();
-  if (now == solved_ && settings == settings_) return;
-  solved_.reset();
-  MassShift shift;
-  if (!coarsening_ || now != coarsened_) {
-    if (const auto known = coarsening_ && !matrix.squared ? dirac.shift_since(coarsened_) : std::nullopt) {
-      shift = *known;
-    } else {
-      coarsen(matrix);
-      coarsened_ = now;
-    }
+std::optional<MassShift> FirstCoarsening::shift_to(const FineMatrix& matrix) const {
+  if (!coarsened_) return {};
+  if (matrix.root.dirac.identity() == *coarsened_) return MassShift{};
+  return matrix.squared ? std::nullopt : matrix.root.dirac.shift_since(*coarsened_);
+}
+
+Correction& FirstCoarsening::correction(const FineMatrix& matrix, CoarseSettings settings) {
+  const std::optional<MassShift> shift = shift_to(matrix);
+  if (!shift) {
+    coarsen(matrix);
+    coarsened_ = matrix.root.dirac.identity();
   }
-  if (matrix.root.dagger == Dagger::yes) shift.twisted_mass = -shift.twisted_mass;
-  coarsening_->make_solver(shift, settings);
-  solved_ = now;
-  settings_ = settings;
+  if (!matrix.squared) {
+    const double given = matrix.root.dirac.multigrid_parts()->twisted_mass();
+    const double wanted = matrix.root.dagger == Dagger::yes ? -given : given;
+    settings.shift = shift.value_or(MassShift{});
+    settings.shift.twisted_mass += wanted - given;
+    // Near maximal twist the coarsest solve is slow. Four times the twisted mass there halves its steps, and
+    // costs few outer iterations or none.
+    settings.coarsest_twist = 3 * wanted;
+  }
+  const auto known = std::ranges::find(corrections_, settings, [](const auto& entry) { return entry.first; });
+  if (known != corrections_.end()) {
+    corrections_.splice(corrections_.begin(), corrections_, known);
+  } else {
+    // A normal system with a twisted mass alternates between two corrections.
+    corrections_.resize(std::min<std::size_t>(corrections_.size(), matrix.squared ? 0 : 1));
+    corrections_.emplace_front(settings, coarsening_->correction(settings));
+  }
+  return *corrections_.front().second;
 }
 
 }  // namespace ql

@@ -19,16 +19,13 @@ void Level::apply(FieldSpan z, FieldView r) {
     return parts_.correct(z, rest, Result::added);
   }
   parts_.correct(z, r, Result::overwritten);
-  const auto rest = workspace_.borrow(r.shape());
-  const auto e = workspace_.borrow(r.shape());
-  parts_.matrix(rest, z, {.then = FusedBlas().set(rest, {{1.0, r}, {-1.0, rest}})});
-  parts_.smooth(e, rest, {});
-  FusedBlas().set(z, {{1.0, z}, {1.0, e}}).run();
+  parts_.smooth(z, r, {});
 }
 
-void minimal_residual(LinearMap matrix, int steps, FieldSpan u, FieldSpan r, Workspace& workspace) {
+void minimal_residual(LinearMap matrix, int steps, FieldSpan u, FieldView b, Workspace& workspace) {
   constexpr double relaxation = 0.85;
-  zero(u);
+  const auto r = workspace.borrow(b.shape());
+  matrix(r, u, {.then = FusedBlas().set(r, {{1.0, b}, {-1.0, r}})});
   Descent(matrix, {Descent::Norm::residual, 0, 0, relaxation}, u, r, workspace).take_steps(steps);
 }
 

@@ -25,7 +25,8 @@ class Level final : public Preconditioner {
   struct Parts {
     Order order;
     std::function<Sums(FieldSpan out, FieldView in, const Fused& blas)> matrix;
-    /// Sets u to a rough solution of A u = r. If `rest` is given, it gets r - A u.
+    /// After a correction, this improves u as a solution of A u = r. Before one, it sets u to a rough solution,
+    /// and is given a field `rest` for r - A u.
     std::function<void(FieldSpan u, FieldView r, const std::optional<FieldSpan>& rest)> smooth;
     /// Sets x to P (P^dagger A P)^-1 P^dagger r, or adds that to it.
     std::function<void(FieldSpan x, FieldView r, Result result)> correct;
@@ -41,8 +42,7 @@ class Level final : public Preconditioner {
   Workspace& workspace_;
 };
 
-/// The usual smoother of a matrix that is not Hermitian. Sets u to the result of some minimal-residual steps
-/// from zero, and r to its residual.
-void minimal_residual(LinearMap matrix, int steps, FieldSpan u, FieldSpan r, Workspace& workspace);
+/// Improves u as a solution of A u = b by some minimal-residual steps. This suits any matrix.
+void minimal_residual(LinearMap matrix, int steps, FieldSpan u, FieldView b, Workspace& workspace);
 
 }  // namespace ql

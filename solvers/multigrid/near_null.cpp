@@ -3,21 +3,22 @@
 #include <array>
 
 #include "lattice/field/batches.hpp"
+#include "operators/iteration_gauge.hpp"
 #include "solvers/eigen/lanczos.hpp"
 #include "solvers/eigen/spectrum.hpp"
 #include "solvers/krylov/chebyshev.hpp"
-#include "solvers/krylov/descent.hpp"
 #include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/multigrid/finest_level.hpp"
 
 namespace ql {
 namespace {
 
-/// Calls work(out, in) on a few vectors at a time, replaces them by the results, and orthonormalises those.
-void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, std::string_view stage,
+constexpr int sweeps_on_noise = 14, sweeps_to_refresh = 6;
+
+/// Calls work(out, in) on up to `most` vectors at a time, and replaces them by the results.
+void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, int most, std::string_view stage,
                        FunctionRef<void(FieldSpan out, FieldSpan in)> work) {
-  const bool alone = FineMatrix::is_faster_by_source(vectors.shape().with_sources(multigrid_batch));
-  const std::vector<Batch> batches = even_batches(vectors.size(), alone ? 1 : multigrid_batch);
+  const std::vector<Batch> batches = even_batches(vectors.size(), most);
   const auto in = matrix.workspace.borrow(vectors.shape().with_sources(batches.front().count));
   const auto out = matrix.workspace.borrow(in.shape());
   for (const Batch batch : batches) {
@@ -27,7 +28,6 @@ void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, std::string
     work(out, in);
     for (int i = 0; i < batch.count; ++i) copy_sources(vectors[batch.first + i], 0, out, i, 1);
   }
-  vectors.orthonormalise_all();
 }
 
 Precision fastest_for(const FineMatrix& matrix) {
@@ -36,7 +36,7 @@ Precision fastest_for(const FineMatrix& matrix) {
 
 /// Applies a multiple of the product of 1 / (H + shift) over four shifts, where H is the matrix. The product is
 /// computed as a sum of partial fractions.
-void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldView in) {
+void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldSpan in) {
   constexpr std::array weights{1.0, -3.0, 3.0, -1.0};
   // The partial fractions largely cancel, so each must be solved for accurately.
   constexpr double tolerance = 1e-5;
@@ -48,15 +48,17 @@ void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldV
   for (std::size_t j = 0; j < weights.size(); ++j)
     systems.push_back({low / 9 * static_cast<double>(3 + j), tolerance,
                        solutions.emplace_back(matrix.workspace.borrow(wide))});
-  for (int source = 0; source < in.shape().sources; ++source) {
-    copy_sources(b, 0, in, source, 1);
-    multishift_cg(matrix.root, systems, b, Precision::f32, 10000, matrix.workspace);
-    FusedBlas sum;
-    for (std::size_t j = 0; j < weights.size(); ++j)
-      sum.set(b, {{j > 0 ? 1.0 : 0.0, b}, {low * weights[j], solutions[j]}});
-    sum.run();
-    copy_sources(out, source, b, 0, 1);
-  }
+  // In 64 bits the matrix is in the given gauge.
+  const IterationGauge gauge(matrix.root.dirac);
+  gauge.leave(in);
+  copy(b, in);
+  multishift_cg(matrix.root, systems, b, Precision::f32, 10000, matrix.workspace);
+  FusedBlas sum;
+  for (std::size_t j = 0; j < weights.size(); ++j)
+    sum.set(b, {{j > 0 ? 1.0 : 0.0, b}, {low * weights[j], solutions[j]}});
+  sum.run();
+  copy(out, b);
+  gauge.enter(out);
 }
 
 /// The last round damps all but about twice as many modes as there are vectors. A stronger filter would press
@@ -81,44 +83,53 @@ void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod me
     const int degree = chebyshev_degree(damped, round == 1 ? 2 * gain : gain);
     const auto filter = [&](FieldSpan out, FieldSpan in) {
       if (method == SetupMethod::rational) return rational_filter(matrix, damped.low, out, in);
-      matrix.on_copies(precision, out, in, [&](FieldSpan filtered, FieldSpan v) {
-        copy(filtered, v);
-        chebyshev_filter(matrix, damped, degree, filtered, matrix.workspace);
-      });
+      matrix.on_copies(precision, out, in,
+                       [&](FieldSpan filtered, FieldSpan v) {
+                         copy(filtered, v);
+                         chebyshev_filter(matrix, damped, degree, filtered, matrix.workspace);
+                       },
+                       {});
     };
-    transform_vectors(vectors, matrix, fmt::format("filter {} of {}", round, rounds), filter);
+    transform_vectors(vectors, matrix, 1, fmt::format("filter {} of {}", round, rounds), filter);
+    vectors.orthonormalise_all();
   }
 }
 
-/// Replaces each vector by what is left of it after a few steps of solving A v = 0, starting from that vector.
-void relax_vectors(VectorSet& vectors, const FineMatrix& matrix) {
-  constexpr int steps = 20;
-  transform_vectors(vectors, matrix, "smoothing", [&](FieldSpan out, FieldSpan r) {
-    copy(out, r);
-    matrix(r, out, {.then = FusedBlas().set(r, {{-1.0, r}})});
-    Descent(matrix, {Descent::Norm::residual, 1}, out, r, matrix.workspace).solve(1e-4, steps);
+/// Replaces each vector by what is left of it after some sweeps for A v = 0, starting from that vector.
+void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, int sweeps) {
+  // This share of the vector acts as a source. It keeps the result from vanishing where the quarks are heavy.
+  constexpr double kept = 1e-4;
+  const Precision precision = fastest_for(matrix);
+  transform_vectors(vectors, matrix, direct_multigrid_batch, "smoothing", [&](FieldSpan out, FieldSpan in) {
+    matrix.on_copies(precision, out, in,
+                     [&](FieldSpan v, FieldSpan source) {
+                       const Complexes scale = as_complex(1.0 / std::sqrt(norm2(source)));
+                       FusedBlas().set(v, {{scale, source}}).set(source, {{kept, v}}).run();
+                       for (int sweep = 0; sweep < sweeps; ++sweep)
+                         matrix.root.dirac.multigrid_parts()->relax(v, source, Dagger::no);
+                     },
+                     {});
   });
 }
 
 /// Improves the vectors by inverse iteration. The approximate inverse is the multigrid cycle that is built from
 /// the vectors themselves.
-void adapt_vectors(VectorSet& vectors, const FineMatrix& matrix, const MultigridSettings& settings) {
+void adapt_vectors(VectorSet& vectors, FirstCoarsening& coarsening, const FineMatrix& matrix,
+                   MultigridSettings settings) {
   const int rounds = settings.basis.rounds;
+  // These sources are the hardest for the coarse solver, and a closer solution gives no better vectors.
+  settings.coarse.tolerance = std::max(settings.coarse.tolerance, 0.3);
   for (int round = 1; round <= rounds; ++round) {
-    FirstCoarsening level(matrix, std::move(vectors), settings.basis.block);
-    vectors = level.vectors();
-    level.follow(matrix, settings.coarse);
-    const auto cycle = finest_level(matrix, level, settings.smoother, fastest_for(matrix));
-    transform_vectors(vectors, matrix, fmt::format("round {} of {}", round, rounds),
+    coarsening.recall(vectors);
+    const auto cycle = finest_level(matrix, coarsening, settings, fastest_for(matrix));
+    transform_vectors(vectors, matrix, direct_multigrid_batch, fmt::format("round {} of {}", round, rounds),
                       [&](FieldSpan out, FieldSpan in) { cycle->apply(out, in); });
+    coarsening.renew(matrix, vectors);
   }
 }
 
-}  // namespace
-
-VectorSet near_null_vectors(const FineMatrix& matrix, const MultigridSettings& settings) {
+VectorSet first_vectors(const FineMatrix& matrix, const BasisSettings& basis) {
   Lattice& lattice = matrix.root.dirac.lattice();
-  const BasisSettings& basis = settings.basis;
   const FieldShape shape = matrix.shape(Precision::f32);
   if (basis.method == SetupMethod::lanczos)
     return lowest_modes(matrix, lattice, shape,
@@ -126,20 +137,28 @@ VectorSet near_null_vectors(const FineMatrix& matrix, const MultigridSettings& s
         .vectors;
   VectorSet vectors(lattice, shape);
   vectors.resize(basis.vectors);
-  for (int i = 0; i < vectors.size(); ++i) start_noise(vectors[i], i + 1);
-  vectors.orthonormalise_all();
+  for (int i = 0; i < vectors.size(); ++i)
+    fill_uniform(vectors[i], random_stream(i + 1, RandomUse::start_vector));
   if (matrix.squared) {
     filter_vectors(vectors, matrix, basis.method, basis.rounds);
   } else {
-    relax_vectors(vectors, matrix);
-    adapt_vectors(vectors, matrix, settings);
+    relax_vectors(vectors, matrix, sweeps_on_noise);
   }
   return vectors;
 }
 
+}  // namespace
+
+std::unique_ptr<FirstCoarsening> new_coarsening(const FineMatrix& matrix, const MultigridSettings& settings) {
+  VectorSet vectors = first_vectors(matrix, settings.basis);
+  auto coarsening = std::make_unique<FirstCoarsening>(matrix, vectors, settings.basis.block);
+  if (!matrix.squared) adapt_vectors(vectors, *coarsening, matrix, settings);
+  return coarsening;
+}
+
 void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix) {
   if (matrix.squared) return filter_vectors(vectors, matrix, SetupMethod::chebyshev, 2);
-  relax_vectors(vectors, matrix);
+  relax_vectors(vectors, matrix, sweeps_to_refresh);
 }
 
 double roughness(const VectorSet& vectors, const FineMatrix& matrix) {
@@ -151,7 +170,7 @@ double roughness(const VectorSet& vectors, const FineMatrix& matrix) {
   };
   double sum = 0;
   for (int i = 0; i < vectors.size(); ++i) sum += quotient(vectors[i]);
-  start_noise(noise, 0);
+  fill_uniform(noise, random_stream(0, RandomUse::start_vector));
   return sum / vectors.size() / quotient(noise);
 }
 

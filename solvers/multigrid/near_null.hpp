@@ -1,13 +1,16 @@
-// The set-up of multigrid: vectors that the matrix nearly annihilates. They are orthonormal, have 32 bits and
-// lie on the sites of the matrix. Everything here is collective.
+// The set-up of multigrid, which finds vectors that the matrix nearly annihilates. They have 32 bits and lie on
+// the sites of the matrix. That is a normal matrix, or the asymmetric Schur operator of M itself. Everything
+// here is collective, and is in the gauge of an IterationGauge that the caller holds.
 #pragma once
 
-#include "solvers/eigen/vector_set.hpp"
-#include "solvers/multigrid/settings.hpp"
+#include <memory>
+
+#include "solvers/multigrid/first_coarsening.hpp"
 
 namespace ql {
 
-VectorSet near_null_vectors(const FineMatrix& matrix, const MultigridSettings& settings);
+/// Finds the vectors, and returns the coarsening that they give.
+std::unique_ptr<FirstCoarsening> new_coarsening(const FineMatrix& matrix, const MultigridSettings& settings);
 
 /// Adapts vectors that were made for a nearby matrix, at a fraction of the cost of making new ones.
 void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix);

@@ -25,7 +25,13 @@ Prolongator::Prolongator(const Aggregates& aggregates, Field vectors, Chirality 
   basis_.lattice().comm().together([&] {
     for (const Sites parity : parities_in(basis_)) bundles_[static_cast<int>(parity)] = bundles_of(parity);
   });
-  orthonormalise();
+  renew([](FieldSpan) {});
+}
+
+void Prolongator::renew(FunctionRef<void(FieldSpan)> fill) {
+  fill(basis_);
+  orthonormalise_in_aggregates();
+  orthonormalise_given();
 }
 
 Prolongator::Bundles Prolongator::bundles_of(Sites parity) const {
@@ -68,60 +74,113 @@ Prolongator::Bundles Prolongator::bundles_of(Sites parity) const {
           {memory, members}, {memory, first_members}, shares};
 }
 
-abi::Transfer Prolongator::run(void (*kernel)(const abi::Transfer&, Range), FieldView fine, Sites parity,
-                               FieldView coarse, Result result) {
-  const FieldShape& shape = fine.shape();
+abi::Transfer Prolongator::arguments(Sites parity, FieldView coarse) {
+  const int sources = coarse.shape().sources;
   const Bundles& own = bundles_[static_cast<int>(parity)];
-  ensure(coarse.shape() == coarse_shape(shape.sources) && shape == fine_shape(shape.sources).on(shape.sites) &&
-             !own.shares.empty(),
-         "fields suit their prolongator");
-  if (shape.sources > weighted_sources_) {
+  ensure(coarse.shape() == coarse_shape(sources) && !own.shares.empty(),
+         "a coarse field suits its prolongator");
+  if (sources > weighted_sources_) {
     const std::size_t lanes =
         std::max(bundles_[0].members.bytes(), bundles_[1].members.bytes()) / sizeof(std::int32_t);
-    weights_ = fine.lattice().allocate(lanes * block_bytes(Precision::f32, rows()) * shape.sources);
-    weighted_sources_ = shape.sources;
+    weights_ = coarse.lattice().allocate(lanes * block_bytes(Precision::f32, rows()) * sources);
+    weighted_sources_ = sources;
   }
-  // Restriction writes only the coarse field, and prolongation only the fine one.
-  const abi::Transfer args{.field = const_cast<std::byte*>(fine[parity].data()),
-                           .basis = basis_[parity].data(),
-                           .weights = weights_.data(),
-                           .coarse = const_cast<std::byte*>(coarse.data()),
-                           .vectors = own.vectors.as<std::int32_t>(),
-                           .first_vectors = own.first_vectors.as<std::int32_t>(),
-                           .aggregates = own.aggregates.as<std::int32_t>(),
-                           .members = own.members.as<std::int32_t>(),
-                           .first_members = own.first_members.as<std::int32_t>(),
-                           .sources = shape.sources,
-                           .basis_vectors = vectors(),
-                           .chiralities = chiralities_,
-                           .pieces = chiralities_ * shape.ls,
-                           .piece_size = shape.components / chiralities_,
-                           .adds = result == Result::added};
-  fine.lattice().team().for_each_part([&](int part) { kernel(args, own.shares[part]); });
+  return {.field = nullptr,
+          .basis = basis_[parity].data(),
+          .weights = weights_.data(),
+          // Only restriction writes the coarse field.
+          .coarse = const_cast<std::byte*>(coarse.data()),
+          .vectors = own.vectors.as<std::int32_t>(),
+          .first_vectors = own.first_vectors.as<std::int32_t>(),
+          .aggregates = own.aggregates.as<std::int32_t>(),
+          .members = own.members.as<std::int32_t>(),
+          .first_members = own.first_members.as<std::int32_t>(),
+          .sources = sources,
+          .basis_vectors = vectors(),
+          .chiralities = chiralities_,
+          .pieces = chiralities_ * basis_.shape().ls,
+          .piece_size = basis_.shape().components / chiralities_,
+          .adds = false,
+          .triangular = false};
+}
+
+abi::Transfer Prolongator::arguments(FieldView fine, Sites parity, FieldView coarse) {
+  ensure(fine.shape() == fine_shape(coarse.shape().sources).on(fine.shape().sites),
+         "a fine field suits its prolongator");
+  abi::Transfer args = arguments(parity, coarse);
+  // Only prolongation writes the fine field.
+  args.field = const_cast<std::byte*>(fine[parity].data());
   return args;
 }
 
+void Prolongator::for_each_share(Sites parity, FunctionRef<void(Range)> work) const {
+  basis_.lattice().team().for_each_part(
+      [&](int part) { work(bundles_[static_cast<int>(parity)].shares[part]); });
+}
+
+void Prolongator::add_lanes(FieldView coarse, const abi::Transfer& args) const {
+  for_each_range(coarse, [&](int, Range aggregates) { kernels().add_lanes(args, aggregates); });
+}
+
 void Prolongator::restrict_to_coarse(FieldSpan coarse, FieldView fine) {
-  const abi::MatrixKernels& kernels = *fine.lattice().backend().matrices;
   zero(coarse);
   for (const Sites parity : parities_in(fine)) {
-    const abi::Transfer args = run(kernels.restrict_to_lanes, fine, parity, coarse, Result::overwritten);
-    for_each_range(coarse, [&](int, Range aggregates) { kernels.add_lanes(args, aggregates); });
+    const abi::Transfer args = arguments(fine, parity, coarse);
+    for_each_share(parity, [&](Range bundles) { kernels().restrict_to_lanes(args, bundles); });
+    add_lanes(coarse, args);
   }
 }
 
 void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
-  for (const Sites parity : parities_in(fine))
-    run(fine.lattice().backend().matrices->prolong, fine, parity, coarse, result);
+  for (const Sites parity : parities_in(fine)) {
+    abi::Transfer args = arguments(fine, parity, coarse);
+    args.adds = result == Result::added;
+    // The basis itself is only ever multiplied by the inverse of a Cholesky factor.
+    args.triangular = fine.data() == basis_.data();
+    for_each_share(parity, [&](Range bundles) { kernels().prolong(args, bundles); });
+  }
 }
 
-void Prolongator::recall(FieldSpan fine, int vector) {
-  const Field one(fine.lattice(), coarse_shape(1));
-  copy_sources(one, 0, given_, vector, 1);
-  prolong(fine, one, Result::overwritten);
+void Prolongator::galerkin_term(FieldSpan term, MultigridParts::GalerkinKernel kernel, double diagonal_weight,
+                                const abi::LaneMask* lanes) {
+  ensure(chiralities_ == 2 && term.shape().sources == rows(), "a Galerkin term has a source for each column");
+  zero(term);
+  for (const Sites parity : parities) {
+    const std::int64_t first = parity == Sites::even ? 0 : basis_.vectors_per_parity();
+    const abi::GalerkinTerm args{arguments(parity, term), diagonal_weight, lanes + first * axes, first};
+    for_each_share(parity, [&](Range bundles) { kernel(args, bundles); });
+    add_lanes(term, args.transfer);
+  }
 }
 
-void Prolongator::orthonormalise() {
+void Prolongator::recall(FieldSpan fine, int first) {
+  const Field some(fine.lattice(), coarse_shape(fine.shape().sources));
+  copy_sources(some, 0, given_, first, std::min(fine.shape().sources, vectors() - first));
+  prolong(fine, some, Result::overwritten);
+}
+
+void Prolongator::orthonormalise_given() {
+  Lattice& lattice = basis_.lattice();
+  const int n = vectors();
+  const auto columns_at = [&](int index) { return read_columns(given_, index, rows(), 0, n); };
+  std::vector<Eigen::MatrixXcd> sums(lattice.team().parts(), Eigen::MatrixXcd::Zero(n, n));
+  for_each_range(given_, [&](int part, Range indices) {
+    for (auto index = static_cast<int>(indices.begin); index < indices.end; ++index) {
+      const Eigen::MatrixXcd columns = columns_at(index);
+      sums[part] += Eigen::MatrixXcd(columns.adjoint()) * columns;
+    }
+  });
+  Eigen::MatrixXcd gram = std::accumulate(sums.begin() + 1, sums.end(), sums.front());
+  lattice.comm().sum(std::span(reinterpret_cast<double*>(gram.data()), 2 * gram.size()));
+  // The matrix is positive, and the shift keeps it so despite rounding errors.
+  gram.diagonal() *= 1 + 1e-12;
+  const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
+  const Eigen::MatrixXcd turn = Eigen::LLT<Eigen::MatrixXcd>(gram).matrixU().solve(identity);
+  aggregates_.for_each(
+      [&](const Coord&, int index) { write_columns(given_, index, 0, columns_at(index) * turn); });
+}
+
+void Prolongator::orthonormalise_in_aggregates() {
   // Each pass orthonormalises the vectors with the Cholesky factor of each aggregate's Gram matrix. With a
   // shift above the rounding error of the sums, the factorisation cannot fail, and each pass still gains a
   // factor of several hundred on the weakest direction.
@@ -130,7 +189,6 @@ void Prolongator::orthonormalise() {
   Lattice& lattice = basis_.lattice();
   const int n = vectors();
   const Field gram(lattice, given_.shape());
-  Field turned(lattice, basis_.shape());
   const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
   for (int pass = 0; pass < most_passes; ++pass) {
     restrict_to_coarse(gram, basis_);
@@ -151,8 +209,7 @@ void Prolongator::orthonormalise() {
       write_columns(gram, index, 0, factors);
       write_columns(given_, index, 0, weights);
     });
-    prolong(turned, gram, Result::overwritten);
-    std::swap(basis_, turned);
+    prolong(basis_, gram, Result::overwritten);
     if (lattice.comm().maximum_of(std::ranges::max(defects)) <= 0.1) return;
   }
   fail(Status::singular, "the vectors of multigrid vanish in an aggregate, or are not finite");

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "kernels/abi/matrices.hpp"
+#include "operators/dirac_operator.hpp"
 #include "solvers/multigrid/transfer.hpp"
 
 namespace ql {
 
 /// A fine field may hold only one parity of the vectors' sites, and is then taken for zero on the other. Only
-/// the calls that allocate are collective: the constructor, and the first use with more sources than before.
+/// the calls that allocate are collective: the constructor, `renew`, `recall`, and the first use with more
+/// sources than before.
 class Prolongator final : public Transfer {
  public:
   enum class Chirality {
@@ -30,9 +32,20 @@ class Prolongator final : public Transfer {
   void prolong(FieldSpan fine, FieldView coarse, Result result) override;
   FieldView coarse_vectors() const override { return given_; }
 
-  /// Sets a field of one source to one of the vectors as they were given.
-  void recall(FieldSpan fine, int vector);
+  /// Calls `fill` to write other vectors in place of the present ones. After an error the prolongator is of no
+  /// further use.
+  void renew(FunctionRef<void(FieldSpan vectors)> fill);
+  /// Sets the sources of a field to the vectors from `first` on, as Gram and Schmidt's method makes them
+  /// orthonormal over the whole lattice. Sources past the last vector are zero.
+  void recall(FieldSpan fine, int first);
   int vectors() const { return basis_.shape().sources; }
+
+  /// The vectors, orthonormal in each aggregate and chirality.
+  FieldView basis() const { return basis_; }
+  /// Sets each aggregate's matrix in `term` to the sum over its sites that abi::GalerkinTerm describes. `lanes`
+  /// covers all sites.
+  void galerkin_term(FieldSpan term, MultigridParts::GalerkinKernel kernel, double diagonal_weight,
+                     const abi::LaneMask* lanes);
 
  private:
   /// The tables of abi::Transfer for one parity. Each bundle lies within one thread's range of vectors.
@@ -42,11 +55,16 @@ class Prolongator final : public Transfer {
     std::vector<Range> shares;
   };
 
+  const abi::MatrixKernels& kernels() const { return *basis_.lattice().backend().matrices; }
   Bundles bundles_of(Sites parity) const;
-  void orthonormalise();
-  /// Runs a kernel on the bundles of one parity, and returns the arguments that it was given.
-  abi::Transfer run(void (*kernel)(const abi::Transfer&, Range), FieldView fine, Sites parity, FieldView coarse,
-                    Result result);
+  void orthonormalise_in_aggregates();
+  void orthonormalise_given();
+  /// The arguments of the kernels for one parity, without and with a fine field.
+  abi::Transfer arguments(Sites parity, FieldView coarse);
+  abi::Transfer arguments(FieldView fine, Sites parity, FieldView coarse);
+  void for_each_share(Sites parity, FunctionRef<void(Range bundles)> work) const;
+  /// Adds the weights that a kernel has left in the lanes to the coarse field.
+  void add_lanes(FieldView coarse, const abi::Transfer& args) const;
 
   Aggregates aggregates_;
   Field basis_;
@@ -55,7 +73,7 @@ class Prolongator final : public Transfer {
   /// The weights of every bundle of one parity.
   Buffer weights_;
   int weighted_sources_ = 0;
-  /// P^dagger times the vectors as given.
+  /// P^dagger times the vectors that `recall` gives.
   Field given_;
 };
 

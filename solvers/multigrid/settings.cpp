@@ -12,24 +12,56 @@ namespace {
 /// A dense inverse takes 8 dimension^2 bytes, and 8 dimension^3 flops to make.
 constexpr std::int64_t most_dense_by_default = 8192, most_dense = 32768;
 
+/// Quarks with a larger kappa are light only on links so disordered that Gauss-Seidel sweeps leave some rough
+/// modes undamped.
+constexpr double largest_kappa_for_gauss_seidel = 0.165;
+
 /// Returns the method that is given or usual, or refuses one that does not suit. `usual` is the default for a
-/// normal matrix.
+/// normal matrix, and `direct` is the first of the methods for M itself.
 template <class Method, std::size_t n>
 Method method_for(const FineMatrix& matrix, std::string_view key, const std::array<std::string_view, n>& names,
-                  const std::optional<Method>& given, Method usual) {
-  const auto direct = static_cast<Method>(n - 1);
+                  const std::optional<Method>& given, Method usual, Method direct) {
   const Method method = given.value_or(matrix.squared ? usual : direct);
   const std::string_view name = names[static_cast<int>(method)];
-  if (matrix.squared && method == direct)
+  const std::span all(names);
+  if (matrix.squared && method >= direct)
     refuse("{}={} does not suit the normal matrix that multigrid has here: the choices are {}", key, name,
-           fmt::join(names.begin(), names.end() - 1, ", "));
-  if (!matrix.squared && method != direct)
-    refuse("{}={} needs a normal matrix, but multigrid coarsens M itself here: the choice is {}", key, name,
-           names.back());
+           fmt::join(all.first(static_cast<int>(direct)), ", "));
+  if (!matrix.squared && method < direct)
+    refuse("{}={} needs a normal matrix, but multigrid coarsens M itself here: give {}", key, name,
+           fmt::join(all.subspan(static_cast<int>(direct)), " or "));
   return method;
 }
 
+/// Returns the number of levels that is given, or else adds a level for as long as the coarsest grid is large
+/// and the next one is much smaller.
+int levels_for(const FineMatrix& matrix, Geometry coarsest, const std::optional<int>& given) {
+  constexpr std::int64_t largest_coarsest = 128;
+  constexpr std::int64_t least_block = 8;
+  if (given.value_or(2) > 2 && matrix.squared)
+    refuse(
+        "mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: the choice is 2",
+        given.value_or(2));
+  for (int levels = 2;; ++levels) {
+    const Coord block = next_block(coarsest);
+    if (given ? levels == *given
+              : matrix.squared || volume(coarsest.global) <= largest_coarsest || volume(block) < least_block)
+      return levels;
+    if (volume(block) == 1)
+      refuse("mg_levels={} is not possible: a rank has {} sites on level {}", given.value_or(levels),
+             extents_text(coarsest.local), levels);
+    coarsest = coarsest.in_blocks(block);
+  }
+}
+
 }  // namespace
+
+bool MultigridChoices::need_normal_matrix() const {
+  return setup.value_or(SetupMethod::adaptive) < SetupMethod::adaptive ||
+         smoother.value_or(SmootherMethod::gauss_seidel) < SmootherMethod::gauss_seidel ||
+         coarse.value_or(CoarseMethod::gcr) < CoarseMethod::gcr ||
+         outer.value_or(OuterMethod::gcr) < OuterMethod::gcr;
+}
 
 Reach coarsened_reach(const FineMatrix& matrix) {
   if (!matrix.squared) return wilson_reach;
@@ -50,40 +82,35 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   if (2 * vectors > room)
     refuse("mg_block={} has room for {} vectors, but mg_vectors is {}", extents_text(block), room / 2, vectors);
 
-  if (choices.levels > 2 && normal)
-    refuse(
-        "mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: the choice is 2",
-        choices.levels);
-  Geometry coarse_grid = geometry.in_blocks(block);
-  for (int level = 2; level < choices.levels; ++level) {
-    if (volume(next_block(coarse_grid)) == 1)
-      refuse("mg_levels={} is not possible: a rank has {} sites on level {}, and none of these extents is even",
-             choices.levels, extents_text(coarse_grid.local), level);
-    coarse_grid = coarse_grid.in_blocks(next_block(coarse_grid));
-  }
-
+  const int levels = levels_for(matrix, geometry.in_blocks(block), choices.levels);
   const std::int64_t dimension = vectors * (volume(geometry.global) / volume(block));
   // Block CG needs a preconditioner that is one linear map.
   const bool varies = choices.smoother == SmootherMethod::cg || choices.coarse == CoarseMethod::cg;
-  const OuterMethod outer = method_for(matrix, "mg_outer", outer_names, choices.outer,
-                                       varies ? OuterMethod::flexible_cg : OuterMethod::block_cg);
-  const int steps = choices.steps.value_or(normal ? 3 : 8);
+  const OuterMethod outer =
+      method_for(matrix, "mg_outer", outer_names, choices.outer,
+                 varies ? OuterMethod::flexible_cg : OuterMethod::block_cg, OuterMethod::gcr);
+  const int steps = choices.steps.value_or(normal ? 3 : usual_wilson_steps);
   const CoarseMethod iterative = outer == OuterMethod::block_cg ? CoarseMethod::chebyshev : CoarseMethod::cg;
-  const CoarseMethod coarse = method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
-                                         dimension <= most_dense_by_default ? CoarseMethod::dense : iterative);
+  const CoarseMethod coarse =
+      method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
+                 dimension <= most_dense_by_default ? CoarseMethod::dense : iterative, CoarseMethod::gcr);
   if (coarse == CoarseMethod::dense && dimension > most_dense)
     refuse("mg_coarse=dense takes a coarse matrix of dimension up to {}, but this one has {}", most_dense,
            dimension);
+  std::optional<SmootherMethod> smoother = choices.smoother;
+  if (!smoother && !normal && matrix.root.dirac.multigrid_parts()->kappa() > largest_kappa_for_gauss_seidel)
+    smoother = SmootherMethod::minimal_residual;
   // The coarse operator has as many very low modes as there are near-null vectors, which come from those
   // vectors themselves.
   const auto modes = static_cast<int>(std::clamp<std::int64_t>(dimension / 4, 1, 3 * vectors));
   return {.basis = {block, vectors,
-                    method_for(matrix, "mg_setup", setup_names, choices.setup, SetupMethod::chebyshev),
+                    method_for(matrix, "mg_setup", setup_names, choices.setup, SetupMethod::chebyshev,
+                               SetupMethod::adaptive),
                     choices.rounds.value_or(normal ? 4 : 3)},
           .coarse = {coarse, choices.coarse_tolerance.value_or(normal ? 0.04 : 0.1),
-                     choices.coarse_modes.value_or(modes), choices.levels - 1},
-          .smoother = {method_for(matrix, "mg_smoother", smoother_names, choices.smoother,
-                                  SmootherMethod::chebyshev),
+                     choices.coarse_modes.value_or(modes), levels - 1},
+          .smoother = {method_for(matrix, "mg_smoother", smoother_names, smoother, SmootherMethod::chebyshev,
+                                  SmootherMethod::gauss_seidel),
                        steps, choices.edge.value_or(0.15 / steps)},
           .outer = outer};
 }

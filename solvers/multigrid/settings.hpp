@@ -9,32 +9,37 @@
 
 namespace ql {
 
-// In each of these lists, the last method is for M itself and the others are for a normal matrix.
+// Each list begins with the methods for a normal matrix. Those for M itself follow, the default first.
 enum class SetupMethod { chebyshev, rational, lanczos, adaptive };
-enum class SmootherMethod { chebyshev, cg, minimal_residual };
+enum class SmootherMethod { chebyshev, cg, gauss_seidel, minimal_residual };
 enum class CoarseMethod { dense, cg, chebyshev, gcr };
 enum class OuterMethod { flexible_cg, block_cg, gcr };
 
 /// The methods as the options spell them.
 inline constexpr std::array<std::string_view, 4> setup_names{"chebyshev", "rational", "lanczos", "adaptive"};
-inline constexpr std::array<std::string_view, 3> smoother_names{"chebyshev", "cg", "mr"};
+inline constexpr std::array<std::string_view, 4> smoother_names{"chebyshev", "cg", "gauss-seidel", "mr"};
 inline constexpr std::array<std::string_view, 4> coarse_names{"dense", "cg", "chebyshev", "gcr"};
 inline constexpr std::array<std::string_view, 3> outer_names{"flexible-cg", "block-cg", "gcr"};
 
 constexpr Reach wilson_reach{1, false}, schur_normal_reach{4, true};
 constexpr int usual_wilson_vectors = 24, usual_normal_vectors = 32, max_multigrid_vectors = 128;
+constexpr int usual_wilson_steps = 8;
 /// With this many sources, the transfers and the coarse solve are limited by arithmetic rather than by memory.
 constexpr int multigrid_batch = 12;
+/// Where M itself is coarsened, the smoother takes most of the time, and more sources than this slow it down.
+constexpr int direct_multigrid_batch = 4;
 
 struct MultigridChoices {
   std::optional<Coord> block{};
-  std::optional<int> vectors{}, rounds{}, steps{}, coarse_modes{};
-  int levels = 2;
+  std::optional<int> vectors{}, rounds{}, steps{}, coarse_modes{}, levels{};
   std::optional<double> edge{}, coarse_tolerance{};
   std::optional<SetupMethod> setup{};
   std::optional<SmootherMethod> smoother{};
   std::optional<CoarseMethod> coarse{};
   std::optional<OuterMethod> outer{};
+
+  /// Whether any of the methods is one for a normal matrix.
+  bool need_normal_matrix() const;
 };
 
 struct BasisSettings {
@@ -53,6 +58,16 @@ struct CoarseSettings {
   int modes;
   /// The number of coarse grids, counting from this one down.
   int grids = 1;
+
+  // The rest is for GCR alone, and does not come from the options.
+  /// It stops after so many steps.
+  int most_steps = 200;
+  /// The precision of its hopping term.
+  Precision precision = Precision::f32;
+  /// How the operator has changed since it was coarsened.
+  MassShift shift{};
+  /// A further twisted mass on the coarsest grid.
+  double coarsest_twist = 0;
 
   bool operator==(const CoarseSettings&) const = default;
 };

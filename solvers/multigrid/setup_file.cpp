@@ -53,6 +53,15 @@ void write_setup(const std::string& path, Overwrite overwrite, const SetupOrigin
   writer.commit();
 }
 
+std::string stored_matrix(const std::string& path, Communicator& comm) {
+  return io::naming(path, [&] {
+    const std::unique_ptr<ParallelFile> file = comm.open(path, FileAccess::read);
+    std::string matrix;
+    comm.together([&] { matrix = setup_format.read_header(*file).words.text("matrix"); });
+    return matrix;
+  });
+}
+
 VectorSet read_setup(const std::string& path, const SetupOrigin& origin, Lattice& lattice,
                      const FieldShape& shape) {
   Communicator& comm = lattice.comm();

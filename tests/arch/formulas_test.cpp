@@ -6,7 +6,7 @@
 #include "lattice/blas/block_blas.hpp"
 #include "lattice/layout/application_spinors.hpp"
 #include "operators/wilson/wilson_operator.hpp"
-#include "solvers/multigrid/coarse_operator.hpp"
+#include "solvers/multigrid/galerkin.hpp"
 #include "solvers/multigrid/prolongator.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/forces.hpp"
@@ -144,7 +144,7 @@ TEST_CASE("eight different weights hold in the operator, its adjoint, the fused 
   WilsonOperator dirac(
       gauge,
       {.diagonal = 1, .hopping = weighted.kappa, .csw = {}, .boundary = periodic, .weights = weighted.weights});
-  CHECK_FALSE(dirac.coarsens_directly());
+  CHECK(dirac.multigrid_parts() == nullptr);
 
   const Array x = formula_spinor(1, dims);
   const Array y = formula_spinor(2, dims);
@@ -246,9 +246,7 @@ TEST_CASE("restriction, the coarse operator and prolongation give the projected 
                           imported(lattice, {.precision = Precision::f32, .sources = 3}, joined(vectors)),
                           Prolongator::Chirality::split);
   const auto dirac = clover_operator(lattice);
-  Workspace workspace(lattice);
-  const FineMatrix matrix{{*dirac, FullOperator{}}, false, workspace};
-  CoarseOperator coarse(prolongator, matrix, coarsened_reach(matrix));
+  CoarseOperator coarse = galerkin_of_dirac(prolongator, *dirac->multigrid_parts());
 
   const Array x = formula_spinor(4, dims);
   const Field fine = imported(lattice, prolongator.fine_shape(1), x);

@@ -70,7 +70,7 @@ TEST_CASE("three and four levels precondition as well as two, also after a chang
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "a rank has 1x1x1x1 sites on level 4",
                 host.solve(common + "mg_levels=5", b, {}, 2));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "has a normal matrix here",
-                host.solve("method=multigrid mg_levels=3 system=normal", b, {}, 2));
+                host.solve("method=multigrid mg_levels=3 system=normal mg_setup=chebyshev", b, {}, 2));
 }
 
 TEST_CASE("every set-up, smoother, coarse solver and outer method solves a domain wall", "[solvers]") {
@@ -109,8 +109,46 @@ TEST_CASE("multigrid solves every system, with either parity, form and dagger", 
         host.solve(std::string("method=multigrid mg_vectors=8 mg_block=2,2,4,4 ") + one.solver, b);
     CHECK(distance(host.apply(one.part, solution.x), b) <= 1e-10);
     if (usual == 0) usual = solution.iterations;
+    // Wilson-type quarks take two solves for a normal system.
     if (one.part < QL_NORMAL) CHECK(solution.iterations < 2 * usual);
+    if (ls == 1) CHECK(solution.iterations < 3 * usual);
   }
+}
+
+TEST_CASE("the levels follow from the size, and both smoothers serve M and its adjoint", "[solvers]") {
+  const Host host = thermal_host(clover);
+  const Array b = sources(1);
+  const std::string common = "method=multigrid mg_vectors=3 mg_block=1,1,1,2 ";
+  KeptSolver usual(host, common);
+  usual.solve(b);
+  CHECK(usual.logged("mg_smoother=gauss-seidel"));
+  CHECK(usual.logged("mg_levels=3"));
+  const Host rough = thermal_host("action=wilson kappa=0.17 mu=0.5");
+  KeptSolver for_rough_links(rough, "method=multigrid mg_vectors=2");
+  for_rough_links.solve(b);
+  CHECK(for_rough_links.logged("mg_smoother=mr"));
+  for (const auto& [options, part] : {std::pair("mg_smoother=mr", +QL_M),
+                                      {"mg_smoother=mr dagger=on", QL_M + QL_DAGGER},
+                                      {"precision=16 dagger=on", QL_M + QL_DAGGER}}) {
+    CAPTURE(options);
+    const Solution solution = host.solve(common + options, b);
+    CHECK(distance(host.apply(part, solution.x), b) <= 1e-10);
+    CHECK(solution.iterations < 1.5 * usual["iterations"]);
+  }
+}
+
+TEST_CASE("where multigrid stalls, a Krylov method finishes the solve", "[solvers]") {
+  const auto [action, unit, falls_back] =
+      GENERATE(table<std::string, bool, bool>({{"action=wilson mass=-1.3", false, false},
+                                               {"action=wilson mass=-2.5", false, true},
+                                               {"action=wilson mass=1e-5 boundary=1,1,1,1", true, false},
+                                               {"action=wilson mass=0.01 nu=0", false, false}}));
+  CAPTURE(action);
+  const Host host = unit ? Host(serial_lattice(dims), dims, unit_links(dims), action) : thermal_host(action);
+  const Array b = sources(1);
+  KeptSolver solver(host, "method=multigrid mg_vectors=8 mg_block=2,2,2,4");
+  CHECK(distance(host.apply(QL_M, solver.solve(b)), b) <= 1e-10);
+  if (falls_back) CHECK(solver.logged("going on without multigrid"));
 }
 
 TEST_CASE("a set-up outlives a new mass, is refreshed for nearby links, and is made again for others",
@@ -187,6 +225,27 @@ TEST_CASE("a saved set-up serves another back end, block and mass, and no other 
   links.back() *= 1 + 1e-6;
   ok(ql_gauge_import(writer.gauge.get(), nullptr, links.data()));
   REQUIRE_ERROR(QL_MISMATCH, "other links", read_with("method=multigrid"));
+}
+
+TEST_CASE("a saved set-up of an adjoint or of a normal matrix is read as what it is", "[solvers]") {
+  const auto [written, read, name] = GENERATE(table<std::string, std::string, std::string>(
+      {{"dagger=on", "dagger=on", "odd-asymmetric-dagger"},
+       {"system=normal", "system=normal", "odd-asymmetric"},
+       {"system=schur-normal mg_setup=chebyshev", "system=schur-normal", "odd-asymmetric-normal"}}));
+  CAPTURE(written);
+  const TemporaryFile file("");
+  const Host host = thermal_host(clover);
+  const Array b = host.local(sources(1), name.ends_with("normal") ? Sites::odd : Sites::all);
+  const std::string common = "method=multigrid mg_vectors=6 mg_block=2,2,4,4 ";
+  KeptSolver first(host, common + written);
+  ok(ql_solver_write_setup(first.get(), file.path()));
+  first.solve(b);
+  CHECK(contents_of(file.path()).find(fmt::format("matrix={}\n", name)) != std::string::npos);
+  KeptSolver second(host, common + read);
+  ok(ql_solver_read_setup(second.get(), file.path()));
+  second.solve(b);
+  CHECK_FALSE(second.logged("multigrid"));
+  CHECK(std::abs(second["iterations"] - first["iterations"]) <= 1);
 }
 
 TEST_CASE("multigrid refuses what it cannot do, and says why", "[solvers]") {

@@ -5,9 +5,8 @@
 #include "operators/wilson/wilson_operator.hpp"
 #include "solvers/eigen/vector_set.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
-#include "solvers/multigrid/coarse_transfer.hpp"
 #include "solvers/multigrid/coarsening.hpp"
-#include "solvers/multigrid/prolongator.hpp"
+#include "solvers/multigrid/galerkin.hpp"
 #include "tests/support/catch.hpp"
 
 namespace ql::test {
@@ -48,18 +47,26 @@ class CoarseBench {
         matrix(fine),
         prolongator(Aggregates(lattice, block), noise_like(lattice, fine.shape(Precision::f32, vectors), 1),
                     fine.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
-        coarse(prolongator, fine, coarsened_reach(fine)),
+        coarse(fine.squared ? galerkin_by_waves(prolongator, fine, coarsened_reach(fine))
+                            : galerkin_of_dirac(prolongator, *fine.root.dirac.multigrid_parts())),
         a(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 2))),
         b(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 3))) {
     CHECK(field_distance(restricted(prolonged(a)), a) < coarse_rounding);
     const Field given = noise_like(lattice, prolongator.fine_shape(vectors), 1);
     CHECK(field_distance(prolonged(restricted(given)), given) < coarse_rounding);
-    const Field recalled(lattice, prolongator.fine_shape(1));
-    const Field last(lattice, recalled.shape());
-    prolongator.recall(recalled, vectors - 1);
-    copy_sources(last, 0, given, vectors - 1, 1);
-    CHECK(field_distance(recalled, last) < coarse_rounding);
+    check_recalled(given);
     CHECK(field_distance(applied(a), galerkin(a)) < coarse_rounding);
+  }
+
+  /// The recalled vectors are those that Gram and Schmidt's method makes of the given ones.
+  void check_recalled(FieldView given) {
+    VectorSet expected(lattice, prolongator.fine_shape(1));
+    expected.resize(given.shape().sources);
+    for (int i = 0; i < expected.size(); ++i) copy_sources(expected[i], 0, given, i, 1);
+    expected.orthonormalise_all();
+    const Field recalled(lattice, expected.shape());
+    prolongator.recall(recalled, expected.size() - 1);
+    CHECK(field_distance(recalled, expected[expected.size() - 1]) < coarse_rounding);
   }
 
   Field restricted(FieldView fine) {
@@ -125,6 +132,13 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   };
   bench.check_hermitian(gamma5_applied(bench.a), gamma5_applied(bench.b));
 
+  // The Galerkin product also holds with unequal weights, a twisted mass and whole links.
+  WilsonParameters twisted = parameters;
+  twisted.twisted_mass = 0.2;
+  twisted.weights = anisotropy(0.7);
+  WilsonOperator other(formula_gauge(lattice), twisted, Compression::off);
+  const CoarseBench checked({{other, FullOperator{}}, false, workspace}, block, vectors);
+
   // The solver has only the old coarse operator, and the Galerkin product only the new fine one.
   const Identity built = dirac.identity();
   WilsonParameters other_csw = parameters;
@@ -135,13 +149,19 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   parameters.twisted_mass = 0.7;
   parameters.hopping = 0.5;
   dirac.set_parameters(parameters);
-  const MassShift shift = dirac.shift_since(built).value_or(MassShift{});
-  const auto solver = even_odd_solver(bench.coarse, shift, 1e-6);
-  CHECK(field_distance(bench.galerkin(bench.solved(*solver, bench.a)), bench.a) < coarse_rounding);
+  CoarseSettings settings{CoarseMethod::gcr, 1e-6, 0};
+  settings.shift = dirac.shift_since(built).value_or(MassShift{});
+  const Field solution = bench.solved(*even_odd_solver(bench.coarse, settings), bench.a);
+  CHECK(field_distance(bench.galerkin(solution), bench.a) < coarse_rounding);
+  CoarseSettings narrow = settings;
+  narrow.precision = Precision::i16;
+  constexpr double rounding_to_16_bits = 1e-4;
+  CHECK(field_distance(bench.solved(*even_odd_solver(bench.coarse, narrow), bench.a), solution) <
+        rounding_to_16_bits);
 
   // The same holds one grid further down.
   CoarseTransfer next(bench.prolongator);
-  CoarseOperator coarser(next, bench.coarse.map(), wilson_reach);
+  CoarseOperator coarser = galerkin_of_coarse(next, bench.coarse);
   const Field c(lattice, next.coarse_shape(coarse_sources));
   const Field image(lattice, c.shape());
   const Field galerkin(lattice, c.shape());
@@ -159,9 +179,10 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
 
   // With blocks of one site the next grid loses nothing, so a single step with its correction is exact.
   if (volume(next.aggregates().block()) > 1) return;
-  Coarsening below(next, bench.coarse.map(), wilson_reach);
-  below.make_solver(shift, {CoarseMethod::gcr, 1e-6, 0});
-  const auto one_step = even_odd_solver(bench.coarse, shift, 0.99, &below);
+  Coarsening below(next, std::move(coarser));
+  CoarseSettings loose = settings;
+  loose.tolerance = 0.99;
+  const auto one_step = even_odd_solver(bench.coarse, loose, below.correction(settings));
   CHECK(field_distance(bench.galerkin(bench.solved(*one_step, bench.a)), bench.a) < coarse_rounding);
 }
 

@@ -1,0 +1,80 @@
+// A plane wave in one row of every aggregate gives a sum over the offsets, each with a known phase. Using as
+// many waves as there are offsets separates the terms of that sum.
+#include <Eigen/LU>
+
+#include "lattice/field/batches.hpp"
+#include "lattice/geometry/phases.hpp"
+#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/galerkin.hpp"
+#include "solvers/multigrid/settings.hpp"
+
+namespace ql {
+namespace {
+
+/// exp(i q . x), for the wave vector q that goes with an offset.
+Complex wave(const Geometry& geometry, const Coord& offset, const Coord& x) {
+  double turns = 0;
+  for (int axis = 0; axis < axes; ++axis) {
+    // A third of a turn from one aggregate to the next keeps the waves furthest apart.
+    const int extent = geometry.global[axis];
+    turns += static_cast<double>(offset[axis] * std::max(1, (extent + 1) / 3) * x[axis] % extent) / extent;
+  }
+  return half_turns(2 * turns);
+}
+
+void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap matrix) {
+  Lattice& lattice = result.aggregates().lattice();
+  const Geometry& geometry = result.aggregates().geometry();
+  const int rows = result.rows();
+  const int columns = result.matrices().shape().sources;
+  const std::vector<Batch> batches = even_batches(columns, multigrid_batch);
+  const Field coarse(lattice, transfer.coarse_shape(batches.front().count));
+  const Field in(lattice, transfer.fine_shape(batches.front().count));
+  const Field out(lattice, in.shape());
+  for (const Batch batch : batches) {
+    lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", batch.first + 1,
+                  columns);
+    result.aggregates().for_each([&](const Coord& aggregate, int index) {
+      Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(rows, batch.count);
+      for (int j = 0, column = batch.first; j < batch.count; ++j, ++column)
+        waves(column % rows, j) = wave(geometry, result.offsets()[column / rows], aggregate + geometry.origin);
+      write_columns(coarse, index, 0, waves);
+    });
+    transfer.prolong(in, coarse, Result::overwritten);
+    matrix(out, in, {});
+    transfer.restrict_to_coarse(coarse, out);
+    copy_sources(result.matrices(), batch.first, coarse, 0, batch.count);
+  }
+}
+
+void separate_offsets(const CoarseOperator& result) {
+  const Geometry& geometry = result.aggregates().geometry();
+  const std::vector<Coord>& offsets = result.offsets();
+  const int rows = result.rows();
+  const auto directions = static_cast<int>(offsets.size());
+  Eigen::MatrixXcd phases(directions, directions);
+  for (int direction = 0; direction < directions; ++direction)
+    for (int k = 0; k < directions; ++k) phases(direction, k) = wave(geometry, offsets[k], offsets[direction]);
+  const Eigen::MatrixXcd inverse = phases.inverse();
+  result.aggregates().for_each([&](const Coord& aggregate, int index) {
+    // This matrix gets a column for each offset.
+    Eigen::MatrixXcd sums = read_columns(result.matrices(), index, rows, 0, directions * rows);
+    sums.resize(rows * rows, directions);
+    for (int k = 0; k < directions; ++k)
+      sums.col(k) *= std::conj(wave(geometry, offsets[k], aggregate + geometry.origin));
+    sums = sums * inverse;
+    sums.resize(rows, directions * rows);
+    write_columns(result.matrices(), index, 0, sums);
+  });
+}
+
+}  // namespace
+
+CoarseOperator galerkin_by_waves(Transfer& transfer, LinearMap matrix, Reach reach) {
+  CoarseOperator result(transfer, reach);
+  apply_to_waves(result, transfer, matrix);
+  separate_offsets(result);
+  return result;
+}
+
+}  // namespace ql
