@@ -20,10 +20,18 @@ void FusedBlas::admit(FieldView field) {
 FusedBlas& FusedBlas::set(FieldSpan out, std::span<const Term> terms) {
   static_assert(std::is_nothrow_move_constructible_v<Complexes>);
   admit(out);
-  ensure(terms.size() <= abi::max_terms, "an update has few terms");
   abi::Update update{.out = out.data(), .terms = 0, .term = {}};
   for (const Term& term : terms) {
     admit(term.field);
+    if (update.terms == abi::max_terms) {
+      // A further update adds the remaining terms.
+      const Complexes& ones = coefficients_.emplace_back(1.0, out.shape().sources);
+      updates_.push_back(update);
+      update.term[0] = {out.data(), reinterpret_cast<const double*>(&ones[0]), false};
+      update.terms = 1;
+    }
+    ensure(term.field.data() != out.data() || &term - terms.data() < abi::max_terms,
+           "a long update reads its own output only at first");
     if (term.on_device != nullptr) {
       update.term[update.terms++] = {term.field.data(), term.on_device, true};
       continue;

@@ -37,8 +37,9 @@ class FusedBlas {
   FusedBlas(const FusedBlas&) = delete;
   FusedBlas& operator=(const FusedBlas&) = delete;
 
-  /// Appends the update out = the sum of up to abi::max_terms terms, which see the results of all earlier
-  /// updates. A term's field is not read for a source whose coefficient is zero.
+  /// Appends the update out = the sum of the terms, which see the results of all earlier
+  /// updates. Only the first abi::max_terms of them may be `out`. A term's field is not read for a source whose
+  /// coefficient is zero.
   FusedBlas& set(FieldSpan out, std::span<const Term> terms);
   FusedBlas& set(FieldSpan out, std::initializer_list<Term> terms) { return set(out, std::span(terms)); }
   /// Appends the inner product left^dagger right, which is taken after all updates.

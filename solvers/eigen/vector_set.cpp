@@ -25,11 +25,9 @@ Eigen::VectorXcd VectorSet::overlaps(FieldView v, int count) const {
 }
 
 void VectorSet::add_terms(FusedBlas& blas, FieldSpan v, const Eigen::VectorXcd& weights, int first) const {
-  const auto count = static_cast<int>(weights.size());
-  for (int i = 0; i < count; i += 2) {
-    const int j = std::min(i + 1, count - 1);
-    blas.set(v, {{1.0, v}, {weights[i], vectors_[first + i]}, {j > i ? weights[j] : 0, vectors_[first + j]}});
-  }
+  std::vector<FusedBlas::Term> terms{{1.0, v}};
+  for (int i = 0; i < weights.size(); ++i) terms.emplace_back(weights[i], vectors_[first + i]);
+  blas.set(v, terms);
 }
 
 void VectorSet::add_to(FieldSpan v, const Eigen::VectorXcd& weights) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+#include <vector>
 
 namespace ql {
 
@@ -37,14 +39,18 @@ void Descent::step(FieldView z) {
   // The earlier directions are conjugate to each other and orthogonal to r, so the step needs no further sums.
   pending_.clear();
   next.square = sums.real(0);
-  FieldView p = z;
-  if (rule_.kept > 0 && known_ == 0) pending_.set(next.p, {{1.0, z}});
-  for (int k = 1; k <= known_; ++k, p = next.p) {
+  std::vector<FusedBlas::Term> of_p{{1.0, z}};
+  std::vector<FusedBlas::Term> of_w{{1.0, next.w}};
+  for (int k = 1; k <= known_; ++k) {
     const Direction& old = directions_[k];
     const Complexes along = over_squares(sums[1 + k], old.square);
     for (int i = 0; i < sources; ++i) next.square[i] -= std::norm(along[i]) * old.square[i];
-    pending_.set(next.p, {{1.0, p}, {-along, old.p}}).set(next.w, {{1.0, next.w}, {-along, old.w}});
+    of_p.emplace_back(-along, old.p);
+    of_w.emplace_back(-along, old.w);
   }
+  if (rule_.kept > 0) pending_.set(next.p, of_p);
+  if (known_ > 0) pending_.set(next.w, of_w);
+  const FieldView p = rule_.kept > 0 ? FieldView(next.p) : z;
   // If less than this share of its square is left, a direction is mostly rounding error.
   constexpr double least_share = 1e-6;
   for (int i = 0; i < sources; ++i)
@@ -81,7 +87,9 @@ void Descent::solve(double tolerance, int most_steps, Preconditioner* preconditi
   for (int steps = 0; steps < most_steps && (squares > goals).max(); ++steps) {
     if (z) preconditioner->apply(*z, r_);
     step(z ? FieldView(*z) : r_);
-    squares = settle();
+    const Reals earlier = std::exchange(squares, settle());
+    // A step that has left the residual as it was would only be repeated.
+    if ((squares == earlier || squares <= goals).min()) return;
   }
 }
 
