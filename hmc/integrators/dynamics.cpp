@@ -12,6 +12,9 @@ Dynamics::Dynamics(Action& action, TrajectorySettings settings)
       saved_links_(momenta_.lattice(), momenta_.shape()) {}
 
 double Dynamics::refresh(TrajectoryNoise& noise) {
+  // In each step the three integrators take the force on one, two and three new gauge fields.
+  if (Sea* const sea = action_.sea())
+    sea->begin_trajectory(1 + settings_.steps.front() * (1 + static_cast<int>(settings_.integrator)));
   // The traceless anti-Hermitian part of a Gaussian matrix has a unit Gaussian coefficient for each generator.
   noise.fill(force_);
   std::vector<PathSum> each(axes);

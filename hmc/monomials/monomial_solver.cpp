@@ -15,18 +15,21 @@ SolverSettings MonomialSolver::settings_for(const LinearOperator& matrix, System
   settings.dagger = matrix.dagger;
   settings.tolerance = purpose == For::action ? solves_.tolerance : solves_.force_tolerance;
   settings.max_iterations = solves_.max_iterations;
+  settings.gauge_fields = sea_.gauge_fields();
   return settings;
 }
 
-void MonomialSolver::solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose) {
-  const System system = matrix.sites() == Sites::all ? System::full : System::schur;
-  sea_.account(sea_.solver().solve(matrix.dirac, settings_for(matrix, system, purpose), x, b));
+void MonomialSolver::solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose, int waiting) {
+  SolverSettings settings =
+      settings_for(matrix, matrix.sites() == Sites::all ? System::full : System::schur, purpose);
+  settings.sources_waiting = waiting;
+  sea_.account(sea_.solver().solve(matrix.dirac, settings, x, b));
 }
 
 void MonomialSolver::solve_square(const LinearOperator& matrix, FieldSpan x, FieldSpan y, FieldView b,
                                   For purpose) {
   if (matrix.dirac.default_method() == Method::bicgstab) {
-    solve(matrix.adjoint(), y, b, purpose);
+    solve(matrix.adjoint(), y, b, purpose, 1);
     solve(matrix, x, y, purpose);
     return;
   }

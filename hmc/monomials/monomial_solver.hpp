@@ -23,8 +23,8 @@ class MonomialSolver {
   MonomialSolver(Sea& sea, const MonomialSolves& solves) : sea_(sea), solves_(solves) {}
 
   enum class For { action, force };
-  /// x = A^-1 b
-  void solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose);
+  /// x = A^-1 b. `waiting` counts the solves for these quarks that will follow on the same links.
+  void solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose, int waiting = 0);
   /// x = (A^dagger A)^-1 b, and y = A x.
   void solve_square(const LinearOperator& matrix, FieldSpan x, FieldSpan y, FieldView b, For purpose);
   /// (A^dagger A + shift)^-1 b for each shift.

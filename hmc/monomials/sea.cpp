@@ -15,7 +15,7 @@ DiracOperator& Sea::operator_for(const Quarks& quarks) {
 void Sea::account(const SolveReport& report) {
   report.require_converged();
   spent_.iterations += report.iterations;
-  spent_.seconds += report.seconds;
+  spent_.seconds += report.seconds + report.setup_seconds;
 }
 
 }  // namespace ql

@@ -1,5 +1,5 @@
 // What the monomials of an action share: the quarks' links with all that is derived from them, and the
-// workspace of the solvers.
+// solver, with its workspace and its multigrid set-up.
 #pragma once
 
 #include <map>
@@ -20,6 +20,14 @@ class Sea {
   /// the same operator. Operators of one action share their packed links and their clover field.
   DiracOperator& operator_for(const Quarks& quarks);
 
+  /// Drops any multigrid set-up, so that a trajectory does not depend on the ones before it. The quarks' forces
+  /// will be needed on at least so many gauge fields.
+  void begin_trajectory(int gauge_fields) {
+    solver_.forget_multigrid();
+    gauge_fields_ = gauge_fields;
+  }
+  int gauge_fields() const { return gauge_fields_; }
+
   Solver& solver() { return solver_; }
   Workspace::Loan borrow(const FieldShape& shape) { return solver_.workspace().borrow(shape); }
 
@@ -38,6 +46,7 @@ class Sea {
   std::map<const FermionAction*, std::map<std::string, std::unique_ptr<DiracOperator>>> operators_;
   Solver solver_;
   Spent spent_;
+  int gauge_fields_ = 1;
 };
 
 }  // namespace ql
