@@ -65,12 +65,20 @@ def twisted(generate: Generate) -> Findings:
 
 
 def transformation(generate: Generate) -> Findings:
-    words = "--lattice 6x6x6x6 --beta 5.9 --steps 8 --flow-time 1 --flow-step 0.1 --updates 2000"
-    runs = {algorithm: generate(algorithm, f"{words} --algorithm {algorithm}") for algorithm in ("hmc", "fthmc")}
+    words = "--lattice 6x6x6x6 --threads 1 --beta 5.9 --steps 8 --flow-time 1 --flow-step 0.1"
+    runs = {
+        algorithm: generate(algorithm, f"{words} --algorithm {algorithm} --updates {updates}")
+        for algorithm, updates in (("hmc", 16000), ("fthmc", 8000))
+    }
     for algorithm, run in runs.items():
         energy = run["flowed_energy"]
+        cost = 2 * energy.tau * run["seconds"].mean
         text, holds = exactness(run)
-        yield f"{algorithm}: tau of the flowed energy {energy.tau:.1f} +- {energy.tau_error:.1f}; {text}", holds
+        yield (
+            f"{algorithm}: tau of the flowed energy {energy.tau:.1f} +- {energy.tau_error:.1f}, "
+            f"or {cost:.2f} s for an independent value; {text}",
+            holds,
+        )
     for name in ("plaquette", "flowed_energy"):
         yield agreement(f"{name}, fthmc against hmc", runs["fthmc"][name], runs["hmc"][name])
 
