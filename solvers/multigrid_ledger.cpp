@@ -53,14 +53,15 @@ MultigridLedger::Record& MultigridLedger::record_of(const Task& task) {
   return records_[key];
 }
 
-double MultigridLedger::par(const Task& task) {
-  double per_decade = record_of(task).multigrid;
+double MultigridLedger::usual_par(const Task& task) {
+  const double cycle = cycle_effort(usual_block(task.problem.x.lattice()), usual_wilson_steps);
   // The second of the two solves for a normal system must go further than the first.
-  if (per_decade == 0)
-    per_decade = usual_cycles_per_decade *
-                 cycle_effort(usual_block(task.problem.x.lattice()), usual_wilson_steps) *
-                 (task.problem.shift ? 2.4 : 1);
-  return least_gain * per_decade * task.decades;
+  return least_gain * usual_cycles_per_decade * cycle * (task.problem.shift ? 2.4 : 1) * task.decades;
+}
+
+double MultigridLedger::par(const Task& task) {
+  const double measured = record_of(task).multigrid;
+  return measured > 0 ? least_gain * measured * task.decades : usual_par(task);
 }
 
 double MultigridLedger::price(const Task& task, Preparation& preparation) {
@@ -81,9 +82,9 @@ double MultigridLedger::price(const Task& task, Preparation& preparation) {
 
 MultigridLedger::Advice MultigridLedger::advise(const Task& task, Preparation& preparation) {
   // Heavy quarks are recognised first, so that they do not pay for a look at new links.
-  if (const Record& known = record_of(task); task.decades == 0 || known.multigrid == HUGE_VAL ||
-                                             (known.krylov > 0 && known.krylov * task.decades <= par(task)))
-    return {};
+  const double krylov = record_of(task).krylov * task.decades;
+  if (task.decades == 0 || (krylov > 0 && krylov <= std::min(par(task), usual_par(task)))) return {};
+  // Unrelated links clear the records, so one hard gauge field does not rule out multigrid for the next.
   const double shared =
       price(task, preparation) / (task.problem.x.shape().sources + task.settings.sources_waiting);
   return {par(task) + least_gain * shared, record_of(task).krylov * task.decades};
@@ -99,7 +100,11 @@ void MultigridLedger::note_krylov(const Task& task, double effort) {
 
 void MultigridLedger::note_multigrid(const Task& task, double effort) {
   credit_ = 0;
-  if (task.decades >= least_decades || effort == HUGE_VAL) record_of(task).multigrid = effort / task.decades;
+  if (effort == HUGE_VAL) {
+    record_of(task).multigrid = effort;
+  } else if (task.decades >= least_decades) {
+    record_of(task).multigrid = effort / task.decades;
+  }
 }
 
 }  // namespace ql

@@ -40,8 +40,8 @@ class MultigridLedger {
   };
   Advice advise(const Task& task, Preparation& preparation);
 
-  /// These note the effort that a method has needed for each source. If the Krylov method has yielded, that is
-  /// the break-even effort, which it would have exceeded.
+  /// These note the effort that a method has needed for each source. If the Krylov method has yielded, that
+  /// includes the break-even effort, which it would have exceeded. If multigrid has stalled, it is infinite.
   void note_krylov(const Task& task, double effort);
   void note_multigrid(const Task& task, double effort);
 
@@ -53,6 +53,8 @@ class MultigridLedger {
   Record& record_of(const Task& task);
   /// The effort for each source above which a Krylov method loses to a multigrid that is at hand.
   double par(const Task& task);
+  /// The same, before any solve has shown what multigrid costs.
+  static double usual_par(const Task& task);
   /// The price of preparing multigrid for the present links.
   double price(const Task& task, Preparation& preparation);
 

@@ -318,8 +318,7 @@ void Solver::approach(const Problem& problem, SolverSettings settings, const Rea
   if (expected > break_even) {
     log(LogLevel::info,
         "choosing multigrid: a Krylov method would take about {:.0f} iterations for each of {} sources, and "
-        "multigrid "
-        "pays above {:.0f}",
+        "multigrid pays above {:.0f}",
         expected, sources, break_even);
   } else {
     const double earlier = state.effort;

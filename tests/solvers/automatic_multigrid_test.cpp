@@ -65,6 +65,24 @@ TEST_CASE("sources that come one by one earn a set-up, which follows nearby link
   CHECK_FALSE(solver.logged("multigrid"));
 }
 
+TEST_CASE("multigrid that has stalled is not tried again until the links are others", "[solvers]") {
+  const Host host = thermal_host();
+  const auto roughen = [&] { ok(ql_gauge_heatbath(host.gauge.get(), "beta=5.5 updates=10")); };
+  roughen();
+  ok(ql_operator_set(host.op.get(), "mu", 0.01));
+  ok(ql_operator_set(host.op.get(), "kappa", 0.2));
+  constexpr int count = 4;
+  const Array b = formula_spinor(2, dims, count);
+  KeptSolver solver(host, "");
+  CHECK(distance(host.apply(QL_M, solver.solve(b, count), count), b) <= 1e-10);
+  CHECK(solver.logged("going on without multigrid"));
+  solver.solve(b, count);
+  CHECK_FALSE(solver.logged("multigrid"));
+  roughen();
+  solver.solve(b, count);
+  CHECK(solver.logged("setting up"));
+}
+
 TEST_CASE("multigrid is not chosen against reproducible=on or precision=64", "[solvers]") {
   const auto [lattice, options] =
       GENERATE(table<std::string, std::string>({{"reproducible=on", ""}, {"", "precision=64"}}));
