@@ -41,7 +41,7 @@ struct FillRandom {
   enum class Kind {
     gaussian,  ///< With weight exp(-|z|^2).
     phase,     ///< Uniform on the unit circle.
-    square,    ///< Both parts uniform between -1 and 1.
+    square,    ///< Uniform in the square with the corners +-1 +- i.
   };
   void* field;
   int sources;
