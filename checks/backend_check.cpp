@@ -167,10 +167,12 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
                      "smearing and linear algebra");
     case KernelFamily::forces:
       return compare(backend, trial.forces(), reference.forces(), Precision::f64, "forces");
-    case KernelFamily::matrices:
+    case KernelFamily::matrices: {
+      const Results expected = reference.matrices(Precision::f32);
       for (const Precision precision : {Precision::f32, Precision::i16})
-        compare(backend, trial.matrices(precision), reference.matrices(Precision::f32), precision, "multigrid");
+        compare(backend, trial.matrices(precision), expected, precision, "multigrid");
       return;
+    }
     default:
       for (const FermionAction* action : fermion_actions())
         if (action->kernels == family && !action->examples.trial.empty())

@@ -39,7 +39,7 @@ class Descent {
   /// step could do.
   void realign();
   /// Makes later directions conjugate to one more earlier direction, up to `most` of them.
-  void keep_more(int most) { rule_.kept = std::min(rule_.kept + 1, std::max(most, rule_.kept)); }
+  void keep_more(int most) { rule_.kept = std::min(rule_.kept + 1, most); }
   /// Drops the earlier directions.
   void forget() { known_ = 0; }
 
