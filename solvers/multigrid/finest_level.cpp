@@ -33,16 +33,6 @@ Level::Parts normal_level(const FineMatrix& matrix, Correction& coarse, const Sm
           .correct = [&coarse](FieldSpan x, FieldView r, Result result) { coarse.apply(x, r, result); }};
 }
 
-/// Improves u as a solution of the asymmetric Schur system. Overwrites b.
-void smooth_schur(const FineMatrix& matrix, const SmootherSettings& smoother, FieldSpan u, FieldSpan b) {
-  const LinearOperator& schur = matrix.root;
-  if (smoother.method == SmootherMethod::minimal_residual)
-    return minimal_residual(matrix, smoother.steps, u, b, matrix.workspace);
-  schur.dirac.even_odd().diagonal_inverse(b, b, schur.dagger);
-  for (int step = 0; step < smoother.steps; ++step) schur.dirac.multigrid_parts()->relax(u, b, schur.dagger);
-  schur.count(u, smoother.steps);
-}
-
 Level::Parts schur_level(const FineMatrix& matrix, Correction& coarse, const SmootherSettings& smoother,
                          Precision precision) {
   return {.order = Level::Order::correct_then_smooth,
@@ -86,6 +76,15 @@ class SymmetricLevel final : public Preconditioner {
 };
 
 }  // namespace
+
+void smooth_schur(const FineMatrix& matrix, const SmootherSettings& smoother, FieldSpan u, FieldSpan b) {
+  const LinearOperator& schur = matrix.root;
+  if (smoother.method == SmootherMethod::minimal_residual)
+    return minimal_residual(matrix, smoother.steps, u, b, matrix.workspace);
+  schur.dirac.even_odd().diagonal_inverse(b, b, schur.dagger);
+  for (int step = 0; step < smoother.steps; ++step) schur.dirac.multigrid_parts()->relax(u, b, schur.dagger);
+  schur.count(u, smoother.steps);
+}
 
 std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoarsening& first,
                                              const MultigridSettings& settings, Precision precision) {

@@ -121,7 +121,7 @@ void Multigrid::prepare(const FineMatrix& matrix, const MultigridChoices& choice
     VectorSet all = vectors(lattice, settings.basis.vectors);
     std::unique_ptr<FirstCoarsening> level = std::move(level_);
     enter_gauge(all, gauge);
-    refresh_vectors(all, for_vectors(matrix));
+    refresh_vectors(all, for_vectors(matrix), settings.smoother);
     level->renew(matrix, all);
     adopt(std::move(level), matrix, settings);
   }

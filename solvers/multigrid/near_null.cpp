@@ -13,7 +13,7 @@
 namespace ql {
 namespace {
 
-constexpr int sweeps_on_noise = 14, sweeps_to_refresh = 6;
+constexpr int steps_on_noise = 14, steps_to_refresh = 6;
 
 /// Calls work(out, in) on up to `most` vectors at a time, and replaces them by the results.
 void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, int most, std::string_view stage,
@@ -95,8 +95,10 @@ void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod me
   }
 }
 
-/// Replaces each vector by what is left of it after some sweeps for A v = 0, starting from that vector.
-void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, int sweeps) {
+/// Replaces each vector by what is left of it after some steps of the smoother for A v = 0, starting from that
+/// vector.
+void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, SmootherSettings smoother, int steps) {
+  smoother.steps = steps;
   // This share of the vector acts as a source. It keeps the result from vanishing where the quarks are heavy.
   constexpr double kept = 1e-4;
   const Precision precision = fastest_for(matrix);
@@ -105,8 +107,7 @@ void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, int sweeps) {
                      [&](FieldSpan v, FieldSpan source) {
                        const Complexes scale = as_complex(1.0 / std::sqrt(norm2(source)));
                        FusedBlas().set(v, {{scale, source}}).set(source, {{kept, v}}).run();
-                       for (int sweep = 0; sweep < sweeps; ++sweep)
-                         matrix.root.dirac.multigrid_parts()->relax(v, source, Dagger::no);
+                       smooth_schur(matrix, smoother, v, source);
                      },
                      {});
   });
@@ -128,7 +129,8 @@ void adapt_vectors(VectorSet& vectors, FirstCoarsening& coarsening, const FineMa
   }
 }
 
-VectorSet first_vectors(const FineMatrix& matrix, const BasisSettings& basis) {
+VectorSet first_vectors(const FineMatrix& matrix, const MultigridSettings& settings) {
+  const BasisSettings& basis = settings.basis;
   Lattice& lattice = matrix.root.dirac.lattice();
   const FieldShape shape = matrix.shape(Precision::f32);
   if (basis.method == SetupMethod::lanczos)
@@ -142,7 +144,7 @@ VectorSet first_vectors(const FineMatrix& matrix, const BasisSettings& basis) {
   if (matrix.squared) {
     filter_vectors(vectors, matrix, basis.method, basis.rounds);
   } else {
-    relax_vectors(vectors, matrix, sweeps_on_noise);
+    relax_vectors(vectors, matrix, settings.smoother, steps_on_noise);
   }
   return vectors;
 }
@@ -150,15 +152,15 @@ VectorSet first_vectors(const FineMatrix& matrix, const BasisSettings& basis) {
 }  // namespace
 
 std::unique_ptr<FirstCoarsening> new_coarsening(const FineMatrix& matrix, const MultigridSettings& settings) {
-  VectorSet vectors = first_vectors(matrix, settings.basis);
+  VectorSet vectors = first_vectors(matrix, settings);
   auto coarsening = std::make_unique<FirstCoarsening>(matrix, vectors, settings.basis.block);
   if (!matrix.squared) adapt_vectors(vectors, *coarsening, matrix, settings);
   return coarsening;
 }
 
-void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix) {
+void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix, const SmootherSettings& smoother) {
   if (matrix.squared) return filter_vectors(vectors, matrix, SetupMethod::chebyshev, 2);
-  relax_vectors(vectors, matrix, sweeps_to_refresh);
+  relax_vectors(vectors, matrix, smoother, steps_to_refresh);
 }
 
 double roughness(const VectorSet& vectors, const FineMatrix& matrix) {

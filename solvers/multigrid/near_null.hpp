@@ -13,7 +13,7 @@ namespace ql {
 std::unique_ptr<FirstCoarsening> new_coarsening(const FineMatrix& matrix, const MultigridSettings& settings);
 
 /// Adapts vectors that were made for a nearby matrix, at a fraction of the cost of making new ones.
-void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix);
+void refresh_vectors(VectorSet& vectors, const FineMatrix& matrix, const SmootherSettings& smoother);
 
 /// The mean of |A v|^2 / |v|^2 over the vectors, divided by the same quotient for noise. The matrix is A
 /// itself, or the normal matrix A^dagger A.

@@ -151,6 +151,13 @@ TEST_CASE("where multigrid stalls, a Krylov method finishes the solve", "[solver
   if (falls_back) CHECK(solver.logged("going on without multigrid"));
 }
 
+TEST_CASE("a set-up does not overflow where the hopping term far outweighs the diagonal", "[solvers]") {
+  const Host host = thermal_host("action=wilson kappa=3");
+  std::feclearexcept(FE_ALL_EXCEPT);
+  CHECK(ql_solver_setup(host.solver("method=multigrid mg_vectors=4 mg_block=2,2,4,4").get()) == QL_OK);
+  CHECK(std::fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) == 0);
+}
+
 TEST_CASE("a set-up outlives a new mass, is refreshed for nearby links, and is made again for others",
           "[solvers]") {
   const auto [action, ls, key, value] = GENERATE(
