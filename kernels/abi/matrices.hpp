@@ -32,6 +32,8 @@ struct Transfer {
   /// The lanes of one aggregate after another, as indices into `aggregates`, and where each aggregate starts.
   const std::int32_t *members, *first_members;
   int sources, basis_vectors, chiralities, pieces, piece_size;
+  /// The basis vectors that take part. Prolongation may leave out those whose weights are zero.
+  int first_used, used;
   bool adds;  ///< Whether prolongation adds to the field's old value.
   /// Whether source j has weights only on the basis vectors up to j. The field may then be the basis itself.
   bool triangular;

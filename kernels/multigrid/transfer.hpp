@@ -12,7 +12,7 @@ inline QL_INLINE std::int64_t weight_count(const abi::Transfer& args) {
   return std::int64_t{args.chiralities} * args.basis_vectors * args.sources;
 }
 
-/// The matrices for one piece of one vector. They cover all sources and all basis vectors.
+/// The matrices for one piece of one vector. They cover all sources, and the basis vectors that are used.
 template <class C>
 struct TransferPiece {
   using Real = typename C::Real;
@@ -22,11 +22,13 @@ struct TransferPiece {
     const std::int64_t start = std::int64_t{args.vectors[step]} * size;
     if (args.field != nullptr)
       field = strided<C>(args.field, start * args.sources + piece * args.piece_size, size, 1);
-    basis = strided<C>(args.basis, start * args.basis_vectors + piece * args.piece_size, size, 1);
+    basis = strided<C>(args.basis, start * args.basis_vectors + piece * args.piece_size, size, 1)
+                .from(args.first_used, 0);
     weights =
         strided<C>(args.weights,
                    bundle * weight_count(args) + piece % args.chiralities * args.basis_vectors * args.sources,
-                   args.sources, 1);
+                   args.sources, 1)
+            .from(args.first_used, 0);
   }
 
   Strided<Real> field{};      ///< [source][number]
@@ -44,7 +46,7 @@ inline QL_INLINE Strided<const Real> transposed(const Strided<Real>& matrix) {
 template <class C, class ProductOf>
 inline QL_INLINE void for_each_piece(const abi::Transfer& args, std::int64_t bundle,
                                      const ProductOf& product_of) {
-  const int rows = args.basis_vectors + args.sources;
+  const int rows = args.used + args.sources;
   for (std::int64_t step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step)
     for (int piece = 0; piece < args.pieces; ++piece) {
       const TransferPiece<C> next(args, bundle, step + (piece + 1) / args.pieces, (piece + 1) % args.pieces);
@@ -114,8 +116,9 @@ void prolong(const abi::Transfer& args, abi::Range bundles) {
       if (args.aggregates[member] >= 0)
         for_each_weight<C>(args, member, [](float& weight, float number) QL_LAMBDA { weight = number; });
     for_each_piece<C>(args, bundle, [&](const TransferPiece<C>& at) QL_LAMBDA {
-      return LaneProduct<C, Left::plain>{at.field,        transposed(at.weights), at.basis,  args.sources,
-                                         args.piece_size, args.basis_vectors,     args.adds, args.triangular};
+      return LaneProduct<C, Left::plain>{at.field,     transposed(at.weights), at.basis,
+                                         args.sources, args.piece_size,        args.used,
+                                         args.adds,    args.triangular};
     });
   }
 }

@@ -22,28 +22,42 @@ Complex wave(const Geometry& geometry, const Coord& offset, const Coord& x) {
   return half_turns(2 * turns);
 }
 
+/// Sets the sources of a coarse field to the waves from `first` on, in one row.
+void fill_waves(FieldSpan coarse, const CoarseOperator& result, int row, int first) {
+  const Geometry& geometry = result.aggregates().geometry();
+  const int count = coarse.shape().sources;
+  result.aggregates().for_each([&](const Coord& aggregate, int index) {
+    Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(result.rows(), count);
+    for (int j = 0; j < count && first + j < std::ssize(result.offsets()); ++j)
+      waves(row, j) = wave(geometry, result.offsets()[first + j], aggregate + geometry.origin);
+    write_columns(coarse, index, 0, waves);
+  });
+}
+
 void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap matrix) {
   Lattice& lattice = result.aggregates().lattice();
-  const Geometry& geometry = result.aggregates().geometry();
   const int rows = result.rows();
-  const int columns = result.matrices().shape().sources;
-  const std::vector<Batch> batches = even_batches(columns, multigrid_batch);
-  const Field coarse(lattice, transfer.coarse_shape(batches.front().count));
-  const Field in(lattice, transfer.fine_shape(batches.front().count));
+  const std::vector<Batch> batches = even_batches(static_cast<int>(result.offsets().size()), multigrid_batch);
+  const Field images(lattice, transfer.fine_shape(batches.front().count));
+  const Field restricted(lattice, transfer.coarse_shape(images.shape().sources));
+  // Only the restriction gains from a batch if the matrix does not, since a wave needs just one column of P.
+  const int at_once = FineMatrix::is_faster_by_source(images.shape()) ? 1 : images.shape().sources;
+  const Field waves(lattice, transfer.coarse_shape(at_once));
+  const Field in(lattice, transfer.fine_shape(at_once));
   const Field out(lattice, in.shape());
-  for (const Batch batch : batches) {
-    lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", batch.first + 1,
-                  columns);
-    result.aggregates().for_each([&](const Coord& aggregate, int index) {
-      Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(rows, batch.count);
-      for (int j = 0, column = batch.first; j < batch.count; ++j, ++column)
-        waves(column % rows, j) = wave(geometry, result.offsets()[column / rows], aggregate + geometry.origin);
-      write_columns(coarse, index, 0, waves);
-    });
-    transfer.prolong(in, coarse, Result::overwritten);
-    matrix(out, in, {});
-    transfer.restrict_to_coarse(coarse, out);
-    copy_sources(result.matrices(), batch.first, coarse, 0, batch.count);
+  for (int row = 0; row < rows; ++row) {
+    lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", row + 1, rows);
+    for (const Batch batch : batches) {
+      for (int j = 0; j < batch.count; j += at_once) {
+        fill_waves(waves, result, row, batch.first + j);
+        transfer.prolong_row(in, waves, row);
+        matrix(out, in, {});
+        copy_sources(images, j, out, 0, at_once);
+      }
+      transfer.restrict_to_coarse(restricted, images);
+      for (int j = 0; j < batch.count; ++j)
+        copy_sources(result.matrices(), (batch.first + j) * rows + row, restricted, j, 1);
+    }
   }
 }
 

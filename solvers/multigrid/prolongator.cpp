@@ -100,6 +100,8 @@ abi::Transfer Prolongator::arguments(Sites parity, FieldView coarse) {
           .chiralities = chiralities_,
           .pieces = chiralities_ * basis_.shape().ls,
           .piece_size = basis_.shape().components / chiralities_,
+          .first_used = 0,
+          .used = vectors(),
           .adds = false,
           .triangular = false};
 }
@@ -137,6 +139,15 @@ void Prolongator::prolong(FieldSpan fine, FieldView coarse, Result result) {
     args.adds = result == Result::added;
     // The basis itself is only ever multiplied by the inverse of a Cholesky factor.
     args.triangular = fine.data() == basis_.data();
+    for_each_share(parity, [&](Range bundles) { kernels().prolong(args, bundles); });
+  }
+}
+
+void Prolongator::prolong_row(FieldSpan fine, FieldView coarse, int row) {
+  for (const Sites parity : parities_in(fine)) {
+    abi::Transfer args = arguments(fine, parity, coarse);
+    args.first_used = row % vectors();
+    args.used = 1;
     for_each_share(parity, [&](Range bundles) { kernels().prolong(args, bundles); });
   }
 }

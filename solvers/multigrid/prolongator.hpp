@@ -30,6 +30,7 @@ class Prolongator final : public Transfer {
   FieldShape fine_shape(int sources) const override { return basis_.shape().with_sources(sources); }
   void restrict_to_coarse(FieldSpan coarse, FieldView fine) override;
   void prolong(FieldSpan fine, FieldView coarse, Result result) override;
+  void prolong_row(FieldSpan fine, FieldView coarse, int row) override;
   FieldView coarse_vectors() const override { return given_; }
 
   /// Calls `fill` to write other vectors in place of the present ones. After an error the prolongator is of no

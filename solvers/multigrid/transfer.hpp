@@ -21,6 +21,10 @@ class Transfer {
   virtual void restrict_to_coarse(FieldSpan coarse, FieldView fine) = 0;
   /// Sets `fine` to P coarse, or adds that to it.
   virtual void prolong(FieldSpan fine, FieldView coarse, Result result) = 0;
+  /// Sets `fine` to P coarse, for a coarse field that is zero except in one row.
+  virtual void prolong_row(FieldSpan fine, FieldView coarse, int /*row*/) {
+    prolong(fine, coarse, Result::overwritten);
+  }
 
   /// P^dagger times the near-null vectors, as the sources of one field. They are near-null on the coarse grid
   /// too.
