@@ -144,6 +144,10 @@ class WallParts {
   virtual void wall_quarks(FieldSpan quarks, FieldView in) = 0;
   virtual void midpoint_quarks(FieldSpan quarks, FieldView in) = 0;
 
+  /// Sets `out` to the half of a five-dimensional field that is nearer to the first wall, and to zero
+  /// elsewhere.
+  virtual void first_wall_half(FieldSpan out, FieldView in) = 0;
+
   /// The masses of the upper and the lower chirality. They are equal unless ChangedMasses has set them.
   using Masses = std::array<double, 2>;
   virtual Masses masses() const = 0;

@@ -180,6 +180,12 @@ void MobiusOperator::wall_source(FieldSpan out, FieldView quarks) {
   dslash().apply(with_slices(out, walls, terms, walls.data()), Dagger::no);
 }
 
+void MobiusOperator::first_wall_half(FieldSpan out, FieldView in) {
+  zero(out);
+  for (int s = 0; s < parameters_.ls / 2; ++s)
+    for (int chirality = 0; chirality < 2; ++chirality) copy_chirality(out, s, in, s, chirality);
+}
+
 void MobiusOperator::take_across(FieldSpan quarks, FieldView in, int slice) const {
   const int rising = parameters_.gamma5 > 0 ? 0 : 1;
   copy_chirality(quarks, 0, in, (slice + parameters_.ls - 1) % parameters_.ls, rising);

@@ -76,6 +76,7 @@ class MobiusOperator final : public DiracOperator, public EvenOddParts, public W
   void wall_source(FieldSpan out, FieldView quarks) override;
   void wall_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, 0); }
   void midpoint_quarks(FieldSpan quarks, FieldView in) override { take_across(quarks, in, parameters_.ls / 2); }
+  void first_wall_half(FieldSpan out, FieldView in) override;
   Masses masses() const override { return masses_; }
   void set_masses(Masses masses) override { masses_ = masses; }
   void add_propagator_force(QuarkForce& force, double weight, FieldView q, FieldView x) override;

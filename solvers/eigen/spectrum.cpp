@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <cmath>
+#include <utility>
 
 namespace ql {
 namespace {
@@ -59,6 +60,21 @@ double SpectrumEstimate::quantile(double share) {
     for (double below = 0; node + 1 < rule.nodes.size() && below < share; ++node) below += rule.weights[node];
     const bool resolved = node > 1 && rule.nodes[node] < 1.5 * rule.nodes[node - 2];
     if (resolved || steps >= most_estimate_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
+  }
+}
+
+double SpectrumEstimate::rough_quantile(double share) {
+  for (int steps = first_steps;; steps += steps / 2) {
+    const Quadrature rule = after(steps);
+    // About half of a node's weight lies below it.
+    Eigen::Index node = 0;
+    double before = 0;
+    double below = rule.weights[0] / 2;
+    for (; node + 1 < rule.nodes.size() && below < share; ++node)
+      before = std::exchange(below, below + (rule.weights[node] + rule.weights[node + 1]) / 2);
+    if (node > 1 && below >= share)
+      return std::lerp(rule.nodes[node - 1], rule.nodes[node], (share - before) / (below - before));
+    if (steps >= most_estimate_steps || std::ssize(diagonal_) < steps) return rule.nodes[node];
   }
 }
 

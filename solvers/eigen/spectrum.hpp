@@ -20,6 +20,9 @@ class SpectrumEstimate {
   /// Returns a value with about this share of the eigenvalues below it. Apart from the statistical scatter of
   /// the noise, it errs on the high side.
   double quantile(double share);
+  /// Interpolates that value between fewer nodes. This takes about a quarter of the steps, and may err either
+  /// way.
+  double rough_quantile(double share);
   /// Estimates the lowest eigenvalue from above. The estimate can be far too high if that eigenvalue is
   /// isolated below the rest.
   double lowest();

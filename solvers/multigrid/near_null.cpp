@@ -15,10 +15,10 @@ namespace {
 
 constexpr int steps_on_noise = 14, steps_to_refresh = 6;
 
-/// Calls work(out, in) on up to `most` vectors at a time, and replaces them by the results.
-void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, int most, std::string_view stage,
+/// Calls work(out, in) on a batch of vectors at a time, and replaces them by the results.
+void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, std::string_view stage,
                        FunctionRef<void(FieldSpan out, FieldSpan in)> work) {
-  const std::vector<Batch> batches = even_batches(vectors.size(), most);
+  const std::vector<Batch> batches = even_batches(vectors.size(), direct_multigrid_batch);
   const auto in = matrix.workspace.borrow(vectors.shape().with_sources(batches.front().count));
   const auto out = matrix.workspace.borrow(in.shape());
   for (const Batch batch : batches) {
@@ -61,38 +61,57 @@ void rational_filter(const FineMatrix& matrix, double low, FieldSpan out, FieldS
   gauge.enter(out);
 }
 
+/// Filters the vectors from `first` on. The filter damps the interval by about exp(gain) against zero.
+void apply_filter(VectorSet& vectors, int first, const FineMatrix& matrix, SetupMethod method, Interval damped,
+                  double gain) {
+  const Log& log = vectors.lattice().log();
+  log(LogLevel::info, "multigrid: a filter damps the spectrum from {:.3g} to {:.3g}", damped.low, damped.high);
+  const auto polynomial = [&](FieldSpan filtered, FieldSpan v) {
+    copy(filtered, v);
+    chebyshev_filter(matrix, damped, chebyshev_degree(damped, gain), filtered, matrix.workspace);
+  };
+  for (int i = first; i < vectors.size(); ++i) {
+    log(LogLevel::progress, "multigrid: filtering, vector {} of {}", i + 1, vectors.size());
+    if (method == SetupMethod::rational) {
+      rational_filter(matrix, damped.low, vectors[i], vectors[i]);
+    } else {
+      matrix.on_copies(fastest_for(matrix), vectors[i], vectors[i], polynomial, {});
+    }
+    vectors.orthonormalise(i);
+  }
+}
+
 /// The last round damps all but about twice as many modes as there are vectors. A stronger filter would press
 /// the vectors onto the lowest few modes. Earlier rounds start to damp higher up in the spectrum, where a
 /// polynomial needs far fewer terms.
+///
+/// The low modes of a domain wall lie on one wall or the other. The part of a filtered vector that lies on one
+/// wall is therefore another near-null vector, and needs only a short filter to heal the cut. Half of the
+/// vectors are made in this way.
 void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod method, int rounds) {
   constexpr double gain = 5;
+  constexpr double healed_from = 0.01;
   const auto noise = matrix.workspace.borrow(vectors.shape());
   start_noise(noise, 0);
   SpectrumEstimate spectrum(matrix, noise, matrix.workspace);
-  const double share = 2.0 * vectors.size() / static_cast<double>(matrix.dimension());
+  const auto filter = [&](int first, double low, double strength) {
+    apply_filter(vectors, first, matrix, method, {low * spectrum.bound(), spectrum.bound()}, strength);
+  };
+  const int count = vectors.size();
+  const double share = 2.0 * count / static_cast<double>(matrix.dimension());
   // The lower limit of 1e-6 bounds the cost on a singular matrix.
-  const double last = std::clamp(spectrum.quantile(share) / spectrum.bound(), 1e-6, 0.25);
+  const double last = std::clamp(spectrum.rough_quantile(share) / spectrum.bound(), 1e-6, 0.25);
   const double first = std::max(last, 0.02);
-  const Precision precision = fastest_for(matrix);
-  for (int round = 1; round <= rounds; ++round) {
-    const double low =
-        last * std::pow(first / last, static_cast<double>(rounds - round) / std::max(rounds - 1, 1));
-    const Interval damped{low * spectrum.bound(), spectrum.bound()};
-    vectors.lattice().log()(LogLevel::info, "multigrid: a filter damps the spectrum from {:.3g} to {:.3g}",
-                            damped.low, damped.high);
-    const int degree = chebyshev_degree(damped, round == 1 ? 2 * gain : gain);
-    const auto filter = [&](FieldSpan out, FieldSpan in) {
-      if (method == SetupMethod::rational) return rational_filter(matrix, damped.low, out, in);
-      matrix.on_copies(precision, out, in,
-                       [&](FieldSpan filtered, FieldSpan v) {
-                         copy(filtered, v);
-                         chebyshev_filter(matrix, damped, degree, filtered, matrix.workspace);
-                       },
-                       {});
-    };
-    transform_vectors(vectors, matrix, 1, fmt::format("filter {} of {}", round, rounds), filter);
-    vectors.orthonormalise_all();
-  }
+  WallParts* const walls = matrix.root.dirac.wall_parts();
+  const int filtered = walls != nullptr ? count - count / 2 : count;
+  vectors.resize(filtered);
+  for (int round = 1; round <= rounds; ++round)
+    filter(0, last * std::pow(first / last, static_cast<double>(rounds - round) / std::max(rounds - 1, 1)),
+           round == 1 ? 2 * gain : gain);
+  if (filtered == count) return;
+  vectors.resize(count);
+  for (int i = filtered; i < count; ++i) walls->first_wall_half(vectors[i], vectors[i - filtered]);
+  filter(filtered, std::max(last, healed_from), gain);
 }
 
 /// Replaces each vector by what is left of it after some steps of the smoother for A v = 0, starting from that
@@ -102,7 +121,7 @@ void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, SmootherSetting
   // This share of the vector acts as a source. It keeps the result from vanishing where the quarks are heavy.
   constexpr double kept = 1e-4;
   const Precision precision = fastest_for(matrix);
-  transform_vectors(vectors, matrix, direct_multigrid_batch, "smoothing", [&](FieldSpan out, FieldSpan in) {
+  transform_vectors(vectors, matrix, "smoothing", [&](FieldSpan out, FieldSpan in) {
     matrix.on_copies(precision, out, in,
                      [&](FieldSpan v, FieldSpan source) {
                        const Complexes scale = as_complex(1.0 / std::sqrt(norm2(source)));
@@ -123,7 +142,7 @@ void adapt_vectors(VectorSet& vectors, FirstCoarsening& coarsening, const FineMa
   for (int round = 1; round <= rounds; ++round) {
     coarsening.recall(vectors);
     const auto cycle = finest_level(matrix, coarsening, settings, fastest_for(matrix));
-    transform_vectors(vectors, matrix, direct_multigrid_batch, fmt::format("round {} of {}", round, rounds),
+    transform_vectors(vectors, matrix, fmt::format("round {} of {}", round, rounds),
                       [&](FieldSpan out, FieldSpan in) { cycle->apply(out, in); });
     coarsening.renew(matrix, vectors);
   }
