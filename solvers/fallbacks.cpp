@@ -3,9 +3,11 @@
 namespace ql {
 
 Precision first_multigrid_precision(DiracOperator& dirac, const SolverSettings& settings) {
+  if (settings.precision) return *settings.precision;
+  // Block CG loses more iterations to the noise of a 16-bit smoother than the narrower fields save.
+  if (dirac.multigrid_parts() == nullptr || settings.multigrid.need_normal_matrix()) return Precision::f32;
   // The choice must not depend on the number of sources, which a set-up does not know.
-  return settings.precision ? *settings.precision
-                            : dirac.fastest_precision(dirac.shape(Precision::f32, Sites::odd, 1));
+  return dirac.fastest_precision(dirac.shape(Precision::f32, Sites::odd, 1));
 }
 
 std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSettings& settings) {

@@ -108,7 +108,7 @@ void Solver::run_with_fallbacks(const Problem& problem, const std::vector<Fallba
                                                         .targets = targets,
                                                         .max_iterations = settings.max_iterations,
                                                         .impatient = false,
-                                                        .fall = 1e-4,
+                                                        .fall = is_direct ? 1e-4 : 1e-2,
                                                         .preconditioner = cycle.get(),
                                                         .most_per_decade = is_direct ? 25 : 500},
                                                        state, workspace_);

@@ -119,6 +119,8 @@ void block_cg(const Problem& problem, const Attempt& attempt, SolveState& state,
         start();
         continue;
       }
+      // The true residual has a coarse part, from rounding, which the preconditioner assumes to be absent.
+      if (preconditioner != nullptr) preconditioner->start(x, q);
       c = orthonormalise(q);
     } else if (preconditioner == nullptr) {
       step.set(q, {}, q, s.inverse).set(d, q, d, s.root.adjoint()).run();

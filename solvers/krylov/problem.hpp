@@ -26,7 +26,8 @@ class Preconditioner {
  public:
   virtual ~Preconditioner() = default;
 
-  /// This is called before each fresh start of the method, and may improve the solution and its residual.
+  /// This is called before each fresh start of the method, and in block CG after each reliable update. It may
+  /// improve the solution and its residual.
   virtual void start(FieldSpan /*x*/, FieldSpan /*r*/) {}
   virtual void apply(FieldSpan z, FieldView r) = 0;
 };
