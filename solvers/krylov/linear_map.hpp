@@ -55,7 +55,9 @@ struct FineMatrix {
   }
 
   /// Slices in s already share the links, and more sources only crowd the caches.
-  static bool is_faster_by_source(const FieldShape& shape) { return shape.sources > 1 && shape.ls > 1; }
+  static bool is_faster_by_source(const FieldShape& shape) {
+    return shape.sources > 1 && shape.ls > 1 && shape.coarse == nullptr;
+  }
 };
 
 }  // namespace ql

@@ -45,6 +45,11 @@ std::unique_ptr<CoarseSolver> dense_solver(const CoarseOperator& coarse);
 std::unique_ptr<CoarseSolver> deflated_solver(CoarseOperator& coarse, Transfer& transfer,
                                               const CoarseSettings& settings);
 
+/// Flexible CG for a Hermitian positive operator, preconditioned by a further level with this correction. The
+/// operator must outlive the solver.
+std::unique_ptr<CoarseSolver> two_grid_solver(CoarseOperator& coarse, Transfer& transfer,
+                                              const CoarseSettings& settings, std::unique_ptr<Correction> next);
+
 /// GCR on the even-odd Schur system, for a nearest-neighbour operator with split chiralities. It solves the
 /// operator with the settings' shift applied. If it is given a correction from the next grid, GCR is
 /// preconditioned by a further level. That makes a K-cycle.

@@ -31,31 +31,30 @@ std::vector<int> CoarseTransfer::owners() const {
   return all;
 }
 
-CoarseTransfer::CoarseTransfer(const Transfer& above)
+CoarseTransfer::CoarseTransfer(const Transfer& above, const Coord& block)
     : finer_(above.aggregates()),
-      aggregates_(finer_.lattice(), next_block(finer_.geometry()), &finer_.grid()),
+      aggregates_(finer_.lattice(), block, &finer_.grid()),
       rows_(above.rows()),
       matrices_(finer_.lattice(), finer_.shape(rows_, rows_)),
       adjoints_(finer_.lattice(),
                 aggregates_.shape(rows_, rows_ * static_cast<int>(volume(aggregates_.block())))),
-      coarse_vectors_(finer_.lattice(), aggregates_.shape(rows_, rows_ / 2)),
+      coarse_vectors_(finer_.lattice(), aggregates_.shape(rows_, above.coarse_vectors().shape().sources)),
       restriction_(aggregates_.vectors(), members(), ListedProduct::Lists::separate),
       prolongation_(finer_.vectors(), owners(), ListedProduct::Lists::separate) {
-  const int half = rows_ / 2;
+  const int n = coarse_vectors_.shape().sources;
   const Eigen::Index sites = volume(aggregates_.block());
   const std::vector<int> sites_of = members();
   aggregates_.for_each([&](const Coord&, int index) {
     std::vector<Eigen::MatrixXcd> of_site(sites, Eigen::MatrixXcd::Zero(rows_, rows_));
-    for (const int first : {0, half}) {
-      Eigen::MatrixXcd tall(sites * half, half);
+    for (int first = 0; first < rows_; first += n) {
+      Eigen::MatrixXcd tall(sites * n, n);
       for (Eigen::Index i = 0; i < sites; ++i)
-        tall.middleRows(i * half, half) =
-            read_columns(above.coarse_vectors(), sites_of[index * sites + i], rows_, 0, half)
-                .middleRows(first, half);
+        tall.middleRows(i * n, n) =
+            read_columns(above.coarse_vectors(), sites_of[index * sites + i], rows_, 0, n).middleRows(first, n);
       const Eigen::MatrixXcd orthonormal =
-          tall.householderQr().householderQ() * Eigen::MatrixXcd::Identity(tall.rows(), half);
+          tall.householderQr().householderQ() * Eigen::MatrixXcd::Identity(tall.rows(), n);
       for (Eigen::Index i = 0; i < sites; ++i)
-        of_site[i].block(first, first, half, half) = orthonormal.middleRows(i * half, half);
+        of_site[i].block(first, first, n, n) = orthonormal.middleRows(i * n, n);
     }
     for (int i = 0; i < sites; ++i) {
       write_columns(matrices_, sites_of[index * sites + i], 0, of_site[i]);

@@ -9,12 +9,13 @@ namespace ql {
 /// has, or 1.
 Coord next_block(const Geometry& coarse);
 
-/// Each near-null vector is split by chirality, so both grids have the same number of rows, and P is a square
-/// matrix at each site of the finer one. Fine fields lie on all sites. The constructor is collective.
+/// Each near-null vector is split by chirality if it was on the grid above, so both grids have the same number
+/// of rows, and P is a square matrix at each site of the finer one. Fine fields lie on all sites. The
+/// constructor is collective.
 class CoarseTransfer final : public Transfer {
  public:
   /// Takes the grid and the near-null vectors that the transfer above it gives.
-  explicit CoarseTransfer(const Transfer& above);
+  CoarseTransfer(const Transfer& above, const Coord& block);
 
   const Aggregates& aggregates() const override { return aggregates_; }
   int rows() const override { return rows_; }

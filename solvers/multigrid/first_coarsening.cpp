@@ -65,8 +65,8 @@ void FirstCoarsening::coarsen(const FineMatrix& matrix) {
   start_noise(noise, 0);
   bound_ = SpectrumEstimate(square, noise, passing).bound();
   dirac.lattice().log()(LogLevel::info, "multigrid: the spectrum ends below {:.4g}", bound_);
-  coarsening_ = std::make_unique<Coarsening>(
-      prolongator_, galerkin_by_waves(prolongator_, square.by_source(), coarsened_reach(matrix)));
+  coarsening_ = std::make_unique<Coarsening>(prolongator_,
+                                             galerkin_by_waves(prolongator_, square, coarsened_reach(matrix)));
 }
 
 std::optional<MassShift> FirstCoarsening::shift_to(const FineMatrix& matrix) const {

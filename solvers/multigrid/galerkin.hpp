@@ -7,7 +7,7 @@
 
 namespace ql {
 
-/// For any matrix. It costs one application of the matrix and two transfers for each offset and row.
+/// For any matrix. It costs one application of the matrix and one restriction for each offset and row.
 CoarseOperator galerkin_by_waves(Transfer& transfer, LinearMap matrix, Reach reach);
 
 /// For M itself, by sums over the links of each aggregate. The prolongator must split the chiralities.

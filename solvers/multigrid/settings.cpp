@@ -38,10 +38,9 @@ Method method_for(const FineMatrix& matrix, std::string_view key, const std::arr
 int levels_for(const FineMatrix& matrix, Geometry coarsest, const std::optional<int>& given) {
   constexpr std::int64_t largest_coarsest = 128;
   constexpr std::int64_t least_block = 8;
-  if (given.value_or(2) > 2 && matrix.squared)
-    refuse(
-        "mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: the choice is 2",
-        given.value_or(2));
+  if (given.value_or(2) > 3 && matrix.squared)
+    refuse("mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: give 2 or 3",
+           given.value_or(2));
   for (int levels = 2;; ++levels) {
     const Coord block = next_block(coarsest);
     if (given ? levels == *given
@@ -68,6 +67,13 @@ Reach coarsened_reach(const FineMatrix& matrix) {
   return matrix.root.sites() == Sites::all ? Reach{2, true} : schur_normal_reach;
 }
 
+Coord block_for_dense_solver(const Geometry& coarse, int rows) {
+  Coord block = next_block(coarse);
+  while (block != coarse.local && rows * volume(coarse.global) / volume(block) > most_dense_by_default)
+    block = block * next_block(coarse.in_blocks(block));
+  return block;
+}
+
 MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix) {
   const Geometry& geometry = matrix.root.dirac.lattice().geometry();
   const bool normal = matrix.squared;
@@ -85,15 +91,18 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   const int levels = levels_for(matrix, geometry.in_blocks(block), choices.levels);
   const std::int64_t dimension = vectors * (volume(geometry.global) / volume(block));
   // Block CG needs a preconditioner that is one linear map.
-  const bool varies = choices.smoother == SmootherMethod::cg || choices.coarse == CoarseMethod::cg;
+  const bool nested = normal && levels > 2;
+  const bool varies = choices.smoother == SmootherMethod::cg || choices.coarse == CoarseMethod::cg || nested;
   const OuterMethod outer =
       method_for(matrix, "mg_outer", outer_names, choices.outer,
                  varies ? OuterMethod::flexible_cg : OuterMethod::block_cg, OuterMethod::gcr);
   const int steps = choices.steps.value_or(normal ? 3 : usual_wilson_steps);
   const CoarseMethod iterative = outer == OuterMethod::block_cg ? CoarseMethod::chebyshev : CoarseMethod::cg;
-  const CoarseMethod coarse =
-      method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
-                 dimension <= most_dense_by_default ? CoarseMethod::dense : iterative, CoarseMethod::gcr);
+  const CoarseMethod usual = dimension <= most_dense_by_default ? CoarseMethod::dense : iterative;
+  const CoarseMethod coarse = method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
+                                         nested ? CoarseMethod::cg : usual, CoarseMethod::gcr);
+  if (nested && coarse != CoarseMethod::cg)
+    refuse("mg_levels=3 needs mg_coarse=cg for the normal matrix that multigrid has here");
   if (coarse == CoarseMethod::dense && dimension > most_dense)
     refuse("mg_coarse=dense takes a coarse matrix of dimension up to {}, but this one has {}", most_dense,
            dimension);

@@ -91,6 +91,10 @@ struct MultigridSettings {
 /// and otherwise the M from which the Schur operator is made.
 Reach coarsened_reach(const FineMatrix& matrix);
 
+/// The block of a third grid under a normal matrix: the smallest for which the dense solver is the default
+/// there, or else all the sites that a rank has.
+Coord block_for_dense_solver(const Geometry& coarse, int rows);
+
 /// Makes the choices that the caller has left open. Refuses a choice that is not possible for this matrix and
 /// lattice.
 MultigridSettings complete_choices(const MultigridChoices& choices, const FineMatrix& matrix);

@@ -70,7 +70,9 @@ TEST_CASE("three and four levels precondition as well as two, also after a chang
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "a rank has 1x1x1x1 sites on level 4",
                 host.solve(common + "mg_levels=5", b, {}, 2));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "has a normal matrix here",
-                host.solve("method=multigrid mg_levels=3 system=normal mg_setup=chebyshev", b, {}, 2));
+                host.solve("method=multigrid mg_levels=4 system=normal mg_setup=chebyshev", b, {}, 2));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "mg_levels=3 needs mg_coarse=cg",
+                host.solve("method=multigrid mg_levels=3 system=normal mg_coarse=dense", b, {}, 2));
 }
 
 TEST_CASE("every set-up, smoother, coarse solver and outer method solves a domain wall", "[solvers]") {
@@ -80,7 +82,7 @@ TEST_CASE("every set-up, smoother, coarse solver and outer method solves a domai
   const double usual = host.solve(few, b, {}, 4).iterations;
   for (const char* options :
        {"mg_setup=rational mg_smoother=cg mg_coarse=cg mg_coarse_modes=4", "mg_setup=lanczos precision=16",
-        "mg_outer=flexible-cg", "mg_coarse=chebyshev mg_coarse_modes=8"}) {
+        "mg_outer=flexible-cg", "mg_coarse=chebyshev mg_coarse_modes=8", "mg_levels=3"}) {
     CAPTURE(options);
     const Solution solution = host.solve(few + options, b, {}, 4);
     CHECK(distance(host.apply(QL_M, solution.x, 4), b) <= 1e-10);

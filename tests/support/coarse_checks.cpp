@@ -160,7 +160,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
         rounding_to_16_bits);
 
   // The same holds one grid further down.
-  CoarseTransfer next(bench.prolongator);
+  CoarseTransfer next(bench.prolongator, next_block(bench.coarse.aggregates().geometry()));
   CoarseOperator coarser = galerkin_of_coarse(next, bench.coarse);
   const Field c(lattice, next.coarse_shape(coarse_sources));
   const Field image(lattice, c.shape());
