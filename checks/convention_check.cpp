@@ -24,7 +24,7 @@ struct Hypothesis {
 
 /// The application's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to the
 /// diagonal term.
-enum FitTerm { ours, diagonal, clover, twisted_mass, cf, cf_end };
+enum FitTerm { ours, diagonal, clover, even_twisted_mass, odd_twisted_mass, cf, cf_end };
 
 struct Attempt {
   Hypothesis hypothesis;
@@ -160,7 +160,7 @@ class Search {
     part.apply(terms.emplace_back(trial_.workspace().borrow(shape)), source);
     if (part.is_whole() && diagonal_term != nullptr) {
       using Piece = DiagonalParts::Piece;
-      std::vector pieces{Piece::identity, Piece::clover, Piece::twisted_mass};
+      std::vector pieces{Piece::identity, Piece::clover, Piece::even_twisted_mass, Piece::odd_twisted_mass};
       if (!source.lattice().time_boundary().is_periodic())
         pieces.insert(pieces.end(), {Piece::cf, Piece::cf_end});
       for (const Piece piece : pieces)
@@ -251,12 +251,19 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
                                  advice("csw"),
                                  op.options().has("csw_temporal") ? " " + advice("csw_temporal") : ""));
   }
-  if (corrects(twisted_mass)) {
-    const double theirs = own.twisted_mass + factors[twisted_mass] / factors[ours];
-    causes.push_back(differs(theirs, -own.twisted_mass)
-                         ? fmt::format("the twisted mass differs: give mu={}, which does not include kappa",
-                                       text(gamma5_sign(op.options()) * theirs / (2 * own.hopping)))
-                         : other_gamma5);
+  if (corrects(even_twisted_mass) || corrects(odd_twisted_mass)) {
+    const double even = own.twisted_mass.even + factors[even_twisted_mass] / factors[ours];
+    const double odd = own.twisted_mass.odd + factors[odd_twisted_mass] / factors[ours];
+    const auto mu = [&](double term) {
+      return text(differs(term, 0) ? gamma5_sign(op.options()) * term / (2 * own.hopping) : 0);
+    };
+    const std::string advice = differs(even, odd) || !own.twisted_mass.is_uniform()
+                                   ? fmt::format("mu=0 mu_even={} mu_odd={}", mu(even), mu(odd))
+                                   : "mu=" + mu(even);
+    causes.push_back(
+        differs(even, -own.twisted_mass.even) || differs(odd, -own.twisted_mass.odd)
+            ? fmt::format("the twisted mass differs: give {}, which does not include kappa", advice)
+            : other_gamma5);
   }
   if (factors.size() > cf && (corrects(cf) || corrects(cf_end)))
     causes.push_back(fmt::format("the boundary terms differ: give cf={} cf_end={}",

@@ -47,6 +47,20 @@ struct Cost {
   double flops, bytes;
 };
 
+/// The coefficients of i gamma5 in M on the two parities.
+struct TwistedMasses {
+  double even = 0, odd = 0;
+
+  bool is_zero() const { return even == 0 && odd == 0; }
+  bool is_uniform() const { return even == odd; }
+  double mean() const { return (even + odd) / 2; }
+  /// For all sites, the two must be equal.
+  double on(Sites sites) const {
+    ensure(sites != Sites::all || is_uniform(), "a twisted mass on all sites is the same on both parities");
+    return sites == Sites::odd ? odd : even;
+  }
+};
+
 /// The even-odd blocks of an operator whose hopping term always changes the parity.
 class EvenOddParts {
  public:
@@ -114,8 +128,8 @@ class MultigridParts {
   using GalerkinKernel = FunctionRef<void(const abi::GalerkinTerm& term, Range bundles)>;
   /// Calls `work` with the kernel for this basis, which has 32 bits and covers all sites. Collective.
   virtual void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) = 0;
-  /// The coefficient of i gamma5 in M, which the kernel leaves out.
-  virtual double twisted_mass() const = 0;
+  /// The kernel leaves the twisted mass out. A coarse grid has no parities of the lattice, and takes the mean.
+  virtual TwistedMasses twisted_masses() const = 0;
 };
 
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then
@@ -196,7 +210,8 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-/// Says that an operator M has become scale M + diagonal + i twisted_mass gamma5.
+/// Says that an operator M has become scale M + diagonal + i twisted_mass gamma5, where the last is the mean
+/// over the parities.
 struct MassShift {
   double scale = 1, diagonal = 0, twisted_mass = 0;
 
@@ -209,7 +224,9 @@ class DiagonalParts {
   virtual ~DiagonalParts() = default;
 
   struct Coefficients {
-    double diagonal, twisted_mass, hopping;
+    double diagonal;
+    TwistedMasses twisted_mass;
+    double hopping;
     /// What the action adds to the diagonal of the isotropic Wilson operator, in units of `hopping`.
     double diagonal_shift;
     bool has_clover;
@@ -217,10 +234,10 @@ class DiagonalParts {
   };
   virtual Coefficients coefficients() const = 0;
 
-  /// The diagonal term is a combination of 1, -hopping C and i gamma5. For an operator without a clover term,
-  /// the second piece is taken with csw = 1. With boundaries in time, it also has its derivatives by cf and by
-  /// cf_end.
-  enum class Piece { identity, clover, twisted_mass, cf, cf_end };
+  /// The diagonal term is a combination of 1, -hopping C, and i gamma5 on each parity. For an operator without
+  /// a clover term, the second piece is taken with csw = 1. With boundaries in time, it also has its
+  /// derivatives by cf and by cf_end.
+  enum class Piece { identity, clover, even_twisted_mass, odd_twisted_mass, cf, cf_end };
   virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
 
   /// The sum of ln |det| of the diagonal term over the sites of one parity.

@@ -93,7 +93,7 @@ Quarks single_of(Options dirac, const Options& sea) {
     refuse("give strange_mass or strange_kappa, not both");
   const std::string key = sea.has("strange_mass") ? "mass" : "kappa";
   for (const char* of_the_pair : {"mass", "kappa"}) dirac.unset(of_the_pair);
-  dirac.set("mu", 0.0);
+  for (const char* twisted_mass : {"mu", "mu_even", "mu_odd"}) dirac.set(twisted_mass, 0.0);
   dirac.set(key, sea.real("strange_" + key));
   Quarks single(dirac);
   if (single.action().has.walls) {
@@ -123,7 +123,7 @@ Flavours flavours_of(const Options& dirac, const Options& sea) {
              flavours.pair.size());
   } else {
     refuse_unused(sea, {"hasenbusch", "levels"}, "mass or kappa");
-    refuse_unused(dirac, {"mu"}, "mass or kappa");
+    refuse_unused(dirac, {"mu", "mu_even", "mu_odd"}, "mass or kappa");
   }
   return flavours;
 }

@@ -48,7 +48,8 @@ MultigridLedger::Record& MultigridLedger::record_of(const Task& task) {
   constexpr std::size_t most_records = 64;
   const DiagonalParts::Coefficients own = task.problem.matrix.dirac.diagonal_parts()->coefficients();
   const double unit = own.hopping != 0 ? own.hopping : 1;
-  const std::array key{own.diagonal / unit, std::abs(own.twisted_mass / unit), task.problem.shift ? 1.0 : 0.0};
+  const std::array key{own.diagonal / unit, std::abs(own.twisted_mass.mean() / unit),
+                       task.problem.shift ? 1.0 : 0.0};
   if (records_.size() >= most_records && !records_.contains(key)) records_.clear();
   return records_[key];
 }

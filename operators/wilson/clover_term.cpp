@@ -64,73 +64,83 @@ CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms 
   return narrow_.get(halves, version, precision, temporal);
 }
 
-void CloverTerm::set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
-                                  EndTerms ends) {
+void CloverTerm::set_coefficients(double diagonal, TwistedMasses twisted_mass, double factor,
+                                  PlaneWeights weights, EndTerms ends) {
   const double largest = std::ranges::max({weights.temporal, weights.spatial, ends.first, ends.last}, {},
                                           [](double weight) { return std::abs(weight); });
   factor *= largest;
-  if (diagonal != diagonal_ || twisted_mass != twisted_mass_ || factor != factor_) ++coefficient_changes_;
+  weights = largest != 0 ? PlaneWeights{weights.spatial / largest, weights.temporal / largest} : weights_;
+  ends = largest != 0 ? EndTerms{ends.first / largest, ends.last / largest} : ends_;
+  for (const Sites parity : parities)
+    if (diagonal != diagonal_ || twisted_mass.on(parity) != twisted_mass_.on(parity) || factor != factor_ ||
+        weights != weights_ || ends != ends_)
+      ++coefficient_changes_[static_cast<int>(parity)];
   diagonal_ = diagonal;
   twisted_mass_ = twisted_mass;
   factor_ = factor;
-  if (largest == 0) return;
-  const PlaneWeights shares{weights.spatial / largest, weights.temporal / largest};
-  const EndTerms end_shares{ends.first / largest, ends.last / largest};
-  if (shares != weights_ || end_shares != ends_) ++coefficient_changes_;
-  weights_ = shares;
-  ends_ = end_shares;
+  weights_ = weights;
+  ends_ = ends;
 }
 
 CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal) {
   Lattice& lattice = gauge().lattice();
+  const double twisted_mass = twisted_mass_.on(parity);
   const auto invert = [&](FieldSpan inverse) {
     const abi::CloverInvert args{inverse[parity].data(),
-                                 twisted_mass_ != 0 ? inverse[opposite(parity)].data() : nullptr,
+                                 twisted_mass != 0 ? inverse[opposite(parity)].data() : nullptr,
                                  term(Precision::f64, parity, Dagger::no), inverse.tiling().live_lanes()};
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number, fewer than three digits of the inverse are right.
     if (!(packed_norm(CloverView(inverse)) *
-              (std::abs(diagonal_) + std::abs(twisted_mass_) + std::abs(factor_)) <
+              (std::abs(diagonal_) + std::abs(twisted_mass) + std::abs(factor_)) <
           1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
   // With a twisted mass the inverse consists of two Hermitian matrices. The second is stored in the field's
   // other parity.
-  const std::uint64_t version = gauge().version() + coefficient_changes_;
+  const std::uint64_t version = gauge().version() + coefficient_changes_[static_cast<int>(parity)];
   const CloverView wide(inverses_[static_cast<int>(parity)].get(
-      lattice, clover_shape(twisted_mass_ != 0 ? Sites::all : parity), version, invert));
+      lattice, clover_shape(twisted_mass != 0 ? Sites::all : parity), version, invert));
   if (precision == Precision::f64) return wide;
   std::vector<NarrowClovers::Half> halves{{wide[parity], parity}};
-  if (twisted_mass_ != 0) halves.push_back({wide[opposite(parity)], parity});
+  if (twisted_mass != 0) halves.push_back({wide[opposite(parity)], parity});
   return narrow_inverses_[static_cast<int>(parity)].get(halves, version, precision, temporal);
 }
 
 CloverView CloverTerm::inverse_on_all_sites(Precision precision, TemporalGauge* temporal) {
-  ensure(precision != Precision::f64 && twisted_mass_ == 0, "the inverse on all sites is narrow and Hermitian");
+  ensure(precision != Precision::f64 && twisted_mass_.is_zero(),
+         "the inverse on all sites is narrow and Hermitian");
   const NarrowClovers::Half halves[] = {{inverse_blocks(Precision::f64, Sites::even), Sites::even},
                                         {inverse_blocks(Precision::f64, Sites::odd), Sites::odd}};
-  return whole_inverses_.get(halves, gauge().version() + coefficient_changes_, precision, temporal);
+  return whole_inverses_.get(halves, gauge().version() + coefficient_changes_[0] + coefficient_changes_[1],
+                             precision, temporal);
 }
 
 abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal) {
-  return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr, factor_, diagonal_,
-          twist_sign(dagger) * twisted_mass_, nullptr};
+  abi::DiagonalTerm whole = hermitian_term(precision, sites, temporal);
+  whole.twisted_mass = twist_sign(dagger) * twisted_mass_.on(sites);
+  return whole;
+}
+
+abi::DiagonalTerm CloverTerm::hermitian_term(Precision precision, Sites sites, TemporalGauge* temporal) {
+  return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr, factor_, diagonal_, 0, nullptr};
 }
 
 abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger,
                                       TemporalGauge* temporal) {
+  const double twisted_mass = twisted_mass_.on(parity);
   if (has_blocks() && parity == Sites::all)
     return {inverse_on_all_sites(precision, temporal).data(), 1, 0, 0, nullptr};
   if (has_blocks()) {
     const CloverView parts = inverse_blocks(precision, parity, temporal);
-    if (twisted_mass_ == 0) return {parts.data(), 1, 0, 0, nullptr};
+    if (twisted_mass == 0) return {parts.data(), 1, 0, 0, nullptr};
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }
-  if (diagonal_ == 0 && twisted_mass_ == 0)
+  if (diagonal_ == 0 && twisted_mass == 0)
     fail(Status::singular, "the diagonal term is zero at this mass, and has no inverse");
-  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twisted_mass_);
+  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twisted_mass);
   return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
 }
 
@@ -141,7 +151,7 @@ double CloverTerm::log_det(Sites parity) {
   const auto without_clover = [&](std::int64_t sites) {
     return sites == 0 ? 0
                       : static_cast<double>(sites * abi::spinor_size) / 2 *
-                            std::log(std::hypot(diagonal_, twisted_mass_));
+                            std::log(std::hypot(diagonal_, twisted_mass_.on(parity)));
   };
   const Geometry& geometry = lattice.geometry();
   if (!has_blocks()) return without_clover(geometry.inner_volume());

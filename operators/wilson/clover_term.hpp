@@ -86,13 +86,15 @@ class CloverTerm {
   /// Another term, with zero coefficients, which shares C and has an inverse of its own.
   CloverTerm sibling() const { return CloverTerm(field_); }
 
-  void set_coefficients(double diagonal, double twisted_mass, double factor, PlaneWeights weights,
+  void set_coefficients(double diagonal, TwistedMasses twisted_mass, double factor, PlaneWeights weights,
                         EndTerms ends);
   const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return factor_ != 0; }
 
   /// The term on these sites, as kernels take it, and in temporal gauge if that is given. Collective.
   abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal = nullptr);
+  /// The same without the twisted mass.
+  abi::DiagonalTerm hermitian_term(Precision precision, Sites sites, TemporalGauge* temporal = nullptr);
   /// The inverse of the term on one parity, or, in 32 or 16 bits and without a twisted mass, on all sites.
   /// Fails if the term is singular at any of those sites. Collective.
   abi::DiagonalTerm inverse(Precision precision, Sites parity, Dagger dagger,
@@ -118,12 +120,13 @@ class CloverTerm {
   CloverView inverse_on_all_sites(Precision precision, TemporalGauge* temporal);
 
   std::shared_ptr<CloverField> field_;
-  double diagonal_ = 0, twisted_mass_ = 0, factor_ = 0;
+  double diagonal_ = 0, factor_ = 0;
+  TwistedMasses twisted_mass_;
   /// The weights are scaled so that the largest of all four is 1.
   PlaneWeights weights_{1, 1};
   EndTerms ends_;
-  std::uint64_t coefficient_changes_ = 0;
-  /// One for each parity.
+  /// These three have an entry for each parity.
+  std::array<std::uint64_t, 2> coefficient_changes_{};
   std::array<DerivedField, 2> inverses_;
   std::array<NarrowClovers, 2> narrow_inverses_;
   NarrowClovers whole_inverses_;

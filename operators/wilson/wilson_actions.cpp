@@ -15,11 +15,14 @@ WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) 
   const double csw = dirac.has("csw") ? dirac.real("csw") : 0;
   // The form with kappa is 2 kappa times the form with mass.
   const double hopping = dirac.has("mass") ? 0.5 : dirac.real("kappa");
+  const auto twisted_mass = [&](const char* on_parity) {
+    return 2 * hopping * gamma5_sign(dirac) * (dirac.real("mu") + dirac.real(on_parity));
+  };
   return {.diagonal = (dirac.has("mass") ? 4 + dirac.real("mass") : 1) + hopping * diagonal_shift,
           .hopping = hopping,
           .csw = {csw / dirac.real("xi0"), dirac.has("csw_temporal") ? dirac.real("csw_temporal") : csw},
           .boundary = boundary_of(dirac),
-          .twisted_mass = 2 * hopping * gamma5_sign(dirac) * dirac.real("mu"),
+          .twisted_mass = {twisted_mass("mu_even"), twisted_mass("mu_odd")},
           .weights = anisotropy(dirac.real("nu") / dirac.real("xi0")),
           .diagonal_shift = diagonal_shift,
           .cf = dirac.real("cf"),
@@ -28,11 +31,12 @@ WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) 
 
 namespace {
 
-constexpr ActionKey wilson_keys[] = {wilson_key::kappa, wilson_key::mu, wilson_key::xi0,
-                                     wilson_key::nu,    wilson_key::cf, wilson_key::cf_end};
-constexpr ActionKey clover_keys[] = {wilson_key::kappa, wilson_key::mu,    wilson_key::xi0,
-                                     wilson_key::nu,    wilson_key::csw,   wilson_key::csw_temporal,
-                                     wilson_key::cf,    wilson_key::cf_end};
+constexpr ActionKey wilson_keys[] = {wilson_key::kappa,  wilson_key::mu,    wilson_key::mu_even,
+                                     wilson_key::mu_odd, wilson_key::xi0,   wilson_key::nu,
+                                     wilson_key::cf,     wilson_key::cf_end};
+constexpr ActionKey clover_keys[] = {
+    wilson_key::kappa, wilson_key::mu,  wilson_key::mu_even,      wilson_key::mu_odd, wilson_key::xi0,
+    wilson_key::nu,    wilson_key::csw, wilson_key::csw_temporal, wilson_key::cf,     wilson_key::cf_end};
 constexpr Capabilities wilson_capabilities{
     .even_odd = true, .multigrid = true, .force = true, .time_boundaries = true};
 constexpr std::string_view light_clover_quark = "action=clover kappa=0.1342 csw=1.769";

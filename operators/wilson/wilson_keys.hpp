@@ -16,6 +16,9 @@ constexpr ActionKey mu{
     {"mu", real, "0",
      "The twisted mass, without a factor of kappa. It adds i mu g5 to M as normalised with mass."},
     0};
+constexpr ActionKey mu_even{
+    {"mu_even", real, "0", "A further twisted mass, which is added to mu on the even sites."}, 0};
+constexpr ActionKey mu_odd{{"mu_odd", real, "0", "The same for the odd sites."}, 0};
 constexpr ActionKey xi0{{"xi0", real, "1",
                          "The bare anisotropy. The spatial hopping terms have the weight nu / xi0, and the "
                          "spatial planes of the clover term have csw / xi0.",

@@ -40,8 +40,9 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
 
 Identity WilsonOperator::identity() const {
   const WilsonParameters& own = parameters();
-  std::vector numbers{own.diagonal,    own.twisted_mass, own.hopping,
-                      own.csw.spatial, own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
+  std::vector numbers{own.diagonal,     own.twisted_mass.mean(),
+                      own.hopping,      own.csw.spatial,
+                      own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
   numbers.insert(numbers.end(), own.weights.begin(), own.weights.end());
   numbers.insert(numbers.end(), {own.cf, own.cf_end});
   return dslash_->identity(own.boundary, std::move(numbers));
@@ -67,7 +68,9 @@ void WilsonOperator::relax(FieldSpan x, FieldView b, Dagger dagger) {
 }
 
 void WilsonOperator::with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) {
-  dslash().with_galerkin_kernel(term_on(basis, Dagger::no), -parameters().hopping, basis, work);
+  dslash().with_galerkin_kernel(
+      clover_term().hermitian_term(Precision::f32, Sites::all, gauge_in(Precision::f32)), -parameters().hopping,
+      basis, work);
 }
 
 std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) const {
@@ -82,7 +85,7 @@ std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) co
   if (hopping == 0) return {};
   const WilsonParameters& own = parameters();
   const double scale = own.hopping / hopping;
-  return MassShift{scale, own.diagonal - scale * diagonal, own.twisted_mass - scale * twisted_mass};
+  return MassShift{scale, own.diagonal - scale * diagonal, own.twisted_mass.mean() - scale * twisted_mass};
 }
 
 void WilsonOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
@@ -102,7 +105,14 @@ void WilsonOperator::prepare(const FieldShape& shape, SchurForm form) {
 }
 
 Sums WilsonOperator::full(FieldSpan out, FieldView in, Dagger dagger, const Fused& blas) {
-  return dslash().apply({out, -parameters().hopping * one, in, term_on(in, dagger), in.data()}, dagger, blas);
+  const auto on = [&](Sites sites) {
+    return DslashCall{out[sites], -parameters().hopping * one, in[opposite(sites)], term_on(in[sites], dagger),
+                      in[sites].data()};
+  };
+  if (parameters().twisted_mass.is_uniform()) return dslash().apply(on(Sites::all), dagger, blas);
+  blas.before.run(blas.converged);
+  for (const Sites parity : parities) dslash().apply(on(parity), dagger, {.converged = blas.converged});
+  return blas.then.run(blas.converged);
 }
 
 Sums WilsonOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) {

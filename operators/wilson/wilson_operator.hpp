@@ -52,7 +52,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
   void relax(FieldSpan x, FieldView b, Dagger dagger) override;
   void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) override;
   double kappa() const override;
-  double twisted_mass() const override { return parameters().twisted_mass; }
+  TwistedMasses twisted_masses() const override { return parameters().twisted_mass; }
 
  private:
   /// Solves with 1 - w L in a forward sweep, and with 1 - w U in a backward one.

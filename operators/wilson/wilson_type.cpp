@@ -30,16 +30,18 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
   CloverTerm alone = clover_.sibling();
   const double factor = -parameters_.hopping;
   switch (piece) {
-    case Piece::identity: alone.set_coefficients(1, 0, 0, {}, {}); break;
-    case Piece::twisted_mass: alone.set_coefficients(0, 1, 0, {}, {}); break;
+    case Piece::identity: alone.set_coefficients(1, {}, 0, {}, {}); break;
+    case Piece::even_twisted_mass: alone.set_coefficients(0, {.even = 1}, 0, {}, {}); break;
+    case Piece::odd_twisted_mass: alone.set_coefficients(0, {.odd = 1}, 0, {}, {}); break;
     case Piece::clover:
-      alone.set_coefficients(0, 0, factor, coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1},
+      alone.set_coefficients(0, {}, factor, coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1},
                              {});
       break;
-    case Piece::cf: alone.set_coefficients(0, 0, factor, {}, {.first = -2}); break;
-    case Piece::cf_end: alone.set_coefficients(0, 0, factor, {}, {.last = -2}); break;
+    case Piece::cf: alone.set_coefficients(0, {}, factor, {}, {.first = -2}); break;
+    case Piece::cf_end: alone.set_coefficients(0, {}, factor, {}, {.last = -2}); break;
   }
-  apply(out, alone.term(in.shape().precision, in.shape().sites, dagger), in);
+  for (const Sites parity : parities)
+    apply(out[parity], alone.term(in.shape().precision, parity, dagger), in[parity]);
 }
 
 void WilsonType::apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in) {

@@ -16,7 +16,7 @@ struct WilsonParameters {
   double diagonal, hopping;
   PlaneWeights csw;
   BoundaryPhases boundary;
-  double twisted_mass = 0;
+  TwistedMasses twisted_mass{};
   DirectionWeights weights = anisotropy(1);
   /// The part of `diagonal`, in units of `hopping`, that the isotropic Wilson operator of this mass lacks.
   double diagonal_shift = 0;
@@ -43,7 +43,9 @@ class WilsonType : public DiracOperator, public DiagonalParts {
     return {.precision = precision, .sites = sites, .components = abi::spinor_size, .sources = sources};
   }
   /// A twisted mass moves the spectrum off the real axis, where BiCGStab is slow or fails.
-  Method default_method() const final { return parameters_.twisted_mass == 0 ? Method::bicgstab : Method::cg; }
+  Method default_method() const final {
+    return parameters_.twisted_mass.is_zero() ? Method::bicgstab : Method::cg;
+  }
 
   DiagonalParts* diagonal_parts() final { return this; }
   Coefficients coefficients() const final;
@@ -71,6 +73,7 @@ class WilsonType : public DiracOperator, public DiagonalParts {
                            gauge_in(field.shape().precision));
   }
   const CloverTerm& clover_term() const { return clover_; }
+  CloverTerm& clover_term() { return clover_; }
   /// The cost of one application of the clover term, which is zero if there is none.
   Cost clover_cost(const FieldShape& shape) const;
 

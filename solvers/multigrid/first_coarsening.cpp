@@ -82,7 +82,7 @@ Correction& FirstCoarsening::correction(const FineMatrix& matrix, CoarseSettings
     coarsened_ = matrix.root.dirac.identity();
   }
   if (!matrix.squared) {
-    const double given = matrix.root.dirac.multigrid_parts()->twisted_mass();
+    const double given = matrix.root.dirac.multigrid_parts()->twisted_masses().mean();
     const double wanted = matrix.root.dagger == Dagger::yes ? -given : given;
     settings.shift = shift.value_or(MassShift{});
     settings.shift.twisted_mass += wanted - given;

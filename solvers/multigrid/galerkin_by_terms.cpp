@@ -77,7 +77,7 @@ CoarseOperator galerkin_of_dirac(Prolongator& prolongator, MultigridParts& dirac
   dirac.with_galerkin_kernel(prolongator.basis(), [&](MultigridParts::GalerkinKernel kernel) {
     prolongator.galerkin_term(term, kernel, 0.5, forward_lanes(aggregates, {}).as<abi::LaneMask>());
     add_term(result, {}, term);
-    reverse_term(aggregates, term, dirac.twisted_mass());
+    reverse_term(aggregates, term, dirac.twisted_masses().mean());
     add_term(result, {}, term);
     for (int axis = 0; axis < axes; ++axis) {
       prolongator.galerkin_term(term, kernel, 0, forward_lanes(aggregates, axis).as<abi::LaneMask>());

@@ -134,7 +134,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
 
   // The Galerkin product also holds with unequal weights, a twisted mass and whole links.
   WilsonParameters twisted = parameters;
-  twisted.twisted_mass = 0.2;
+  twisted.twisted_mass = {0.2, 0.2};
   twisted.weights = anisotropy(0.7);
   WilsonOperator other(formula_gauge(lattice), twisted, Compression::off);
   const CoarseBench checked({{other, FullOperator{}}, false, workspace}, block, vectors);
@@ -146,7 +146,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   dirac.set_parameters(other_csw);
   CHECK(!dirac.shift_since(built));
   parameters.diagonal = 4.5;
-  parameters.twisted_mass = 0.7;
+  parameters.twisted_mass = {0.7, 0.7};
   parameters.hopping = 0.5;
   dirac.set_parameters(parameters);
   CoarseSettings settings{CoarseMethod::gcr, 1e-6, 0};
