@@ -130,6 +130,7 @@ class MultigridParts {
   virtual void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) = 0;
   /// The kernel leaves the twisted mass out. A coarse grid has no parities of the lattice, and takes the mean.
   virtual TwistedMasses twisted_masses() const = 0;
+  virtual void set_twisted_masses(TwistedMasses masses) = 0;
 };
 
 /// An operator M = diagonal + K, where K is anti-Hermitian and changes the parity. M^dagger M is then

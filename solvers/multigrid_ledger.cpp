@@ -86,16 +86,24 @@ MultigridLedger::Advice MultigridLedger::advise(const Task& task, Preparation& p
   const double krylov = record_of(task).krylov * task.decades;
   if (task.decades == 0 || (krylov > 0 && krylov <= std::min(par(task), usual_par(task)))) return {};
   // Unrelated links clear the records, so one hard gauge field does not rule out multigrid for the next.
-  const double shared =
-      price(task, preparation) / (task.problem.x.shape().sources + task.settings.sources_waiting);
-  return {par(task) + least_gain * shared, record_of(task).krylov * task.decades};
+  const double shared = shared_price(task, preparation);
+  return {par(task) + shared, record_of(task).krylov * task.decades};
+}
+
+double MultigridLedger::shared_price(const Task& task, Preparation& preparation) {
+  return least_gain * price(task, preparation) /
+         (task.problem.x.shape().sources + task.settings.sources_waiting);
 }
 
 void MultigridLedger::note_krylov(const Task& task, double effort) {
   if (task.decades < least_decades) return;
   record_of(task).krylov = effort / task.decades;
-  if (!(effort > par(task))) return;
-  credit_ += task.problem.x.shape().sources * (effort - par(task));
+  note_missed_saving(task, effort - par(task));
+}
+
+void MultigridLedger::note_missed_saving(const Task& task, double effort) {
+  if (!(effort > 0)) return;
+  credit_ += task.problem.x.shape().sources * effort;
   credited_links_ = task.problem.matrix.dirac.identity().links;
 }
 

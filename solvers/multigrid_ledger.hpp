@@ -45,15 +45,20 @@ class MultigridLedger {
   void note_krylov(const Task& task, double effort);
   void note_multigrid(const Task& task, double effort);
 
+  /// The effort for each source above which a Krylov method loses to a multigrid that is at hand.
+  double par(const Task& task);
+  /// What preparing multigrid adds to that, for each source that will share it.
+  double shared_price(const Task& task, Preparation& preparation);
+  /// Notes that a multigrid at hand would have saved this effort.
+  void note_missed_saving(const Task& task, double effort);
+
  private:
   /// The effort for each decade.
   struct Record {
     double krylov = 0, multigrid = 0;
   };
   Record& record_of(const Task& task);
-  /// The effort for each source above which a Krylov method loses to a multigrid that is at hand.
-  double par(const Task& task);
-  /// The same, before any solve has shown what multigrid costs.
+  /// What `par` is before any solve has shown what multigrid costs.
   static double usual_par(const Task& task);
   /// The price of preparing multigrid for the present links.
   double price(const Task& task, Preparation& preparation);

@@ -5,18 +5,10 @@
 
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
-#include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/slice_rule.hpp"
 
 namespace ql {
 namespace {
-
-Reals targets_of(const SolverSettings& settings, const SourceScale& scale) {
-  Reals targets = settings.tolerance * scale.norms();
-  for (int i = 0; i < std::ssize(targets); ++i)
-    targets[i] = std::max(targets[i], settings.absolute_tolerance * scale.factor(i));
-  return targets;
-}
 
 void start_from_guess(FieldSpan x, const SourceScale& scale) {
   // A zero source gives zero, whatever the guess.
@@ -49,6 +41,13 @@ void SolveReport::require_converged() const {
     if (!outcomes[i].shortfall.empty())
       fail(Status::not_converged, "not converged: solution {} has the residual {:.2e} after {} iterations; {}",
            i, outcomes[i].residual, outcomes[i].iterations, outcomes[i].shortfall);
+}
+
+Reals Solver::targets_of(const SolverSettings& settings, const SourceScale& scale) {
+  Reals targets = settings.tolerance * scale.norms();
+  for (int i = 0; i < std::ssize(targets); ++i)
+    targets[i] = std::max(targets[i], settings.absolute_tolerance * scale.factor(i));
+  return targets;
 }
 
 Reals Solver::residual_as_returned(const Problem& problem, const SolverSettings& settings,
@@ -203,36 +202,6 @@ SolveReport Solver::solve(DiracOperator& dirac, const SolverSettings& asked, Fie
   report.setup_seconds = setup_seconds_;
   for (const int iterations : state.iterations) report.iterations += iterations;
   report.seconds = stopwatch.seconds() - report.setup_seconds;
-  return report;
-}
-
-SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& settings,
-                                 std::span<const Shift> shifts, FieldView b) {
-  const Stopwatch stopwatch;
-  const SourceScale scale(b, workspace_);
-  SolveReport report;
-  const auto [matrix, base] = square_of(matrix_of(dirac, settings, &report.work), settings);
-  const auto settings_of = [&](const Shift& shift) {
-    SolverSettings own = settings;
-    own.tolerance = shift.tolerance;
-    own.method = Method::cg;
-    return own;
-  };
-
-  std::vector<ShiftedSystem> systems;
-  for (const Shift& shift : shifts)
-    systems.push_back({base + shift.shift, targets_of(settings_of(shift), scale)[0], shift.x});
-  multishift_cg(matrix, systems, scale.b(), settings.precision, settings.max_iterations, workspace_);
-  report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
-
-  // Each shift's true residual is checked, and a shift that misses its target is finished separately.
-  for (std::size_t i = 0; i < shifts.size(); ++i) {
-    SolveState state{false, {systems[i].iterations}, Reals(1)};
-    report.outcomes.push_back(
-        complete({matrix, systems[i].shift, shifts[i].x, scale.b()}, settings_of(shifts[i]), scale, state)[0]);
-    report.iterations += state.iterations[0] - systems[i].iterations;
-  }
-  report.seconds = stopwatch.seconds();
   return report;
 }
 

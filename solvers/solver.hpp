@@ -51,7 +51,7 @@ class Solver {
     double shift, tolerance;
     FieldSpan x;
   };
-  /// Solves (A^dagger A + shift) x = b for one source.
+  /// Solves (A^dagger A + shift) x = b for one source. Multigrid may finish the lightest shifts.
   SolveReport solve_shifts(DiracOperator& dirac, const SolverSettings& settings, std::span<const Shift> shifts,
                            FieldView b);
 
@@ -65,6 +65,8 @@ class Solver {
   Preparation& preparation() { return preparation_; }
 
  private:
+  /// The norm that the residual of each scaled source must reach.
+  static Reals targets_of(const SolverSettings& settings, const SourceScale& scale);
   /// Brings the preparation up to date, and completes the settings from it.
   SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked, int sources);
   enum class Choice { asked_for, automatic };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "solvers/absorbed_shift.hpp"
 #include "solvers/krylov/krylov.hpp"
 #include "solvers/solver.hpp"
 
@@ -48,17 +49,6 @@ void keep_better(FieldSpan x, const Reals& residuals, FieldView other, Reals& no
     norms[i] = residuals[i];
   }
   FusedBlas().set(x, {{kept, x}, {Complex(1) - kept, other}}).run();
-}
-
-/// The orders of magnitude between the residuals and their targets, for the source that has the most to go.
-double decades_to_go(const Reals& residuals, const Reals& targets) {
-  // No solve gains more than this.
-  constexpr double most = 16;
-  double decades = 0;
-  for (std::size_t i = 0; i < targets.size(); ++i)
-    if (residuals[i] > targets[i])
-      decades = std::max(decades, targets[i] > 0 ? std::log10(residuals[i]) - std::log10(targets[i]) : most);
-  return std::min(decades, most);
 }
 
 }  // namespace
@@ -288,6 +278,10 @@ void Solver::prepare_multigrid(DiracOperator& dirac, const SolverSettings& setti
 
 void Solver::approach_by_multigrid(const Problem& problem, SolverSettings settings, const Reals& targets,
                                    SolveState& state) {
+  if (problem.shift.value_or(0) != 0) {
+    const AbsorbedShift absorbed(problem.matrix, *problem.shift);
+    return approach_by_multigrid({problem.matrix, 0.0, problem.x, problem.b}, settings, targets, state);
+  }
   if (!multigrid_has_failed_) {
     if (preparation_.takes_two_solves({problem.matrix, problem.shift}, settings)) {
       iterate_in_two_solves(problem, settings, targets, state);

@@ -60,6 +60,12 @@ double WilsonOperator::kappa() const {
   return own.diagonal != 0 ? std::abs(own.hopping * mean_weight / own.diagonal) : HUGE_VAL;
 }
 
+void WilsonOperator::set_twisted_masses(TwistedMasses masses) {
+  WilsonParameters changed = parameters();
+  changed.twisted_mass = masses;
+  set_parameters(changed);
+}
+
 void WilsonOperator::relax(FieldSpan x, FieldView b, Dagger dagger) {
   const auto between = dslash_->workspace().borrow(x.shape().on(opposite(x.shape().sites)));
   const double two_hops = parameters().hopping * parameters().hopping;

@@ -53,6 +53,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
   void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) override;
   double kappa() const override;
   TwistedMasses twisted_masses() const override { return parameters().twisted_mass; }
+  void set_twisted_masses(TwistedMasses masses) override;
 
  private:
   /// Solves with 1 - w L in a forward sweep, and with 1 - w U in a backward one.

@@ -16,6 +16,9 @@ namespace {
 /// The factor by which 32-bit iterations lower a true residual reliably.
 constexpr double narrow_gain = 1e-5;
 
+/// An iteration in 64 bits costs about this many in 32.
+constexpr double wide_effort = 2;
+
 /// The most residuals that are kept, so that the fields of the shifts pass through memory only once in as many
 /// iterations.
 constexpr std::size_t most_deferred = abi::max_terms - 2;
@@ -29,6 +32,8 @@ struct Follower {
   /// The two fields lag behind the iteration. These are the coefficients, first of the field p and then of each
   /// kept residual, of what x still lacks and of the present direction.
   std::vector<double> in_x{0}, in_p{1};
+  /// The logarithm of the least residual so far, at the start and at each forecast.
+  std::vector<double> history{};
 };
 
 /// The recurrences of multi-shift CG. Their fields are in units of `scale_`, which is the norm that the
@@ -119,8 +124,31 @@ class MultishiftIteration {
     return true;
   }
 
-  void finish() {
-    for (const Follower& f : followers_) hand_over(f);
+  /// Forecasts from the rate of convergence in the later half of the iterations so far. It must be called after
+  /// every `interval` iterations, and once before the first.
+  std::vector<ShiftOutlook> outlooks(int interval) {
+    const double effort = p_.shape().precision == Precision::f64 ? wide_effort : 1;
+    std::vector<ShiftOutlook> all;
+    for (Follower& f : followers_) {
+      const double now = std::log10(residual_of(f));
+      f.history.push_back(f.history.empty() ? now : std::min(now, f.history.back()));
+      const std::size_t span = f.history.size() / 2;
+      const double gained = f.history[f.history.size() - 1 - span] - f.history.back();
+      const double decades = decades_to_go({residual_of(f)}, {f.system.target});
+      // On a plateau, the forecast is for a slow but finite rate.
+      constexpr double least_gain = 0.5;
+      all.push_back(
+          {effort * static_cast<double>(span) * interval * decades / std::max(gained, least_gain), decades});
+    }
+    std::ranges::sort(all, std::greater{}, &ShiftOutlook::effort);
+    return all;
+  }
+
+  void finish(bool leaves_the_rest) {
+    for (const Follower& f : followers_) {
+      hand_over(f);
+      f.system.is_left = leaves_the_rest;
+    }
   }
 
  private:
@@ -228,16 +256,19 @@ bool are_cheap_to_finish(const LinearOperator& matrix, std::span<ShiftedSystem> 
 }  // namespace
 
 void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> systems, FieldView b,
-                   std::optional<Precision> precision, int max_iterations, Workspace& workspace) {
+                   std::optional<Precision> precision, int max_iterations, Workspace& workspace,
+                   const std::optional<ShiftRule>& stops) {
   const Precision first = precision                                            ? arithmetic(*precision)
                           : are_cheap_to_finish(matrix, systems, b, workspace) ? Precision::f32
                                                                                : Precision::f64;
   MultishiftIteration iteration(matrix, systems, b, first, workspace);
   for (int done = 0; done < max_iterations && iteration.drop_converged(); ++done) {
+    constexpr int interval = 16;
+    if (stops && done % interval == 0 && (*stops)(iteration.outlooks(interval))) return iteration.finish(true);
     if (!precision) iteration.narrow_if_near();
     if (!iteration.step()) break;
   }
-  iteration.finish();
+  iteration.finish(false);
 }
 
 }  // namespace ql

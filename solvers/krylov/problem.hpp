@@ -21,6 +21,9 @@ struct Problem {
 /// Sets r to the true residual of the problem, and returns its norm for each source. Collective.
 Reals compute_residual(const Problem& problem, FieldSpan r, Workspace& workspace);
 
+/// The orders of magnitude between the residuals and their targets, for the source that has the most to go.
+double decades_to_go(const Reals& residuals, const Reals& targets);
+
 /// An approximate inverse of the matrix that a method iterates with, on 32-bit fields. Collective.
 class Preconditioner {
  public:
