@@ -36,7 +36,7 @@ struct SchurChoice {
   SchurForm form = SchurForm::asymmetric;
 };
 
-enum class Method { cg, bicgstab, block_cg, multigrid };
+enum class Method { cg, bicgstab, block_cg, multigrid, sap };
 
 /// The parts of an operator whose cost the benchmarks quote.
 enum class Kernel { hop, schur, full };
@@ -111,6 +111,13 @@ class SsorParts {
   virtual void from_ssor_unknown(FieldSpan y, Dagger dagger) = 0;
 };
 
+/// The Schwarz alternating procedure.
+struct SapSettings {
+  Coord block{4, 4, 4, 4};
+  /// A cycle visits every block once, and makes so many sweeps over its two parities.
+  int cycles = 3, sweeps = 4;
+};
+
 /// What multigrid needs in order to coarsen M itself. M must reach only the nearest neighbours, and be
 /// gamma5-hermitian apart from a twisted mass.
 class MultigridParts {
@@ -120,6 +127,11 @@ class MultigridParts {
   /// One Gauss-Seidel sweep over the other parity and then that of x, for the asymmetric Schur system
   /// S x = M_oo b. On odd sites it sets x to b + M_oo^-1 M_oe M_ee^-1 M_eo x.
   virtual void relax(FieldSpan x, FieldView b, Dagger dagger) = 0;
+
+  /// Improves x in the same system by the Schwarz alternating procedure. It makes those sweeps on one block
+  /// after another, while the sites outside the block keep their values. Ranks exchange their faces once in a
+  /// cycle. Collective.
+  virtual void relax_in_blocks(FieldSpan x, FieldView b, Dagger dagger, const SapSettings& sap) = 0;
 
   /// The modulus of the hopping parameter for a diagonal term of one, averaged over the directions.
   virtual double kappa() const = 0;

@@ -33,6 +33,11 @@ MultigridChoices multigrid_choices(const Options& solver) {
   for (const OptionSpec& spec : options::solver.specs)
     if (spec.key.starts_with("mg_") && solver.given(spec.key) && !solver.is("method", "multigrid"))
       refuse("{} does nothing without method=multigrid", spec.key);
+  const bool has_sap = solver.is("method", "sap") || solver.is("mg_smoother", "sap");
+  for (const char* key : {"sap_block", "sap_cycles", "sap_sweeps"})
+    if (solver.given(key) && !has_sap) refuse("{} does nothing without method=sap or mg_smoother=sap", key);
+  if (has_sap && solver.given("mg_steps"))
+    refuse("mg_smoother=sap takes sap_cycles and sap_sweeps, not mg_steps");
   return {.block = solver.has("mg_block") ? std::optional(solver.four_integers("mg_block")) : std::nullopt,
           .vectors = if_given(solver, "mg_vectors"),
           .rounds = if_given(solver, "mg_rounds"),
@@ -44,7 +49,9 @@ MultigridChoices multigrid_choices(const Options& solver) {
           .setup = unless_auto<SetupMethod>(solver, "mg_setup", setup_names),
           .smoother = unless_auto<SmootherMethod>(solver, "mg_smoother", smoother_names),
           .coarse = unless_auto<CoarseMethod>(solver, "mg_coarse", coarse_names),
-          .outer = unless_auto<OuterMethod>(solver, "mg_outer", outer_names)};
+          .outer = unless_auto<OuterMethod>(solver, "mg_outer", outer_names),
+          .sap = {solver.four_integers("sap_block"), static_cast<int>(solver.integer("sap_cycles")),
+                  static_cast<int>(solver.integer("sap_sweeps"))}};
 }
 
 std::string extension_of(const std::string& path) { return lowered(path.substr(path.rfind('.') + 1)); }
@@ -199,7 +206,8 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
     settings.method = solver.pick<Method>("method", {{"cg", Method::cg},
                                                      {"bicgstab", Method::bicgstab},
                                                      {"block-cg", Method::block_cg},
-                                                     {"multigrid", Method::multigrid}});
+                                                     {"multigrid", Method::multigrid},
+                                                     {"sap", Method::sap}});
   if (!solver.is("precision", "auto"))
     settings.precision = solver.pick<Precision>(
         "precision", {{"64", Precision::f64}, {"32", Precision::f32}, {"16", Precision::i16}});
@@ -215,8 +223,9 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
     refuse("batch is {}, but method={} takes at most {} sources at once", *settings.batch,
            solver.text("method"), abi::max_mixed);
   if (settings.method == Method::multigrid && !action.has.multigrid) refuse_multigrid();
-  if (settings.method == Method::multigrid && settings.precision == Precision::f64)
-    refuse("method=multigrid smooths in 32 or 16 bits; its result has 64 all the same");
+  if ((settings.method == Method::multigrid || settings.method == Method::sap) &&
+      settings.precision == Precision::f64)
+    refuse("method={} smooths in 32 or 16 bits; its result has 64 all the same", solver.text("method"));
   settings.deflate = static_cast<int>(solver.integer("deflate"));
   if (settings.deflate > 0) require_deflatable(settings);
   if (settings.system == System::parity_normal && !action.has.parity_normal) refuse_parity_normal();

@@ -182,8 +182,9 @@ constexpr OptionSpec solver_specs[] = {
     {"method", choice, "auto",
      "The solver. auto is the fastest Krylov method for the action, with CG to fall back on, and turns to "
      "multigrid for Wilson-type quarks where that pays. In block-cg, sources share "
-     "their search directions. multigrid needs a set-up, which pays off over many solves with light quarks.",
-     "auto|cg|bicgstab|block-cg|multigrid"},
+     "their search directions. multigrid needs a set-up, which pays off over many solves with light quarks. "
+     "sap is GCR with the Schwarz alternating procedure, which communicates least.",
+     "auto|cg|bicgstab|block-cg|multigrid|sap"},
     {"precision", choice, "auto",
      "The precision of the iterations, in bits; the result always has 64. auto is 16 where the operator "
      "exceeds the caches and otherwise 32, with higher precisions to fall back on. With multigrid, this is the "
@@ -234,7 +235,7 @@ constexpr OptionSpec solver_specs[] = {
      "", 0, 100},
     {"mg_smoother", choice, "auto",
      "The smoother. auto is gauss-seidel, or mr if kappa is above 0.165; for a normal matrix it is chebyshev.",
-     "auto|chebyshev|cg|gauss-seidel|mr"},
+     "auto|chebyshev|cg|gauss-seidel|mr|sap"},
     {"mg_steps", integer, "", "The steps of the smoother. By default 8, or 3 for a normal matrix.", "", 1,
      1000},
     {"mg_edge", real, "",
@@ -256,6 +257,10 @@ constexpr OptionSpec solver_specs[] = {
      "The method that multigrid preconditions. auto is gcr; for a normal matrix it is block-cg, or flexible-cg "
      "if the smoother or the coarse solver is cg.",
      "auto|flexible-cg|block-cg|gcr"},
+    {"sap_block", four_integers, "4,4,4,4", "The extents of a block of the Schwarz alternating procedure.", "",
+     1, max_extent},
+    {"sap_cycles", integer, "3", "How often it visits each block in one iteration.", "", 1, 100},
+    {"sap_sweeps", integer, "4", "The even-odd sweeps over a block at each visit.", "", 1, 100},
 };
 
 constexpr OptionSpec field_specs[] = {

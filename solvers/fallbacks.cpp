@@ -14,7 +14,7 @@ std::vector<Fallback> fallback_sequence(const Problem& problem, const SolverSett
   DiracOperator& dirac = problem.matrix.dirac;
   const bool normal = problem.shift || (settings.low_modes != LowModes::none && !settings.bicgstab_first);
   const Method method = settings.method.value_or(normal ? Method::cg : dirac.default_method());
-  if (method == Method::multigrid) {
+  if (method == Method::multigrid || method == Method::sap) {
     const Precision first = first_multigrid_precision(dirac, settings);
     std::vector<Fallback> sequence{{method, first}};
     if (!settings.precision && first != Precision::f32) sequence.push_back({method, Precision::f32});

@@ -10,7 +10,7 @@ namespace ql {
 
 struct Fallback {
   Method method;
-  /// With multigrid, this is the precision of the smoother.
+  /// With multigrid or SAP, this is the precision of the smoother.
   Precision precision;
   bool ssor = false;
 };

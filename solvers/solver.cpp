@@ -5,6 +5,7 @@
 
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
+#include "solvers/multigrid/schur_smoother.hpp"
 #include "solvers/slice_rule.hpp"
 
 namespace ql {
@@ -163,6 +164,7 @@ SolverSettings Solver::prepared(DiracOperator& dirac, const SolverSettings& aske
   const bool can_wait = has_choice && solved_without_modes_ < solves_per_mode * asked.deflate;
   setup_seconds_ = 0;
   multigrid_has_failed_ = false;
+  if (asked.method == Method::sap) require_sap(dirac);
   if (asked.method == Method::multigrid) {
     prepare_multigrid(dirac, asked, Choice::asked_for);
     return asked;

@@ -92,7 +92,8 @@ class Solver {
   /// Where SSOR applies, it takes over from iterate_without_ssor, and hands back if it stalls.
   void approach_by_krylov(const Problem& problem, const SolverSettings& settings, const Reals& targets,
                           SolveState& state);
-  /// Goes on with a Krylov method if multigrid stalls, or could not be set up.
+  /// Goes on with a Krylov method if multigrid stalls, or could not be set up. It also serves SAP, which is
+  /// multigrid without a coarse grid.
   void approach_by_multigrid(const Problem& problem, SolverSettings settings, const Reals& targets,
                              SolveState& state);
   /// Chooses between those two.

@@ -7,6 +7,7 @@
 #include "base/stopwatch.hpp"
 #include "solvers/absorbed_shift.hpp"
 #include "solvers/krylov/krylov.hpp"
+#include "solvers/multigrid/schur_smoother.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
@@ -17,8 +18,11 @@ struct Krylov {
   decltype(&conjugate_gradient) run;
 };
 /// `methods` is indexed by Method, and `outer_methods` by OuterMethod.
-constexpr std::array<Krylov, 4> methods{
-    {{"CG", conjugate_gradient}, {"BiCGStab", bicgstab}, {"block CG", block_cg}, {"multigrid", nullptr}}};
+constexpr std::array<Krylov, 5> methods{{{"CG", conjugate_gradient},
+                                         {"BiCGStab", bicgstab},
+                                         {"block CG", block_cg},
+                                         {"multigrid", nullptr},
+                                         {"SAP", nullptr}}};
 constexpr std::array outer_methods{flexible_cg, block_cg, gcr};
 
 /// An iteration with SSOR takes about as long as this many with the Schur operator.
@@ -102,6 +106,18 @@ void Solver::run_with_fallbacks(const Problem& problem, const std::vector<Fallba
                                                         .preconditioner = cycle.get(),
                                                         .most_per_decade = is_direct ? 25 : 500},
                                                        state, workspace_);
+    } else if (attempt.method == Method::sap) {
+      const SapSettings& sap = settings.multigrid.sap;
+      const auto cycles = sap_preconditioner({problem.matrix, false, workspace_}, sap, attempt.precision);
+      gcr(problem,
+          {.precision = Precision::f32,
+           .targets = targets,
+           .max_iterations = settings.max_iterations,
+           .impatient = false,
+           .fall = 1e-3,
+           .preconditioner = cycles.get(),
+           .most_per_decade = 25 + 2000 / (sap.cycles * sap.sweeps)},
+          state, workspace_);
     } else {
       // Conjugate gradient cannot fail in exact arithmetic, so it may continue through a plateau, except in 16
       // bits.
@@ -289,7 +305,8 @@ void Solver::approach_by_multigrid(const Problem& problem, SolverSettings settin
       iterate_without_ssor(problem, settings, targets, state);
     }
     if (!can_go_on(state, targets, settings)) return;
-    problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on without multigrid");
+    problem.x.lattice().log()(LogLevel::info, "the solve has stalled; going on without {}",
+                              methods[static_cast<int>(settings.method.value_or(Method::multigrid))].name);
     multigrid_has_failed_ = true;
   }
   settings.method.reset();
@@ -299,7 +316,8 @@ void Solver::approach_by_multigrid(const Problem& problem, SolverSettings settin
 void Solver::approach(const Problem& problem, SolverSettings settings, const Reals& targets,
                       SolveState& state) {
   settings.yields_beyond.reset();
-  if (settings.method == Method::multigrid) return approach_by_multigrid(problem, settings, targets, state);
+  if (settings.method == Method::multigrid || settings.method == Method::sap)
+    return approach_by_multigrid(problem, settings, targets, state);
   if (multigrid_has_failed_ || !may_choose_multigrid(problem, settings))
     return approach_by_krylov(problem, settings, targets, state);
 

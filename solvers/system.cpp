@@ -5,7 +5,8 @@
 namespace ql {
 
 void require_deflatable(const SolverSettings& settings) {
-  if (settings.method == Method::bicgstab || settings.method == Method::multigrid)
+  if (settings.method == Method::bicgstab || settings.method == Method::multigrid ||
+      settings.method == Method::sap)
     refuse("low modes are deflated with method=cg or block-cg");
 }
 

@@ -176,6 +176,44 @@ Sums WilsonDslash::substitute(const abi::DiagonalTerm& on_dslash, const Substitu
   return launch.finish();
 }
 
+void WilsonDslash::alternate_in_blocks(const DslashCall& first, const DslashCall& second, Dagger dagger,
+                                       const SapSettings& sap) {
+  const int leading = static_cast<int>(first.out.shape().sites);
+  const std::array sweeps{Sweep(*this, leading == 0 ? first : second, Order::of_memory, dagger, {}),
+                          Sweep(*this, leading == 0 ? second : first, Order::of_memory, dagger, {})};
+  const std::array around{&sweeps[0].around(), &sweeps[1].around()};
+  if (!block_tables_.contains(sap.block))
+    lattice_.comm().together([&] {
+      block_tables_[sap.block] = make_block_table({&around[0]->stencil.table(), &around[1]->stencil.table()},
+                                                  first.out.tiling(), sap.block);
+    });
+  const BlockTable& blocks = block_tables_.at(sap.block);
+  const auto kernel = lattice_.backend().wilson->dslash[index_of(first.out.shape().precision)];
+  const auto cycle = [&](const std::array<abi::StencilTable, 2>& tables) {
+    std::array<abi::WilsonDslash, 2> fresh{};
+    for (int parity = 0; parity < 2; ++parity) {
+      fresh[parity] = sweeps[parity].in_four_dimensions();
+      abi::WilsonStencil& stencil = fresh[parity].stencil;
+      stencil.table = tables[parity];
+      stencil.table.vectors = blocks.vectors[parity].data();
+      stencil.table.neighbours = blocks.neighbours[parity].data();
+      stencil.hints = {.prefetch = stencil.hints.prefetch, .stream_links = false, .stream_stores = false};
+    }
+    for (const std::vector<BlockTable::Block>& colour : blocks.colours)
+      lattice_.team().for_each_part([&](int part) {
+        for (auto [i, end] = lattice_.team().share(std::ssize(colour), part); i < end; ++i)
+          for (int sweep = 0; sweep < sap.sweeps; ++sweep)
+            for (const int parity : {leading, 1 - leading}) kernel(fresh[parity], colour[i][parity]);
+      });
+  };
+  for (int done = 0; done < sap.cycles; ++done)
+    around[0]->stencil.with_halo(
+        around[0]->permutations, sweeps[0].faces(), [&](const abi::StencilTable& even) {
+          around[1]->stencil.with_halo(around[1]->permutations, sweeps[1].faces(),
+                                       [&](const abi::StencilTable& odd) { cycle({even, odd}); });
+        });
+}
+
 void WilsonDslash::with_galerkin_kernel(const abi::DiagonalTerm& diagonal, double hopping, FieldView basis,
                                         FunctionRef<void(MultigridParts::GalerkinKernel)> work) {
   const abi::MatrixKernels& kernels = matrix_kernels(lattice_.backend());

@@ -2,10 +2,12 @@
 // BLAS.
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "kernels/abi/mobius.hpp"
 #include "lattice/field/workspace.hpp"
+#include "lattice/geometry/block_table.hpp"
 #include "lattice/stencil/ordered_stencil.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/fused_sweep.hpp"
@@ -97,6 +99,11 @@ class WilsonDslash {
   Sums substitute(const abi::DiagonalTerm& on_dslash, const Substitution& fields, Dagger dagger,
                   const Fused& blas);
 
+  /// Runs two Dslashes in turn on one block after another, on a CPU. Each writes the field that the other
+  /// reads.
+  void alternate_in_blocks(const DslashCall& first, const DslashCall& second, Dagger dagger,
+                           const SapSettings& sap);
+
   /// See MultigridParts::with_galerkin_kernel. The operator is diagonal + hopping H.
   void with_galerkin_kernel(const abi::DiagonalTerm& diagonal, double hopping, FieldView basis,
                             FunctionRef<void(MultigridParts::GalerkinKernel)> work);
@@ -127,6 +134,8 @@ class WilsonDslash {
   SliceScratch scratch_;
   Workspace workspace_;
   Fusions fusions_;
+  /// The key is the extents of a block.
+  std::map<Coord, BlockTable> block_tables_;
 };
 
 }  // namespace ql

@@ -73,6 +73,14 @@ void WilsonOperator::relax(FieldSpan x, FieldView b, Dagger dagger) {
                  {x, two_hops * inverse_on(x, dagger), between, one, b.data()}, dagger, {});
 }
 
+void WilsonOperator::relax_in_blocks(FieldSpan x, FieldView b, Dagger dagger, const SapSettings& sap) {
+  const auto other = dslash_->workspace().borrow(x.shape().on(opposite(x.shape().sites)));
+  const DslashCall there{other, parameters().hopping * inverse_on(other, dagger), x};
+  dslash().apply(there, dagger);
+  dslash().alternate_in_blocks({x, parameters().hopping * inverse_on(x, dagger), other, one, b.data()}, there,
+                               dagger, sap);
+}
+
 void WilsonOperator::with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) {
   dslash().with_galerkin_kernel(
       clover_term().hermitian_term(Precision::f32, Sites::all, gauge_in(Precision::f32)), -parameters().hopping,

@@ -50,6 +50,7 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
   void from_ssor_unknown(FieldSpan y, Dagger dagger) override;
 
   void relax(FieldSpan x, FieldView b, Dagger dagger) override;
+  void relax_in_blocks(FieldSpan x, FieldView b, Dagger dagger, const SapSettings& sap) override;
   void with_galerkin_kernel(FieldView basis, FunctionRef<void(GalerkinKernel)> work) override;
   double kappa() const override;
   TwistedMasses twisted_masses() const override { return parameters().twisted_mass; }

@@ -3,6 +3,7 @@
 #include "solvers/krylov/chebyshev.hpp"
 #include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/level.hpp"
+#include "solvers/multigrid/schur_smoother.hpp"
 
 namespace ql {
 namespace {
@@ -53,38 +54,7 @@ Level::Parts schur_level(const FineMatrix& matrix, Correction& coarse, const Smo
               }};
 }
 
-/// The symmetric Schur operator is the inverse of the diagonal term times the asymmetric one.
-class SymmetricLevel final : public Preconditioner {
- public:
-  SymmetricLevel(const FineMatrix& matrix, Level::Parts asymmetric)
-      : matrix_(matrix), level_(std::move(asymmetric), matrix.workspace) {}
-
-  void apply(FieldSpan z, FieldView r) override {
-    EvenOddParts& parts = matrix_.root.dirac.even_odd();
-    if (matrix_.root.dagger == Dagger::yes) {
-      level_.apply(z, r);
-      return parts.diagonal_term(z, z, Dagger::yes);
-    }
-    const auto weighted = matrix_.workspace.borrow(r.shape());
-    parts.diagonal_term(weighted, r, Dagger::no);
-    level_.apply(z, weighted);
-  }
-
- private:
-  FineMatrix matrix_;
-  Level level_;
-};
-
 }  // namespace
-
-void smooth_schur(const FineMatrix& matrix, const SmootherSettings& smoother, FieldSpan u, FieldSpan b) {
-  const LinearOperator& schur = matrix.root;
-  if (smoother.method == SmootherMethod::minimal_residual)
-    return minimal_residual(matrix, smoother.steps, u, b, matrix.workspace);
-  schur.dirac.even_odd().diagonal_inverse(b, b, schur.dagger);
-  for (int step = 0; step < smoother.steps; ++step) schur.dirac.multigrid_parts()->relax(u, b, schur.dagger);
-  schur.count(u, smoother.steps);
-}
 
 std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoarsening& first,
                                              const MultigridSettings& settings, Precision precision) {
@@ -94,12 +64,9 @@ std::unique_ptr<Preconditioner> finest_level(const FineMatrix& matrix, FirstCoar
   if (matrix.squared)
     return std::make_unique<Level>(normal_level(matrix, coarse, settings.smoother, first.bound(), precision),
                                    matrix.workspace);
-  FineMatrix asymmetric = matrix;
-  asymmetric.root.kind = SchurOperator{matrix.root.sites()};
-  Level::Parts parts = schur_level(asymmetric, coarse, settings.smoother, precision);
-  if (matrix.root.schur_form() == SchurForm::symmetric)
-    return std::make_unique<SymmetricLevel>(matrix, std::move(parts));
-  return std::make_unique<Level>(std::move(parts), matrix.workspace);
+  return for_either_form(matrix, std::make_unique<Level>(schur_level(in_asymmetric_form(matrix), coarse,
+                                                                     settings.smoother, precision),
+                                                         matrix.workspace));
 }
 
 }  // namespace ql

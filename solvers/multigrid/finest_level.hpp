@@ -8,9 +8,6 @@
 
 namespace ql {
 
-/// Improves u as a solution of the asymmetric Schur system. Overwrites b. Collective.
-void smooth_schur(const FineMatrix& matrix, const SmootherSettings& smoother, FieldSpan u, FieldSpan b);
-
 /// For a normal matrix the level smooths first and then corrects, and for a Schur operator it corrects first.
 /// The smoother works in `precision`, and the matrices of a coarse GCR have that precision too. The level is
 /// valid until the coarsening is used for anything else. Collective.

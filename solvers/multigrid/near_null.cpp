@@ -9,6 +9,7 @@
 #include "solvers/krylov/chebyshev.hpp"
 #include "solvers/krylov/multishift_cg.hpp"
 #include "solvers/multigrid/finest_level.hpp"
+#include "solvers/multigrid/schur_smoother.hpp"
 
 namespace ql {
 namespace {
@@ -118,6 +119,8 @@ void filter_vectors(VectorSet& vectors, const FineMatrix& matrix, SetupMethod me
 /// vector.
 void relax_vectors(VectorSet& vectors, const FineMatrix& matrix, SmootherSettings smoother, int steps) {
   smoother.steps = steps;
+  // The faces of blocks would leave the vectors rough.
+  if (smoother.method == SmootherMethod::sap) smoother.method = SmootherMethod::gauss_seidel;
   // This share of the vector acts as a source. It keeps the result from vanishing where the quarks are heavy.
   constexpr double kept = 1e-4;
   const Precision precision = fastest_for(matrix);

@@ -96,7 +96,9 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
   const OuterMethod outer =
       method_for(matrix, "mg_outer", outer_names, choices.outer,
                  varies ? OuterMethod::flexible_cg : OuterMethod::block_cg, OuterMethod::gcr);
-  const int steps = choices.steps.value_or(normal ? 3 : usual_wilson_steps);
+  const int steps = choices.smoother == SmootherMethod::sap
+                        ? choices.sap.cycles * choices.sap.sweeps
+                        : choices.steps.value_or(normal ? 3 : usual_wilson_steps);
   const CoarseMethod iterative = outer == OuterMethod::block_cg ? CoarseMethod::chebyshev : CoarseMethod::cg;
   const CoarseMethod usual = dimension <= most_dense_by_default ? CoarseMethod::dense : iterative;
   const CoarseMethod coarse = method_for(matrix, "mg_coarse", coarse_names, choices.coarse,
@@ -120,7 +122,7 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
                      choices.coarse_modes.value_or(modes), levels - 1},
           .smoother = {method_for(matrix, "mg_smoother", smoother_names, smoother, SmootherMethod::chebyshev,
                                   SmootherMethod::gauss_seidel),
-                       steps, choices.edge.value_or(0.15 / steps)},
+                       steps, choices.edge.value_or(0.15 / steps), choices.sap},
           .outer = outer};
 }
 

@@ -11,13 +11,13 @@ namespace ql {
 
 // Each list begins with the methods for a normal matrix. Those for M itself follow, the default first.
 enum class SetupMethod { chebyshev, rational, lanczos, adaptive };
-enum class SmootherMethod { chebyshev, cg, gauss_seidel, minimal_residual };
+enum class SmootherMethod { chebyshev, cg, gauss_seidel, minimal_residual, sap };
 enum class CoarseMethod { dense, cg, chebyshev, gcr };
 enum class OuterMethod { flexible_cg, block_cg, gcr };
 
 /// The methods as the options spell them.
 inline constexpr std::array<std::string_view, 4> setup_names{"chebyshev", "rational", "lanczos", "adaptive"};
-inline constexpr std::array<std::string_view, 4> smoother_names{"chebyshev", "cg", "gauss-seidel", "mr"};
+inline constexpr std::array<std::string_view, 5> smoother_names{"chebyshev", "cg", "gauss-seidel", "mr", "sap"};
 inline constexpr std::array<std::string_view, 4> coarse_names{"dense", "cg", "chebyshev", "gcr"};
 inline constexpr std::array<std::string_view, 3> outer_names{"flexible-cg", "block-cg", "gcr"};
 
@@ -37,6 +37,8 @@ struct MultigridChoices {
   std::optional<SmootherMethod> smoother{};
   std::optional<CoarseMethod> coarse{};
   std::optional<OuterMethod> outer{};
+  /// These serve method=sap too.
+  SapSettings sap{};
 
   /// Whether any of the methods is one for a normal matrix.
   bool need_normal_matrix() const;
@@ -78,6 +80,7 @@ struct SmootherSettings {
   int steps;
   /// The polynomial's lower end, or the shift of CG, divided by the largest eigenvalue.
   double edge;
+  SapSettings sap{};
 };
 
 struct MultigridSettings {
