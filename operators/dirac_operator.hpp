@@ -113,9 +113,9 @@ class SsorParts {
 
 /// The Schwarz alternating procedure.
 struct SapSettings {
-  Coord block{4, 4, 4, 4};
+  Coord block;
   /// A cycle visits every block once, and makes so many sweeps over its two parities.
-  int cycles = 3, sweeps = 4;
+  int cycles, sweeps;
 };
 
 /// What multigrid needs in order to coarsen M itself. M must reach only the nearest neighbours, and be

@@ -50,7 +50,8 @@ MultigridChoices multigrid_choices(const Options& solver) {
           .smoother = unless_auto<SmootherMethod>(solver, "mg_smoother", smoother_names),
           .coarse = unless_auto<CoarseMethod>(solver, "mg_coarse", coarse_names),
           .outer = unless_auto<OuterMethod>(solver, "mg_outer", outer_names),
-          .sap = {solver.four_integers("sap_block"), static_cast<int>(solver.integer("sap_cycles")),
+          .sap = {solver.four_integers("sap_block"),
+                  if_given(solver, "sap_cycles").value_or(solver.is("method", "sap") ? 8 : 3),
                   static_cast<int>(solver.integer("sap_sweeps"))}};
 }
 

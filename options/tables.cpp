@@ -259,7 +259,8 @@ constexpr OptionSpec solver_specs[] = {
      "auto|flexible-cg|block-cg|gcr"},
     {"sap_block", four_integers, "4,4,4,4", "The extents of a block of the Schwarz alternating procedure.", "",
      1, max_extent},
-    {"sap_cycles", integer, "3", "How often it visits each block in one iteration.", "", 1, 100},
+    {"sap_cycles", integer, "",
+     "How often it visits each block in one iteration. By default 8, or 3 as a smoother.", "", 1, 100},
     {"sap_sweeps", integer, "4", "The even-odd sweeps over a block at each visit.", "", 1, 100},
 };
 

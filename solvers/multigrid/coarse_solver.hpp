@@ -56,4 +56,8 @@ std::unique_ptr<CoarseSolver> two_grid_solver(CoarseOperator& coarse, Transfer& 
 std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const CoarseSettings& settings,
                                               std::unique_ptr<Correction> next = nullptr);
 
+/// That GCR on the coarsest grid, where it deflates the near-null vectors of the transfer above.
+std::unique_ptr<CoarseSolver> coarsest_solver(const CoarseOperator& coarse, const Transfer& transfer,
+                                              const CoarseSettings& settings);
+
 }  // namespace ql

@@ -8,7 +8,8 @@ std::unique_ptr<CoarseSolver> Coarsening::solver(const CoarseSettings& settings)
   if (settings.method == CoarseMethod::dense) return dense_solver(coarse_);
   const bool normal = settings.method != CoarseMethod::gcr;
   if (settings.grids == 1)
-    return normal ? deflated_solver(coarse_, transfer_, settings) : even_odd_solver(coarse_, settings);
+    return normal ? deflated_solver(coarse_, transfer_, settings)
+                  : coarsest_solver(coarse_, transfer_, settings);
   if (!next_) {
     const Geometry& geometry = coarse_.aggregates().geometry();
     next_transfer_ = std::make_unique<CoarseTransfer>(

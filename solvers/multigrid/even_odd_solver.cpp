@@ -1,8 +1,10 @@
 #include <Eigen/LU>
+#include <functional>
 
 #include "solvers/krylov/descent.hpp"
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/multigrid/global_modes.hpp"
 #include "solvers/multigrid/level.hpp"
 
 namespace ql {
@@ -17,6 +19,7 @@ class EvenOddSolver final : public CoarseSolver {
         rows_(coarse.rows()),
         tolerance_(settings.tolerance),
         most_steps_(settings.most_steps),
+        iterated_(coarse.aggregates().is_bipartite() ? Sites::odd : Sites::all),
         next_(std::move(next)),
         diagonal_inverse_(lattice_, coarse.aggregates().shape(rows_, rows_)),
         site_(coarse.aggregates(), {Coord{}}, rows_),
@@ -34,24 +37,24 @@ class EvenOddSolver final : public CoarseSolver {
       stencils_.try_emplace(target, coarse.aggregates(), hops, rows_, target);
   }
 
+  /// Deflates the near-null vectors, which cover all sites.
+  void deflate(FieldView vectors) {
+    if (hops_)
+      modes_.emplace(std::bind_front(&EvenOddSolver::apply_reduced, this), vectors[iterated_], rows_,
+                     workspace_);
+  }
+
   void solve(FieldSpan x, FieldSpan b) override {
     site_.apply(x, diagonal_inverse_, b);
     if (!hops_) return;
     copy(b, x);
-    const auto hop = [&](FieldSpan out, FieldView in) {
-      stencils_.at(out.shape().sites).apply(out, *hops_, in);
-    };
-    if (stencils_.contains(Sites::all)) return solve_one_minus(hop, x, b);
+    if (iterated_ == Sites::all) return solve_reduced(x, b);
 
     const FieldSpan even = x[Sites::even];
     const FieldSpan odd = x[Sites::odd];
     hop(odd, b[Sites::even]);
     FusedBlas().set(b[Sites::odd], {{1.0, b[Sites::odd]}, {1.0, odd}}).run();
-    const auto twice = [&](FieldSpan out, FieldView in) {
-      hop(even, in);
-      hop(out, even);
-    };
-    solve_one_minus(twice, odd, b[Sites::odd]);
+    solve_reduced(odd, b[Sites::odd]);
     hop(even, odd);
     FusedBlas().set(even, {{1.0, even}, {1.0, b[Sites::even]}}).run();
   }
@@ -88,16 +91,27 @@ class EvenOddSolver final : public CoarseSolver {
     }
   }
 
-  void solve_one_minus(FunctionRef<void(FieldSpan, FieldView)> hops, FieldSpan x, FieldSpan b) {
+  void hop(FieldSpan out, FieldView in) { stencils_.at(out.shape().sites).apply(out, *hops_, in); }
+
+  /// Applies 1 - Y^2 to the odd sites, or 1 - Y to all.
+  Sums apply_reduced(FieldSpan out, FieldView in, const Fused& blas) {
+    return unfused(blas, [&] {
+      if (iterated_ == Sites::all) {
+        hop(out, in);
+      } else {
+        const auto even = workspace_.borrow(in.shape().on(Sites::even));
+        hop(even, in);
+        hop(out, even);
+      }
+      FusedBlas().set(out, {{1.0, in}, {-1.0, out}}).run();
+    });
+  }
+
+  void solve_reduced(FieldSpan x, FieldSpan b) {
     // Near the critical mass the spectrum surrounds zero, and GCR stagnates if it forgets its directions early.
     constexpr int kept = 64;
     constexpr int smoothing_steps = 3;
-    const auto matrix = [&](FieldSpan out, FieldView in, const Fused& blas) {
-      return unfused(blas, [&] {
-        hops(out, in);
-        FusedBlas().set(out, {{1.0, in}, {-1.0, out}}).run();
-      });
-    };
+    const auto matrix = std::bind_front(&EvenOddSolver::apply_reduced, this);
     std::optional<Level> level;
     if (next_)
       level.emplace(
@@ -109,9 +123,11 @@ class EvenOddSolver final : public CoarseSolver {
                            },
                        .correct = [&](FieldSpan u, FieldView r, Result /*overwritten*/) { correct(u, r); }},
           workspace_);
+    Preconditioner* preconditioner = modes_ ? &*modes_ : nullptr;
+    if (level) preconditioner = &*level;
     zero(x);
     Descent(matrix, {Descent::Norm::residual, kept}, x, b, workspace_)
-        .solve(tolerance_, most_steps_, level ? &*level : nullptr);
+        .solve(tolerance_, most_steps_, preconditioner);
   }
 
   /// The next grid inverts the whole operator D (1 - Y). The inverse of a Schur complement is a block of that
@@ -131,6 +147,7 @@ class EvenOddSolver final : public CoarseSolver {
   int rows_;
   double tolerance_;
   int most_steps_;
+  Sites iterated_;
   std::unique_ptr<Correction> next_;
   Field diagonal_inverse_;
   /// The shifted diagonal term itself, which only a further level needs.
@@ -140,6 +157,7 @@ class EvenOddSolver final : public CoarseSolver {
   std::optional<Field> hops_;
   std::map<Sites, CoarseStencil> stencils_;
   Workspace workspace_;
+  std::optional<GlobalModes> modes_;
 };
 
 }  // namespace
@@ -147,6 +165,13 @@ class EvenOddSolver final : public CoarseSolver {
 std::unique_ptr<CoarseSolver> even_odd_solver(const CoarseOperator& coarse, const CoarseSettings& settings,
                                               std::unique_ptr<Correction> next) {
   return std::make_unique<EvenOddSolver>(coarse, settings, std::move(next));
+}
+
+std::unique_ptr<CoarseSolver> coarsest_solver(const CoarseOperator& coarse, const Transfer& transfer,
+                                              const CoarseSettings& settings) {
+  auto solver = std::make_unique<EvenOddSolver>(coarse, settings, nullptr);
+  solver->deflate(transfer.coarse_vectors());
+  return solver;
 }
 
 }  // namespace ql
