@@ -208,7 +208,8 @@ QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void*
 /* Solves (A^dagger A + shifts[i]) x_i = b for one source and `count` shifts, none negative, in any order. A is
  * M for the systems "full" and "normal", and S for "schur" and "schur-normal". With "parity-normal",
  * A^dagger A is M^dagger M on one parity. `tolerances` has one entry per
- * shift; NULL means the solver's own. x must not overlap b. Collective. */
+ * shift; NULL means the solver's own. Multigrid may finish the lightest shifts. x must not overlap b.
+ * Collective. */
 QL_API int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                            const double* tolerances, void* x, const void* b);
 

@@ -67,6 +67,7 @@ TEST_CASE("the convention check names each mistake, and no others", "[api]") {
       {"cps", "", "csw=2 csw_temporal=2", {"csw=1.3 csw_temporal=1.3,"}},
       {"cps", "", "csw=0", {"csw=1.3,"}},
       {"tmlqcd", "", "mu=0.0168", {"mu=0.07,"}},
+      {"tmlqcd", "", "mu=0 mu_odd=0.07", {"mu=0 mu_even=0.07 mu_odd=0.07,"}},
       {"duerr",
        "link_order=site,direction,row,column basis=dirac-pauli projector=plus",
        "boundary=1,1,1,1 kappa=0.13",

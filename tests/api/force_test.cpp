@@ -35,9 +35,10 @@ double error_in(const Array& force, const Host& host, FunctionRef<double()> acti
 }  // namespace
 
 TEST_CASE("a host's force is the derivative of its weighted pairs", "[api]") {
-  const std::string action = GENERATE("action=wilson kappa=0.12 twist=0.2,0,0,0",
-                                      "action=clover mass=0.1 csw=1.2 mu=0.1 xi0=1.5 stout_steps=2 rho=0.1",
-                                      "action=mobius mass=0.1 ls=3 m5=1.8 b=1.5 c=0.5");
+  const std::string action =
+      GENERATE("action=wilson kappa=0.12 twist=0.2,0,0,0",
+               "action=clover mass=0.1 csw=1.2 mu=0.1 mu_odd=0.2 xi0=1.5 stout_steps=2 rho=0.1",
+               "action=mobius mass=0.1 ls=3 m5=1.8 b=1.5 c=0.5");
   const std::string schur = GENERATE("", " parity=even schur=symmetric");
   const bool mobius = action.starts_with("action=mobius");
   const Host host(dims, "threads=2", action + schur);
@@ -60,9 +61,10 @@ TEST_CASE("a host's force is the derivative of its weighted pairs", "[api]") {
 TEST_CASE("the diagonal term's determinant has its value and its force", "[api]") {
   const int part = GENERATE(as<int>{}, QL_SITE_EE, QL_SITE_OO);
   // The second has blocks that are not positive.
-  const Host host(dims, "",
-                  GENERATE("action=clover kappa=0.12 csw=1.5 stout_steps=1 rho=0.1",
-                           "action=clover mass=-3.5 csw=1.5 mu=0.4"));
+  const Host host(
+      dims, "",
+      GENERATE("action=clover kappa=0.12 csw=1.5 stout_steps=1 rho=0.1",
+               "action=clover mass=-3.5 csw=1.5 mu=0.4", "action=clover mass=0.1 csw=1.5 mu_even=0.7"));
   const auto log_det = [&](void* force) {
     double value = 0;
     ok(ql_site_log_det(host.op.get(), part, nullptr, &value, force));
@@ -90,7 +92,7 @@ TEST_CASE("the diagonal term's determinant has its value and its force", "[api]"
   CHECK(std::abs(value - expected) < 1e-11);
   ok(ql_operator_set(host.op.get(), "csw", 0));
   ok(ql_operator_set(host.op.get(), "mass", -2));
-  ok(ql_operator_set(host.op.get(), "mu", 0));
+  for (const char* key : {"mu", "mu_even"}) ok(ql_operator_set(host.op.get(), key, 0));
   CHECK(std::abs(log_det(force.data()) - 12 * 32 * std::log(2)) < 1e-12);
   CHECK(length(force) == 0);
 }

@@ -59,6 +59,22 @@ TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes b
   }
 }
 
+TEST_CASE("SAP agrees with serial CG across ranks, and still preconditions", "[up_to_4]") {
+  const int size = world().size;
+  const Coord ranks = size % 2 == 0 ? Coord{2, 1, 1, size / 2} : Coord{1, 1, 1, size};
+  const Coord dims = ranks * Coord{4, 4, 2, 4};
+  constexpr const char* action = "action=clover kappa=0.15 csw=1 mu=0.1";
+  const Host serial(dims, "threads=1", action);
+  const Host host(lattice_on(MPI_COMM_WORLD, dims, "threads=1 ranks=" + coord_text(ranks)), dims,
+                  formula_links(dims), action);
+  const Array b = formula_spinor(2, dims);
+  const std::string options =
+      std::string("method=sap sap_cycles=2 ") + GENERATE("precision=32", "precision=16");
+  const Solution solution = host.solve(options, host.local(b));
+  CHECK(distance(solution.x, host.local(serial.solve("method=cg", b).x)) < 1e-8);
+  CHECK(solution.iterations < 3 * serial.solve(options, b).iterations);
+}
+
 TEST_CASE("reproducible eigenvalues have the serial bits", "[up_to_3]") {
   const Coord dims{2, 2, 2, 2 * world().size};
   const auto lowest = [&](Handle<ql_lattice> lattice) {

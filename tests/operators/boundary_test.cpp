@@ -78,7 +78,7 @@ TEST_CASE("every solver ignores the source and the guess on a boundary, and retu
   const std::string boundary = GENERATE(from_range(time_boundaries));
   const std::string method =
       GENERATE("method=auto", "method=cg precision=16", "method=block-cg", "method=cg deflate=4", "stop=slices",
-               "guess=given", "method=multigrid mg_block=2,2,2,2 mg_vectors=8",
+               "guess=given", "method=sap", "method=multigrid mg_block=2,2,2,2 mg_vectors=8",
                "method=multigrid mg_block=2,2,2,2 mg_vectors=8 mg_levels=3");
   CAPTURE(boundary, method);
   const Host host(dims, boundary, bounded_clover);

@@ -65,6 +65,19 @@ TEST_CASE("sources that come one by one earn a set-up, which follows nearby link
   CHECK_FALSE(solver.logged("multigrid"));
 }
 
+TEST_CASE("light shifts earn a set-up, and heavy ones are left to multi-shift CG", "[solvers]") {
+  const Host host = thermal_host();
+  const Array b = formula_spinor(2, dims);
+  KeptSolver solver(host, "system=normal");
+  const std::vector shifts{1e-6, 0.5};
+  Array x = solver.solve_shifts(b, shifts);
+  for (int solves = 1; solves < 4 && !solver.logged("multigrid"); ++solves) x = solver.solve_shifts(b, shifts);
+  CHECK(solver.logged("multigrid for the lightest 1 of 2 shifts"));
+  CHECK(distance(host.apply(QL_NORMAL, column(x, 0, 2)) + shifts[0] * column(x, 0, 2), b) <= 1e-10);
+  solver.solve_shifts(b, {0.1, 0.5});
+  CHECK_FALSE(solver.logged("multigrid"));
+}
+
 TEST_CASE("multigrid that has stalled is not tried again until the links are others", "[solvers]") {
   const Host host = thermal_host();
   const auto roughen = [&] { ok(ql_gauge_heatbath(host.gauge.get(), "beta=5.5 updates=10")); };

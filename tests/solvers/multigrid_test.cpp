@@ -117,7 +117,7 @@ TEST_CASE("multigrid solves every system, with either parity, form and dagger", 
   }
 }
 
-TEST_CASE("the levels follow from the size, and both smoothers serve M and its adjoint", "[solvers]") {
+TEST_CASE("the levels follow from the size, and all smoothers serve M and its adjoint", "[solvers]") {
   const Host host = thermal_host(clover);
   const Array b = sources(1);
   const std::string common = "method=multigrid mg_vectors=3 mg_block=1,1,1,2 ";
@@ -131,12 +131,39 @@ TEST_CASE("the levels follow from the size, and both smoothers serve M and its a
   CHECK(for_rough_links.logged("mg_smoother=mr"));
   for (const auto& [options, part] : {std::pair("mg_smoother=mr", +QL_M),
                                       {"mg_smoother=mr dagger=on", QL_M + QL_DAGGER},
+                                      {"mg_smoother=sap", +QL_M},
+                                      {"mg_smoother=sap precision=16 dagger=on", QL_M + QL_DAGGER},
                                       {"precision=16 dagger=on", QL_M + QL_DAGGER}}) {
     CAPTURE(options);
     const Solution solution = host.solve(common + options, b);
     CHECK(distance(host.apply(part, solution.x), b) <= 1e-10);
     CHECK(solution.iterations < 1.5 * usual["iterations"]);
   }
+}
+
+TEST_CASE("multigrid finishes the lightest shifts wherever they amount to a twisted mass", "[solvers]") {
+  const auto [dirac, options, part, serves] = GENERATE(table<std::string, std::string, int, bool>(
+      {{"mu=0.01", "system=normal", QL_NORMAL, true},
+       {"", "system=schur-normal", QL_SCHUR_NORMAL, true},
+       {"parity=even mu_even=-0.01", "system=schur-normal", QL_SCHUR_NORMAL, true},
+       {"mu=0.01", "system=schur-normal", QL_SCHUR_NORMAL, false},
+       {"schur=symmetric", "system=schur-normal", QL_SCHUR_NORMAL, false},
+       {"mu_odd=0.01", "system=normal", QL_NORMAL, false}}));
+  CAPTURE(dirac, options);
+  const Host host = thermal_host("action=clover kappa=0.145 csw=1.5 " + dirac);
+  const Array b = host.local(sources(1), part == QL_NORMAL ? Sites::all : Sites::odd);
+  const Array before = host.apply(part, b);
+  KeptSolver solver(host, "method=multigrid mg_vectors=12 mg_block=2,2,2,4 " + options);
+  const std::vector shifts{0.3, 1e-4, 5.0};
+  const Array x = solver.solve_shifts(b, shifts);
+  CHECK(solver.logged("multigrid for the lightest 1 of 3 shifts") == serves);
+  CHECK_FALSE(solver.logged("without multigrid"));
+  for (int i = 0; i < 3; ++i)
+    CHECK(distance(host.apply(part, column(x, i, 3)) + shifts[i] * column(x, i, 3), b) <= 1e-10);
+  CHECK(host.apply(part, b) == before);
+  KeptSolver krylov(host, options);
+  krylov.solve_shifts(b, shifts);
+  CHECK((2 * solver["iterations"] < krylov["iterations"]) == serves);
 }
 
 TEST_CASE("where multigrid stalls, a Krylov method finishes the solve", "[solvers]") {

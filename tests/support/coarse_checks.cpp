@@ -132,6 +132,16 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   };
   bench.check_hermitian(gamma5_applied(bench.a), gamma5_applied(bench.b));
 
+  // The near-null vectors are deflated, so one step of the coarsest solve finds them.
+  const FieldView near_null = bench.prolongator.coarse_vectors();
+  const Field source(lattice, near_null.shape());
+  const Field found(lattice, near_null.shape());
+  bench.coarse.apply(source, near_null);
+  coarsest_solver(bench.coarse, bench.prolongator,
+                  {.method = CoarseMethod::gcr, .tolerance = 1e-6, .modes = 0, .most_steps = 1})
+      ->solve(found, source);
+  CHECK(field_distance(found, near_null) < coarse_rounding);
+
   // The Galerkin product also holds with unequal weights, a twisted mass and whole links.
   WilsonParameters twisted = parameters;
   twisted.twisted_mass = {0.2, 0.2};

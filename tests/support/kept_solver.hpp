@@ -31,6 +31,14 @@ class KeptSolver {
     return x;
   }
 
+  Array solve_shifts(const Array& b, const std::vector<double>& shifts) {
+    log_.clear();
+    Array x(b.size() * shifts.size());
+    ok(ql_solve_shifts(get(), nullptr, static_cast<int>(shifts.size()), shifts.data(), nullptr, x.data(),
+                       b.data()));
+    return x;
+  }
+
   double operator[](const char* key) const {
     double value = 0;
     ok(ql_solver_get(get(), key, &value));
