@@ -18,7 +18,7 @@ constexpr double float_rounding = 1e-5;
 struct Hypothesis {
   bool transposed = false, conjugated = false;
   std::optional<NamedBasis> basis{};
-  bool other_projector = false, other_spread = false, other_gamma5 = false;
+  bool other_projector = false, other_spread = false, other_gamma5 = false, other_clover_form = false;
   std::array<bool, axes> other_boundary{};
 };
 
@@ -36,6 +36,10 @@ std::array<double, axes> spread_of(const Options& dirac) {
   std::array<double, axes> spread = dirac.four_reals("twist");
   for (int axis = 0; axis < axes; ++axis) spread[axis] += dirac.four_reals("boundary")[axis] < 0 ? 1 : 0;
   return spread;
+}
+
+std::string_view other_clover_form(const Options& dirac) {
+  return dirac.is("clover_form", "linear") ? "exponential" : "linear";
 }
 
 void copy_links(GaugeField& to, const GaugeField& from, const Hypothesis& hypothesis) {
@@ -117,6 +121,7 @@ class Search {
       consider(next);
     };
     toggle([](Hypothesis& h) -> bool& { return h.other_spread; });
+    if (op_.action().has_key("clover_form")) toggle([](Hypothesis& h) -> bool& { return h.other_clover_form; });
     // The fit for a Wilson-type M has a twisted-mass term, which finds the sign of gamma5 by itself.
     if (best_.fit.factors.size() == 1) toggle([](Hypothesis& h) -> bool& { return h.other_gamma5; });
     for (int axis = 0; axis < axes; ++axis)
@@ -151,6 +156,7 @@ class Search {
 
     Options options = op_.options();
     if (hypothesis.other_gamma5) options.set("gamma5", -gamma5_sign(options));
+    if (hypothesis.other_clover_form) options.set("clover_form", other_clover_form(options));
     for (int axis = 0; axis < axes; ++axis)
       if (hypothesis.other_boundary[axis])
         options.set(std::string("boundary_") + axis_names[axis], -options.four_reals("boundary")[axis]);
@@ -211,6 +217,9 @@ void describe_hypothesis(Causes& causes, const Hypothesis& found, const Configur
             ? fmt::format("the application spreads the boundary phases over all links: give spread={}",
                           fmt::join(spread_of(op.options()), ","))
             : "the application does not spread the boundary phases: drop spread and link_spread");
+  if (found.other_clover_form)
+    causes.push_back(fmt::format("the clover term has the other form: give clover_form={}",
+                                 other_clover_form(op.options())));
   if (found.other_gamma5)
     causes.emplace_back(op.action().has.walls ? "s runs the other way: change gamma5 or convention"
                                               : other_gamma5);

@@ -1,7 +1,7 @@
 // The GPU kernels that depend only on the links, including those of the clover term.
 #include "arch/cuda/launch.hpp"
 #include "kernels/gauge/group.hpp"
-#include "kernels/wilson/clover.hpp"
+#include "kernels/wilson/exponential.hpp"
 
 namespace ql::arch::cuda {
 namespace {
@@ -38,6 +38,7 @@ constinit const abi::LinkKernels links{
 constinit const abi::CloverKernels clover{
     .assemble = queue_paths<assemble_clover<Complex64>>,
     .invert = queue_inversion,
+    .exponentiate = spread<exponentiate_clover<Complex64>>,
 };
 
 }  // namespace ql::arch::cuda

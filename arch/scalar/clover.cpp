@@ -90,8 +90,42 @@ void invert(const abi::CloverInvert& args, abi::Range sites) {
     }
 }
 
+CloverBlock product_of(const CloverBlock& a, const CloverBlock& b) {
+  CloverBlock product{};
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j)
+      for (int k = 0; k < n; ++k) product[i][j] += a[i][k] * b[k][j];
+  return product;
+}
+
+/// The Taylor series, term by term, without its first.
+CloverBlock exponential_minus_one(const CloverBlock& x) {
+  CloverBlock sum{};
+  CloverBlock term = x;
+  for (int order = 2;; ++order) {
+    double square = 0;
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < n; ++j) {
+        sum[i][j] += term[i][j];
+        square += std::norm(term[i][j]);
+        term[i][j] /= order;
+      }
+    if (order == 2 && square > abi::largest_exponent * abi::largest_exponent)
+      return {{{abi::failed_exponential}}};
+    if (!(square > 1e-36)) return sum;
+    term = product_of(term, x);
+  }
+}
+
+void exponentiate(const abi::CloverExponential& args, abi::Range sites) {
+  for (std::int64_t site = sites.begin; site < sites.end; ++site)
+    for (int chirality = 0; chirality < 2; ++chirality)
+      write_block(args.out, site, chirality,
+                  exponential_minus_one(site_block<double>(args.exponent, site, chirality)));
+}
+
 }  // namespace
 
-constinit const abi::CloverKernels clover{.assemble = assemble, .invert = invert};
+constinit const abi::CloverKernels clover{.assemble = assemble, .invert = invert, .exponentiate = exponentiate};
 
 }  // namespace ql::arch::scalar

@@ -14,11 +14,21 @@ struct CloverInvert {
   int live_lanes;
 };
 
+/// out = exp(exponent) - 1
+struct CloverExponential {
+  void* out;
+  DiagonalTerm exponent;  ///< It is Hermitian.
+};
+/// A block of the exponent may have up to this Frobenius norm. A larger one gives a block that holds
+/// `failed_exponential`.
+constexpr double largest_exponent = 6, failed_exponential = 1e100;
+
 struct CloverKernels {
   /// The paths give the leaves Q of each plane, and out gets the sum over mu < nu of
   /// gamma_mu gamma_nu (Q - Q^dagger) / 8.
   void (*assemble)(const PathSum&, Range steps);
   void (*invert)(const CloverInvert&, Range vectors);
+  void (*exponentiate)(const CloverExponential&, Range vectors);
 };
 
 }  // namespace ql::abi

@@ -30,10 +30,14 @@ struct DslashForce {
 /// Adds weight[plane] (L - L^dagger), where L = tr_spin[gamma_mu gamma_nu B].
 struct LeafFactors {
   SomeMatrices out;
-  /// B is x y^dagger, or if y is null the packed clover term x.
+  /// B is x y^dagger summed over the blocks of a site, or if y is null the packed clover term x.
   const void* x;
   const void* y;
+  int blocks;
   double weight[planes];
+  /// If this has a clover term, it is a matrix X, and B is replaced by the derivative of exp X along B. A
+  /// packed B must then commute with X.
+  DiagonalTerm exponent;
 };
 
 /// Sums ln |det| of a diagonal term.

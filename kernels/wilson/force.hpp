@@ -3,7 +3,7 @@
 
 #include "kernels/abi/forces.hpp"
 #include "kernels/gauge/lie_algebra.hpp"
-#include "kernels/wilson/clover.hpp"
+#include "kernels/wilson/exponential.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -43,17 +43,55 @@ void dslash_force(const abi::DslashForce& args, abi::Range steps) {
   }
 }
 
+/// sum += x y^dagger
+template <class C, class Half>
+inline QL_INLINE void add_outer_product(DenseBlock<C>& sum, const Half& x, const Half& y) {
+  for (int row = 0; row < block_rows; ++row)
+    QL_UNROLL for (int column = 0; column < block_rows; ++column) sum.at[row][column] =
+        conj_madd(y[column], x[row], sum.at[row][column]);
+}
+
+/// Calls work(x, y) on one chirality of each block of a vector. `index` counts the chiralities of all vectors.
+template <class C, class Work>
+inline QL_INLINE void for_each_pair(const abi::LeafFactors& args, std::int64_t index, const Work& work) {
+  using Halves = Blocks<Floating<C>, block_rows>;
+  for (int block = 0; block < args.blocks; ++block) {
+    const std::int64_t half = 2 * (index / 2 * args.blocks + block) + index % 2;
+    work(Halves::view(args.x, half), Halves::view(args.y, half));
+  }
+}
+
+template <class C>
+QL_CPU_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& args, std::int64_t index) {
+  const Exponent<C> exponent(read_term<C>(args.exponent, index));
+  if (args.y == nullptr)
+    return commuting_product(read_term<C>({args.x, 1, 0, 0, nullptr}, index), exponent.exponential(1));
+  const auto derivative = exponent.derivative();
+  DenseBlock<C> sum = diagonal_block(C::splat(0));
+  for_each_pair<C>(args, index, [&](const auto& x, const auto& y) QL_LAMBDA {
+    HalfSpinor<C> powers[block_rows];
+    for (int l = 0; l < block_rows; ++l) powers[l] = exponent.power_times(l, y);
+    for (int k = 0; k < block_rows; ++k) {
+      HalfSpinor<C> right;
+      QL_UNROLL for (int i = 0; i < block_rows; ++i) {
+        right[i] = real_mul(derivative.at[k][0], powers[0][i]);
+        QL_UNROLL for (int l = 1; l < block_rows; ++l) right[i] =
+            real_madd(derivative.at[k][l], powers[l][i], right[i]);
+      }
+      add_outer_product(sum, exponent.power_times(k, x), right);
+    }
+  });
+  return sum;
+}
+
 /// Returns one chirality of the matrix B that abi::LeafFactors defines.
 template <class C>
 inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
+  if (args.exponent.clover != nullptr) return exponential_leaf_source<C>(args, index);
   if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr}, index);
-  using Halves = Blocks<Floating<C>, block_rows>;
-  const auto x = Halves::view(args.x, index);
-  const auto y = Halves::view(args.y, index);
-  DenseBlock<C> block;
-  for (int row = 0; row < block_rows; ++row)
-    for (int column = 0; column < block_rows; ++column) block.at[row][column] = conj_mul(y[column], x[row]);
-  return block;
+  DenseBlock<C> sum = diagonal_block(C::splat(0));
+  for_each_pair<C>(args, index, [&](const auto& x, const auto& y) QL_LAMBDA { add_outer_product(sum, x, y); });
+  return sum;
 }
 
 template <class C>

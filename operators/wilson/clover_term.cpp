@@ -2,84 +2,35 @@
 
 #include <cmath>
 
-#include "gauge/paths.hpp"
 #include "kernels/abi/clover.hpp"
 #include "operators/quark_force.hpp"
-#include "operators/wilson/temporal_gauge.hpp"
 
 namespace ql {
 namespace {
 
-constexpr FieldShape clover_shape(Sites sites) { return {.sites = sites, .components = abi::clover_size}; }
-
 constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -1; }
-
-void assemble(CloverSpan clover, MatrixView links, PlaneWeights weights, EndTerms ends) {
-  std::vector<PathSum> sums;
-  for (int mu = 0; mu < axes; ++mu)
-    for (int nu = mu + 1; nu < axes; ++nu)
-      for (Path& leaf : sums.emplace_back(clover_leaves(mu, nu)))
-        leaf.weight *= nu == time_axis ? weights.temporal : weights.spatial;
-  sum_paths(clover, links, sums, links.lattice().backend().clover->assemble);
-  if (!links.lattice().time_boundary().is_periodic())
-    run_at_sites(clover, links.lattice().backend().sites->bound_clover, {clover.data(), ends.first, ends.last});
-}
-
-double packed_norm(CloverView clover) {
-  const FieldShape as_spinors{.sites = clover.shape().sites, .ls = abi::clover_size / abi::spinor_size};
-  return std::sqrt(norm2(FieldView(clover.lattice(), as_spinors, clover.data()))[0]);
-}
 
 }  // namespace
 
-// A gauge field's version and the counts of changes only grow, so their sum changes whenever one of them does.
-
-CloverView NarrowClovers::get(std::span<const Half> halves, std::uint64_t version, Precision precision,
-                              TemporalGauge* temporal) {
-  const auto build = [&](FieldSpan narrow) {
-    for (const auto& [wide, sites] : halves) {
-      const FieldSpan half = narrow[wide.shape().sites];
-      if (temporal == nullptr) {
-        copy(half, wide);
-      } else {
-        temporal->rotate_clover(half, wide, sites);
-      }
+void CloverTerm::set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass) {
+  auto& [diagonal, factor, weights, ends, form] = hermitian;
+  if (factor == 0 || weights == PlaneWeights{}) form = CloverForm::linear;
+  if (form == CloverForm::exponential)
+    for (double* const end : {&ends.first, &ends.last}) {
+      if (!(diagonal * (diagonal + factor * *end) > 0))
+        refuse("clover_form=exponential needs 4 + mass and 3 + mass + cf to be of one sign, and not zero");
+      *end = diagonal * std::log1p(factor * *end / diagonal) / factor;
     }
-  };
-  const FieldView first = halves.front().wide;
-  const FieldShape shape = clover_shape(halves.size() > 1 ? Sites::all : first.shape().sites).in(precision);
-  return CloverView(copies_[index_of(precision)][temporal != nullptr ? 1 : 0].get(
-      first.lattice(), shape, version + (temporal != nullptr ? temporal->version() : 0), build));
-}
-
-CloverView CloverField::get(Precision precision, PlaneWeights weights, EndTerms ends, TemporalGauge* temporal) {
-  if (weights != weights_ || ends != ends_) ++weight_changes_;
-  weights_ = weights;
-  ends_ = ends;
-  const std::uint64_t version = gauge_->version() + weight_changes_;
-  const auto build = [&](FieldSpan clover) { assemble(CloverSpan(clover), gauge_->links(), weights, ends); };
-  const CloverView wide(blocks_.get(gauge_->lattice(), clover_shape(Sites::all), version, build));
-  if (precision == Precision::f64) return wide;
-  const NarrowClovers::Half halves[] = {{wide[Sites::even], Sites::even}, {wide[Sites::odd], Sites::odd}};
-  return narrow_.get(halves, version, precision, temporal);
-}
-
-void CloverTerm::set_coefficients(double diagonal, TwistedMasses twisted_mass, double factor,
-                                  PlaneWeights weights, EndTerms ends) {
   const double largest = std::ranges::max({weights.temporal, weights.spatial, ends.first, ends.last}, {},
                                           [](double weight) { return std::abs(weight); });
   factor *= largest;
-  weights = largest != 0 ? PlaneWeights{weights.spatial / largest, weights.temporal / largest} : weights_;
-  ends = largest != 0 ? EndTerms{ends.first / largest, ends.last / largest} : ends_;
+  weights = largest != 0 ? PlaneWeights{weights.spatial / largest, weights.temporal / largest} : own_.weights;
+  ends = largest != 0 ? EndTerms{ends.first / largest, ends.last / largest} : own_.ends;
   for (const Sites parity : parities)
-    if (diagonal != diagonal_ || twisted_mass.on(parity) != twisted_mass_.on(parity) || factor != factor_ ||
-        weights != weights_ || ends != ends_)
+    if (hermitian != own_ || twisted_mass.on(parity) != twisted_mass_.on(parity))
       ++coefficient_changes_[static_cast<int>(parity)];
-  diagonal_ = diagonal;
+  own_ = hermitian;
   twisted_mass_ = twisted_mass;
-  factor_ = factor;
-  weights_ = weights;
-  ends_ = ends;
 }
 
 CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal) {
@@ -93,7 +44,7 @@ CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, Tempora
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number, fewer than three digits of the inverse are right.
     if (!(packed_norm(CloverView(inverse)) *
-              (std::abs(diagonal_) + std::abs(twisted_mass) + std::abs(factor_)) <
+              (std::abs(own_.diagonal) + std::abs(twisted_mass) + std::abs(own_.factor)) <
           1e13))
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
@@ -125,7 +76,8 @@ abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagg
 }
 
 abi::DiagonalTerm CloverTerm::hermitian_term(Precision precision, Sites sites, TemporalGauge* temporal) {
-  return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr, factor_, diagonal_, 0, nullptr};
+  return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr,
+          is_exponential() ? own_.diagonal : own_.factor, own_.diagonal, 0, nullptr};
 }
 
 abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger,
@@ -138,9 +90,9 @@ abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger 
     if (twisted_mass == 0) return {parts.data(), 1, 0, 0, nullptr};
     return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
   }
-  if (diagonal_ == 0 && twisted_mass == 0)
+  if (own_.diagonal == 0 && twisted_mass == 0)
     fail(Status::singular, "the diagonal term is zero at this mass, and has no inverse");
-  const Complex inverse = 1.0 / Complex(diagonal_, twist_sign(dagger) * twisted_mass);
+  const Complex inverse = 1.0 / Complex(own_.diagonal, twist_sign(dagger) * twisted_mass);
   return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
 }
 
@@ -151,7 +103,7 @@ double CloverTerm::log_det(Sites parity) {
   const auto without_clover = [&](std::int64_t sites) {
     return sites == 0 ? 0
                       : static_cast<double>(sites * abi::spinor_size) / 2 *
-                            std::log(std::hypot(diagonal_, twisted_mass_.on(parity)));
+                            std::log(std::hypot(own_.diagonal, twisted_mass_.on(parity)));
   };
   const Geometry& geometry = lattice.geometry();
   if (!has_blocks()) return without_clover(geometry.inner_volume());
@@ -167,17 +119,28 @@ double CloverTerm::log_det(Sites parity) {
 }
 
 void CloverTerm::add_log_det_force(QuarkForce& force, double weight, Sites parity) {
+  // The exponent has a constant trace, so the exponential has a constant determinant.
+  if (is_exponential() && twisted_mass_.on(parity) == 0) return;
   // C changes by a Hermitian matrix, so only the Hermitian part of the inverse counts.
   if (has_leaves()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
 }
 
-void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const {
-  const double spatial = weight * factor_ * weights_.spatial / 8;
-  const double temporal = weight * factor_ * weights_.temporal / 8;
+void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) {
+  const double spatial = weight * own_.factor * own_.weights.spatial / 8;
+  const double temporal = weight * own_.factor * own_.weights.temporal / 8;
+  abi::DiagonalTerm exponent{};
+  if (is_exponential()) {
+    // This refuses an exponent that is too large.
+    blocks(Precision::f64);
+    exponent.clover = field_->get(Precision::f64, own_.weights, own_.ends, nullptr)[x.shape().sites].data();
+    exponent.factor = own_.factor / own_.diagonal;
+  }
   const abi::LeafFactors args{force.leaf_factors(x.shape().sites),
                               x.data(),
                               y,
-                              {spatial, spatial, temporal, spatial, temporal, temporal}};
+                              x.shape().blocks(),
+                              {spatial, spatial, temporal, spatial, temporal, temporal},
+                              exponent};
   for_each_range(x,
                  [&](int, Range vectors) { force_kernels(x.lattice().backend()).leaf_factors(args, vectors); });
 }

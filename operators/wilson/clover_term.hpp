@@ -7,78 +7,27 @@
 #include <array>
 #include <cstdint>
 #include <memory>
-#include <span>
 
-#include "gauge/gauge_field.hpp"
 #include "kernels/abi/wilson.hpp"
-#include "operators/derived_field.hpp"
 #include "operators/dirac_operator.hpp"
+#include "operators/wilson/clover_field.hpp"
 
 namespace ql {
 
-class TemporalGauge;
+enum class CloverForm { linear, exponential };
 
-/// A clover field holds two packed Hermitian blocks at each site.
-struct CloverBlocks {
-  static constexpr bool holds(const FieldShape& shape) {
-    return shape.components == abi::clover_size && shape.blocks() == 1;
-  }
-};
-using CloverView = ViewOf<CloverBlocks>;
-using CloverSpan = SpanOf<CloverBlocks>;
+/// The Hermitian part A of the diagonal term. Its linear form is diagonal + factor C, and its exponential form
+/// is diagonal exp(factor C / diagonal). The end terms add to `diagonal` outside the exponent.
+struct HermitianPart {
+  double diagonal = 0, factor = 0;
+  PlaneWeights weights{};
+  EndTerms ends{};
+  CloverForm form = CloverForm::linear;
 
-/// The weights in C of the three spatial planes, and of the three planes that contain t.
-struct PlaneWeights {
-  double spatial, temporal;
-
-  bool operator==(const PlaneWeights&) const = default;
+  bool operator==(const HermitianPart&) const = default;
 };
 
-/// The multiples of one that C also has on the first and on the last inner slice, if time has boundaries. C is
-/// zero on the boundaries themselves.
-struct EndTerms {
-  double first = 0, last = 0;
-
-  bool operator==(const EndTerms&) const = default;
-};
-
-/// The copies in 32 and 16 bits of a 64-bit clover field, in the given gauge and in temporal gauge. Each is
-/// made on first use.
-class NarrowClovers {
- public:
-  /// One parity of the 64-bit field, and the sites to which it belongs. Those are of the other parity if a
-  /// field holds two matrices for each site of one parity.
-  struct Half {
-    CloverView wide;
-    Sites sites;
-  };
-  /// Returns one field with all the halves. `temporal` may be null. Collective.
-  CloverView get(std::span<const Half> halves, std::uint64_t version, Precision precision,
-                 TemporalGauge* temporal);
-
- private:
-  std::array<std::array<DerivedField, 2>, abi::precisions> copies_;
-};
-
-/// The clover term of a gauge field, which operators of different masses can share.
-class CloverField {
- public:
-  explicit CloverField(std::shared_ptr<const GaugeField> gauge) : gauge_(std::move(gauge)) {}
-
-  const GaugeField& gauge() const { return *gauge_; }
-  /// C on all sites. It is computed again only if the links or the weights have changed. Collective.
-  CloverView get(Precision precision, PlaneWeights weights, EndTerms ends, TemporalGauge* temporal);
-
- private:
-  std::shared_ptr<const GaugeField> gauge_;
-  PlaneWeights weights_{1, 1};
-  EndTerms ends_;
-  std::uint64_t weight_changes_ = 0;
-  DerivedField blocks_;
-  NarrowClovers narrow_;
-};
-
-/// The diagonal term of M, which is diagonal + i twisted_mass gamma5 + factor C.
+/// The diagonal term of M, which is A + i twisted_mass gamma5.
 class CloverTerm {
  public:
   explicit CloverTerm(const std::shared_ptr<const GaugeField>& gauge)
@@ -86,10 +35,9 @@ class CloverTerm {
   /// Another term, with zero coefficients, which shares C and has an inverse of its own.
   CloverTerm sibling() const { return CloverTerm(field_); }
 
-  void set_coefficients(double diagonal, TwistedMasses twisted_mass, double factor, PlaneWeights weights,
-                        EndTerms ends);
+  void set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass = {});
   const GaugeField& gauge() const { return field_->gauge(); }
-  bool has_blocks() const { return factor_ != 0; }
+  bool has_blocks() const { return own_.factor != 0; }
 
   /// The term on these sites, as kernels take it, and in temporal gauge if that is given. Collective.
   abi::DiagonalTerm term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal = nullptr);
@@ -104,27 +52,30 @@ class CloverTerm {
   double log_det(Sites parity);
   /// These add the forces of weight times log_det, and of weight Re y^dagger term x. Collective.
   void add_log_det_force(QuarkForce& force, double weight, Sites parity);
-  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
     if (has_leaves()) add_leaf_factors(force, weight, y.data(), x);
   }
 
  private:
   explicit CloverTerm(std::shared_ptr<CloverField> field) : field_(std::move(field)) {}
 
-  bool has_leaves() const { return has_blocks() && weights_ != PlaneWeights{}; }
-  void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) const;
+  bool has_leaves() const { return has_blocks() && own_.weights != PlaneWeights{}; }
+  void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x);
+  bool is_exponential() const { return own_.form == CloverForm::exponential; }
+  /// C, or the exponential without its first term.
   CloverView blocks(Precision precision, TemporalGauge* temporal = nullptr) {
-    return field_->get(precision, weights_, ends_, temporal);
+    return is_exponential()
+               ? field_->exponential(own_.factor / own_.diagonal, precision, own_.weights, own_.ends, temporal)
+               : field_->get(precision, own_.weights, own_.ends, temporal);
   }
   CloverView inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal = nullptr);
   CloverView inverse_on_all_sites(Precision precision, TemporalGauge* temporal);
 
   std::shared_ptr<CloverField> field_;
-  double diagonal_ = 0, factor_ = 0;
+  /// The weights and end terms are scaled so that the largest of all four is 1. In the exponential form the end
+  /// terms have been moved into the exponent.
+  HermitianPart own_{.weights = {1, 1}};
   TwistedMasses twisted_mass_;
-  /// The weights are scaled so that the largest of all four is 1.
-  PlaneWeights weights_{1, 1};
-  EndTerms ends_;
   /// These three have an entry for each parity.
   std::array<std::uint64_t, 2> coefficient_changes_{};
   std::array<DerivedField, 2> inverses_;

@@ -26,7 +26,9 @@ WilsonParameters wilson_parameters(const Options& dirac, double diagonal_shift) 
           .weights = anisotropy(dirac.real("nu") / dirac.real("xi0")),
           .diagonal_shift = diagonal_shift,
           .cf = dirac.real("cf"),
-          .cf_end = dirac.real(dirac.has("cf_end") ? "cf_end" : "cf")};
+          .cf_end = dirac.real(dirac.has("cf_end") ? "cf_end" : "cf"),
+          .clover_form = dirac.pick<CloverForm>(
+              "clover_form", {{"linear", CloverForm::linear}, {"exponential", CloverForm::exponential}})};
 }
 
 namespace {
@@ -34,9 +36,10 @@ namespace {
 constexpr ActionKey wilson_keys[] = {wilson_key::kappa,  wilson_key::mu,    wilson_key::mu_even,
                                      wilson_key::mu_odd, wilson_key::xi0,   wilson_key::nu,
                                      wilson_key::cf,     wilson_key::cf_end};
-constexpr ActionKey clover_keys[] = {
-    wilson_key::kappa, wilson_key::mu,  wilson_key::mu_even,      wilson_key::mu_odd, wilson_key::xi0,
-    wilson_key::nu,    wilson_key::csw, wilson_key::csw_temporal, wilson_key::cf,     wilson_key::cf_end};
+constexpr ActionKey clover_keys[] = {wilson_key::kappa,  wilson_key::mu,           wilson_key::mu_even,
+                                     wilson_key::mu_odd, wilson_key::xi0,          wilson_key::nu,
+                                     wilson_key::csw,    wilson_key::csw_temporal, wilson_key::clover_form,
+                                     wilson_key::cf,     wilson_key::cf_end};
 constexpr Capabilities wilson_capabilities{
     .even_odd = true, .multigrid = true, .force = true, .time_boundaries = true};
 constexpr std::string_view light_clover_quark = "action=clover kappa=0.1342 csw=1.769";
@@ -85,7 +88,7 @@ extern constinit const FermionAction clover_action{
     .kernels = KernelFamily::wilson,
     .link_role = "clover",
     .hasenbusch_key = "mu",
-    .examples = {.trial = "action=clover kappa=0.12 csw=1.2 mu=0.1",
+    .examples = {.trial = "action=clover kappa=0.12 csw=1.2 mu=0.1 clover_form=exponential",
                  .benchmark = "action=clover kappa=0.12 csw=1",
                  .light_quark = light_clover_quark},
     .check = refuse_mass_with_kappa,

@@ -31,6 +31,10 @@ constexpr ActionKey csw{
     0};
 constexpr ActionKey csw_temporal{
     {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."}, 0};
+constexpr ActionKey clover_form{
+    {"clover_form", choice, "linear",
+     "With K = -(csw / 2) C, the diagonal term is 4 + mass + K, or (4 + mass) exp(K / (4 + mass)).",
+     "linear|exponential"}};
 constexpr ActionKey cf{{"cf", real, "1", "With a time_boundary, the mass on slice 1 gains cf - 1."}, 1};
 constexpr ActionKey cf_end{
     {"cf_end", real, "", "The same for the slice before the far boundary. By default cf."}, 1};

@@ -44,7 +44,7 @@ Identity WilsonOperator::identity() const {
                       own.hopping,      own.csw.spatial,
                       own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
   numbers.insert(numbers.end(), own.weights.begin(), own.weights.end());
-  numbers.insert(numbers.end(), {own.cf, own.cf_end});
+  numbers.insert(numbers.end(), {own.cf, own.cf_end, static_cast<double>(own.clover_form)});
   return dslash_->identity(own.boundary, std::move(numbers));
 }
 
@@ -99,6 +99,8 @@ std::optional<MassShift> WilsonOperator::shift_since(const Identity& earlier) co
   if (hopping == 0) return {};
   const WilsonParameters& own = parameters();
   const double scale = own.hopping / hopping;
+  // The mass also enters the exponent.
+  if (own.clover_form == CloverForm::exponential && own.diagonal != scale * diagonal) return {};
   return MassShift{scale, own.diagonal - scale * diagonal, own.twisted_mass.mean() - scale * twisted_mass};
 }
 

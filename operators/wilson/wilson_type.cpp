@@ -10,9 +10,13 @@ WilsonType::WilsonType(const std::shared_ptr<const GaugeField>& gauge, const Wil
 void WilsonType::set_parameters(const WilsonParameters& parameters) {
   if (lattice_.time_boundary().is_periodic() && (parameters.cf != 1 || parameters.cf_end != 1))
     refuse("{} does nothing without time_boundary=open, sf or open-sf", parameters.cf != 1 ? "cf" : "cf_end");
+  clover_.set_coefficients({parameters.diagonal,
+                            -parameters.hopping,
+                            parameters.csw,
+                            {2 * (1 - parameters.cf), 2 * (1 - parameters.cf_end)},
+                            parameters.clover_form},
+                           parameters.twisted_mass);
   parameters_ = parameters;
-  clover_.set_coefficients(parameters.diagonal, parameters.twisted_mass, -parameters.hopping, parameters.csw,
-                           {2 * (1 - parameters.cf), 2 * (1 - parameters.cf_end)});
 }
 
 void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
@@ -30,15 +34,15 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
   CloverTerm alone = clover_.sibling();
   const double factor = -parameters_.hopping;
   switch (piece) {
-    case Piece::identity: alone.set_coefficients(1, {}, 0, {}, {}); break;
-    case Piece::even_twisted_mass: alone.set_coefficients(0, {.even = 1}, 0, {}, {}); break;
-    case Piece::odd_twisted_mass: alone.set_coefficients(0, {.odd = 1}, 0, {}, {}); break;
+    case Piece::identity: alone.set_coefficients({.diagonal = 1}); break;
+    case Piece::even_twisted_mass: alone.set_coefficients({}, {.even = 1}); break;
+    case Piece::odd_twisted_mass: alone.set_coefficients({}, {.odd = 1}); break;
     case Piece::clover:
-      alone.set_coefficients(0, {}, factor, coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1},
-                             {});
+      alone.set_coefficients(
+          {.factor = factor, .weights = coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1}});
       break;
-    case Piece::cf: alone.set_coefficients(0, {}, factor, {}, {.first = -2}); break;
-    case Piece::cf_end: alone.set_coefficients(0, {}, factor, {}, {.last = -2}); break;
+    case Piece::cf: alone.set_coefficients({.factor = factor, .ends = {.first = -2}}); break;
+    case Piece::cf_end: alone.set_coefficients({.factor = factor, .ends = {.last = -2}}); break;
   }
   for (const Sites parity : parities)
     apply(out[parity], alone.term(in.shape().precision, parity, dagger), in[parity]);

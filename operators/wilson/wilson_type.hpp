@@ -23,6 +23,7 @@ struct WilsonParameters {
   /// On the first and on the last inner slice, the diagonal gains 2 hopping (cf - 1) and 2 hopping (cf_end -
   /// 1).
   double cf = 1, cf_end = 1;
+  CloverForm clover_form = CloverForm::linear;
 
   static WilsonParameters from_kappa(double kappa, double csw, const BoundaryPhases& boundary) {
     return {1, kappa, {csw, csw}, boundary};
