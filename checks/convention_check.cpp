@@ -23,7 +23,7 @@ struct Hypothesis {
 };
 
 /// The application's result is fitted by a multiple of ours, and for a Wilson-type M also by corrections to the
-/// diagonal term.
+/// diagonal term. A doublet's flavour mixing comes last.
 enum FitTerm { ours, diagonal, clover, even_twisted_mass, odd_twisted_mass, cf, cf_end };
 
 struct Attempt {
@@ -169,6 +169,7 @@ class Search {
       std::vector pieces{Piece::identity, Piece::clover, Piece::even_twisted_mass, Piece::odd_twisted_mass};
       if (!source.lattice().time_boundary().is_periodic())
         pieces.insert(pieces.end(), {Piece::cf, Piece::cf_end});
+      if (diagonal_term->coefficients().flavour_mixing) pieces.push_back(Piece::flavour_mixing);
       for (const Piece piece : pieces)
         diagonal_term->apply_piece(terms.emplace_back(trial_.workspace().borrow(shape)), piece, source,
                                    part.dagger());
@@ -229,7 +230,7 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
   const std::vector<double>& factors = fit.factors;
   const double noise = std::max(10 * fit.remainder, tolerance);
   const auto differs = [&](double value, double from) { return std::abs(value - from) > noise; };
-  const auto corrects = [&](FitTerm term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
+  const auto corrects = [&](std::size_t term) { return std::abs(factors[term] * fit.sizes[term]) > noise; };
   // Ten digits reveal a parameter that was rounded to a float. Six are shown if the result is itself that
   // noisy.
   const auto text = [&](double value) { return fmt::format("{:.{}g}", value, noise < 1e-9 ? 10 : 6); };
@@ -268,13 +269,17 @@ void describe_fit(Causes& causes, const Fit& fit, ConfiguredOperator& op, double
     };
     const std::string advice = differs(even, odd) || !own.twisted_mass.is_uniform()
                                    ? fmt::format("mu=0 mu_even={} mu_odd={}", mu(even), mu(odd))
-                                   : "mu=" + mu(even);
+                                   : (own.flavour_mixing ? "mu_bar=" : "mu=") + mu(even);
     causes.push_back(
         differs(even, -own.twisted_mass.even) || differs(odd, -own.twisted_mass.odd)
             ? fmt::format("the twisted mass differs: give {}, which does not include kappa", advice)
             : other_gamma5);
   }
-  if (factors.size() > cf && (corrects(cf) || corrects(cf_end)))
+  if (own.flavour_mixing && corrects(factors.size() - 1))
+    causes.push_back(
+        fmt::format("the flavours mix otherwise: give epsilon_bar={}, which does not include kappa",
+                    text(-(*own.flavour_mixing + factors.back() / factors[ours]) / (2 * own.hopping))));
+  if (factors.size() > cf_end && (corrects(cf) || corrects(cf_end)))
     causes.push_back(fmt::format("the boundary terms differ: give cf={} cf_end={}",
                                  text(own.cf + factors[cf] / factors[ours]),
                                  text(own.cf_end + factors[cf_end] / factors[ours])));

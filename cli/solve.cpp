@@ -96,10 +96,11 @@ Json run_solve(const Invocation& invocation) {
   QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
   ConfiguredOperator op(links.gauge, dirac_options);
   std::optional<SpinorFile> file;
-  const FieldShape quark = op.shape(Precision::f64, Sites::all, 1).flat();
+  FieldShape quark = op.shape(Precision::f64, Sites::all, 1);
+  if (quarks.action().has.walls) quark = quark.flat();
   if (!out.empty())
     file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator,
-                 quark.with_sources(quark.components));
+                 quark.with_sources(quark.ls * quark.components));
   Solver solver(lattice);
   const Stopwatch setup;
   if (!setup_in.empty()) solver.preparation().read_setup(setup_in, op.ready(), settings);

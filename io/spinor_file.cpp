@@ -25,7 +25,8 @@ std::string npy_header(const io::Body& body, const FieldShape& shape) {
 
 io::Body body_of(const Coord& dims, const SpinorFileSettings& settings, const FieldShape& shape) {
   const bool npy = settings.format == SpinorFormat::npy;
-  if (!npy && shape.ls > 1) fail(Status::unsupported, "five-dimensional fields are written as npy, not scidac");
+  if (!npy && shape.ls > 1)
+    fail(Status::unsupported, "five-dimensional fields and doublets are written as npy, not scidac");
   return {dims, 2 * shape.ls * shape.components, settings.bits / 8,
           npy ? std::endian::little : std::endian::big,
           npy ? io::ChecksumKind::none : io::ChecksumKind::scidac};

@@ -24,11 +24,20 @@ PionMeasurement measure_pion(Solver& solver, DiracOperator& dirac, SolverSetting
                              ColumnVisitor visit) {
   Lattice& lattice = dirac.lattice();
   settings.system = System::physical;
-  const int columns = column_shape(dirac, settings, 1).components;
+  const FieldShape quark = column_shape(dirac, settings, 1);
+  const int columns = quark.ls * quark.components;
   PionMeasurement result;
   const auto load = [&](Batch batch, FieldSpan, FieldSpan b) {
     lattice.log()(LogLevel::progress, "solving from column {} of {}", batch.first + 1, columns);
-    source.fill(b, batch);
+    if (quark.ls == 1) return source.fill(b, batch);
+    // The columns of a doublet have the source in its first flavour, and then in its second.
+    const auto one = solver.workspace().borrow(quark.flat());
+    const FieldSpan flavours(lattice, quark.flat().with_sources(b.shape().blocks()), b.data());
+    zero(b);
+    for (int i = 0, column = batch.first; i < batch.count; ++i, ++column) {
+      source.fill(one, {column % quark.components, 1});
+      copy_sources(flavours, i * quark.ls + column / quark.components, one, 0, 1);
+    }
   };
   const auto store = [&](Batch batch, FieldView x, FieldView b, const SolveReport& report) {
     report.require_converged();

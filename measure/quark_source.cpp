@@ -65,7 +65,7 @@ void QuarkSource::fill(FieldSpan field, Batch columns) {
 
 void QuarkSource::spread(FieldSpan field, WilsonDslash& dslash) const {
   const double weight = settings_.width * settings_.width / (4 * settings_.steps);
-  const auto times = [](double factor) { return abi::DiagonalTerm{nullptr, 0, factor, 0, nullptr}; };
+  const auto times = [](double factor) { return abi::DiagonalTerm{nullptr, 0, factor, 0, nullptr, 0}; };
   const Field other(field.lattice(), field.shape());
   FieldSpan from = field;
   FieldSpan to = other;

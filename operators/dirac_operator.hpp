@@ -244,13 +244,15 @@ class DiagonalParts {
     double diagonal_shift;
     bool has_clover;
     double cf, cf_end;
+    /// For a doublet, the coefficient of tau1. Its twisted mass has a factor tau3.
+    std::optional<double> flavour_mixing;
   };
   virtual Coefficients coefficients() const = 0;
 
   /// The diagonal term is a combination of 1, -hopping C, and i gamma5 on each parity. For an operator without
   /// a clover term, the second piece is taken with csw = 1. With boundaries in time, it also has its
   /// derivatives by cf and by cf_end.
-  enum class Piece { identity, clover, even_twisted_mass, odd_twisted_mass, cf, cf_end };
+  enum class Piece { identity, clover, even_twisted_mass, odd_twisted_mass, flavour_mixing, cf, cf_end };
   virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
 
   /// The sum of ln |det| of the diagonal term over the sites of one parity.

@@ -13,6 +13,7 @@ constinit const abi::Backend backend{
     .memory = &cpu_memory,
     .blas = &blas,
     .wilson = &wilson,
+    .doublet = &doublet,
     .brillouin = &brillouin,
     .mobius = &mobius,
     .staggered = &staggered,

@@ -17,7 +17,7 @@ using Format32 = kernels::Floating<kernels::Complex32>;
 using Format16 = kernels::FixedPoint<kernels::Complex32>;
 
 extern const abi::BlasKernels blas;
-extern const abi::WilsonKernels wilson;
+extern const abi::WilsonKernels wilson, doublet;
 extern const abi::BrillouinKernels brillouin;
 extern const abi::MobiusKernels mobius;
 extern const abi::StaggeredKernels staggered;

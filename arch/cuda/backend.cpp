@@ -122,6 +122,7 @@ constinit const abi::Backend backend{
     .memory = &memory,
     .blas = &blas,
     .wilson = &wilson,
+    .doublet = &doublet,
     .brillouin = &brillouin,
     .mobius = &mobius,
     .staggered = &staggered,

@@ -20,6 +20,7 @@ void queue_trace(const abi::Trace& args, abi::Range vectors) {
 }
 
 void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
+  if (args.doublet) return spread<invert_doublet_clover<Complex64>>(args, vectors);
   if (args.twisted_out != nullptr) return spread<invert_twisted_clover<Complex64>>(args, vectors);
   spread<invert_hermitian_clover<Complex64>>(args, vectors);
 }

@@ -78,9 +78,32 @@ CloverBlock inverse_of(CloverBlock a) {
   return inverse;
 }
 
+CloverBlock product_of(const CloverBlock& a, const CloverBlock& b) {
+  CloverBlock product{};
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j)
+      for (int k = 0; k < n; ++k) product[i][j] += a[i][k] * b[k][j];
+  return product;
+}
+
+void invert_doublet(const abi::CloverInvert& args, std::int64_t site, int chirality) {
+  abi::DiagonalTerm term = args.term;
+  const CloverBlock upper = site_block<double>(term, site, chirality);
+  term.twisted_mass *= -1;
+  CloverBlock determinant = product_of(upper, site_block<double>(term, site, chirality));
+  for (int k = 0; k < n; ++k) determinant[k][k] -= term.flavour_mixing * term.flavour_mixing;
+  const CloverBlock inverse = inverse_of(determinant);
+  write_block(args.twisted_out, site, chirality, inverse);
+  write_block(args.out, site, chirality, product_of(upper, inverse));
+}
+
 void invert(const abi::CloverInvert& args, abi::Range sites) {
   for (std::int64_t site = sites.begin; site < sites.end; ++site)
     for (int chirality = 0; chirality < 2; ++chirality) {
+      if (args.doublet) {
+        invert_doublet(args, site, chirality);
+        continue;
+      }
       CloverBlock inverse = inverse_of(site_block<double>(args.term, site, chirality));
       write_block(args.out, site, chirality, inverse);
       if (args.twisted_out == nullptr) continue;
@@ -88,14 +111,6 @@ void invert(const abi::CloverInvert& args, abi::Range sites) {
         for (Complex& entry : row) entry *= -i_gamma5(chirality);
       write_block(args.twisted_out, site, chirality, inverse);
     }
-}
-
-CloverBlock product_of(const CloverBlock& a, const CloverBlock& b) {
-  CloverBlock product{};
-  for (int i = 0; i < n; ++i)
-    for (int j = 0; j < n; ++j)
-      for (int k = 0; k < n; ++k) product[i][j] += a[i][k] * b[k][j];
-  return product;
 }
 
 /// The Taylor series, term by term, without its first.

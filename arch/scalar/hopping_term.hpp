@@ -63,4 +63,16 @@ void pack_halves(const abi::Pack& args, abi::Range records, const Input& input) 
   });
 }
 
+template <class Stored>
+Spinor plain_hopping_term_at(const abi::WilsonStencil& args, std::int64_t step, int block) {
+  return hopping_term_at<Stored>(args, step, block,
+                                 [&](std::int64_t index) { return read_spinor<Stored>(args.in, index); });
+}
+
+template <class Stored>
+void plain_pack(const abi::Pack& args, abi::Range records) {
+  pack_halves<Stored>(args, records,
+                      [&](std::int64_t index) { return read_spinor<Stored>(args.field, index); });
+}
+
 }  // namespace ql::arch::scalar

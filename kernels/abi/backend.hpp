@@ -134,6 +134,8 @@ struct Backend {
   const Memory* memory;
   const BlasKernels* blas;
   const WilsonKernels* wilson;
+  /// The same kernels for two flavours that mix. There is no substitution among them.
+  const WilsonKernels* doublet;
   const BrillouinKernels* brillouin;
   const MobiusKernels* mobius;
   const StaggeredKernels* staggered;

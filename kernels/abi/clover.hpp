@@ -12,6 +12,9 @@ struct CloverInvert {
   void* twisted_out;  ///< Null if the term has no twisted mass.
   DiagonalTerm term;  ///< Its twisted_clover must be null.
   int live_lanes;
+  /// For a doublet with the Hermitian part A, twisted_out is N = (A^2 + twisted_mass^2 - flavour_mixing^2)^-1,
+  /// and out is A N.
+  bool doublet;
 };
 
 /// out = exp(exponent) - 1

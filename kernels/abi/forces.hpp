@@ -44,6 +44,7 @@ struct LeafFactors {
 struct SiteLogDet {
   DiagonalTerm term;
   int live_lanes;
+  bool doublet;
   Sums sums;
 };
 

@@ -21,16 +21,20 @@ struct WilsonStencil : Stencil {
 };
 
 /// diagonal + factor * clover + i gamma5 twisted_mass * twisted_clover
+///
+/// The kernels of a doublet take two blocks as the two flavours of one source. For them the last term is
+/// (i gamma5 tau3 twisted_mass + tau1 flavour_mixing) * twisted_clover.
 struct DiagonalTerm {
   const void* clover;  ///< May be null.
   double factor;
   double diagonal;
   double twisted_mass;
   const void* twisted_clover;  ///< Null stands for one.
+  double flavour_mixing;
 };
 
 /// What follows a hopping term H in four dimensions: out = on_dslash H in + on_x x. The field x may be out
-/// itself.
+/// itself, except for a doublet.
 struct DiagonalTerms {
   DiagonalTerm on_dslash, on_x;
 };

@@ -33,8 +33,8 @@ QL_CPU_NOINLINE void start_images(ColumnImages<C>& images, const abi::WilsonOnBa
   using F = Floating<C>;
   HalfSpinor<C> zeros;
   QL_UNROLL for (C& number : zeros.at) number = C::splat(0);
-  const abi::DiagonalTerm term{dirac.diagonal.clover, weight * dirac.diagonal.factor,
-                               weight * dirac.diagonal.diagonal, 0, nullptr};
+  const abi::DiagonalTerm term{
+      dirac.diagonal.clover, weight * dirac.diagonal.factor, weight * dirac.diagonal.diagonal, 0, nullptr, 0};
   for (int j = 0; j < count; ++j) QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
       const Chirality<F> psi(dirac.stencil.in, vector * dirac.stencil.blocks + first + j, chirality);
       F::write(images.of(chirality, j, chirality),

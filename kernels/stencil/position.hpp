@@ -22,6 +22,8 @@ struct Position {
     return first(stencil, step + 1, ls);
   }
 
+  QL_INLINE Position of_flavour(int flavour) const { return {step, block + flavour}; }
+
   QL_INLINE std::int64_t vector(const abi::Stencil& stencil) const { return stencil.table.vectors[step]; }
   /// The index of this block of the output vector, counted through the whole field.
   QL_INLINE std::int64_t index(const abi::Stencil& stencil) const {

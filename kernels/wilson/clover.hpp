@@ -170,6 +170,46 @@ inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::DiagonalTerm& term, 
   return block;
 }
 
+/// The product of two Hermitian blocks that commute.
+template <class C>
+inline QL_DEVICE DenseBlock<C> commuting_product(const DenseBlock<C>& a, const DenseBlock<C>& b) {
+  DenseBlock<C> product;
+  for (int row = 0; row < block_rows; ++row)
+    for (int column = row; column < block_rows; ++column) {
+      C sum = a.at[row][0] * b.at[0][column];
+      QL_UNROLL for (int k = 1; k < block_rows; ++k) sum = madd(a.at[row][k], b.at[k][column], sum);
+      product.at[column][row] = conj(sum);
+      product.at[row][column] = sum;
+    }
+  return product;
+}
+
+/// The determinant of a doublet's diagonal term in the space of flavours.
+template <class C>
+inline QL_DEVICE DenseBlock<C> read_doublet_determinant(const abi::DiagonalTerm& term, std::int64_t index) {
+  const DenseBlock<C> hermitian = read_term<C>(term, index);
+  DenseBlock<C> square = commuting_product(hermitian, hermitian);
+  const C rest =
+      C::splat((term.twisted_mass - term.flavour_mixing) * (term.twisted_mass + term.flavour_mixing));
+  for (int k = 0; k < block_rows; ++k) square.at[k][k] = real_part(square.at[k][k]) + rest;
+  return square;
+}
+
+template <class C>
+QL_DEVICE void invert_doublet_clover(const abi::CloverInvert& args, abi::Range vectors) {
+  const abi::LaneMask live = first_lanes(args.live_lanes);
+  for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
+    DenseBlock<C> determinant = read_doublet_determinant<C>(args.term, index);
+    DenseBlock<C> inverse = diagonal_block(select(live, C::splat(1), C::splat(0)));
+    solve_block(determinant, inverse);
+    make_hermitian(inverse);
+    write_block(args.twisted_out, index, inverse);
+    write_block(args.out, index,
+                commuting_product(read_term<C>(args.term, index),
+                                  read_term<C>({args.twisted_out, 1, 0, 0, nullptr, 0}, index)));
+  }
+}
+
 /// With a twisted mass the inverse is not Hermitian, and is stored as its Hermitian and anti-Hermitian parts.
 template <class C>
 QL_DEVICE void invert_twisted_clover(const abi::CloverInvert& args, abi::Range vectors) {
@@ -215,6 +255,7 @@ QL_DEVICE void invert_hermitian_clover(const abi::CloverInvert& args, abi::Range
 
 template <class C>
 void invert_clover(const abi::CloverInvert& args, abi::Range vectors) {
+  if (args.doublet) return invert_doublet_clover<C>(args, vectors);
   (args.twisted_out != nullptr ? invert_twisted_clover<C> : invert_hermitian_clover<C>)(args, vectors);
 }
 

@@ -93,8 +93,8 @@ inline QL_INLINE HalfSpinor<C> apply_diagonal_term(const abi::DiagonalTerm& term
   HalfSpinor<C> result = apply_hermitian_term<F>(term, vector, chirality, psi);
   if constexpr (twisted) {
     const double twisted_mass = chirality == 0 ? term.twisted_mass : -term.twisted_mass;
-    const abi::DiagonalTerm rest{term.twisted_clover, twisted_mass,
-                                 term.twisted_clover == nullptr ? twisted_mass : 0, 0, nullptr};
+    const abi::DiagonalTerm rest{
+        term.twisted_clover, twisted_mass, term.twisted_clover == nullptr ? twisted_mass : 0, 0, nullptr, 0};
     const HalfSpinor<C> imaginary = apply_hermitian_term<F>(rest, vector, chirality, psi);
     QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) result[k] = plus_i(result[k], imaginary[k]);
   }

@@ -1,7 +1,7 @@
 // The sweeps of the Wilson Dslash on a CPU, with the diagonal terms and the BLAS that follow it fused in.
 #pragma once
 
-#include "kernels/wilson/finish.hpp"
+#include "kernels/wilson/doublet_term.hpp"
 #include "kernels/wilson/hopping_term.hpp"
 #include "kernels/wilson/prefetcher.hpp"
 
@@ -46,8 +46,8 @@ void one_block_sweep(const abi::WilsonDslash& args, abi::Range steps) {
   if (stencil.hints.stream_stores) C::end_streaming();
 }
 
-/// The sweep for several sources, which share each site's unpacked links.
-template <class F>
+/// The sweep for several sources or flavours, which share each site's unpacked links.
+template <class F, int flavours = 1>
 void many_blocks_sweep(const abi::WilsonDslash& args, abi::Range steps) {
   using C = typename F::C;
   using Schedule = typename Schedules<C>::ManyBlocks;
@@ -62,21 +62,24 @@ void many_blocks_sweep(const abi::WilsonDslash& args, abi::Range steps) {
     links.load_out_of_line(stencil, vector);
     const WilsonNeighbours<F, Schedule::lookup> neighbours(stencil, step);
     if (stencil.hints.prefetch) {
-      prefetcher.expect_site(stencil, step + 1);
+      prefetcher.expect_site(stencil, step + 1, flavours);
       prefetcher.expect_clover(args.terms, stencil.table.vectors[step + 1]);
     }
-    for (Position at = Position::first(stencil, step); at.step == step;) {
-      const Position next = at.next(stencil);
-      if (stencil.hints.prefetch) {
-        ComingSpinors<F>& spinors = prefetcher.expect_spinors();
-        spinors.add_neighbours(stencil, next);
-        spinors.add(operands, next.index(stencil));
+    for (Position at = Position::first(stencil, step, flavours); at.step == step;) {
+      const Position next = at.next(stencil, flavours);
+      alignas(64) typename C::Real accumulators[flavours][Accumulators<F>::words];
+      QL_CPU_NO_UNROLL for (int flavour = 0; flavour < flavours; ++flavour) {
+        if (stencil.hints.prefetch) {
+          ComingSpinors<F>& spinors = prefetcher.expect_spinors();
+          spinors.add_neighbours(stencil, next.of_flavour(flavour));
+          spinors.add(operands, next.index(stencil) + flavour);
+        }
+        Schedule sum(accumulators[flavour]);
+        add_hopping_term(sum, links, neighbours, at.block + flavour,
+                         [&](int share) QL_LAMBDA { prefetcher.fetch(share); });
+        sum.store(links.scale());
       }
-      alignas(64) typename C::Real accumulator[Accumulators<F>::words];
-      Schedule sum(accumulator);
-      add_hopping_term(sum, links, neighbours, at.block, [&](int share) QL_LAMBDA { prefetcher.fetch(share); });
-      sum.store(links.scale());
-      finish_block<F>(args, vector, at.block, accumulator);
+      finish_flavours<F, flavours>(args, vector, at.block, accumulators);
       at = next;
     }
   }

@@ -21,20 +21,6 @@ constexpr InverseFactorials inverse_factorials() {
   return all;
 }
 
-/// The product of two Hermitian blocks that commute.
-template <class C>
-inline QL_DEVICE DenseBlock<C> commuting_product(const DenseBlock<C>& a, const DenseBlock<C>& b) {
-  DenseBlock<C> product;
-  for (int row = 0; row < block_rows; ++row)
-    for (int column = row; column < block_rows; ++column) {
-      C sum = a.at[row][0] * b.at[0][column];
-      QL_UNROLL for (int k = 1; k < block_rows; ++k) sum = madd(a.at[row][k], b.at[k][column], sum);
-      product.at[column][row] = conj(sum);
-      product.at[row][column] = sum;
-    }
-  return product;
-}
-
 /// Re tr(a b), for Hermitian blocks.
 template <class C>
 inline QL_DEVICE C trace_of_product(const DenseBlock<C>& a, const DenseBlock<C>& b) {

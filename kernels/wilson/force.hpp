@@ -65,7 +65,7 @@ template <class C>
 QL_CPU_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& args, std::int64_t index) {
   const Exponent<C> exponent(read_term<C>(args.exponent, index));
   if (args.y == nullptr)
-    return commuting_product(read_term<C>({args.x, 1, 0, 0, nullptr}, index), exponent.exponential(1));
+    return commuting_product(read_term<C>({args.x, 1, 0, 0, nullptr, 0}, index), exponent.exponential(1));
   const auto derivative = exponent.derivative();
   DenseBlock<C> sum = diagonal_block(C::splat(0));
   for_each_pair<C>(args, index, [&](const auto& x, const auto& y) QL_LAMBDA {
@@ -88,7 +88,7 @@ QL_CPU_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& ar
 template <class C>
 inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
   if (args.exponent.clover != nullptr) return exponential_leaf_source<C>(args, index);
-  if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr}, index);
+  if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr, 0}, index);
   DenseBlock<C> sum = diagonal_block(C::splat(0));
   for_each_pair<C>(args, index, [&](const auto& x, const auto& y) QL_LAMBDA { add_outer_product(sum, x, y); });
   return sum;
@@ -117,7 +117,8 @@ template <class C>
 void site_log_det(const abi::SiteLogDet& args, abi::Range vectors) {
   const abi::LaneMask live = first_lanes(args.live_lanes);
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
-    DenseBlock<C> term = read_twisted_term<C>(args.term, index);
+    DenseBlock<C> term =
+        args.doublet ? read_doublet_determinant<C>(args.term, index) : read_twisted_term<C>(args.term, index);
     DenseBlock<C> unused = diagonal_block(C::splat(0));
     make_triangular(term, unused);
     C determinant = term.at[0][0];

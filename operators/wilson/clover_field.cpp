@@ -81,7 +81,7 @@ CloverView CloverField::exponential(double scale, Precision precision, PlaneWeig
   Lattice& lattice = gauge_->lattice();
   const CloverView linear = get(Precision::f64, weights, ends, nullptr);
   const auto build = [&](FieldSpan blocks) {
-    const abi::CloverExponential args{blocks.data(), {linear.data(), scale, 0, 0, nullptr}};
+    const abi::CloverExponential args{blocks.data(), {linear.data(), scale, 0, 0, nullptr, 0}};
     for_each_range(blocks, [&](int, Range vectors) { lattice.backend().clover->exponentiate(args, vectors); });
     if (!(packed_norm(CloverView(blocks)) < abi::failed_exponential / 2))
       refuse("the exponent of the clover term, csw C / (8 + 2 mass), has a norm above {} on some site",

@@ -12,7 +12,8 @@ constexpr double twist_sign(Dagger dagger) { return dagger == Dagger::no ? 1 : -
 
 }  // namespace
 
-void CloverTerm::set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass) {
+void CloverTerm::set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass,
+                                  std::optional<double> flavour_mixing) {
   auto& [diagonal, factor, weights, ends, form] = hermitian;
   if (factor == 0 || weights == PlaneWeights{}) form = CloverForm::linear;
   if (form == CloverForm::exponential)
@@ -27,19 +28,26 @@ void CloverTerm::set_coefficients(HermitianPart hermitian, TwistedMasses twisted
   weights = largest != 0 ? PlaneWeights{weights.spatial / largest, weights.temporal / largest} : own_.weights;
   ends = largest != 0 ? EndTerms{ends.first / largest, ends.last / largest} : own_.ends;
   for (const Sites parity : parities)
-    if (hermitian != own_ || twisted_mass.on(parity) != twisted_mass_.on(parity))
+    if (hermitian != own_ || twisted_mass.on(parity) != twisted_mass_.on(parity) ||
+        flavour_mixing != flavour_mixing_)
       ++coefficient_changes_[static_cast<int>(parity)];
   own_ = hermitian;
   twisted_mass_ = twisted_mass;
+  flavour_mixing_ = flavour_mixing;
+}
+
+double CloverTerm::bare_determinant(Sites parity) const {
+  const double size = std::hypot(own_.diagonal, twisted_mass_.on(parity));
+  return (size - flavour_mixing_.value_or(0)) * (size + flavour_mixing_.value_or(0));
 }
 
 CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, TemporalGauge* temporal) {
   Lattice& lattice = gauge().lattice();
   const double twisted_mass = twisted_mass_.on(parity);
   const auto invert = [&](FieldSpan inverse) {
-    const abi::CloverInvert args{inverse[parity].data(),
-                                 twisted_mass != 0 ? inverse[opposite(parity)].data() : nullptr,
-                                 term(Precision::f64, parity, Dagger::no), inverse.tiling().live_lanes()};
+    const abi::CloverInvert args{
+        inverse[parity].data(), !is_plain(parity) ? inverse[opposite(parity)].data() : nullptr,
+        term(Precision::f64, parity, Dagger::no), inverse.tiling().live_lanes(), flavour_mixing_.has_value()};
     for_each_range(inverse[parity],
                    [&](int, Range vectors) { lattice.backend().clover->invert(args, vectors); });
     // Beyond this condition number, fewer than three digits of the inverse are right.
@@ -49,14 +57,13 @@ CloverView CloverTerm::inverse_blocks(Precision precision, Sites parity, Tempora
       fail(Status::singular, "the clover term is singular on an {} site at this mass and csw",
            sites_name(parity));
   };
-  // With a twisted mass the inverse consists of two Hermitian matrices. The second is stored in the field's
-  // other parity.
+  // A second Hermitian matrix is stored in the field's other parity.
   const std::uint64_t version = gauge().version() + coefficient_changes_[static_cast<int>(parity)];
   const CloverView wide(inverses_[static_cast<int>(parity)].get(
-      lattice, clover_shape(twisted_mass != 0 ? Sites::all : parity), version, invert));
+      lattice, clover_shape(!is_plain(parity) ? Sites::all : parity), version, invert));
   if (precision == Precision::f64) return wide;
   std::vector<NarrowClovers::Half> halves{{wide[parity], parity}};
-  if (twisted_mass != 0) halves.push_back({wide[opposite(parity)], parity});
+  if (!is_plain(parity)) halves.push_back({wide[opposite(parity)], parity});
   return narrow_inverses_[static_cast<int>(parity)].get(halves, version, precision, temporal);
 }
 
@@ -72,28 +79,42 @@ CloverView CloverTerm::inverse_on_all_sites(Precision precision, TemporalGauge* 
 abi::DiagonalTerm CloverTerm::term(Precision precision, Sites sites, Dagger dagger, TemporalGauge* temporal) {
   abi::DiagonalTerm whole = hermitian_term(precision, sites, temporal);
   whole.twisted_mass = twist_sign(dagger) * twisted_mass_.on(sites);
+  whole.flavour_mixing = flavour_mixing_.value_or(0);
   return whole;
 }
 
 abi::DiagonalTerm CloverTerm::hermitian_term(Precision precision, Sites sites, TemporalGauge* temporal) {
   return {has_blocks() ? blocks(precision, temporal)[sites].data() : nullptr,
-          is_exponential() ? own_.diagonal : own_.factor, own_.diagonal, 0, nullptr};
+          is_exponential() ? own_.diagonal : own_.factor,
+          own_.diagonal,
+          0,
+          nullptr,
+          0};
 }
 
 abi::DiagonalTerm CloverTerm::inverse(Precision precision, Sites parity, Dagger dagger,
                                       TemporalGauge* temporal) {
   const double twisted_mass = twisted_mass_.on(parity);
   if (has_blocks() && parity == Sites::all)
-    return {inverse_on_all_sites(precision, temporal).data(), 1, 0, 0, nullptr};
+    return {inverse_on_all_sites(precision, temporal).data(), 1, 0, 0, nullptr, 0};
   if (has_blocks()) {
     const CloverView parts = inverse_blocks(precision, parity, temporal);
-    if (twisted_mass == 0) return {parts.data(), 1, 0, 0, nullptr};
-    return {parts[parity].data(), 1, 0, twist_sign(dagger), parts[opposite(parity)].data()};
+    if (is_plain(parity)) return {parts.data(), 1, 0, 0, nullptr, 0};
+    return {parts[parity].data(),
+            1,
+            0,
+            twist_sign(dagger) * (flavour_mixing_ ? -twisted_mass : 1),
+            parts[opposite(parity)].data(),
+            -flavour_mixing_.value_or(0)};
   }
-  if (own_.diagonal == 0 && twisted_mass == 0)
+  if (flavour_mixing_ ? bare_determinant(parity) == 0 : own_.diagonal == 0 && twisted_mass == 0)
     fail(Status::singular, "the diagonal term is zero at this mass, and has no inverse");
+  if (flavour_mixing_)
+    return 1 / bare_determinant(parity) * abi::DiagonalTerm{nullptr,       0,
+                                                            own_.diagonal, -twist_sign(dagger) * twisted_mass,
+                                                            nullptr,       -*flavour_mixing_};
   const Complex inverse = 1.0 / Complex(own_.diagonal, twist_sign(dagger) * twisted_mass);
-  return {nullptr, 0, inverse.real(), inverse.imag(), nullptr};
+  return {nullptr, 0, inverse.real(), inverse.imag(), nullptr, 0};
 }
 
 double CloverTerm::log_det(Sites parity) {
@@ -103,7 +124,8 @@ double CloverTerm::log_det(Sites parity) {
   const auto without_clover = [&](std::int64_t sites) {
     return sites == 0 ? 0
                       : static_cast<double>(sites * abi::spinor_size) / 2 *
-                            std::log(std::hypot(own_.diagonal, twisted_mass_.on(parity)));
+                            std::log(flavour_mixing_ ? std::abs(bare_determinant(parity))
+                                                     : std::hypot(own_.diagonal, twisted_mass_.on(parity)));
   };
   const Geometry& geometry = lattice.geometry();
   if (!has_blocks()) return without_clover(geometry.inner_volume());
@@ -112,7 +134,8 @@ double CloverTerm::log_det(Sites parity) {
   const abi::DiagonalTerm whole = term(Precision::f64, parity, Dagger::no);
   const Reduction reduction(like, 1);
   for_each_range(like, [&](int part, Range vectors) {
-    force_kernels(lattice.backend()).log_det({whole, like.live_lanes(), reduction.sums(part)}, vectors);
+    force_kernels(lattice.backend())
+        .log_det({whole, like.live_lanes(), flavour_mixing_.has_value(), reduction.sums(part)}, vectors);
   });
   // The kernel also counts the sites on the boundaries in time, which have no quarks.
   return reduction.finish()[0].real() - without_clover(volume(geometry.global) - geometry.inner_volume());
@@ -120,9 +143,11 @@ double CloverTerm::log_det(Sites parity) {
 
 void CloverTerm::add_log_det_force(QuarkForce& force, double weight, Sites parity) {
   // The exponent has a constant trace, so the exponential has a constant determinant.
-  if (is_exponential() && twisted_mass_.on(parity) == 0) return;
+  if (is_exponential() && is_plain(parity)) return;
   // C changes by a Hermitian matrix, so only the Hermitian part of the inverse counts.
-  if (has_leaves()) add_leaf_factors(force, weight, nullptr, inverse_blocks(Precision::f64, parity)[parity]);
+  if (has_leaves())
+    add_leaf_factors(force, flavour_mixing_ ? 2 * weight : weight, nullptr,
+                     inverse_blocks(Precision::f64, parity)[parity]);
 }
 
 void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x) {

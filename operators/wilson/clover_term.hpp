@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "kernels/abi/wilson.hpp"
 #include "operators/dirac_operator.hpp"
@@ -27,7 +28,8 @@ struct HermitianPart {
   bool operator==(const HermitianPart&) const = default;
 };
 
-/// The diagonal term of M, which is A + i twisted_mass gamma5.
+/// The diagonal term of M, which is A + i twisted_mass gamma5. If there is a flavour mixing, it is that of a
+/// doublet, A + i twisted_mass gamma5 tau3 + flavour_mixing tau1.
 class CloverTerm {
  public:
   explicit CloverTerm(const std::shared_ptr<const GaugeField>& gauge)
@@ -35,7 +37,8 @@ class CloverTerm {
   /// Another term, with zero coefficients, which shares C and has an inverse of its own.
   CloverTerm sibling() const { return CloverTerm(field_); }
 
-  void set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass = {});
+  void set_coefficients(HermitianPart hermitian, TwistedMasses twisted_mass = {},
+                        std::optional<double> flavour_mixing = {});
   const GaugeField& gauge() const { return field_->gauge(); }
   bool has_blocks() const { return own_.factor != 0; }
 
@@ -61,6 +64,11 @@ class CloverTerm {
 
   bool has_leaves() const { return has_blocks() && own_.weights != PlaneWeights{}; }
   void add_leaf_factors(QuarkForce& force, double weight, const void* y, FieldView x);
+  /// Whether the term is Hermitian and acts on one flavour. Otherwise its inverse consists of two Hermitian
+  /// matrices.
+  bool is_plain(Sites parity) const { return twisted_mass_.on(parity) == 0 && !flavour_mixing_; }
+  /// What the determinant of the term, in the space of chiralities or of flavours, would be without C.
+  double bare_determinant(Sites parity) const;
   bool is_exponential() const { return own_.form == CloverForm::exponential; }
   /// C, or the exponential without its first term.
   CloverView blocks(Precision precision, TemporalGauge* temporal = nullptr) {
@@ -76,6 +84,7 @@ class CloverTerm {
   /// terms have been moved into the exponent.
   HermitianPart own_{.weights = {1, 1}};
   TwistedMasses twisted_mass_;
+  std::optional<double> flavour_mixing_;
   /// These three have an entry for each parity.
   std::array<std::uint64_t, 2> coefficient_changes_{};
   std::array<DerivedField, 2> inverses_;
@@ -84,8 +93,8 @@ class CloverTerm {
 };
 
 constexpr abi::DiagonalTerm operator*(double scale, const abi::DiagonalTerm& term) {
-  return {term.clover, scale * term.factor, scale * term.diagonal, scale * term.twisted_mass,
-          term.twisted_clover};
+  return {term.clover,         scale * term.factor,        scale * term.diagonal, scale * term.twisted_mass,
+          term.twisted_clover, scale * term.flavour_mixing};
 }
 
 }  // namespace ql

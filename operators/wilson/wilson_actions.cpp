@@ -1,4 +1,4 @@
-// The descriptors of action=wilson and action=clover.
+// The descriptors of the actions wilson, clover and doublet.
 #include "operators/operator_options.hpp"
 #include "operators/wilson/wilson_keys.hpp"
 #include "operators/wilson/wilson_operator.hpp"
@@ -40,6 +40,9 @@ constexpr ActionKey clover_keys[] = {wilson_key::kappa,  wilson_key::mu,        
                                      wilson_key::mu_odd, wilson_key::xi0,          wilson_key::nu,
                                      wilson_key::csw,    wilson_key::csw_temporal, wilson_key::clover_form,
                                      wilson_key::cf,     wilson_key::cf_end};
+constexpr ActionKey doublet_keys[] = {
+    wilson_key::kappa, wilson_key::mu_bar,       wilson_key::epsilon_bar, wilson_key::xi0, wilson_key::nu,
+    wilson_key::csw,   wilson_key::csw_temporal, wilson_key::clover_form, wilson_key::cf,  wilson_key::cf_end};
 constexpr Capabilities wilson_capabilities{
     .even_odd = true, .multigrid = true, .force = true, .time_boundaries = true};
 constexpr std::string_view light_clover_quark = "action=clover kappa=0.1342 csw=1.769";
@@ -56,9 +59,11 @@ std::unique_ptr<DiracOperator> make_wilson(const std::shared_ptr<const GaugeFiel
   return std::make_unique<WilsonOperator>(links, WilsonParameters{}, compression_of(dirac));
 }
 
+/// Each of the six spatial neighbours adds its weight to the diagonal.
+double anisotropic_shift(const Options& dirac) { return 6 * (dirac.real("nu") / dirac.real("xi0") - 1); }
+
 SetParameters parse_wilson(const Options& dirac) {
-  // Each of the six spatial neighbours adds its weight to the diagonal.
-  return setter_for<WilsonOperator>(wilson_parameters(dirac, 6 * (dirac.real("nu") / dirac.real("xi0") - 1)));
+  return setter_for<WilsonOperator>(wilson_parameters(dirac, anisotropic_shift(dirac)));
 }
 
 SetParameters parse_clover(const Options& dirac) {
@@ -67,7 +72,36 @@ SetParameters parse_clover(const Options& dirac) {
   return setter;
 }
 
+std::unique_ptr<DiracOperator> make_doublet(const std::shared_ptr<const GaugeField>& links,
+                                            const Options& dirac) {
+  WilsonParameters unset{};
+  unset.flavour_mixing = 0;
+  return std::make_unique<WilsonOperator>(links, unset, compression_of(dirac));
+}
+
+SetParameters parse_doublet(const Options& dirac) {
+  WilsonParameters parameters = wilson_parameters(dirac, anisotropic_shift(dirac));
+  for (const char* key : {"mu_bar", "epsilon_bar"}) dirac.require(key);
+  const double twisted_mass = 2 * parameters.hopping * gamma5_sign(dirac) * dirac.real("mu_bar");
+  parameters.twisted_mass = {twisted_mass, twisted_mass};
+  parameters.flavour_mixing = -2 * parameters.hopping * dirac.real("epsilon_bar");
+  return setter_for<WilsonOperator>(parameters);
+}
+
 }  // namespace
+
+extern constinit const FermionAction doublet_action{
+    .name = "doublet",
+    .keys = doublet_keys,
+    .has = wilson_capabilities,
+    .kernels = KernelFamily::doublet,
+    .link_role = "clover",
+    .examples = {.trial = "action=doublet kappa=0.12 csw=1.2 mu_bar=0.15 epsilon_bar=0.1",
+                 .benchmark = "action=doublet kappa=0.12 csw=1 mu_bar=0.15 epsilon_bar=0.1"},
+    .check = refuse_mass_with_kappa,
+    .make = make_doublet,
+    .parse = parse_doublet,
+};
 
 extern constinit const FermionAction wilson_action{
     .name = "wilson",

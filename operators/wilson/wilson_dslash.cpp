@@ -126,7 +126,7 @@ Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& bla
   if (!call.fifth)
     return sweep_dslash(sweep.around(), sweep.faces(), call.out, blas, sweep.in_four_dimensions(),
                         [&](const abi::WilsonDslash& args, int /*part*/, Range steps) {
-                          backend.wilson->dslash[precision](args, steps);
+                          kernels_.dslash[precision](args, steps);
                         });
   scratch_.reserve(lattice_, call.out.shape());
   return sweep_dslash(sweep.around(), sweep.faces(), call.out, blas, sweep.with_terms_in_s(*call.fifth),
@@ -139,7 +139,7 @@ Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& bla
 Sums WilsonDslash::apply(const DslashCall& first, const DslashCall& second, Dagger dagger, const Fused& blas) {
   ensure(first.x == nullptr && second.in.data() == first.out.data(), "the second Dslash follows on the first");
   const Precision precision = second.out.shape().precision;
-  const auto& kernels = lattice_.backend().wilson->fused;
+  const auto& kernels = kernels_.fused;
   const Fusion* const fusion = kernels.sweep[index_of(precision)] != nullptr && !second.fifth
                                    ? fusions_.of(second.out, nearest_neighbours(), links_in(precision).bytes())
                                    : nullptr;
@@ -161,7 +161,7 @@ Sums WilsonDslash::substitute(const abi::DiagonalTerm& on_dslash, const Substitu
   abi::WilsonDslash arguments = sweep.in_four_dimensions();
   // The next steps read the result.
   arguments.stencil.hints.stream_stores = false;
-  const auto kernel = lattice_.backend().wilson->substitute[index_of(call.out.shape().precision)];
+  const auto kernel = kernels_.substitute[index_of(call.out.shape().precision)];
   const FusedBlas::Launch updates(blas.before, call.out, blas.converged);
   const FusedBlas::Launch launch(blas.then, call.out, blas.converged);
   lattice_.ordered_stencil().sweep(
@@ -188,7 +188,7 @@ void WilsonDslash::alternate_in_blocks(const DslashCall& first, const DslashCall
                                                   first.out.tiling(), sap.block);
     });
   const BlockTable& blocks = block_tables_.at(sap.block);
-  const auto kernel = lattice_.backend().wilson->dslash[index_of(first.out.shape().precision)];
+  const auto kernel = kernels_.dslash[index_of(first.out.shape().precision)];
   const auto cycle = [&](const std::array<abi::StencilTable, 2>& tables) {
     std::array<abi::WilsonDslash, 2> fresh{};
     for (int parity = 0; parity < 2; ++parity) {

@@ -32,6 +32,10 @@ class SliceScratch {
   int rows_ = 0;
 };
 
+inline const abi::WilsonKernels& wilson_kernels(const Lattice& lattice, int flavours) {
+  return *(flavours == 2 ? lattice.backend().doublet : lattice.backend().wilson);
+}
+
 /// out = on_dslash H in + on_x x
 struct DslashCall {
   FieldSpan out;
@@ -57,8 +61,12 @@ struct Substitution {
 /// applies a Dslash. Everything except link_bytes is collective.
 class WilsonDslash {
  public:
-  WilsonDslash(const std::shared_ptr<const GaugeField>& gauge, Compression compression)
-      : lattice_(gauge->lattice()), links_(gauge, compression), temporal_(links_), workspace_(lattice_) {
+  WilsonDslash(const std::shared_ptr<const GaugeField>& gauge, Compression compression, int flavours = 1)
+      : lattice_(gauge->lattice()),
+        kernels_(wilson_kernels(lattice_, flavours)),
+        links_(gauge, compression),
+        temporal_(links_),
+        workspace_(lattice_) {
     set_weights(anisotropy(1));
   }
 
@@ -122,6 +130,7 @@ class WilsonDslash {
   const Neighbourhood& neighbourhood_of(FieldView target, Order order);
 
   Lattice& lattice_;
+  const abi::WilsonKernels& kernels_;
   StencilLinks links_;
   TemporalGauge temporal_;
   bool is_temporal_ = false;

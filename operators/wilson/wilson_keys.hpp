@@ -19,16 +19,22 @@ constexpr ActionKey mu{
 constexpr ActionKey mu_even{
     {"mu_even", real, "0", "A further twisted mass, which is added to mu on the even sites."}, 0};
 constexpr ActionKey mu_odd{{"mu_odd", real, "0", "The same for the odd sites."}, 0};
+constexpr ActionKey mu_bar{
+    {"mu_bar", real, "", "A doublet's twisted mass, without a factor of kappa. It adds i mu_bar g5 tau3."}, 0};
+constexpr ActionKey epsilon_bar{
+    {"epsilon_bar", real, "",
+     "A doublet's mass splitting, without a factor of kappa. It adds -epsilon_bar tau1."},
+    0};
 constexpr ActionKey xi0{{"xi0", real, "1",
                          "The bare anisotropy. The spatial hopping terms have the weight nu / xi0, and the "
                          "spatial planes of the clover term have csw / xi0.",
                          "", 1e-6},
                         1};
 constexpr ActionKey nu{{"nu", real, "1", "The bare speed of light."}, 1};
-constexpr ActionKey csw{
-    {"csw", real, "",
-     "The clover coefficient, without factors of kappa or u0. It is optional for action=brillouin."},
-    0};
+constexpr ActionKey csw{{"csw", real, "",
+                         "The clover coefficient, without factors of kappa or u0. It is optional for the "
+                         "actions doublet and brillouin."},
+                        0};
 constexpr ActionKey csw_temporal{
     {"csw_temporal", real, "", "The clover coefficient of the planes with t. By default csw."}, 0};
 constexpr ActionKey clover_form{

@@ -15,11 +15,13 @@ WilsonDslash& WilsonOperator::dslash() {
 }
 
 Cost WilsonOperator::cost(Kernel kernel, const FieldShape& shape) const {
-  constexpr double hop_flops = WilsonDslash::flops;
-  constexpr double axpy_flops = 4 * abi::spinor_size;
-  const auto spinor = static_cast<double>(block_bytes(shape.precision, abi::spinor_size));
+  const double flavours = shape.ls;
+  const double hop_flops = flavours * WilsonDslash::flops;
+  const double axpy_flops = flavours * 4 * abi::spinor_size;
+  const double spinor = flavours * static_cast<double>(block_bytes(shape.precision, abi::spinor_size));
   const double links = dslash_->link_bytes(shape.precision) / shape.sources;
-  const Cost clover = clover_cost(shape);
+  Cost clover = clover_cost(shape);
+  clover.flops *= flavours;
   if (kernel == Kernel::hop) return {hop_flops, links + 2 * spinor};
   if (kernel == Kernel::full) return {hop_flops + axpy_flops + clover.flops, links + clover.bytes + 2 * spinor};
   return {2 * (hop_flops + clover.flops) + axpy_flops, links + 2 * clover.bytes + 2 * spinor};
@@ -33,9 +35,9 @@ int WilsonOperator::fastest_batch(const FieldShape& shape) const {
   // More sources crowd each other out of the caches.
   constexpr int most = 4;
   const abi::Backend& backend = lattice().backend();
-  if (clover_cost(shape).flops > 0) return clover_batches_pay(backend) ? most : 1;
+  if (clover_cost(shape).flops > 0) return clover_batches_pay(backend) ? most / shape.ls : 1;
   if (lattice().settings().reproducible) return 1;
-  return wilson_batches_pay(backend, lattice().placement(), schur_bytes(*this, shape)) ? most : 1;
+  return wilson_batches_pay(backend, lattice().placement(), schur_bytes(*this, shape)) ? most / shape.ls : 1;
 }
 
 Identity WilsonOperator::identity() const {
@@ -44,11 +46,13 @@ Identity WilsonOperator::identity() const {
                       own.hopping,      own.csw.spatial,
                       own.csw.temporal, static_cast<double>(clover_term().gauge().checksum())};
   numbers.insert(numbers.end(), own.weights.begin(), own.weights.end());
-  numbers.insert(numbers.end(), {own.cf, own.cf_end, static_cast<double>(own.clover_form)});
+  numbers.insert(numbers.end(),
+                 {own.cf, own.cf_end, static_cast<double>(own.clover_form), own.flavour_mixing.value_or(0)});
   return dslash_->identity(own.boundary, std::move(numbers));
 }
 
 MultigridParts* WilsonOperator::multigrid_parts() {
+  if (parameters().flavour_mixing) return nullptr;
   for (int direction = 0; direction < abi::directions; direction += 2)
     if (parameters().weights[direction] != parameters().weights[direction + 1]) return nullptr;
   return this;

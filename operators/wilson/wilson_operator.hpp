@@ -1,4 +1,5 @@
-// The Wilson operator, with or without a clover term, a twisted mass and weights on its directions.
+// The Wilson operator, with or without a clover term, a twisted mass and weights on its directions, for
+// one flavour or for a twisted doublet.
 #pragma once
 
 #include <memory>
@@ -12,8 +13,9 @@ class WilsonOperator final : public WilsonType, public EvenOddParts, public Ssor
  public:
   WilsonOperator(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters,
                  Compression compression = Compression::where_exact)
-      : WilsonType(gauge, parameters), dslash_(std::make_shared<WilsonDslash>(gauge, compression)) {
-    lattice().require_sound(KernelFamily::wilson);
+      : WilsonType(gauge, parameters),
+        dslash_(std::make_shared<WilsonDslash>(gauge, compression, parameters.flavours())) {
+    lattice().require_sound(parameters.flavour_mixing ? KernelFamily::doublet : KernelFamily::wilson);
   }
   WilsonOperator(std::shared_ptr<WilsonDslash> dslash, CloverTerm clover)
       : WilsonType(std::move(clover)), dslash_(std::move(dslash)) {}

@@ -22,7 +22,7 @@ SsorParts::Prospect WilsonOperator::ssor_prospect() {
   Lattice& grid = lattice();
   // The order of the sites depends on the threads and ranks.
   if (grid.settings().reproducible || grid.backend().wilson->substitute[index_of(Precision::f32)] == nullptr ||
-      !parameters().twisted_mass.is_zero())
+      !parameters().twisted_mass.is_zero() || parameters().flavour_mixing)
     return Prospect::impossible;
   const double reversed = grid.comm().maximum_of(grid.ordered_stencil().reversed_share().value_or(HUGE_VAL));
   if (reversed > 1) return Prospect::impossible;

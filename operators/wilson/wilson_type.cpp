@@ -1,5 +1,7 @@
 #include "operators/wilson/wilson_type.hpp"
 
+#include "operators/wilson/wilson_dslash.hpp"
+
 namespace ql {
 
 WilsonType::WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters)
@@ -15,7 +17,7 @@ void WilsonType::set_parameters(const WilsonParameters& parameters) {
                             parameters.csw,
                             {2 * (1 - parameters.cf), 2 * (1 - parameters.cf_end)},
                             parameters.clover_form},
-                           parameters.twisted_mass);
+                           parameters.twisted_mass, parameters.flavour_mixing);
   parameters_ = parameters;
 }
 
@@ -27,7 +29,7 @@ void WilsonType::set_role_links(const std::shared_ptr<const GaugeField>& gauge) 
 DiagonalParts::Coefficients WilsonType::coefficients() const {
   return {parameters_.diagonal,       parameters_.twisted_mass,          parameters_.hopping,
           parameters_.diagonal_shift, parameters_.csw != PlaneWeights{}, parameters_.cf,
-          parameters_.cf_end};
+          parameters_.cf_end,         parameters_.flavour_mixing};
 }
 
 void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) {
@@ -37,6 +39,7 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
     case Piece::identity: alone.set_coefficients({.diagonal = 1}); break;
     case Piece::even_twisted_mass: alone.set_coefficients({}, {.even = 1}); break;
     case Piece::odd_twisted_mass: alone.set_coefficients({}, {.odd = 1}); break;
+    case Piece::flavour_mixing: alone.set_coefficients({}, {}, 1); break;
     case Piece::clover:
       alone.set_coefficients(
           {.factor = factor, .weights = coefficients().has_clover ? parameters_.csw : PlaneWeights{1, 1}});
@@ -45,12 +48,13 @@ void WilsonType::apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger da
     case Piece::cf_end: alone.set_coefficients({.factor = factor, .ends = {.last = -2}}); break;
   }
   for (const Sites parity : parities)
-    apply(out[parity], alone.term(in.shape().precision, parity, dagger), in[parity]);
+    if (in.shape().sites != opposite(parity))
+      apply(out[parity], alone.term(in.shape().precision, parity, dagger), in[parity]);
 }
 
 void WilsonType::apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
-  const auto kernel = out.lattice().backend().wilson->diagonal[index_of(out.shape().precision)];
+  const auto kernel = wilson_kernels(out.lattice(), out.shape().ls).diagonal[index_of(out.shape().precision)];
   const abi::WilsonDiagonal args{out.data(), in.data(), out.shape().blocks(), term};
   for_each_range(out, [&](int, Range vectors) { kernel(args, vectors); });
 }

@@ -24,6 +24,11 @@ struct WilsonParameters {
   /// 1).
   double cf = 1, cf_end = 1;
   CloverForm clover_form = CloverForm::linear;
+  /// If this is given, the quarks are a doublet. M then has the term flavour_mixing tau1, and its twisted mass
+  /// has a factor tau3.
+  std::optional<double> flavour_mixing{};
+
+  int flavours() const { return flavour_mixing ? 2 : 1; }
 
   static WilsonParameters from_kappa(double kappa, double csw, const BoundaryPhases& boundary) {
     return {1, kappa, {csw, csw}, boundary};
@@ -41,11 +46,15 @@ class WilsonType : public DiracOperator, public DiagonalParts {
 
   Lattice& lattice() const final { return lattice_; }
   FieldShape shape(Precision precision, Sites sites, int sources) const final {
-    return {.precision = precision, .sites = sites, .components = abi::spinor_size, .sources = sources};
+    return {.precision = precision,
+            .sites = sites,
+            .components = abi::spinor_size,
+            .sources = sources,
+            .ls = parameters_.flavours()};
   }
   /// A twisted mass moves the spectrum off the real axis, where BiCGStab is slow or fails.
   Method default_method() const final {
-    return parameters_.twisted_mass.is_zero() ? Method::bicgstab : Method::cg;
+    return parameters_.twisted_mass.is_zero() && !parameters_.flavour_mixing ? Method::bicgstab : Method::cg;
   }
 
   DiagonalParts* diagonal_parts() final { return this; }
@@ -60,7 +69,7 @@ class WilsonType : public DiracOperator, public DiagonalParts {
   WilsonType(const std::shared_ptr<const GaugeField>& gauge, const WilsonParameters& parameters);
   explicit WilsonType(CloverTerm clover) : lattice_(clover.gauge().lattice()), clover_(std::move(clover)) {}
 
-  static constexpr abi::DiagonalTerm one{nullptr, 0, 1, 0, nullptr};
+  static constexpr abi::DiagonalTerm one{nullptr, 0, 1, 0, nullptr, 0};
   static void apply(FieldSpan out, const abi::DiagonalTerm& term, FieldView in);
 
   /// Null unless fields of this precision are now in temporal gauge.
