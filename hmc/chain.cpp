@@ -127,6 +127,12 @@ void Chain::measure(const ChainState& state, Record& record) {
         condensate_samples(sea.solver(), sea.operator_for(condensate->quarks), condensate->solver, noise);
     record.emplace_back("condensate", estimate_independent(samples).mean);
   }
+  if (settings_.reweighting.empty()) return;
+  Sea& sea = *action_->sea();
+  TrajectoryNoise noise(state.seed, state.history.size(), RandomUse::reweighting);
+  for (const auto& [name, factor] : settings_.reweighting) record.emplace_back(name, factor(sea, noise));
+  // These solves are no part of the next trajectory.
+  sea.take_spent();
 }
 
 void Chain::advance(ChainState& state) {

@@ -3,6 +3,7 @@
 
 #include "gauge/observables/flow.hpp"
 #include "hmc/integrators/dynamics.hpp"
+#include "hmc/reweighting.hpp"
 #include "measure/statistics.hpp"
 
 namespace ql {
@@ -28,6 +29,7 @@ struct ChainSettings {
   FlowSettings flow;
   /// The condensate can be measured only if the action has quarks.
   std::optional<CondensateSettings> condensate{};
+  std::vector<SeaMeasurement> reweighting{};
 };
 
 /// How a chain began.

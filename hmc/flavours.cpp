@@ -17,13 +17,16 @@ std::vector<MonomialSettings> monomials_of(const Flavours& flavours) {
     }
     monomials.push_back({two_flavours(pair[i], heavy, flavours.solves), level});
   }
+  if (flavours.regulator && flavours.regulator->wider)
+    monomials.push_back(
+        {two_flavours(pair.front(), flavours.regulator->wider, flavours.solves), flavours.pair_levels.front()});
   if (!flavours.single) return monomials;
   const Quarks& single = *flavours.single;
   if (single.action().has.walls) {
     monomials.push_back({eofa_flavour(single, flavours.solves), flavours.single_level});
   } else {
     monomials.push_back({diagonal_determinant(single, 1), flavours.single_level});
-    monomials.push_back({rational_flavour(single, flavours.solves), flavours.single_level});
+    monomials.push_back({rational_flavour(single, flavours.solves, flavours.rational), flavours.single_level});
   }
   return monomials;
 }

@@ -71,6 +71,8 @@ struct FermionAction {
   std::string_view link_role{};
   /// The option that HMC raises to make Hasenbusch's heavier operators.
   std::string_view hasenbusch_key = "mass";
+  /// The action of the twisted doublet that HMC can simulate beside two such flavours. A doublet names itself.
+  const FermionAction* doublet = nullptr;
   ActionExamples examples;
 
   /// Refuses options that contradict one another. Physical parameters may still be missing. May be null.

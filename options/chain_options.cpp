@@ -1,9 +1,8 @@
 #include "options/chain_options.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "hmc/flavours.hpp"
+#include "options/flavour_options.hpp"
 #include "options/settings.hpp"
 
 namespace ql {
@@ -26,26 +25,6 @@ constexpr OptionSpec trajectory_specs[] = {
      "", 0, 1e9},
 };
 
-constexpr OptionSpec sea_specs[] = {
-    {"strange_mass", real, "",
-     "The mass of a single flavour, in addition to or in place of the two flavours that --mass gives."},
-    {"strange_kappa", real, "", "The kappa of the single flavour, in place of strange_mass."},
-    {"hasenbusch", reals, "",
-     "The Hasenbusch masses that split the determinant of the two flavours, in rising order. They are twisted "
-     "masses, unless the action is mobius.",
-     "", 0},
-    {"levels", integers, "",
-     "The integrator level of each factor of the two flavours' determinant, the lightest first. By default 0.",
-     "", 0, most_in_list - 1},
-    {"strange_level", integer, "0", "The integrator level of the single flavour.", "", 0, most_in_list - 1},
-    {"tolerance", real, "1e-10",
-     "The tolerance of the solves for the action, and of the rational approximations.", "", 1e-14, 1e-2},
-    {"force_tolerance", real, "1e-8", "The tolerance of the solves for the forces and for the condensate.", "",
-     1e-14, 1e-2},
-    {"max_iterations", integer, "10000",
-     "The most iterations of a solve. A solve that needs more stops the run.", "", 0, 1e9},
-};
-
 constexpr OptionSpec transformation_specs[] = {
     {"ft_steps", integer, "1",
      "The number of stout steps in the field transformation. Each smears the eight subsets of links in turn.",
@@ -61,71 +40,25 @@ constexpr OptionSpec measurement_specs[] = {
     {"noise_vectors", integer, "",
      "The number of noise vectors with which to measure the condensate of the lightest quark.", "", 1,
      max_sources},
+    {"reweighting_vectors", integer, "4",
+     "The number of noise vectors for each reweighting factor, of a regulator or of a fixed rational function.",
+     "", 0, max_sources},
+    {"sign", choice, "off", "Measure the sign of the determinant of the single flavour.", "on|off"},
 };
 
 void refuse_unused(const Options& options, std::string_view needs) {
   if (const auto key = options.first_given()) refuse("{} does nothing without {}", *key, needs);
 }
 
-std::vector<int> whole_numbers(const Options& options, std::string_view key) {
-  const std::vector<double> numbers = options.list(key);
-  return {numbers.begin(), numbers.end()};
-}
-
-/// Returns the quarks of the two degenerate flavours, followed by the heavier quarks of the Hasenbusch
-/// splitting.
-std::vector<Quarks> pair_of(const Options& dirac, const Options& sea) {
-  std::vector<Quarks> pair{Quarks(dirac)};
-  const FermionAction& action = action_of(dirac);
-  const std::string_view key = action.hasenbusch_key;
-  for (const double mass : sea.has("hasenbusch") ? sea.list("hasenbusch") : std::vector<double>{}) {
-    const double lighter = pair.back().options().real(key);
-    if (mass <= std::abs(lighter) || (action.has.walls && mass >= 1))
-      refuse("the masses of hasenbusch must rise from {0}{1}, but {2} follows {3}", key,
-             action.has.walls ? " and stay below 1" : "", mass, lighter);
-    pair.push_back(pair.back().with(key, mass));
-  }
-  return pair;
-}
-
-Quarks single_of(Options dirac, const Options& sea) {
-  if (sea.has("strange_mass") && sea.has("strange_kappa"))
-    refuse("give strange_mass or strange_kappa, not both");
-  const std::string key = sea.has("strange_mass") ? "mass" : "kappa";
-  for (const char* of_the_pair : {"mass", "kappa"}) dirac.unset(of_the_pair);
-  for (const char* twisted_mass : {"mu", "mu_even", "mu_odd"}) dirac.set(twisted_mass, 0.0);
-  dirac.set(key, sea.real("strange_" + key));
-  Quarks single(dirac);
-  if (single.action().has.walls) {
-    if (const double mass = dirac.real("mass"); mass <= 0 || mass >= 1)
-      refuse("strange_mass is {}, but must lie between 0 and 1", mass);
-    if (dirac.integer("ls") % 2 != 0) refuse("a single flavour needs an even ls, not {}", dirac.integer("ls"));
-  }
-  return single;
-}
-
-Flavours flavours_of(const Options& dirac, const Options& sea) {
-  if (!action_of(dirac).has.force) refuse_force();
-  Flavours flavours{.solves = {sea.real("tolerance"), sea.real("force_tolerance"),
-                               static_cast<int>(sea.integer("max_iterations"))}};
-  if (sea.has("strange_mass") || sea.has("strange_kappa")) {
-    flavours.single = single_of(dirac, sea);
-    flavours.single_level = static_cast<int>(sea.integer("strange_level"));
-  } else {
-    refuse_unused(sea, {"strange_level"}, "strange_mass or strange_kappa");
-  }
-  if (!flavours.single || dirac.has("mass") || dirac.has("kappa")) {
-    flavours.pair = pair_of(dirac, sea);
-    flavours.pair_levels =
-        sea.has("levels") ? whole_numbers(sea, "levels") : std::vector(flavours.pair.size(), 0);
-    if (flavours.pair_levels.size() != flavours.pair.size())
-      refuse("levels has {} entries, but the two flavours have {} factors", flavours.pair_levels.size(),
-             flavours.pair.size());
-  } else {
-    refuse_unused(sea, {"hasenbusch", "levels"}, "mass or kappa");
-    refuse_unused(dirac, {"mu", "mu_even", "mu_odd"}, "mass or kappa");
-  }
-  return flavours;
+void set_reweighting(ChainSettings& chain, const Flavours& flavours, const Options& measurement) {
+  if (!flavours.regulator && !flavours.rational)
+    refuse_unused(measurement, {"reweighting_vectors"}, "regulator or strange_range");
+  if (const auto vectors = static_cast<int>(measurement.integer("reweighting_vectors")); vectors > 0)
+    chain.reweighting = reweighting_factors(flavours, vectors);
+  if (measurement.is("sign", "off")) return;
+  if (!flavours.single || !flavours.single->action().has_key("mu"))
+    refuse("sign=on needs a single flavour of Wilson or clover quarks");
+  chain.reweighting.push_back(sign_of_determinant(*flavours.single, flavours.solves));
 }
 
 void set_quarks(ChainSettings& chain, const ChainOptions& given) {
@@ -133,11 +66,14 @@ void set_quarks(ChainSettings& chain, const ChainOptions& given) {
   chain.action.monomials = monomials_of(flavours);
   chain.action.smearing = smearing_of(given.dirac);
   require_differentiable(chain.action.smearing);
+  set_reweighting(chain, flavours, given.measurement);
   if (!given.measurement.has("noise_vectors")) return;
   SolverSettings solver;
   solver.tolerance = flavours.solves.force_tolerance;
   solver.max_iterations = flavours.solves.max_iterations;
-  const Quarks& lightest = flavours.single && flavours.pair.empty() ? *flavours.single : flavours.pair.front();
+  const Quarks& lightest = flavours.regulator                         ? flavours.regulator->physical
+                           : flavours.single && flavours.pair.empty() ? *flavours.single
+                                                                      : flavours.pair.front();
   chain.condensate = {lightest, static_cast<int>(given.measurement.integer("noise_vectors")), solver};
 }
 
@@ -169,7 +105,6 @@ void set_dynamics(ChainSettings& chain, const ChainOptions& given) {
 }  // namespace
 
 constinit const OptionTable options::trajectory{"trajectory", trajectory_specs};
-constinit const OptionTable options::sea_quarks{"sea quarks", sea_specs};
 constinit const OptionTable options::transformation{"field transformation", transformation_specs};
 constinit const OptionTable options::measurement{"measurements", measurement_specs};
 
@@ -182,7 +117,8 @@ ChainSettings chain_settings(const ChainOptions& given) {
   if (!chain.flow.time) refuse_unused(given.measurement, {"flow_step"}, "flow_time");
   if (!given.dirac.first_given()) {
     refuse_unused(given.sea_quarks, "quarks: give their action");
-    refuse_unused(given.measurement, {"noise_vectors"}, "quarks: give their action");
+    refuse_unused(given.measurement, {"noise_vectors", "reweighting_vectors", "sign"},
+                  "quarks: give their action");
   }
   if (given.algorithm == "fthmc") {
     chain.action.transformation = {.steps = static_cast<int>(given.transformation.integer("ft_steps")),
@@ -210,7 +146,8 @@ RunIdentity identity_of(const ChainOptions& given) {
   };
   add(given.updates, {"gauge_action", "beta", "cg", "cg_end", "seed"});
   add(given.dirac);
-  add(given.sea_quarks, {"strange_mass", "strange_kappa"});
+  add(given.sea_quarks,
+      {"strange_mass", "strange_kappa", "regulator", "regulator_form", "strange_range", "strange_poles"});
   add(given.transformation);
   add(given.measurement);
   return words;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "hmc/monomials/monomial_solver.hpp"
+#include "hmc/rational/rational_solves.hpp"
 #include "lattice/field/random.hpp"
 #include "operators/quark_force.hpp"
 
@@ -14,12 +15,14 @@ namespace ql {
 /// The Gaussian fields of one trajectory, one after another.
 class TrajectoryNoise {
  public:
-  TrajectoryNoise(std::uint64_t seed, std::uint64_t trajectory) : seed_(seed), stream_(trajectory << 16) {}
+  TrajectoryNoise(std::uint64_t seed, std::uint64_t trajectory, RandomUse use = RandomUse::trajectory)
+      : seed_(seed), stream_(trajectory << 16), use_(use) {}
 
-  void fill(FieldSpan field) { fill_gaussian(field, seed_, RandomUse::trajectory, stream_++); }
+  void fill(FieldSpan field) { fill_gaussian(field, seed_, use_, stream_++); }
 
  private:
   std::uint64_t seed_, stream_;
+  RandomUse use_;
 };
 
 /// One term of the action, as a function of the links that its sea holds. Everything here is collective.
@@ -43,8 +46,10 @@ using MonomialFactory = std::function<std::unique_ptr<Monomial>(Sea&)>;
 MonomialFactory two_flavours(const Quarks& light, const std::optional<Quarks>& heavy,
                              const MonomialSolves& solves);
 
-/// The monomial of |det S|, by a rational function of S^dagger S. The quarks must have no twisted mass.
-MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves);
+/// The monomial of |det S|, by a rational function of S^dagger S. The quarks must be a doublet, or have no
+/// twisted mass.
+MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves,
+                                 const std::optional<FixedRational>& fixed = {});
 
 /// The monomial of |det M_ee|^flavours, which is the factor that the determinant of a Schur operator leaves
 /// out.

@@ -1,12 +1,11 @@
 // One flavour by a rational approximation. The action is phi^dagger R(Q^2) phi, where Q = gamma5 S, S is the
-// Schur operator, and R approximates the inverse square root to the monomial's tolerance.
+// Schur operator, and R approximates the inverse square root to the monomial's tolerance unless the user has
+// fixed it. For a doublet, Q is gamma5 tau1 S.
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "hmc/monomials/monomial.hpp"
-#include "hmc/rational/zolotarev.hpp"
-#include "solvers/eigen/spectrum.hpp"
 
 namespace ql {
 namespace {
@@ -18,20 +17,21 @@ std::vector<double> square_roots(std::vector<double> numbers) {
 
 class RationalFlavour final : public Monomial {
  public:
-  RationalFlavour(Sea& sea, const Quarks& quarks, const MonomialSolves& solves)
+  RationalFlavour(Sea& sea, const Quarks& quarks, const MonomialSolves& solves,
+                  const std::optional<FixedRational>& fixed)
       : sea_(sea),
         solver_(sea, solves),
         matrix_(pseudofermion_matrix(sea.operator_for(quarks))),
-        phi_(matrix_.dirac.lattice(), matrix_.dirac.shape(Precision::f64, Sites::odd, 1)) {}
+        phi_(matrix_.dirac.lattice(), matrix_.dirac.shape(Precision::f64, Sites::odd, 1)),
+        is_fixed_(fixed.has_value()) {
+    if (fixed) root_ = fixed->for_operator(matrix_.dirac);
+  }
 
   /// Up to its scale, R^-1 is the squared modulus of the product of (Q + i nu) / (Q + i mu), where mu^2 runs
   /// over the `zeros` of R and nu^2 over its `poles`. In partial fractions, that product is 1 + the sum of
   /// r (iQ + mu) / (Q^2 + mu^2).
   double refresh(TrajectoryNoise& noise) override {
-    Spectrum range = spectrum();
-    if (const std::optional<Spectrum> reached = std::exchange(outrun_by_, std::nullopt))
-      range = {std::min(range.lowest, reached->lowest), std::max(range.bound, reached->bound)};
-    root_ = covering(range);
+    if (!is_fixed_) choose_approximation();
     const auto eta = sea_.borrow(phi_.shape());
     noise.fill(eta);
     const double action = norm2(eta)[0];
@@ -46,6 +46,9 @@ class RationalFlavour final : public Monomial {
           .set(eta, {{1.0, eta}, {r[l] * mu[l], solutions[l]}})
           .run();
     matrix_.apply(phi_, sum);
+    DiagonalParts& diagonal = *matrix_.dirac.diagonal_parts();
+    if (diagonal.coefficients().flavour_mixing)
+      diagonal.apply_piece(phi_, DiagonalParts::Piece::flavour_mixing, phi_, Dagger::no);
     scale_chiralities(phi_, {0, 1}, {0, -1});
     const double norm = 1 / std::sqrt(root_.scale);
     FusedBlas().set(phi_, {{norm, phi_}, {norm, eta}}).run();
@@ -53,10 +56,7 @@ class RationalFlavour final : public Monomial {
   }
 
   double action() override {
-    if (const Spectrum now = spectrum(); now.lowest < 2 * root_.least || now.bound > root_.most) {
-      outrun_by_ = now;
-      root_ = covering(now);
-    }
+    if (!is_fixed_) check_approximation();
     const auto solutions = solver_.solve_shifts(matrix_, root_.poles, phi_, MonomialSolver::For::action);
     const std::vector<double> residues = root_.residues();
     double sum = root_.scale * norm2(phi_)[0];
@@ -78,36 +78,34 @@ class RationalFlavour final : public Monomial {
   bool is_outrun() const override { return outrun_by_.has_value(); }
 
  private:
-  struct Spectrum {
-    double lowest, bound;
-  };
-
-  /// The start vector is fixed, so that the estimate depends on the links alone.
-  Spectrum spectrum() {
-    const auto start = sea_.borrow(phi_.shape());
-    fill_gaussian(start, 0, RandomUse::start_vector);
-    const FineMatrix square{matrix_, true, sea_.solver().workspace()};
-    SpectrumEstimate estimate(square, start, square.workspace);
-    return {estimate.lowest(), estimate.bound()};
+  void choose_approximation() {
+    SpectralRange range = spectral_range(sea_, matrix_);
+    if (const std::optional<SpectralRange> reached = std::exchange(outrun_by_, std::nullopt))
+      range = {std::min(range.lowest, reached->lowest), std::max(range.bound, reached->bound)};
+    root_ = range.covered(solver_.tolerance());
   }
 
-  /// An approximation with room for the spectrum to move. Each factor of two in the range costs about one pole.
-  InverseRoot covering(const Spectrum& now) const {
-    return {now.lowest / 32, 2 * now.bound, solver_.tolerance()};
+  void check_approximation() {
+    const SpectralRange now = spectral_range(sea_, matrix_);
+    if (now.lowest >= 2 * root_.least && now.bound <= root_.most) return;
+    outrun_by_ = now;
+    root_ = now.covered(solver_.tolerance());
   }
 
   Sea& sea_;
   MonomialSolver solver_;
   LinearOperator matrix_;
   Field phi_;
+  bool is_fixed_;
   InverseRoot root_{1, 1, 1};
-  std::optional<Spectrum> outrun_by_;
+  std::optional<SpectralRange> outrun_by_;
 };
 
 }  // namespace
 
-MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves) {
-  return [=](Sea& sea) { return std::make_unique<RationalFlavour>(sea, quarks, solves); };
+MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves,
+                                 const std::optional<FixedRational>& fixed) {
+  return [=](Sea& sea) { return std::make_unique<RationalFlavour>(sea, quarks, solves, fixed); };
 }
 
 }  // namespace ql

@@ -30,19 +30,27 @@ double squared_cs(double share, double ratio) {
 
 }  // namespace
 
+double InverseRoot::fit(int count) {
+  zeros.clear();
+  poles.clear();
+  for (int r = 1; r <= 2 * count; ++r)
+    (r % 2 == 1 ? zeros : poles).push_back(most * squared_cs(r / (2.0 * count + 1), least / most));
+  // The error is largest at the two ends, with opposite signs.
+  const double low = std::sqrt(least) * (*this)(least);
+  const double high = std::sqrt(most) * (*this)(most);
+  scale *= 2 / (low + high);
+  return std::abs(high - low) / (low + high);
+}
+
+InverseRoot InverseRoot::with_poles(double least, double most, int count) {
+  InverseRoot root(least, most, 1);
+  root.fit(count);
+  return root;
+}
+
 InverseRoot::InverseRoot(double from, double to, double accuracy) : least(from), most(to) {
-  constexpr int most_poles = 80;
-  for (int count = 1; count <= most_poles && least > 0; ++count) {
-    zeros.clear();
-    poles.clear();
-    for (int r = 1; r <= 2 * count; ++r)
-      (r % 2 == 1 ? zeros : poles).push_back(most * squared_cs(r / (2.0 * count + 1), least / most));
-    // The error is largest at the two ends, with opposite signs.
-    const double low = std::sqrt(least) * (*this)(least);
-    const double high = std::sqrt(most) * (*this)(most);
-    scale *= 2 / (low + high);
-    if (std::abs(high - low) <= accuracy * (low + high)) return;
-  }
+  for (int count = 1; count <= most_poles && least > 0; ++count)
+    if (fit(count) <= accuracy) return;
   fail(Status::singular, "no rational function reaches {:.0e} on the spectrum from {:.2e} to {:.2e}", accuracy,
        least, most);
 }

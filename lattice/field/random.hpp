@@ -17,7 +17,8 @@ enum class RandomUse : std::uint64_t {
   trajectory = 6,
   acceptance = 7,
   condensate = 8,
-  link_acceptance = 9
+  link_acceptance = 9,
+  reweighting = 10
 };
 
 constexpr abi::RandomStream random_stream(std::uint64_t seed, RandomUse use, std::uint64_t stream = 0) {
