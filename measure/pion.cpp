@@ -15,7 +15,8 @@ void add_to_correlator(std::vector<double>& correlator, FieldView psi, int sourc
   correlator.resize(squares.times());
   for (int source = 0; source < sources; ++source)
     for (int t = 0; t < squares.times(); ++t)
-      correlator[t] += squares(source, (source_time + t) % squares.times());
+      for (int flavour = 0; flavour < squares.ls(); ++flavour)
+        correlator[t] += squares(source, (source_time + t) % squares.times(), flavour);
 }
 
 }  // namespace

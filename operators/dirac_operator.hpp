@@ -251,7 +251,7 @@ class DiagonalParts {
 
   /// The diagonal term is a combination of 1, -hopping C, and i gamma5 on each parity. For an operator without
   /// a clover term, the second piece is taken with csw = 1. With boundaries in time, it also has its
-  /// derivatives by cf and by cf_end.
+  /// derivatives by cf and by cf_end. Only a doublet has the piece tau1. `out` may be `in`.
   enum class Piece { identity, clover, even_twisted_mass, odd_twisted_mass, flavour_mixing, cf, cf_end };
   virtual void apply_piece(FieldSpan out, Piece piece, FieldView in, Dagger dagger) = 0;
 

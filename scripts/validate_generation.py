@@ -64,6 +64,25 @@ def twisted(generate: Generate) -> Findings:
     yield exactness(run)
 
 
+def doublet(generate: Generate) -> Findings:
+    # tmLQCD's masses include 2 kappa.
+    masses = f"--mu {0.01 / 0.34} --mu-bar {0.1105 / 0.34} --epsilon-bar {0.0935 / 0.34}"
+    quarks = f"--action wilson --kappa 0.17 {masses} --hasenbusch 0.4 --steps 5,2 --force-tolerance 1e-6"
+    words = "--lattice 4x4x4x4 --threads 1 --gauge-action symanzik --beta 3.3"
+    run = generate("doublet", f"{words} {quarks} --updates 1500")
+    yield agreement("plaquette (tmLQCD, sample-hmc-ndrat)", run["plaquette"], Average(0.53347, 0.00017))
+    yield agreement("rectangle", run["rectangle"], Average(0.30393, 0.00022))
+    yield exactness(run)
+
+
+def odd_twist(generate: Generate) -> Findings:
+    masses = f"--mu {0.01 / 0.276} --hasenbusch {0.1 / 0.276} --hasenbusch-sites odd"
+    quarks = f"--action clover --kappa 0.138 --csw 1 {masses} --steps 4,2 --force-tolerance 1e-6"
+    run = generate("odd-twist", f"--lattice 4x4x4x4 --threads 1 --beta 5.6 {quarks} --updates 4000")
+    yield agreement("plaquette (tmLQCD, sample-hmc-tmcloverdetratio)", run["plaquette"], Average(0.57375, 0.00007))
+    yield exactness(run)
+
+
 def transformation(generate: Generate) -> Findings:
     words = "--lattice 6x6x6x6 --threads 1 --beta 5.9 --steps 8 --flow-time 1 --flow-step 0.1"
     runs = {
@@ -98,7 +117,10 @@ def domain_wall(generate: Generate) -> Findings:
     yield f"plaquette {run['plaquette']}, condensate {run['condensate']}; {text}", holds
 
 
-CHECKS = {check.__name__: check for check in (quenched, clover, twisted, transformation, deconfinement, domain_wall)}
+CHECKS = {
+    check.__name__: check
+    for check in (quenched, clover, twisted, doublet, odd_twist, transformation, deconfinement, domain_wall)
+}
 
 
 def main() -> int:

@@ -38,14 +38,17 @@ TEST_CASE("a host's force is the derivative of its weighted pairs", "[api]") {
   const std::string action =
       GENERATE("action=wilson kappa=0.12 twist=0.2,0,0,0",
                "action=clover mass=0.1 csw=1.2 mu=0.1 mu_odd=0.2 xi0=1.5 stout_steps=2 rho=0.1",
+               "action=clover mass=0.1 csw=1.9 clover_form=exponential",
+               "action=doublet mass=0.1 csw=1.2 mu_bar=0.3 epsilon_bar=0.2",
                "action=mobius mass=0.1 ls=3 m5=1.8 b=1.5 c=0.5");
   const std::string schur = GENERATE("", " parity=even schur=symmetric");
   const bool mobius = action.starts_with("action=mobius");
+  const int blocks = mobius ? 3 : action.starts_with("action=doublet") ? 2 : 1;
   const Host host(dims, "threads=2", action + schur);
   for (const int part : std::array<int, 4>{QL_M, QL_M + QL_DAGGER, QL_SCHUR,
                                            QL_SCHUR + QL_DAGGER + (mobius ? QL_PAULI_VILLARS : 0)}) {
     CAPTURE(action, schur, part);
-    const Array x = formula(2, volume(dims) * (mobius ? 36 : 12) * (part < QL_SCHUR ? 2 : 1));
+    const Array x = formula(2, volume(dims) * blocks * 12 * (part < QL_SCHUR ? 2 : 1));
     const Array y = formula(3, std::ssize(x));
     Array force(volume(dims) * 36, 1);
     ok(ql_force(host.op.get(), part, nullptr, 2, weights.data(), force.data(), y.data(), x.data()));

@@ -83,6 +83,22 @@ TEST_CASE("every monomial's force matches, and its refresh gives its action", "[
                       {.pair = {quarks}, .single = quarks, .single_level = 1}) < close);
 }
 
+TEST_CASE("the forces of the production actions match, also between boundaries", "[hmc]") {
+  const auto [boundary, ends] =
+      GENERATE(table<std::string, std::string>({{"", ""}, {"time_boundary=open-sf", " cf=1.3 cf_end=0.8"}}));
+  Lattice lattice({2, 2, 2, 4}, lattice_with("threads=1 " + boundary));
+  for (const char* sea :
+       {"action=clover csw=1.9 clover_form=exponential | regulator=0.1 hasenbusch=0.5 strange_kappa=0.11 "
+        "strange_range=0.5,9 strange_poles=3",
+        "action=clover csw=1.9 clover_form=exponential mu=0.3 | hasenbusch=0.5",
+        "action=clover csw=1.2 mu=-0.1 mu_bar=0.5 epsilon_bar=0.3 | hasenbusch=0.5 hasenbusch_sites=odd",
+        "action=doublet csw=1.9 clover_form=exponential mu_bar=0.3 epsilon_bar=0.6 |",
+        "action=doublet mu_bar=0.3 epsilon_bar=0.2 |"}) {
+    CAPTURE(boundary, sea);
+    CHECK(force_error(lattice, {}, flavours_with(fmt::format("kappa=0.12{} {}", ends, sea))) < close);
+  }
+}
+
 TEST_CASE("operators that share their links in a sea give what each would give alone", "[hmc]") {
   Lattice lattice(dims, lattice_with("threads=1"));
   const auto links = std::make_shared<GaugeField>(lattice);
@@ -110,8 +126,13 @@ TEST_CASE("operators that share their links in a sea give what each would give a
 }
 
 TEST_CASE("on average the pseudofermions give the force of the determinant", "[hmc]") {
-  const Quarks quarks = GENERATE(clover_quarks(0.13), mobius_quarks(0.1));
-  const int flavours = GENERATE(1, 2);
+  const auto [quarks, flavours] = GENERATE(table<Quarks, int>(
+      {{clover_quarks(0.13), 1},
+       {clover_quarks(0.13), 2},
+       {mobius_quarks(0.1), 1},
+       {mobius_quarks(0.1), 2},
+       {Quarks(Options(options::dirac(), "action=doublet kappa=0.13 csw=1.3 mu_bar=0.5 epsilon_bar=0.3")),
+        1}}));
   CAPTURE(quarks.action().name, flavours);
   Lattice lattice({2, 2, 2, 2}, lattice_with("threads=1"));
   const bool mobius = quarks.action().has.walls;

@@ -5,7 +5,7 @@
 #include "tests/mpi/splits.hpp"
 #include "tests/support/asqtad.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/reference_values.hpp"
+#include "tests/support/production_values.hpp"
 
 using namespace ql;
 using namespace ql::test;
@@ -84,6 +84,25 @@ TEST_CASE("the reference values hold across ranks, on every back end", "[up_to_4
       ok(ql_gauge_smear(host.gauge.get(), host.gauge.get(), reference_stout.options));
       CHECK(probe_error(host, reference_stout, host.links()) < 1e-13);
     }
+}
+
+TEST_CASE("the operators of production ensembles give the serial result across ranks", "[up_to_4]") {
+  std::size_t turn = 0;
+  for (const ProductionCase& one : production_applications) {
+    const std::string lattice = fmt::format("threads=1 fuse={} {} backend={}", turn % 2 == 0 ? "on" : "off",
+                                            one.lattice, backend_names()[turn / 2 % backend_names().size()]);
+    ++turn;
+    CAPTURE(lattice, one.result.options);
+    const Host serial(reference_dims, lattice, one.result.options);
+    const Host host(lattice_on(MPI_COMM_WORLD, reference_dims, lattice), reference_dims,
+                    formula_links(reference_dims), one.result.options);
+    const Array expected = serial.apply(one.result.part, serial.local(one.input(), one.sites));
+    CHECK(one.error(expected) < 1e-13);
+    CHECK(distance(
+              host.apply(one.result.part, host.local(one.input(), one.sites)),
+              host.local(one.sites == Sites::all ? expected : spread_over(expected, reference_dims, one.sites),
+                         one.sites)) < 1e-14);
+  }
 }
 
 TEST_CASE("the reference domain-wall propagator holds across ranks", "[even_ranks][up_to_4]") {

@@ -2,7 +2,6 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/support/host.hpp"
-#include "tests/support/production_values.hpp"
 #include "tests/support/properties.hpp"
 #include "tests/support/reference_values.hpp"
 
@@ -31,17 +30,6 @@ TEST_CASE("every back end matches the reference values", "[operators]") {
                     std::string(reference.options) + " compression=" + compression);
     CHECK(reference.error(host.apply(reference.part, in)) < 1e-13);
     CHECK(reference.error(host.apply_resident(reference.part, in, all, all, 32)) < 1e-5);
-  }
-}
-
-TEST_CASE("every back end matches openQCD's and tmLQCD's operators", "[operators][gpu]") {
-  const std::string backend = GENERATE(from_range(backend_names()));
-  for (const ProductionCase& one : production_applications) {
-    CAPTURE(backend, one.lattice, one.result.options);
-    const Host host(reference_dims, fmt::format("backend={} {}", backend, one.lattice), one.result.options);
-    CHECK(one.error(host.apply(one.result.part, one.input())) < 1e-13);
-    CHECK(one.error(host.apply_resident(one.result.part, one.input(), one.sites, one.sites, 32)) < 1e-5);
-    CHECK(one.error(host.apply_resident(one.result.part, one.input(), one.sites, one.sites, 16)) < 1e-3);
   }
 }
 

@@ -5,6 +5,8 @@
 #include "gauge/fixed_links.hpp"
 #include "hmc/integrators/dynamics.hpp"
 #include "lattice/layout/application_spinors.hpp"
+#include "options/chain_options.hpp"
+#include "options/flavour_options.hpp"
 #include "options/settings.hpp"
 
 namespace ql::test {
@@ -78,6 +80,12 @@ double force_error(Lattice& lattice, ActionSettings settings, Flavours flavours)
     return action.value();
   };
   return std::max(refresh_error, slope_error(value, links, force));
+}
+
+Flavours flavours_with(const std::string& words) {
+  const std::size_t bar = words.find('|');
+  return flavours_of(Options(options::dirac(), words.substr(0, bar)),
+                     Options(options::sea_quarks, words.substr(bar + 1)));
 }
 
 Quarks clover_quarks(double kappa, double mu) {

@@ -29,6 +29,9 @@ double slope_error(FunctionRef<double(MatrixView links)> action, MatrixView link
 /// and what its refresh has returned.
 double force_error(Lattice& lattice, ActionSettings settings, Flavours flavours = {});
 
+/// The words are an operator's options, a bar, and those of the sea quarks.
+Flavours flavours_with(const std::string& words);
+
 /// With phases on two axes.
 Quarks clover_quarks(double kappa, double mu = 0);
 Quarks mobius_quarks(double mass, int ls = 2);
