@@ -12,7 +12,7 @@ inline QL_INLINE void doublet_at(const abi::WilsonDslash& args, std::int64_t ste
   const Position at{step, 2 * source};
   const Spinor<C> upper = wilson_hopping_term<F, rows>(args.stencil, at, AsStored{});
   const Spinor<C> lower = wilson_hopping_term<F, rows>(args.stencil, at.of_flavour(1), AsStored{});
-  finish_doublet_from<F>(args, at.vector(args.stencil), at.block, [&](int flavour, int chirality) QL_LAMBDA {
+  finish_doublet<F>(args, at.vector(args.stencil), at.block, [&](int flavour, int chirality) QL_LAMBDA {
     return Chiralities<C>{flavour == 0 ? upper : lower}(chirality);
   });
 }

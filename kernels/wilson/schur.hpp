@@ -30,18 +30,24 @@ QL_CPU_NOINLINE void finish_first(void* middle, const abi::WilsonDslash& first, 
   }
 }
 
-/// The same for the two flavours of a doublet, which lie one after the other.
+/// Writes one flavour of term psi. Both hold two accumulators.
+template <class F>
+QL_CPU_NOINLINE void apply_to_accumulators(void* out, const abi::DiagonalTerm& term, std::int64_t vector,
+                                           int flavour, const void* psi) {
+  using Plain = Floating<typename F::C>;
+  write_by_chirality<Plain>(out, flavour, false, [&](int chirality) QL_LAMBDA {
+    return apply_doublet_term<F>(term, vector, flavour, chirality,
+                                 [&](int which) QL_LAMBDA { return Chirality<Plain>(psi, which, chirality); });
+  });
+}
+
+/// Does for the two flavours of a doublet what finish_first does for one.
 template <class F, class Scale>
 QL_CPU_NOINLINE void finish_first_doublet(void* middle, const abi::WilsonDslash& first, std::int64_t vector,
                                           int block, const Scale& scale, bool stores) {
-  using Plain = Floating<typename F::C>;
   alignas(64) typename F::C::Real results[2][Accumulators<F>::words];
-  QL_CPU_NO_UNROLL for (int flavour = 0; flavour < 2; ++flavour)
-      write_by_chirality<Plain>(results, flavour, false, [&](int chirality) QL_LAMBDA {
-        return apply_doublet_term<F>(first.terms.on_dslash, vector, flavour, chirality,
-                                     [&](int which)
-                                         QL_LAMBDA { return Chirality<Plain>(middle, which, chirality); });
-      });
+  for (int flavour = 0; flavour < 2; ++flavour)
+    apply_to_accumulators<F>(results, first.terms.on_dslash, vector, flavour, middle);
   QL_CPU_NO_UNROLL for (int flavour = 0; flavour < 2; ++flavour) {
     auto spinor = Accumulators<F>::read(results, flavour);
     if (stores) Spinors<F>::write(first.output.out, vector * first.stencil.blocks + block + flavour, spinor);
