@@ -17,8 +17,8 @@
  *
  * A NULL layout is the plain one: complex doubles in C order, links [t][z][y][x][mu][row][col] and spinors
  * [t][z][y][x][spin][colour]. Domain-wall spinors are [t][z][y][x][s][spin][colour], and staggered ones
- * [t][z][y][x][colour]. An array of one parity holds that parity's sites in the same order. Several fields
- * follow one another.
+ * [t][z][y][x][colour]. A doublet has its flavour in the place of s. An array of one parity holds that parity's
+ * sites in the same order. Several fields follow one another.
  *
  * Under MPI each rank holds its own block of the lattice. A call marked "collective" is made by every rank of
  * the lattice, in the same order.
@@ -242,7 +242,7 @@ QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
 /* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. */
 QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
 
-/* ---- Forces, for an application's own HMC with the actions wilson, clover and mobius ----
+/* ---- Forces, for an application's own HMC with the actions wilson, clover, doublet and mobius ----
  *
  * The force of a function S of the links is the traceless anti-Hermitian F with
  *

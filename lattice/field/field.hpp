@@ -21,7 +21,7 @@ struct FieldShape {
   int components = abi::spinor_size;
   /// The number of independent fields that are stored together, so that one sweep serves them all.
   int sources = 1;
-  /// The extent Ls of a domain wall in the fifth dimension, and 1 for a field in four.
+  /// The extent Ls of a domain wall in the fifth dimension, the two flavours of a doublet, or else 1.
   int ls = 1;
 
   /// The grid of a coarse field of multigrid, and null for a field on the lattice itself. A vector of a coarse

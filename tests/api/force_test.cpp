@@ -140,7 +140,7 @@ TEST_CASE("a force that cannot be given is refused", "[api]") {
                 ok(ql_site_log_det(clover.op.get(), QL_M, nullptr, &value, nullptr)));
   clover.set_links("clover", unit_links(dims));
   REQUIRE_ERROR(QL_UNSUPPORTED, "links of its own", ask(clover, QL_M, weights.data()));
-  REQUIRE_ERROR(QL_UNSUPPORTED, "wilson, clover and mobius",
+  REQUIRE_ERROR(QL_UNSUPPORTED, "wilson, clover, doublet and mobius",
                 ask(Host(dims, "", "action=staggered mass=1"), QL_M, weights.data()));
   REQUIRE_ERROR(QL_UNSUPPORTED, "APE",
                 ask(Host(dims, "", "action=wilson mass=1 ape_steps=1 alpha=0.5"), QL_M, weights.data()));

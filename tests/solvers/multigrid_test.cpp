@@ -299,7 +299,7 @@ TEST_CASE("multigrid refuses what it cannot do, and says why", "[solvers]") {
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "mg_steps does nothing without", set_up(clover, "method=cg mg_steps=2"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "32 or 16 bits", set_up(clover, "precision=64"));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "deflated with method=cg", set_up(clover, "deflate=4"));
-  REQUIRE_ERROR(QL_UNSUPPORTED, "wilson, clover and mobius", set_up("action=staggered mass=0.1", ""));
+  REQUIRE_ERROR(QL_UNSUPPORTED, "wilson, clover, doublet and mobius", set_up("action=staggered mass=0.1", ""));
   REQUIRE_ERROR(QL_UNSUPPORTED, "reproducible=on", set_up(clover, "", "reproducible=on"));
 }
 
