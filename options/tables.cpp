@@ -221,8 +221,8 @@ constexpr OptionSpec solver_specs[] = {
      "The extents of an aggregate of multigrid. By default they are the possible ones nearest to 4.", "", 1,
      max_extent},
     {"mg_levels", integer, "",
-     "The number of grids, the lattice itself included. By default grids are added until the coarsest has at "
-     "most 128 sites, as far as the ranks' extents allow. A normal matrix has two, or three on request.",
+     "The number of grids, the lattice itself included. By default grids are added until the coarsest has "
+     "fewer than 512 sites, as far as the ranks' extents allow. A normal matrix has two, or three on request.",
      "", 2, 5},
     {"mg_vectors", integer, "", "The number of near-null vectors. By default 24, or 32 for a normal matrix.",
      "", 1, max_multigrid_vectors},

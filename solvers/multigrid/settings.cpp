@@ -36,7 +36,8 @@ Method method_for(const FineMatrix& matrix, std::string_view key, const std::arr
 /// Returns the number of levels that is given, or else adds a level for as long as the coarsest grid is large
 /// and the next one is much smaller.
 int levels_for(const FineMatrix& matrix, Geometry coarsest, const std::optional<int>& given) {
-  constexpr std::int64_t largest_coarsest = 128;
+  // On a grid of this size, the deflated GCR alone takes as long as it does with a further level.
+  constexpr std::int64_t worth_a_level = 512;
   constexpr std::int64_t least_block = 8;
   if (given.value_or(2) > 3 && matrix.squared)
     refuse("mg_levels={} needs M itself to be coarsened, but multigrid has a normal matrix here: give 2 or 3",
@@ -44,7 +45,7 @@ int levels_for(const FineMatrix& matrix, Geometry coarsest, const std::optional<
   for (int levels = 2;; ++levels) {
     const Coord block = next_block(coarsest);
     if (given ? levels == *given
-              : matrix.squared || volume(coarsest.global) <= largest_coarsest || volume(block) < least_block)
+              : matrix.squared || volume(coarsest.global) < worth_a_level || volume(block) < least_block)
       return levels;
     if (volume(block) == 1)
       refuse("mg_levels={} is not possible: a rank has {} sites on level {}", given.value_or(levels),

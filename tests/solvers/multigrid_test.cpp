@@ -124,16 +124,20 @@ TEST_CASE("the levels follow from the size, and all smoothers serve M and its ad
   KeptSolver usual(host, common);
   usual.solve(b);
   CHECK(usual.logged("mg_smoother=gauss-seidel"));
-  CHECK(usual.logged("mg_levels=3"));
+  CHECK(usual.logged("mg_levels=2"));
+  const Host larger({4, 4, 8, 8}, "", clover);
+  KeptSolver for_larger(larger, common + "mg_rounds=0");
+  ok(ql_solver_setup(for_larger.get()));
+  CHECK(for_larger.logged("mg_levels=3"));
   const Host rough = thermal_host("action=wilson kappa=0.17 mu=0.5");
   KeptSolver for_rough_links(rough, "method=multigrid mg_vectors=2");
   for_rough_links.solve(b);
   CHECK(for_rough_links.logged("mg_smoother=mr"));
   for (const auto& [options, part] : {std::pair("mg_smoother=mr", +QL_M),
-                                      {"mg_smoother=mr dagger=on", QL_M + QL_DAGGER},
+                                      {"mg_smoother=mr mg_levels=3 dagger=on", QL_M + QL_DAGGER},
                                       {"mg_smoother=sap", +QL_M},
                                       {"mg_smoother=sap precision=16 dagger=on", QL_M + QL_DAGGER},
-                                      {"precision=16 dagger=on", QL_M + QL_DAGGER}}) {
+                                      {"precision=16 mg_levels=3 dagger=on", QL_M + QL_DAGGER}}) {
     CAPTURE(options);
     const Solution solution = host.solve(common + options, b);
     CHECK(distance(host.apply(part, solution.x), b) <= 1e-10);
