@@ -22,6 +22,13 @@ ActionSettings nested(const Quarks& light, const Quarks& heavy, const std::optio
           .gauge_level = 2};
 }
 
+ActionSettings exponential_with_doublet() {
+  const Flavours flavours = flavours_with(
+      "action=clover kappa=0.1 csw=1.9 clover_form=exponential mu_bar=0.3 epsilon_bar=0.2 | hasenbusch=1 "
+      "hasenbusch_sites=odd");
+  return nested(flavours.pair[0], flavours.pair[1], flavours.single);
+}
+
 double energy_error(Lattice& lattice, const ActionSettings& settings, const TrajectorySettings& trajectory) {
   Action action(lattice, settings);
   set_formula_links(action.changed_links());
@@ -78,8 +85,9 @@ TEST_CASE("the error in the energy falls with each integrator's order, nested or
 
 TEST_CASE("trajectories reverse", "[hmc]") {
   const Integrator integrator = GENERATE(Integrator::leapfrog, Integrator::omelyan, Integrator::force_gradient);
-  ActionSettings settings = GENERATE(nested(clover_quarks(0.1), clover_quarks(0.1, 1), clover_quarks(0.1)),
-                                     nested(mobius_quarks(0.1), mobius_quarks(0.4), mobius_quarks(0.1)));
+  ActionSettings settings =
+      GENERATE(nested(clover_quarks(0.1), clover_quarks(0.1, 1), clover_quarks(0.1)),
+               nested(mobius_quarks(0.1), mobius_quarks(0.4), mobius_quarks(0.1)), exponential_with_doublet());
   settings.transformation = settings.smearing = {.steps = 1, .weight = 0.1};
   Lattice lattice(tiny, lattice_with("threads=1"));
   Action action(lattice, settings);
