@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "hmc/monomials/monomial_solver.hpp"
-#include "hmc/rational/rational_solves.hpp"
+#include "hmc/monomials/rational_solves.hpp"
 #include "lattice/field/random.hpp"
 #include "operators/quark_force.hpp"
 

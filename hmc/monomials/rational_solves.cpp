@@ -1,4 +1,4 @@
-#include "hmc/rational/rational_solves.hpp"
+#include "hmc/monomials/rational_solves.hpp"
 
 #include "lattice/field/random.hpp"
 #include "solvers/eigen/spectrum.hpp"
