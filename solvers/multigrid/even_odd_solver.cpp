@@ -91,7 +91,10 @@ class EvenOddSolver final : public CoarseSolver {
     }
   }
 
-  void hop(FieldSpan out, FieldView in) { stencils_.at(out.shape().sites).apply(out, *hops_, in); }
+  void hop(FieldSpan out, FieldView in) {
+    if (!hops_) return zero(out);
+    stencils_.at(out.shape().sites).apply(out, *hops_, in);
+  }
 
   /// Applies 1 - Y^2 to the odd sites, or 1 - Y to all.
   Sums apply_reduced(FieldSpan out, FieldView in, const Fused& blas) {

@@ -88,8 +88,8 @@ TEST_CASE("the forces of the production actions match, also between boundaries",
       GENERATE(table<std::string, std::string>({{"", ""}, {"time_boundary=open-sf", " cf=1.3 cf_end=0.8"}}));
   Lattice lattice({2, 2, 2, 4}, lattice_with("threads=1 " + boundary));
   for (const char* sea :
-       {"action=clover csw=1.9 clover_form=exponential | regulator=0.1 hasenbusch=0.5 strange_kappa=0.11 "
-        "strange_range=0.5,9 strange_poles=3",
+       {"action=clover csw=1.9 clover_form=exponential | regulator=0.1 hasenbusch=0.5 strange_kappa=0.11",
+        "action=wilson | strange_kappa=0.11 strange_range=0.5,9 strange_poles=3",
         "action=clover csw=1.9 clover_form=exponential mu=0.3 | hasenbusch=0.5",
         "action=clover csw=1.2 mu=-0.1 mu_bar=0.5 epsilon_bar=0.3 | hasenbusch=0.5 hasenbusch_sites=odd",
         "action=doublet csw=1.9 clover_form=exponential mu_bar=0.3 epsilon_bar=0.6 |",
