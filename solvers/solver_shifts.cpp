@@ -83,7 +83,9 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
       (is_asked_for || may_choose_multigrid(unshifted, settings)))
     division.emplace(unshifted, settings, ledger_, preparation_);
   const auto stops = [&](std::span<const ShiftOutlook> outlooks) { return division && (*division)(outlooks); };
-  multishift_cg(matrix, systems, scale.b(), settings.precision, settings.max_iterations, workspace_, stops);
+  // Without a rule, multi-shift CG makes no forecasts.
+  multishift_cg(matrix, systems, scale.b(), settings.precision, settings.max_iterations, workspace_,
+                division ? std::optional<ShiftRule>(stops) : std::nullopt);
   report.iterations = std::ranges::max(systems, {}, &ShiftedSystem::iterations).iterations;
 
   const auto left = std::ranges::count(systems, true, &ShiftedSystem::is_left);
