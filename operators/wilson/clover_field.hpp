@@ -87,7 +87,7 @@ class CloverField {
   std::uint64_t weight_changes_ = 0;
   DerivedField blocks_;
   NarrowClovers narrow_;
-  /// Those of the latest few masses, the latest first.
+  /// This list keeps the exponential terms of the last few quark masses. The one used last comes first.
   std::list<Exponential> exponentials_;
 };
 
