@@ -13,8 +13,10 @@ Json averages_of(const History& history, int discarded) {
     for (const auto& [name, found] : summarise(history, discarded))
       averages[name] = {
           {"mean", found.mean}, {"error", found.error}, {"tau", found.tau}, {"tau_error", found.tau_error}};
-  return {
-      {"updates", history.size()}, {"discarded", std::min(discarded, history.size())}, {"averages", averages}};
+  return {{"updates", history.size()},
+          {"discarded", std::min(discarded, history.size())},
+          {"reweighted", !weights_of(history, discarded).empty()},
+          {"averages", averages}};
 }
 
 void print_averages(const Json& result) {
@@ -32,6 +34,8 @@ void print_averages(const Json& result) {
   if (rows.empty()) return;
   fmt::print("\n");
   print_table(rows, 7);
+  if (result["reweighted"].get<bool>())
+    fmt::print("\nThe observables are reweighted with the weights and signs of the log.\n");
 }
 
 }  // namespace ql::cli

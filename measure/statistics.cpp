@@ -15,6 +15,14 @@ double mean_of(std::span<const double> samples) {
   return samples[0] + sum / static_cast<double>(samples.size());
 }
 
+bool is_weight(std::string_view column) { return column.starts_with("weight_") || column == "sign"; }
+
+bool is_observable(std::string_view column) {
+  constexpr std::string_view of_algorithm[] = {"delta_h", "accepted", "iterations", "solver_seconds",
+                                               "seconds"};
+  return !is_weight(column) && std::ranges::count(of_algorithm, column) == 0;
+}
+
 /// The autocovariance at every lag below half the count. A Fourier transform keeps the cost near linear,
 /// however slowly the samples decorrelate.
 std::vector<double> autocovariance(std::span<const double> samples, double mean) {
@@ -70,6 +78,28 @@ Estimate estimate(std::span<const double> samples) {
   return unknown;
 }
 
+Estimate estimate_weighted(std::span<const double> samples, std::span<const double> weights) {
+  std::vector<double> series(samples.size());
+  std::ranges::transform(samples, weights, series.begin(), std::multiplies());
+  const double mean_weight = mean_of(weights);
+  const double mean = mean_of(series) / mean_weight;
+  // To first order, a ratio of two means fluctuates as the mean of this one series does.
+  std::ranges::transform(samples, weights, series.begin(), [&](double sample, double weight) {
+    return mean + weight * (sample - mean) / mean_weight;
+  });
+  return estimate(series);
+}
+
+std::vector<double> weights_of(const History& history, int discarded) {
+  std::vector<double> weights(std::max(history.size() - discarded, 0), 1);
+  for (const std::string& name : history.names())
+    for (std::size_t row = 0; is_weight(name) && row < weights.size(); ++row)
+      if (const double factor = history.column(name)[discarded + row]; name != "sign" || factor != 0)
+        weights[row] *= factor;
+  if (std::ranges::count(weights, 1) == std::ssize(weights)) weights.clear();
+  return weights;
+}
+
 int forced_updates(const History& history) {
   if (const std::vector<double>& forced = history.column("forced"); !forced.empty())
     return static_cast<int>(forced.rend() - std::find(forced.rbegin(), forced.rend(), 1.0));
@@ -97,10 +127,13 @@ int unusable_updates(const History& history, int forced) {
 }
 
 std::vector<NamedEstimate> summarise(const History& history, int discarded) {
+  const std::vector<double> weights = weights_of(history, discarded);
   std::vector<NamedEstimate> all;
   for (const std::string& name : history.names()) {
     std::vector<double> samples(history.column(name).begin() + discarded, history.column(name).end());
-    if (name != "update" && name != "forced") all.push_back({name, estimate(samples)});
+    if (name == "update" || name == "forced") continue;
+    all.push_back({name, is_observable(name) && !weights.empty() ? estimate_weighted(samples, weights)
+                                                                 : estimate(samples)});
     if (name != "delta_h") continue;
     for (double& sample : samples) sample = std::exp(-sample);
     all.push_back({"exp_minus_delta_h", estimate(samples)});

@@ -35,8 +35,15 @@ int forced_updates(const History& history);
 /// The number of forced updates, plus any directly after them in which the chain was stuck.
 int unusable_updates(const History& history, int forced);
 
+/// The mean of the samples with these weights, whose own fluctuation enters the error.
+Estimate estimate_weighted(std::span<const double> samples, std::span<const double> weights);
+
+/// The product of each row's reweighting factors and sign, without the first `discarded` rows. A sign that was
+/// not decided counts as positive. The list is empty if every product is one.
+std::vector<double> weights_of(const History& history, int discarded);
+
 /// Estimates the mean of every measured column, and of exp(-delta_h), without the first `discarded` rows. At
-/// least one row must be left.
+/// least one row must be left. Observables are reweighted, and the columns that describe the algorithm are not.
 std::vector<NamedEstimate> summarise(const History& history, int discarded);
 
 }  // namespace ql

@@ -24,6 +24,24 @@ TEST_CASE("errors allow for a known autocorrelation", "[measure]") {
   CHECK(std::abs(found.error / std::sqrt(tau / (1 - memory * memory) / 40000) - 1) < 0.1);
 }
 
+TEST_CASE("observables are reweighted, with the error of a ratio of means", "[measure]") {
+  // The weight exp(x) moves the mean of a unit Gaussian x to 1, and the variance of each sample becomes 2e.
+  constexpr int rows = 40000;
+  kernels::SiteRandom random(random_stream(2, RandomUse::gaussian_field), 0);
+  History history;
+  for (int row = 0; row < rows; ++row) {
+    const double x = std::numbers::sqrt2 * random.gaussian().re;
+    history.append({{"plaquette", x}, {"iterations", x}, {"weight_light", std::exp(x)}, {"sign", row % 2}});
+  }
+  const std::vector<NamedEstimate> all = summarise(history, 0);
+  const double error = std::sqrt(2 * std::numbers::e / rows);
+  CHECK(std::abs(all[0].estimate.mean - 1) < 3 * error);
+  CHECK(std::abs(all[0].estimate.error / error - 1) < 0.25);
+  CHECK(std::abs(all[1].estimate.mean) < 3 * all[1].estimate.error);
+  const History with_signs = History::from_csv("plaquette,sign\n1,1\n2,1\n4,-1\n");
+  CHECK(std::abs(summarise(with_signs, 0)[0].estimate.mean - (1 + 2 - 4)) < 1e-14);
+}
+
 TEST_CASE("a series that is too short, drifts or never changes has a mean and no error", "[measure]") {
   std::vector<double> drift(4000);
   std::iota(drift.begin(), drift.end(), 0);
