@@ -38,6 +38,7 @@ program module_test
   call layouts()
   call solves()
   call fields()
+  call doublets()
   call messages()
   call ql_operator_destroy(op)
   call ql_operator_destroy(op)
@@ -138,6 +139,32 @@ contains
     call require(abs(x_y(1) - sum(conjg(b) * ((0, 2) * b + m_b))) < 1e-10_dp, "coefficients and sums are complex")
     call ql_field_destroy(x)
     call ql_field_destroy(y)
+  end subroutine
+
+  subroutine doublets()
+    type(ql_lattice) :: open_lattice
+    type(ql_gauge) :: links
+    type(ql_operator) :: pair, up
+    character(*), parameter :: shared = " kappa=0.11 csw=1.3d0 cf=0.95 clover_form=exponential"
+    complex(dp), save :: both(3, 4, 2, sites), m_both(3, 4, 2, sites), m_up(3, 4, sites)
+    integer, parameter :: slice = sites / dims(4)
+    call ok(ql_lattice_create(open_lattice, dims, "time_boundary=open"))
+    call ok(ql_gauge_create(links, open_lattice))
+    call ok(ql_gauge_heatbath(links, "beta=6 updates=1"))
+    call ok(ql_operator_create(pair, links, "action=doublet mu_bar=0.2 epsilon_bar=0.1" // shared))
+    call ok(ql_operator_create(up, links, "action=clover mu_even=0.2 mu_odd=0.2" // shared))
+    both = 0
+    both(:, :, 1, :) = b
+    call ok(ql_apply(pair, QL_M, QL_PLAIN, 1, m_both, both))
+    call ok(ql_apply(up, QL_M, QL_PLAIN, 1, m_up, b))
+    call require(all(abs(m_both(:, :, 1, :) - m_up) < 1e-13_dp), "the first flavour has the twisted mass mu_bar")
+    m_up(:, :, slice + 1:3 * slice) = -2 * 0.11_dp * 0.1_dp * b(:, :, slice + 1:3 * slice)
+    call require(all(abs(m_both(:, :, 2, :) - m_up) < 1e-13_dp), "epsilon_bar mixes the flavours")
+    call require(all(abs(m_both(:, :, :, :slice)) <= 0), "quarks vanish on an open boundary")
+    call ql_operator_destroy(pair)
+    call ql_operator_destroy(up)
+    call ql_gauge_destroy(links)
+    call ql_lattice_destroy(open_lattice)
   end subroutine
 
   subroutine messages()
