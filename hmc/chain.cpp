@@ -130,7 +130,10 @@ void Chain::measure(const ChainState& state, Record& record) {
   if (settings_.reweighting.empty()) return;
   Sea& sea = *action_->sea();
   TrajectoryNoise noise(state.seed, state.history.size(), RandomUse::reweighting);
-  for (const auto& [name, factor] : settings_.reweighting) record.emplace_back(name, factor(sea, noise));
+  for (const auto& [name, factor] : settings_.reweighting)
+    // A log keeps the columns that it began with.
+    if (state.history.size() == 0 || !state.history.column(name).empty())
+      record.emplace_back(name, factor(sea, noise));
   // These solves are no part of the next trajectory.
   sea.take_spent();
 }

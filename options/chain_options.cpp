@@ -43,7 +43,8 @@ constexpr OptionSpec measurement_specs[] = {
     {"reweighting_vectors", integer, "4",
      "The number of noise vectors for each reweighting factor, of a regulator or of a fixed rational function.",
      "", 0, max_sources},
-    {"sign", choice, "off", "Measure the sign of the determinant of the single flavour.", "on|off"},
+    {"sign", choice, "on",
+     "Measure the sign of the determinant, if there is a single flavour of Wilson or clover quarks.", "on|off"},
 };
 
 void refuse_unused(const Options& options, std::string_view needs) {
@@ -55,10 +56,10 @@ void set_reweighting(ChainSettings& chain, const Flavours& flavours, const Optio
     refuse_unused(measurement, {"reweighting_vectors"}, "regulator or strange_range");
   if (const auto vectors = static_cast<int>(measurement.integer("reweighting_vectors")); vectors > 0)
     chain.reweighting = reweighting_factors(flavours, vectors);
-  if (measurement.is("sign", "off")) return;
   if (!flavours.single || !flavours.single->action().has_key("mu"))
-    refuse("sign=on needs a single flavour of Wilson or clover quarks");
-  chain.reweighting.push_back(sign_of_determinant(*flavours.single, flavours.solves));
+    refuse_unused(measurement, {"sign"}, "a single flavour of Wilson or clover quarks");
+  else if (measurement.is("sign", "on"))
+    chain.reweighting.push_back(sign_of_determinant(*flavours.single, flavours.solves));
 }
 
 void set_quarks(ChainSettings& chain, const ChainOptions& given) {

@@ -17,6 +17,7 @@ class Programmes(InFolder):
 
     def test_the_cls_programme_logs_its_weights_and_resumes_with_the_same_bits(self):
         words = f"generate --config {EXAMPLES}/cls.ini --lattice 4x4x4x4 --threads 1 --steps 2,1,1 --length 0.2"
+        words += " --thermalise 0"
         self.result(f"{words} --updates 2 --log whole.csv --checkpoint whole.state --out whole.openqcd")
         for updates in (1, 2):
             self.result(f"{words} --updates {updates}")
@@ -27,6 +28,11 @@ class Programmes(InFolder):
             assert 0.999 < float(row["weight_light"]) < 1
             assert 0 < abs(float(row["weight_strange"]) - 1) < 0.01
             assert float(row["sign"]) == 1
+        weights = [float(row["weight_light"]) * float(row["weight_strange"]) for row in rows]
+        weighted = sum(weight * float(row["plaquette"]) for weight, row in zip(weights, rows, strict=True))
+        summary = self.result("measure cls.csv --discard 0")
+        assert summary["reweighted"]
+        assert_close([summary["averages"]["plaquette"]["mean"]], [weighted / sum(weights)], 1e-13)
         assert "regulator" in self.error(f"{words} --updates 3 --regulator 0.002")
 
     def test_the_etmc_programme_conserves_its_energy(self):
@@ -42,7 +48,7 @@ class Programmes(InFolder):
             (f"{clover} --strange-kappa 0.1 --strange-range 0.1,7", "strange_poles"),
             (f"{clover} --strange-kappa 0.1 --strange-range 7 --strange-poles 3", "two rising numbers"),
             (f"{clover} --reweighting-vectors 2", "does nothing without regulator"),
-            (f"{clover} --sign on", "needs a single flavour"),
+            (f"{clover} --sign on", "without a single flavour"),
             ("--action doublet --kappa 0.1 --mu-bar 0.1 --epsilon-bar 0.1 --hasenbusch 1", "two light flavours"),
         ):
             assert message in self.error(f"generate {TINY} --beta 5 {words}")
