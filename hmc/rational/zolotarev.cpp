@@ -5,8 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/error.hpp"
-
 namespace ql {
 namespace {
 
@@ -51,28 +49,7 @@ InverseRoot InverseRoot::with_poles(double least, double most, int count) {
 InverseRoot::InverseRoot(double from, double to, double accuracy) : least(from), most(to) {
   for (int count = 1; count <= most_poles && least > 0; ++count)
     if (fit(count) <= accuracy) return;
-  fail(Status::singular, "no rational function reaches {:.0e} on the spectrum from {:.2e} to {:.2e}", accuracy,
-       least, most);
-}
-
-double InverseRoot::operator()(double x) const {
-  double product = scale;
-  for (std::size_t l = 0; l < poles.size(); ++l) product *= (x + zeros[l]) / (x + poles[l]);
-  return product;
-}
-
-std::vector<double> InverseRoot::residues() const {
-  std::vector<double> all = partial_fractions(zeros, poles);
-  for (double& residue : all) residue *= scale;
-  return all;
-}
-
-std::vector<double> partial_fractions(const std::vector<double>& above, const std::vector<double>& below) {
-  std::vector<double> residues(below.size(), 1);
-  for (std::size_t l = 0; l < below.size(); ++l)
-    for (std::size_t j = 0; j < below.size(); ++j)
-      residues[l] *= (above[j] - below[l]) / (j == l ? 1 : below[j] - below[l]);
-  return residues;
+  refuse_range(accuracy, least, most);
 }
 
 }  // namespace ql
