@@ -87,7 +87,7 @@ int overlapped(const char* name, const OnLattice* first, const char* first_name,
 CallArgument meaning_of(const ql_layout* layout) {
   const auto digest = [](const SpinorLayout& spinors, const LinkLayout& links) {
     const std::array kinds{bits(spinors.array.precision), static_cast<int>(links.sites),
-                           links.signs_stated ? 1 : 0};
+                           links.signs_stated ? 1 : 0, static_cast<int>(links.staggered)};
     return Digest()
         .add(kinds)
         .add(spinors.basis)
@@ -155,9 +155,11 @@ ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, c
   return agreed(lattice, [&] {
     LinkLayout chosen;
     if (layout != nullptr) chosen = sibling(lattice, layout, "layout").state.links();
-    if (use == LinkArray::force) chosen = {chosen.array, chosen.direction_order, chosen.sites};
-    ApplicationLinks checked(lattice, chosen, links, use == LinkArray::force ? "force" : "links");
-    if (use != LinkArray::input) checked.array().require_distinct();
+    if (use == LinkArray::force || use == LinkArray::momenta)
+      chosen = {chosen.array, chosen.direction_order, chosen.sites};
+    ApplicationLinks checked(lattice, chosen, links,
+                             std::array{"links", "links", "force", "momenta"}[static_cast<int>(use)]);
+    if (use == LinkArray::output || use == LinkArray::force) checked.array().require_distinct();
     return checked;
   });
 }

@@ -101,8 +101,8 @@ auto agreed(const Lattice& lattice, const Make& make) {
   return std::move(made).value();  // NOLINT(bugprone-unchecked-optional-access): together has filled it.
 }
 
-/// An array of forces has the same layout as the links, but holds none of their phases.
-enum class LinkArray { input, output, force };
+/// An array of forces or momenta has the same layout as the links, but holds none of their phases.
+enum class LinkArray { input, output, force, momenta };
 /// Checks the array and its layout on every rank.
 ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links,
                               LinkArray use);

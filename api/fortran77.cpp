@@ -106,6 +106,22 @@ QL_API void ql_gauge_smear_(ql_gauge* const* out, ql_gauge* const* in, const cha
       });
 }
 
+QL_API void ql_gauge_fatten_(ql_gauge* const* fat, ql_gauge* const* naik, ql_gauge* const* in, const char* options,
+    int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_fatten(*fat, *naik, *in, TrimmedText(options,
+      options_length).c_str()); });
+}
+
+QL_API void ql_gauge_flow_(ql_gauge* const* out, ql_gauge* const* in, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_flow(*out, *in, TrimmedText(options, options_length).c_str());
+      });
+}
+
+QL_API void ql_gauge_field_strength_(ql_gauge* const* gauge, double* energy, double* charge, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_field_strength(*gauge, energy, charge); });
+}
+
 QL_API void ql_gauge_plaquette_(ql_gauge* const* gauge, double* plaquette, int* status) {
   *status = guarded(__func__, [&] { return ql_gauge_plaquette(*gauge, plaquette); });
 }
@@ -196,6 +212,27 @@ QL_API void ql_solver_get_at_(ql_solver* const* solver, const char* key, const i
       value); });
 }
 
+QL_API void ql_gauge_action_(ql_gauge* const* gauge, const char* options, ql_layout* const* layout, double* value,
+    void* force, int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_action(*gauge, TrimmedText(options, options_length).c_str(),
+      *layout, value, force); });
+}
+
+QL_API void ql_gauge_loops_(ql_gauge* const* gauge, const char* loops, const int* count, const double* weights,
+    ql_layout* const* layout, double* value, void* force, int* status, std::size_t loops_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_loops(*gauge, TrimmedText(loops, loops_length).c_str(), *count,
+      weights, *layout, value, force); });
+}
+
+QL_API void ql_gauge_update_(ql_gauge* const* gauge, ql_layout* const* layout, const double* step,
+    const void* momenta, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_update(*gauge, *layout, *step, momenta); });
+}
+
+QL_API void ql_gauge_reunitarise_(ql_gauge* const* gauge, double* change, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_reunitarise(*gauge, change); });
+}
+
 QL_API void ql_force_(ql_operator* const* op, const int* part, ql_layout* const* layout, const int* count,
     const double* weights, void* force, const void* y, const void* x, int* status) {
   *status = guarded(__func__, [&] { return ql_force(*op, *part, *layout, *count, weights, force, y, x); });
@@ -204,6 +241,20 @@ QL_API void ql_force_(ql_operator* const* op, const int* part, ql_layout* const*
 QL_API void ql_site_log_det_(ql_operator* const* op, const int* part, ql_layout* const* layout, double* value,
     void* force, int* status) {
   *status = guarded(__func__, [&] { return ql_site_log_det(*op, *part, *layout, value, force); });
+}
+
+QL_API void ql_force_add_(ql_operator* const* op, const int* part, ql_layout* const* layout, const int* count,
+    const double* weights, const void* y, const void* x, int* status) {
+  *status = guarded(__func__, [&] { return ql_force_add(*op, *part, *layout, *count, weights, y, x); });
+}
+
+QL_API void ql_force_add_log_det_(ql_operator* const* op, const int* part, const double* weight, int* status) {
+  *status = guarded(__func__, [&] { return ql_force_add_log_det(*op, *part, *weight); });
+}
+
+QL_API void ql_force_finish_(ql_operator* const* op, ql_layout* const* layout, void* force, void* clover_force,
+    int* status) {
+  *status = guarded(__func__, [&] { return ql_force_finish(*op, *layout, force, clover_force); });
 }
 
 QL_API void ql_field_create_(ql_field** out, ql_operator* const* op, const char* options, int* status,

@@ -74,6 +74,32 @@ int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options) {
   });
 }
 
+int ql_gauge_fatten(ql_gauge* fat, ql_gauge* naik, ql_gauge* in, const char* options) {
+  return collective(__func__, fat, "fat", {which("naik", naik), which("in", in)}, [&] {
+    Lattice& lattice = *fat->lattice;
+    lattice.comm().together([&] {
+      sibling(lattice, in, "in");
+      if (naik != nullptr && &sibling(lattice, naik, "naik") == fat)
+        refuse("fat and naik must be different gauge fields");
+    });
+    const Options given = agreed_options(lattice, options::fattening, options);
+    if (naik == nullptr && given.given("naik"))
+      refuse("the option naik does nothing without a gauge field for the long links");
+    if (!lattice.time_boundary().is_periodic())
+      fail(Status::unsupported, "fat links have no time_boundary={}", lattice.time_boundary().name());
+    const MatrixView thin = in->gauge->links();
+    MatrixField fattened(lattice, thin.shape());
+    fatten(fattened, thin, fattening_of(given), in->workspace);
+    if (given.is("project", "on")) unitarise(fattened, fattened);
+    if (naik != nullptr) {
+      MatrixField products(lattice, thin.shape());
+      multiply_three_links(products, thin, given.real("naik"));
+      naik->gauge->adopt(std::move(products));
+    }
+    fat->gauge->adopt(std::move(fattened));
+  });
+}
+
 int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette) {
   return collective(__func__, gauge, "gauge", {}, [&] {
     gauge->lattice->comm().together([&] { required(plaquette, "plaquette"); });

@@ -42,6 +42,8 @@ struct ql_layout : ql::api::OnLattice {
 
 struct ql_gauge : ql::api::OnLattice {
   std::shared_ptr<ql::GaugeField> gauge;
+  /// The temporaries of calls that an application makes at every step of its molecular dynamics.
+  ql::Workspace workspace{*lattice};
 };
 
 struct ql_field : ql::api::OnLattice {

@@ -251,8 +251,10 @@ int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* valu
     const auto& outcomes = latest(solver).outcomes;
     if (index < 0 || index >= std::ssize(outcomes))
       refuse("index {} is out of range: the latest solve had {} sources or shifts", index, outcomes.size());
-    required(value, "value") =
-        look_up({{"iterations", outcomes[index].iterations}, {"residual", outcomes[index].residual}}, key);
+    required(value, "value") = look_up({{"iterations", outcomes[index].iterations},
+                                        {"residual", outcomes[index].residual},
+                                        {"site_residual", outcomes[index].site_residual}},
+                                       key);
   });
 }
 

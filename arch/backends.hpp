@@ -28,8 +28,8 @@ struct Target {
 };
 
 /// Kernels that are used together, and so are checked together. `common` has linear algebra and link products.
-enum class KernelFamily { common, wilson, doublet, mobius, staggered, brillouin, forces, matrices };
-constexpr int kernel_families = 8;
+enum class KernelFamily { common, wilson, doublet, mobius, staggered, brillouin, fattening, forces, matrices };
+constexpr int kernel_families = 9;
 
 /// The back ends of this build, the fastest first. The automatic choice stops at `scalar`, which is always
 /// usable, so the back ends after it are used only when they are named.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "gauge/observables/observables.hpp"
+#include "gauge/smearing/fattening.hpp"
 #include "gauge/smearing/stout_map.hpp"
 #include "lattice/blas/block_blas.hpp"
 #include "lattice/field/random.hpp"
@@ -88,6 +89,28 @@ class Trial {
     return {plain_numbers(force), plain_numbers(moved), {dirac.log_det(Sites::even)}};
   }
 
+  /// Projects fat links that are far from singular. With forces it adds that projection's gradient, and the
+  /// force of asqtad.
+  Results fattening() {
+    Workspace workspace(lattice_);
+    const MatrixField fat(lattice_, matrix_shape(axes));
+    const MatrixField result(lattice_, fat.shape());
+    fatten(fat, gauge_->links(), {4, 0.1, 0.03, 0.01, -0.05}, workspace);
+    unitarise(result, fat);
+    Results results{plain_numbers(result)};
+    if (lattice_.backend().forces == nullptr) return results;
+    ConfiguredOperator op = operator_of("action=asqtad mass=0.1");
+    const Field x = noise(op.ready().shape(Precision::f64, Sites::all, 1));
+    const Field y(lattice_, x.shape());
+    op.ready().full(y, x, Dagger::no, {});
+    QuarkForce sum(lattice_);
+    sum.add(1, y, {op.ready(), FullOperator{}}, x);
+    sum.finish(result, gauge_->links());
+    pull_back_unitarisation(result, fat, 0);
+    results.push_back(plain_numbers(result));
+    return results;
+  }
+
   /// Exercises restriction, the Galerkin product, a coarse solve with matrices in this precision, and
   /// prolongation.
   Results matrices(Precision precision) {
@@ -165,6 +188,8 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
     case KernelFamily::common:
       return compare(backend, trial.common(), reference.common(), Precision::f64,
                      "smearing and linear algebra");
+    case KernelFamily::fattening:
+      return compare(backend, trial.fattening(), reference.fattening(), Precision::f64, "fat links");
     case KernelFamily::forces:
       return compare(backend, trial.forces(), reference.forces(), Precision::f64, "forces");
     case KernelFamily::matrices: {

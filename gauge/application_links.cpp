@@ -20,7 +20,8 @@ ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& lay
     : geometry_(lattice.geometry()),
       array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name),
       sites_(layout.sites),
-      signs_stated_(layout.signs_stated) {
+      signs_stated_(layout.signs_stated),
+      staggered_(layout.staggered) {
   for (int direction = 0; direction < axes; ++direction) {
     const int mu = layout.direction_order[direction];
     slots_[mu] = direction * layout.links_per_site() / axes;
@@ -32,6 +33,7 @@ ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& lay
 bool ApplicationLinks::transfer(MatrixView links, FieldUse use, End end) const {
   abi::CopyLinks args{};
   args.array = array_.for_kernels();
+  args.signs = signs_of(staggered_);
   for (int mu = 0; mu < axes; ++mu) {
     args.slots[mu] = slots_[mu] + (end == End::arriving ? 1 : 0);
     args.boundary[mu] = end == End::leaving ? geometry_.global[mu] - 1 : 0;

@@ -36,6 +36,7 @@ class ApplicationLinks {
   ApplicationArray array_;
   Sites sites_;
   bool signs_stated_;
+  StaggeredPhases staggered_;
   std::array<int, axes> slots_{};
   /// The application's phases on links inside the lattice, and on links that cross its boundary.
   BoundaryPhases inner_phases_, outer_phases_;

@@ -1,5 +1,7 @@
 #include "gauge/link_checks.hpp"
 
+#include <cmath>
+
 namespace ql {
 namespace {
 
@@ -14,7 +16,7 @@ std::vector<double> run_survey(MatrixView links, Survey args) {
 
 LinkFindings findings_of(MatrixView links, const Survey& args) {
   const std::vector<double> found = run_survey(links, args);
-  LinkFindings findings{found[Survey::compression_error], {}};
+  LinkFindings findings{found[Survey::compression_error], {}, std::sqrt(found[Survey::change_squared])};
   if (const auto from_end = static_cast<std::int64_t>(found[Survey::links_from_first_bad]); from_end > 0)
     findings.first_bad_link = volume(links.lattice().geometry().global) * axes - from_end;
   return findings;

@@ -14,6 +14,8 @@ struct LinkFindings {
   double compression_error;
   /// The first link that is not finite, as 4 times the site's lexical index plus mu.
   std::optional<std::int64_t> first_bad_link;
+  /// The most that reunitarisation has changed any entry.
+  double change;
 
   /// Refuses, and names the first link that is not finite, if there is one.
   void require_finite(const Lattice& lattice) const;

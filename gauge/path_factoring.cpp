@@ -65,7 +65,9 @@ std::vector<Operand> factors_of(const Path& path, unsigned far_steps, const Shor
     Operand factor = pair.value_or(Operand{0, step / 2, step == backward(step / 2)});
     const Coord start = here;
     for (const std::size_t end = i + (pair ? 2 : 1); i < end; ++i)
-      if (path.steps[i] < site_matrix(0)) here = here + step_of(path.steps[i]);
+      here = here + (path.steps[i] < site_matrix(0) ? step_of(path.steps[i])
+                     : factor.adjoint               ? -path.span
+                                                    : path.span);
     factor.place = is_far ? Operand::far_link : place_of(offsets, factor.adjoint ? here : start);
     factors.push_back(factor);
   }

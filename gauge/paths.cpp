@@ -107,6 +107,15 @@ PathSum rectangle_loops() {
   return loops;
 }
 
+PathSum parallelogram_loops() {
+  PathSum loops;
+  for (int mu = 0; mu < axes; ++mu)
+    for (int second = forward(mu + 1); second < abi::directions; ++second)
+      for (int third = forward(second / 2 + 1); third < abi::directions; ++third)
+        loops.push_back({{forward(mu), second, third, backward(mu), second ^ 1, third ^ 1}});
+  return loops;
+}
+
 PathSum staples(int mu) {
   PathSum sum;
   for (int nu = 0; nu < axes; ++nu) {

@@ -37,6 +37,8 @@ struct Path {
   EndFactors ends{};
   /// Whether the path ignores any boundary, and takes the stored links as if time were periodic.
   bool wraps = false;
+  /// If the site matrices lead to another site, as long links do, this is the offset of that site.
+  Coord span{};
 
   bool operator==(const Path&) const = default;
   bool is_spatial() const {
@@ -111,6 +113,8 @@ void add_loop_force(MatrixSpan force, MatrixView links, const std::vector<PathSu
 /// one with its long side along each axis.
 PathSum plaquette_loops();
 PathSum rectangle_loops();
+/// The 16 loops that run round a cube, as x, y, z, -x, -y, -z does.
+PathSum parallelogram_loops();
 /// The three plaquettes of a site that lie within its time slice, and the three that join it to the next.
 PathSum spatial_plaquettes();
 PathSum temporal_plaquettes();

@@ -14,7 +14,7 @@ Action::Action(Lattice& lattice, const ActionSettings& settings)
       smearing_(lattice, settings.smearing, StoutMap::Order::at_once),
       smeared_(std::make_shared<GaugeField>(lattice)),
       workspace_(lattice) {
-  gauge_.require_use_of_cg(lattice.time_boundary());
+  gauge_.require_fit(lattice.time_boundary());
   if (settings.monomials.empty()) return;
   sea_ = std::make_unique<Sea>(smeared_);
   quark_force_ = std::make_unique<QuarkForce>(lattice);

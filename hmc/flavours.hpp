@@ -28,6 +28,11 @@ struct Flavours {
   /// If this is given, the first of `pair` has its twisted mass.
   std::optional<Regulator> regulator{};
   std::optional<FixedRational> rational{};
+  /// A second single flavour, which only staggered quarks can have. It is on the level of the first.
+  std::optional<Quarks> charm{};
+
+  /// Their number, if they are staggered quarks.
+  int count() const { return (pair.empty() ? 0 : 2) + (single ? 1 : 0) + (charm ? 1 : 0); }
 };
 
 /// The order of the list fixes the order in which the pseudofermions take their random numbers.

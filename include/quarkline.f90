@@ -63,13 +63,14 @@ module quarkline
   public :: ql_last_error, ql_version, ql_colours, ql_lattice_create, ql_lattice_create_mpi_f, ql_lattice_local, &
       ql_lattice_backend, ql_lattice_set_log, ql_layout_create, ql_layout_set, ql_layout_set_sites, &
       ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, ql_gauge_read, &
-      ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
-      ql_operator_set_links, ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solve, &
-      ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, &
-      ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_force, ql_site_log_det, ql_field_create, &
-      ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, &
-      ql_field_solve, ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, &
-      ql_operator_destroy, ql_solver_destroy
+      ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fatten, ql_gauge_flow, ql_gauge_field_strength, &
+      ql_gauge_plaquette, ql_operator_create, ql_operator_set, ql_operator_set_links, ql_apply, ql_operator_check, &
+      ql_solver_create, ql_solver_set, ql_solve, ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, &
+      ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_gauge_action, &
+      ql_gauge_loops, ql_gauge_update, ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, &
+      ql_force_add_log_det, ql_force_finish, ql_field_create, ql_field_import, ql_field_export, ql_field_write, &
+      ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, ql_lattice_destroy, &
+      ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, ql_solver_destroy
 
   ! The layout that C calls NULL.
   type(ql_layout), parameter, public :: QL_PLAIN = ql_layout(c_null_ptr)
@@ -476,6 +477,56 @@ contains
     status = c_gauge_smear(out%pointer, in%pointer, to_c(options))
   end function
 
+  function ql_gauge_fatten(fat, naik, in, options) result(status)
+    type(ql_gauge), intent(in) :: fat
+    type(ql_gauge), intent(in) :: naik
+    type(ql_gauge), intent(in) :: in
+    character(*), intent(in), optional :: options
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_fatten(fat, naik, in, options) bind(C, name="ql_gauge_fatten")
+        import
+        type(c_ptr), value :: fat
+        type(c_ptr), value :: naik
+        type(c_ptr), value :: in
+        character(kind=c_char), intent(in) :: options(*)
+      end function
+    end interface
+    status = c_gauge_fatten(fat%pointer, naik%pointer, in%pointer, to_c(options))
+  end function
+
+  function ql_gauge_flow(out, in, options) result(status)
+    type(ql_gauge), intent(in) :: out
+    type(ql_gauge), intent(in) :: in
+    character(*), intent(in), optional :: options
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_flow(out, in, options) bind(C, name="ql_gauge_flow")
+        import
+        type(c_ptr), value :: out
+        type(c_ptr), value :: in
+        character(kind=c_char), intent(in) :: options(*)
+      end function
+    end interface
+    status = c_gauge_flow(out%pointer, in%pointer, to_c(options))
+  end function
+
+  function ql_gauge_field_strength(gauge, energy, charge) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    real(c_double), intent(out) :: energy
+    real(c_double), intent(out) :: charge
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_field_strength(gauge, energy, charge) bind(C, name="ql_gauge_field_strength")
+        import
+        type(c_ptr), value :: gauge
+        real(c_double), intent(out) :: energy
+        real(c_double), intent(out) :: charge
+      end function
+    end interface
+    status = c_gauge_field_strength(gauge%pointer, energy, charge)
+  end function
+
   function ql_gauge_plaquette(gauge, plaquette) result(status)
     type(ql_gauge), intent(in) :: gauge
     real(c_double), intent(out) :: plaquette
@@ -705,7 +756,7 @@ contains
     type(ql_layout), intent(in) :: layout
     integer(c_int), intent(in) :: count
     real(c_double), intent(out) :: values(*)
-    type(*), intent(inout) :: vectors(*)
+    type(*), intent(inout), optional :: vectors(*)
     integer(c_int) :: status
     interface
       integer(c_int) function c_eigensolve(solver, layout, count, values, vectors) bind(C, name="ql_eigensolve")
@@ -714,7 +765,7 @@ contains
         type(c_ptr), value :: layout
         integer(c_int), value :: count
         real(c_double), intent(out) :: values(*)
-        type(*), intent(inout) :: vectors(*)
+        type(*), intent(inout), optional :: vectors(*)
       end function
     end interface
     status = c_eigensolve(solver%pointer, layout%pointer, count, values, vectors)
@@ -772,6 +823,83 @@ contains
     status = c_solver_get_at(solver%pointer, to_c(key), index, value)
   end function
 
+  function ql_gauge_action(gauge, options, layout, value, force) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    character(*), intent(in), optional :: options
+    type(ql_layout), intent(in) :: layout
+    real(c_double), intent(out), optional :: value
+    type(*), intent(inout), optional :: force(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_action(gauge, options, layout, value, force) bind(C, name="ql_gauge_action")
+        import
+        type(c_ptr), value :: gauge
+        character(kind=c_char), intent(in) :: options(*)
+        type(c_ptr), value :: layout
+        real(c_double), intent(out), optional :: value
+        type(*), intent(inout), optional :: force(*)
+      end function
+    end interface
+    status = c_gauge_action(gauge%pointer, to_c(options), layout%pointer, value, force)
+  end function
+
+  function ql_gauge_loops(gauge, loops, count, weights, layout, value, force) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    character(*), intent(in) :: loops
+    integer(c_int), intent(in) :: count
+    real(c_double), intent(in) :: weights(*)
+    type(ql_layout), intent(in) :: layout
+    real(c_double), intent(out), optional :: value
+    type(*), intent(inout), optional :: force(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_loops(gauge, loops, count, weights, layout, value, &
+          force) bind(C, name="ql_gauge_loops")
+        import
+        type(c_ptr), value :: gauge
+        character(kind=c_char), intent(in) :: loops(*)
+        integer(c_int), value :: count
+        real(c_double), intent(in) :: weights(*)
+        type(c_ptr), value :: layout
+        real(c_double), intent(out), optional :: value
+        type(*), intent(inout), optional :: force(*)
+      end function
+    end interface
+    status = c_gauge_loops(gauge%pointer, to_c(loops), count, weights, layout%pointer, value, force)
+  end function
+
+  function ql_gauge_update(gauge, layout, step, momenta) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    type(ql_layout), intent(in) :: layout
+    real(c_double), intent(in) :: step
+    type(*), intent(in) :: momenta(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_update(gauge, layout, step, momenta) bind(C, name="ql_gauge_update")
+        import
+        type(c_ptr), value :: gauge
+        type(c_ptr), value :: layout
+        real(c_double), value :: step
+        type(*), intent(in) :: momenta(*)
+      end function
+    end interface
+    status = c_gauge_update(gauge%pointer, layout%pointer, step, momenta)
+  end function
+
+  function ql_gauge_reunitarise(gauge, change) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    real(c_double), intent(out), optional :: change
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_reunitarise(gauge, change) bind(C, name="ql_gauge_reunitarise")
+        import
+        type(c_ptr), value :: gauge
+        real(c_double), intent(out), optional :: change
+      end function
+    end interface
+    status = c_gauge_reunitarise(gauge%pointer, change)
+  end function
+
   function ql_force(op, part, layout, count, weights, force, y, x) result(status)
     type(ql_operator), intent(in) :: op
     integer(c_int), intent(in) :: part
@@ -803,7 +931,7 @@ contains
     integer(c_int), intent(in) :: part
     type(ql_layout), intent(in) :: layout
     real(c_double), intent(out) :: value
-    type(*), intent(inout) :: force(*)
+    type(*), intent(inout), optional :: force(*)
     integer(c_int) :: status
     interface
       integer(c_int) function c_site_log_det(op, part, layout, value, force) bind(C, name="ql_site_log_det")
@@ -812,10 +940,68 @@ contains
         integer(c_int), value :: part
         type(c_ptr), value :: layout
         real(c_double), intent(out) :: value
-        type(*), intent(inout) :: force(*)
+        type(*), intent(inout), optional :: force(*)
       end function
     end interface
     status = c_site_log_det(op%pointer, part, layout%pointer, value, force)
+  end function
+
+  function ql_force_add(op, part, layout, count, weights, y, x) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: part
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    real(c_double), intent(in) :: weights(*)
+    type(*), intent(in) :: y(*)
+    type(*), intent(in) :: x(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_force_add(op, part, layout, count, weights, y, x) bind(C, name="ql_force_add")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: part
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        real(c_double), intent(in) :: weights(*)
+        type(*), intent(in) :: y(*)
+        type(*), intent(in) :: x(*)
+      end function
+    end interface
+    status = c_force_add(op%pointer, part, layout%pointer, count, weights, y, x)
+  end function
+
+  function ql_force_add_log_det(op, part, weight) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: part
+    real(c_double), intent(in) :: weight
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_force_add_log_det(op, part, weight) bind(C, name="ql_force_add_log_det")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: part
+        real(c_double), value :: weight
+      end function
+    end interface
+    status = c_force_add_log_det(op%pointer, part, weight)
+  end function
+
+  function ql_force_finish(op, layout, force, clover_force) result(status)
+    type(ql_operator), intent(in) :: op
+    type(ql_layout), intent(in) :: layout
+    type(*), intent(inout) :: force(*)
+    type(*), intent(inout), optional :: clover_force(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_force_finish(op, layout, force, clover_force) bind(C, name="ql_force_finish")
+        import
+        type(c_ptr), value :: op
+        type(c_ptr), value :: layout
+        type(*), intent(inout) :: force(*)
+        type(*), intent(inout), optional :: clover_force(*)
+      end function
+    end interface
+    status = c_force_finish(op%pointer, layout%pointer, force, clover_force)
   end function
 
   function ql_field_create(out, op, options) result(status)

@@ -166,6 +166,17 @@ QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
  * its own links, with the same options. Collective. */
 QL_API int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options);
 
+/* Sets `fat` to a weighted sum of the staples of `in`, and `naik`, which may be NULL, to the products of three
+ * links in a row. Either may be `in`. This is for an application that makes its own improved links; the actions
+ * asqtad and hisq need no such call. Collective. */
+QL_API int ql_gauge_fatten(ql_gauge* fat, ql_gauge* naik, ql_gauge* in, const char* options);
+
+/* Sets `out` to the links of `in` after the Wilson flow. They may be the same. Collective. */
+QL_API int ql_gauge_flow(ql_gauge* out, ql_gauge* in, const char* options);
+
+/* The mean energy density and the topological charge, both from the clover leaves. Collective. */
+QL_API int ql_gauge_field_strength(ql_gauge* gauge, double* energy, double* charge);
+
 /* The mean of Re tr P / N over all plaquettes. Those within a boundary in time count half. Collective. */
 QL_API int ql_gauge_plaquette(ql_gauge* gauge, double* plaquette);
 
@@ -208,7 +219,8 @@ QL_API int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void*
 /* Solves (A^dagger A + shifts[i]) x_i = b for one source and `count` shifts, none negative, in any order. A is
  * M for the systems "full" and "normal", and S for "schur" and "schur-normal". With "parity-normal",
  * A^dagger A is M^dagger M on one parity. `tolerances` has one entry per
- * shift; NULL means the solver's own. Multigrid may finish the lightest shifts. x must not overlap b.
+ * shift; NULL means the solver's own. A shift with the tolerance 0 meets the least of the others, and is
+ * iterated for as long as any other shift is. Multigrid may finish the lightest shifts. x must not overlap b.
  * Collective. */
 QL_API int ql_solve_shifts(ql_solver* solver, const ql_layout* layout, int count, const double* shifts,
                            const double* tolerances, void* x, const void* b);
@@ -239,27 +251,60 @@ QL_API int ql_solver_deflate(ql_solver* solver, const ql_layout* layout, int cou
  * "seconds", "gflops", and "setup_seconds", which the others leave out. */
 QL_API int ql_solver_get(ql_solver* solver, const char* key, double* value);
 
-/* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. */
+/* "iterations" or "residual" of one source, shift or eigenvector, counted from 0. With stop=sites,
+ * "site_residual" is the number that this rule limits. */
 QL_API int ql_solver_get_at(ql_solver* solver, const char* key, int index, double* value);
 
-/* ---- Forces, for an application's own HMC with the actions wilson, clover, doublet and mobius ----
+/* ---- An application's own HMC ----
  *
  * The force of a function S of the links is the traceless anti-Hermitian F with
  *
  *   d/dt S(exp(t X) U) = -2 sum_{x, mu} tr(X_mu(x) F_mu(x))
  *
  * for all such X. So dU/dt = P U and dP/dt = -F conserve S - sum tr P^2. It is written as the layout's links
- * are, without their boundary phases, and is on the links before the operator's stout smearing. */
+ * are, without their boundary phases, and is on the links before the operator's stout smearing and
+ * fattening. Momenta P are passed in the same way. Every action but brillouin has a force. */
+
+/* The value and the force of the gauge action that the options name. Either may be NULL. Collective. */
+QL_API int ql_gauge_action(ql_gauge* gauge, const char* options, const ql_layout* layout, double* value,
+                           void* force);
+
+/* The same for the sum over sites and over `count` loops of weights[i] (1 - Re tr(loop i) / N). Each loop is a
+ * word of up to eight steps x, y, z and t, with capitals for the steps backward: "xyXY xxyXXY" names a
+ * plaquette and a rectangle. No rotated loops are added. Collective. */
+QL_API int ql_gauge_loops(ql_gauge* gauge, const char* loops, int count, const double* weights,
+                          const ql_layout* layout, double* value, void* force);
+
+/* Sets each link U to exp(step P) U, where P is the traceless anti-Hermitian part of its momentum. Collective.
+ */
+QL_API int ql_gauge_update(ql_gauge* gauge, const ql_layout* layout, double step, const void* momenta);
+
+/* Projects each link to SU(N), by making its rows orthonormal one after another. `change` gets the most that
+ * any entry has changed, and may be NULL. Collective. */
+QL_API int ql_gauge_reunitarise(ql_gauge* gauge, double* change);
 
 /* The force of sum_i weights[i] Re y_i^dagger A x_i at fixed y and x, for `count` pairs. A is QL_M or QL_SCHUR,
  * to which QL_DAGGER and QL_PAULI_VILLARS may be added. For S = phi^dagger (A^dagger A + shift)^-1 phi, x is
- * that solution, y = A x, and the weight is -2. y and x may be the same. Collective. */
+ * that solution, y = A x, and the weight is -2. y and x may be the same. For staggered quarks A may also be
+ * QL_HOP_EO or QL_HOP_OE. Collective. */
 QL_API int ql_force(ql_operator* op, int part, const ql_layout* layout, int count, const double* weights,
                     void* force, const void* y, const void* x);
 
 /* The sum of ln |det| of QL_SITE_EE or QL_SITE_OO over its sites, and the force of that. Two clover flavours
  * have -2 times it in their action. `force` may be NULL. Not for mobius, where it is constant. Collective. */
 QL_API int ql_site_log_det(ql_operator* op, int part, const ql_layout* layout, double* value, void* force);
+
+/* These three make one force out of many terms, which costs little more than the force of one. The first two
+ * add the terms of ql_force, or weight times ln |det|, to a sum that the operator keeps. Its masses and its
+ * naik_epsilon may be changed between the calls, but not its links. The third writes the force, and empties the
+ * sum. If the clover term has links of its own, `clover_force` gets the force on those, and `force` the rest.
+ * It may be NULL if the two gauge fields hold the same links, and `force` then gets both, as in ql_force.
+ * If one of these calls fails, the sum may be lost. ql_force_finish then fails, as it does for any
+ * empty sum, and all the terms must be added again. Collective. */
+QL_API int ql_force_add(ql_operator* op, int part, const ql_layout* layout, int count, const double* weights,
+                        const void* y, const void* x);
+QL_API int ql_force_add_log_det(ql_operator* op, int part, double weight);
+QL_API int ql_force_finish(ql_operator* op, const ql_layout* layout, void* force, void* clover_force);
 
 /* ---- Resident fields: spinors kept in the library's own order, so that calls convert nothing ---- */
 

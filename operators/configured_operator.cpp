@@ -46,7 +46,8 @@ void ConfiguredOperator::refuse_doubled_phases() {
   if (options_.given("phases")) return;
   const auto takes_phases = [](const FermionAction& action) { return action.has_key("phases"); };
   refuse_staggered_phases(
-      *gauge_, takes_phases(action()) ? "give phases=included, or else name the phases to apply"
+      *gauge_, takes_phases(action()) ? "name them in the layout's link_phases, or give action=staggered "
+                                        "phases=included, or else name the phases to apply"
                                       : fmt::format("only {} can take such links", actions_that(takes_phases)));
 }
 
@@ -93,18 +94,64 @@ DiracOperator& ConfiguredOperator::ready() {
 
 void ConfiguredOperator::require_force() const {
   if (!action().has.force) refuse_force();
-  if (role_links_)
-    fail(Status::unsupported, "a force is on one gauge field, but the clover term has links of its own");
+  if (role_links_ && action().link_role == "long")
+    fail(Status::unsupported,
+         "a force is on thin links, but this operator has been given long links: use the action that makes "
+         "them");
   require_differentiable(smearing_);
 }
 
+void ConfiguredOperator::require_one_gauge_field() const {
+  if (role_links_ && role_links_ != gauge_ && role_links_->checksum() != gauge_->checksum())
+    fail(Status::unsupported,
+         "the clover term has links of its own, so there are two forces: give ql_force_finish an array for "
+         "each");
+}
+
 MatrixLoan ConfiguredOperator::finished(QuarkForce& sum) {
+  std::optional<MatrixLoan> unsmeared;
+  if (role_links_) unsmeared.emplace(finished_on_role_links(sum));
   MatrixLoan force(workspace_.borrow(matrix_shape(axes)));
   StoutMap smearing(gauge_->lattice(), smearing_, StoutMap::Order::at_once);
   sum.finish(force, smearing.apply(gauge_->links()));
   smearing.pull_back(force);
+  if (unsmeared) combine(force, 1, 1, *unsmeared);
   clear_fixed_links(force);
   return force;
+}
+
+MatrixLoan ConfiguredOperator::finished_on_role_links(QuarkForce& sum) {
+  MatrixLoan force(workspace_.borrow(matrix_shape(axes)));
+  zero(force);
+  sum.finish_clover(force, role_links_->links());
+  clear_fixed_links(force);
+  return force;
+}
+
+void ConfiguredOperator::add_to_pending(FunctionRef<void(QuarkForce&)> add) {
+  if (has_lost_terms_)
+    refuse(
+        "an earlier error has lost some terms of this sum: call ql_force_finish, and then add all of them "
+        "again");
+  const bool has_terms = pending_ != nullptr;
+  std::unique_ptr<QuarkForce> sum =
+      has_terms ? take_pending() : std::make_unique<QuarkForce>(gauge_->lattice());
+  has_lost_terms_ = has_terms;
+  add(*sum);
+  has_lost_terms_ = false;
+  pending_for_ = {versions(), role_links_.get(), smearing_};
+  pending_ = std::move(sum);
+}
+
+std::unique_ptr<QuarkForce> ConfiguredOperator::take_pending() {
+  has_lost_terms_ = false;
+  std::unique_ptr<QuarkForce> sum = std::move(pending_);
+  if (!sum) refuse("the sum has no terms, or an error has dropped them: add all of them with ql_force_add");
+  if (pending_for_ != decltype(pending_for_){versions(), role_links_.get(), smearing_})
+    refuse(
+        "the links or their smearing have changed since ql_force_add began this sum, which has now been "
+        "dropped");
+  return sum;
 }
 
 }  // namespace ql

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <tuple>
 
 #include "gauge/smearing/smearing.hpp"
 #include "operators/operator_options.hpp"
@@ -37,8 +38,18 @@ class ConfiguredOperator {
 
   /// Refuses an operator that has no force on its gauge field. Call `ready` first.
   void require_force() const;
+  /// Refuses if the clover term has links that differ from those of the gauge field. Collective.
+  void require_one_gauge_field() const;
   /// Turns a sum of forces on the smeared links into the force on the unsmeared links. Collective.
   MatrixLoan finished(QuarkForce& sum);
+  /// Takes the force on the clover term's own links out of a sum. Collective.
+  MatrixLoan finished_on_role_links(QuarkForce& sum);
+
+  /// The operator keeps one sum of forces between calls. These two drop it, and refuse, if the links have
+  /// changed since its first term. It is also dropped if `add` fails, and no more can then be added until
+  /// `take_pending` has refused it, so that no force ever lacks some terms. Call `ready` first. Collective.
+  void add_to_pending(FunctionRef<void(QuarkForce&)> add);
+  std::unique_ptr<QuarkForce> take_pending();
 
  private:
   using Versions = std::pair<std::uint64_t, std::uint64_t>;
@@ -61,6 +72,10 @@ class ConfiguredOperator {
   /// The versions of the two gauge fields for which the operator was last made ready.
   std::optional<Versions> checked_for_;
   Workspace workspace_;
+  std::unique_ptr<QuarkForce> pending_;
+  bool has_lost_terms_ = false;
+  /// The links and the smearing for which the pending sum was begun.
+  std::tuple<Versions, const GaugeField*, Smearing> pending_for_;
 };
 
 }  // namespace ql

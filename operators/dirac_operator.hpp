@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "lattice/blas/fused_blas.hpp"
@@ -153,6 +154,14 @@ class SkewParts {
   virtual ~SkewParts() = default;
 
   virtual double diagonal() const = 0;
+  /// K is this factor times the hopping term H.
+  virtual double hopping_factor() const = 0;
+  /// A bound on the norm of K that holds for all unitary links.
+  virtual double skew_bound() const = 0;
+  /// Adds the force of the sum of weights[i] Re y_i^dagger K x_i. The fields lie on opposite parities, and have
+  /// up to `most_force_terms` sources.
+  static constexpr int most_force_terms = 12;
+  virtual void add_skew_force(QuarkForce& force, std::span<const double> weights, FieldView y, FieldView x) = 0;
   /// out = factor K in
   virtual Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) = 0;
   /// out = (factor^2 K^dagger K + shift) in, which may take a single sweep.

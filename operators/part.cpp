@@ -26,8 +26,7 @@ FieldShape Part::output(Precision precision, int sources) const {
 }
 
 FieldShape Part::input(Precision precision, int sources) const {
-  const bool hops = kind_ == QL_HOP_EO || kind_ == QL_HOP_OE;
-  const FieldShape shape = dirac_.shape(precision, hops ? opposite(output_sites()) : output_sites(), sources);
+  const FieldShape shape = dirac_.shape(precision, hops() ? opposite(output_sites()) : output_sites(), sources);
   return kind_ == QL_WALL_SOURCE ? shape.flat() : shape;
 }
 
@@ -54,12 +53,23 @@ void Part::apply(FieldSpan out, FieldView in) const {
   }
 }
 
-void Part::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const {
-  if (kind_ != QL_M && kind_ != QL_SCHUR)
-    refuse("a force is that of QL_M or QL_SCHUR, not of the part {}", kind_);
+void Part::require_force() const {
+  if (kind_ != QL_M && kind_ != QL_SCHUR && !(hops() && dirac_.skew_parts() != nullptr))
+    refuse("a force is that of QL_M or QL_SCHUR, or of a staggered hopping term, and not of the part {}",
+           kind_);
+}
+
+void Part::add_force(QuarkForce& force, std::span<const double> weights, FieldView y, FieldView x) const {
+  if (hops()) {
+    SkewParts& skew = *dirac_.skew_parts();
+    std::vector<double> of_skew(weights.begin(), weights.end());
+    for (double& weight : of_skew)
+      weight /= dagger_ == Dagger::no ? skew.hopping_factor() : -skew.hopping_factor();
+    return skew.add_skew_force(force, of_skew, y, x);
+  }
   std::optional<ChangedMasses> heavy;
   if (pauli_villars_) heavy.emplace(*dirac_.wall_parts(), ChangedMasses::pauli_villars);
-  force.add(weight, y, {dirac_, full_or_schur(output_sites(), schur_.form), dagger_}, x);
+  force.add(weights[0], y, {dirac_, full_or_schur(output_sites(), schur_.form), dagger_}, x);
 }
 
 void Part::apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const {

@@ -21,11 +21,15 @@ class Part {
   /// Collective.
   void apply(FieldSpan out, FieldView in) const;
 
-  /// Adds the force of weight Re y^dagger A x, where A is this part. Refuses any part but M and the Schur
-  /// operator. Collective.
-  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) const;
+  /// Refuses a part that has no force.
+  void require_force() const;
+  /// The most sources that add_force takes at once.
+  int most_force_terms() const { return hops() ? SkewParts::most_force_terms : 1; }
+  /// Adds the force of the sum of weights[i] Re y_i^dagger A x_i, where A is this part. Collective.
+  void add_force(QuarkForce& force, std::span<const double> weights, FieldView y, FieldView x) const;
 
  private:
+  bool hops() const { return kind_ == QL_HOP_EO || kind_ == QL_HOP_OE; }
   bool on_walls() const { return kind_ >= QL_WALL_SOURCE; }
   Sites output_sites() const;
   void apply_square(FieldSpan out, const ShiftedSquare& square, FieldView in) const;

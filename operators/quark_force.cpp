@@ -1,5 +1,7 @@
 #include "operators/quark_force.hpp"
 
+#include <utility>
+
 #include "gauge/paths.hpp"
 
 namespace ql {
@@ -38,19 +40,30 @@ abi::SomeMatrices QuarkForce::leaf_factors(Sites sites) {
   return matrices_from((*leaves_)[sites], axes);
 }
 
+std::unique_ptr<DeferredForce>& QuarkForce::deferred(const void* owner) {
+  for (auto& [known, kept] : deferred_)
+    if (known == owner) return kept;
+  return deferred_.emplace_back(owner, nullptr).second;
+}
+
+void QuarkForce::finish_clover(MatrixSpan out, MatrixView links) {
+  if (!leaves_) return;
+  PathSum loops;
+  for (int mu = 0, plane = 0; mu < axes; ++mu)
+    for (int nu = mu + 1; nu < axes; ++nu, ++plane)
+      for (Path leaf : clover_leaves(mu, nu)) {
+        leaf.steps.push_back(site_matrix(plane));
+        loops.push_back(leaf);
+      }
+  copy_matrices(*leaves_, 0, links, {});
+  add_loop_force(out, *leaves_, loops_by_link(loops), 1, {});
+  leaves_.reset();
+}
+
 void QuarkForce::finish(MatrixSpan out, MatrixView links) {
-  if (leaves_) {
-    PathSum loops;
-    for (int mu = 0, plane = 0; mu < axes; ++mu)
-      for (int nu = mu + 1; nu < axes; ++nu, ++plane)
-        for (Path leaf : clover_leaves(mu, nu)) {
-          leaf.steps.push_back(site_matrix(plane));
-          loops.push_back(leaf);
-        }
-    copy_matrices(*leaves_, 0, links, {});
-    add_loop_force(force_, *leaves_, loops_by_link(loops), 1, {});
-    leaves_.reset();
-  }
+  finish_clover(force_, links);
+  for (const auto& [owner, kept] : std::exchange(deferred_, {}))
+    if (kept) kept->add_to(force_);
   copy(out, force_);
   zero(force_);
 }

@@ -9,6 +9,13 @@
 
 namespace ql {
 
+/// A part of a force that is collected in some other form, and turned into a force only once for the whole sum.
+class DeferredForce {
+ public:
+  virtual ~DeferredForce() = default;
+  virtual void add_to(MatrixSpan force) = 0;
+};
+
 /// A sum of forces, which starts at zero. Its fields have 64 bits and one source. Everything here is
 /// collective.
 class QuarkForce {
@@ -20,6 +27,9 @@ class QuarkForce {
   /// Adds the force of weight Re y^dagger A x at fixed y and x, where A is M or a Schur operator.
   void add(double weight, FieldView y, const LinearOperator& matrix, FieldView x);
 
+  /// Adds the force of the clover terms to `out`, and takes it out of the sum. This serves clover terms that
+  /// are made of other links than the hopping terms.
+  void finish_clover(MatrixSpan out, MatrixView links);
   /// Puts the sum in `out`, and resets it to zero.
   void finish(MatrixSpan out, MatrixView links);
 
@@ -30,6 +40,8 @@ class QuarkForce {
   /// clover leaves). Operators add to Gamma, and `finish` computes the force of that term once for the whole
   /// sum.
   abi::SomeMatrices leaf_factors(Sites sites);
+  /// What this owner has deferred. It is null until the owner fills it.
+  std::unique_ptr<DeferredForce>& deferred(const void* owner);
   Workspace& workspace() { return workspace_; }
 
  private:
@@ -37,6 +49,7 @@ class QuarkForce {
   Workspace workspace_;
   /// At each site this field has room for the four links, followed by the six matrices of `leaf_factors`.
   std::optional<MatrixLoan> leaves_;
+  std::vector<std::pair<const void*, std::unique_ptr<DeferredForce>>> deferred_;
 };
 
 }  // namespace ql

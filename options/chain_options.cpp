@@ -36,7 +36,7 @@ constexpr OptionSpec transformation_specs[] = {
 constexpr OptionSpec measurement_specs[] = {
     {"flow_time", real, "",
      "The time of the Wilson flow at which to measure the energy and the topological charge.", "", 0, 1e4},
-    {"flow_step", real, "0.02", "The longest step of the flow.", "", 1e-4, 0.15},
+    flow_specs[1],
     {"noise_vectors", integer, "",
      "The number of noise vectors with which to measure the condensate of the lightest quark.", "", 1,
      max_sources},
@@ -65,6 +65,9 @@ void set_reweighting(ChainSettings& chain, const Flavours& flavours, const Optio
 void set_quarks(ChainSettings& chain, const ChainOptions& given) {
   const Flavours flavours = flavours_of(given.dirac, given.sea_quarks);
   chain.action.monomials = monomials_of(flavours);
+  if (action_of(given.dirac).has_key("naik_epsilon") && given.updates.is("gauge_action", "one-loop-symanzik"))
+    chain.action.gauge =
+        gauge_action_of(given.updates.with_defaults(fmt::format("hisq_flavours={}", flavours.count())));
   chain.action.smearing = smearing_of(given.dirac);
   require_differentiable(chain.action.smearing);
   set_reweighting(chain, flavours, given.measurement);
@@ -145,18 +148,16 @@ RunIdentity identity_of(const ChainOptions& given) {
           !options.is_default(spec.key))
         words.push_back(fmt::format("{}={}", spec.key, options.spelling(spec.key)));
   };
-  add(given.updates, {"gauge_action", "beta", "cg", "cg_end", "seed"});
+  add(given.updates, {"gauge_action", "beta", "cg", "cg_end", "rectangle", "u0", "seed"});
+  // The default of this key depends on the quarks.
+  if (given.updates.given("hisq_flavours"))
+    words.push_back("hisq_flavours=" + given.updates.spelling("hisq_flavours"));
   add(given.dirac);
-  add(given.sea_quarks,
-      {"strange_mass", "strange_kappa", "regulator", "regulator_form", "strange_range", "strange_poles"});
+  add(given.sea_quarks, {"strange_mass", "strange_kappa", "charm_mass", "charm_epsilon", "regulator",
+                         "regulator_form", "strange_range", "strange_poles"});
   add(given.transformation);
   add(given.measurement);
   return words;
-}
-
-FlowSettings flow_settings(const Options& measurement) {
-  return {measurement.has("flow_time") ? std::optional(measurement.real("flow_time")) : std::nullopt,
-          measurement.real("flow_step")};
 }
 
 void refuse_unused(const Options& options, std::initializer_list<std::string_view> keys,

@@ -22,7 +22,6 @@ ChainSettings chain_settings(const ChainOptions& given);
 /// Returns the options that define the distribution and the measurements. The others only tune the algorithm,
 /// and may change when a run is resumed.
 RunIdentity identity_of(const ChainOptions& given);
-FlowSettings flow_settings(const Options& measurement);
 
 /// Refuses if any of these keys is given. The message says that the key does nothing without `needs`.
 void refuse_unused(const Options& options, std::initializer_list<std::string_view> keys,

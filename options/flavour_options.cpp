@@ -14,9 +14,11 @@ constexpr OptionSpec sea_specs[] = {
     {"strange_mass", real, "",
      "The mass of a single flavour, in addition to or in place of the two flavours that --mass gives."},
     {"strange_kappa", real, "", "The kappa of the single flavour, in place of strange_mass."},
+    {"charm_mass", real, "", "For staggered quarks, the mass of a second single flavour."},
+    {"charm_epsilon", real, "", "The naik_epsilon of that flavour, if it differs from that of the others."},
     {"hasenbusch", reals, "",
      "The Hasenbusch masses that split the determinant of the two flavours, in rising order. They are twisted "
-     "masses, unless the action is mobius.",
+     "masses, unless the action is mobius or a staggered one.",
      "", 0},
     {"hasenbusch_sites", choice, "",
      "The sites on which those twisted masses act. On odd sites they add to mu, as in openQCD and tmLQCD. By "
@@ -112,6 +114,23 @@ Quarks single_of(Options dirac, const Options& sea, const FermionAction& action)
   return single;
 }
 
+void set_staggered(Flavours& flavours, Options dirac, const Options& sea) {
+  if (!action_of(dirac).has.parity_normal)
+    return refuse_unused(sea, {"charm_mass", "charm_epsilon"}, "staggered quarks");
+  refuse_unused(sea, {"strange_kappa", "strange_range", "strange_poles"}, "Wilson or clover quarks");
+  const auto require_mass = [](const Options& options, std::string_view key) {
+    if (options.has(key) && options.real(key) <= 0)
+      refuse("{} must be positive, since staggered sea quarks are rooted", key);
+  };
+  require_mass(dirac, "mass");
+  for (const char* key : {"strange_mass", "charm_mass"}) require_mass(sea, key);
+  if (!sea.has("charm_mass")) return refuse_unused(sea, {"charm_epsilon"}, "charm_mass");
+  sea.require("strange_mass");
+  dirac.set("mass", sea.real("charm_mass"));
+  if (sea.has("charm_epsilon")) dirac.set("naik_epsilon", sea.real("charm_epsilon"));
+  flavours.charm.emplace(dirac);
+}
+
 std::optional<FixedRational> rational_of(const Options& sea, const FermionAction& action) {
   if (!sea.has("strange_range") && !sea.has("strange_poles")) return {};
   if (action.has.walls) refuse("a single flavour of domain walls has no rational function");
@@ -135,6 +154,7 @@ Flavours flavours_of(const Options& dirac, const Options& sea) {
   if (!action.has.force) refuse_force();
   Flavours flavours{.solves = {sea.real("tolerance"), sea.real("force_tolerance"),
                                static_cast<int>(sea.integer("max_iterations"))}};
+  set_staggered(flavours, dirac, sea);
   const bool is_doublet = action.doublet == &action;
   const bool has_doublet =
       is_doublet || (action.doublet != nullptr &&

@@ -109,6 +109,9 @@ void LayoutState::derive() {
   links_.direction_order = order_of(options_, "direction_order");
   links_.sites = sites_of(options_.text("link_sites"));
   links_.boundary = boundary_phases(options_.four_reals("link_boundary"), options_.four_reals("link_twist"));
+  links_.staggered = options_.pick<StaggeredPhases>(
+      "link_phases",
+      {{"none", StaggeredPhases::none}, {"plain", StaggeredPhases::plain}, {"milc", StaggeredPhases::milc}});
   links_.signs_stated = given_.given("link_boundary");
   links_.spread = options_.four_reals("link_spread");
 }

@@ -176,12 +176,7 @@ SpinorFileSettings spinor_file_settings(const Options& field_output, const std::
 }
 
 HeatBathSettings heat_bath_settings(const Options& heat_bath) {
-  const auto rectangle_weight = heat_bath.pick<double>("gauge_action", {{"wilson", 0},
-                                                                        {"symanzik", GaugeAction::symanzik},
-                                                                        {"iwasaki", GaugeAction::iwasaki},
-                                                                        {"dbw2", GaugeAction::dbw2}});
-  return {.action = {heat_bath.real("beta"), rectangle_weight, heat_bath.real("cg"),
-                     heat_bath.real(heat_bath.has("cg_end") ? "cg_end" : "cg")},
+  return {.action = gauge_action_of(heat_bath),
           .updates = static_cast<int>(heat_bath.integer("updates")),
           .overrelaxation = static_cast<int>(heat_bath.integer("overrelaxation")),
           .seed = static_cast<std::uint64_t>(heat_bath.integer("seed"))};
@@ -200,7 +195,12 @@ SolverSettings solver_settings(const Options& solver, const Options& dirac) {
   settings.dagger = solver.pick<Dagger>("dagger", {{"off", Dagger::no}, {"on", Dagger::yes}});
   settings.guess = solver.pick<Guess>("guess", {{"zero", Guess::zero}, {"given", Guess::given}});
   settings.tolerance = solver.real("tolerance");
-  if (solver.is("stop", "slices")) settings.slice_slack = 1;
+  settings.stop = solver.pick<Stop>(
+      "stop",
+      {{"norm", Stop::norm}, {"slices", Stop::slices}, {"sites", Stop::sites}, {"largest", Stop::largest}});
+  settings.site_tolerance = real_if_given(solver, "site_tolerance");
+  if (settings.site_tolerance && settings.stop != Stop::sites)
+    refuse("site_tolerance does nothing without stop=sites");
   settings.absolute_tolerance = solver.real("absolute_tolerance");
   settings.max_iterations = static_cast<int>(solver.integer("max_iterations"));
   if (!solver.is("method", "auto"))

@@ -9,6 +9,7 @@
 #include "io/spinor_file.hpp"
 #include "lattice/lattice.hpp"
 #include "lattice/layout/spin_basis.hpp"
+#include "options/gauge_action_options.hpp"
 #include "options/tables.hpp"
 #include "solvers/solver.hpp"
 

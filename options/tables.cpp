@@ -2,6 +2,7 @@
 
 #include "kernels/abi/blas.hpp"
 #include "lattice/field/field.hpp"
+#include "options/gauge_action_options.hpp"
 #include "solvers/multigrid/settings.hpp"
 
 namespace ql::options {
@@ -119,6 +120,8 @@ constexpr OptionSpec layout_specs[] = {
     {"link_twist", four_reals, "0,0,0,0",
      "The links on the last slice of each axis also hold a factor exp(i pi link_twist)."},
     {"link_spread", four_reals, "0,0,0,0", "All links hold a factor exp(i pi link_spread / L)."},
+    {"link_phases", choice, "none",
+     "The staggered phases that the links hold, named as in the operator's option phases.", "none|plain|milc"},
 };
 
 constexpr OptionSpec gauge_specs[] = {
@@ -165,14 +168,13 @@ constexpr OptionSpec field_output_specs[] = {
 };
 
 constexpr OptionSpec heat_bath_specs[] = {
-    {"gauge_action", choice, "wilson",
-     "The gauge action. The weight of its rectangles is 0, -1/12, -0.331 or -1.4067, in the order of the "
-     "choices.",
-     "wilson|symanzik|iwasaki|dbw2"},
-    {"beta", real, "", "The coupling of the gauge action.", "", 0, 1e6},
-    {"cg", real, "1", "With a time_boundary, the improvement coefficient of the gauge action at t = 0.", "", 0,
-     1e3},
-    {"cg_end", real, "", "The same at the far boundary. By default cg.", "", 0, 1e3},
+    gauge_action_specs[0],
+    gauge_action_specs[1],
+    gauge_action_specs[2],
+    gauge_action_specs[3],
+    gauge_action_specs[4],
+    gauge_action_specs[5],
+    gauge_action_specs[6],
     {"updates", integer, "50", "The number of heat-bath sweeps, or of HMC trajectories.", "", 0, 1e9},
     {"overrelaxation", integer, "4", "Overrelaxation sweeps after each heat-bath sweep.", "", 0, 1000},
     {"seed", integer, "1", "The seed of the random numbers.", "", 0, most_seed},
@@ -198,8 +200,12 @@ constexpr OptionSpec solver_specs[] = {
     {"tolerance", real, "1e-10", "The residual to reach, relative to the source.", "", 0, loosest_tolerance},
     {"stop", choice, "norm",
      "With slices, the residual on each time slice must also meet the tolerance against the solution there. "
+     "With sites, so must the root of the mean over sites of its squared ratio to the solution, as in MILC. "
+     "With largest, so must its largest norm on any site against that of the source, as in openQCD. "
      "Unless this is given, quarkline solve holds the slices to 100 times the tolerance.",
-     "norm|slices"},
+     "norm|slices|sites|largest"},
+    {"site_tolerance", real, "", "The limit of stop=sites, if it is to differ from the tolerance.", "", 0,
+     loosest_tolerance},
     {"absolute_tolerance", real, "0", "A solve also stops when the norm of its residual falls to this value.",
      "", 0},
     {"max_iterations", integer, "10000", "The most iterations for each source.", "", 0, 1e9},
@@ -288,8 +294,8 @@ constinit const OptionTable solver{"solver", solver_specs};
 constinit const OptionTable field{"field", field_specs};
 
 std::vector<const OptionTable*> all() {
-  return {&lattice,  &layout,  &gauge,  &file,  &gauge_output, &heat_bath,
-          &smearing, &dirac(), &solver, &field, &field_output};
+  return {&lattice, &layout,   &gauge,     &file,    &gauge_output, &gauge_action, &heat_bath,
+          &flow,    &smearing, &fattening, &dirac(), &solver,       &field,        &field_output};
 }
 
 }  // namespace ql::options

@@ -16,7 +16,15 @@ ROOT = pathlib.Path(__file__).resolve().parents[1]
 NOTICE = "Generated from quarkline.h by scripts/generate_fortran.py."
 
 # What a C type does not tell, by the name of the parameter.
-MAY_BE_NULL = {"ranks", "coords", "extent", "origin", "tolerances", "difference", "options", "function"}
+MAY_BE_NULL = {"ranks", "coords", "extent", "origin", "tolerances", "difference", "options", "function", "change"}
+# These may be NULL only in the function that is named with them.
+MAY_BE_NULL_IN = {
+    "ql_eigensolve": {"vectors"},
+    "ql_site_log_det": {"force"},
+    "ql_gauge_action": {"value", "force"},
+    "ql_gauge_loops": {"value", "force"},
+    "ql_force_finish": {"clover_force"},
+}
 COMPLEX = {"gammas", "a", "b", "result"}
 ARRAYS = COMPLEX | {"values"}
 
@@ -53,7 +61,7 @@ def handle(kind: str, name: str, intent: str) -> Parameter:
     return Parameter(name, dummy, bound, f"taken({name}%pointer)", f"{kind}** {name}", f"taken({name})")
 
 
-def numbers(c_type: str, name: str, length: str) -> Parameter:
+def numbers(c_type: str, name: str, length: str, may_be_null: bool) -> Parameter:
     kind = "integer(c_int)" if "int" in c_type else "real(c_double)"
     if c_type in ("int", "double"):
         dummy = f"{kind}, intent(in) :: {name}"
@@ -61,8 +69,8 @@ def numbers(c_type: str, name: str, length: str) -> Parameter:
     is_input = c_type.startswith("const")
     shape = f"({length})" if length else "(*)" if is_input or name in ARRAYS else ""
     attributes = ["complex(c_double_complex)" if name in COMPLEX else kind, f"intent({'in' if is_input else 'out'})"]
-    declaration = f"{', '.join(attributes + ['optional'] * (name in MAY_BE_NULL))} :: {name}{shape}"
-    passed = f"unless_negative({name})" if is_input and name in MAY_BE_NULL else name
+    declaration = f"{', '.join(attributes + ['optional'] * may_be_null)} :: {name}{shape}"
+    passed = f"unless_negative({name})" if is_input and may_be_null else name
     return Parameter(name, declaration, declaration, name, f"{c_type} {name}", passed)
 
 
@@ -71,12 +79,13 @@ def parameter(text: str, function: str) -> Parameter:
     assert match, text
     name, length = match[2], match[3] or ""
     c_type = match[1] + "*" * bool(length)
-    optional = ", optional" * (name in MAY_BE_NULL)
+    may_be_null = name in MAY_BE_NULL | MAY_BE_NULL_IN.get(function, set())
+    optional = ", optional" * may_be_null
 
     if found := re.fullmatch(r"(?:const )?(ql_\w+)(\*\*?)", c_type):
         return handle(found[1], name, "out" if found[2] == "**" else "inout" if function.endswith("_destroy") else "in")
     if re.fullmatch(r"int|double|(const )?(int|double)\*", c_type):
-        return numbers(c_type, name, length)
+        return numbers(c_type, name, length, may_be_null)
     if c_type == "ql_log_function":
         dummy = f"procedure(ql_log_subroutine){optional} :: {name}"
         bound = f"type(c_funptr), value :: {name}"
@@ -85,7 +94,7 @@ def parameter(text: str, function: str) -> Parameter:
         bound = "type(c_ptr), value :: context"
         return Parameter(name, "", bound, "log_context(function)", "", "reinterpret_cast<void*>(function)")
     if c_type in ("void*", "const void*"):
-        declaration = f"type(*), intent({'in' if 'const' in c_type else 'inout'}) :: {name}(*)"
+        declaration = f"type(*), intent({'in' if 'const' in c_type else 'inout'}){optional} :: {name}(*)"
         return Parameter(name, declaration, declaration, name, f"{c_type} {name}", name)
     if c_type == "const char*":
         dummy = f"character(*), intent(in){optional} :: {name}"

@@ -15,9 +15,6 @@ constexpr double least_norm = 1e-150;
 /// Between the walls a domain-wall solution is small, and it determines the residual mass. The residual is
 /// therefore also compared with the solution at each s, with a limit that is looser by this factor.
 constexpr double slack_in_s = 50;
-/// A correction leaves its own residual on every slice. That residual, and the old one on the slices that the
-/// correction omits, may each use this share of the limit.
-constexpr double margin = 0.5;
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include "base/stopwatch.hpp"
 #include "lattice/field/random.hpp"
 #include "solvers/multigrid/schur_smoother.hpp"
+#include "solvers/site_rule.hpp"
 #include "solvers/slice_rule.hpp"
 
 namespace ql {
@@ -17,6 +18,20 @@ void start_from_guess(FieldSpan x, const SourceScale& scale) {
   for (int i = 0; i < x.shape().sources; ++i) kept[i] = scale.norms()[i] > 0 ? scale.factor(i) : 0;
   if (!std::isfinite(FusedBlas().set(x, {{kept, x}}).dot(x, x).run().real(0).sum()))
     refuse("the guess holds numbers that are not finite, or is out of all proportion to the source");
+}
+
+std::unique_ptr<LocalRule> local_rule(const SolverSettings& settings, const SourceScale& scale,
+                                      const Reals& targets) {
+  if (settings.stop == Stop::slices)
+    return std::make_unique<SliceRule>(settings.slice_slack, scale.norms(), targets);
+  if (settings.stop == Stop::sites)
+    return std::make_unique<SiteRule>(
+        SiteRule::Measure::against_solution,
+        Reals(settings.site_tolerance.value_or(settings.tolerance), targets.size()), targets);
+  Reals limits = largest_on_sites(scale.b());
+  for (std::size_t i = 0; i < limits.size(); ++i)
+    if (limits[i] > 0) limits[i] *= targets[i] / scale.norms()[i];
+  return std::make_unique<SiteRule>(SiteRule::Measure::largest, limits, targets);
 }
 
 }  // namespace
@@ -63,16 +78,16 @@ Reals Solver::residual_as_returned(const Problem& problem, const SolverSettings&
   return compute_residual(problem, r, workspace_);
 }
 
-std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSettings& settings,
-                                        const SourceScale& scale, FieldSpan r, Reals& norms,
-                                        SolveState& state) {
+std::valarray<bool> Solver::meet_local_rule(const Problem& problem, const SolverSettings& settings,
+                                            const SourceScale& scale, FieldSpan r, Reals& norms,
+                                            SolveState& state) {
   const Reals targets = targets_of(settings, scale);
-  const SliceRule rule(settings.slice_slack.value_or(1), scale.norms(), targets);
+  const std::unique_ptr<LocalRule> rule = local_rule(settings, scale, targets);
   // A source that has missed its target already is left as it is.
   const std::valarray<bool> has_met = norms <= targets;
   Reals earlier(HUGE_VAL, norms.size());
   for (int losses = 0;;) {
-    SliceRule::Remainder left = rule.isolate_remainder(problem.x, r, norms);
+    LocalRule::Remainder left = rule->isolate_remainder(problem.x, r, norms);
     left.norms[!has_met] = 0;
     bool goes_on = false;
     bool gains = false;
@@ -82,7 +97,7 @@ std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSett
       gains = gains || left.norms[i] < earlier[i] / 2;
       earlier[i] = std::min(earlier[i], left.norms[i]);
     }
-    // A correction can lift a slice that it omitted just above its limit, so a few rounds without progress are
+    // A correction can lift a place that it omitted just above its limit, so a few rounds without progress are
     // allowed.
     constexpr int most_losses = 3;
     if (!goes_on || (!gains && ++losses == most_losses)) return left.norms != 0.0;
@@ -92,43 +107,56 @@ std::valarray<bool> Solver::meet_slices(const Problem& problem, const SolverSett
 }
 
 std::vector<SolveReport::Outcome> Solver::complete(const Problem& problem, const SolverSettings& settings,
-                                                   const SourceScale& scale, SolveState& state) {
+                                                   const SourceScale& scale, SolveState& state, Start start) {
   const Reals targets = targets_of(settings, scale);
 
   // Rounding can leave the true residual just above the one that the iteration reached, above all if x is
   // returned in a lower precision.
   constexpr int most_passes = 3;
-  Reals aims = targets;
+  Reals aims = aim_of(settings) * targets;
   Reals residuals;
   std::optional<Workspace::Loan> r;
-  for (int pass = 0; pass < most_passes; ++pass, aims /= 4) {
+  const auto measure = [&] {
+    residuals = residual_as_returned(problem, settings, scale, r.emplace(workspace_.borrow(problem.x.shape())));
+  };
+  if (start == Start::likely_done) measure();
+  const bool is_done = r && (residuals <= targets).min();
+  for (int pass = 0; pass < most_passes && !is_done; ++pass, aims /= 4) {
     r.reset();
     approach(problem, settings, aims, state);
-    residuals = residual_as_returned(problem, settings, scale, r.emplace(workspace_.borrow(problem.x.shape())));
+    measure();
     bool worth_a_pass = false;
     for (std::size_t i = 0; i < targets.size(); ++i)
       worth_a_pass = worth_a_pass || (state.residuals[i] <= aims[i] && residuals[i] > targets[i] &&
                                       residuals[i] < 2 * targets[i]);
     if (!worth_a_pass) break;
   }
-  const std::valarray<bool> short_on_slices = settings.slice_slack && r
-                                                  ? meet_slices(problem, settings, scale, *r, residuals, state)
-                                                  : std::valarray<bool>(false, targets.size());
+  std::valarray<bool> short_locally(false, targets.size());
+  Reals by_site(targets.size());
+  if (settings.stop != Stop::norm && r) {
+    short_locally = meet_local_rule(problem, settings, scale, *r, residuals, state);
+    if (settings.stop == Stop::sites) {
+      compute_residual(problem, *r, workspace_);
+      by_site = site_residuals(problem.x, *r);
+    }
+  }
   scale.undo(problem.x);
 
   std::vector<SolveReport::Outcome> outcomes;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     std::string shortfall;
-    if (!(residuals[i] <= targets[i]) || short_on_slices[i]) {
+    if (!(residuals[i] <= targets[i]) || short_locally[i]) {
       shortfall = "the solve has stalled: the matrix is singular, or the tolerance is below its rounding error";
       if (state.iterations[i] >= settings.max_iterations) shortfall = "max_iterations was reached";
       if (state.residuals[i] <= targets[i] && settings.returned != Precision::f64)
         shortfall = "an array of floats cannot hold a solution to this tolerance";
       if (residuals[i] <= targets[i])
-        shortfall.insert(0, "on some time slices it is too large against the solution, and ");
+        shortfall.insert(0, settings.stop == Stop::slices
+                                ? "on some time slices it is too large against the solution, and "
+                                : "on some sites it is too large, and ");
     }
-    outcomes.push_back(
-        {state.iterations[i], scale.norms()[i] > 0 ? residuals[i] / scale.norms()[i] : 0, shortfall});
+    outcomes.push_back({state.iterations[i], scale.norms()[i] > 0 ? residuals[i] / scale.norms()[i] : 0,
+                        shortfall, by_site[i]});
   }
   return outcomes;
 }

@@ -21,6 +21,8 @@ struct SolveReport {
     double residual;
     /// Why the tolerance was missed; empty if it was met.
     std::string shortfall;
+    /// What Stop::sites limits. It is measured only under that rule.
+    double site_residual = 0;
   };
 
   std::vector<Outcome> outcomes;
@@ -51,7 +53,9 @@ class Solver {
     double shift, tolerance;
     FieldSpan x;
   };
-  /// Solves (A^dagger A + shift) x = b for one source. Multigrid may finish the lightest shifts.
+  /// Solves (A^dagger A + shift) x = b for one source. Multigrid may finish the lightest shifts. A shift with
+  /// the tolerance 0 meets the least of the other tolerances, and is iterated for as long as any other shift
+  /// is.
   SolveReport solve_shifts(DiracOperator& dirac, const SolverSettings& settings, std::span<const Shift> shifts,
                            FieldView b);
 
@@ -67,6 +71,9 @@ class Solver {
  private:
   /// The norm that the residual of each scaled source must reach.
   static Reals targets_of(const SolverSettings& settings, const SourceScale& scale);
+  /// The share of its target at which an iteration aims. The largest entry of a residual stands out more than
+  /// that of its source, and a few more iterations cost less than a correction.
+  static double aim_of(const SolverSettings& settings) { return settings.stop == Stop::largest ? 0.3 : 1; }
   /// Brings the preparation up to date, and completes the settings from it.
   SolverSettings prepared(DiracOperator& dirac, const SolverSettings& asked, int sources);
   enum class Choice { asked_for, automatic };
@@ -106,14 +113,16 @@ class Solver {
   /// Rounds x as the caller will get it, and sets r to its true residual. Returns the norms of r.
   Reals residual_as_returned(const Problem& problem, const SolverSettings& settings, const SourceScale& scale,
                              FieldSpan r);
-  /// Improves a solution that has met its targets until it also meets the rule for time slices. It keeps
+  /// Improves a solution that has met its targets until it also meets the local rule. It keeps
   /// `norms` up to date, and uses up the residual r. Returns which sources still miss the rule.
-  std::valarray<bool> meet_slices(const Problem& problem, const SolverSettings& settings,
-                                  const SourceScale& scale, FieldSpan r, Reals& norms, SolveState& state);
+  std::valarray<bool> meet_local_rule(const Problem& problem, const SolverSettings& settings,
+                                      const SourceScale& scale, FieldSpan r, Reals& norms, SolveState& state);
+  enum class Start { open, likely_done };
   /// Solves a problem with a scaled source, starting from its x. It leaves x unscaled and rounded, as the
   /// caller gets it.
   std::vector<SolveReport::Outcome> complete(const Problem& problem, const SolverSettings& settings,
-                                             const SourceScale& scale, SolveState& state);
+                                             const SourceScale& scale, SolveState& state,
+                                             Start start = Start::open);
 
   Workspace workspace_;
   Preparation preparation_;

@@ -71,9 +71,17 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   const auto [matrix, base] = square_of(matrix_of(dirac, settings, &report.work), settings);
   SolverSettings own = settings;
   std::vector<ShiftedSystem> systems;
+  double least_given = 0;
+  for (const Shift& shift : shifts)
+    if (shift.tolerance > 0 && (least_given == 0 || shift.tolerance < least_given))
+      least_given = shift.tolerance;
+  const auto tolerance_of = [&](const Shift& shift) {
+    return shift.tolerance > 0 ? shift.tolerance : least_given;
+  };
   for (const Shift& shift : shifts) {
-    own.tolerance = shift.tolerance;
-    systems.push_back({base + shift.shift, targets_of(own, scale)[0], shift.x});
+    own.tolerance = tolerance_of(shift);
+    systems.push_back(
+        {base + shift.shift, aim_of(own) * targets_of(own, scale)[0], shift.x, shift.tolerance == 0});
   }
 
   const Problem unshifted{matrix, 0.0, shifts.front().x, scale.b()};
@@ -98,11 +106,11 @@ SolveReport Solver::solve_shifts(DiracOperator& dirac, const SolverSettings& set
   }
   // Each shift's true residual is checked, and a shift that misses its target is finished separately.
   for (std::size_t i = 0; i < shifts.size(); ++i) {
-    own.tolerance = shifts[i].tolerance;
+    own.tolerance = tolerance_of(shifts[i]);
     own.method = systems[i].is_left ? Method::multigrid : Method::cg;
     SolveState state{false, {systems[i].iterations}, Reals(1)};
     report.outcomes.push_back(
-        complete({matrix, systems[i].shift, shifts[i].x, scale.b()}, own, scale, state)[0]);
+        complete({matrix, systems[i].shift, shifts[i].x, scale.b()}, own, scale, state, Start::likely_done)[0]);
     report.iterations += state.iterations[0] - systems[i].iterations;
   }
   if (division && left > 0) division->note_multigrid(multigrid_has_failed_);

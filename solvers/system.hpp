@@ -19,6 +19,16 @@ enum class System {
   /// differently from `full`.
   physical,
 };
+/// What must be small, besides the norm of the residual r.
+enum class Stop {
+  norm,
+  /// |r| / |x| on each time slice.
+  slices,
+  /// The root of the mean over sites of |r|^2 / |x|^2.
+  sites,
+  /// The largest |r| on any site, relative to the largest |b|.
+  largest,
+};
 enum class Guess { zero, given };
 /// Where the modes that a solve deflates have come from.
 enum class LowModes { none, found, given };
@@ -31,9 +41,11 @@ struct SolverSettings {
   Guess guess = Guess::zero;
   /// A source has converged when |b - A x| is at most tolerance |b|, or at most absolute_tolerance.
   double tolerance = 1e-10, absolute_tolerance = 0;
-  /// If this is given, the residual on each time slice, relative to the solution on that slice, must also be at
-  /// most this multiple of the tolerance.
-  std::optional<double> slice_slack;
+  Stop stop = Stop::norm;
+  /// The limit of Stop::slices is this multiple of the tolerance.
+  double slice_slack = 1;
+  /// The limit of Stop::sites, if it is not the tolerance.
+  std::optional<double> site_tolerance;
   int max_iterations = 10000;
   /// If the method or the precision is not given, the solver starts with the fastest choice, and moves to a
   /// safer one if the solve stalls.

@@ -1,5 +1,7 @@
 #include "arch/cpu/target.hpp"
 #include "kernels/gauge/stout.hpp"
+#include "kernels/gauge/unitarise.hpp"
+#include "kernels/staggered/force.hpp"
 #include "kernels/wilson/force.hpp"
 #include "kernels/wilson/hopping_term.hpp"
 
@@ -16,6 +18,9 @@ constinit const abi::ForceKernels forces{
     .log_det = site_log_det<Complex64>,
     .pull_back = pull_back<Complex64>,
     .log_jacobian = log_jacobian<Complex64>,
+    .outer_products = add_outer_products<Complex64>,
+    .unitarise_gradient = unitarise_gradient<Complex64>,
+    .force_of_gradient = add_force_of_gradient<Complex64>,
 };
 
 }  // namespace ql::arch::QL_TARGET

@@ -1,6 +1,7 @@
 // The GPU kernels that depend only on the links, including those of the clover term.
 #include "arch/cuda/launch.hpp"
-#include "kernels/gauge/group.hpp"
+#include "kernels/gauge/staples.hpp"
+#include "kernels/gauge/unitarise.hpp"
 #include "kernels/wilson/exponential.hpp"
 
 namespace ql::arch::cuda {
@@ -32,6 +33,8 @@ constinit const abi::LinkKernels links{
     .quick_path_sum = queue_paths<path_sum<Complex64, Rounding::fastest>>,
     .exponentiate = spread<exponentiate<Complex64, Rounding::same_everywhere>>,
     .project = spread<project_to_group<Complex64>>,
+    .staples = spread<sum_staples<Complex64>>,
+    .unitarise = spread<unitarise<Complex64>>,
     .trace = queue_trace,
     .pack = spread<pack_whole<Format64, abi::matrix_size>>,
 };

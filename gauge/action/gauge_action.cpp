@@ -1,7 +1,8 @@
 #include "gauge/action/gauge_action.hpp"
 
-#include "gauge/observables/observables.hpp"
-#include "gauge/path_weights.hpp"
+#include <cmath>
+
+#include "gauge/action/loop_action.hpp"
 
 namespace ql {
 namespace {
@@ -15,7 +16,19 @@ EndFactors only_at_sf(const TimeBoundary& boundary) {
 
 }  // namespace
 
-void GaugeAction::require_use_of_cg(const TimeBoundary& boundary) const {
+GaugeAction GaugeAction::one_loop(double u0, int flavours) const {
+  const double log = std::log(u0);
+  return {beta,
+          -(1 - (0.6264 - 1.1746 * flavours) * log) / (20 * u0 * u0),
+          cg,
+          cg_end,
+          (0.0433 - 0.0156 * flavours) * log / (u0 * u0),
+          1};
+}
+
+void GaugeAction::require_fit(const TimeBoundary& boundary) const {
+  if (!boundary.is_periodic() && plaquette)
+    fail(Status::unsupported, "gauge_action=one-loop-symanzik has no time_boundary={}", boundary.name());
   if (boundary.is_periodic() && (cg != 1 || cg_end != 1))
     refuse("{} does nothing without time_boundary=open, sf or open-sf", cg != 1 ? "cg" : "cg_end");
 }
@@ -25,14 +38,16 @@ PathSum GaugeAction::as_plaquettes(const PathSum& paths, const TimeBoundary& bou
                    {boundary.starts_sf() ? cg : 1, boundary.ends_sf() ? cg_end : 1});
 }
 
-PathSum GaugeAction::as_rectangles(const PathSum& paths) const {
-  return with_ends(scaled(paths, c1), {cg / 2, cg_end / 2}, {});
+PathSum GaugeAction::long_loops() const {
+  PathSum all = with_ends(scaled(rectangle_loops(), c1), {cg / 2, cg_end / 2}, {});
+  if (c2 != 0) append(all, scaled(parallelogram_loops(), c2));
+  return all;
 }
 
 PathSum GaugeAction::loops(const TimeBoundary& boundary) const {
   PathSum all = as_plaquettes(plaquette_loops(), boundary);
   if (c1 == 0) return all;
-  append(all, as_rectangles(rectangle_loops()));
+  append(all, long_loops());
   if (!boundary.ends_sf()) return all;
   for (const Path& once : temporal_plaquettes()) {
     Path twice{once.steps, {}, c1 / 2, only_at_sf(boundary)};
@@ -45,8 +60,8 @@ PathSum GaugeAction::loops(const TimeBoundary& boundary) const {
 GaugeAction::Staples GaugeAction::staples_of(int mu, const TimeBoundary& boundary) const {
   Staples found{as_plaquettes(staples(mu), boundary), {}, beta * c1 / (2 * abi::colours)};
   if (c1 == 0) return found;
-  const std::vector<PathSum> rectangles = loops_by_link(as_rectangles(rectangle_loops()));
-  for (const Path& loop : rectangles[mu])
+  const std::vector<PathSum> by_link = loops_by_link(long_loops());
+  for (const Path& loop : by_link[mu])
     found.sum.push_back({{loop.steps.begin() + 1, loop.steps.end()}, along(mu), loop.weight, loop.ends});
   if (!boundary.ends_sf()) return found;
   for (const Path& staple : staples(mu))
@@ -56,28 +71,12 @@ GaugeAction::Staples GaugeAction::staples_of(int mu, const TimeBoundary& boundar
 }
 
 double GaugeAction::value(MatrixView links) const {
-  const Geometry& geometry = links.lattice().geometry();
-  const PathSum all = loops(geometry.time_boundary);
-  return beta * static_cast<double>(volume(geometry.global)) *
-         (mean_weight(all, geometry) - mean_loop_sum(links, all));
+  return beta * loop_action(links, loops(links.lattice().time_boundary()));
 }
 
 void GaugeAction::add_force(MatrixSpan force, MatrixView links, Workspace& workspace, double factor) const {
-  const std::vector<PathSum> by_link = loops_by_link(loops(links.lattice().time_boundary()));
-  const double weight = -factor * beta / abi::colours;
-  Shortcuts shortcuts{.has_unitary_links = true};
-  if (c1 == 0) return add_loop_force(force, links, by_link, weight, shortcuts);
-
-  // Each product of two links in a row is a side of six rectangles.
-  std::vector<PathSum> stored(std::size_t{2} * axes);
-  for (int mu = 0; mu < axes; ++mu) {
-    stored[mu] = wrapping({Path{{forward(mu)}}});
-    stored[axes + mu] = wrapping({Path{{forward(mu), forward(mu)}}});
-    shortcuts.pairs.push_back({forward(mu), forward(mu)});
-  }
-  const MatrixLoan with_pairs(workspace.borrow(matrix_shape(2 * axes)));
-  sum_paths_quickly(with_pairs, links, stored);
-  add_loop_force(force, with_pairs, by_link, weight, shortcuts);
+  add_force_of_action(force, links, loops(links.lattice().time_boundary()), factor * beta,
+                      Links::special_unitary, workspace);
 }
 
 }  // namespace ql

@@ -16,16 +16,18 @@ Shortcuts shortcuts_for(MatrixView links) {
   return {.has_unitary_links = survey_links(links).compression_error <= compression_tolerance(Precision::f64)};
 }
 
-/// Calls go_on(time, links) at the start and after each step, for as long as it returns true.
-void flow(MatrixView start, double time, double longest_step, const Shortcuts& shortcuts,
-          FunctionRef<bool(double, MatrixView)> go_on) {
-  const MatrixField links(start.lattice(), start.shape());
+/// Calls go_on(time, links) at the start and after each step, for as long as it returns true. Returns the last
+/// links.
+MatrixField flow(MatrixView start, double time, double longest_step, const Shortcuts& shortcuts,
+                 FunctionRef<bool(double, MatrixView)> go_on) {
+  MatrixField links(start.lattice(), start.shape());
   const MatrixField work(start.lattice(), start.shape());
   copy(links, start);
   // The 1e-9 keeps rounding from adding a step when the time is a whole number of steps.
   const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
   for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done)
     flow_step(links, time / steps, work, shortcuts);
+  return links;
 }
 
 struct Sample {
@@ -75,15 +77,13 @@ std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings
   return curve;
 }
 
+MatrixField flowed_links(MatrixView links, const FlowSettings& settings) {
+  return flow(links, settings.time.value_or(0), settings.step, shortcuts_for(links),
+              [](double, MatrixView) { return true; });
+}
+
 FieldStrength flowed_strength(MatrixView links, const FlowSettings& settings) {
-  const double end = settings.time.value_or(0);
-  FieldStrength strength{};
-  const Shortcuts shortcuts = shortcuts_for(links);
-  flow(links, end, settings.step, shortcuts, [&](double time, MatrixView flowed) {
-    if (time >= end * (1 - 1e-12)) strength = field_strength(flowed);
-    return true;
-  });
-  return strength;
+  return field_strength(flowed_links(links, settings));
 }
 
 std::optional<double> scale_t0(const std::vector<FlowPoint>& curve) { return crossing(scaled_energies(curve)); }

@@ -26,7 +26,9 @@ void flow_step(MatrixSpan links, double step, MatrixSpan work, const Shortcuts& 
 
 /// Flows a copy of the links, and measures at the start and after each step. Collective.
 std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings);
-/// Flows a copy of the links, and measures only at the end. The settings must give a flow time. Collective.
+/// These two flow a copy of the links, and the second measures it. The settings must give a flow time.
+/// Collective.
+MatrixField flowed_links(MatrixView links, const FlowSettings& settings);
 FieldStrength flowed_strength(MatrixView links, const FlowSettings& settings);
 
 /// t0 is the time at which t^2 E reaches 0.3, and w0 is the square root of the time at which t d(t^2 E)/dt

@@ -9,16 +9,19 @@
 namespace ql {
 namespace {
 
+/// Some classes share a bit, which only costs a few needless staples.
+unsigned bit_of_class(int which) { return 1U << which % 8; }
+
 /// For each vector of one parity, a bit for each class of its links along mu. As a rule a vector has only one
 /// class.
-Buffer rectangle_classes(const Lattice& lattice, Sites parity, int mu) {
+Buffer link_classes(const Lattice& lattice, Sites parity, int mu, int count) {
   const abi::SiteMap map = lattice.site_maps(Precision::f64).on_cpu(parity);
   Buffer stored;
   lattice.comm().together([&] {
     std::vector<std::uint8_t> classes(lattice.tiling(Precision::f64).vectors());
     for (std::int64_t vector = 0; vector < std::ssize(classes); ++vector)
       for (int lane = 0; lane < map.live_lanes; ++lane)
-        classes[vector] |= 1U << kernels::rectangle_class({map, vector, lane}, mu);
+        classes[vector] |= bit_of_class(kernels::link_class({map, vector, lane}, mu, count));
     stored = {*lattice.backend().memory, classes};
   });
   return stored;
@@ -28,7 +31,9 @@ Buffer rectangle_classes(const Lattice& lattice, Sites parity, int mu) {
 /// over-relaxation. Links are updated in parallel only if they share no loop of the action.
 void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi::RandomStream>& random,
            const abi::RandomStream& acceptance) {
-  const int classes = action.c1 != 0 ? abi::UpdateLinks::rectangle_classes : 1;
+  const int classes = action.c2 != 0   ? abi::UpdateLinks::parallelogram_classes
+                      : action.c1 != 0 ? abi::UpdateLinks::rectangle_classes
+                                       : 1;
   std::optional<MatrixField> staples;
   for (int mu = 0; mu < axes; ++mu) {
     const GaugeAction::Staples paths = action.staples_of(mu, links.lattice().time_boundary());
@@ -38,13 +43,14 @@ void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi:
         !staples || staples->shape() != shape)
       staples.emplace(links.lattice(), shape);
     for (const Sites parity : parities) {
-      const Buffer of_vectors = classes > 1 ? rectangle_classes(links.lattice(), parity, mu) : Buffer();
+      const Buffer of_vectors = classes > 1 ? link_classes(links.lattice(), parity, mu, classes) : Buffer();
       for (int turn = 0; turn < classes; ++turn) {
-        sum_paths((*staples)[parity], links, sums, {of_vectors.as<std::uint8_t>(), 1U << turn});
+        sum_paths((*staples)[parity], links, sums, {of_vectors.as<std::uint8_t>(), bit_of_class(turn)});
         abi::UpdateLinks args{.links = links[parity].data(),
                               .staples = (*staples)[parity].data(),
                               .mu = mu,
-                              .only_class = classes > 1 ? turn : -1,
+                              .classes = classes,
+                              .only_class = turn,
                               .overrelaxes = !random,
                               .beta = action.beta,
                               .random = random.value_or(abi::RandomStream{}),
@@ -63,7 +69,7 @@ void sweep(MatrixSpan links, const GaugeAction& action, const std::optional<abi:
 
 void require_local_updates(const GaugeAction& action, const Geometry& geometry) {
   const Coord& dims = geometry.global;
-  action.require_use_of_cg(geometry.time_boundary);
+  action.require_fit(geometry.time_boundary);
   if (action.c1 != 0 && std::ranges::min(dims) < 4)
     refuse("the heat-bath of an action with rectangles needs extents of at least 4, not {}",
            extents_text(dims));

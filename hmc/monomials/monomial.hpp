@@ -51,6 +51,11 @@ MonomialFactory two_flavours(const Quarks& light, const std::optional<Quarks>& h
 MonomialFactory rational_flavour(const Quarks& quarks, const MonomialSolves& solves,
                                  const std::optional<FixedRational>& fixed = {});
 
+/// The monomial of one to three staggered flavours, divided by that of as many heavier ones if they are given.
+/// Those may differ only in their mass.
+MonomialFactory rooted_staggered(const Quarks& quarks, const std::optional<Quarks>& heavy, int flavours,
+                                 const MonomialSolves& solves);
+
 /// The monomial of |det M_ee|^flavours, which is the factor that the determinant of a Schur operator leaves
 /// out.
 MonomialFactory diagonal_determinant(const Quarks& quarks, int flavours);

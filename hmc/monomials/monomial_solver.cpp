@@ -40,7 +40,8 @@ void MonomialSolver::solve_square(const LinearOperator& matrix, FieldSpan x, Fie
 std::vector<Workspace::Loan> MonomialSolver::solve_shifts(const LinearOperator& matrix,
                                                           const std::vector<double>& shifts, FieldView b,
                                                           For purpose) {
-  const SolverSettings settings = settings_for(matrix, System::schur_normal, purpose);
+  const SolverSettings settings = settings_for(
+      matrix, matrix.dirac.skew_parts() != nullptr ? System::parity_normal : System::schur_normal, purpose);
   std::vector<Workspace::Loan> solutions;
   std::vector<Solver::Shift> systems;
   systems.reserve(shifts.size());

@@ -27,7 +27,7 @@ class MonomialSolver {
   void solve(const LinearOperator& matrix, FieldSpan x, FieldView b, For purpose, int waiting = 0);
   /// x = (A^dagger A)^-1 b, and y = A x.
   void solve_square(const LinearOperator& matrix, FieldSpan x, FieldSpan y, FieldView b, For purpose);
-  /// (A^dagger A + shift)^-1 b for each shift.
+  /// (A^dagger A + shift)^-1 b for each shift. For staggered quarks A^dagger A is M^dagger M on one parity.
   std::vector<Workspace::Loan> solve_shifts(const LinearOperator& matrix, const std::vector<double>& shifts,
                                             FieldView b, For purpose);
 

@@ -9,12 +9,6 @@
 
 namespace ql::abi {
 
-/// Some consecutive matrices of each site.
-struct SomeMatrices {
-  void* first;
-  int per_site;
-};
-
 /// Adds weight[mu] TA(U_mu(x) tr_spin[(1 -+ gamma_mu) far(x + mu) near(x)^dagger]), summed over the blocks.
 struct DslashForce {
   StencilTable table;  ///< The same as for a Dslash.
@@ -85,6 +79,9 @@ struct ForceKernels {
   void (*log_det)(const SiteLogDet&, Range vectors);
   void (*pull_back)(const PullBack&, Range vectors);
   void (*log_jacobian)(const LogJacobian&, Range vectors);
+  void (*outer_products)(const OuterProducts&, Range steps);
+  void (*unitarise_gradient)(const UnitariseGradient&, Range vectors);
+  void (*force_of_gradient)(const ForceOfGradient&, Range vectors);
 };
 
 }  // namespace ql::abi

@@ -56,6 +56,7 @@ struct CopyLinks {
   /// The links along each axis have the outer phase at this global coordinate, and the inner one elsewhere.
   int boundary[axes];
   double inner_phases[axes][2], outer_phases[axes][2];
+  StaggeredSigns signs;
   bool* not_finite;  ///< Only an export sets this.
 };
 

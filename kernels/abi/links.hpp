@@ -1,7 +1,7 @@
 // Colour matrices, in 64 bits.
 #pragma once
 
-#include "kernels/abi/stencil.hpp"
+#include "kernels/abi/fattening.hpp"
 
 namespace ql::abi {
 
@@ -80,7 +80,8 @@ struct Rotate {
   int live_lanes;
 };
 
-/// Except in quick_path_sum, no multiply-add is fused, so that links evolve to the same bits on every back end.
+/// Except in quick_path_sum and staples, no multiply-add is fused, so that links evolve to the same bits on
+/// every back end.
 struct LinkKernels {
   void (*path_sum)(const PathSum&, Range steps);
   void (*quick_path_sum)(const PathSum&, Range steps);
@@ -89,6 +90,8 @@ struct LinkKernels {
   /// With Y = number + X, the map is Y (Y^dagger Y)^(-1/2), over the principal N-th root of its determinant. It
   /// is not finite if Y is singular.
   void (*project)(const Rotate&, Range vectors);
+  void (*staples)(const StapleSweep&, Range steps);
+  void (*unitarise)(const Unitarise&, Range vectors);
   void (*trace)(const Trace&, Range vectors);
   void (*pack)(const Pack&, Range records);
 };

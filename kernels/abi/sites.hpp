@@ -74,6 +74,20 @@ struct ScaleSlices {
   const double* factors;  ///< [source][global t][s], in the back end's memory.
 };
 
+/// Reports a number for each source at each site, which is |r|^2 / |x|^2. It is |r|^2 if x is null, and 1 where
+/// only x is zero.
+struct SiteResiduals {
+  void* r;
+  const void* x;
+  int sources;
+  int numbers;  ///< The complex numbers of one source at one site.
+  /// Whether the kernel keeps the largest of those numbers, or adds them up.
+  Joining joining;
+  /// r is set to zero wherever the number is below the source's entry here. The array is in the back end's
+  /// memory, and may be null.
+  const double* cleared_below;
+};
+
 /// Sets the four links of each site to one, or draws link mu from the Haar measure with stream mu.
 struct StartLinks {
   void* links;
@@ -90,6 +104,8 @@ struct SurveyLinks {
     links_from_first_bad,
     /// 1 for a link that is a matrix of SU(N) times a phase that takes it out of the group.
     holds_phase,
+    /// The squared modulus of the change that reunitarisation has made to an entry.
+    change_squared,
     findings
   };
   void* links;
@@ -155,14 +171,15 @@ struct SliceDeterminants {
 
 /// Updates U_mu in each of its SU(2) subgroups, by a heat-bath or by over-relaxation.
 struct UpdateLinks {
-  /// With rectangles, the sites of one parity fall into this many classes, in which no two links share a loop.
-  static constexpr int rectangle_classes = 4;
+  /// With rectangles, or with parallelograms too, the sites of one parity fall into this many classes, in which
+  /// no two links share a loop.
+  static constexpr int rectangle_classes = 4, parallelogram_classes = 16;
 
   void* links;
   /// Each site has the sum of the staples, and then `squared_staples` single ones.
   const void* staples;
   int mu;
-  int only_class;  ///< Negative to update all sites.
+  int classes, only_class;
   bool overrelaxes;
   double beta;
   RandomStream random;
@@ -174,11 +191,21 @@ struct UpdateLinks {
   RandomStream acceptance;
 };
 
+/// For each axis mu, one bit for each coordinate whose sum gives the sign eta_mu.
+struct StaggeredSigns {
+  std::uint32_t counted_axes[axes];
+};
+
+/// Multiplies the four matrices of each site by their staggered signs.
+struct SignMatrices {
+  void* matrices;
+  StaggeredSigns signs;
+};
+
 /// Multiplies the eight links of each site by their staggered phases and signs.
 struct PhaseStaggeredLinks {
   void* links;
-  /// For each axis mu, one bit for each coordinate whose sum gives the sign eta_mu.
-  std::uint32_t counted_axes[axes];
+  StaggeredSigns signs;
   /// Long links still hold the application's phases of their second and third steps, which are divided out.
   bool are_long;
   double spread[axes][2], boundary[axes][2];
@@ -198,6 +225,7 @@ struct SiteKernels {
   SiteKernel<FillRandom> fill_random[precisions];  ///< In 64 and 32 bits.
   SiteKernel<FillSource> fill_source;
   SiteKernel<ScaleSlices> scale_slices;
+  SiteKernel<SiteResiduals> site_residuals;
   SiteKernel<StartLinks> start_links;
   SiteKernel<SurveyLinks> survey_links;
   SiteKernel<FixLinks> fix_links;
@@ -206,6 +234,7 @@ struct SiteKernels {
   SiteKernel<ChecksumLinks> checksum_links;
   SiteKernel<SliceDeterminants> slice_determinants;
   SiteKernel<UpdateLinks> update_links;
+  SiteKernel<SignMatrices> sign_matrices;
   SiteKernel<PhaseStaggeredLinks> phase_staggered_links;
   SiteKernel<CompressStaggeredLinks> compress_staggered_links;
 };

@@ -12,26 +12,6 @@ inline QL_INLINE Matrix<C> fast_product(const Matrix<C>& a, const Matrix<C>& b) 
   return product<Rounding::fastest>(a, b);
 }
 
-/// a + factor b
-template <class C>
-inline QL_INLINE Matrix<C> plus(Matrix<C> a, double factor, const Matrix<C>& b) {
-  QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) a[k] = real_madd(C::splat(factor), b[k], a[k]);
-  return a;
-}
-
-template <class C>
-inline QL_INLINE Matrix<C> zero_matrix() {
-  Matrix<C> a;
-  QL_UNROLL for (C& entry : a.at) entry = C::splat(0);
-  return a;
-}
-
-/// Adds factor a to one matrix of a field.
-template <class C>
-inline QL_INLINE void accumulate(void* field, std::int64_t index, double factor, const Matrix<C>& a) {
-  Matrices<C>::write(field, index, plus(Matrices<C>::read(field, index), factor, a));
-}
-
 template <class C>
 void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)

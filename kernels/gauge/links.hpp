@@ -21,6 +21,26 @@ inline QL_INLINE C real_part(C a) {
   return real_mul(a, C::splat(1));
 }
 
+/// a + factor b
+template <class C>
+inline QL_INLINE Matrix<C> plus(Matrix<C> a, double factor, const Matrix<C>& b) {
+  QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) a[k] = real_madd(C::splat(factor), b[k], a[k]);
+  return a;
+}
+
+template <class C>
+inline QL_INLINE Matrix<C> zero_matrix() {
+  Matrix<C> a;
+  QL_UNROLL for (C& entry : a.at) entry = C::splat(0);
+  return a;
+}
+
+/// Adds factor a to one matrix of a field.
+template <class C>
+inline QL_INLINE void accumulate(void* field, std::int64_t index, double factor, const Matrix<C>& a) {
+  Matrices<C>::write(field, index, plus(Matrices<C>::read(field, index), factor, a));
+}
+
 /// ln |a|, as a real part.
 template <class C>
 inline C log_modulus(C a) {

@@ -60,6 +60,48 @@ inline QL_INLINE void multiply_rows(Matrix<C>& out, const Matrix<C>& left, const
   multiply_rows<rounding, left_form, Form::plain>(out, left, right, rows);
 }
 
+/// The matrices of a field at the neighbours of one step.
+template <class C>
+struct NeighbourMatrices {
+  /// Returns a matrix where it lies, or null if it must be gathered.
+  QL_INLINE const Matrix<C>* in_place(int place, int matrix) const {
+    if constexpr (Threaded<C>) {
+      return nullptr;
+    } else {
+      const abi::Neighbour& neighbour = table.neighbours[step * table.neighbours_per_step + place];
+      // A CPU stores a complex vector just as it holds it.
+      static_assert(sizeof(Matrix<C>) == Matrices<C>::bytes);
+      return neighbour.permutation == 0 ? reinterpret_cast<const Matrix<C>*>(address(neighbour, matrix))
+                                        : nullptr;
+    }
+  }
+
+  QL_INLINE void prefetch_next(int place, int matrix) const {
+    prefetch<Reuse::soon, Matrices<C>::bytes>(
+        address(table.neighbours[(step + 1) * table.neighbours_per_step + place], matrix));
+  }
+
+  QL_INLINE const typename C::Real* address(const abi::Neighbour& neighbour, int matrix) const {
+    return Matrices<C>::address(field, std::int64_t{neighbour.vector} * per_site + matrix);
+  }
+
+  /// A whole matrix would not fit in the registers, so this goes row by row.
+  QL_CPU_NOINLINE void gather(int place, int matrix, Matrix<C>& space) const {
+    constexpr int n = abi::colours;
+    const Neighbours<Floating<C>, abi::matrix_size> neighbours(table, field, per_site, step);
+    QL_UNROLL for (int row = 0; row < n; ++row) {
+      const Colours<C> numbers = neighbours.get(
+          place, matrix, row * n, [&](auto view) QL_LAMBDA { return Spins<C>::read(view.data, row); });
+      QL_UNROLL for (int c = 0; c < n; ++c) space[row * n + c] = numbers[c];
+    }
+  }
+
+  const abi::StencilTable& table;
+  const void* field;
+  int per_site;
+  std::int64_t step;
+};
+
 /// The matrices that the operations of one step read and write.
 template <class C>
 class PathOperands {
@@ -75,7 +117,7 @@ class PathOperands {
       return space = Matrices<C>::read(args_.far_links, operand.matrix);
     if (is_remembered(operand) && remembered_[operand.number] != nullptr) [[likely]]
       return *remembered_[operand.number];
-    gather(operand, space);
+    neighbours().gather(operand.place, operand.matrix, space);
     return space;
   }
 
@@ -105,32 +147,15 @@ class PathOperands {
 
   /// Returns null if the matrix needs a copy, and there is no room left for one.
   QL_INLINE const Matrix<C>* look_up(const abi::Operand& operand) {
-    const int per_step = args_.table.neighbours_per_step;
-    const abi::Neighbour* const neighbour = args_.table.neighbours + step_ * per_step + operand.place;
-    const auto stored = [&](const abi::Neighbour& at) QL_LAMBDA {
-      return Matrices<C>::address(args_.in, std::int64_t{at.vector} * args_.inputs + operand.matrix);
-    };
-    prefetch<Reuse::soon, Matrices<C>::bytes>(stored(neighbour[per_step]));
-    // A CPU stores a complex vector just as it holds it.
-    static_assert(sizeof(Matrix<C>) == Matrices<C>::bytes);
-    if (neighbour->permutation == 0) [[likely]]
-      return reinterpret_cast<const Matrix<C>*>(stored(*neighbour));
+    neighbours().prefetch_next(operand.place, operand.matrix);
+    if (const Matrix<C>* const stored = neighbours().in_place(operand.place, operand.matrix)) [[likely]]
+      return stored;
     if (copy_count_ == most_copies) return nullptr;
-    gather(operand, copies_[copy_count_]);
+    neighbours().gather(operand.place, operand.matrix, copies_[copy_count_]);
     return &copies_[copy_count_++];
   }
 
-  /// A whole matrix would not fit in the registers, so this goes row by row.
-  QL_CPU_NOINLINE void gather(const abi::Operand& operand, Matrix<C>& space) const {
-    constexpr int n = abi::colours;
-    const Neighbours<Floating<C>, abi::matrix_size> neighbours(args_.table, args_.in, args_.inputs, step_);
-    QL_UNROLL for (int row = 0; row < n; ++row) {
-      const Colours<C> numbers =
-          neighbours.get(operand.place, operand.matrix, row * n,
-                         [&](auto view) QL_LAMBDA { return Spins<C>::read(view.data, row); });
-      QL_UNROLL for (int c = 0; c < n; ++c) space[row * n + c] = numbers[c];
-    }
-  }
+  QL_INLINE NeighbourMatrices<C> neighbours() const { return {args_.table, args_.in, args_.inputs, step_}; }
 
   const abi::PathSum& args_;
   std::int64_t step_;

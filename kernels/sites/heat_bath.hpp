@@ -65,17 +65,20 @@ inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& stap
     }
 }
 
-/// Links along mu on sites of one parity share no rectangle if their sites have the same class.
-inline QL_INLINE int rectangle_class(const Site& site, int mu) {
-  int sum = 0;
-  for (int nu = 0; nu < abi::axes; ++nu) {
+/// Links along mu on sites of one parity share no loop if their sites have the same class.
+inline QL_INLINE int link_class(const Site& site, int mu, int classes) {
+  int labels[abi::axes - 1];
+  QL_UNROLL for (int i = 0; i < abi::axes - 1; ++i) {
+    const int nu = i < mu ? i : i + 1;
     // Each coordinate gets a label that differs from those one and two sites away, also across the boundary.
     // The labels run in cycles of four, which end with two cycles of three if 4 does not divide the extent.
     const int x = site.global(nu);
     const int in_fours = site.extent(nu) - (site.extent(nu) % 4 == 0 ? 0 : 6);
-    if (nu != mu) sum += x < in_fours ? x % 4 : (x - in_fours) % 3;
+    labels[i] = x < in_fours ? x % 4 : (x - in_fours) % 3;
   }
-  return sum % abi::UpdateLinks::rectangle_classes;
+  // The first class changes with any one label, and the second with any one or two.
+  if (classes == abi::UpdateLinks::rectangle_classes) return (labels[0] + labels[1] + labels[2]) % classes;
+  return 4 * (labels[0] ^ labels[1]) + (labels[0] ^ labels[2]);
 }
 
 /// The part of the action that the sum of the staples leaves out. It is quadratic in the link u.
@@ -96,7 +99,8 @@ inline QL_INLINE double quadratic_action(const abi::UpdateLinks& args, const Col
 }
 
 inline QL_INLINE void update_links(const abi::UpdateLinks& args, const Site& site) {
-  if (site.is_fixed(args.mu) || (args.only_class >= 0 && rectangle_class(site, args.mu) != args.only_class))
+  if (site.is_fixed(args.mu) ||
+      (args.classes > 1 && link_class(site, args.mu, args.classes) != args.only_class))
     return;
   const auto links = site.in(args.links, link_numbers);
   const auto staples = site.in(args.staples, std::int64_t{1 + args.squared_staples} * abi::matrix_size);

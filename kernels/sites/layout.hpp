@@ -168,7 +168,8 @@ inline QL_INLINE void copy_links(const abi::CopyLinks& args, const Site& site) {
     const auto theirs = here.numbers<Theirs>(args.slots[mu]);
     const auto ours = site.in(args.links, link_numbers, mu * abi::matrix_size);
     const Number phase =
-        number_at(site.global(mu) == args.boundary[mu] ? args.outer_phases[mu] : args.inner_phases[mu]);
+        number_at(site.global(mu) == args.boundary[mu] ? args.outer_phases[mu] : args.inner_phases[mu]) *
+        site.staggered_sign(args.signs, mu);
     const bool plain = is_one(phase);
     QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) {
       if constexpr (way == Way::in) {

@@ -62,6 +62,9 @@ inline QL_INLINE void survey_links(const abi::SurveyLinks& args, const Site& sit
     if (args.looks_for_phases && is_finite(u) && holds_phase(u)) site.keep_largest(Survey::holds_phase, 1);
     if (args.reunitarises && is_finite(u) && !site.is_fixed(mu)) {
       u = reunitarised(u);
+      for (int k = 0; k < abi::matrix_size; ++k)
+        site.keep_largest(Survey::change_squared,
+                          squared(u[k / abi::colours][k % abi::colours] - links[mu * abi::matrix_size + k]));
       set_matrix(links, mu, u);
     }
     site.keep_largest(Survey::compression_error, compression_error(u));

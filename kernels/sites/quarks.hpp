@@ -1,4 +1,4 @@
-// Random fields, quark sources, and factors by time slice.
+// Random fields, quark sources, factors by time slice, and residuals by site.
 #pragma once
 
 #include "kernels/sites/site.hpp"
@@ -43,6 +43,29 @@ inline QL_INLINE void scale_slices(const abi::ScaleSlices& args, const Site& sit
     const std::int64_t slice = block / args.ls * site.extent(time_axis) + site.global(time_axis);
     const double factor = args.factors[slice * args.ls + block % args.ls];
     for (int k = 0; k < args.components; ++k) numbers.set(k, numbers[k] * factor);
+  }
+}
+
+inline QL_INLINE void site_residuals(const abi::SiteResiduals& args, const Site& site) {
+  const std::int64_t numbers = std::int64_t{args.sources} * args.numbers;
+  for (int source = 0; source < args.sources; ++source) {
+    const auto norm_of = [&](const void* field) QL_LAMBDA {
+      double sum = 0;
+      for (int k = 0; k < args.numbers; ++k) sum += squared(site.in(field, numbers)[source * args.numbers + k]);
+      return sum;
+    };
+    double ratio = norm_of(args.r);
+    if (args.x != nullptr && ratio > 0) {
+      const double solution = norm_of(args.x);
+      ratio = solution > 1e-100 * ratio ? ratio / solution : 1;
+    }
+    if (args.joining == abi::Joining::largest) {
+      site.keep_largest(2 * source, ratio);
+    } else {
+      site.add(source, {ratio, 0});
+    }
+    if (args.cleared_below != nullptr && ratio < args.cleared_below[source])
+      for (int k = 0; k < args.numbers; ++k) site.in(args.r, numbers).set(source * args.numbers + k, {});
   }
 }
 

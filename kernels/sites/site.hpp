@@ -54,6 +54,12 @@ class Site {
   QL_INLINE bool is_fixed(int mu) const {
     return mu == time_axis ? before_last_inner() < 0 : map_.starts_sf && after_first_inner() < 0;
   }
+  QL_INLINE double staggered_sign(const abi::StaggeredSigns& signs, int mu) const {
+    int sum = 0;
+    for (int nu = 0; signs.counted_axes[mu] >> nu != 0; ++nu)
+      if ((signs.counted_axes[mu] >> nu & 1) != 0) sum += global(nu);
+    return sum % 2 == 0 ? 1 : -1;
+  }
   /// The lexical index in the whole lattice, with x fastest.
   QL_INLINE std::int64_t global_index() const {
     std::int64_t index = 0;

@@ -7,15 +7,20 @@
 namespace ql::kernels {
 namespace {
 
+inline QL_INLINE void sign_matrices(const abi::SignMatrices& args, const Site& site) {
+  const auto matrices = site.in(args.matrices, std::int64_t{abi::axes} * abi::matrix_size);
+  for (int mu = 0; mu < abi::axes; ++mu)
+    if (site.staggered_sign(args.signs, mu) < 0)
+      for (int k = mu * abi::matrix_size; k < (mu + 1) * abi::matrix_size; ++k)
+        matrices.set(k, matrices[k] * -1.0);
+}
+
 /// The sign or phase that multiplies a site's link in this direction.
 inline QL_INLINE Number staggered_factor(const abi::PhaseStaggeredLinks& args, const Site& site,
                                          int direction) {
   const int mu = direction / 2;
   const bool backward = direction % 2 == 1;
-  int minus_signs = backward ? 1 : 0;
-  for (int nu = 0; nu < abi::axes; ++nu)
-    if ((args.counted_axes[mu] >> nu & 1) != 0) minus_signs += site.global(nu);
-  const double sign = minus_signs % 2 != 0 ? -1 : 1;
+  const double sign = (backward ? -1 : 1) * site.staggered_sign(args.signs, mu);
   if (!args.are_long) return {sign, 0};
 
   const int extent = site.extent(mu);

@@ -18,6 +18,7 @@ constexpr abi::SiteKernels site_kernels() {
                       nullptr},
       .fill_source = Runner::template run<fill_source>,
       .scale_slices = Runner::template run<scale_slices>,
+      .site_residuals = Runner::template run<site_residuals>,
       .start_links = Runner::template run<start_links>,
       .survey_links = Runner::template run<survey_links>,
       .fix_links = Runner::template run<fix_links>,
@@ -26,6 +27,7 @@ constexpr abi::SiteKernels site_kernels() {
       .checksum_links = Runner::template run<checksum_links<Runner::crc32>>,
       .slice_determinants = Runner::template run<slice_determinants>,
       .update_links = Runner::template run<update_links>,
+      .sign_matrices = Runner::template run<sign_matrices>,
       .phase_staggered_links = Runner::template run<phase_staggered_links>,
       .compress_staggered_links = Runner::template run<compress_staggered_links>,
   };

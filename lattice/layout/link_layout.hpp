@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lattice/geometry/phases.hpp"
+#include "lattice/geometry/staggered_phases.hpp"
 #include "lattice/layout/application_array.hpp"
 
 namespace ql {
@@ -18,6 +19,7 @@ struct LinkLayout {
   /// and exp(i pi spread / L) on every link.
   BoundaryPhases boundary = periodic;
   std::array<double, axes> spread{};
+  StaggeredPhases staggered = StaggeredPhases::none;
   /// Whether the application has given `boundary` explicitly, even if it gave periodic signs.
   bool signs_stated = false;
 

@@ -128,6 +128,13 @@ void Stencil::with_halo(const PhasedPermutations& permutations, const Faces& fac
   halos.close();
 }
 
+void Stencil::for_each_part(FunctionRef<void(Range)> work) const {
+  lattice_.team().for_each_part([&](int part) {
+    for (const Range steps : {table_.parts[part].interior, table_.parts[part].boundary})
+      if (steps.begin < steps.end) work(steps);
+  });
+}
+
 Buffer Stencil::halo_of(const Faces& faces) {
   if (table_.faces.empty()) return {};
   const HaloSpec spec = halo_spec(faces);

@@ -56,6 +56,9 @@ class Stencil {
   void with_halo(const PhasedPermutations& permutations, const Faces& faces,
                  FunctionRef<void(const abi::StencilTable& table)> work);
 
+  /// Runs `work` in parallel on all steps, and exchanges nothing.
+  void for_each_part(FunctionRef<void(Range steps)> work) const;
+
   /// Returns a lasting copy of the halo of a field that seldom changes. It is empty if nothing is sent.
   /// Collective.
   Buffer halo_of(const Faces& faces);

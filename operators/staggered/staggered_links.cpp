@@ -13,16 +13,13 @@ void StaggeredLinks::build(FieldSpan whole) {
         Path{std::vector(reach_ == StaggeredReach::three_links ? 3 : 1, direction)});
     if (are_long() && direction == backward(direction / 2)) path.start = along(direction / 2, -2);
   }
-  sum_paths(MatrixSpan(whole), gauge_->links(), neighbours);
+  source_([&](MatrixView links) { sum_paths(MatrixSpan(whole), links, neighbours); });
 
   abi::PhaseStaggeredLinks args{};
   args.links = whole.data();
+  args.signs = signs_of(phases_);
   args.are_long = are_long();
   for (int mu = 0; mu < axes; ++mu) {
-    const std::uint32_t earlier_axes = (1U << mu) - 1;
-    if (phases_ == StaggeredPhases::plain) args.counted_axes[mu] = earlier_axes;
-    if (phases_ == StaggeredPhases::milc && mu != time_axis)
-      args.counted_axes[mu] = earlier_axes | 1U << time_axis;
     set_parts(args.spread[mu], gauge_->removed_phases().spread[mu]);
     set_parts(args.boundary[mu], gauge_->removed_phases().boundary[mu]);
   }
@@ -50,19 +47,25 @@ abi::StaggeredTerm StaggeredLinks::term(Precision precision, Sites sites, double
         survey(links);
       });
   const bool compressed = compresses(precision);
-  if (!compressed && precision == Precision::f64) return {whole[sites].data(), false, weight};
-
-  const FieldShape shape{
-      .precision = precision,
-      .components = compressed ? abi::compressed_staggered_links : abi::whole_staggered_links};
+  const FieldShape shape{.components =
+                             compressed ? abi::compressed_staggered_links : abi::whole_staggered_links};
+  const auto compress = [&](FieldSpan links) {
+    run_at_sites(whole, lattice.backend().sites->compress_staggered_links, {links.data(), whole.data(), size_});
+  };
+  const auto wide = [&] {
+    return compressed ? stored_[index_of(Precision::f64)].get(lattice, shape, gauge_->version(), compress)
+                      : whole;
+  };
+  const auto narrow = [&](FieldSpan links) {
+    if (compressed == compresses(Precision::f64)) return copy(links, wide());
+    const Field passing(lattice, shape);
+    compress(passing);
+    copy(links, passing);
+  };
   const FieldView stored =
-      stored_[index_of(precision)].get(lattice, shape, gauge_->version(), [&](FieldSpan links) {
-        if (!compressed) return copy(links, whole);
-        const Field wide(lattice, shape.in(Precision::f64));
-        run_at_sites(whole, lattice.backend().sites->compress_staggered_links,
-                     {wide.data(), whole.data(), size_});
-        copy(links, wide);
-      });
+      precision == Precision::f64
+          ? wide()
+          : stored_[index_of(precision)].get(lattice, shape.in(precision), gauge_->version(), narrow);
   return {stored[sites].data(), compressed, compressed ? weight * size_ : weight};
 }
 

@@ -3,22 +3,14 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "kernels/abi/staggered.hpp"
+#include "lattice/geometry/staggered_phases.hpp"
 #include "operators/stencil_links.hpp"
 
 namespace ql {
-
-/// eta_mu is -1 to the sum of the coordinates that come before mu.
-enum class StaggeredPhases {
-  /// The phases count the axes in the order x, y, z, t.
-  plain,
-  /// The phases count the axes in the order t, x, y, z.
-  milc,
-  /// The given links already include the phases.
-  included,
-};
 
 /// How the link to each neighbour is made from a gauge field.
 enum class StaggeredReach {
@@ -33,14 +25,18 @@ enum class StaggeredReach {
 /// thin links, and the long links of asqtad and HISQ.
 class StaggeredLinks {
  public:
-  StaggeredLinks(std::shared_ptr<const GaugeField> gauge, StaggeredReach reach, StaggeredPhases phases,
-                 Compression compression)
-      : gauge_(std::move(gauge)), reach_(reach), phases_(phases), compression_(compression) {}
+  /// Calls its argument with the links.
+  using Source = std::function<void(FunctionRef<void(MatrixView links)>)>;
 
-  /// Returns the links that a field of long links gives, with the same phases and compression as these.
-  StaggeredLinks from_long(const std::shared_ptr<const GaugeField>& gauge) const {
-    return {gauge, StaggeredReach::long_link, phases_, compression_};
-  }
+  /// The links of `source` change only when the gauge field does.
+  StaggeredLinks(std::shared_ptr<const GaugeField> gauge, Source source, StaggeredReach reach,
+                 StaggeredPhases phases, Compression compression)
+      : gauge_(std::move(gauge)),
+        source_(std::move(source)),
+        reach_(reach),
+        phases_(phases),
+        compression_(compression) {}
+
   bool are_long() const { return reach_ == StaggeredReach::long_link; }
 
   /// Returns the term for a kernel. Its links are rebuilt if the gauge field has changed. Collective.
@@ -57,6 +53,7 @@ class StaggeredLinks {
   void survey(FieldView whole);
 
   std::shared_ptr<const GaugeField> gauge_;
+  Source source_;
   StaggeredReach reach_;
   StaggeredPhases phases_;
   Compression compression_;

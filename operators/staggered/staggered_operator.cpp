@@ -2,25 +2,29 @@
 
 namespace ql {
 
-StaggeredOperator::StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge,
-                                     const StaggeredParameters& parameters, StaggeredPhases phases,
-                                     Compression compression)
-    : lattice_(gauge->lattice()),
-      links_{{{gauge, StaggeredReach::one_link, phases, compression},
-              {gauge, StaggeredReach::three_links, phases, compression}}},
+static_assert(SkewParts::most_force_terms <= abi::OuterProducts::most_blocks);
+
+StaggeredOperator::StaggeredOperator(Lattice& lattice, std::shared_ptr<FatLinks> links)
+    : lattice_(lattice),
+      fat_(std::move(links)),
+      links_{fat_->one_link_term(0), fat_->three_link_term()},
       workspace_(lattice_) {
   lattice_.require_sound(KernelFamily::staggered);
   for (int i = 0; i < abi::precisions; ++i) packers_[i].kernel = lattice_.backend().staggered->pack[i];
-  set_parameters(parameters);
 }
 
 void StaggeredOperator::set_parameters(const StaggeredParameters& parameters) {
+  // Nothing changes if an allocation fails.
+  auto fat = parameters.improvement == fat_->improvement() ? fat_ : fat_->with(parameters.improvement);
+  links_ = {fat->one_link_term(parameters.added_link),
+            links_.back()->are_long() ? links_.back() : fat->three_link_term()};
+  fat_ = std::move(fat);
   neighbourhoods_.set_boundary(parameters.boundary);
   parameters_ = parameters;
 }
 
 void StaggeredOperator::set_role_links(const std::shared_ptr<const GaugeField>& gauge) {
-  links_.back() = links_.back().from_long(gauge);
+  links_.back() = fat_->long_term(gauge);
 }
 
 double StaggeredOperator::inverse() const {
@@ -31,7 +35,7 @@ double StaggeredOperator::inverse() const {
 }
 
 std::size_t StaggeredOperator::link_bytes(Precision precision) const {
-  return links_.front().bytes(precision) + (terms() > 1 ? links_.back().bytes(precision) : 0);
+  return links_.front()->bytes(precision) + (terms() > 1 ? links_.back()->bytes(precision) : 0);
 }
 
 Cost StaggeredOperator::cost(Kernel kernel, const FieldShape& shape) const {
@@ -52,6 +56,12 @@ const std::vector<Coord>& StaggeredOperator::offsets() const {
   return terms() > 1 ? improved : nearest_neighbours();
 }
 
+const Neighbourhood& StaggeredOperator::neighbourhood(const FieldShape& out) {
+  return neighbourhoods_.get({arithmetic(out.precision), out.sites, terms()}, [&]() -> Stencil& {
+    return lattice_.stencil(out.precision, out.sites, offsets());
+  });
+}
+
 DslashHalf<abi::StaggeredDslash> StaggeredOperator::dslash(FieldSpan out, double on_dslash, FieldView in,
                                                            double on_x, const void* x,
                                                            abi::ConvergedSources converged) {
@@ -60,14 +70,11 @@ DslashHalf<abi::StaggeredDslash> StaggeredOperator::dslash(FieldSpan out, double
   abi::StaggeredStencil stencil{{{}, in.data(), shape.blocks(), converged, {}}, terms(), {}};
   for (int i = 0; i < terms(); ++i)
     stencil.terms[i] =
-        links_[i].term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
+        links_[i]->term(shape.precision, shape.sites, on_dslash * (i == 0 ? parameters_.c1 : c3()));
   stencil.hints = choose_hints(lattice_.tuning()[shape.precision], lattice_.placement(),
                                local_link_bytes(shape.precision), out.bytes());
   stencil.hints.stream_stores = false;
-  const Neighbourhood& around = neighbourhoods_.get(
-      {arithmetic(shape.precision), shape.sites, terms()},
-      [&]() -> Stencil& { return lattice_.stencil(shape.precision, shape.sites, offsets()); });
-  return {around,
+  return {neighbourhood(shape),
           {in, abi::colours, lattice_.settings().transport, packers_[index_of(shape.precision)]},
           {stencil, on_x, {out.data(), x, nullptr}}};
 }
@@ -102,7 +109,7 @@ Sums StaggeredOperator::there_and_back(FieldSpan out, double there, double back,
 }
 
 void StaggeredOperator::prepare(const FieldShape& shape, SchurForm) {
-  for (int i = 0; i < terms(); ++i) links_[i].term(shape.precision, shape.sites, 1);
+  for (int i = 0; i < terms(); ++i) links_[i]->term(shape.precision, shape.sites, 1);
 }
 
 Sums StaggeredOperator::schur(FieldSpan out, FieldView in, SchurForm form, Dagger, const Fused& blas) {
@@ -119,6 +126,49 @@ void StaggeredOperator::eliminate(FieldSpan out, FieldView b, Dagger dagger) {
 void StaggeredOperator::back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) {
   const Sites rest = opposite(known);
   sweep(x[rest], -hopping(dagger) * inverse(), x[known], inverse(), b[rest].data());
+}
+
+double StaggeredOperator::skew_bound() const {
+  const double one_link = parameters_.improvement.last.bound() + std::abs(parameters_.added_link);
+  return abi::directions * std::abs(parameters_.hopping) *
+         (std::abs(parameters_.c1) * one_link + std::abs(c3()));
+}
+
+void StaggeredOperator::add_force(QuarkForce& force, double weight, FieldView y, FieldView x) {
+  for (const Sites parity : parities) add_skew_force(force, {&weight, 1}, y[parity], x[opposite(parity)]);
+}
+
+void StaggeredOperator::add_skew_force(QuarkForce& force, std::span<const double> weights, FieldView y,
+                                       FieldView x) {
+  // The gradient by a link from the site of y is y x^dagger, and that by a link from the site of x is -x
+  // y^dagger.
+  for (const double sign : {1, -1}) {
+    const FieldView near = sign > 0 ? y : x;
+    const FieldView far = sign > 0 ? x : y;
+    abi::OuterProducts products{};
+    products.near = near.data();
+    products.far = far.data();
+    products.blocks = near.shape().sources;
+    ensure(products.blocks == std::ssize(weights) && products.blocks <= most_force_terms,
+           "each pair has its weight");
+    std::ranges::copy(weights, products.weights);
+    const auto add_target = [&](FatLinks::By links, int first_neighbour, double factor) {
+      if (factor != 0)
+        products.targets[products.target_count++] = {fat_->gradient(force, links)[near.shape().sites].data(),
+                                                     first_neighbour, sign * parameters_.hopping * factor};
+    };
+    add_target(FatLinks::By::fat, 0, parameters_.c1);
+    add_target(FatLinks::By::base, 0, parameters_.c1 * parameters_.added_link);
+    add_target(FatLinks::By::products, abi::directions, c3());
+    const Neighbourhood& around = neighbourhood(near.shape());
+    around.stencil.sweep(around.permutations,
+                         {far, abi::colours, lattice_.settings().transport, packers_[index_of(Precision::f64)]},
+                         [&](const abi::StencilTable& table, int, Range steps) {
+                           abi::OuterProducts args = products;
+                           args.table = table;
+                           force_kernels(lattice_.backend()).outer_products(args, steps);
+                         });
+  }
 }
 
 }  // namespace ql

@@ -7,7 +7,7 @@
 #include "lattice/field/workspace.hpp"
 #include "operators/dirac_operator.hpp"
 #include "operators/fused_sweep.hpp"
-#include "operators/staggered/staggered_links.hpp"
+#include "operators/staggered/fat_links.hpp"
 
 namespace ql {
 
@@ -19,14 +19,19 @@ struct StaggeredParameters {
   /// By default c3 is 1 if long links were given, and 0 otherwise.
   std::optional<double> c3{};
   BoundaryPhases boundary = periodic;
+  Improvement improvement{};
+  /// The links of D1 are the fat ones plus this multiple of the links that were fattened last.
+  double added_link = 0;
 };
 
 class StaggeredOperator final : public DiracOperator, public EvenOddParts, public SkewParts {
  public:
-  StaggeredOperator(const std::shared_ptr<const GaugeField>& gauge, const StaggeredParameters& parameters,
-                    StaggeredPhases phases, Compression compression = Compression::where_exact);
+  StaggeredOperator(Lattice& lattice, std::shared_ptr<FatLinks> links);
+  std::unique_ptr<DiracOperator> sibling() const override {
+    return std::make_unique<StaggeredOperator>(lattice_, fat_);
+  }
 
-  /// This recomputes nothing, unless the boundary has changed.
+  /// The links are fattened again only if the improvement has changed.
   void set_parameters(const StaggeredParameters& parameters);
   /// Takes long links for the three-link term, in place of products of the operator's own links.
   void set_role_links(const std::shared_ptr<const GaugeField>& gauge) override;
@@ -47,6 +52,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   }
   EvenOddParts* even_odd_parts() override { return this; }
   SkewParts* skew_parts() override { return this; }
+  void add_force(QuarkForce& force, double weight, FieldView y, FieldView x) override;
 
   void prepare(const FieldShape& shape, SchurForm form) override;
   Sums schur(FieldSpan out, FieldView in, SchurForm form, Dagger dagger, const Fused& blas) override;
@@ -63,6 +69,9 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   void back_substitute(FieldSpan x, Sites known, FieldView b, Dagger dagger) override;
 
   double diagonal() const override { return parameters_.diagonal; }
+  double hopping_factor() const override { return parameters_.hopping; }
+  double skew_bound() const override;
+  void add_skew_force(QuarkForce& force, std::span<const double> weights, FieldView y, FieldView x) override;
   Sums skew(FieldSpan out, FieldView in, double factor, const Fused& blas) override {
     return sweep(out, factor * parameters_.hopping, in, 0, nullptr, blas);
   }
@@ -71,7 +80,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
   }
 
  private:
-  double c3() const { return parameters_.c3.value_or(links_.back().are_long() ? 1 : 0); }
+  double c3() const { return parameters_.c3.value_or(links_.back()->are_long() ? 1 : 0); }
   int terms() const { return c3() != 0 ? 2 : 1; }
   double hopping(Dagger dagger) const {
     return dagger == Dagger::no ? parameters_.hopping : -parameters_.hopping;
@@ -84,6 +93,7 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
     return link_bytes(precision) * volume(lattice_.geometry().local);
   }
   const std::vector<Coord>& offsets() const;
+  const Neighbourhood& neighbourhood(const FieldShape& out);
   /// Null if two Dslashes that end in this field are faster as two sweeps.
   const Fusion* fusion(FieldView out);
 
@@ -105,7 +115,8 @@ class StaggeredOperator final : public DiracOperator, public EvenOddParts, publi
 
   Lattice& lattice_;
   StaggeredParameters parameters_{};
-  std::array<StaggeredLinks, abi::max_staggered_terms> links_;
+  std::shared_ptr<FatLinks> fat_;
+  std::array<std::shared_ptr<StaggeredLinks>, abi::max_staggered_terms> links_;
   Neighbourhoods neighbourhoods_;
   Fusions fusions_;
   std::array<Packer, abi::precisions> packers_{};

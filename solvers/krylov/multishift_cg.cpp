@@ -66,8 +66,12 @@ class MultishiftIteration {
     const double floor = (is_wide ? 1e-17 : 3e-7) * scale_;
     // The margin leaves room for the rounding of 32 bits.
     const double margin = is_wide ? 1 : 0.8;
+    const auto is_open = [&](const Follower& f) {
+      return residual_of(f) > std::max(margin * f.system.target, floor);
+    };
+    const bool goes_on = std::ranges::any_of(followers_, is_open);
     followers_.remove_if([&](const Follower& f) {
-      if (residual_of(f) > std::max(margin * f.system.target, floor)) return false;
+      if (is_open(f) || (goes_on && f.system.runs_on && residual_of(f) > floor)) return false;
       hand_over(f);
       return true;
     });

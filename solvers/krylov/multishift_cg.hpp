@@ -13,6 +13,8 @@ struct ShiftedSystem {
   /// The residual norm to reach.
   double target;
   FieldSpan x;
+  /// Whether the shift stays in the iteration after it has reached its target, for as long as another needs to.
+  bool runs_on = false;
   /// On return, the number of iterations in which this shift took part.
   int iterations = 0;
   /// On return, whether the iteration was stopped so that another method could finish this shift.
