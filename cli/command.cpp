@@ -8,9 +8,15 @@ constexpr OptionSpec overwrite_specs[] = {
     {"overwrite", OptionType::choice, "off", "Replace files that already exist.", "on|off"},
 };
 
+constexpr OptionSpec tadpole_specs[] = {
+    {"u0", OptionType::real, "", "The tadpole factor of action=asqtad and of gauge_action=one-loop-symanzik.",
+     "", 0.1, 10},
+};
+
 }  // namespace
 
 constinit const OptionTable overwrite_flags{"files", overwrite_specs};
+constinit const OptionTable tadpole_flags{"tadpole improvement", tadpole_specs};
 
 Options Invocation::options(const OptionTable& table) const {
   Options result = &table == &options::lattice ? lattice_defaults() : Options(table);
@@ -18,6 +24,16 @@ Options Invocation::options(const OptionTable& table) const {
     for (const auto& [key, value] : flags.at(&table)) result.set(key, value);
   if (&table == &options::gauge_output || &table == &options::field_output)
     result.set("overwrite", options(overwrite_flags).text("overwrite"));
+  if (gives(tadpole_flags) && (&table == &options::dirac() || &table == &options::heat_bath)) {
+    const bool for_quarks =
+        gives(options::dirac(), "action") &&
+        action_of(Options(options::dirac(), "action=" + flags.at(&options::dirac()).at("action")))
+            .has_key("u0");
+    // If neither has a use for it, the gauge action refuses it.
+    if (&table == &options::dirac() ? for_quarks
+                                    : !for_quarks || result.is("gauge_action", "one-loop-symanzik"))
+      result.set("u0", options(tadpole_flags).real("u0"));
+  }
   return result;
 }
 

@@ -26,6 +26,9 @@ struct FlagGroup {
 
 /// The flag --overwrite, which sets the option of that name in the tables of output files.
 extern const OptionTable overwrite_flags;
+/// The flag --u0, which sets the option of that name for the quarks and for the gauge action, where they have
+/// it.
+extern const OptionTable tadpole_flags;
 
 struct Invocation {
   std::shared_ptr<Communicator> comm;

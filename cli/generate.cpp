@@ -71,25 +71,26 @@ void print_generate(const Json& result) {
 }  // namespace
 
 Command generate_command() {
-  return {.name = "generate",
-          .summary = "Generate links by heat-bath or by hybrid Monte Carlo",
-          .flags = {{&size_flags},
-                    {&options::heat_bath},
-                    {&run_flags},
-                    {&options::trajectory},
-                    {&options::dirac(),
-                     {"c1", "c3", "phases", "parity", "schur", "compression", "ape_steps", "alpha"}},
-                    {&options::sea_quarks},
-                    {&options::transformation},
-                    {&options::measurement},
-                    {&options::gauge_output, {"sequence", "overwrite"}, "out_"},
-                    {&overwrite_flags},
-                    {&options::file},
-                    {&options::lattice}},
-          .files = {},
-          .run = run_generate,
-          .print = print_generate,
-          .takes_config = true};
+  return {
+      .name = "generate",
+      .summary = "Generate links by heat-bath or by hybrid Monte Carlo",
+      .flags = {{&size_flags},
+                {&options::heat_bath, {"u0"}},
+                {&tadpole_flags},
+                {&run_flags},
+                {&options::trajectory},
+                {&options::dirac(), {"u0", "phases", "parity", "schur", "compression", "ape_steps", "alpha"}},
+                {&options::sea_quarks},
+                {&options::transformation},
+                {&options::measurement},
+                {&options::gauge_output, {"sequence", "overwrite"}, "out_"},
+                {&overwrite_flags},
+                {&options::file},
+                {&options::lattice}},
+      .files = {},
+      .run = run_generate,
+      .print = print_generate,
+      .takes_config = true};
 }
 
 }  // namespace ql::cli

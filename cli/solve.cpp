@@ -59,7 +59,7 @@ Links links_of(const Invocation& invocation, const SolverSettings& settings) {
       rehearse(empty, invocation.options(options::dirac()), settings);
     });
   }
-  if (invocation.gives(options::heat_bath))
+  if (invocation.options(options::heat_bath).first_given())
     refuse("the heat-bath flags generate links, so they cannot go with --gauge");
   return read_links(invocation, invocation.options(input_flags).text("gauge"));
 }
@@ -76,7 +76,10 @@ Json run_solve(const Invocation& invocation) {
   SolverSettings settings = invocation.solver_settings();
   // With the default tolerance, this makes a correlator accurate to 1e-6 on every time slice. The solution for
   // a light quark meets this condition without further iterations.
-  if (!invocation.gives(options::solver, "stop")) settings.slice_slack = 100;
+  if (!invocation.gives(options::solver, "stop")) {
+    settings.stop = Stop::slices;
+    settings.slice_slack = 100;
+  }
   if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
     refuse("the flags that begin with --out- need --out FILE");
   if (invocation.gives(setup_flags) && settings.method != Method::multigrid)
@@ -178,7 +181,7 @@ Command solve_command() {
           "Solve for a propagator and show its pion correlator",
           {{&input_flags},
            {&size_flags},
-           {&options::dirac(), {"schur"}},
+           {&options::dirac(), {"schur", "u0"}},
            {&options::solver, {"system", "dagger", "guess"}},
            {&setup_flags},
            {&source_kind_flags},
@@ -188,7 +191,8 @@ Command solve_command() {
            {&overwrite_flags},
            {&options::file},
            {&options::gauge},
-           {&options::heat_bath},
+           {&options::heat_bath, {"u0"}},
+           {&tadpole_flags},
            {&options::lattice}},
           {},
           run_solve,
