@@ -92,6 +92,7 @@ include(cmake/Cuda.cmake)
 
 set(objects $<TARGET_OBJECTS:quarkline_objects> $<TARGET_OBJECTS:quarkline_mpi_objects> ${quarkline_target_objects})
 include(cmake/Libraries.cmake)
+include(cmake/Adapters.cmake)
 if(QUARKLINE_COMMAND)
   include(cmake/Programs.cmake)
 endif()

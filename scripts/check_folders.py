@@ -7,7 +7,7 @@ import sys
 
 ORDER = [
     "include", "base", "kernels", "arch", "comm", "lattice", "io", "gauge", "operators", "solvers", "measure",
-    "hmc", "checks", "options", "api", "perf", "cli", "tests",
+    "hmc", "checks", "options", "api", "hosts", "perf", "cli", "tests",
 ]  # fmt: skip
 
 # The same rule holds among the subfolders of these folders. A file directly in one of them ties its subfolders
@@ -33,8 +33,8 @@ SUBFOLDERS = {
     "hmc": ["rational", "monomials", "integrators"],
 }
 
-# This program is itself a layer between the library and MPI.
-MAY_CALL_MPI = ("comm/", "tests/", "perf/overlap_bench.cpp")
+# The benchmark is itself a layer between the library and MPI, and the adapters are outside the library.
+MAY_CALL_MPI = ("comm/", "tests/", "perf/overlap_bench.cpp", "hosts/common/ranks.cpp")
 
 
 def comes_later(header: str, name: str) -> bool:

@@ -1,0 +1,36 @@
+# The adapters of hosts/. Each is an archive that an application links beside the library, and uses only the C API.
+if(NOT QUARKLINE_COLOURS EQUAL 3)
+  return()
+endif()
+
+quarkline_sources(common_sources hosts/common)
+add_library(quarkline_adapter_flags INTERFACE)
+target_link_libraries(quarkline_adapter_flags INTERFACE quarkline_flags fmt::fmt-header-only)
+add_library(quarkline_adapter_objects OBJECT ${common_sources})
+target_link_libraries(quarkline_adapter_objects PRIVATE quarkline_adapter_flags quarkline_mpi)
+quarkline_join_folders(quarkline_adapter_objects)
+
+# The routines that the linker diverts to an adapter are those that its sources define as __wrap_NAME.
+set(quarkline_adapters milc tmlqcd openqcd)
+foreach(adapter IN LISTS quarkline_adapters)
+  quarkline_sources(sources hosts/${adapter})
+  set(options)
+  foreach(source IN LISTS sources)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(READ ${source} text)
+    string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${text}")
+    # An application's own routine may lie in an archive, which the linker has passed before it meets ours.
+    list(TRANSFORM names REPLACE "__wrap_(.*)" "-Wl,--wrap=\\1,--undefined=\\1")
+    list(APPEND options ${names})
+  endforeach()
+  list(REMOVE_DUPLICATES options)
+
+  add_library(quarkline_${adapter} STATIC ${sources} $<TARGET_OBJECTS:quarkline_adapter_objects>)
+  target_link_libraries(quarkline_${adapter} PRIVATE $<BUILD_INTERFACE:quarkline_adapter_flags> INTERFACE quarkline)
+  target_link_libraries(quarkline_${adapter} INTERFACE ${MPI_C_LIBRARIES} ${cxx_runtime})
+  target_link_options(quarkline_${adapter} INTERFACE ${options})
+  set_target_properties(quarkline_${adapter} PROPERTIES EXPORT_NAME ${adapter} QUARKLINE_WRAPS "${options}")
+  quarkline_join_folders(quarkline_${adapter})
+  add_library(Quarkline::${adapter} ALIAS quarkline_${adapter})
+endforeach()
+target_include_directories(quarkline_milc INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/hosts/milc/include>)
