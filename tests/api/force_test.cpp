@@ -61,6 +61,51 @@ TEST_CASE("a host's force is the derivative of its weighted pairs", "[api]") {
   }
 }
 
+TEST_CASE("so is the force of every staggered action, for every part", "[api]") {
+  const std::string action = GENERATE("action=staggered mass=0.1 twist=0.2,0,0,0",
+                                      "action=staggered mass=0.1 c1=9/8 c3=-1/24 stout_steps=1 rho=0.1",
+                                      "action=asqtad mass=0.2 u0=0.9 parity=even",
+                                      "action=hisq mass=0.3 naik_epsilon=-0.2 convention=milc schur=symmetric");
+  const Host host(dims, "threads=2", action);
+  for (const int part :
+       std::array<int, 6>{QL_M, QL_M + QL_DAGGER, QL_SCHUR, QL_HOP_EO, QL_HOP_OE, QL_HOP_OE + QL_DAGGER}) {
+    CAPTURE(action, part);
+    const Array x = formula(2, volume(dims) * 3 / (part % QL_DAGGER == QL_M ? 1 : 2));
+    const Array y = formula(3, std::ssize(x));
+    Array force(volume(dims) * 36, 1);
+    ok(ql_force(host.op.get(), part, nullptr, 1, weights.data(), force.data(), y.data(), x.data()));
+    CHECK(error_in(force, host, [&] { return weights[0] * dot(y, host.apply(part, x)).real(); }) < 1e-7);
+  }
+}
+
+TEST_CASE("a clover term with links of its own has a force on each set of links", "[api]") {
+  const Host host(dims, "", "action=clover kappa=0.12 csw=1.5 stout_steps=1 rho=0.1");
+  const Array x = formula(2, volume(dims) * 6);
+  const Array y = formula(3, std::ssize(x));
+  const auto action = [&] {
+    double log_det = 0;
+    ok(ql_site_log_det(host.op.get(), QL_SITE_EE, nullptr, &log_det, nullptr));
+    return weights[0] * dot(y, host.apply(QL_SCHUR, x)).real() + weights[1] * log_det;
+  };
+  const auto finish = [&](Array& force, Complex* clover_force) {
+    ok(ql_force_add(host.op.get(), QL_SCHUR, nullptr, 1, weights.data(), y.data(), x.data()));
+    ok(ql_force_add_log_det(host.op.get(), QL_SITE_EE, weights[1]));
+    ok(ql_force_finish(host.op.get(), nullptr, force.data(), clover_force));
+  };
+  Array force(volume(dims) * 36);
+  Array of_clover = force;
+  Array sum = force;
+  // In the SLiNC action only the hopping term is smeared.
+  ok(ql_operator_set_links(host.op.get(), "clover", host.gauge.get()));
+  finish(sum, nullptr);
+  CHECK(error_in(sum, host, action) < 1e-7);
+
+  host.set_links("clover", formula_links(dims));
+  finish(force, of_clover.data());
+  CHECK(error_in(force, host, action) < 1e-7);
+  CHECK(distance(force + of_clover, sum) < 1e-14);
+}
+
 TEST_CASE("the diagonal term's determinant has its value and its force", "[api]") {
   const int part = GENERATE(as<int>{}, QL_SITE_EE, QL_SITE_OO);
   // The second has blocks that are not positive.
@@ -138,10 +183,19 @@ TEST_CASE("a force that cannot be given is refused", "[api]") {
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "not finite", ask(clover, QL_M, &nan));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "QL_SITE_EE or",
                 ok(ql_site_log_det(clover.op.get(), QL_M, nullptr, &value, nullptr)));
-  clover.set_links("clover", unit_links(dims));
+  const auto finish = [&] { ok(ql_force_finish(clover.op.get(), nullptr, force.data(), nullptr)); };
+  const auto add = [&](const Array& y) {
+    ok(ql_force_add(clover.op.get(), QL_M, nullptr, 1, weights.data(), y.data(), x.data()));
+  };
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "no terms", finish());
+  add(x);
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "not finite", add(nan * x));
+  ok(ql_gauge_import(clover.gauge.get(), nullptr, unit_links(dims).data()));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "have changed", finish());
+  clover.set_links("clover", formula_links(dims));
   REQUIRE_ERROR(QL_UNSUPPORTED, "links of its own", ask(clover, QL_M, weights.data()));
-  REQUIRE_ERROR(QL_UNSUPPORTED, "wilson, clover, doublet and mobius",
-                ask(Host(dims, "", "action=staggered mass=1"), QL_M, weights.data()));
+  REQUIRE_ERROR(QL_UNSUPPORTED, "forces are for",
+                ask(Host(dims, "", "action=brillouin mass=1"), QL_M, weights.data()));
   REQUIRE_ERROR(QL_UNSUPPORTED, "APE",
                 ask(Host(dims, "", "action=wilson mass=1 ape_steps=1 alpha=0.5"), QL_M, weights.data()));
   CHECK(length(force) == 0);

@@ -39,6 +39,22 @@ class Programmes(InFolder):
         self.result(f"generate --config {EXAMPLES}/etmc.ini {TINY} --updates 2")
         assert all(abs(float(row["delta_h"])) < 0.1 for row in self.rows_of("etmc.csv"))
 
+    def test_the_hisq_programme_conserves_its_energy_and_resumes_with_the_same_bits(self):
+        words = f"generate --config {EXAMPLES}/hisq.ini --lattice 4x4x4x4 --threads 1 --length 0.3 --thermalise 0"
+        self.result(f"{words} --updates 2 --log whole.csv --checkpoint whole.state --out whole.milc")
+        for updates in (1, 2):
+            self.result(f"{words} --updates {updates}")
+        rows = self.rows_of("hisq.csv")
+        assert rows == self.rows_of("whole.csv")
+        assert all(abs(float(row["delta_h"])) < 0.1 for row in rows)
+        assert "charm_mass" in self.error(f"{words} --updates 3 --charm-mass 0.6")
+
+    def test_one_tadpole_factor_serves_asqtad_and_its_gauge_action(self):
+        links = "--lattice 4x4x4x4 --gauge-action one-loop-symanzik --beta 7 --updates 2"
+        solve = "solve --action asqtad --mass 0.2 --u0 0.9"
+        self.result(f"generate {links} --u0 0.9 --out a.ildg")
+        assert_close(self.result(f"{solve} {links}")["pion"], self.result(f"{solve} --gauge a.ildg")["pion"], 1e-8)
+
     def test_options_that_do_not_suit_the_quarks_are_refused(self):
         clover = "--action clover --kappa 0.1 --csw 1"
         for words, message in (
@@ -48,6 +64,9 @@ class Programmes(InFolder):
             (f"{clover} --strange-kappa 0.1 --strange-range 0.1,7", "strange_poles"),
             (f"{clover} --strange-kappa 0.1 --strange-range 7 --strange-poles 3", "two rising numbers"),
             (f"{clover} --reweighting-vectors 2", "does nothing without regulator"),
+            (f"{clover} --charm-mass 0.5", "without staggered quarks"),
+            ("--action hisq --mass 0", "must be positive"),
+            ("--action hisq --mass 0.1 --charm-mass 0.5", "strange_mass"),
             (f"{clover} --sign on", "without a single flavour"),
             ("--action doublet --kappa 0.1 --mu-bar 0.1 --epsilon-bar 0.1 --hasenbusch 1", "two light flavours"),
         ):

@@ -39,6 +39,7 @@ program module_test
   call solves()
   call fields()
   call doublets()
+  call dynamics()
   call messages()
   call ql_operator_destroy(op)
   call ql_operator_destroy(op)
@@ -165,6 +166,34 @@ contains
     call ql_operator_destroy(up)
     call ql_gauge_destroy(links)
     call ql_lattice_destroy(open_lattice)
+  end subroutine
+
+  subroutine dynamics()
+    type(ql_gauge) :: moved
+    complex(dp), dimension(3, 3, 4, sites), save :: force, other
+    real(dp) :: before, after, plaquette, energy, charge
+    call ok(ql_gauge_create(moved, lattice))
+    call ok(ql_gauge_flow(moved, gauge, "flow_time=0.1"))
+    call ok(ql_gauge_field_strength(moved, energy, charge))
+    call require(energy > 0 .and. abs(charge) > 0, "the flowed links have a field strength")
+    call ok(ql_gauge_action(moved, "beta=2", QL_PLAIN, before, force))
+    call ok(ql_gauge_update(moved, QL_PLAIN, 1e-7_dp, force))
+    call ok(ql_gauge_reunitarise(moved))
+    call ok(ql_gauge_loops(moved, "xyXY xzXZ xtXT yzYZ ytYT ztZT", 6, [(2.0_dp, i=1, 6)], QL_PLAIN, after))
+    call require(abs((after - before) / (2e-7_dp * sum(abs(force)**2)) - 1) < 1e-5_dp, "a force is a slope")
+    call ok(ql_gauge_fatten(moved, ql_gauge(), gauge, "one_link=2"))
+    call ok(ql_gauge_plaquette(gauge, before))
+    call ok(ql_gauge_plaquette(moved, plaquette))
+    call require(abs(plaquette - 16 * before) < 1e-13_dp, "the long links may be null")
+    call ql_gauge_destroy(moved)
+
+    call ok(ql_force_add(op, QL_M, QL_PLAIN, 1, [1.0_dp], b, m_b))
+    call ok(ql_force_add_log_det(op, QL_SITE_EE, -2.0_dp))
+    call ok(ql_force_finish(op, QL_PLAIN, force))
+    call ok(ql_site_log_det(op, QL_SITE_EE, QL_PLAIN, before, other))
+    force = force + 2 * other
+    call ok(ql_force(op, QL_M, QL_PLAIN, 1, [1.0_dp], other, b, m_b))
+    call require(maxval(abs(force - other)) < 1e-12_dp, "forces add up")
   end subroutine
 
   subroutine messages()

@@ -116,6 +116,18 @@ TEST_CASE("overrelaxation moves the links and keeps the action", "[gauge]") {
   CHECK(std::abs(link_trace(gauge.links()) - trace) > 1e-3);
 }
 
+TEST_CASE("overrelaxation also keeps the one-loop Symanzik action", "[gauge]") {
+  Lattice lattice({4, 4, 4, 4});
+  GaugeField gauge(lattice);
+  gauge.set_random(1);
+  const GaugeAction action = GaugeAction{6}.one_loop(0.86, 4);
+  const double before = action.value(gauge.links());
+  const double trace = link_trace(gauge.links());
+  gauge.evolve([&](MatrixSpan links) { overrelax(links, action); });
+  CHECK(std::abs(action.value(gauge.links()) / before - 1) < 1e-13);
+  CHECK(std::abs(link_trace(gauge.links()) - trace) > 1e-3);
+}
+
 TEST_CASE("the heat-bath gives the known plaquettes at strong and weak coupling", "[gauge]") {
   // Each bound is four standard errors of its mean, and at beta = 6 includes that of the reference.
   CHECK(std::abs(mean_plaquette(1, 200) - (1.0 / 18 + 1.0 / 216)) < 0.0018);

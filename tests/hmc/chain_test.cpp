@@ -22,6 +22,10 @@ ActionSettings nested(const Quarks& light, const Quarks& heavy, const std::optio
           .gauge_level = 2};
 }
 
+Quarks hisq_quarks(double mass) {
+  return Quarks(Options(options::dirac(), fmt::format("action=hisq mass={}", mass)));
+}
+
 ActionSettings exponential_with_doublet() {
   const Flavours flavours = flavours_with(
       "action=clover kappa=0.1 csw=1.9 clover_form=exponential mu_bar=0.3 epsilon_bar=0.2 | hasenbusch=1 "
@@ -87,7 +91,8 @@ TEST_CASE("trajectories reverse", "[hmc]") {
   const Integrator integrator = GENERATE(Integrator::leapfrog, Integrator::omelyan, Integrator::force_gradient);
   ActionSettings settings =
       GENERATE(nested(clover_quarks(0.1), clover_quarks(0.1, 1), clover_quarks(0.1)),
-               nested(mobius_quarks(0.1), mobius_quarks(0.4), mobius_quarks(0.1)), exponential_with_doublet());
+               nested(mobius_quarks(0.1), mobius_quarks(0.4), mobius_quarks(0.1)), exponential_with_doublet(),
+               nested(hisq_quarks(0.1), hisq_quarks(0.4), hisq_quarks(0.2)));
   settings.transformation = settings.smearing = {.steps = 1, .weight = 0.1};
   Lattice lattice(tiny, lattice_with("threads=1"));
   Action action(lattice, settings);

@@ -25,12 +25,21 @@ std::vector<CallerOptions> callers() {
           {"threads=1", mobius,
            multigrid + "mg_setup=rational mg_coarse=chebyshev mg_coarse_modes=1 mg_block=1,1,2,2", 24},
           {"threads=1", "action=staggered mass=2 c3=0.1", loose, 3},
+          {"threads=1", "action=hisq mass=2", loose, 3},
           {"threads=1", "action=brillouin mass=2 csw=1 ape_steps=1 alpha=0.5", loose}};
 }
 
 struct Trial {
   Trial(const CallerOptions& options, std::size_t index) : caller(options), call(caller.calls()[index]) {
     call.prepare();
+  }
+
+  /// Makes the call again after it has failed. A sum of forces may have been lost, but must then be refused.
+  void repeat() const {
+    const int status = call();
+    if (call.name != "ql_force_finish" || status != QL_INVALID_ARGUMENT) return ok(status);
+    call.prepare();
+    ok(call());
   }
 
   Caller caller;
@@ -68,10 +77,38 @@ TEST_CASE("an allocation that fails inside a parallel region fails only its call
       if (status == QL_OK) continue;
       ++failed;
       CHECK(status == QL_OUT_OF_MEMORY);
-      ok(trial.call());
+      trial.repeat();
     }
   }
   CHECK(failed > 0);
+}
+
+TEST_CASE("a sum of forces that has lost a term gives no force", "[allocation]") {
+  const Array x = formula(2, 3 * volume(Caller::dims));
+  const double weight = 1;
+  const auto add_to = [&](const Host& host) {
+    return ql_force_add(host.op.get(), QL_M, nullptr, 1, &weight, x.data(), x.data());
+  };
+  const auto begun = [&] {
+    Host host(Caller::dims, "threads=1", "action=hisq mass=1");
+    ok(add_to(host));
+    return host;
+  };
+  const Host clean = begun();
+  const std::vector<std::int64_t> novel = novel_allocations([&] { add_to(clean); });
+  Array expected = clean.links();
+  ok(ql_force_finish(clean.op.get(), nullptr, expected.data(), nullptr));
+  int lost = 0;
+  for (const std::int64_t number : novel) {
+    const Host host = begun();
+    CHECK(with_failed_allocation(number, Shortage::passes, [&] { return add_to(host); }) == QL_OUT_OF_MEMORY);
+    const int repeated = add_to(host);
+    Array force(expected.size());
+    CHECK(ql_force_finish(host.op.get(), nullptr, force.data(), nullptr) == repeated);
+    if (repeated == QL_OK) CHECK(force == expected);
+    if (repeated != QL_OK) ++lost;
+  }
+  CHECK(lost > 0);
 }
 
 TEST_CASE("a call whose allocation fails says so, and can be made again", "[allocation]") {
@@ -90,7 +127,7 @@ TEST_CASE("a call whose allocation fails says so, and can be made again", "[allo
         const Shortage shortage = places % 2 == 0 ? Shortage::passes : Shortage::lasts;
         REQUIRE_ERROR(QL_OUT_OF_MEMORY, "out of memory",
                       ok(with_failed_allocation(number, shortage, trial.call)));
-        ok(trial.call());
+        trial.repeat();
         // An update that was cut short has still moved the links.
         if (trial.call.name != "ql_gauge_heatbath") CHECK(trial.caller.state() == expected);
       }

@@ -5,6 +5,7 @@
 #include "tests/mpi/splits.hpp"
 #include "tests/support/asqtad.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/milc_values.hpp"
 #include "tests/support/production_values.hpp"
 
 using namespace ql;
@@ -84,6 +85,20 @@ TEST_CASE("the reference values hold across ranks, on every back end", "[up_to_4
       ok(ql_gauge_smear(host.gauge.get(), host.gauge.get(), reference_stout.options));
       CHECK(probe_error(host, reference_stout, host.links()) < 1e-13);
     }
+}
+
+TEST_CASE("MILC's links, operators and forces hold across ranks", "[up_to_4]") {
+  const std::vector<std::string> backends = cpu_backend_names();
+  std::size_t turn = 0;
+  for (const MilcCase& one : milc_cases()) {
+    const std::string options = fmt::format("threads=1 backend={} {}", backends[turn % backends.size()],
+                                            world().size == 3 && turn % 2 == 0 ? "ranks=3,1,1,1" : "");
+    ++turn;
+    CAPTURE(options, one.result.norm2);
+    const Host host(lattice_on(MPI_COMM_WORLD, reference_dims, options), reference_dims,
+                    formula_links(reference_dims), one.result.options);
+    CHECK(probe_error(host, one.result, one.compute(host)) < 1e-12);
+  }
 }
 
 TEST_CASE("the operators of production ensembles give the serial result across ranks", "[up_to_4]") {

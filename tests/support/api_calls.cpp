@@ -118,6 +118,9 @@ std::vector<Call> Caller::calls() {
   };
   const auto applying = [this] { ok(ql_apply(host_.op.get(), QL_M, nullptr, 1, product_.data(), in_.data())); };
   const auto solving = [this] { ok(ql_solve(solver_.get(), nullptr, 1, product_.data(), in_.data())); };
+  const auto adding_a_force = [this] {
+    ok(ql_force_add(host_.op.get(), QL_M, nullptr, 1, reals_.data(), in_.data(), in_.data()));
+  };
 
   return {
       QL_CALL(ql_colours, integers),
@@ -137,6 +140,9 @@ std::vector<Call> Caller::calls() {
       after(naming_a_file, QL_CALL(ql_gauge_write, gauge, path, words(""))),
       QL_CALL(ql_gauge_heatbath, gauge, {Kind::options, "beta=6 updates=1 overrelaxation=1"}),
       QL_CALL(ql_gauge_smear, gauge, gauge, words("stout_steps=1 rho=0.1")),
+      QL_CALL(ql_gauge_fatten, gauge, nullable({Kind::other_in}), gauge, words("three_staple=0.1 project=on")),
+      QL_CALL(ql_gauge_flow, gauge, gauge, {Kind::options, "flow_time=0.02"}),
+      QL_CALL(ql_gauge_field_strength, gauge, values, {Kind::other_out, &out_.back()}),
       QL_CALL(ql_gauge_plaquette, gauge, values),
       QL_CALL(ql_operator_create, made(&new_op_), gauge, {Kind::options, options_.dirac.c_str()}),
       QL_CALL(ql_operator_set, op, text("twist_x"), real(0.5)),
@@ -155,8 +161,17 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_solver_deflate, solver, order, integer(2), in),
       after(solving, QL_CALL(ql_solver_get, solver, text("iterations"), values)),
       after(solving, QL_CALL(ql_solver_get_at, solver, text("residual"), integer(0), values)),
+      QL_CALL(ql_gauge_action, gauge, {Kind::options, "beta=6"}, order,
+              nullable({Kind::other_out, reals_.data()}), nullable(out)),
+      QL_CALL(ql_gauge_loops, gauge, text("xyXY xxtXXT"), integer(2), reals, order,
+              nullable({Kind::other_out, &reals_.back()}), nullable(out)),
+      QL_CALL(ql_gauge_update, gauge, order, real(0.1), in),
+      QL_CALL(ql_gauge_reunitarise, gauge, nullable(values)),
       QL_CALL(ql_force, op, integer(QL_SCHUR), order, integer(2), reals, out, in, in),
       QL_CALL(ql_site_log_det, op, integer(QL_SITE_EE), order, {Kind::other_out, reals_.data()}, nullable(out)),
+      QL_CALL(ql_force_add, op, integer(QL_SCHUR), order, integer(2), reals, in, in),
+      QL_CALL(ql_force_add_log_det, op, integer(QL_SITE_EE), real(-2)),
+      after(adding_a_force, QL_CALL(ql_force_finish, op, order, out, nullable({Kind::array_out}))),
       QL_CALL(ql_field_create, made(&new_field_), op, words("precision=16")),
       QL_CALL(ql_field_import, x, order, in),
       QL_CALL(ql_field_export, b, order, out),
