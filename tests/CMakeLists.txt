@@ -86,6 +86,7 @@ set(exact_heap GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 set_property(TEST footprint APPEND PROPERTY ENVIRONMENT ${exact_heap})
 
 add_subdirectory(fuzz)
+add_subdirectory(hosts)
 
 quarkline_test(colours unit_tests [colours])
 quarkline_test(chroma unit_tests [chroma])

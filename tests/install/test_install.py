@@ -35,9 +35,9 @@ class Installed(unittest.TestCase):
         cls.lib = cls.prefix / CACHE["CMAKE_INSTALL_LIBDIR"]
         cls.examples = cls.prefix / "share/doc/quarkline/examples"
 
-    def pkg_config(self, *words):
+    def pkg_config(self, *words, package="quarkline"):
         return shlex.split(
-            output("pkg-config", *words, "quarkline", env={**os.environ, "PKG_CONFIG_PATH": self.lib / "pkgconfig"})
+            output("pkg-config", *words, package, env={**os.environ, "PKG_CONFIG_PATH": self.lib / "pkgconfig"})
         )
 
     def test_the_exported_symbols_are_the_listed_ones_and_include_the_headers(self):
@@ -70,6 +70,27 @@ class Installed(unittest.TestCase):
             pion = [float(word) for word in output(*mpirun(2), build / "solve_mpi").split()]
             words = "solve --lattice 4x4x4x8 --beta 6 --updates 5 --action clover --kappa 0.12 --csw 1.769"
             assert_close(pion, result(words)["pion"], 1e-8)
+
+    def test_an_application_gains_its_adapter_by_its_link_line(self):
+        program = self.folder / "application"
+        mpi = CACHE["MPI_C_COMPILER"] if WITH_MPI else CC
+        for adapter in ("milc", "tmlqcd", "openqcd"):
+            objects = BUILD / f"tests/hosts/lib{adapter}_objects.a"
+            output(mpi, objects, *self.pkg_config("--libs", package=f"quarkline-{adapter}"), "-o", program)
+            assert "e-1" in output(program)
+
+    def test_the_file_for_milcs_makefile_names_the_installed_header_and_adapter(self):
+        # Make cannot take a path with a blank.
+        prefix = self.folder / "plain"
+        shutil.copytree(self.prefix, prefix, symlinks=True)
+        found = {**os.environ, "PKG_CONFIG_PATH": prefix / CACHE["CMAKE_INSTALL_LIBDIR"] / "pkgconfig"}
+        makefile = output("pkg-config", "--variable=makefile", "quarkline-milc", env=found).strip()
+        (self.folder / "Makefile").write_text(
+            "LIBQUDA = -lcuda\nall: $(QUDA_LIBRARIES) $(QUDA_HEADERS)/quda.h\n\t@echo $(WANTQUDA) $(LIBQUDA)\n"
+        )
+        said = output("make", "-s", cwd=self.folder, env={**os.environ, "MAKEFILES": makefile})
+        assert said.startswith(f"true {prefix}")
+        assert "-lcuda" not in said
 
     def test_pkg_config_links_shared_static_and_the_module(self):
         program = self.folder / "program"

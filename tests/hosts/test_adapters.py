@@ -1,0 +1,55 @@
+"""The adapters, each driven by a stand-in for its application. A stand-in tests the results itself."""
+
+import os
+import pathlib
+import re
+import subprocess
+import unittest
+
+from command import mpirun
+
+STAND_INS = pathlib.Path(os.environ["QUARKLINE_BUILD"]) / "tests/hosts"
+LAUNCHERS = [[], mpirun(2)] if "QUARKLINE_MPIRUN" in os.environ else [[]]
+
+
+def run(adapter, kind, launcher=(), **variables):
+    words = [*launcher, STAND_INS / f"{adapter}_stand_in", kind]
+    environment = {**os.environ, "OMP_NUM_THREADS": "1", **variables}
+    return subprocess.run(words, capture_output=True, text=True, timeout=300, check=False, env=environment)
+
+
+class Adapters(unittest.TestCase):
+    def test_each_gives_the_results_of_its_application_on_one_rank_and_on_two(self):
+        for adapter, kind, last in (
+            ("milc", "plain", "reversal"),
+            ("tmlqcd", "plain", "propagator"),
+            ("openqcd", "plain", "subspace"),
+            ("openqcd", "open", "subspace"),
+        ):
+            for launcher in LAUNCHERS:
+                with self.subTest(adapter=adapter, kind=kind, launcher=launcher):
+                    done = run(adapter, kind, launcher)
+                    assert done.returncode == 0, done.stdout + done.stderr
+                    assert last in done.stdout
+                    assert "quarkline" not in done.stderr
+
+    def test_each_stops_if_its_application_has_another_operator(self):
+        for adapter, routine in (("milc", "dslash_fn_field"), ("tmlqcd", "Qsw_pm_psi"), ("openqcd", "Dw_dble")):
+            done = run(adapter, "mismatch", LAUNCHERS[-1])
+            assert done.returncode != 0
+            assert f"quarkline: our operator is not the application's {routine}" in done.stderr
+            assert done.stdout == ""
+
+    def test_the_shares_of_the_time_are_printed_once_and_add_up(self):
+        report = run("milc", "plain", LAUNCHERS[-1], QUARKLINE_PROFILE="on").stderr
+        assert report.count("quark force") == 1
+        assert abs(sum(float(share) for share in re.findall(r"([\d.]+)%", report)) - 100) < 1
+
+    def test_a_wrong_solver_option_in_the_environment_is_named(self):
+        done = run("openqcd", "plain", QUARKLINE_SOLVER="metod=cg")
+        assert done.returncode != 0
+        assert "'metod'" in done.stderr
+
+
+if __name__ == "__main__":
+    unittest.main()

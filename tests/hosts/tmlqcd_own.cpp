@@ -1,0 +1,137 @@
+#include "tests/hosts/tmlqcd_own.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#ifdef QL_WITH_MPI
+#include <mpi.h>
+#endif
+
+using namespace stand_in;
+
+namespace ql::hosts::tmlqcd {
+
+// NOLINTBEGIN(readability-identifier-naming): the names are tmLQCD's.
+extern "C" {
+int T, LX, LY, LZ, VOLUME, VOLUMEPLUSRAND, g_nproc_t, g_nproc_x, g_nproc_y, g_nproc_z, g_proc_coords[4];
+Link** g_gauge_field;
+double X0, X1, X2, X3, g_c_sw, g_mu, g_mu3, g_mubar, g_epsbar, g_shift, phmc_invmaxev;
+Complex ka0;
+#ifdef QL_WITH_MPI
+// The adapter's header declares this name without MPI's type.
+MPI_Comm communicator asm("g_cart_grid") = MPI_COMM_WORLD;
+#endif
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+const Run* present = nullptr;
+Links whole_links, own_links;
+Link* first_link = nullptr;
+
+Dirac dirac(double csw, double mu, double mu_odd, double epsilon = 0) {
+  Links links = whole_links;
+  for (auto& of_site : links)
+    for (int axis = 0; axis < 4; ++axis)
+      of_site[axis] =
+          std::polar(1.0, std::numbers::pi * std::array{X0, X1, X2, X3}[axis] / dims[axis]) * of_site[axis];
+  const double kappa = std::abs(ka0);
+  return {links, 1, kappa, (present->is("mismatch") ? 1 : 2) * kappa * csw, {mu, mu + mu_odd}, epsilon};
+}
+
+void put(Spinor* out, const Numbers& field, int parity = 1) { std::ranges::copy(half_of(field, parity), out); }
+
+Numbers q(double csw, int sign, const Numbers& in) {
+  return gamma5(dirac(csw, sign * g_mu, csw != 0 ? sign * g_mu3 : 0).schur(in, 1));
+}
+
+void apply_full(double csw, Spinor* out_even, Spinor* out_odd, Spinor* even, Spinor* odd) {
+  const Numbers result = dirac(csw, g_mu, 0).full(whole_of(even, 0) + whole_of(odd));
+  put(out_even, result, 0);
+  put(out_odd, result);
+}
+
+using Doublet = std::array<Numbers, 2>;
+
+/// Q tau1, which is Hermitian.
+Doublet q_tau1(double csw, const Doublet& in) {
+  Numbers both(2 * in[0].size());
+  for (std::size_t k = 0; k < both.size(); ++k) both[k] = in[1 - k / 12 % 2][k / 24 * 12 + k % 12];
+  both = phmc_invmaxev * gamma5(dirac(csw, g_mubar, 0, -g_epsbar).schur(both, 1));
+  Doublet out = in;
+  for (std::size_t k = 0; k < both.size(); ++k) out[k / 12 % 2][k / 24 * 12 + k % 12] = both[k];
+  return out;
+}
+
+void apply_square(double csw, Spinor* out_up, Spinor* out_down, Spinor* up, Spinor* down) {
+  const Doublet out = q_tau1(csw, q_tau1(csw, {whole_of(up), whole_of(down)}));
+  put(out_up, out[0]);
+  put(out_down, out[1]);
+}
+
+void apply_factor(double csw, Spinor* out_up, Spinor* out_down, Spinor* up, Spinor* down) {
+  const Doublet in{whole_of(up), whole_of(down)};
+  const Doublet out = q_tau1(csw, in);
+  put(out_up, out[0] + Complex(0, -std::sqrt(g_shift)) * in[0]);
+  put(out_down, out[1] + Complex(0, -std::sqrt(g_shift)) * in[1]);
+}
+
+}  // namespace
+
+void start(const Run& run, int seed) {
+  present = &run;
+  std::tie(g_nproc_t, g_nproc_x, g_nproc_y, g_nproc_z) = std::tuple_cat(run.grid);
+  std::ranges::copy(run.coords, g_proc_coords);
+  T = dims[0] / g_nproc_t;
+  LX = dims[1] / g_nproc_x;
+  LY = dims[2];
+  LZ = dims[3];
+  VOLUMEPLUSRAND = VOLUME = volume / run.ranks;
+  whole_links = random_links(seed);
+  own_links.clear();
+  for (int site = 0; site < volume; ++site)
+    if (run.rank_of(site) == run.rank) own_links.push_back(whole_links[site]);
+  first_link = own_links[0].data();
+  g_gauge_field = &first_link;
+}
+
+std::vector<Spinor> half_of(const Numbers& field, int parity) {
+  std::vector<Spinor> half(VOLUME / 2);
+  Run::scatter(half.data(), field, present->sites_of(present->rank, parity));
+  return half;
+}
+
+Numbers whole_of(const Spinor* half, int parity) {
+  return Run::gathered(half, present->sites_of(present->rank, parity), 12);
+}
+
+void Qtm_plus_psi(Spinor* out, Spinor* in) { put(out, q(0, 1, whole_of(in))); }
+void Qtm_minus_psi(Spinor* out, Spinor* in) { put(out, q(0, -1, whole_of(in))); }
+void Qtm_pm_psi(Spinor* out, Spinor* in) { put(out, q(0, 1, q(0, -1, whole_of(in)))); }
+void Qsw_plus_psi(Spinor* out, Spinor* in) { put(out, q(g_c_sw, 1, whole_of(in))); }
+void Qsw_minus_psi(Spinor* out, Spinor* in) { put(out, q(g_c_sw, -1, whole_of(in))); }
+void Qsw_pm_psi(Spinor* out, Spinor* in) { put(out, q(g_c_sw, 1, q(g_c_sw, -1, whole_of(in)))); }
+void M_full(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_full(0, a, b, c, d); }
+void Msw_full(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_full(g_c_sw, a, b, c, d); }
+void Qtm_pm_ndpsi(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_square(0, a, b, c, d); }
+void Qsw_pm_ndpsi(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_square(g_c_sw, a, b, c, d); }
+void Qtm_tau1_ndpsi_sub_Ishift(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_factor(0, a, b, c, d); }
+void Qsw_tau1_ndpsi_sub_Ishift(Spinor* a, Spinor* b, Spinor* c, Spinor* d) { apply_factor(g_c_sw, a, b, c, d); }
+
+int solve_degenerate(Spinor*, Spinor*, SolverParameters, int, double, int, int, Operator*, int) {
+  return own_solver;
+}
+int solve_mms_tm(Spinor**, Spinor*, SolverParameters*) { return own_solver; }
+int solve_mms_nd(Spinor**, Spinor**, Spinor*, Spinor*, SolverParameters*) { return own_solver; }
+int solve_mms_nd_plus(Spinor**, Spinor**, Spinor*, Spinor*, SolverParameters*) { return own_solver; }
+int invert_clover_eo(Spinor*, Spinor*, Spinor*, Spinor*, double, int, int, int, int, SolverParameters, Link***,
+                     Operator*, Operator*, int, int, int) {
+  return own_solver;
+}
+int invert_eo(Spinor*, Spinor*, Spinor*, Spinor*, double, int, int, int, int, int, int, double*,
+              SolverParameters, int, int, int, int) {
+  return own_solver;
+}
+
+}  // namespace ql::hosts::tmlqcd
