@@ -30,6 +30,9 @@ ELSEWHERE = {
     "cmake --preset default": (".ci/run", "cmake --preset default"),
     "cmake --build build": (".ci/run", "scripts/kernel_registers.py"),
     "scripts/run": (".ci/run", "scripts/run"),
+    "MAKEFILES=": ("tests/install/test_install.py", "MAKEFILES"),
+    "cmake -B build -DCMAKE_CXX_STANDARD_LIBRARIES": ("tests/install/test_install.py", "quarkline-{adapter}"),
+    "make qcd1": ("tests/install/test_install.py", "quarkline-{adapter}"),
     "quarkline-plot": (".ci/run", "scripts/plot_history.py"),
 }
 # These take an hour, or need a GPU.
