@@ -54,7 +54,8 @@ void Part::apply(FieldSpan out, FieldView in) const {
 }
 
 void Part::require_force() const {
-  if (kind_ != QL_M && kind_ != QL_SCHUR && !(hops() && dirac_.skew_parts() != nullptr))
+  const bool is_staggered_hop = hops() && dirac_.skew_parts() != nullptr;
+  if (kind_ != QL_M && kind_ != QL_SCHUR && !is_staggered_hop)
     refuse("a force is that of QL_M or QL_SCHUR, or of a staggered hopping term, and not of the part {}",
            kind_);
 }

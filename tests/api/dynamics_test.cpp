@@ -75,11 +75,11 @@ TEST_CASE("an update multiplies each link by the exponential of its momentum", "
   const Host host(dims, "backend=" + GENERATE(from_range(backend_names())), "action=wilson");
   const Array links = host.links();
   const Array momenta = formula(4, std::ssize(links));
-  std::vector<Array> expected;
+  std::vector<Array> expected(4 * volume(dims));
   for (int link = 0; link < 4 * volume(dims); ++link)
-    expected.push_back(
+    expected[link] =
         (exponential_of(-0.8 * traceless_antihermitian(Dense(3, momenta, link))) * Dense(3, links, link))
-            .entries);
+            .entries;
   ok(ql_gauge_update(host.gauge.get(), nullptr, -0.8, momenta.data()));
   CHECK(distance(host.links(), joined(expected)) < 1e-14);
 }

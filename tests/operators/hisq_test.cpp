@@ -22,9 +22,9 @@ Array with_singular_values(const std::array<double, 3>& values) {
   const Array right = formula_matrices(6, links);
   Dense middle(3);
   for (int i = 0; i < 3; ++i) middle(i, i) = values[i] * std::polar(1.0, 0.7);
-  std::vector<Array> matrices;
+  std::vector<Array> matrices(links);
   for (int link = 0; link < links; ++link)
-    matrices.push_back((Dense(3, left, link) * middle * Dense(3, right, link)).entries);
+    matrices[link] = (Dense(3, left, link) * middle * Dense(3, right, link)).entries;
   return joined(matrices);
 }
 
