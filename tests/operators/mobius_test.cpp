@@ -183,7 +183,7 @@ TEST_CASE("what a domain wall cannot do is refused by name", "[operators]") {
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "not a part", use(phased_mobius(2), QL_WALL_QUARKS + QL_DAGGER));
   REQUIRE_ERROR(QL_SINGULAR, "singular", use(phased_mobius(2) + " m5=4 mass=-1", QL_SCHUR));
   REQUIRE_ERROR(QL_UNSUPPORTED, "action=mobius", use("action=wilson mass=0", QL_M + QL_PAULI_VILLARS));
-  REQUIRE_ERROR(QL_UNSUPPORTED, "action=staggered", use(phased_mobius(2), QL_PARITY_NORMAL));
+  REQUIRE_ERROR(QL_UNSUPPORTED, "only with the actions staggered", use(phased_mobius(2), QL_PARITY_NORMAL));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "guess",
                 Host(dims, "", phased_mobius(2)).solver("system=physical guess=given"));
 }
