@@ -138,7 +138,7 @@ class Generate(unittest.TestCase):
             (f"{MOBIUS} --mass 0.1 --hasenbusch 1", "below 1"),
             (f"{MOBIUS} --strange-mass 0", "between 0 and 1"),
             (f"{MOBIUS} --strange-mass 0.1 --ls 3", "even ls"),
-            ("--action staggered --mass 0.1", "wilson, clover, doublet and mobius"),
+            ("--action brillouin --mass 0.1", "forces are for the actions"),
             ("--save-every 2", "without out"),
             (f"--out {self.folder}/a --checkpoint {self.folder}/./a", "the same file"),
             (f"--log {self.folder}/old", "the log of another run"),
