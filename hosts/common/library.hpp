@@ -37,6 +37,11 @@ inline Handle<ql_layout> make_layout(ql_lattice* lattice, const std::string& opt
 /// The loosest tolerance that a solver takes.
 constexpr double loosest_tolerance = 0.5;
 
+/// The loops of each kind at one site, as ql_gauge_loops takes them.
+constexpr std::string_view plaquette_loops = "xyXY xzXZ xtXT yzYZ ytYT ztZT ";
+constexpr std::string_view rectangle_loops =
+    "xxyXXY xxzXXZ xxtXXT yyxYYX yyzYYZ yytYYT zzxZZX zzyZZY zztZZT ttxTTX ttyTTY ttzTTZ ";
+
 /// Some arrays, as a layout with the option `separate` takes them. It serves as an argument of one call.
 class PointerList {
  public:

@@ -69,10 +69,8 @@ LinkArray links_in(const QudaMILCSiteArg_t& sites, int precision, int has_phases
           alone.bytes / milc.ranks.sites(), sites.size, milc.ranks.sites()};
 }
 
-/// The loops of each kind at one site, as ql_gauge_loops takes them.
 constexpr std::array<std::string_view, 3> loops_of_kind{
-    "xyXY xzXZ xtXT yzYZ ytYT ztZT ",
-    "xxyXXY xxzXXZ xxtXXT yyxYYX yyzYYZ yytYYT zzxZZX zzyZZY zztZZT ttxTTX ttyTTY ttzTTZ ",
+    plaquette_loops, rectangle_loops,
     "xyzXYZ xyZXYz xYzXyZ xYZXyz xytXYT xyTXYt xYtXyT xYTXyt xztXZT xzTXZt xZtXzT xZTXzt yztYZT yzTYZt yZtYzT "
     "yZTYzt "};
 

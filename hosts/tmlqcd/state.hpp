@@ -18,6 +18,7 @@ class State {
   const Ranks& ranks() const { return ranks_; }
   /// A layout takes a list of pointers, one for each field, and within that for each flavour or parity.
   const ql_layout* layout();
+  const ql_layout* link_layout() const { return of_links_.get(); }
   /// The gauge field, with tmLQCD's present links.
   ql_gauge* gauge();
 

@@ -108,9 +108,9 @@ Links random_links(int seed) {
   return links;
 }
 
-Matrix leaf(const Links& links, int site, std::array<int, 2> first, std::array<int, 2> second) {
+Matrix product_along(const Links& links, int site, const std::vector<Step>& steps) {
   Matrix product{1, 0, 0, 0, 1, 0, 0, 0, 1};
-  for (const auto [axis, sign] : {first, second, {first[0], -first[1]}, {second[0], -second[1]}}) {
+  for (const auto [axis, sign] : steps) {
     const int next = neighbour(site, axis, sign);
     product = product * (sign > 0 ? links[site][axis] : dagger(links[next][axis]));
     site = next;

@@ -40,8 +40,13 @@ Numbers on_parity(Numbers field, int parity);
 /// Four links for each site.
 using Links = std::vector<std::array<Matrix, 4>>;
 Links random_links(int seed);
-/// The product of the links around a square. A step is an axis and a sign.
-Matrix leaf(const Links& links, int site, std::array<int, 2> first, std::array<int, 2> second);
+/// An axis and a sign.
+using Step = std::array<int, 2>;
+Matrix product_along(const Links& links, int site, const std::vector<Step>& steps);
+/// The product of the links around a square.
+inline Matrix leaf(const Links& links, int site, Step first, Step second) {
+  return product_along(links, site, {first, second, {first[0], -first[1]}, {second[0], -second[1]}});
+}
 
 /// The run of a stand-in, on one rank or on two. Its first argument says what is to be special about it.
 class Run {

@@ -80,6 +80,21 @@ void test_falling_through() {
                  0);
 }
 
+void test_gauge_force(int monomial, int own_calls) {
+  const auto force_by = [&](void (*routine)(int, Fields*)) {
+    Numbers numbers = noise(5, 16 * VOLUME);
+    std::vector<Algebra*> of_sites(VOLUME);
+    for (std::size_t site = 0; site < of_sites.size(); ++site)
+      of_sites[site] = reinterpret_cast<Algebra*>(&numbers[16 * site]);
+    Fields fields{g_gauge_field, nullptr, of_sites.data()};
+    routine(monomial, &fields);
+    return numbers;
+  };
+  own_gauge_forces() = 0;
+  Run::require("gauge force", distance(force_by(gauge_derivative), force_by(add_gauge_force)), 1e-13);
+  Run::require("own gauge forces", std::abs(own_gauge_forces() - own_calls), 0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -98,9 +113,12 @@ int main(int argc, char** argv) {
        {Qsw_pm_psi, Qsw_plus_psi, Qsw_minus_psi, Qtm_pm_psi, Qtm_plus_psi, Qtm_minus_psi})
     test_single(matrix);
   test_falling_through();
+  g_beta = 1.7;
+  for (int monomial = 0; monomial < 3; ++monomial) test_gauge_force(monomial, 1);
 
   // Nothing tells the adapter of these changes.
   start(run, 2);
+  for (int monomial = 0; monomial < 3; ++monomial) test_gauge_force(monomial, monomial == 2 ? 1 : 0);
   ka0 = 0.11;
   g_mu3 = 0;
   test_shifts(Qsw_pm_psi, Qsw_pm_ndpsi, Qsw_tau1_ndpsi_sub_Ishift);

@@ -15,7 +15,7 @@ namespace ql::hosts::tmlqcd {
 extern "C" {
 int T, LX, LY, LZ, VOLUME, VOLUMEPLUSRAND, g_nproc_t, g_nproc_x, g_nproc_y, g_nproc_z, g_proc_coords[4];
 Link** g_gauge_field;
-double X0, X1, X2, X3, g_c_sw, g_mu, g_mu3, g_mubar, g_epsbar, g_shift, phmc_invmaxev;
+double X0, X1, X2, X3, g_c_sw, g_mu, g_mu3, g_mubar, g_epsbar, g_shift, phmc_invmaxev, g_beta;
 Complex ka0;
 #ifdef QL_WITH_MPI
 // The adapter's header declares this name without MPI's type.
@@ -104,6 +104,43 @@ std::vector<Spinor> half_of(const Numbers& field, int parity) {
 
 Numbers whole_of(const Spinor* half, int parity) {
   return Run::gathered(half, present->sites_of(present->rank, parity), 12);
+}
+
+int& own_gauge_forces() {
+  static int calls = 0;
+  return calls;
+}
+
+void add_gauge_force(int monomial, Fields* fields) {
+  for (int site = 0, own = 0; site < volume; ++site) {
+    if (present->rank_of(site) != present->rank) continue;
+    for (int mu = 0; mu < 4; ++mu)
+      for (int side = 0; side < 8; ++side) {
+        if (side / 2 == mu) continue;
+        const Step on{mu, 1};
+        const Step back{mu, -1};
+        const Step up{side / 2, 1 - side % 2 * 2};
+        const Step down{up[0], -up[1]};
+        for (const std::vector<Step>& loop : {std::vector{on, up, back, down},
+                                              {on, on, up, back, back, down},
+                                              {on, up, back, back, down, on},
+                                              {on, up, up, back, down, down}}) {
+          const double weight = loop.size() == 4 ? 1 + (monomial == 2 ? mu : 0) : monomial == 1 ? -0.09 : 0;
+          const Matrix w = g_beta * weight * product_along(whole_links, site, loop);
+          const Algebra traces{(w[1] + w[3]).imag(), (w[1] - w[3]).real(),
+                               (w[0] - w[4]).imag(), (w[2] + w[6]).imag(),
+                               (w[2] - w[6]).real(), (w[5] + w[7]).imag(),
+                               (w[5] - w[7]).real(), (w[0] + w[4] - 2.0 * w[8]).imag() / std::numbers::sqrt3};
+          for (int a = 0; a < 8; ++a) fields->derivative[own][mu][a] += traces[a];
+        }
+      }
+    ++own;
+  }
+}
+
+void gauge_derivative(int monomial, Fields* fields) {
+  ++own_gauge_forces();
+  add_gauge_force(monomial, fields);
 }
 
 void Qtm_plus_psi(Spinor* out, Spinor* in) { put(out, q(0, 1, whole_of(in))); }

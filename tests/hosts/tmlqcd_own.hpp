@@ -8,6 +8,7 @@
 namespace ql::hosts::tmlqcd {
 
 extern "C" {
+void gauge_derivative(int monomial, Fields* fields);
 int solve_degenerate(Spinor* x, Spinor* b, SolverParameters, int max_iterations, double squared_tolerance,
                      int is_relative, int sites, Operator* matrix, int method);
 int solve_mms_tm(Spinor** x, Spinor* b, SolverParameters*);
@@ -25,6 +26,12 @@ int invert_eo(Spinor* x_even, Spinor* x_odd, Spinor* even, Spinor* odd, double s
 
 /// What each of the solvers above returns, if the call reaches it.
 constexpr int own_solver = -7;
+
+/// The calls that have reached the stand-in's gauge_derivative. Its monomial 0 has plaquettes alone, 1 has
+/// rectangles too, and 2 has an anisotropy that the adapter does not know.
+int& own_gauge_forces();
+/// The same routine, by a name that the linker does not divert.
+void add_gauge_force(int monomial, Fields* fields);
 
 /// Sets the geometry and the links. With the kind `mismatch`, the clover term has another factor.
 void start(const stand_in::Run& run, int seed);
