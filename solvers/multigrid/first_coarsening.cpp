@@ -27,6 +27,15 @@ Field joined(const FineMatrix& matrix, const VectorSet& vectors) {
   return all;
 }
 
+/// Near maximal twist the coarsest solve is slow. Four times a small twisted mass there halves its steps, and
+/// costs few outer iterations or none. A large one makes that solve short enough by itself, and raising it
+/// would double the outer iterations.
+double coarsest_twist(double twisted_mass, DiracOperator& dirac) {
+  const double large = 0.02 * std::abs(dirac.diagonal_parts()->coefficients().hopping);
+  const double size = std::abs(twisted_mass);
+  return std::copysign(std::clamp(large - size, 0.0, 3 * size), twisted_mass);
+}
+
 }  // namespace
 
 FirstCoarsening::FirstCoarsening(const FineMatrix& matrix, const VectorSet& vectors, const Coord& block)
@@ -86,9 +95,7 @@ Correction& FirstCoarsening::correction(const FineMatrix& matrix, CoarseSettings
     const double wanted = matrix.root.dagger == Dagger::yes ? -given : given;
     settings.shift = shift.value_or(MassShift{});
     settings.shift.twisted_mass += wanted - given;
-    // Near maximal twist the coarsest solve is slow. Four times the twisted mass there halves its steps, and
-    // costs few outer iterations or none.
-    settings.coarsest_twist = 3 * wanted;
+    settings.coarsest_twist = coarsest_twist(wanted, matrix.root.dirac);
   }
   const auto known = std::ranges::find(corrections_, settings, [](const auto& entry) { return entry.first; });
   if (known != corrections_.end()) {
