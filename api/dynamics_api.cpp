@@ -1,8 +1,9 @@
-// The C API of what molecular dynamics does with the links alone: the gauge action with its force, the update
-// by momenta, reunitarisation, and the flow.
+// The C API of what molecular dynamics does with the links alone: the gauge action with its force, the force of
+// the clover leaves, the update by momenta, reunitarisation, and the flow.
 #include <cmath>
 
 #include "api/call.hpp"
+#include "gauge/action/clover_force.hpp"
 #include "gauge/action/loop_action.hpp"
 #include "gauge/fixed_links.hpp"
 #include "gauge/folded_signs.hpp"
@@ -38,6 +39,19 @@ CallArgument wanted(const double* value, const void* force) {
   return {"which of value and force are NULL", (value == nullptr ? 1 : 0) + (force == nullptr ? 2 : 0)};
 }
 
+void require_antihermitian(std::span<const Complex> matrices) {
+  double largest = 0;
+  double worst = 0;
+  for (std::size_t first = 0; first < matrices.size(); first += abi::matrix_size)
+    for (int row = 0; row < abi::colours; ++row)
+      for (int column = 0; column <= row; ++column) {
+        const Complex entry = matrices[first + row * abi::colours + column];
+        largest = std::max(largest, std::norm(entry));
+        worst = std::max(worst, std::norm(entry + std::conj(matrices[first + column * abi::colours + row])));
+      }
+  if (worst > 1e-24 * largest) refuse("tensor must hold anti-Hermitian matrices: pass (X - X^dagger) / 2");
+}
+
 /// The links are changed in a copy, so that an error leaves them as they were.
 MatrixField copy_of(const GaugeField& gauge) {
   MatrixField links(gauge.lattice(), gauge.links().shape());
@@ -69,6 +83,26 @@ int ql_gauge_loops(ql_gauge* gauge, const char* loops, int count, const double* 
         gauge->lattice->comm().require_same("the loops", loops);
         evaluate_loops(*gauge, parsed, 1, layout, value, force);
       });
+}
+
+int ql_gauge_clover_force(ql_gauge* gauge, const ql_layout* layout, void* force, const void* tensor) {
+  return collective(__func__, gauge, "gauge", {meaning_of(layout)}, [&] {
+    Lattice& lattice = *gauge->lattice;
+    const MatrixView links = gauge->gauge->links();
+    refuse_staggered_phases(*gauge->gauge, "name them in the layout's link_phases");
+    const ApplicationLinks theirs = agreed_links(lattice, layout, force, LinkArray::force);
+    const MatrixLoan factors(gauge->workspace.borrow(matrix_shape(abi::planes)));
+    lattice.comm().together([&] {
+      input_spinors(lattice, nullptr, factors.shape(), tensor, "tensor").import_to(factors);
+      require_antihermitian({static_cast<const Complex*>(tensor), plain_size(factors)});
+    });
+    const MatrixLoan both(gauge->workspace.borrow(matrix_shape(axes + abi::planes)));
+    copy_matrices(both, axes, factors, {.directions = abi::planes});
+    const MatrixField sum(lattice, links.shape());
+    add_clover_force(sum, both, links);
+    clear_fixed_links(sum);
+    require_finite_result(lattice, theirs.export_from(sum));
+  });
 }
 
 int ql_gauge_update(ql_gauge* gauge, const ql_layout* layout, double step, const void* momenta) {

@@ -164,6 +164,12 @@ QL_API void ql_solver_set_(ql_solver* const* solver, const char* key, const doub
   *status = guarded(__func__, [&] { return ql_solver_set(*solver, TrimmedText(key, key_length).c_str(), *value); });
 }
 
+QL_API void ql_solver_configure_(ql_solver* const* solver, const char* options, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_solver_configure(*solver, TrimmedText(options,
+      options_length).c_str()); });
+}
+
 QL_API void ql_solve_(ql_solver* const* solver, ql_layout* const* layout, const int* count, void* x, const void* b,
     int* status) {
   *status = guarded(__func__, [&] { return ql_solve(*solver, *layout, *count, x, b); });
@@ -222,6 +228,11 @@ QL_API void ql_gauge_loops_(ql_gauge* const* gauge, const char* loops, const int
     ql_layout* const* layout, double* value, void* force, int* status, std::size_t loops_length) {
   *status = guarded(__func__, [&] { return ql_gauge_loops(*gauge, TrimmedText(loops, loops_length).c_str(), *count,
       weights, *layout, value, force); });
+}
+
+QL_API void ql_gauge_clover_force_(ql_gauge* const* gauge, ql_layout* const* layout, void* force,
+    const void* tensor, int* status) {
+  *status = guarded(__func__, [&] { return ql_gauge_clover_force(*gauge, *layout, force, tensor); });
 }
 
 QL_API void ql_gauge_update_(ql_gauge* const* gauge, ql_layout* const* layout, const double* step,

@@ -103,6 +103,14 @@ int ql_solver_set(ql_solver* solver, const char* key, double value) {
   });
 }
 
+int ql_solver_configure(ql_solver* solver, const char* options) {
+  return collective(__func__, solver, "solver", {}, [&] {
+    Options given = agreed_options(*solver->lattice, options::solver, options);
+    solver_settings(given, solver->op->options());
+    solver->options = std::move(given);
+  });
+}
+
 int ql_solve(ql_solver* solver, const ql_layout* layout, int count, void* x, const void* b) {
   return collective(__func__, solver, "solver", {meaning_of(layout), {"count", count}}, [&] {
     Start start(*solver);

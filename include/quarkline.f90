@@ -65,12 +65,13 @@ module quarkline
       ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, ql_gauge_read, &
       ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fatten, ql_gauge_flow, ql_gauge_field_strength, &
       ql_gauge_plaquette, ql_operator_create, ql_operator_set, ql_operator_set_links, ql_apply, ql_operator_check, &
-      ql_solver_create, ql_solver_set, ql_solve, ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, &
-      ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_gauge_action, &
-      ql_gauge_loops, ql_gauge_update, ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, &
-      ql_force_add_log_det, ql_force_finish, ql_field_create, ql_field_import, ql_field_export, ql_field_write, &
-      ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, ql_lattice_destroy, &
-      ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, ql_solver_destroy
+      ql_solver_create, ql_solver_set, ql_solver_configure, ql_solve, ql_solve_shifts, ql_solver_setup, &
+      ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, &
+      ql_solver_get_at, ql_gauge_action, ql_gauge_loops, ql_gauge_clover_force, ql_gauge_update, &
+      ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, ql_force_add_log_det, ql_force_finish, &
+      ql_field_create, ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, &
+      ql_field_dot, ql_field_apply, ql_field_solve, ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, &
+      ql_field_destroy, ql_operator_destroy, ql_solver_destroy
 
   ! The layout that C calls NULL.
   type(ql_layout), parameter, public :: QL_PLAIN = ql_layout(c_null_ptr)
@@ -666,6 +667,20 @@ contains
     status = c_solver_set(solver%pointer, to_c(key), value)
   end function
 
+  function ql_solver_configure(solver, options) result(status)
+    type(ql_solver), intent(in) :: solver
+    character(*), intent(in), optional :: options
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_solver_configure(solver, options) bind(C, name="ql_solver_configure")
+        import
+        type(c_ptr), value :: solver
+        character(kind=c_char), intent(in) :: options(*)
+      end function
+    end interface
+    status = c_solver_configure(solver%pointer, to_c(options))
+  end function
+
   function ql_solve(solver, layout, count, x, b) result(status)
     type(ql_solver), intent(in) :: solver
     type(ql_layout), intent(in) :: layout
@@ -866,6 +881,25 @@ contains
       end function
     end interface
     status = c_gauge_loops(gauge%pointer, to_c(loops), count, weights, layout%pointer, value, force)
+  end function
+
+  function ql_gauge_clover_force(gauge, layout, force, tensor) result(status)
+    type(ql_gauge), intent(in) :: gauge
+    type(ql_layout), intent(in) :: layout
+    type(*), intent(inout) :: force(*)
+    type(*), intent(in) :: tensor(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_clover_force(gauge, layout, force, &
+          tensor) bind(C, name="ql_gauge_clover_force")
+        import
+        type(c_ptr), value :: gauge
+        type(c_ptr), value :: layout
+        type(*), intent(inout) :: force(*)
+        type(*), intent(in) :: tensor(*)
+      end function
+    end interface
+    status = c_gauge_clover_force(gauge%pointer, layout%pointer, force, tensor)
   end function
 
   function ql_gauge_update(gauge, layout, step, momenta) result(status)

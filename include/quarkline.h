@@ -211,6 +211,10 @@ QL_API int ql_solver_create(ql_solver** out, ql_operator* op, const char* option
 /* Sets a numerical option, such as "tolerance". Collective. */
 QL_API int ql_solver_set(ql_solver* solver, const char* key, double value);
 
+/* Gives the solver these options in place of all its earlier ones. It keeps its multigrid set-up, so that one
+ * set-up can serve several systems and stopping rules. Collective. */
+QL_API int ql_solver_configure(ql_solver* solver, const char* options);
+
 /* Solves A x = b for `count` sources, A being the solver's "system". Each x meets the tolerance on
  * |b - A x| / |b|, recomputed in 64 bits for x as it is returned. Sources are solved several at a time where
  * that is faster. x may be the same array as b, but must not overlap it otherwise. Collective. */
@@ -274,6 +278,13 @@ QL_API int ql_gauge_action(ql_gauge* gauge, const char* options, const ql_layout
  * plaquette and a rectangle. No rotated loops are added. Collective. */
 QL_API int ql_gauge_loops(ql_gauge* gauge, const char* loops, int count, const double* weights,
                           const ql_layout* layout, double* value, void* force);
+
+/* The force of the sum over sites and planes of Re tr(X Q) at fixed X, where Q is the sum of the four
+ * plaquettes at the site that turn from the plane's first axis towards its second. This is the last step of a
+ * clover force, for an application that collects X itself. `tensor` holds the anti-Hermitian X as complex
+ * doubles in the order [t][z][y][x][plane][row][col], whatever the layout, with the planes xy, xz, xt, yz, yt
+ * and zt. Collective. */
+QL_API int ql_gauge_clover_force(ql_gauge* gauge, const ql_layout* layout, void* force, const void* tensor);
 
 /* Sets each link U to exp(step P) U, where P is the traceless anti-Hermitian part of its momentum. Collective.
  */

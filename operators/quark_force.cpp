@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gauge/paths.hpp"
+#include "gauge/action/clover_force.hpp"
 
 namespace ql {
 
@@ -48,15 +48,7 @@ std::unique_ptr<DeferredForce>& QuarkForce::deferred(const void* owner) {
 
 void QuarkForce::finish_clover(MatrixSpan out, MatrixView links) {
   if (!leaves_) return;
-  PathSum loops;
-  for (int mu = 0, plane = 0; mu < axes; ++mu)
-    for (int nu = mu + 1; nu < axes; ++nu, ++plane)
-      for (Path leaf : clover_leaves(mu, nu)) {
-        leaf.steps.push_back(site_matrix(plane));
-        loops.push_back(leaf);
-      }
-  copy_matrices(*leaves_, 0, links, {});
-  add_loop_force(out, *leaves_, loops_by_link(loops), 1, {});
+  add_clover_force(out, *leaves_, links);
   leaves_.reset();
 }
 

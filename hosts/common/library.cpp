@@ -28,10 +28,9 @@ void Equations::set(const char* key, double value) {
 }
 
 ql_solver* Equations::solver(const std::string& options) {
-  if (const auto known = solvers_.find(options); known != solvers_.end()) return known->second.get();
   const char* const more = std::getenv("QUARKLINE_SOLVER");
-  const std::string words = fmt::format("{} {}", options, more != nullptr ? more : "");
-  return solvers_.emplace(options, make(ql_solver_create, ql_solver_destroy, op(), words)).first->second.get();
+  check(ql_solver_configure(solver_.get(), fmt::format("{} {}", options, more != nullptr ? more : "").c_str()));
+  return solver_.get();
 }
 
 bool Equations::is_new(int part) { return seen_.emplace(fmt::format("{} {}", part, parameters_)).second; }

@@ -56,17 +56,18 @@ PointerList list(Numbers*... arrays) {
   return PointerList({arrays...});
 }
 
-/// An operator, with a solver for each kind of solve that has been asked of it.
+/// An operator and its solver.
 class Equations {
  public:
   Equations(ql_gauge* gauge, const std::string& options)
-      : op_(make(ql_operator_create, ql_operator_destroy, gauge, options)) {}
+      : op_(make(ql_operator_create, ql_operator_destroy, gauge, options)),
+        solver_(make(ql_solver_create, ql_solver_destroy, op(), "")) {}
 
   ql_operator* op() const { return op_.get(); }
   /// Sets a parameter of the operator, unless it already has that value.
   void set(const char* key, double value);
-  /// The solver with these options, which keeps its set-ups between calls. The words of the environment
-  /// variable QUARKLINE_SOLVER are added to the options.
+  /// Gives the solver these options, and returns it. It keeps its set-up between calls. The words of the
+  /// environment variable QUARKLINE_SOLVER are added to the options.
   ql_solver* solver(const std::string& options);
 
   /// Whether this is the first call for this part and the present parameters.
@@ -74,8 +75,8 @@ class Equations {
 
  private:
   Handle<ql_operator> op_;
+  Handle<ql_solver> solver_;
   std::map<std::string, double> parameters_;
-  std::map<std::string, Handle<ql_solver>> solvers_;
   std::set<std::string> seen_;
 };
 

@@ -59,6 +59,36 @@ TEST_CASE("a list of loops has the value of their products, and the force of the
   CHECK(action_of(host, "beta=2 rectangle=-0.331") == action_of(host, "beta=2 gauge_action=iwasaki"));
 }
 
+TEST_CASE("the force of the clover leaves is the slope of their traces with a tensor", "[api]") {
+  const Host host(dims, GENERATE("", "threads=2 partition=1,1,1,1"), "action=wilson");
+  const Array general = formula(4, 54 * volume(dims));
+  std::vector<Array> matrices(6 * volume(dims));
+  for (int i = 0; i < std::ssize(matrices); ++i)
+    matrices[i] = (Dense(3, general, i) + -1.0 * dagger(Dense(3, general, i))).entries;
+  const Array tensor = joined(matrices);
+  Array force = host.links();
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "anti-Hermitian",
+                ok(ql_gauge_clover_force(host.gauge.get(), nullptr, force.data(), general.data())));
+  ok(ql_gauge_clover_force(host.gauge.get(), nullptr, force.data(), tensor.data()));
+
+  const Array direction = formula(5, std::ssize(force));
+  const auto value_after = [&](double step) {
+    ok(ql_gauge_update(host.gauge.get(), nullptr, step, direction.data()));
+    const Array links = host.links();
+    double sum = 0;
+    for (std::int64_t site = 0, index = 0; site < volume(dims); ++site)
+      for (const auto& [a, b] : {std::pair{0, 2}, {0, 4}, {0, 6}, {2, 4}, {2, 6}, {4, 6}}) {
+        const Dense factor(3, tensor, index++);
+        std::vector steps{a, b, a + 1, b + 1};
+        for (int leaf = 0; leaf < 4; ++leaf, std::ranges::rotate(steps, steps.begin() + 1))
+          sum += trace_of(factor * link_product(links, dims, lexical_coord(site, dims), steps)).real();
+      }
+    return sum;
+  };
+  const double ahead = value_after(1e-5);
+  CHECK(std::abs((ahead - value_after(-2e-5)) / 2e-5 / (2 * dot(force, direction).real()) - 1) < 1e-7);
+}
+
 TEST_CASE("loops that are not loops are refused", "[api]") {
   const Host host(dims, "", "action=wilson");
   const double weight = 1;

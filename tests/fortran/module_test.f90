@@ -125,6 +125,10 @@ contains
     call ok(ql_solve_shifts(solver, QL_PLAIN, 2, [0.1_dp, 0.2_dp], x=x, b=b))
     call ok(ql_solver_get(solver, "residual", tight))
     call require(tight <= 1e-10_dp, "absent tolerances are the solver's")
+    call ok(ql_solver_configure(solver, "tolerance=1e-3"))
+    call ok(ql_solve(solver, QL_PLAIN, 1, x, b))
+    call ok(ql_solver_get(solver, "residual", loose))
+    call require(loose > 1e-6_dp .and. loose <= 1e-3_dp, "a solver takes new options")
     call ql_solver_destroy(solver)
   end subroutine
 
@@ -171,7 +175,12 @@ contains
   subroutine dynamics()
     type(ql_gauge) :: moved
     complex(dp), dimension(3, 3, 4, sites), save :: force, other
+    complex(dp), save :: tensor(3, 3, 6, sites)
     real(dp) :: before, after, plaquette, energy, charge
+    tensor = 0
+    tensor(1, 1, 1, :) = (0, 1)
+    call ok(ql_gauge_clover_force(gauge, QL_PLAIN, force, tensor))
+    call require(all(abs(force(:, :, 3:4, :)) <= 0) .and. any(abs(force(:, :, 1:2, :)) > 0), "the first plane is xy")
     call ok(ql_gauge_create(moved, lattice))
     call ok(ql_gauge_flow(moved, gauge, "flow_time=0.1"))
     call ok(ql_gauge_field_strength(moved, energy, charge))

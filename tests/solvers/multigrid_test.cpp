@@ -221,6 +221,27 @@ TEST_CASE("a set-up outlives a new mass, is refreshed for nearby links, and is m
   check_solve(true, false, true);
 }
 
+TEST_CASE("a solver with new options keeps its set-up, and one that refuses them keeps the old options",
+          "[solvers]") {
+  const Host host = thermal_host(clover);
+  const Array b = sources(1);
+  KeptSolver solver(host, "method=multigrid tolerance=1e-3");
+  solver.solve(b);
+  ok(ql_solver_configure(solver.get(), "method=multigrid system=normal"));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "sytem", ok(ql_solver_configure(solver.get(), "system=full sytem=full")));
+  CHECK(distance(host.apply(QL_NORMAL, solver.solve(b)), b) <= 1e-10);
+  CHECK_FALSE(solver.logged("setting up"));
+}
+
+TEST_CASE("a large twisted mass costs multigrid no iterations", "[solvers]") {
+  const auto iterations = [](const std::string& twist) {
+    return thermal_host(clover + twist)
+        .solve("method=multigrid mg_vectors=12 mg_block=2,2,2,2", sources(1))
+        .iterations;
+  };
+  CHECK(iterations(" mu=0.05") <= iterations(""));
+}
+
 TEST_CASE("a saved set-up serves another back end, block and mass, and no other links", "[solvers]") {
   const TemporaryFile file("");
   const Array b = sources(1);

@@ -74,6 +74,7 @@ class Caller {
   /// Each is long enough for links, and for two spinors.
   Array in_, out_;
   Array links_, product_, gammas_;
+  Array tensor_ = Array(54 * volume(dims), {0, 1});
   std::vector<int> table_;
   std::array<double, 4> reals_{0.5, 0.25, 1, 2};
   std::array<int, 2 * axes> integers_{};
