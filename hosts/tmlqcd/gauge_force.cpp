@@ -1,13 +1,11 @@
 // tmLQCD's gauge force. Its weights lie in a struct whose layout changes between versions. The first call
 // therefore runs tmLQCD's own routine, and fits the weights of our plaquette and rectangle forces to the
 // result. Our force is used from then on only if that fit is exact.
-#include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <optional>
 
-#include "hosts/tmlqcd/state.hpp"
+#include "hosts/tmlqcd/force.hpp"
 
 namespace ql::hosts::tmlqcd {
 
@@ -20,22 +18,9 @@ Derivative __real_gauge_derivative, __wrap_gauge_derivative;
 
 namespace {
 
-using Force = std::vector<Algebra>;
-
 struct Weights {
   double plaquette, rectangle;
 };
-
-Algebra coefficients_of(const Link& f) {
-  return {f[1].imag(),
-          f[1].real(),
-          (f[0] - f[4]).imag() / 2,
-          f[2].imag(),
-          f[2].real(),
-          f[5].imag(),
-          f[5].real(),
-          (f[0] + f[4] - 2.0 * f[8]).imag() / (2 * std::numbers::sqrt3)};
-}
 
 Force our_force(const Weights& weights) {
   std::string loops(plaquette_loops);
@@ -44,17 +29,10 @@ Force our_force(const Weights& weights) {
     loops += rectangle_loops;
     each.resize(18, weights.rectangle);
   }
-  static std::vector<Link> matrices(4 * state().ranks().sites());
-  check(ql_gauge_loops(state().gauge(), loops.c_str(), static_cast<int>(each.size()), each.data(),
-                       state().link_layout(), nullptr, matrices.data()));
-  Force force(matrices.size());
-  std::ranges::transform(matrices, force.begin(), coefficients_of);
-  return force;
-}
-
-void add(Algebra* sum, double factor, const Force& force) {
-  for (std::size_t link = 0; link < force.size(); ++link)
-    for (std::size_t a = 0; a < force[link].size(); ++a) sum[link][a] += factor * force[link][a];
+  return force_from([&](Link* matrices) {
+    return ql_gauge_loops(state().gauge(), loops.c_str(), static_cast<int>(each.size()), each.data(),
+                          state().link_layout(), nullptr, matrices);
+  });
 }
 
 double product(const Force& a, const Force& b) {
@@ -80,15 +58,6 @@ std::optional<Weights> weights_in(Force rest) {
   return product(rest, rest) < 1e-22 * size ? std::optional(weights) : std::nullopt;
 }
 
-Force own_force(int monomial, Fields fields) {
-  Force force(4 * state().ranks().sites());
-  std::vector<Algebra*> of_sites;
-  for (std::size_t link = 0; link < force.size(); link += 4) of_sites.push_back(&force[link]);
-  fields.derivative = of_sites.data();
-  __real_gauge_derivative(monomial, &fields);
-  return force;
-}
-
 }  // namespace
 
 void __wrap_gauge_derivative(int monomial, Fields* fields) {
@@ -96,7 +65,8 @@ void __wrap_gauge_derivative(int monomial, Fields* fields) {
   if (fields->links != g_gauge_field) return __real_gauge_derivative(monomial, fields);
   std::optional<Weights>& weights = known[{monomial, g_beta}];
   const TimeShare share(weights ? "gauge force" : "checks");
-  const Force force = weights ? our_force(*weights) : own_force(monomial, *fields);
+  const Force force = weights ? our_force(*weights)
+                              : own_force(*fields, VOLUME, std::bind_front(__real_gauge_derivative, monomial));
   add(fields->derivative[0], 1, force);
   if (!weights) weights = weights_in(force);
 }

@@ -41,6 +41,9 @@ extern int g_nproc_t, g_nproc_x, g_nproc_y, g_nproc_z, g_proc_coords[4];
 /// The communicator, which only a build with MPI has.
 [[gnu::weak]] extern char g_cart_grid;
 extern Link** g_gauge_field;
+/// What the clover force has collected on each site, as the difference and as the sum of the two chiralities.
+/// Each has the spin components 00, 01, 11 and 10.
+extern Link **swm, **swp;
 /// The boundary angles, over pi, and kappa times the phase of a hop in time.
 extern double X0, X1, X2, X3;
 extern std::complex<double> ka0;

@@ -40,6 +40,11 @@ class Adapters(unittest.TestCase):
             assert f"quarkline: our operator is not the application's {routine}" in done.stderr
             assert done.stdout == ""
 
+    def test_tmlqcd_is_stopped_if_it_has_another_clover_force(self):
+        done = run("tmlqcd", "other leaves", LAUNCHERS[-1])
+        assert done.returncode != 0
+        assert "quarkline: our clover force is not the application's sw_all" in done.stderr
+
     def test_the_shares_of_the_time_are_printed_once_and_add_up(self):
         report = run("milc", "plain", LAUNCHERS[-1], QUARKLINE_PROFILE="on").stderr
         assert report.count("quark force") == 1

@@ -80,19 +80,30 @@ void test_falling_through() {
                  0);
 }
 
-void test_gauge_force(int monomial, int own_calls) {
-  const auto force_by = [&](void (*routine)(int, Fields*)) {
+using Routine = std::function<void(Fields*)>;
+
+void test_force(std::string_view name, const Routine& diverted, const Routine& own, int own_calls) {
+  const auto force_by = [&](const Routine& routine) {
     Numbers numbers = noise(5, 16 * VOLUME);
     std::vector<Algebra*> of_sites(VOLUME);
     for (std::size_t site = 0; site < of_sites.size(); ++site)
       of_sites[site] = reinterpret_cast<Algebra*>(&numbers[16 * site]);
     Fields fields{g_gauge_field, nullptr, of_sites.data()};
-    routine(monomial, &fields);
+    routine(&fields);
     return numbers;
   };
-  own_gauge_forces() = 0;
-  Run::require("gauge force", distance(force_by(gauge_derivative), force_by(add_gauge_force)), 1e-13);
-  Run::require("own gauge forces", std::abs(own_gauge_forces() - own_calls), 0);
+  own_forces() = 0;
+  Run::require(name, distance(force_by(diverted), force_by(own)), 1e-13);
+  Run::require("own forces", std::abs(own_forces() - own_calls), 0);
+}
+
+void test_forces(bool is_first_use) {
+  for (int monomial = 0; monomial < 3; ++monomial)
+    test_force("gauge force", std::bind_front(gauge_derivative, monomial),
+               std::bind_front(add_gauge_force, monomial), is_first_use || monomial == 2 ? 1 : 0);
+  test_force(
+      "clover force", [](Fields* fields) { sw_all(fields, 0.13, 1.7); },
+      [](Fields* fields) { add_clover_force(fields, 0.13, 1.7); }, is_first_use ? 1 : 0);
 }
 
 }  // namespace
@@ -114,11 +125,11 @@ int main(int argc, char** argv) {
     test_single(matrix);
   test_falling_through();
   g_beta = 1.7;
-  for (int monomial = 0; monomial < 3; ++monomial) test_gauge_force(monomial, 1);
+  test_forces(true);
 
   // Nothing tells the adapter of these changes.
   start(run, 2);
-  for (int monomial = 0; monomial < 3; ++monomial) test_gauge_force(monomial, monomial == 2 ? 1 : 0);
+  test_forces(false);
   ka0 = 0.11;
   g_mu3 = 0;
   test_shifts(Qsw_pm_psi, Qsw_pm_ndpsi, Qsw_tau1_ndpsi_sub_Ishift);

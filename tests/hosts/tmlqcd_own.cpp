@@ -14,7 +14,7 @@ namespace ql::hosts::tmlqcd {
 // NOLINTBEGIN(readability-identifier-naming): the names are tmLQCD's.
 extern "C" {
 int T, LX, LY, LZ, VOLUME, VOLUMEPLUSRAND, g_nproc_t, g_nproc_x, g_nproc_y, g_nproc_z, g_proc_coords[4];
-Link** g_gauge_field;
+Link **g_gauge_field, **swm, **swp;
 double X0, X1, X2, X3, g_c_sw, g_mu, g_mu3, g_mubar, g_epsbar, g_shift, phmc_invmaxev, g_beta;
 Complex ka0;
 #ifdef QL_WITH_MPI
@@ -29,6 +29,33 @@ namespace {
 const Run* present = nullptr;
 Links whole_links, own_links;
 Link* first_link = nullptr;
+/// The contents of swm and swp on the whole lattice, and the pointers to those of this rank.
+std::array<Links, 2> collected;
+std::array<std::vector<Link*>, 2> own_collected;
+
+void add_traces(Algebra& sum, const Matrix& w) {
+  const Algebra traces{(w[1] + w[3]).imag(), (w[1] - w[3]).real(),
+                       (w[0] - w[4]).imag(), (w[2] + w[6]).imag(),
+                       (w[2] - w[6]).real(), (w[5] + w[7]).imag(),
+                       (w[5] - w[7]).real(), (w[0] + w[4] - 2.0 * w[8]).imag() / std::numbers::sqrt3};
+  for (int a = 0; a < 8; ++a) sum[a] += traces[a];
+}
+
+/// The factor of the leaves that turn from axis a towards axis b.
+Matrix leaf_factor(int site, int a, int b) {
+  if (a > b) return -1 * leaf_factor(site, b, a);
+  constexpr Complex i{0, 1};
+  // These are the weights of the spin components 00, 01, 11 and 10.
+  const std::array<std::array<Complex, 4>, 3> pauli{{{0, -i, 0, -i}, {0, 1, 0, -1}, {-i, 0, i, 0}}};
+  const int axis = a == 0 ? b : 6 - a - b;
+  Matrix factor{};
+  for (int spins = 0; spins < 4; ++spins) {
+    const Matrix term =
+        (a == 1 && b == 3 ? -1.0 : 1.0) * pauli[axis - 1][spins] * collected[a != 0][site][spins];
+    for (int k = 0; k < 9; ++k) factor[k] += term[k] - dagger(term)[k];
+  }
+  return factor;
+}
 
 Dirac dirac(double csw, double mu, double mu_odd, double epsilon = 0) {
   Links links = whole_links;
@@ -94,6 +121,14 @@ void start(const Run& run, int seed) {
     if (run.rank_of(site) == run.rank) own_links.push_back(whole_links[site]);
   first_link = own_links[0].data();
   g_gauge_field = &first_link;
+  for (int i = 0; i < 2; ++i) {
+    collected[i] = random_links(seed + 10 * (i + 1));
+    own_collected[i].clear();
+    for (int site = 0; site < volume; ++site)
+      if (run.rank_of(site) == run.rank) own_collected[i].push_back(collected[i][site].data());
+  }
+  swm = own_collected[0].data();
+  swp = own_collected[1].data();
 }
 
 std::vector<Spinor> half_of(const Numbers& field, int parity) {
@@ -106,7 +141,7 @@ Numbers whole_of(const Spinor* half, int parity) {
   return Run::gathered(half, present->sites_of(present->rank, parity), 12);
 }
 
-int& own_gauge_forces() {
+int& own_forces() {
   static int calls = 0;
   return calls;
 }
@@ -126,20 +161,41 @@ void add_gauge_force(int monomial, Fields* fields) {
                                               {on, up, back, back, down, on},
                                               {on, up, up, back, down, down}}) {
           const double weight = loop.size() == 4 ? 1 + (monomial == 2 ? mu : 0) : monomial == 1 ? -0.09 : 0;
-          const Matrix w = g_beta * weight * product_along(whole_links, site, loop);
-          const Algebra traces{(w[1] + w[3]).imag(), (w[1] - w[3]).real(),
-                               (w[0] - w[4]).imag(), (w[2] + w[6]).imag(),
-                               (w[2] - w[6]).real(), (w[5] + w[7]).imag(),
-                               (w[5] - w[7]).real(), (w[0] + w[4] - 2.0 * w[8]).imag() / std::numbers::sqrt3};
-          for (int a = 0; a < 8; ++a) fields->derivative[own][mu][a] += traces[a];
+          add_traces(fields->derivative[own][mu], g_beta * weight * product_along(whole_links, site, loop));
         }
       }
     ++own;
   }
 }
 
+void add_clover_force(Fields* fields, double kappa, double csw) {
+  for (int site = 0, own = 0; site < volume; ++site) {
+    if (present->rank_of(site) != present->rank) continue;
+    for (int mu = 0; mu < 4; ++mu)
+      for (int side = 0; side < 8; ++side) {
+        const Step up{side / 2, 1 - side % 2 * 2};
+        const std::vector<Step> loop{{mu, 1}, up, {mu, -1}, {up[0], -up[1]}};
+        // The plaquette is a leaf of each of its corners.
+        for (int corner = 1, at = site; corner <= 4 && up[0] != mu; ++corner) {
+          at = neighbour(at, loop[corner - 1][0], loop[corner - 1][1]);
+          add_traces(fields->derivative[own][mu],
+                     up[1] * kappa * csw / 4 *
+                         product_along(whole_links, site, {loop.begin(), loop.begin() + corner}) *
+                         leaf_factor(at, mu, up[0]) *
+                         product_along(whole_links, at, {loop.begin() + corner, loop.end()}));
+        }
+      }
+    ++own;
+  }
+}
+
+void sw_all(Fields* fields, double kappa, double csw) {
+  ++own_forces();
+  add_clover_force(fields, kappa, present->is("other leaves") ? -csw : csw);
+}
+
 void gauge_derivative(int monomial, Fields* fields) {
-  ++own_gauge_forces();
+  ++own_forces();
   add_gauge_force(monomial, fields);
 }
 
