@@ -36,7 +36,7 @@ ELSEWHERE = {
     "quarkline-plot": (".ci/run", "scripts/plot_history.py"),
 }
 # These take an hour, or need a GPU.
-BY_HAND = ("scripts/validate_generation.py", "scripts/check_gpu")
+BY_HAND = ("scripts/validate_generation.py", "scripts/gpu_bundle")
 
 
 def examples(*languages):
