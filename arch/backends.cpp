@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 #include <sys/prctl.h>
 
-#include "arch/cuda/backend.hpp"
+#include <algorithm>
+
+#include "arch/gpu_backends.hpp"
 #include "base/error.hpp"
 
 namespace ql {
@@ -38,58 +40,33 @@ std::span<const Target> targets() {
 #endif
     list.push_back({&arch::scalar::backend, true, {}});
     list.push_back({&arch::qpx::backend, true, {}});
-    if (arch::cuda::built != nullptr) list.push_back({arch::cuda::built, true, {}});
     return list;
   }();
   return all;
 }
 
-namespace {
-
-/// Returns the reason why the target has no device to use, or null. The query starts the device's driver, which
-/// takes a while.
-const char* missing_device(const Target& target) {
-  const abi::Device* const device = target.backend->memory->device;
-  return device != nullptr ? device->missing() : nullptr;
-}
-
-template <class Kernels>
-const Kernels& family(const abi::Backend& backend, const Kernels* kernels, std::string_view purpose) {
-  if (kernels == nullptr) fail(Status::unsupported, "backend={} has no kernels for {}", backend.name, purpose);
-  return *kernels;
-}
-
-}  // namespace
-
 std::vector<std::string_view> usable_backends() {
   std::vector<std::string_view> names;
   for (const Target& target : targets())
-    if (target.usable && missing_device(target) == nullptr) names.emplace_back(target.backend->name);
+    if (target.usable) names.emplace_back(target.backend->name);
+  for (const std::string_view name : gpu_backend_names)
+    if (gpu_backend(name).backend != nullptr) names.push_back(name);
   return names;
 }
 
 const abi::Backend& choose_backend(std::string_view name) {
   std::string obstacle = "is not in this build";
   for (const Target& target : targets()) {
-    if (name != target.backend->name && !(name == "auto" && target.usable)) continue;
-    if (!target.usable) {
-      obstacle = fmt::format("needs {}, which this CPU lacks", target.needs);
-    } else if (const char* const reason = missing_device(target)) {
-      obstacle = fmt::format("finds no GPU to use ({})", reason);
-    } else {
-      return *target.backend;
-    }
+    if (target.usable && (name == target.backend->name || name == "auto")) return *target.backend;
+    if (name == target.backend->name) obstacle = fmt::format("needs {}, which this CPU lacks", target.needs);
+  }
+  if (std::ranges::count(gpu_backend_names, name) > 0) {
+    const GpuBackend found = gpu_backend(name);
+    if (found.backend != nullptr) return *found.backend;
+    obstacle = found.obstacle;
   }
   fail(Status::unsupported, "backend={} {}; usable here: {}", name, obstacle,
        fmt::join(usable_backends(), ", "));
-}
-
-const abi::ForceKernels& force_kernels(const abi::Backend& backend) {
-  return family(backend, backend.forces, "forces, HMC, the diagonal term's determinant or the Wilson flow");
-}
-
-const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend) {
-  return family(backend, backend.matrices, "method=multigrid or other products of dense matrices");
 }
 
 bool non_temporal_prefetch_pays() {

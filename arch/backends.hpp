@@ -31,7 +31,7 @@ struct Target {
 enum class KernelFamily { common, wilson, doublet, mobius, staggered, brillouin, fattening, forces, matrices };
 constexpr int kernel_families = 9;
 
-/// The back ends of this build, the fastest first. The automatic choice stops at `scalar`, which is always
+/// The CPU back ends of this build, the fastest first. The automatic choice stops at `scalar`, which is always
 /// usable, so the back ends after it are used only when they are named.
 std::span<const Target> targets();
 
@@ -40,10 +40,6 @@ std::vector<std::string_view> usable_backends();
 
 /// The back end of that name, or for "auto" the fastest usable one. Fails if this machine or build lacks it.
 const abi::Backend& choose_backend(std::string_view name);
-
-/// These two functions fail if the back end lacks the family of kernels, and the error names what is missing.
-const abi::ForceKernels& force_kernels(const abi::Backend& backend);
-const abi::MatrixKernels& matrix_kernels(const abi::Backend& backend);
 
 /// Whether this CPU gains by fetching links with the non-temporal hint.
 bool non_temporal_prefetch_pays();

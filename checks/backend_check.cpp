@@ -89,7 +89,7 @@ class Trial {
     return {plain_numbers(force), plain_numbers(moved), {dirac.log_det(Sites::even)}};
   }
 
-  /// Projects fat links that are far from singular. With forces it adds that projection's gradient, and the
+  /// Projects fat links that are far from singular. It then takes that projection's gradient, and the
   /// force of asqtad.
   Results fattening() {
     Workspace workspace(lattice_);
@@ -98,7 +98,6 @@ class Trial {
     fatten(fat, gauge_->links(), {4, 0.1, 0.03, 0.01, -0.05}, workspace);
     unitarise(result, fat);
     Results results{plain_numbers(result)};
-    if (lattice_.backend().forces == nullptr) return results;
     ConfiguredOperator op = operator_of("action=asqtad mass=0.1");
     const Field x = noise(op.ready().shape(Precision::f64, Sites::all, 1));
     const Field y(lattice_, x.shape());
@@ -176,9 +175,6 @@ void compare_action(const abi::Backend& backend, Trial& trial, Trial& reference,
 
 void check_against_scalar(const Coord& dims, const LatticeSettings& settings, KernelFamily family) {
   const abi::Backend& backend = *settings.backend;
-  if ((family == KernelFamily::forces && backend.forces == nullptr) ||
-      (family == KernelFamily::matrices && backend.matrices == nullptr))
-    return;
   LatticeSettings plain;
   plain.backend = &choose_backend("scalar");
   plain.placement.threads = 1;

@@ -11,7 +11,7 @@ find_path(Boost_INCLUDE_DIR boost/multiprecision/cpp_bin_float.hpp REQUIRED)
 
 add_library(quarkline_dependencies INTERFACE)
 target_link_libraries(quarkline_dependencies INTERFACE OpenMP::OpenMP_CXX ZLIB::ZLIB fmt::fmt PkgConfig::hwloc PkgConfig::numa
-  Eigen3::Eigen rt)
+  Eigen3::Eigen ${CMAKE_DL_LIBS} rt)
 target_include_directories(quarkline_dependencies SYSTEM INTERFACE ${Random123_INCLUDE_DIR} ${Boost_INCLUDE_DIR})
 
 # Apart, so that only the few files that use MPI can see it.

@@ -10,7 +10,7 @@ get_target_property(fmt_library fmt::fmt LOCATION)
 set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER cxx_runtime INCLUDE REGEX [[c\+\+|^m$]])
 set(static_libraries ${fmt_library} ${ZLIB_LIBRARIES} ${hwloc_LINK_LIBRARIES} ${numa_LINK_LIBRARIES}
-  ${cuda_libraries} rt ${OpenMP_CXX_LIBRARIES} ${cxx_runtime})
+  ${cuda_libraries} ${CMAKE_DL_LIBS} rt ${OpenMP_CXX_LIBRARIES} ${cxx_runtime})
 if(QUARKLINE_MPI)
   list(PREPEND static_libraries ${MPI_C_LIBRARIES})
 endif()

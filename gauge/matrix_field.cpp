@@ -57,7 +57,7 @@ void exponentiate_onto(MatrixSpan links, MatrixView exponents, double scale, int
 }
 
 void move_links(MatrixSpan links, MatrixView momenta, double time, int first_direction) {
-  rotate(force_kernels(links.lattice().backend()).move_links,
+  rotate(links.lattice().backend().forces->move_links,
          matrices_from(links[momenta.shape().sites], first_direction), momenta, time);
 }
 

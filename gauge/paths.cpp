@@ -27,7 +27,7 @@ void add_antihermitian(MatrixSpan out, MatrixView links, const std::vector<PathS
   ensure(out.shape() == matrix_shape(static_cast<int>(sums.size()), out.shape().sites),
          "each sum has its matrix");
   out.lattice().require_sound(KernelFamily::forces);
-  const PathKernel kernel = force_kernels(out.lattice().backend()).add_antihermitian;
+  const PathKernel kernel = out.lattice().backend().forces->add_antihermitian;
   PathProgram::of(out.lattice(), sums, out.shape().sites, shortcuts).run(out, links, kernel, blend);
 }
 

@@ -4,6 +4,7 @@
 #include <complex>
 #include <utility>
 
+#include "arch/gpu_backends.hpp"
 #include "comm/memory_limits.hpp"
 #include "lattice/stencil/fused_stencil.hpp"
 #include "lattice/stencil/ordered_stencil.hpp"
@@ -73,15 +74,14 @@ const abi::Backend& agreed_backend(Communicator& comm, const abi::Backend* given
   if (comm.size() == 1 && given != nullptr) return *given;
   std::vector<double> declined;
   for (const Target& target : targets())
-    declined.push_back((given != nullptr ? given == target.backend
-                                         : target.usable && target.backend->memory->device == nullptr)
-                           ? 0
-                           : 1);
+    declined.push_back((given != nullptr ? given == target.backend : target.usable) ? 0 : 1);
+  for (const std::string_view name : gpu_backend_names)
+    declined.push_back(given != nullptr && name == given->name ? 0 : 1);
   comm.maximum(declined);
   const auto first = std::ranges::find(declined, 0);
   if (first == declined.end())
     fail(Status::unsupported, "no back end suits every rank: give all the same one, or backend=auto");
-  return *targets()[first - declined.begin()].backend;
+  return given != nullptr ? *given : *targets()[first - declined.begin()].backend;
 }
 
 Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Communicator> comm)

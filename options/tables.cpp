@@ -16,7 +16,7 @@ constexpr OptionSpec lattice_specs[] = {
     time_boundary_specs[2],
     {"backend", choice, "auto",
      "The back end whose kernels are used. auto is the fastest one that the CPU can run.",
-     "auto|avx512|avx2|sve|neon|scalar|qpx|cuda"},
+     "auto|avx512|avx2|sve|neon|scalar|qpx|cuda|hip|sycl"},
     {"threads", integer, "",
      "Threads per rank. By default OMP_NUM_THREADS, or else the rank's share of the cores.", "", 1, 4096},
     {"ranks", four_integers, "", "The rank grid. By default the one with the smallest faces.", "", 1,

@@ -62,7 +62,6 @@ void time_gauge_features(FeatureTimer& timer) {
           fmt::format("gauge_action={} beta=6 updates=1 overrelaxation=1", action.first).c_str()));
       return link_passes(2, action.second + move_products);
     });
-  if (timer.lattice().backend().forces == nullptr) return;
 
   for (const auto& [action, products] : actions)
     time_trajectory(timer, fmt::format("trajectory {}", action), action, products);

@@ -33,7 +33,7 @@ void time_action(FeatureTimer& timer, const FermionAction& action) {
       return Cost{applied.flops + 10 * abi::planes * leaf_flops, 3 * gauge_bytes + 2 * applied.bytes};
     });
   }
-  if (!action.has.force || timer.lattice().backend().forces == nullptr) return;
+  if (!action.has.force) return;
   const std::vector<Complex> x = noise_array(timer.lattice(), shape);
   timer.time(force, [&] {
     const double weight = 1;
@@ -71,11 +71,10 @@ void time_quark_features(FeatureTimer& timer) {
   for (const FermionAction* action : fermion_actions()) time_action(timer, *action);
   constexpr int count = 8;
   std::array<double, 2> values{};
-  if (timer.lattice().backend().matrices != nullptr)
-    time_method(timer, "lanczos", "system=schur-normal tolerance=1e-2", 1, Precision::f64,
-                [&](ql_solver* solver, Complex*) {
-                  return ql_eigensolve(solver, nullptr, values.size(), values.data(), nullptr);
-                });
+  time_method(timer, "lanczos", "system=schur-normal tolerance=1e-2", 1, Precision::f64,
+              [&](ql_solver* solver, Complex*) {
+                return ql_eigensolve(solver, nullptr, values.size(), values.data(), nullptr);
+              });
   time_method(timer, "block-cg", "system=schur method=block-cg precision=32 batch=8 max_iterations=10", count,
               Precision::f32,
               [&](ql_solver* solver, Complex* x) { return ql_solve(solver, nullptr, count, x, x); });

@@ -69,7 +69,7 @@ std::vector<ProductSize> product_sizes() {
 template <class Real>
 double product_gflops(const Lattice& lattice, Precision precision, ProductSize size, double budget) {
   const abi::Backend& backend = lattice.backend();
-  const auto multiply = matrix_kernels(backend).multiply[index_of(precision)];
+  const auto multiply = backend.matrices->multiply[index_of(precision)];
   const VectorFormat format(backend, precision);
   const std::int64_t vectors = usqcd_batch / format.lanes;
   const auto matrices = [&](int entries) {

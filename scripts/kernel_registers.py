@@ -15,7 +15,7 @@ SHORTER = [
     (r"FixedPoint<SplitComplex<ThreadLane<float> > >", "16"),
     (r"(Floating<)?SplitComplex<ThreadLane<float> >(?(1) >)", "32"),
     (r"(Floating<)?SplitComplex<ThreadLane<double> >(?(1) >)", "64"),
-    (r"^void on_grid<(sweep_of_one<)?(\w+(<[^<>]*>)?).*", r"\2"),
+    (r"^void run<\d+, OnGrid<(sweep_of_one<)?(\w+(<[^<>]*>)?).*", r"\2"),
 ]
 
 

@@ -5,7 +5,7 @@
 namespace ql {
 namespace {
 
-// These prices are those of the default settings. They hardly depend on the size of the lattice.
+// These prices are those of the default settings on a CPU. They hardly depend on the size of the lattice.
 constexpr double set_up_price = 750, refresh_price = 170, coarse_operator_price = 70;
 constexpr double usual_cycles_per_decade = 1.7;
 /// Multigrid must promise to win by this factor, because neither its cost nor a forecast is exact.
@@ -25,7 +25,7 @@ bool may_choose_multigrid(const Problem& problem, const SolverSettings& settings
   constexpr std::int64_t least_sites = 4096;
   if (settings.method || settings.low_modes != LowModes::none || settings.precision == Precision::f64 ||
       settings.ssor == true || problem.shift.value_or(0) != 0 || lattice.settings().reproducible ||
-      lattice.backend().matrices == nullptr || problem.matrix.dirac.multigrid_parts() == nullptr ||
+      lattice.device() != nullptr || problem.matrix.dirac.multigrid_parts() == nullptr ||
       volume(geometry.global) < least_sites || std::ranges::min(geometry.local) < 2)
     return false;
   // Smaller blocks leave a coarse grid that is too dear, and larger ones one that is too poor.

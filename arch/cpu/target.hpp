@@ -16,6 +16,8 @@ using Format64 = kernels::Floating<kernels::Complex64>;
 using Format32 = kernels::Floating<kernels::Complex32>;
 using Format16 = kernels::FixedPoint<kernels::Complex32>;
 
+// Without these declarations the tables are local to their files, and a compiler's pass for a GPU drops them.
+#ifndef QL_KERNELS_ONLY
 extern const abi::BlasKernels blas;
 extern const abi::WilsonKernels wilson, doublet;
 extern const abi::BrillouinKernels brillouin;
@@ -28,5 +30,6 @@ extern const abi::ForceKernels forces;
 extern const abi::MatrixKernels matrices;
 extern const abi::ProbeKernels probes;
 extern const abi::Backend backend;
+#endif
 
 }  // namespace ql::arch::QL_TARGET

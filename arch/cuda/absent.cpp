@@ -1,4 +1,4 @@
-// Stands in for the rest of this folder in a build without nvcc.
+// Stands in for present.cpp in a build without nvcc.
 #include "arch/cuda/backend.hpp"
 
 namespace ql::arch::cuda {

@@ -211,15 +211,14 @@ void unitarise(MatrixSpan out, MatrixView v) {
 
 void pull_back_unitarisation(MatrixSpan gradient, MatrixView v, double filter) {
   for_each_range(v, [&](int, Range vectors) {
-    force_kernels(v.lattice().backend())
-        .unitarise_gradient({gradient.data(), v.data(), filter, v.live_lanes()}, vectors);
+    v.lattice().backend().forces->unitarise_gradient({gradient.data(), v.data(), filter, v.live_lanes()},
+                                                     vectors);
   });
 }
 
 void add_force_of_gradient(MatrixSpan force, MatrixView gradient, MatrixView links) {
   for_each_range(links, [&](int, Range vectors) {
-    force_kernels(links.lattice().backend())
-        .force_of_gradient({force.data(), gradient.data(), links.data()}, vectors);
+    links.lattice().backend().forces->force_of_gradient({force.data(), gradient.data(), links.data()}, vectors);
   });
 }
 

@@ -97,9 +97,8 @@ void StoutMap::pull_back(MatrixSpan force, Jacobian jacobian) {
       const abi::PullBack args{step_of(*sums++), matrices_from(force[layer->sites], layer->first),
                                matrices_from(work[layer->sites], layer->first),
                                matrices_from(work[layer->sites], axes), jacobian == Jacobian::included};
-      for_each_range(force[layer->sites], [&](int, Range vectors) {
-        force_kernels(force.lattice().backend()).pull_back(args, vectors);
-      });
+      for_each_range(force[layer->sites],
+                     [&](int, Range vectors) { force.lattice().backend().forces->pull_back(args, vectors); });
       add_force_on_staples(force, work, *layer);
     }
 }
@@ -109,7 +108,7 @@ double StoutMap::log_jacobian() {
   for (const MatrixField& sums : plaquettes_) {
     const Reduction reduction(sums, 1);
     for_each_range(sums, [&](int part, Range vectors) {
-      force_kernels(sums.lattice().backend()).log_jacobian({step_of(sums), reduction.sums(part)}, vectors);
+      sums.lattice().backend().forces->log_jacobian({step_of(sums), reduction.sums(part)}, vectors);
     });
     sum += reduction.finish()[0].real();
   }

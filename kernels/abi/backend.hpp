@@ -142,8 +142,8 @@ struct Backend {
   const CloverKernels* clover;
   const TemporalGaugeKernels* temporal_gauge;  ///< May be null.
   const LinkKernels* links;
-  const ForceKernels* forces;     ///< May be null.
-  const MatrixKernels* matrices;  ///< May be null.
+  const ForceKernels* forces;
+  const MatrixKernels* matrices;
   const SiteKernels* sites;
   const LayoutKernels* layout;
   const ProbeKernels* probes;

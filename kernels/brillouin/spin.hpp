@@ -49,7 +49,7 @@ inline QL_INLINE Values<C, abi::spins> with_pair(const Before& before, const Val
     if ((slope.axes >> mu & 1) == 0) return;
     const C factor = C::splat(slope.along[mu]);
     for_each<abi::spins>([&](auto s) QL_LAMBDA {
-      constexpr SpinEntry entry = gamma_entries[mu][s];
+      constexpr SpinEntry entry = gamma_entry(mu, s);
       sum[s] = real_madd(factor, rotated<entry.power>(difference[entry.column]), sum[s]);
     });
   });

@@ -110,7 +110,7 @@ struct AlgebraMap {
 
 /// Sets `out` to left right, or adds that to it. It must not be one of the factors.
 template <bool adds = false, class C>
-QL_CPU_NOINLINE void compose(AlgebraMap<C>& out, const AlgebraMap<C>& left, const AlgebraMap<C>& right) {
+QL_NOINLINE void compose(AlgebraMap<C>& out, const AlgebraMap<C>& left, const AlgebraMap<C>& right) {
   constexpr int tile = 4;
   QL_CPU_NO_UNROLL for (int first = 0; first < AlgebraMap<C>::rows; first += tile)
       QL_CPU_NO_UNROLL for (int pair = 0; pair < AlgebraMap<C>::pairs; ++pair) {
@@ -131,14 +131,14 @@ QL_CPU_NOINLINE void compose(AlgebraMap<C>& out, const AlgebraMap<C>& left, cons
 
 /// Adds Re(factor) map to the sum.
 template <class C>
-QL_CPU_NOINLINE void add_multiple(AlgebraMap<C>& sum, C factor, const AlgebraMap<C>& map) {
+QL_NOINLINE void add_multiple(AlgebraMap<C>& sum, C factor, const AlgebraMap<C>& map) {
   QL_CPU_NO_UNROLL for (int a = 0; a < generators; ++a) QL_UNROLL for (int b = 0; b < AlgebraMap<C>::pairs; ++b)
       sum.of[a][b] = real_madd(factor, map.of[a][b], sum.of[a][b]);
 }
 
 /// Sets `out` to the map plus `sign` times its transpose.
 template <int sign, class C>
-QL_CPU_NOINLINE void add_transpose(AlgebraMap<C>& out, const AlgebraMap<C>& map) {
+QL_NOINLINE void add_transpose(AlgebraMap<C>& out, const AlgebraMap<C>& map) {
   QL_CPU_NO_UNROLL for (int pair = 0; pair < AlgebraMap<C>::pairs; ++pair)
       QL_UNROLL for (int other = 0; other < AlgebraMap<C>::pairs; ++other) {
     const C upper = map.of[2 * other][pair];
@@ -152,7 +152,7 @@ QL_CPU_NOINLINE void add_transpose(AlgebraMap<C>& out, const AlgebraMap<C>& map)
 
 /// tr(a b^T), as a real part.
 template <class C>
-QL_CPU_NOINLINE C overlap(const AlgebraMap<C>& a, const AlgebraMap<C>& b) {
+QL_NOINLINE C overlap(const AlgebraMap<C>& a, const AlgebraMap<C>& b) {
   Values<C, AlgebraMap<C>::pairs> sums;
   QL_UNROLL for (C& sum : sums.at) sum = C::splat(0);
   QL_CPU_NO_UNROLL for (int row = 0; row < generators; ++row)
@@ -178,7 +178,7 @@ inline QL_INLINE Coefficients<C> plus_transposed_times(const Coefficients<C>& x,
 
 /// The map T -> factor TA(T x).
 template <class C>
-QL_CPU_NOINLINE AlgebraMap<C> times_from_right(double factor, Matrix<C> x) {
+QL_NOINLINE AlgebraMap<C> times_from_right(double factor, Matrix<C> x) {
   x = plus(zero_matrix<C>(), factor, x);
   AlgebraMap<C> map;
   if constexpr (AlgebraMap<C>::rows > generators) map = AlgebraMap<C>::diagonal(C::splat(0));
@@ -195,7 +195,7 @@ QL_CPU_NOINLINE AlgebraMap<C> times_from_right(double factor, Matrix<C> x) {
 
 /// The sum over b of T^b times the element whose coefficients are row b of the map.
 template <class C>
-QL_CPU_NOINLINE Matrix<C> generators_times_rows(const AlgebraMap<C>& map) {
+QL_NOINLINE Matrix<C> generators_times_rows(const AlgebraMap<C>& map) {
   Matrix<C> sum = zero_matrix<C>();
   QL_UNROLL for (int b = 0; b < generators; ++b) add_generator_times(sum, b, opaque(&map)->element_of_row(b));
   return sum;
@@ -203,7 +203,7 @@ QL_CPU_NOINLINE Matrix<C> generators_times_rows(const AlgebraMap<C>& map) {
 
 /// Inverts in place, and returns the determinant. There is no pivoting, so the map must be positive.
 template <class C>
-QL_CPU_NOINLINE C invert_map(AlgebraMap<C>& map) {
+QL_NOINLINE C invert_map(AlgebraMap<C>& map) {
   C determinant = C::splat(1);
   QL_UNROLL for (int k = 0; k < generators; ++k) {
     determinant = real_mul(map.at(k, k), determinant);

@@ -164,9 +164,9 @@ inline QL_DEVICE C determinant(const Matrix<C>& u) {
 template <class C>
 inline QL_DEVICE Matrix<C> without_determinant(Matrix<C> u) {
   const C phase = lane_by_lane(determinant(u), [](double& real, double& imaginary) {
-    const double angle = __builtin_atan2(imaginary, real) / abi::colours;
-    real = __builtin_cos(angle);
-    imaginary = -__builtin_sin(angle);
+    const double angle = ::atan2(imaginary, real) / abi::colours;
+    real = ::cos(angle);
+    imaginary = -::sin(angle);
   });
   QL_UNROLL for (C& entry : u.at) entry = unfused_mul(phase, entry);
   return u;

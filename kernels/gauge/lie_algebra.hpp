@@ -13,7 +13,7 @@ inline QL_INLINE Matrix<C> fast_product(const Matrix<C>& a, const Matrix<C>& b) 
 }
 
 template <class C>
-void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
+QL_DEVICE void add_antihermitian(const abi::PathSum& args, abi::Range steps) {
   for (std::int64_t step = steps.begin; step < steps.end; ++step)
     sum_paths_at<C, Rounding::fastest>(args, step, [&](int output, const Matrix<C>& sum) QL_LAMBDA {
       const auto index = [&](std::int64_t at)

@@ -1,6 +1,8 @@
 // The algebra of colour matrices, and the sum of their traces.
 #pragma once
 
+#include <math.h>  // NOLINT(modernize-deprecated-headers): a GPU has these functions in the global namespace.
+
 #include "kernels/abi/links.hpp"
 #include "kernels/simd/prefetch.hpp"
 #include "kernels/simd/storage.hpp"
@@ -43,9 +45,9 @@ inline QL_INLINE void accumulate(void* field, std::int64_t index, double factor,
 
 /// ln |a|, as a real part.
 template <class C>
-inline C log_modulus(C a) {
+inline QL_DEVICE C log_modulus(C a) {
   return lane_by_lane(a, [](double& real, double& imaginary) {
-    real = __builtin_log(__builtin_hypot(real, imaginary));
+    real = ::log(::hypot(real, imaginary));
     imaginary = 0;
   });
 }

@@ -10,7 +10,7 @@ namespace {
 /// The step on one link.
 template <class C>
 struct StoutLink {
-  StoutLink(const abi::StoutStep& step, std::int64_t link)
+  QL_DEVICE StoutLink(const abi::StoutStep& step, std::int64_t link)
       : omega(adjoint(Matrices<C>::read(step.plaquettes, link))), n(times_from_right(-1, omega)) {
     add_transpose<-1>(y, n);
   }
@@ -20,7 +20,7 @@ struct StoutLink {
 };
 
 template <class C>
-void pull_back(const abi::PullBack& args, abi::Range vectors) {
+QL_DEVICE void pull_back(const abi::PullBack& args, abi::Range vectors) {
   const abi::StoutStep& step = args.step;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
     for (int i = 0; i < step.count; ++i) {
@@ -51,7 +51,7 @@ void pull_back(const abi::PullBack& args, abi::Range vectors) {
 }
 
 template <class C>
-void log_jacobian(const abi::LogJacobian& args, abi::Range vectors) {
+QL_DEVICE void log_jacobian(const abi::LogJacobian& args, abi::Range vectors) {
   const abi::StoutStep& step = args.step;
   for (std::int64_t index = vectors.begin * step.count; index < vectors.end * step.count; ++index) {
     const StoutLink<C> link(step, index);

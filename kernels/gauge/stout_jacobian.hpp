@@ -33,7 +33,6 @@ struct CothSeries {
 
   double of[terms] = {};
 };
-constexpr CothSeries coth_series;
 
 /// Real numbers are held in real parts here. N and Y must outlive this object.
 template <class C>
@@ -43,7 +42,7 @@ class StoutJacobian {
   static_assert(roots < terms);
 
  public:
-  StoutJacobian(const Map& n, const Map& y) : y_(y) {
+  QL_DEVICE StoutJacobian(const Map& n, const Map& y) : y_(y) {
     compose(powers_[0], y, y);
     for (int k = 1; k < roots; ++k) compose(powers_[k], powers_[0], powers_[k - 1]);
     divide_series();
@@ -54,7 +53,8 @@ class StoutJacobian {
     determinant_of_s_ = invert_map(inverse_);
   }
 
-  C log_determinant() const {
+  QL_DEVICE C log_determinant() const {
+    constexpr CothSeries coth_series;
     Series sums = power_sums_;
     continue_by_chi(sums);
     C sum = log_modulus(determinant_of_s_);
@@ -63,7 +63,7 @@ class StoutJacobian {
   }
 
   /// Returns the matrix G for which the logarithm of the determinant changes by 2 Re tr(G dOmega).
-  Matrix<C> gradient() const {
+  QL_DEVICE Matrix<C> gradient() const {
     // The logarithm changes by tr(S^-1 dN) + tr(D dW), which is tr((S^-1 + 2 (Y D + D Y)) dN).
     Map first = half_of_derivative();
     Map second;
@@ -78,7 +78,8 @@ class StoutJacobian {
   using Series = Values<C, terms>;
 
   /// Finds chi by Newton's identities, and divides h by it.
-  void divide_series() {
+  QL_DEVICE void divide_series() {
+    constexpr CothSeries coth_series;
     chi_[0] = C::splat(1);
     QL_UNROLL for (int k = 1; k <= roots; ++k) {
       C trace = powers_[k - 1].at(0, 0);
@@ -97,7 +98,7 @@ class StoutJacobian {
   }
 
   /// Given tr(A W^(k + 1)) for k below the number of roots, computes it for all later k.
-  void continue_by_chi(Series& traces) const {
+  QL_DEVICE void continue_by_chi(Series& traces) const {
     QL_UNROLL for (int k = roots; k < terms; ++k) {
       C sum = C::splat(0);
       QL_UNROLL for (int i = roots; i > 0; --i) sum = real_madd(chi_[i], traces[k - i], sum);
@@ -106,13 +107,13 @@ class StoutJacobian {
   }
 
   /// Adds Re(factor) W^power to the sum.
-  void add_power(Map& sum, C factor, int power) const {
+  QL_DEVICE void add_power(Map& sum, C factor, int power) const {
     if (power == 0) return sum.add_to_diagonal(factor);
     add_multiple(sum, factor, powers_[power - 1]);
   }
 
   /// A map that gives 2 D when its transpose is added.
-  Map half_of_derivative() const {
+  QL_DEVICE Map half_of_derivative() const {
     // At fixed coefficients r of the remainder, D is the sum of r[i + j] W^i S^-1 W^j. The terms with i > j
     // count twice, and stand for their transposes too.
     Map sums[2];

@@ -32,7 +32,7 @@ struct SingularVectors {
 
   /// Uses Jacobi's rotations on the columns, which find even the smallest singular value accurately. Each lane
   /// takes as many as it needs itself.
-  explicit SingularVectors(const Matrix<C>& v)
+  QL_DEVICE explicit SingularVectors(const Matrix<C>& v)
       : left(v), right(affine(C::splat(1), C::splat(0), zero_matrix<C>())) {
     constexpr int most_sweeps = 30;
     bool has_rotated = true;
@@ -87,7 +87,7 @@ struct SingularVectors {
 /// With Q = V^dagger V + filter, whose eigenvalues are s^2, the gradient by V is G Q^(-1/2) + V K. In the basis
 /// of the eigenvectors, K_ij is -(V^dagger G + G^dagger V)_ij / (s_i s_j (s_i + s_j)).
 template <class C>
-void unitarise_gradient(const abi::UnitariseGradient& args, abi::Range vectors) {
+QL_DEVICE void unitarise_gradient(const abi::UnitariseGradient& args, abi::Range vectors) {
   constexpr int n = abi::colours;
   const abi::LaneMask live = first_lanes(args.live_lanes);
   for (std::int64_t link = vectors.begin * links_per_site; link < vectors.end * links_per_site; ++link) {
@@ -120,7 +120,7 @@ void unitarise_gradient(const abi::UnitariseGradient& args, abi::Range vectors) 
 }
 
 template <class C>
-void add_force_of_gradient(const abi::ForceOfGradient& args, abi::Range vectors) {
+QL_DEVICE void add_force_of_gradient(const abi::ForceOfGradient& args, abi::Range vectors) {
   for (std::int64_t link = vectors.begin * links_per_site; link < vectors.end * links_per_site; ++link)
     accumulate(args.force, link, 0.5,
                traceless_antihermitian(fast_product(Matrices<C>::read(args.gradient, link),

@@ -49,7 +49,7 @@ struct CoarseTerm {
     const auto* coming = ahead + std::ptrdiff_t{line} * rows * entry_words;
     QL_CPU_NO_UNROLL for (unsigned k = 0; k < static_cast<unsigned>(rows);
                           ++k, entries.data += height * entry_words, coming += lines * entry_words) {
-      prefetch<Reuse::soon, lines * entry_words * sizeof *coming>(coming);
+      prefetch<Reuse::soon, lines * entry_words * sizeof(typename F::Word)>(coming);
       const auto* const first = in + source * column + k / C::lanes * words + position<C>(k % C::lanes, 0);
       QL_UNROLL for (int i = 0; i < lines; ++i) {
         const C entry = held(entries[i]);
@@ -68,30 +68,35 @@ struct CoarseTerm {
 
 /// F is the format of the matrices.
 template <class F>
-void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
+inline QL_INLINE CoarseTerm<F> coarse_term(const abi::CoarseProduct& args, std::int64_t step, int offset) {
   using C = typename F::C;
   const abi::StencilTable& table = args.table;
   const std::int64_t site_size = std::int64_t{args.sources} * args.height;
-  const auto matrix_of = [&](std::int64_t step, int offset) QL_LAMBDA {
+  const auto matrix_of = [&](std::int64_t at, int which) QL_LAMBDA {
     return static_cast<const typename F::Word*>(args.matrices) +
-           (std::int64_t{table.vectors[step]} * args.offsets + offset) * F::words(args.rows * args.height) *
+           (std::int64_t{table.vectors[at]} * args.offsets + which) * F::words(args.rows * args.height) *
                C::lanes;
   };
+  const abi::Neighbour& neighbour = table.neighbours[step * table.neighbours_per_step + offset];
+  const bool remote = neighbour.permutation != 0 && table.permutations[neighbour.permutation].owners > 0;
+  return {Vectors<C>::address(args.out, table.vectors[step] * site_size),
+          {matrix_of(step, offset)},
+          remote ? Vectors<C>::address(table.halo, table.halo_sites[neighbour.halo] * site_size)
+                 : Vectors<C>::address(args.in, neighbour.vector * site_size),
+          offset + 1 < args.offsets ? matrix_of(step, offset + 1) : matrix_of(step + 1, 0),
+          args.rows,
+          args.height};
+}
+
+template <class F>
+void coarse_product(const abi::CoarseProduct& args, abi::Range steps) {
+  using C = typename F::C;
+  const std::int64_t site_size = std::int64_t{args.sources} * args.height;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {
-    auto* const out = Vectors<C>::address(args.out, table.vectors[step] * site_size);
-    for (std::int64_t i = 0; i < site_size && !args.adds; ++i) store(out + i * Vectors<C>::words, C::splat(0));
-    for (int offset = 0; offset < args.offsets; ++offset) {
-      const abi::Neighbour& neighbour = table.neighbours[step * table.neighbours_per_step + offset];
-      const bool remote = neighbour.permutation != 0 && table.permutations[neighbour.permutation].owners > 0;
-      CoarseTerm<F>{out,
-                    {matrix_of(step, offset)},
-                    remote ? Vectors<C>::address(table.halo, table.halo_sites[neighbour.halo] * site_size)
-                           : Vectors<C>::address(args.in, neighbour.vector * site_size),
-                    offset + 1 < args.offsets ? matrix_of(step, offset + 1) : matrix_of(step + 1, 0),
-                    args.rows,
-                    args.height}
-          .add_sources(0, args.sources);
-    }
+    for (std::int64_t i = 0; i < site_size && !args.adds; ++i)
+      store(Vectors<C>::address(args.out, args.table.vectors[step] * site_size + i), C::splat(0));
+    for (int offset = 0; offset < args.offsets; ++offset)
+      coarse_term<F>(args, step, offset).add_sources(0, args.sources);
   }
 }
 

@@ -15,8 +15,9 @@ namespace {
 /// The images of some columns of P at one vector. A column has one chirality, and its image has both.
 template <class C>
 struct ColumnImages {
-  /// So many basis vectors leave room for the basis itself in the first-level cache.
-  static constexpr int capacity = 6;
+  /// So many basis vectors leave room for the basis itself in the first-level cache. A GPU has a group of
+  /// threads for each.
+  static constexpr int capacity = Threaded<C> ? 1 : 6;
   using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
 
   /// One chirality of the image of a basis vector's upper or lower column.
@@ -65,7 +66,7 @@ QL_CPU_NOINLINE void add_forward_hop(ColumnImages<C>& images, const abi::WilsonO
   QL_CPU_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
     // gamma_mu is Hermitian and changes the chirality, so this spin goes to the spin in its own row's column.
     const SpinEntry entry = signed_gamma(2 * mu, spin);
-    const C phase = conj(C::splat(powers_of_i[entry.power % 4][0], powers_of_i[entry.power % 4][1]));
+    const C phase = conj(power_of_i<C>(entry.power));
     for (int j = 0; j < count; ++j) {
       const Colours<C> psi = neighbours.get(2 * mu, first + j, spin * n, [&](typename F::View view) QL_LAMBDA {
         return Spins<C>::read(view.data, spin);
@@ -78,38 +79,46 @@ QL_CPU_NOINLINE void add_forward_hop(ColumnImages<C>& images, const abi::WilsonO
   }
 }
 
+/// Adds what one vector of a bundle gives to the columns of the basis vectors from `first` on. These are as
+/// many as `images` has room for.
 template <class C>
-void galerkin_to_lanes(const abi::GalerkinTerm& term, const abi::WilsonOnBasis& dirac, abi::Range bundles) {
+inline QL_INLINE void add_galerkin_columns(ColumnImages<C>& images, const abi::GalerkinTerm& term,
+                                           const abi::WilsonOnBasis& dirac, std::int64_t bundle,
+                                           std::int64_t step, int first) {
   constexpr int axes = abi::directions / 2;
   constexpr int capacity = ColumnImages<C>::capacity;
+  const abi::Transfer& args = term.transfer;
+  const abi::LaneMask* const lanes = term.lanes + std::int64_t{args.vectors[step]} * axes;
+  if (term.diagonal_weight == 0 && (lanes[0] | lanes[1] | lanes[2] | lanes[3]) == 0) return;
+  const std::int64_t vector = term.first_vector + args.vectors[step];
+  const int count = args.basis_vectors - first < capacity ? args.basis_vectors - first : capacity;
+  start_images(images, dirac, term.diagonal_weight, vector, first, count);
+  for (int mu = 0; mu < axes; ++mu)
+    if (lanes[mu] != 0) add_forward_hop(images, dirac, vector, mu, lanes[mu], first, count);
+  for (int chirality = 0; chirality < 2; ++chirality) {
+    const TransferPiece<C> at(args, bundle, step, chirality);
+    for (int of_column = 0; of_column < 2; ++of_column)
+      LaneProduct<C, Left::conjugate>{
+          at.weights.from(0, of_column * args.basis_vectors + first),
+          at.basis,
+          transposed(strided<C>(images.of(of_column, 0, chirality), 0, abi::half_spinor_size, 1)),
+          args.basis_vectors,
+          count,
+          abi::half_spinor_size,
+          true}
+          .run([]() QL_LAMBDA {});
+  }
+}
+
+template <class C>
+void galerkin_to_lanes(const abi::GalerkinTerm& term, const abi::WilsonOnBasis& dirac, abi::Range bundles) {
   const abi::Transfer& args = term.transfer;
   ColumnImages<C> images;
   for (std::int64_t bundle = bundles.begin; bundle < bundles.end; ++bundle) {
     clear_weights<C>(args, bundle);
-    for (std::int64_t step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step) {
-      const abi::LaneMask* const lanes = term.lanes + std::int64_t{args.vectors[step]} * axes;
-      if (term.diagonal_weight == 0 && (lanes[0] | lanes[1] | lanes[2] | lanes[3]) == 0) continue;
-      const std::int64_t vector = term.first_vector + args.vectors[step];
-      for (int first = 0; first < args.basis_vectors; first += capacity) {
-        const int count = args.basis_vectors - first < capacity ? args.basis_vectors - first : capacity;
-        start_images(images, dirac, term.diagonal_weight, vector, first, count);
-        for (int mu = 0; mu < axes; ++mu)
-          if (lanes[mu] != 0) add_forward_hop(images, dirac, vector, mu, lanes[mu], first, count);
-        for (int chirality = 0; chirality < 2; ++chirality) {
-          const TransferPiece<C> at(args, bundle, step, chirality);
-          for (int of_column = 0; of_column < 2; ++of_column)
-            LaneProduct<C, Left::conjugate>{
-                at.weights.from(0, of_column * args.basis_vectors + first),
-                at.basis,
-                transposed(strided<C>(images.of(of_column, 0, chirality), 0, abi::half_spinor_size, 1)),
-                args.basis_vectors,
-                count,
-                abi::half_spinor_size,
-                true}
-                .run([] {});
-        }
-      }
-    }
+    for (std::int64_t step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step)
+      for (int first = 0; first < args.basis_vectors; first += ColumnImages<C>::capacity)
+        add_galerkin_columns(images, term, dirac, bundle, step, first);
   }
 }
 

@@ -19,15 +19,16 @@ struct Strided {
   QL_INLINE Strided from(int row, int column) const { return {(*this)(row, column), row_step, column_step}; }
 };
 
-// Clang 16 does not deduce the arguments of an aggregate.
 template <class Real>
-Strided(Real*, std::ptrdiff_t, std::ptrdiff_t) -> Strided<Real>;
+inline QL_INLINE Strided<Real> strided_reals(Real* first, std::ptrdiff_t row_step, std::ptrdiff_t column_step) {
+  return {first, row_step, column_step};
+}
 
 /// Makes a Strided matrix from a start and two steps, all of which are counted in complex vectors.
 template <class C, class Void>
 inline QL_INLINE auto strided(Void* data, std::int64_t first, int row_step, int column_step) {
-  return Strided{Vectors<C>::address(data, first), row_step * Vectors<C>::words,
-                 column_step * Vectors<C>::words};
+  return strided_reals(Vectors<C>::address(data, first), row_step * Vectors<C>::words,
+                       column_step * Vectors<C>::words);
 }
 
 enum class Left { plain, conjugate };
@@ -95,7 +96,7 @@ struct LaneProduct {
 };
 
 template <class C>
-void multiply_matrices(const abi::MatrixProduct& args, abi::Range vectors) {
+QL_DEVICE void multiply_matrices(const abi::MatrixProduct& args, abi::Range vectors) {
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const auto matrix = [&](auto* data, int rows, int columns)
                             QL_LAMBDA { return strided<C>(data, vector * rows * columns, columns, 1); };
@@ -106,7 +107,7 @@ void multiply_matrices(const abi::MatrixProduct& args, abi::Range vectors) {
                                 args.columns,
                                 args.inner,
                                 false}
-        .run([] {});
+        .run([]() QL_LAMBDA {});
   }
 }
 

@@ -66,22 +66,39 @@ inline QL_INLINE void for_each_piece(const abi::Transfer& args, std::int64_t bun
     }
 }
 
-/// Calls visit(weight, coarse number) for each real number in the weights of one lane, given by its index in
-/// Transfer::aggregates.
+/// The weights of one lane, which is given by its index in Transfer::aggregates, and the coarse numbers of its
+/// aggregate.
+template <class C>
+class MemberWeights {
+ public:
+  QL_INLINE MemberWeights(const abi::Transfer& args, std::int64_t member)
+      : weights_(strided<C>(args.weights, member / C::lanes * weight_count(args), args.sources, 1)),
+        lane_(static_cast<int>(member % C::lanes)) {
+    const int height = (args.chiralities * args.basis_vectors - 1) / C::lanes + 1;
+    coarse_ = strided<C>(args.coarse, std::int64_t{args.aggregates[member]} * height * args.sources, 1, height);
+  }
+
+  /// Calls visit(weight, coarse number) on the real and on the imaginary part.
+  template <class Visit>
+  QL_INLINE void at(int row, int source, const Visit& visit) const {
+    constexpr std::ptrdiff_t imaginary = position<C>(0, 1);
+    auto* const weight = weights_(row, source) + position<C>(lane_, 0);
+    auto* const number = coarse_(row / C::lanes, source) + position<C>(row % C::lanes, 0);
+    visit(weight[0], number[0]);
+    visit(weight[imaginary], number[imaginary]);
+  }
+
+ private:
+  Strided<typename C::Real> weights_, coarse_{};
+  int lane_;
+};
+
 template <class C, class Visit>
 inline QL_INLINE void for_each_weight(const abi::Transfer& args, std::int64_t member, const Visit& visit) {
-  constexpr std::ptrdiff_t imaginary = position<C>(0, 1);
+  const MemberWeights<C> weights(args, member);
   const int rows = args.chiralities * args.basis_vectors;
-  const std::int64_t height = (rows - 1) / C::lanes + 1;
-  const auto weights = strided<C>(args.weights, member / C::lanes * weight_count(args), args.sources, 1);
-  const auto coarse = strided<C>(args.coarse, args.aggregates[member] * height * args.sources, 1, height);
   for (int source = 0; source < args.sources; ++source)
-    for (int row = 0; row < rows; ++row) {
-      auto* const weight = weights(row, source) + position<C>(member % C::lanes, 0);
-      auto* const number = coarse(row / C::lanes, source) + position<C>(row % C::lanes, 0);
-      visit(weight[0], number[0]);
-      visit(weight[imaginary], number[imaginary]);
-    }
+    for (int row = 0; row < rows; ++row) weights.at(row, source, visit);
 }
 
 template <class C>

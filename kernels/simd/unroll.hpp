@@ -4,21 +4,19 @@
 // inline functions across objects, and would otherwise hand an AVX-512 copy to a CPU that has none.
 #pragma once
 
-// QL_DEVICE marks what a GPU may run too, and QL_INLINE and QL_CPU_NOINLINE imply it. QL_LAMBDA inlines a
-// lambda.
-#if defined(__CUDACC__)
+// QL_DEVICE marks what a GPU may run too, and the three macros for inlining functions imply it. QL_LAMBDA
+// inlines a lambda. QL_DEVICE_DATA marks a table that a GPU reads.
+#if defined(__CUDACC__) || defined(__HIP__)
 // A GPU can neither index its registers nor pass them by address. So it also unrolls and inlines what a CPU,
 // with its few registers, must not.
 #define QL_DEVICE __host__ __device__
 #define QL_LAMBDA __attribute__((always_inline))
-#define QL_DEVICE_DATA __device__
 #define QL_CPU_NOINLINE inline QL_INLINE
 #define QL_UNROLL _Pragma("unroll")
 #define QL_CPU_NO_UNROLL QL_UNROLL
 #else
 #define QL_DEVICE
-#define QL_DEVICE_DATA
-#define QL_CPU_NOINLINE __attribute__((noinline))
+#define QL_CPU_NOINLINE QL_NOINLINE
 // Only the tuned targets pay, in build time, for forced inlining and unrolling.
 #ifdef QL_TUNED
 #define QL_LAMBDA __attribute__((always_inline))
@@ -30,6 +28,12 @@
 #define QL_CPU_NO_UNROLL
 #endif
 #endif
+#ifdef __CUDACC__
+#define QL_DEVICE_DATA __device__
+#else
+#define QL_DEVICE_DATA
+#endif
+#define QL_NOINLINE QL_DEVICE __attribute__((noinline))
 #define QL_INLINE QL_DEVICE QL_LAMBDA
 
 namespace ql::kernels {

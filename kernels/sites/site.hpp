@@ -1,9 +1,6 @@
 // One site of a field: its coordinates, its numbers, its random numbers and its share of a reduction.
 #pragma once
 
-#ifdef __CUDACC__
-#define R123_CUDA_DEVICE __host__ __device__
-#endif
 #include <Random123/philox.h>
 
 #include "kernels/abi/sites.hpp"

@@ -9,7 +9,7 @@ namespace ql::kernels {
 namespace {
 
 template <class C>
-void add_outer_products(const abi::OuterProducts& args, abi::Range steps) {
+QL_DEVICE void add_outer_products(const abi::OuterProducts& args, abi::Range steps) {
   constexpr int n = abi::colours;
   constexpr int axes = abi::directions / 2;
   for (std::int64_t step = steps.begin; step < steps.end; ++step) {

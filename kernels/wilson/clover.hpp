@@ -11,7 +11,11 @@ namespace ql::kernels {
 namespace {
 
 constexpr int block_rows = abi::half_spinor_size;
-constexpr int plane_axes[abi::planes][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
+/// The first (0) or the second (1) axis of a plane.
+constexpr int plane_axis(int plane, int which) {
+  constexpr int axes[abi::planes][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
+  return axes[plane][which];
+}
 
 /// In 64 bits each chirality can be taken as a block of its own.
 template <class C>
@@ -61,7 +65,7 @@ QL_DEVICE void assemble_clover(const abi::PathSum& args, abi::Range steps) {
       QL_UNROLL for (int a = 0; a < n; ++a) QL_UNROLL for (int b = 0; b < n; ++b) {
         const C strength = real_mul(C::splat(0.125), q[a * n + b] - conj(q[b * n + a]));
         for_each<abi::spins>([&](auto spin) QL_LAMBDA {
-          constexpr SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
+          constexpr SpinEntry entry = gamma_product(plane_axis(plane, 0), plane_axis(plane, 1), spin);
           C& sum = blocks[spin / 2].at[spin % 2 * n + a][entry.column % 2 * n + b];
           sum = add_rotated<entry.power>(sum, strength);
         });

@@ -9,7 +9,7 @@ namespace ql::kernels {
 namespace {
 
 template <class C>
-void dslash_force(const abi::DslashForce& args, abi::Range steps) {
+QL_DEVICE void dslash_force(const abi::DslashForce& args, abi::Range steps) {
   using F = Floating<C>;
   constexpr int n = abi::colours;
   constexpr int axes = abi::directions / 2;
@@ -62,7 +62,7 @@ inline QL_INLINE void for_each_pair(const abi::LeafFactors& args, std::int64_t i
 }
 
 template <class C>
-QL_CPU_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& args, std::int64_t index) {
+QL_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& args, std::int64_t index) {
   const Exponent<C> exponent(read_term<C>(args.exponent, index));
   if (args.y == nullptr)
     return commuting_product(read_term<C>({args.x, 1, 0, 0, nullptr, 0}, index), exponent.exponential(1));
@@ -86,7 +86,7 @@ QL_CPU_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& ar
 
 /// Returns one chirality of the matrix B that abi::LeafFactors defines.
 template <class C>
-inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
+inline QL_DEVICE DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t index) {
   if (args.exponent.clover != nullptr) return exponential_leaf_source<C>(args, index);
   if (args.y == nullptr) return read_term<C>({args.x, 1, 0, 0, nullptr, 0}, index);
   DenseBlock<C> sum = diagonal_block(C::splat(0));
@@ -95,15 +95,15 @@ inline DenseBlock<C> leaf_source(const abi::LeafFactors& args, std::int64_t inde
 }
 
 template <class C>
-void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
+QL_DEVICE void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
   constexpr int n = abi::colours;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const DenseBlock<C> blocks[2] = {leaf_source<C>(args, 2 * vector), leaf_source<C>(args, 2 * vector + 1)};
     QL_CPU_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
       Matrix<C> trace = zero_matrix<C>();
       QL_CPU_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
-        const SpinEntry entry = gamma_product(plane_axes[plane][0], plane_axes[plane][1], spin);
-        const C phase = C::splat(powers_of_i[entry.power % 4][0], powers_of_i[entry.power % 4][1]);
+        const SpinEntry entry = gamma_product(plane_axis(plane, 0), plane_axis(plane, 1), spin);
+        const C phase = power_of_i<C>(entry.power);
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) trace[k] =
             madd(phase, blocks[spin / 2].at[entry.column % 2 * n + k / n][spin % 2 * n + k % n], trace[k]);
       }
@@ -114,7 +114,7 @@ void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
 }
 
 template <class C>
-void site_log_det(const abi::SiteLogDet& args, abi::Range vectors) {
+QL_DEVICE void site_log_det(const abi::SiteLogDet& args, abi::Range vectors) {
   const abi::LaneMask live = first_lanes(args.live_lanes);
   for (std::int64_t index = 2 * vectors.begin; index < 2 * vectors.end; ++index) {
     DenseBlock<C> term =

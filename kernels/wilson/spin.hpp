@@ -12,26 +12,33 @@ struct SpinEntry {
   int column, power;
 };
 
-/// The real and imaginary parts of i^power.
-constexpr double powers_of_i[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+template <class C>
+inline QL_INLINE C power_of_i(int power) {
+  const double sign = power % 4 < 2 ? 1 : -1;
+  return power % 2 == 0 ? C::splat(sign, 0) : C::splat(0, sign);
+}
 
-constexpr SpinEntry gamma_entries[4][abi::spins] = {
-    {{3, 1}, {2, 1}, {1, 3}, {0, 3}},
-    {{3, 2}, {2, 0}, {1, 0}, {0, 2}},
-    {{2, 1}, {3, 3}, {0, 3}, {1, 1}},
-    {{2, 0}, {3, 0}, {0, 0}, {1, 0}},
-};
+/// A GPU cannot read a table of the CPU's, so the tables that it indexes are local ones.
+constexpr SpinEntry gamma_entry(int mu, int row) {
+  constexpr SpinEntry entries[4][abi::spins] = {
+      {{3, 1}, {2, 1}, {1, 3}, {0, 3}},
+      {{3, 2}, {2, 0}, {1, 0}, {0, 2}},
+      {{2, 1}, {3, 3}, {0, 3}, {1, 1}},
+      {{2, 0}, {3, 0}, {0, 0}, {1, 0}},
+  };
+  return entries[mu][row];
+}
 
 /// The entry of -gamma_mu for projector 2 mu, and of +gamma_mu for projector 2 mu + 1.
 constexpr SpinEntry signed_gamma(int projector, int row) {
-  const SpinEntry entry = gamma_entries[projector / 2][row];
+  const SpinEntry entry = gamma_entry(projector / 2, row);
   return {entry.column, entry.power + (projector % 2 == 0 ? 2 : 0)};
 }
 
 /// The entry of gamma_mu gamma_nu.
 constexpr SpinEntry gamma_product(int mu, int nu, int row) {
-  const SpinEntry first = gamma_entries[mu][row];
-  const SpinEntry second = gamma_entries[nu][first.column];
+  const SpinEntry first = gamma_entry(mu, row);
+  const SpinEntry second = gamma_entry(nu, first.column);
   return {second.column, first.power + second.power};
 }
 

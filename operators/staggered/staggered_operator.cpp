@@ -166,7 +166,7 @@ void StaggeredOperator::add_skew_force(QuarkForce& force, std::span<const double
                          [&](const abi::StencilTable& table, int, Range steps) {
                            abi::OuterProducts args = products;
                            args.table = table;
-                           force_kernels(lattice_.backend()).outer_products(args, steps);
+                           lattice_.backend().forces->outer_products(args, steps);
                          });
   }
 }

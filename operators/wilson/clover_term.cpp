@@ -134,8 +134,8 @@ double CloverTerm::log_det(Sites parity) {
   const abi::DiagonalTerm whole = term(Precision::f64, parity, Dagger::no);
   const Reduction reduction(like, 1);
   for_each_range(like, [&](int part, Range vectors) {
-    force_kernels(lattice.backend())
-        .log_det({whole, like.live_lanes(), flavour_mixing_.has_value(), reduction.sums(part)}, vectors);
+    lattice.backend().forces->log_det(
+        {whole, like.live_lanes(), flavour_mixing_.has_value(), reduction.sums(part)}, vectors);
   });
   // The kernel also counts the sites on the boundaries in time, which have no quarks.
   return reduction.finish()[0].real() - without_clover(volume(geometry.global) - geometry.inner_volume());
@@ -166,8 +166,7 @@ void CloverTerm::add_leaf_factors(QuarkForce& force, double weight, const void* 
                               x.shape().blocks(),
                               {spatial, spatial, temporal, spatial, temporal, temporal},
                               exponent};
-  for_each_range(x,
-                 [&](int, Range vectors) { force_kernels(x.lattice().backend()).leaf_factors(args, vectors); });
+  for_each_range(x, [&](int, Range vectors) { x.lattice().backend().forces->leaf_factors(args, vectors); });
 }
 
 }  // namespace ql

@@ -216,7 +216,7 @@ void WilsonDslash::alternate_in_blocks(const DslashCall& first, const DslashCall
 
 void WilsonDslash::with_galerkin_kernel(const abi::DiagonalTerm& diagonal, double hopping, FieldView basis,
                                         FunctionRef<void(MultigridParts::GalerkinKernel)> work) {
-  const abi::MatrixKernels& kernels = matrix_kernels(lattice_.backend());
+  const abi::MatrixKernels& kernels = *lattice_.backend().matrices;
   const Neighbourhood& around = neighbourhood_of(basis, Order::of_memory);
   const std::vector<std::int32_t>& vectors = around.stencil.table().vectors;
   Buffer steps;
@@ -243,7 +243,7 @@ void WilsonDslash::with_galerkin_kernel(const abi::DiagonalTerm& diagonal, doubl
 }
 
 void WilsonDslash::add_force(MatrixSpan force, double weight, FieldView y, FieldView x) {
-  const abi::ForceKernels& kernels = force_kernels(lattice_.backend());
+  const abi::ForceKernels& kernels = *lattice_.backend().forces;
   const Neighbourhood& around = neighbourhood_of(x, Order::fastest);
   const MatrixView links = links_.gauge().links();
   // The backward term is the adjoint of a forward one with 1 + gamma, from y to x.

@@ -37,6 +37,15 @@ Eigen::MatrixXcd read_columns(FieldView coarse, int index, int rows, int first, 
   return columns;
 }
 
+Eigen::MatrixXcd summed_columns(FieldView coarse, int rows) {
+  const int sources = coarse.shape().sources;
+  const auto count = static_cast<int>(coarse.vectors() * sources);
+  const Eigen::MatrixXcd all = read_columns(coarse, 0, rows, 0, count);
+  Eigen::MatrixXcd sum = Eigen::MatrixXcd::Zero(rows, sources);
+  for (int first = 0; first < count; first += sources) sum += all.middleCols(first, sources);
+  return sum;
+}
+
 void write_columns(FieldSpan coarse, int index, int first, const Eigen::MatrixXcd& columns) {
   StagedColumns staged(coarse, index, first, columns.cols());
   for (int column = 0; column < columns.cols(); ++column)

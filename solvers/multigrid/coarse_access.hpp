@@ -11,5 +11,7 @@ namespace ql {
 /// index is counted from the field's own start.
 Eigen::MatrixXcd read_columns(FieldView coarse, int index, int rows, int first, int count);
 void write_columns(FieldSpan coarse, int index, int first, const Eigen::MatrixXcd& columns);
+/// The sum of all the sources' columns over this rank's aggregates. It takes a single copy from a device.
+Eigen::MatrixXcd summed_columns(FieldView coarse, int rows);
 
 }  // namespace ql

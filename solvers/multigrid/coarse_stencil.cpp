@@ -52,23 +52,29 @@ void CoarseStencil::apply(FieldSpan out, FieldView matrices, FieldView in) {
                  });
 }
 
-ListedProduct::ListedProduct(int outputs, const std::vector<int>& inputs, Lists lists)
-    : vectors_(outputs + 1), per_step_(lists == Lists::shared ? 0 : static_cast<int>(inputs.size()) / outputs) {
-  std::iota(vectors_.begin(), vectors_.end() - 1, 0);
-  for (const int input : inputs) neighbours_.push_back({input, 0, 0, false});
+ListedProduct::ListedProduct(Lattice& lattice, int outputs, const std::vector<int>& inputs, Lists lists)
+    : outputs_(outputs), per_step_(lists == Lists::shared ? 0 : static_cast<int>(inputs.size()) / outputs) {
+  lattice.comm().together([&] {
+    std::vector<std::int32_t> vectors(outputs + 1);
+    std::iota(vectors.begin(), vectors.end() - 1, 0);
+    std::vector<abi::Neighbour> neighbours;
+    neighbours.reserve(inputs.size());
+    for (const int input : inputs) neighbours.push_back({input, 0, 0, false});
+    vectors_ = {*lattice.backend().memory, vectors};
+    neighbours_ = {*lattice.backend().memory, neighbours};
+  });
 }
 
 void ListedProduct::apply(FieldSpan out, FieldView matrices, const void* in, int rows, Result result) const {
   abi::StencilTable table{};
-  table.vectors = vectors_.data();
-  table.neighbours = neighbours_.data();
+  table.vectors = vectors_.as<std::int32_t>();
+  table.neighbours = neighbours_.as<abi::Neighbour>();
   table.neighbours_per_step = per_step_;
   abi::CoarseProduct args = product_arguments(table, out, matrices, in, rows);
   args.adds = result == Result::added;
   const Team& team = out.lattice().team();
   team.for_each_part([&](int part) {
-    out.lattice().backend().matrices->coarse[index_of(Precision::f32)](
-        args, team.share(std::ssize(vectors_) - 1, part));
+    out.lattice().backend().matrices->coarse[index_of(Precision::f32)](args, team.share(outputs_, part));
   });
 }
 

@@ -37,17 +37,16 @@ class ListedProduct {
  public:
   enum class Lists { separate, shared };
   /// `inputs` lists the neighbours of each of the first `outputs` vectors in turn, or else it is one list that
-  /// all of them share.
-  ListedProduct(int outputs, const std::vector<int>& inputs, Lists lists);
+  /// all of them share. Collective.
+  ListedProduct(Lattice& lattice, int outputs, const std::vector<int>& inputs, Lists lists);
 
   /// out(a) = the sum over i of matrices(a, i) in(input i of a)
   void apply(FieldSpan out, FieldView matrices, const void* in, int rows,
              Result result = Result::overwritten) const;
 
  private:
-  std::vector<std::int32_t> vectors_;
-  std::vector<abi::Neighbour> neighbours_;
-  int per_step_;
+  Buffer vectors_, neighbours_;
+  int outputs_, per_step_;
 };
 
 }  // namespace ql

@@ -39,8 +39,8 @@ CoarseTransfer::CoarseTransfer(const Transfer& above, const Coord& block)
       adjoints_(finer_.lattice(),
                 aggregates_.shape(rows_, rows_ * static_cast<int>(volume(aggregates_.block())))),
       coarse_vectors_(finer_.lattice(), aggregates_.shape(rows_, above.coarse_vectors().shape().sources)),
-      restriction_(aggregates_.vectors(), members(), ListedProduct::Lists::separate),
-      prolongation_(finer_.vectors(), owners(), ListedProduct::Lists::separate) {
+      restriction_(finer_.lattice(), aggregates_.vectors(), members(), ListedProduct::Lists::separate),
+      prolongation_(finer_.lattice(), finer_.vectors(), owners(), ListedProduct::Lists::separate) {
   const int n = coarse_vectors_.shape().sources;
   const Eigen::Index sites = volume(aggregates_.block());
   const std::vector<int> sites_of = members();

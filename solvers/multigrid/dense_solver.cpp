@@ -17,7 +17,7 @@ class DenseSolver final : public CoarseSolver {
         rows_(coarse.rows()),
         blocks_(aggregates_.vectors() * lattice_.comm().size()),
         matrix_(lattice_, aggregates_.shape(rows_, blocks_ * rows_)),
-        product_(aggregates_.vectors(), counting_to(blocks_), ListedProduct::Lists::shared) {
+        product_(lattice_, aggregates_.vectors(), counting_to(blocks_), ListedProduct::Lists::shared) {
     spread(coarse);
     invert();
   }
@@ -26,11 +26,22 @@ class DenseSolver final : public CoarseSolver {
     Communicator& comm = lattice_.comm();
     if (whole_.bytes() < b.bytes() * comm.size()) whole_ = lattice_.allocate(b.bytes() * comm.size());
     lattice_.backend().memory->copy(whole_.data() + b.bytes() * comm.rank(), b.data(), b.bytes());
-    comm.share_around({whole_.data(), b.bytes() * comm.size()});
+    communicate({whole_.data(), b.bytes() * comm.size()}, [&](auto bytes) { comm.share_around(bytes); });
     product_.apply(x, matrix_, whole_.data(), rows_);
   }
 
  private:
+  /// Lets the ranks exchange some of the back end's memory, through a copy if it is on a device.
+  void communicate(std::span<std::byte> bytes, FunctionRef<void(std::span<std::byte>)> exchange) {
+    if (lattice_.comm().size() == 1) return;
+    if (lattice_.device() == nullptr) return exchange(bytes);
+    const abi::Memory& memory = *lattice_.backend().memory;
+    lattice_.comm().together([&] { staged_.resize(bytes.size()); });
+    memory.copy(staged_.data(), bytes.data(), bytes.size());
+    exchange(staged_);
+    memory.copy(bytes.data(), staged_.data(), bytes.size());
+  }
+
   /// The block of columns of the aggregate with these global coordinates.
   int block_of(const Coord& global) const {
     Geometry rank = aggregates_.geometry();
@@ -78,7 +89,8 @@ class DenseSolver final : public CoarseSolver {
         memory.copy(pivot_row.data(), row, pivot_row.bytes());
         memory.zero(row, pivot_row.bytes());
       }
-      lattice_.comm().broadcast({pivot_row.data(), pivot_row.bytes()}, owner);
+      communicate({pivot_row.data(), pivot_row.bytes()},
+                  [&](auto bytes) { lattice_.comm().broadcast(bytes, owner); });
       const Eigen::MatrixXcd inverse = read_columns(pivots, 0, rows_, block * rows_, rows_).inverse();
       if (!inverse.allFinite()) fail(Status::singular, "the coarse operator of multigrid is singular");
       // The inversion is done in place, so the pivot's block of columns is replaced by the same block of the
@@ -103,6 +115,7 @@ class DenseSolver final : public CoarseSolver {
   ListedProduct product_;
   /// The parts of a coarse field that all the ranks hold, one after another.
   Buffer whole_;
+  std::vector<std::byte> staged_;
 };
 
 }  // namespace

@@ -22,8 +22,8 @@ GlobalModes::GlobalModes(LinearMap matrix, FieldView vectors, int rows, Workspac
     : rows_(rows),
       adjoints_(vectors.lattice(), vectors.shape().with_sources(rows)),
       differences_(vectors.lattice(), adjoints_.shape()),
-      at_each_site_(sites_of(vectors), indices_of(vectors), ListedProduct::Lists::separate),
-      from_first_site_(sites_of(vectors), {0}, ListedProduct::Lists::shared),
+      at_each_site_(vectors.lattice(), sites_of(vectors), indices_of(vectors), ListedProduct::Lists::separate),
+      from_first_site_(vectors.lattice(), sites_of(vectors), {0}, ListedProduct::Lists::shared),
       workspace_(workspace) {
   const int half = rows / 2;
   const Field columns(vectors.lattice(), adjoints_.shape());
@@ -46,9 +46,7 @@ GlobalModes::GlobalModes(LinearMap matrix, FieldView vectors, int rows, Workspac
 
 Eigen::MatrixXcd GlobalModes::overlaps(FieldView r, FieldSpan scratch) const {
   at_each_site_.apply(scratch, adjoints_, r.data(), rows_);
-  Eigen::MatrixXcd sum = Eigen::MatrixXcd::Zero(rows_, r.shape().sources);
-  for (int site = 0; site < sites_of(r); ++site)
-    sum += read_columns(scratch, site, rows_, 0, r.shape().sources);
+  Eigen::MatrixXcd sum = summed_columns(scratch, rows_);
   r.lattice().comm().sum(std::span(reinterpret_cast<double*>(sum.data()), 2 * sum.size()));
   return sum;
 }

@@ -44,7 +44,6 @@ void require_supported(Lattice& lattice) {
     fail(Status::unsupported,
          "method=multigrid cannot be reproducible=on, since its blocks and sums depend on the ranks and "
          "threads");
-  matrix_kernels(lattice.backend());
   lattice.require_sound(KernelFamily::matrices);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "solvers/multigrid/coarse_transfer.hpp"
+#include "solvers/multigrid/schur_smoother.hpp"
 
 namespace ql {
 namespace {
@@ -110,6 +111,7 @@ MultigridSettings complete_choices(const MultigridChoices& choices, const FineMa
     refuse("mg_coarse=dense takes a coarse matrix of dimension up to {}, but this one has {}", most_dense,
            dimension);
   std::optional<SmootherMethod> smoother = choices.smoother;
+  if (smoother == SmootherMethod::sap && !normal) require_sap(matrix.root.dirac);
   if (!smoother && !normal && matrix.root.dirac.multigrid_parts()->kappa() > largest_kappa_for_gauss_seidel)
     smoother = SmootherMethod::minimal_residual;
   // The coarse operator has as many very low modes as there are near-null vectors, which come from those

@@ -1,9 +1,15 @@
 // What is particular to a back end with memory of its own. The tests of every operator hold for it too.
 #include <algorithm>
 
+#include "arch/gpu_backends.hpp"
+#include "gauge/update/heat_bath.hpp"
+#include "hmc/flavours.hpp"
+#include "hmc/integrators/dynamics.hpp"
 #include "kernels/abi/staggered.hpp"
+#include "lattice/layout/application_spinors.hpp"
 #include "tests/support/all_kernels.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/forces.hpp"
 #include "tests/support/host.hpp"
 
 using namespace ql;
@@ -15,7 +21,13 @@ namespace {
 constexpr Coord dims{4, 4, 2, 6};
 constexpr const char* clover = "action=clover kappa=0.12 csw=1.2";
 
-bool has_gpu() { return std::ranges::count(usable_backends(), "cuda") > 0; }
+/// The option that chooses a GPU, or nothing if there is none.
+std::string on_gpu() {
+  for (const std::string& name : backend_names())
+    if (std::ranges::count(gpu_backend_names, name) > 0) return "backend=" + name;
+  return "";
+}
+bool has_gpu() { return !on_gpu().empty(); }
 
 }  // namespace
 
@@ -35,22 +47,21 @@ TEST_CASE("the check against scalar passes a sound back end, and names the actio
                 check_all_kernels({2, 2, 2, 2}, settings));
 }
 
-TEST_CASE("cuda is never chosen unasked, and without a GPU is an error that says what is usable",
+TEST_CASE("a GPU is never chosen unasked, and one that is missing is an error that says what is usable",
           "[arch][gpu]") {
   CHECK(choose_backend("auto").memory->device == nullptr);
-  if (!has_gpu()) REQUIRE_ERROR(QL_UNSUPPORTED, "usable here", serial_lattice(dims, "backend=cuda"));
+  for (const std::string_view name : gpu_backend_names)
+    if (std::ranges::count(usable_backends(), name) == 0)
+      REQUIRE_ERROR(QL_UNSUPPORTED, "usable here", serial_lattice(dims, fmt::format("backend={}", name)));
 }
 
 TEST_CASE("a GPU names what it has no kernels or no room for, and goes on working", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
-  const Host host(dims, "backend=cuda", clover);
+  const Host host(dims, on_gpu(), clover);
   const Array b = formula_spinor(2, dims);
-  REQUIRE_ERROR(QL_UNSUPPORTED, "backend=cuda has no kernels for method=multigrid",
-                host.solve("method=multigrid", b));
-  double value = 0;
-  REQUIRE_ERROR(QL_UNSUPPORTED, "no kernels for forces",
-                ok(ql_site_log_det(host.op.get(), QL_SITE_EE, nullptr, &value, nullptr)));
-  const Host deep({8, 8, 8, 8}, "backend=cuda", "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=1024");
+  for (const char* const options : {"method=sap", "method=multigrid mg_smoother=sap"})
+    REQUIRE_ERROR(QL_UNSUPPORTED, "SAP runs only on a CPU", host.solve(options, b));
+  const Host deep({8, 8, 8, 8}, on_gpu(), "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=1024");
   REQUIRE_ERROR(QL_OUT_OF_MEMORY, "out of device memory", deep.field("count=4096"));
   CHECK(distance(host.apply(QL_M, host.solve("tolerance=1e-12", b).x), b) < 1e-12);
 }
@@ -63,7 +74,7 @@ TEST_CASE("a GPU's solves agree with the CPU's, and give the same bits each time
   const std::string solver = std::string("tolerance=1e-9 ") + GENERATE("precision=16", "method=block-cg");
   CAPTURE(action, solver);
   const Array b = formula(2, 2 * volume(dims) * site_size);
-  const Host host(dims, "backend=cuda", action);
+  const Host host(dims, on_gpu(), action);
   const Array x = host.solve(solver, b, {}, 2).x;
   CHECK(distance(Host(dims, "backend=scalar", action).apply(QL_M, x, 2), b) < 1e-9);
   CHECK(host.solve(solver, b, {}, 2).x == x);
@@ -76,8 +87,8 @@ TEST_CASE("a GPU finds low modes and physical quarks, with bits that need not de
   const Array b = formula_spinor(2, box);
   const auto solve = [&](const char* action, const char* solver) {
     CAPTURE(action);
-    Solution solution = Host(box, "backend=cuda reproducible=on", action).solve(solver, b);
-    CHECK(Host(box, "backend=cuda reproducible=on partition=0,0,0,1", action).solve(solver, b).x == solution.x);
+    Solution solution = Host(box, on_gpu() + " reproducible=on", action).solve(solver, b);
+    CHECK(Host(box, on_gpu() + " reproducible=on partition=0,0,0,1", action).solve(solver, b).x == solution.x);
     return solution;
   };
   const Solution deflated = solve(clover, "deflate=1 tolerance=1e-4");
@@ -88,13 +99,61 @@ TEST_CASE("a GPU finds low modes and physical quarks, with bits that need not de
                  Host(box, "backend=scalar", mobius).solve("system=physical", b).x) < 1e-8);
 }
 
+TEST_CASE("multigrid on a GPU takes as many iterations as on the CPU", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const auto [action, ls, more] = GENERATE(table<std::string, int, std::string>(
+      {{clover, 1, "mg_block=2,2,2,2 mg_levels=3 mg_steps=2 precision=16"},
+       {"action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2", 2, "mg_block=4,4,2,2"}}));
+  CAPTURE(action);
+  constexpr Coord box{4, 4, 2, 4};
+  const std::string options = "method=multigrid mg_vectors=2 mg_rounds=1 tolerance=1e-7 " + more;
+  const Array b = formula_spinor(2, box, ls);
+  const Host cpu(box, "", action);
+  const Solution found = Host(box, on_gpu() + " partition=0,0,0,1", action).solve(options, b);
+  CHECK(distance(cpu.apply(QL_M, found.x), b) <= 1e-7);
+  CHECK(std::abs(found.iterations - cpu.solve(options, b).iterations) <= 1);
+}
+
+TEST_CASE("a trajectory on a GPU is that of the CPU", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const auto links_after = [](const std::string& backend) {
+    constexpr Coord box{4, 2, 2, 4};
+    Lattice lattice(box, lattice_with(backend + " time_boundary=open"));
+    Action action(lattice,
+                  {.gauge = {2.1, GaugeAction::iwasaki},
+                   .smearing = {.steps = 1, .weight = 0.1},
+                   .monomials = monomials_of(
+                       {.pair = {clover_quarks(0.08, 0.6)}, .solves = {1e-12, 1e-12}, .pair_levels = {0}})});
+    Dynamics dynamics(action, {Integrator::leapfrog, 0.1, {1}});
+    GaugeField start(lattice);
+    run_heat_bath(start, {.action = {6}, .updates = 1});
+    copy(action.changed_links(), start.links());
+    TrajectoryNoise noise(1, 0);
+    dynamics.refresh(noise);
+    dynamics.integrate();
+    CHECK(distance(plain_numbers(action.links()), plain_numbers(start.links())) > 1e-2);
+    return plain_numbers(action.links());
+  };
+  CHECK(distance(links_after(on_gpu()), links_after("")) < 1e-11);
+}
+
+TEST_CASE("the flow on a GPU is that of the CPU", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  const auto flowed = [](const std::string& backend) {
+    const Host host(dims, backend, clover);
+    ok(ql_gauge_flow(host.gauge.get(), host.gauge.get(), "flow_time=0.04"));
+    return host.links();
+  };
+  CHECK(distance(flowed(on_gpu()), flowed("")) < 1e-13);
+}
+
 TEST_CASE("a GPU goes through more sites than it has groups of threads or scratch for", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   constexpr Coord box{4, 4, 4, 6};
   constexpr int count = 700;
   const std::string action = "action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2";
   const Array psi = formula(2, count * volume(box) / 2 * 24);
-  const Host host(box, "backend=cuda", action);
+  const Host host(box, on_gpu(), action);
   const Host cpu(box, "backend=auto", action);
   CHECK(distance(host.apply_resident(QL_SCHUR, psi, Sites::odd, Sites::odd, 32, count),
                  cpu.apply(QL_SCHUR, psi, count)) < 1e-6);

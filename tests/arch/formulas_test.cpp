@@ -43,7 +43,7 @@ std::unique_ptr<DiracOperator> clover_operator(Lattice& lattice) {
 
 }  // namespace
 
-TEST_CASE("block BLAS mixes sources and takes their Gram matrix as plain sums do", "[arch]") {
+TEST_CASE("block BLAS mixes sources and takes their Gram matrix as plain sums do", "[arch][gpu]") {
   Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   const Precision precision = GENERATE(Precision::f64, Precision::f32);
   constexpr int count = 5;
@@ -69,8 +69,8 @@ TEST_CASE("block BLAS mixes sources and takes their Gram matrix as plain sums do
 }
 
 TEST_CASE("the link kernels give the exponential, the polar projection and the algebra's part of a loop",
-          "[arch]") {
-  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+          "[arch][gpu]") {
+  Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   const Array u = formula_links(dims);
   const Array w = formula(4, std::ssize(u));
   const MatrixField sums = imported_links(lattice, w);
@@ -103,8 +103,8 @@ TEST_CASE("the link kernels give the exponential, the polar projection and the a
 }
 
 TEST_CASE("the force kernels give the slopes of the clover operator's formula and of its determinant",
-          "[arch]") {
-  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+          "[arch][gpu]") {
+  Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   const auto dirac = clover_operator(lattice);
   const MatrixField links = imported_links(lattice, formula_links(dims));
   const MatrixField force(lattice, links.shape());
@@ -132,8 +132,8 @@ TEST_CASE("the force kernels give the slopes of the clover operator's formula an
 }
 
 TEST_CASE("eight different weights hold in the operator, its adjoint, the fused sweep and the force",
-          "[arch]") {
-  const std::string backend = GENERATE(from_range(cpu_backend_names()));
+          "[arch][gpu]") {
+  const std::string backend = GENERATE(from_range(backend_names()));
   const std::string options = GENERATE("fuse=on threads=1", "fuse=on threads=2 partition=0,0,0,1");
   CAPTURE(backend, options);
   Lattice lattice(dims, lattice_with(options + " backend=" + backend));
@@ -175,8 +175,8 @@ TEST_CASE("eight different weights hold in the operator, its adjoint, the fused 
 }
 
 TEST_CASE("a force that is pulled back through stout smearing is the slope of the smearing's formula",
-          "[arch]") {
-  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+          "[arch][gpu]") {
+  Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   constexpr double rho = 0.12;
   const MatrixField links = imported_links(lattice, formula_links(dims));
   const Array smeared = stout_links(formula_links(dims), dims, rho);
@@ -193,7 +193,7 @@ TEST_CASE("a force that is pulled back through stout smearing is the slope of th
                     force) < 1e-7);
 }
 
-TEST_CASE("the Jacobian of a masked stout step is that of its formula, link by link", "[arch]") {
+TEST_CASE("the Jacobian of a masked stout step is that of its formula, link by link", "[arch][gpu]") {
   constexpr double rho = 0.1;
   std::vector<Dense> basis;
   const auto component = [](const Dense& along, const Dense& x) { return trace_of(dagger(along) * x).real(); };
@@ -230,7 +230,7 @@ TEST_CASE("the Jacobian of a masked stout step is that of its formula, link by l
       std::ranges::copy(smeared(link).entries, u.begin() + 9 * (4 * site + mu));
     }
 
-  for (const std::string& backend : cpu_backend_names()) {
+  for (const std::string& backend : backend_names()) {
     Lattice lattice(dims, on(backend));
     StoutMap map(lattice, {.steps = 1, .weight = rho}, StoutMap::Order::masked);
     CHECK(distance(plain_numbers(map.apply(imported_links(lattice, formula_links(dims)))), u) < 1e-14);
@@ -238,8 +238,9 @@ TEST_CASE("the Jacobian of a masked stout step is that of its formula, link by l
   }
 }
 
-TEST_CASE("restriction, the coarse operator and prolongation give the projected clover formula", "[arch]") {
-  Lattice lattice(dims, on(GENERATE(from_range(cpu_backend_names()))));
+TEST_CASE("restriction, the coarse operator and prolongation give the projected clover formula",
+          "[arch][gpu]") {
+  Lattice lattice(dims, on(GENERATE(from_range(backend_names()))));
   constexpr Coord block{2, 2, 1, 2};
   const std::vector<Array> vectors{formula_spinor(1, dims), formula_spinor(2, dims), formula_spinor(3, dims)};
   Prolongator prolongator(Aggregates(lattice, block),

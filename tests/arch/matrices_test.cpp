@@ -5,10 +5,10 @@
 using namespace ql;
 using namespace ql::test;
 
-TEST_CASE("every back end multiplies matrices of any size, lane by lane", "[arch]") {
+TEST_CASE("every back end multiplies matrices of any size, lane by lane", "[arch][gpu]") {
   constexpr Coord box{4, 2, 2, 2};
   LatticeSettings settings;
-  settings.backend = &choose_backend(GENERATE(from_range(cpu_backend_names())));
+  settings.backend = &choose_backend(GENERATE(from_range(backend_names())));
   Lattice lattice(box, settings);
   constexpr int rows = 6;
   constexpr int inner = 9;

@@ -18,6 +18,7 @@ add_executable(emulated_gpu_tests emulated_test.cpp)
 target_link_libraries(emulated_gpu_tests PRIVATE emulated_gpu unit_test_objects test_support)
 quarkline_emulated_test(emulated_gpu emulated_gpu_tests [gpu])
 quarkline_emulated_test(emulated_gpu_choice emulated_gpu_tests [gpu_choice])
+quarkline_emulated_test(emulated_gpu_counts emulated_gpu_tests [gpu_counts])
 quarkline_emulated_test(emulated_gpu_failure emulated_gpu_tests [gpu_failure])
 
 if(QUARKLINE_MPI)

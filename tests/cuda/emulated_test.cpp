@@ -23,3 +23,31 @@ TEST_CASE("after a GPU has failed no result is returned, and the CPU still works
   REQUIRE_ERROR(QL_INTERNAL_ERROR, "has failed", host.solve("", b));
   CHECK(Host(dims, "backend=auto", "action=wilson kappa=0.1").solve("", b).status == QL_OK);
 }
+
+TEST_CASE("an iteration asks no more of the GPU than it is known to need", "[.][gpu_counts]") {
+  const auto [options, most] = GENERATE(table<std::string, gpu::Counts>(
+      {{"method=cg", {10, 2, 2, 0, 4, 2, 976}},
+       {"method=bicgstab", {11, 2, 2, 0, 5, 2, 1344}},
+       {"method=multigrid mg_vectors=2 mg_rounds=1 mg_block=4,4,2,2 mg_steps=2 mg_coarse_tolerance=0.9",
+        {36, 8, 10, 0, 9, 6, 3296}}}));
+  CAPTURE(options);
+  constexpr Coord dims{4, 4, 2, 4};
+  const Array b = formula_spinor(2, dims);
+  Array x = b;
+  const Host host(dims, "backend=cuda", "action=clover kappa=0.13 csw=1");
+  const auto solver = host.solver("precision=32 " + options);
+  const auto counts_of = [&](int iterations) {
+    ok(ql_solver_set(solver.get(), "max_iterations", iterations));
+    gpu::counts() = {};
+    CHECK(ql_solve(solver.get(), nullptr, 1, x.data(), b.data()) == QL_NOT_CONVERGED);
+    return gpu::counts();
+  };
+  counts_of(3);
+  const gpu::Counts shorter = counts_of(2);
+  const gpu::Counts longer = counts_of(3);
+  CHECK(longer.launches > shorter.launches);
+  for (const auto count :
+       {&gpu::Counts::launches, &gpu::Counts::memsets, &gpu::Counts::waits, &gpu::Counts::allocations,
+        &gpu::Counts::uploads, &gpu::Counts::downloads, &gpu::Counts::copied_bytes})
+    CHECK(longer.*count - shorter.*count <= most.*count);
+}

@@ -134,12 +134,17 @@ TEST_CASE("the heat-bath gives the known plaquettes at strong and weak coupling"
   CHECK(std::abs(mean_plaquette(6, 200) - 0.596) < 0.005);
 }
 
-TEST_CASE("the heat-bath gives the same bits on any back end and threads, and in any instalments",
+TEST_CASE("the heat-bath gives the same bits on any CPU back end and threads, and in any instalments",
           "[gauge][gpu]") {
   const Array reference = heat_bath("backend=scalar threads=1", {"beta=5.7 updates=2 seed=3"});
-  for (const std::string& backend : backend_names())
-    CHECK(heat_bath("threads=3 partition=0,1,0,1 backend=" + backend,
-                    {"beta=5.7 updates=1 seed=3", "beta=5.7 updates=1 seed=3"}) == reference);
+  for (const std::string& backend : backend_names()) {
+    const Array found = heat_bath("threads=3 partition=0,1,0,1 backend=" + backend,
+                                  {"beta=5.7 updates=1 seed=3", "beta=5.7 updates=1 seed=3"});
+    // A GPU has a logarithm and a cosine of its own, and so agrees with a CPU only to rounding.
+    const bool is_cpu = choose_backend(backend).memory->device == nullptr;
+    CHECK(found == (is_cpu ? reference : heat_bath("backend=" + backend, {"beta=5.7 updates=2 seed=3"})));
+    CHECK(distance(found, reference) < 1e-13);
+  }
   CHECK(distance(heat_bath("", {"beta=5.7 updates=2 seed=4"}), reference) > 0.1);
 }
 

@@ -126,8 +126,8 @@ TEST_CASE("each action's heat-bath keeps the identity of Schwinger and Dyson", "
   CHECK(std::abs(ratio.mean - 1) < 3.5 * ratio.error);
 }
 
-TEST_CASE("masked steps have an inverse, and on unit links a known Jacobian", "[gauge]") {
-  Lattice lattice({2, 4, 2, 6}, lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
+TEST_CASE("masked steps have an inverse, and on unit links a known Jacobian", "[gauge][gpu]") {
+  Lattice lattice({2, 4, 2, 6}, lattice_with("backend=" + GENERATE(from_range(backend_names()))));
   StoutMap map(lattice, {.steps = 2, .weight = 0.05}, StoutMap::Order::masked);
   const MatrixField links = abelian_links(lattice, [](const Coord&, int) { return 0.0; });
   map.apply(links);

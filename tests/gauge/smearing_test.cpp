@@ -38,7 +38,8 @@ TEST_CASE("smearing matches its reference values, with the same bits on every ba
     for (const std::string& backend : backend_names()) {
       const Array own = smeared(Host(dims, "partition=1,0,1,1 threads=3 backend=" + backend, clover), options);
       // APE's projection takes an arc tangent, and a GPU has its own.
-      const bool other_library = backend == "cuda" && std::string_view(options).starts_with("ape");
+      const bool other_library =
+          choose_backend(backend).memory->device != nullptr && std::string_view(options).starts_with("ape");
       CHECK((other_library ? distance(own, links) < 1e-14 : own == links));
     }
   }

@@ -25,6 +25,16 @@ TEST_CASE("coarse levels hold across ranks, with one, two or three aggregates to
   }
 }
 
+TEST_CASE("coarse levels hold across ranks on every back end", "[up_to_2][gpu]") {
+  LatticeSettings settings;
+  settings.backend = &choose_backend(GENERATE(from_range(backend_names())));
+  settings.ranks = Coord{1, 1, 1, world().size};
+  settings.placement.threads = 1;
+  Lattice lattice(*settings.ranks * Coord{2, 2, 2, 4}, settings, mpi_communicator(MPI_COMM_WORLD));
+  check_coarse_clover(lattice, {1, 2, 2, 2}, 3);
+  check_coarse_mobius(lattice, {2, 2, 2, 4}, 2);
+}
+
 TEST_CASE("multigrid agrees with serial CG across ranks, and its set-up passes between rank grids",
           "[up_to_4]") {
   const Coord dims{4, 2, 2, 4 * world().size};

@@ -32,11 +32,8 @@ Array with_singular_values(const std::array<double, 3>& values) {
 
 TEST_CASE("every back end gives MILC's links, operators and forces", "[operators][gpu]") {
   const std::string backend = GENERATE(from_range(backend_names()));
-  const bool has_forces = std::ranges::count(cpu_backend_names(), backend) > 0;
   for (const MilcCase& one : milc_cases()) {
     CAPTURE(backend, one.result.norm2);
-    // Only a force has an imaginary first entry.
-    if (!has_forces && one.result.first.real() == 0) continue;
     const Host host(reference_dims, "backend=" + backend, one.result.options);
     CHECK(one.result.error(one.compute(host)) < 1e-12);
   }
@@ -82,8 +79,9 @@ TEST_CASE("the projection to U(3) is accurate also where singular values are equ
   }
 }
 
-TEST_CASE("the gradient of the projection is exact above the filter, and bounded below it", "[operators]") {
-  Lattice lattice(dims, lattice_with("backend=" + GENERATE(from_range(cpu_backend_names()))));
+TEST_CASE("the gradient of the projection is exact above the filter, and bounded below it",
+          "[operators][gpu]") {
+  Lattice lattice(dims, lattice_with("backend=" + GENERATE(from_range(backend_names()))));
   const auto gradient = [&](const Array& by_w, const std::array<double, 3>& values, double filter) {
     const MatrixField result = imported_links(lattice, by_w);
     pull_back_unitarisation(result, imported_links(lattice, with_singular_values(values)), filter);

@@ -7,9 +7,9 @@ using namespace ql;
 using namespace ql::test;
 
 TEST_CASE("coarse levels are orthonormal, Galerkin and symmetric, and are solved, on every back end",
-          "[solvers]") {
+          "[solvers][gpu]") {
   LatticeSettings settings;
-  settings.backend = &choose_backend(GENERATE(from_range(cpu_backend_names())));
+  settings.backend = &choose_backend(GENERATE(from_range(backend_names())));
   settings.placement.threads = 3;
   CAPTURE(settings.backend->name);
   // With spare lanes, and coarse extents from 1 to 3.

@@ -12,6 +12,10 @@
 #include <functional>
 
 #define __global__
+#define __device__
+#define __host__
+// The warps of a block run one after another.
+#define __shared__ static
 #define __grid_constant__
 #define __launch_bounds__(threads, blocks)
 
@@ -38,13 +42,21 @@ struct cudaLaunchConfig_t {
 
 namespace ql::test::gpu {
 
+constexpr unsigned warp = 32;
+
+/// What the CPU has asked of the device. An upload or a download is a copy between the two.
+struct Counts {
+  long launches = 0, memsets = 0, waits = 0, allocations = 0, uploads = 0, downloads = 0, copied_bytes = 0;
+};
+Counts& counts();
+
 /// The one that this thread has chosen.
 int current_device();
 /// Makes the next kernel fail, and with it all that follows.
 void break_down();
 
 cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread);
-/// Waits for the other threads of a half warp, which `members` must name. Returns the values of all.
+/// Waits for the other threads of a warp, which `members` must name. Returns the values of all.
 const std::uint64_t* meet(unsigned members, std::uint64_t value);
 
 }  // namespace ql::test::gpu
@@ -55,9 +67,9 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 }
 
 template <class Real>
-Real __shfl_sync(unsigned members, Real value, int from, int width) {
+Real __shfl_sync(unsigned members, Real value, int from) {
   return static_cast<Real>(std::bit_cast<double>(
-      ql::test::gpu::meet(members, std::bit_cast<std::uint64_t>(double{value}))[from % width]));
+      ql::test::gpu::meet(members, std::bit_cast<std::uint64_t>(double{value}))[from % ql::test::gpu::warp]));
 }
 unsigned __ballot_sync(unsigned members, bool holds);
 
@@ -75,12 +87,6 @@ cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes);
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes);
 cudaError_t cudaMallocHost(void** data, std::size_t bytes);
-inline cudaError_t cudaMalloc(std::byte** data, std::size_t bytes) {
-  return cudaMalloc(reinterpret_cast<void**>(data), bytes);
-}
-inline cudaError_t cudaMallocHost(std::byte** data, std::size_t bytes) {
-  return cudaMallocHost(reinterpret_cast<void**>(data), bytes);
-}
 cudaError_t cudaFree(void* data);
 cudaError_t cudaFreeHost(void* data);
 

@@ -26,6 +26,7 @@ struct Emulated {
   /// The start and end of each allocation.
   std::map<char*, char*> allocations;
   std::deque<EmulatedStream> streams;
+  ql::test::gpu::Counts counts;
   bool doomed = false;
   cudaError_t failure = cudaSuccess;
 };
@@ -37,6 +38,11 @@ Emulated& emulated() {
 }
 
 thread_local int chosen_device = 0;
+
+bool is_on_device(const void* data) {
+  return !std::less<const void*>()(data, emulated().memory) &&
+         std::less<const void*>()(data, emulated().memory + capacity);
+}
 
 void on_device(const std::function<void()>& work) {
   const Emulated& device = emulated();
@@ -50,11 +56,13 @@ void on_device(const std::function<void()>& work) {
 
 namespace ql::test::gpu {
 
+Counts& counts() { return emulated().counts; }
 int current_device() { return chosen_device; }
 void break_down() { emulated().doomed = true; }
 
 cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread) {
   if (config.gridDim.x == 0) return cudaErrorInvalidValue;
+  ++counts().launches;
   config.stream->waiting.emplace_back([config, thread = std::move(thread)] {
     if (emulated().doomed || !run_threads(config, thread)) emulated().failure = cudaErrorLaunchFailure;
   });
@@ -91,6 +99,7 @@ cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes) {
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes) {
   Emulated& device = emulated();
+  ++device.counts.allocations;
   // A gap of NaN follows each.
   const std::size_t room = (bytes / alignment + 2) * alignment;
   char* start = device.memory;
@@ -125,6 +134,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  emulated().counts.waits += stream->waiting.empty() ? 0 : 1;
   if (!stream->waiting.empty())
     on_device([&] {
       for (const auto& work : stream->waiting) work();
@@ -141,11 +151,17 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, int /*kind*/, cudaStream_t stream) {
+  ql::test::gpu::Counts& counts = emulated().counts;
+  if (is_on_device(to) != is_on_device(from)) {
+    ++(is_on_device(to) ? counts.uploads : counts.downloads);
+    counts.copied_bytes += static_cast<long>(bytes);
+  }
   stream->waiting.emplace_back([=] { std::memcpy(to, from, bytes); });
   return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream) {
+  ++emulated().counts.memsets;
   stream->waiting.emplace_back([=] { std::memset(data, value, bytes); });
   return cudaSuccess;
 }

@@ -8,12 +8,10 @@ namespace {
 
 namespace context = boost::context;
 
-constexpr unsigned half_warp = 16;
-
 struct Meetings {
   context::fiber scheduler;
   /// Early threads come to the next meeting before late ones have left the last.
-  std::array<std::array<std::uint64_t, half_warp>, 2> values{};
+  std::array<std::array<std::uint64_t, warp>, 2> values{};
   int held = 0;
   unsigned waiting = 0;
 };
@@ -28,15 +26,15 @@ void give_way() {
 
 const std::uint64_t* meet(unsigned members, std::uint64_t value) {
   auto& values = meetings->values[meetings->held % 2];
-  values[threadIdx.x % half_warp] = value;
-  meetings->waiting += members == 0xffffU << (threadIdx.x & half_warp) ? 1 : half_warp + 1;
+  values[threadIdx.x % warp] = value;
+  meetings->waiting += members == ~0U ? 1 : warp + 1;
   give_way();
   return values.data();
 }
 
 bool run_threads(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
   Meetings state;
-  std::array<context::fiber, half_warp> lanes;
+  std::array<context::fiber, warp> lanes;
   for (context::fiber& lane : lanes)
     lane = context::fiber(std::allocator_arg, context::fixedsize_stack(100000),
                           [&](context::fiber&& scheduler) -> context::fiber {
@@ -44,16 +42,16 @@ bool run_threads(const cudaLaunchConfig_t& config, const std::function<void()>& 
                           });
   meetings = &state;
   for (unsigned first = config.gridDim.x * config.blockDim.x; first > 0 && state.waiting == 0;) {
-    first -= half_warp;
+    first -= warp;
     blockIdx.x = first / config.blockDim.x;
     do {
       state.waiting = 0;
-      for (unsigned lane = 0; lane < half_warp; ++lane) {
+      for (unsigned lane = 0; lane < warp; ++lane) {
         threadIdx.x = first % config.blockDim.x + lane;
         lanes[lane] = std::move(lanes[lane]).resume();
       }
       ++state.held;
-    } while (state.waiting == half_warp);
+    } while (state.waiting == warp);
   }
   meetings = nullptr;
   return state.waiting == 0;
@@ -64,7 +62,7 @@ bool run_threads(const cudaLaunchConfig_t& config, const std::function<void()>& 
 unsigned __ballot_sync(unsigned members, bool holds) {
   const std::uint64_t* const votes = ql::test::gpu::meet(members, holds ? 1 : 0);
   unsigned mask = 0;
-  for (unsigned lane = 0; lane < ql::test::gpu::half_warp; ++lane)
+  for (unsigned lane = 0; lane < ql::test::gpu::warp; ++lane)
     mask |= static_cast<unsigned>(votes[lane]) << lane;
-  return mask << std::countr_zero(members);
+  return mask;
 }

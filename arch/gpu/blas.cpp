@@ -1,10 +1,10 @@
 #include <vector>
 
-#include "arch/cuda/launch.hpp"
+#include "arch/gpu/launch.hpp"
 #include "kernels/blas/block_blas.hpp"
 #include "kernels/blas/convert.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class F, int n>
@@ -14,13 +14,13 @@ inline QL_INLINE void blas_at(const abi::FusedBlas& args, std::int64_t vector, i
     run_on_block<F, n>(args, vector, source, vector * args.sources * args.ls + block);
 }
 
-/// The blocks are spinors or colour vectors. Coarse fields, whose blocks may be single numbers, never reach
-/// this function.
 template <class F>
 void queue_blas(const abi::FusedBlas& args, abi::Range vectors) {
   Queue queue;
   const Grid grid = grid_of(vectors, args.sources * args.ls, &args);
-  if (args.components == abi::colours) {
+  if (args.components == 1) {
+    launch<blas_at<F, 1>>(queue, queue.upload(args), grid);
+  } else if (args.components == abi::colours) {
     launch<blas_at<F, abi::colours>>(queue, queue.upload(args), grid);
   } else {
     launch<blas_at<F, abi::spinor_size>>(queue, queue.upload(args), grid);
@@ -57,4 +57,4 @@ constinit const abi::BlasKernels blas{
                 {queue_conversion<Format16, Format64>, queue_conversion<Format16, Format32>, nullptr}},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,16 +1,17 @@
 // The GPU of this process: its memory, and the stream of its kernels.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include <mutex>
 
+#include "arch/gpu/driver.hpp"
 #include "kernels/abi/blas.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 
+#ifndef QL_KERNELS_ONLY
 extern const abi::SiteKernels sites;
 extern const abi::Memory memory;
+#endif
 
 // `memory` and its abi::Device do these four operations with kernels.
 void copy_rows(const abi::Rows& args, abi::Range rows);
@@ -34,10 +35,10 @@ class Queue {
   /// Uploads the fused BLAS that follows a Dslash, together with its lists. Returns null if `then` is null.
   const abi::FusedBlas* upload_then(const abi::FusedBlas* then);
 
-  /// Returns the stream for the next kernel, after queueing the copies of all that has been uploaded so far.
-  cudaStream_t stream();
+  /// Queues the copies of all that has been uploaded so far.
+  void send_uploads();
   /// Records a failure, which the next fence will report.
-  void note(cudaError_t status);
+  void note(driver::Failure failure);
 
  private:
   const void* upload_bytes(const void* data, std::size_t bytes);
@@ -45,4 +46,4 @@ class Queue {
   std::unique_lock<std::mutex> turn_;
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

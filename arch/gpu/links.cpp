@@ -1,24 +1,11 @@
 // The GPU kernels that depend only on the links, including those of the clover term.
-#include "arch/cuda/launch.hpp"
+#include "arch/gpu/paths.hpp"
 #include "kernels/gauge/staples.hpp"
 #include "kernels/gauge/unitarise.hpp"
 #include "kernels/wilson/exponential.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
-
-template <auto sweep>
-void queue_paths(const abi::PathSum& args, abi::Range steps) {
-  Queue queue;
-  abi::PathSum own = args;
-  own.operations = queue.upload(args.operations, args.operation_count);
-  launch<sweep_of_one<sweep, abi::PathSum>, 2>(queue, own, grid_of(steps));
-}
-
-void queue_trace(const abi::Trace& args, abi::Range vectors) {
-  Queue queue;
-  launch<sweep_of_one<trace<Complex64>, abi::Trace>>(queue, args, grid_of(vectors, 1, args.sums));
-}
 
 void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
   if (args.doublet) return spread<invert_doublet_clover<Complex64>>(args, vectors);
@@ -35,7 +22,7 @@ constinit const abi::LinkKernels links{
     .project = spread<project_to_group<Complex64>>,
     .staples = spread<sum_staples<Complex64>>,
     .unitarise = spread<unitarise<Complex64>>,
-    .trace = queue_trace,
+    .trace = spread_with_sums<trace<Complex64>>,
     .pack = spread<pack_whole<Format64, abi::matrix_size>>,
 };
 
@@ -45,4 +32,4 @@ constinit const abi::CloverKernels clover{
     .exponentiate = spread<exponentiate_clover<Complex64>>,
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

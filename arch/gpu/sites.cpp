@@ -1,8 +1,10 @@
 // The site kernels on a GPU, where each thread takes one site.
-#include "arch/cuda/launch.hpp"
+#include "arch/gpu/launch.hpp"
+
+// The vendor's settings for Random123 must come first.
 #include "kernels/sites/table.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class Arguments>
@@ -42,4 +44,4 @@ struct OnGpu {
 
 constinit const abi::SiteKernels sites = site_kernels<OnGpu>();
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

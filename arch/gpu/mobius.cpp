@@ -1,10 +1,10 @@
 // The domain-wall Dslash on a GPU. Each slice in s has its own group of threads, and neighbouring groups share
 // a site's links in the cache. A term that couples the slices takes a second kernel, in which one group walks
 // along s.
-#include "arch/cuda/dslash.hpp"
+#include "arch/gpu/dslash.hpp"
 #include "kernels/mobius/dslash.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 /// The arguments for one part of a range, which has as many steps or vectors as fit in the scratch memory.
@@ -81,7 +81,8 @@ void queue_slices(abi::MobiusDslash args, abi::Range steps) {
                                                           grid_of(steps, blocks, then));
   in_turns(args, sources, steps, [&](const Turn<abi::MobiusDslash>& turn, abi::Range some) {
     launch<slice_at<F, rows, mixed>, least_blocks>(queue, turn, grid_of(some, blocks));
-    launch<join_slices_at<F>>(queue, turn, grid_of(some, sources, then != nullptr ? then->sums : abi::Sums{}));
+    launch<join_slices_at<F>, 4>(queue, turn,
+                                 grid_of(some, sources, then != nullptr ? then->sums : abi::Sums{}));
   });
 }
 
@@ -115,4 +116,4 @@ constinit const abi::MobiusKernels mobius{
     .pack = {spread<mobius_pack<Format64>>, spread<mobius_pack<Format32>>, spread<mobius_pack<Format16>>},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,8 +1,8 @@
 // The twisted doublet on a GPU. One thread takes both flavours of a site.
-#include "arch/cuda/dslash.hpp"
+#include "arch/gpu/dslash.hpp"
 #include "kernels/wilson/doublet_term.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class F, int rows>
@@ -44,4 +44,4 @@ constinit const abi::WilsonKernels doublet{
     .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

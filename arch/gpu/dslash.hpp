@@ -1,11 +1,11 @@
 // What the Dslash kernels of a GPU share. A hopping term stays in a thread's registers until it is finished.
 #pragma once
 
-#include "arch/cuda/launch.hpp"
+#include "arch/gpu/launch.hpp"
 #include "kernels/wilson/finish.hpp"
 #include "kernels/wilson/hopping_term.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class F, int rows, class Input, class C = typename F::C>
@@ -51,4 +51,4 @@ void queue_dslash(const Dslash& args, abi::Range steps) {
 }
 
 }  // namespace
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,6 +1,6 @@
-#include "arch/cuda/dslash.hpp"
+#include "arch/gpu/dslash.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class F, int rows>
@@ -34,4 +34,4 @@ constinit const abi::WilsonKernels wilson{
     .pack = {spread<wilson_pack<Format64>>, spread<wilson_pack<Format32>>, spread<wilson_pack<Format16>>},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,12 +1,10 @@
-#include "arch/cuda/backend.hpp"
-
-#include "arch/cpu_sites.hpp"
-#include "arch/cuda/launch.hpp"
+// The table of a GPU back end, and the small kernels of its memory and its sums.
+#include "arch/gpu/launch.hpp"
 #include "kernels/abi/probes.hpp"
 #include "kernels/blas/quotient.hpp"
 #include "kernels/simd/probes.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 inline QL_INLINE void copy_row(const abi::Rows& args, std::int64_t row, int /*block*/) {
@@ -115,8 +113,9 @@ constinit const abi::ProbeKernels probes{
                 abi::Range vectors) { spread<triad_on>(Triad{a, b, c}, vectors); },
 };
 
+#ifndef QL_KERNELS_ONLY
 constinit const abi::Backend backend{
-    .name = "cuda",
+    .name = QL_TARGET_NAME,
     .lanes = {Complex64::lanes, Complex32::lanes, Complex32::lanes},
     .interleaved = Complex64::interleaved,
     .memory = &memory,
@@ -129,13 +128,13 @@ constinit const abi::Backend backend{
     .clover = &clover,
     .temporal_gauge = nullptr,
     .links = &links,
-    .forces = nullptr,
-    .matrices = nullptr,
+    .forces = &forces,
+    .matrices = &matrices,
     .sites = &sites,
-    .layout = &cpu_layout,
+    // The library supplies its own copies, which run on the CPU.
+    .layout = nullptr,
     .probes = &probes,
 };
+#endif
 
-constinit const abi::Backend* const built = &backend;
-
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,7 +1,7 @@
-#include "arch/cuda/dslash.hpp"
+#include "arch/gpu/dslash.hpp"
 #include "kernels/staggered/dslash.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 template <class F>
@@ -21,4 +21,4 @@ constinit const abi::StaggeredKernels staggered{
              spread<pack_whole<Format16, abi::colours>>},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

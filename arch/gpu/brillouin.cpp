@@ -1,10 +1,10 @@
 // The Brillouin Dslash on a GPU. A thread has enough registers for a site's whole sum, which a CPU must keep in
 // its cache.
-#include "arch/cuda/dslash.hpp"
+#include "arch/gpu/dslash.hpp"
 #include "kernels/brillouin/spin.hpp"
 #include "kernels/gauge/links.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 /// A spinor, indexed by colour and then by spin.
@@ -61,4 +61,4 @@ constinit const abi::BrillouinKernels brillouin{
                    spread<pack_whole<Format32, abi::matrix_size>>},
 };
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

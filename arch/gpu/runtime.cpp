@@ -1,4 +1,4 @@
-#include "arch/cuda/runtime.hpp"
+#include "arch/gpu/runtime.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,8 +6,11 @@
 
 #include "base/error.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
+
+using driver::Line;
+using driver::Place;
 
 /// The bytes that one Queue may upload for its kernels' lists. The coefficients of one term take at most 64
 /// KiB.
@@ -19,87 +22,81 @@ struct Gpu {
   bool is_open = false;
   int number = 0;
   abi::Device::Share share{};
-  cudaStream_t kernels = nullptr, aside = nullptr;
   /// The first failure. No field can be trusted after it, so it is never cleared.
-  cudaError_t failure = cudaSuccess;
+  driver::Failure failure = nullptr;
 
   /// Lists are written to page-locked memory, and copied to the same place on the device.
   std::byte *lists_on_cpu = nullptr, *lists = nullptr;
   std::size_t written = 0, copied = 0;
 } gpu;
 
-void require(cudaError_t status, const char* what) {
-  if (status != cudaSuccess)
-    fail(status == cudaErrorMemoryAllocation ? Status::out_of_memory : Status::internal_error,
-         "backend=cuda: GPU {} {}: {}", gpu.number, what, cudaGetErrorString(status));
+void require(driver::Failure failure, const char* what) {
+  if (failure != nullptr)
+    fail(Status::internal_error, "backend={}: GPU {} {}: {}", QL_TARGET_NAME, gpu.number, what, failure);
 }
 
 const char* missing() {
   int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  return status != cudaSuccess ? cudaGetErrorString(status) : nullptr;
+  const driver::Failure failure = driver::count_devices(count);
+  return failure != nullptr || count > 0 ? failure : "there is no device";
+}
+
+void make_room_for_lists(Place place, std::byte*& lists) {
+  if (lists != nullptr) return;
+  void* data = nullptr;
+  require(driver::allocate(place, 2 * most_uploaded, data), "cannot be opened");
+  if (data == nullptr)
+    fail(Status::out_of_memory, "backend={}: GPU {} has no free memory", QL_TARGET_NAME, gpu.number);
+  lists = static_cast<std::byte*>(data);
 }
 
 abi::Device::Share open(int node_rank, int node_ranks) {
   const std::scoped_lock turn(gpu.mutex);
   if (gpu.is_open) return gpu.share;
-  const auto started = [](cudaError_t status) { require(status, "cannot be opened"); };
   int count = 0;
-  started(cudaGetDeviceCount(&count));
+  require(driver::count_devices(count), "cannot be opened");
   gpu.number = node_rank % count;
-  started(cudaSetDevice(gpu.number));
-  // An application's own work on the default stream must not delay these two streams.
-  for (cudaStream_t* stream : {&gpu.kernels, &gpu.aside})
-    if (*stream == nullptr) started(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
-  if (gpu.lists_on_cpu == nullptr) started(cudaMallocHost(&gpu.lists_on_cpu, 2 * most_uploaded));
-  if (gpu.lists == nullptr) started(cudaMalloc(&gpu.lists, 2 * most_uploaded));
-  std::size_t unused = 0;
-  std::size_t bytes = 0;
-  int cache = 0;
-  started(cudaMemGetInfo(&unused, &bytes));
-  started(cudaDeviceGetAttribute(&cache, cudaDevAttrL2CacheSize, gpu.number));
-  gpu.share = {bytes / ((node_ranks + count - 1) / count), static_cast<std::size_t>(cache)};
+  require(driver::open(gpu.number, gpu.share), "cannot be opened");
+  make_room_for_lists(Place::page_locked, gpu.lists_on_cpu);
+  make_room_for_lists(Place::device, gpu.lists);
+  gpu.share.memory /= (node_ranks + count - 1) / count;
   gpu.is_open = true;
   return gpu.share;
 }
 
-template <cudaError_t (*cuda_malloc)(void**, std::size_t)>
+template <Place place>
 void* allocate(std::size_t bytes) {
   Queue queue;
   void* data = nullptr;
-  const cudaError_t status = cuda_malloc(&data, std::max<std::size_t>(bytes, 1));
-  if (status != cudaErrorMemoryAllocation) queue.note(status);
-  // Clear CUDA's last error, so that the application does not take it for an error of its own.
-  if (status != cudaSuccess) cudaGetLastError();
-  return status == cudaSuccess ? data : nullptr;
+  queue.note(driver::allocate(place, std::max<std::size_t>(bytes, 1), data));
+  return data;
 }
 
-template <cudaError_t (*cuda_free)(void*)>
+template <Place place>
 void release(void* data, std::size_t /*bytes*/) {
   Queue queue;
-  queue.note(cudaStreamSynchronize(queue.stream()));
-  queue.note(cudaStreamSynchronize(gpu.aside));
-  queue.note(cuda_free(data));
+  queue.note(driver::wait(Line::kernels));
+  queue.note(driver::wait(Line::aside));
+  queue.note(driver::release(place, data));
 }
 
 void fence() {
   Queue queue;
-  queue.note(cudaStreamSynchronize(queue.stream()));
+  queue.note(driver::wait(Line::kernels));
   require(gpu.failure, "has failed");
 }
 
 bool copied_aside() {
   Queue queue;
-  const cudaError_t status = cudaStreamQuery(gpu.aside);
-  if (status == cudaErrorNotReady) return false;
-  queue.note(status);
+  bool is_done = false;
+  queue.note(driver::poll_aside(is_done));
   require(gpu.failure, "has failed");
-  return true;
+  return is_done;
 }
 
 constinit const abi::Memory page_locked{
-    .allocate = allocate<cudaMallocHost>,
-    .release = release<cudaFreeHost>,
+    .allocate = allocate<Place::page_locked>,
+    .release = release<Place::page_locked>,
     .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },
     .copy_rows = nullptr,
     .zero = [](void* data, std::size_t bytes) { std::memset(data, 0, bytes); },
@@ -114,7 +111,7 @@ constinit const abi::Device device{
     .copy_aside =
         [](void* to, const void* from, std::size_t bytes) {
           Queue queue;
-          queue.note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, gpu.aside));
+          queue.note(driver::copy(Line::aside, to, from, bytes));
         },
     .copied_aside = copied_aside,
     .join_copies = join_copies,
@@ -125,41 +122,40 @@ constinit const abi::Device device{
 }  // namespace
 
 constinit const abi::Memory memory{
-    .allocate = allocate<cudaMalloc>,
-    .release = release<cudaFree>,
+    .allocate = allocate<Place::device>,
+    .release = release<Place::device>,
     .copy =
         [](void* to, const void* from, std::size_t bytes) {
           Queue queue;
-          queue.note(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue.stream()));
-          queue.note(cudaStreamSynchronize(queue.stream()));
+          queue.note(driver::copy(Line::kernels, to, from, bytes));
+          queue.note(driver::wait(Line::kernels));
         },
     .copy_rows = copy_rows,
     .zero =
         [](void* data, std::size_t bytes) {
           Queue queue;
-          queue.note(cudaMemsetAsync(data, 0, bytes, queue.stream()));
+          queue.note(driver::zero(data, bytes));
         },
     .fence = fence,
     .device = &device,
 };
 
 Queue::Queue() : turn_(gpu.mutex) {
-  note(cudaSetDevice(gpu.number));
+  note(driver::select(gpu.number));
   if (gpu.written <= most_uploaded) return;
-  note(cudaStreamSynchronize(stream()));
+  note(driver::wait(Line::kernels));
   gpu.written = gpu.copied = 0;
 }
 
-void Queue::note(cudaError_t status) {
-  if (gpu.failure == cudaSuccess) gpu.failure = status;
+void Queue::note(driver::Failure failure) {
+  if (gpu.failure == nullptr) gpu.failure = failure;
 }
 
-cudaStream_t Queue::stream() {
+void Queue::send_uploads() {
   if (gpu.copied < gpu.written)
-    note(cudaMemcpyAsync(gpu.lists + gpu.copied, gpu.lists_on_cpu + gpu.copied, gpu.written - gpu.copied,
-                         cudaMemcpyDefault, gpu.kernels));
+    note(driver::copy(Line::kernels, gpu.lists + gpu.copied, gpu.lists_on_cpu + gpu.copied,
+                      gpu.written - gpu.copied));
   gpu.copied = gpu.written;
-  return gpu.kernels;
 }
 
 const void* Queue::upload_bytes(const void* data, std::size_t bytes) {
@@ -188,4 +184,4 @@ const abi::FusedBlas* Queue::upload_then(const abi::FusedBlas* then) {
   return upload(&on_device, 1);
 }
 
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "arch/cpu/target.hpp"
-#include "arch/cuda/runtime.hpp"
+#include "arch/gpu/runtime.hpp"
 
-namespace ql::arch::cuda {
+namespace ql::arch::QL_TARGET {
 namespace {
 
 using namespace kernels;
@@ -31,15 +31,19 @@ inline Grid grid_of(abi::Range range, int blocks, const abi::FusedBlas* then) {
   return then != nullptr ? grid_of(range, blocks, then->sums, then->ls) : grid_of(range, blocks);
 }
 
-template <auto work, int least_blocks, class Args>
-__global__ void __launch_bounds__(groups_per_block* threads_per_group, least_blocks)
-    on_grid(const __grid_constant__ Args args, const Grid grid) {
-  const unsigned group = ThreadLane<float>::group();
-  if (group >= grid.groups) return;
-  for (unsigned item = group; item < grid.items; item += grid.groups)
-    for (unsigned i = 0; i < grid.run; ++i)
-      work(args, grid.first + item / grid.runs, static_cast<int>(item % grid.runs * grid.run + i));
-}
+template <auto work, class Args>
+struct OnGrid {
+  QL_INLINE void operator()() const {
+    const unsigned group = ThreadLane<float>::group();
+    if (group >= grid.groups) return;
+    for (unsigned item = group; item < grid.items; item += grid.groups)
+      for (unsigned i = 0; i < grid.run; ++i)
+        work(args, grid.first + item / grid.runs, static_cast<int>(item % grid.runs * grid.run + i));
+  }
+
+  Args args;
+  Grid grid;
+};
 
 /// Queues work(args, step or vector, block).
 ///
@@ -48,11 +52,9 @@ __global__ void __launch_bounds__(groups_per_block* threads_per_group, least_blo
 template <auto work, int least_blocks = 0, class Args>
 void launch(Queue& queue, const Args& args, const Grid& grid) {
   if (grid.items == 0) return;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3((grid.groups + groups_per_block - 1) / groups_per_block);
-  config.blockDim = dim3(groups_per_block * threads_per_group);
-  config.stream = queue.stream();
-  queue.note(cudaLaunchKernelEx(&config, on_grid<work, least_blocks, Args>, args, grid));
+  queue.send_uploads();
+  queue.note(vendor::start<least_blocks>((grid.groups + groups_per_block - 1) / groups_per_block,
+                                         OnGrid<work, Args>{args, grid}));
 }
 
 template <auto sweep, class Args>
@@ -64,8 +66,14 @@ inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*b
 template <auto sweep, class Args>
 void spread(const Args& args, abi::Range range) {
   Queue queue;
-  launch<sweep_of_one<sweep, Args>>(queue, args, grid_of(range));
+  launch<sweep_of_one<sweep, Args>, 2>(queue, args, grid_of(range));
+}
+
+template <auto sweep, class Args>
+void spread_with_sums(const Args& args, abi::Range range) {
+  Queue queue;
+  launch<sweep_of_one<sweep, Args>>(queue, args, grid_of(range, 1, args.sums));
 }
 
 }  // namespace
-}  // namespace ql::arch::cuda
+}  // namespace ql::arch::QL_TARGET

@@ -1,0 +1,82 @@
+// The driver for CUDA's run-time, and for HIP's.
+#include "arch/gpu/driver.hpp"
+
+#include <initializer_list>
+
+#include QL_GPU_VENDOR
+
+namespace ql {
+namespace {
+
+using RuntimeStatus = QL_RUNTIME(Error_t);
+using Stream = QL_RUNTIME(Stream_t);
+
+Stream kernel_line = nullptr, aside_line = nullptr;
+
+Stream stream_of(arch::QL_TARGET::driver::Line line) {
+  return line == arch::QL_TARGET::driver::Line::kernels ? kernel_line : aside_line;
+}
+
+}  // namespace
+
+Stream vendor::kernel_stream() { return kernel_line; }
+
+const char* vendor::failure_of(RuntimeStatus status) {
+  return status == QL_RUNTIME(Success) ? nullptr : QL_RUNTIME(GetErrorString)(status);
+}
+
+namespace arch::QL_TARGET::driver {
+
+using vendor::failure_of;
+
+Failure count_devices(int& count) { return failure_of(QL_RUNTIME(GetDeviceCount)(&count)); }
+
+Failure select(int number) { return failure_of(QL_RUNTIME(SetDevice)(number)); }
+
+Failure open(int number, abi::Device::Share& whole) {
+  Failure failure = select(number);
+  // An application's own work on the default stream must not delay these two streams.
+  for (Stream* const stream : {&kernel_line, &aside_line})
+    if (failure == nullptr && *stream == nullptr)
+      failure = failure_of(QL_RUNTIME(StreamCreateWithFlags)(stream, QL_RUNTIME(StreamNonBlocking)));
+  std::size_t unused = 0;
+  int cache = 0;
+  if (failure == nullptr) failure = failure_of(QL_RUNTIME(MemGetInfo)(&unused, &whole.memory));
+  if (failure == nullptr)
+    failure = failure_of(QL_RUNTIME(DeviceGetAttribute)(&cache, vendor::last_cache_size, number));
+  whole.cache = cache;
+  return failure;
+}
+
+Failure allocate(Place place, std::size_t bytes, void*& data) {
+  const RuntimeStatus status =
+      place == Place::device ? QL_RUNTIME(Malloc)(&data, bytes) : vendor::allocate_page_locked(&data, bytes);
+  if (status == QL_RUNTIME(Success)) return nullptr;
+  data = nullptr;
+  // This clears the last error, so that the application does not take it for an error of its own.
+  static_cast<void>(QL_RUNTIME(GetLastError)());
+  return status == QL_RUNTIME(ErrorMemoryAllocation) ? nullptr : failure_of(status);
+}
+
+Failure release(Place place, void* data) {
+  return failure_of(place == Place::device ? QL_RUNTIME(Free)(data) : vendor::release_page_locked(data));
+}
+
+Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
+  return failure_of(QL_RUNTIME(MemcpyAsync)(to, from, bytes, QL_RUNTIME(MemcpyDefault), stream_of(line)));
+}
+
+Failure zero(void* data, std::size_t bytes) {
+  return failure_of(QL_RUNTIME(MemsetAsync)(data, 0, bytes, kernel_line));
+}
+
+Failure wait(Line line) { return failure_of(QL_RUNTIME(StreamSynchronize)(stream_of(line))); }
+
+Failure poll_aside(bool& is_done) {
+  const RuntimeStatus status = QL_RUNTIME(StreamQuery)(aside_line);
+  is_done = status != QL_RUNTIME(ErrorNotReady);
+  return is_done ? failure_of(status) : nullptr;
+}
+
+}  // namespace arch::QL_TARGET::driver
+}  // namespace ql

@@ -1,0 +1,109 @@
+// The driver for SYCL.
+#include "arch/gpu/driver.hpp"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "arch/sycl/vendor.hpp"
+
+namespace ql {
+namespace {
+
+struct Lines {
+  sycl::queue kernels, aside;
+  /// The last copy that was queued aside.
+  sycl::event latest{};
+};
+
+// It is never destroyed, because the run-time may end before this library does.
+Lines* lines = nullptr;
+
+const char* failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (const sycl::exception& error) {
+    thread_local auto* const messages = new std::set<std::string>;
+    return messages->insert(error.what()).first->c_str();
+  }
+}
+
+/// The devices that can run the kernels, on the platform of the default device. One GPU may appear on several
+/// platforms.
+std::vector<sycl::device> suitable_devices() {
+  const sycl::device usual;
+  std::vector<sycl::device> devices =
+      usual.get_platform().get_devices(usual.get_info<sycl::info::device::device_type>());
+  std::erase_if(devices, [](const sycl::device& device) {
+    return !device.has(sycl::aspect::fp64) || !device.has(sycl::aspect::usm_device_allocations) ||
+           std::ranges::count(device.get_info<sycl::info::device::sub_group_sizes>(),
+                              vendor::threads_per_group) == 0;
+  });
+  return devices;
+}
+
+}  // namespace
+
+const char* vendor::submitted(const std::function<void(sycl::queue&)>& submit) {
+  return failure_of([&] { submit(lines->kernels); });
+}
+
+namespace arch::QL_TARGET::driver {
+
+Failure count_devices(int& count) {
+  const Failure failure = failure_of([&] { count = static_cast<int>(suitable_devices().size()); });
+  return failure != nullptr || count > 0 ? failure
+                                         : "no device has 64-bit numbers and this build's size of sub-groups";
+}
+
+Failure open(int number, abi::Device::Share& whole) {
+  return failure_of([&] {
+    const sycl::device device = suitable_devices().at(number);
+    whole = {device.get_info<sycl::info::device::global_mem_size>(),
+             device.get_info<sycl::info::device::global_mem_cache_size>()};
+    const sycl::context context(device);
+    const auto rethrow = [](const sycl::exception_list& errors) {
+      for (const std::exception_ptr& error : errors) std::rethrow_exception(error);
+    };
+    const auto line = [&] { return sycl::queue(context, device, rethrow, sycl::property::queue::in_order()); };
+    if (lines == nullptr) lines = new Lines{line(), line()};
+  });
+}
+
+Failure select(int /*number*/) { return nullptr; }
+
+Failure allocate(Place place, std::size_t bytes, void*& data) {
+  constexpr std::size_t alignment = 256;
+  const auto kind = place == Place::device ? sycl::usm::alloc::device : sycl::usm::alloc::host;
+  return failure_of([&] { data = sycl::aligned_alloc(alignment, bytes, lines->kernels, kind); });
+}
+
+Failure release(Place /*place*/, void* data) {
+  return failure_of([&] { sycl::free(data, lines->kernels); });
+}
+
+Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
+  if (line == Line::aside) return failure_of([&] { lines->latest = lines->aside.memcpy(to, from, bytes); });
+  return failure_of([&] { lines->kernels.memcpy(to, from, bytes); });
+}
+
+Failure zero(void* data, std::size_t bytes) {
+  return failure_of([&] { lines->kernels.memset(data, 0, bytes); });
+}
+
+Failure wait(Line line) {
+  return failure_of([&] { (line == Line::kernels ? lines->kernels : lines->aside).wait_and_throw(); });
+}
+
+Failure poll_aside(bool& is_done) {
+  return failure_of([&] {
+    is_done = lines->latest.get_info<sycl::info::event::command_execution_status>() ==
+              sycl::info::event_command_status::complete;
+    lines->aside.throw_asynchronous();
+  });
+}
+
+}  // namespace arch::QL_TARGET::driver
+}  // namespace ql
