@@ -13,7 +13,8 @@ SOLVE = "solve --lattice 4x2x2x4 --beta 6 --updates 1 --action clover --kappa 0.
 class OlderCpus(unittest.TestCase):
     def check(self, cpu, best, lacking):
         qemu = ["qemu-x86_64", "-cpu", cpu]
-        assert [name for name in result("info", prefix=qemu)["backends"] if name not in {"cuda", "hip", "sycl"}] == [*best, "qpx"]
+        names = result("info", prefix=qemu)["backends"]
+        assert [name for name in names if name not in {"cuda", "hip", "sycl"}] == [*best, "qpx"]
         solved = result(SOLVE, prefix=qemu)
         assert solved["backend"] == best[0]
         assert_close(solved["pion"], result(SOLVE)["pion"], 1e-8)
