@@ -130,7 +130,7 @@ class InPasses {
 /// passes is an address, so the same instructions can serve all four.
 struct PassOfPairs {
   constexpr PassOfPairs(int first_axis, int upper_spin)
-      : spin(upper_spin), lower_spin(gamma_entry(first_axis, spin).column) {
+      : spin(upper_spin), lower_spin(gamma_entry(first_axis, upper_spin).column) {
     for (int projector = 2 * first_axis; projector < 2 * first_axis + 4; ++projector)
       projector_of_power[signed_gamma(projector, upper_spin).power % 4] = projector;
   }
