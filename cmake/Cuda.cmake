@@ -34,5 +34,5 @@ target_compile_definitions(quarkline_cuda PRIVATE ${cuda_definitions})
 # One pass of the compiler serves both generations, and a later GPU's driver.
 set_target_properties(quarkline_cuda PROPERTIES CUDA_STANDARD 20 CUDA_EXTENSIONS OFF CUDA_ARCHITECTURES OFF CUDA_VISIBILITY_PRESET hidden)
 set(cuda_flags --expt-relaxed-constexpr -fmad=false --generate-code=arch=compute_80,code=[sm_80,sm_90,compute_80]
-  -Xptxas=-v $<$<BOOL:${QUARKLINE_WERROR}>:--Werror=all-warnings>)
+  -Xfatbin=-compress-all -Xptxas=-v $<$<BOOL:${QUARKLINE_WERROR}>:--Werror=all-warnings>)
 target_compile_options(quarkline_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
