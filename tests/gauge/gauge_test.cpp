@@ -143,7 +143,9 @@ TEST_CASE("the heat-bath gives the same bits on any CPU back end and threads, an
     // A GPU has a logarithm and a cosine of its own, and so agrees with a CPU only to rounding.
     const bool is_cpu = choose_backend(backend).memory->device == nullptr;
     CHECK(found == (is_cpu ? reference : heat_bath("backend=" + backend, {"beta=5.7 updates=2 seed=3"})));
-    CHECK(distance(found, reference) < 1e-13);
+    // Further sweeps would magnify that rounding.
+    const char* const once = "beta=5.7 updates=1 overrelaxation=0 seed=3";
+    CHECK(distance(heat_bath("backend=" + backend, {once}), heat_bath("backend=scalar", {once})) < 1e-13);
   }
   CHECK(distance(heat_bath("", {"beta=5.7 updates=2 seed=4"}), reference) > 0.1);
 }
