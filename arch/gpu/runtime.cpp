@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string_view>
 #include <vector>
 
 #include "base/error.hpp"
@@ -107,6 +108,7 @@ constinit const abi::Memory page_locked{
 constinit const abi::Device device{
     .missing = missing,
     .open = open,
+    .is_cuda = std::string_view(QL_TARGET_NAME) == "cuda",
     .staging = &page_locked,
     .copy_aside =
         [](void* to, const void* from, std::size_t bytes) {

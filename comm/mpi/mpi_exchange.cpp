@@ -237,7 +237,8 @@ class MpiExchange final : public HaloExchange {
 
 std::unique_ptr<HaloExchange> connect(Communicator& ranks, const OwnedComm& all, const OwnedComm& node,
                                       Alarm& alarm, const HaloSpec& spec) {
-  if (spec.memory->device != nullptr && ranks.maximum_of(is_cuda_aware() ? 0 : 1) > 0)
+  if (spec.memory->device != nullptr &&
+      ranks.maximum_of(spec.memory->device->is_cuda && is_cuda_aware() ? 0 : 1) > 0)
     return connect_through_cpu(ranks, spec);
   return std::make_unique<MpiExchange>(ranks, all, node, alarm, spec);
 }

@@ -95,6 +95,8 @@ struct Device {
   /// and throws if that fails.
   Share (*open)(int node_rank, int node_ranks);
 
+  /// Whether the memory is CUDA's, which some MPI libraries can read.
+  bool is_cuda;
   /// The CPU memory that copy_aside uses. Such a copy runs at the same time as the kernels, and does not wait
   /// for them.
   const Memory* staging;
