@@ -61,6 +61,8 @@ void release(void* data, std::size_t bytes) {
   }
 }
 
+void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+
 void copy_rows(const abi::Rows& args, abi::Range rows) {
   for (std::int64_t row = rows.begin; row < rows.end; ++row)
     std::memcpy(static_cast<char*>(args.to) + row * args.to_step,
@@ -72,7 +74,8 @@ void copy_rows(const abi::Rows& args, abi::Range rows) {
 constinit const abi::Memory cpu_memory{
     .allocate = allocate,
     .release = release,
-    .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },
+    .copy = copy,
+    .queue_copy = copy,
     .copy_rows = copy_rows,
     .zero = [](void* data, std::size_t bytes) { std::memset(data, 0, bytes); },
     .fence = [] {},

@@ -14,8 +14,7 @@ struct OnCpu {
   template <auto work, class Arguments>
   static void run(const Arguments& args, const abi::SiteMap& map, const abi::Sums& sums, abi::Range vectors) {
     for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector)
-      for (int lane = 0; lane < map.live_lanes; ++lane)
-        work(args, Site(map, vector, lane, sums.lanes + vector * sums.stride));
+      for (int lane = 0; lane < map.live_lanes; ++lane) work(args, Site(map, vector, lane, &sums));
   }
 
   static std::uint32_t crc32(const std::uint8_t* bytes, unsigned count) { return ::crc32(0, bytes, count); }

@@ -23,14 +23,17 @@ class StagedExchange final : public HaloExchange {
   void open() override { on_cpu_->open(); }
 
   void send() override {
-    // After this fence the faces are packed, and the previous halo has been read.
-    spec_.memory->fence();
-    for (std::size_t i = 0; i < messages_.size(); ++i)
-      device_.copy_aside(on_cpu_->message(i), message(i), messages_[i].bytes());
-    stage_ = Stage::leaving;
+    device_.mark();
+    stage_ = Stage::packing;
   }
 
   bool test() override {
+    // At the mark the faces are packed, and the previous halo has been read.
+    if (stage_ == Stage::packing && device_.has_passed_mark()) {
+      for (std::size_t i = 0; i < messages_.size(); ++i)
+        device_.copy_aside(on_cpu_->message(i), message(i), messages_[i].bytes());
+      stage_ = Stage::leaving;
+    }
     if (stage_ == Stage::leaving && device_.copied_aside()) {
       on_cpu_->send();
       stage_ = Stage::travelling;
@@ -45,14 +48,14 @@ class StagedExchange final : public HaloExchange {
   void close() override { on_cpu_->close(); }
 
  private:
-  enum class Stage { leaving, travelling, arriving };
+  enum class Stage { packing, leaving, travelling, arriving };
 
   HaloSpec spec_;
   const abi::Device& device_;
   std::unique_ptr<HaloExchange> on_cpu_;
   Buffer halo_;
   std::vector<Buffer> messages_;
-  Stage stage_ = Stage::leaving;
+  Stage stage_ = Stage::packing;
 };
 
 }  // namespace

@@ -32,7 +32,8 @@ PathProgram::PathProgram(Lattice& lattice, const std::vector<PathSum>& sums, Sit
       sums_(sums),
       sites_(sites),
       shortcuts_(shortcuts),
-      factored_(sums, lattice.geometry(), shortcuts) {
+      factored_(sums, lattice.geometry(), shortcuts),
+      operations_(*lattice.backend().memory, factored_.operations) {
   if (!lattice.time_boundary().is_periodic()) store_tables();
 }
 
@@ -76,7 +77,7 @@ void PathProgram::run(FieldSpan out, MatrixView links, PathKernel kernel, const 
                             .inputs = matrices_per_site(links),
                             .output_rows = out.shape().components / abi::colours / outputs,
                             .operation_count = static_cast<int>(factored_.operations.size()),
-                            .operations = factored_.operations.data(),
+                            .operations = operations_.as<abi::PathOperation>(),
                             .keep = blend.keep,
                             .scale = blend.scale,
                             .classes = filter.classes,

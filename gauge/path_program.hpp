@@ -26,7 +26,7 @@ class PathProgram {
   Sites sites_;
   Shortcuts shortcuts_;
   FactoredPaths factored_;
-  Buffer slice_weights_, far_links_;
+  Buffer operations_, slice_weights_, far_links_;
   Stencil* stencil_ = nullptr;
   PhasedPermutations permutations_;
 };

@@ -121,9 +121,15 @@ class Lattice {
   struct SumSpace {
     /// These two are kept apart, because all ranks must agree on when the second grows, whatever their threads.
     std::vector<double> of_threads, of_sites;
+    /// This holds zeros between two reductions, apart from so many bytes at its start.
     Buffer device;
-    /// Room on the device for finished sums and the coefficients made from them, which their handles share.
-    std::vector<std::shared_ptr<Buffer>> results;
+    std::size_t bytes_to_clear = 0;
+    /// Room for finished sums and the coefficients made from them, which their handles share. A kernel writes
+    /// them to the device's memory for later kernels, and to its staging memory for the CPU.
+    struct Results {
+      Buffer on_device, on_cpu;
+    };
+    std::vector<std::shared_ptr<Results>> results;
   };
   SumSpace& sum_space() { return sum_space_; }
 

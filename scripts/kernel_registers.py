@@ -15,7 +15,9 @@ SHORTER = [
     (r"FixedPoint<SplitComplex<ThreadLane<float> > >", "16"),
     (r"(Floating<)?SplitComplex<ThreadLane<float> >(?(1) >)", "32"),
     (r"(Floating<)?SplitComplex<ThreadLane<double> >(?(1) >)", "64"),
-    (r"^void run<\d+, OnGrid<(sweep_of_one<)?(\w+(<[^<>]*>)?).*", r"\2"),
+    (r"\(Region\)0", "interior"),
+    (r"\(Region\)1", "anywhere"),
+    (r"^void run<\d+, On(?:Groups|Blocks)<(sweep_of_one<)?(\w+(<[^<>]*>)?).*", r"\2"),
 ]
 
 

@@ -10,6 +10,7 @@ constinit const abi::Backend backend{
     .name = QL_TARGET_NAME,
     .lanes = {Complex64::lanes, Complex32::lanes, Complex32::lanes},
     .interleaved = Complex64::interleaved,
+    .numbers_per_load = {1, 1, 1},
     .memory = &cpu_memory,
     .blas = &blas,
     .wilson = &wilson,

@@ -12,9 +12,15 @@ using RuntimeStatus = QL_RUNTIME(Error_t);
 using Stream = QL_RUNTIME(Stream_t);
 
 Stream kernel_line = nullptr, aside_line = nullptr;
+QL_RUNTIME(Event_t) latest_mark = nullptr;
 
 Stream stream_of(arch::QL_TARGET::driver::Line line) {
   return line == arch::QL_TARGET::driver::Line::kernels ? kernel_line : aside_line;
+}
+
+const char* answer_of(RuntimeStatus query, bool& is_done) {
+  is_done = query != QL_RUNTIME(ErrorNotReady);
+  return is_done ? vendor::failure_of(query) : nullptr;
 }
 
 }  // namespace
@@ -39,12 +45,17 @@ Failure open(int number, abi::Device::Share& whole) {
   for (Stream* const stream : {&kernel_line, &aside_line})
     if (failure == nullptr && *stream == nullptr)
       failure = failure_of(QL_RUNTIME(StreamCreateWithFlags)(stream, QL_RUNTIME(StreamNonBlocking)));
+  if (failure == nullptr && latest_mark == nullptr)
+    failure = failure_of(QL_RUNTIME(EventCreateWithFlags)(&latest_mark, QL_RUNTIME(EventDisableTiming)));
   std::size_t unused = 0;
-  int cache = 0;
   if (failure == nullptr) failure = failure_of(QL_RUNTIME(MemGetInfo)(&unused, &whole.memory));
-  if (failure == nullptr)
-    failure = failure_of(QL_RUNTIME(DeviceGetAttribute)(&cache, vendor::last_cache_size, number));
-  whole.cache = cache;
+  const auto attribute = [&](auto which) {
+    int value = 0;
+    if (failure == nullptr) failure = failure_of(QL_RUNTIME(DeviceGetAttribute)(&value, which, number));
+    return value;
+  };
+  whole.cache = attribute(vendor::last_cache_size);
+  whole.block_memory = attribute(vendor::most_block_memory);
   return failure;
 }
 
@@ -72,11 +83,11 @@ Failure zero(void* data, std::size_t bytes) {
 
 Failure wait(Line line) { return failure_of(QL_RUNTIME(StreamSynchronize)(stream_of(line))); }
 
-Failure poll_aside(bool& is_done) {
-  const RuntimeStatus status = QL_RUNTIME(StreamQuery)(aside_line);
-  is_done = status != QL_RUNTIME(ErrorNotReady);
-  return is_done ? failure_of(status) : nullptr;
-}
+Failure poll_aside(bool& is_done) { return answer_of(QL_RUNTIME(StreamQuery)(aside_line), is_done); }
+
+Failure mark() { return failure_of(QL_RUNTIME(EventRecord)(latest_mark, kernel_line)); }
+
+Failure poll_mark(bool& is_done) { return answer_of(QL_RUNTIME(EventQuery)(latest_mark), is_done); }
 
 }  // namespace arch::QL_TARGET::driver
 }  // namespace ql

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <cstddef>
 #include <cstdint>
 
 // Random123 runs on the device too.
@@ -15,6 +16,8 @@ namespace ql::vendor {
 
 constexpr int threads_per_group = 32, threads_per_block = 128;
 constexpr unsigned whole_warp = ~0U;
+/// The most bytes of lists that travel among the arguments of a kernel.
+constexpr std::size_t carried_bytes = 1536;
 
 inline __host__ __device__ unsigned thread_in_block() { return threadIdx.x; }
 inline __host__ __device__ unsigned block() { return blockIdx.x; }
@@ -28,18 +31,14 @@ __device__ std::uint64_t threads_above(Real value, double bound) {
   return __ballot_sync(whole_warp, value > bound);
 }
 
-template <class Real>
-__device__ void store_streaming(Real* to, Real value) {
-  __stcs(to, value);
+inline __host__ __device__ void wait_for_block() {
+#if defined(__CUDA_ARCH__) || !defined(__CUDACC__)
+  __syncthreads();
+#endif
 }
 
-template <class T>
-__device__ T& block_memory() {
-  __shared__ T memory;
-  return memory;
-}
-
-constexpr auto last_cache_size = cudaDevAttrL2CacheSize;
+constexpr auto last_cache_size = cudaDevAttrL2CacheSize,
+               most_block_memory = cudaDevAttrMaxSharedMemoryPerBlockOptin;
 inline cudaError_t allocate_page_locked(void** data, std::size_t bytes) { return cudaMallocHost(data, bytes); }
 inline cudaError_t release_page_locked(void* data) { return cudaFreeHost(data); }
 
@@ -49,12 +48,21 @@ const char* failure_of(cudaError_t status);
 
 template <int least_blocks, class Thread>
 __global__ void __launch_bounds__(threads_per_block, least_blocks) run(const __grid_constant__ Thread thread) {
-  thread();
+  extern __shared__ double2 block_memory[];
+  thread(block_memory);
 }
 
 template <int least_blocks, class Thread>
-const char* start(unsigned blocks, const Thread& thread) {
+const char* start(unsigned blocks, std::size_t block_bytes, const Thread& thread) {
+  // A kernel must ask for more shared memory than this.
+  constexpr std::size_t granted_unasked = 48 << 10;
+  if (block_bytes > granted_unasked)
+    if (const char* const failure = failure_of(cudaFuncSetAttribute(run<least_blocks, Thread>,
+                                                                    cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                                    static_cast<int>(block_bytes))))
+      return failure;
   cudaLaunchConfig_t config{};
+  config.dynamicSmemBytes = block_bytes;
   config.gridDim = dim3(blocks);
   config.blockDim = dim3(threads_per_block);
   config.stream = kernel_stream();

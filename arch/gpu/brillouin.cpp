@@ -33,7 +33,7 @@ inline QL_INLINE ByColour<C> carried(const abi::BrillouinStencil& stencil, Posit
 }
 
 template <class C>
-inline QL_INLINE void brillouin_at(const abi::BrillouinDslash& args, std::int64_t step, int block) {
+inline QL_INLINE void brillouin_at(const WithBlas<abi::BrillouinDslash>& args, std::int64_t step, int block) {
   const abi::BrillouinStencil& stencil = args.stencil;
   constexpr int n = abi::colours;
   if (has_converged(stencil.converged, block)) return;

@@ -5,33 +5,33 @@
 namespace ql::arch::QL_TARGET {
 namespace {
 
-template <class F, int rows>
-inline QL_INLINE void doublet_at(const abi::WilsonDslash& args, std::int64_t step, int source) {
+template <class F, int rows, Region region>
+inline QL_INLINE void doublet_at(const WithBlas<abi::WilsonDslash>& args, std::int64_t step, int source) {
   using C = typename F::C;
   if (has_converged(args.stencil.converged, source)) return;
   const Position at{step, 2 * source};
-  const Spinor<C> upper = wilson_hopping_term<F, rows>(args.stencil, at, AsStored{});
-  const Spinor<C> lower = wilson_hopping_term<F, rows>(args.stencil, at.of_flavour(1), AsStored{});
-  finish_doublet<F>(args, at.vector(args.stencil), at.block, [&](int flavour, int chirality) QL_LAMBDA {
-    return Chiralities<C>{flavour == 0 ? upper : lower}(chirality);
-  });
+  const Spinor<C> upper = wilson_hopping_term<F, rows, region>(args.stencil, at, AsStored{});
+  const Spinor<C> lower = wilson_hopping_term<F, rows, region>(args.stencil, at.of_flavour(1), AsStored{});
+  const std::int64_t vector = at.vector(args.stencil);
+  QL_UNROLL for (int flavour = 0; flavour < 2; ++flavour)
+      write_flavour<F>(args, vector, at.block, flavour, [&](int which, int chirality) QL_LAMBDA {
+        return Chiralities<C>{which == 0 ? upper : lower}(chirality);
+      });
+  for (int flavour = 0; flavour < 2; ++flavour) args.then.template run<F>(vector, at.block + flavour);
 }
 
 template <class F>
 void queue_doublet(const abi::WilsonDslash& args, abi::Range steps) {
-  Queue queue;
-  const abi::FusedBlas* const then = args.output.then;
-  abi::WilsonDslash own = args;
-  own.output.then = queue.upload_then(then);
-  const Grid grid = grid_of(steps, args.stencil.blocks / 2, then != nullptr ? then->sums : abi::Sums{});
-  if (args.stencil.link_rows == abi::colours) return launch<doublet_at<F, abi::colours>, 1>(queue, own, grid);
-  launch<doublet_at<F, abi::fewest_rows>, 1>(queue, own, grid);
+  choose_kernel(args.stencil, [&]<int rows, Region region>() {
+    Queue queue;
+    launch<doublet_at<F, rows, region>, 1>(queue, WithBlas(queue, args), {steps, args.stencil.blocks / 2});
+  });
 }
 
 template <class F>
 void queue_doublet_term(const abi::WilsonDiagonal& args, abi::Range vectors) {
   Queue queue;
-  launch<doublet_term_at<F>>(queue, args, grid_of(vectors, args.blocks / 2));
+  launch<doublet_term_at<F>>(queue, args, {vectors, args.blocks / 2});
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ enum class Line { kernels, aside };
 enum class Place { device, page_locked };
 
 Failure count_devices(int& count);
-/// Opens the two lines on a device, and gives the sizes of its memory and of its last cache.
+/// Opens the two lines on a device, and gives the sizes of its memories and of its last cache.
 Failure open(int number, abi::Device::Share& whole);
 /// Makes the device the current one of the calling thread.
 Failure select(int number);
@@ -29,5 +29,8 @@ Failure zero(void* data, std::size_t bytes);
 
 Failure wait(Line line);
 Failure poll_aside(bool& is_done);
+/// See abi::Device::mark.
+Failure mark();
+Failure poll_mark(bool& is_done);
 
 }  // namespace ql::arch::QL_TARGET::driver

@@ -1,4 +1,5 @@
-// On a GPU a launch takes the place of a sweep. Each block of each step or vector goes to a group of threads.
+// On a GPU a launch takes the place of a sweep. Each block of each step or vector goes to a group of threads,
+// or to a whole block of threads.
 #pragma once
 
 #include <algorithm>
@@ -11,41 +12,31 @@ namespace {
 
 using namespace kernels;
 
-/// The work of a launch is divided into items, each of which is a run of consecutive blocks of a field. A block
-/// takes hundreds of bytes of memory, so 32 bits are enough to count the items.
+/// The items of work of a launch: some for each step or vector of a range. An item takes hundreds of bytes of
+/// memory, so 32 bits are enough to count them.
 struct Grid {
+  Grid(abi::Range range, int items_of_each = 1)
+      : first(range.begin), each(items_of_each), items(static_cast<unsigned>(range.end - range.begin) * each) {}
+
+  QL_INLINE std::int64_t step_of(unsigned item) const { return first + item / each; }
+  QL_INLINE int number_of(unsigned item) const { return static_cast<int>(item % each); }
+
   std::int64_t first;
-  unsigned items, runs, run, groups;
+  unsigned each, items;
 };
 
-/// Each source has `ls` blocks, which add to the same sums.
-inline Grid grid_of(abi::Range range, int blocks = 1, const abi::Sums& sums = {}, int ls = 1) {
-  // If each vector has its own sums, a single group of threads must make all the additions to any one sum.
-  const unsigned run = sums.stride != 0 ? ls : 1;
-  const auto items = static_cast<unsigned>((range.end - range.begin) * (blocks / run));
-  return {range.begin, items, blocks / run, run,
-          sums.groups > 0 ? std::min<unsigned>(items, sums.groups) : items};
-}
-
-inline Grid grid_of(abi::Range range, int blocks, const abi::FusedBlas* then) {
-  return then != nullptr ? grid_of(range, blocks, then->sums, then->ls) : grid_of(range, blocks);
-}
-
 template <auto work, class Args>
-struct OnGrid {
-  QL_INLINE void operator()() const {
-    const unsigned group = ThreadLane<float>::group();
-    if (group >= grid.groups) return;
-    for (unsigned item = group; item < grid.items; item += grid.groups)
-      for (unsigned i = 0; i < grid.run; ++i)
-        work(args, grid.first + item / grid.runs, static_cast<int>(item % grid.runs * grid.run + i));
+struct OnGroups {
+  QL_INLINE void operator()(void* /*block_memory*/) const {
+    const unsigned item = vendor::block() * groups_per_block + Thread::group_in_block();
+    if (item < grid.items) work(args, grid.step_of(item), grid.number_of(item));
   }
 
   Args args;
   Grid grid;
 };
 
-/// Queues work(args, step or vector, block).
+/// Queues work(args, step or vector, item), with a group of threads for each call.
 ///
 /// The compiler may spill a few registers to fit another block of threads on a multiprocessor. Giving
 /// `least_blocks`, the number that must fit, lets the kernel have all the registers that this leaves.
@@ -53,12 +44,45 @@ template <auto work, int least_blocks = 0, class Args>
 void launch(Queue& queue, const Args& args, const Grid& grid) {
   if (grid.items == 0) return;
   queue.send_uploads();
-  queue.note(vendor::start<least_blocks>((grid.groups + groups_per_block - 1) / groups_per_block,
-                                         OnGrid<work, Args>{args, grid}));
+  queue.note(vendor::start<least_blocks>((grid.items - 1) / groups_per_block + 1, 0,
+                                         OnGroups<work, Args>{args, grid}));
+}
+
+/// Memory that the threads of a block share. It is the block's own fast memory, unless `scratch` is given. That
+/// has room for so many `blocks`, which then take the items in turns.
+struct Room {
+  std::size_t bytes;
+  void* scratch = nullptr;
+  unsigned blocks = 0;
+};
+
+template <auto work, class Args>
+struct OnBlocks {
+  QL_INLINE void operator()(void* block_memory) const {
+    if (room.scratch != nullptr) block_memory = static_cast<char*>(room.scratch) + vendor::block() * room.bytes;
+    for (unsigned item = vendor::block(); item < grid.items; item += room.blocks) {
+      work(args, grid.step_of(item), grid.number_of(item), block_memory);
+      if (room.scratch != nullptr) Thread::wait_for_block();
+    }
+  }
+
+  Args args;
+  Grid grid;
+  Room room;
+};
+
+/// Queues work(args, step or vector, item, room), with a whole block of threads for each call.
+template <auto work, int least_blocks = 0, class Args>
+void launch_blocks(Queue& queue, const Args& args, const Grid& grid, Room room) {
+  if (grid.items == 0) return;
+  room.blocks = room.scratch != nullptr ? std::min(room.blocks, grid.items) : grid.items;
+  queue.send_uploads();
+  queue.note(vendor::start<least_blocks>(room.blocks, room.scratch != nullptr ? 0 : room.bytes,
+                                         OnBlocks<work, Args>{args, grid, room}));
 }
 
 template <auto sweep, class Args>
-inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*block*/) {
+inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*item*/) {
   sweep(args, {index, index + 1});
 }
 
@@ -66,13 +90,7 @@ inline QL_INLINE void sweep_of_one(const Args& args, std::int64_t index, int /*b
 template <auto sweep, class Args>
 void spread(const Args& args, abi::Range range) {
   Queue queue;
-  launch<sweep_of_one<sweep, Args>, 2>(queue, args, grid_of(range));
-}
-
-template <auto sweep, class Args>
-void spread_with_sums(const Args& args, abi::Range range) {
-  Queue queue;
-  launch<sweep_of_one<sweep, Args>>(queue, args, grid_of(range, 1, args.sums));
+  launch<sweep_of_one<sweep, Args>, 2>(queue, args, range);
 }
 
 }  // namespace

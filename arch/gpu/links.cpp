@@ -1,5 +1,5 @@
 // The GPU kernels that depend only on the links, including those of the clover term.
-#include "arch/gpu/paths.hpp"
+#include "arch/gpu/launch.hpp"
 #include "kernels/gauge/staples.hpp"
 #include "kernels/gauge/unitarise.hpp"
 #include "kernels/wilson/exponential.hpp"
@@ -16,18 +16,18 @@ void queue_inversion(const abi::CloverInvert& args, abi::Range vectors) {
 }  // namespace
 
 constinit const abi::LinkKernels links{
-    .path_sum = queue_paths<path_sum<Complex64, Rounding::same_everywhere>>,
-    .quick_path_sum = queue_paths<path_sum<Complex64, Rounding::fastest>>,
+    .path_sum = spread<path_sum<Complex64, Rounding::same_everywhere>>,
+    .quick_path_sum = spread<path_sum<Complex64, Rounding::fastest>>,
     .exponentiate = spread<exponentiate<Complex64, Rounding::same_everywhere>>,
     .project = spread<project_to_group<Complex64>>,
     .staples = spread<sum_staples<Complex64>>,
     .unitarise = spread<unitarise<Complex64>>,
-    .trace = spread_with_sums<trace<Complex64>>,
+    .trace = spread<trace<Complex64>>,
     .pack = spread<pack_whole<Format64, abi::matrix_size>>,
 };
 
 constinit const abi::CloverKernels clover{
-    .assemble = queue_paths<assemble_clover<Complex64>>,
+    .assemble = spread<assemble_clover<Complex64>>,
     .invert = queue_inversion,
     .exponentiate = spread<exponentiate_clover<Complex64>>,
 };

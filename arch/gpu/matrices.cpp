@@ -9,75 +9,92 @@ namespace {
 
 using Piece = TransferPiece<Complex32>;
 
-constexpr int coarse_rows(const abi::Transfer& args) { return args.chiralities * args.basis_vectors; }
+/// The numbers of a piece that one load takes.
+template <int width>
+using Load = Blocks<Format32, width, width>;
+constexpr int spinor_width = Spinors<Format32>::width;
 
-/// The block counts the rows of each source.
-inline QL_INLINE void restrict_at(const abi::Transfer& args, std::int64_t bundle, int block) {
-  const int source = block / coarse_rows(args);
-  const int chirality = block % coarse_rows(args) / args.basis_vectors;
-  const int vector = block % args.basis_vectors;
+/// The item counts the rows of each source.
+template <int width>
+inline QL_INLINE void restrict_at(const abi::Transfer& args, std::int64_t bundle, int item) {
+  const int source = item / coarse_rows(args);
+  const int chirality = item % coarse_rows(args) / args.basis_vectors;
+  const int vector = item % args.basis_vectors;
   Complex32 sum = Complex32::splat(0);
   for (int step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step)
     for (int piece = chirality; piece < args.pieces; piece += args.chiralities) {
       const Piece at(args, bundle, step, piece);
-      for (int k = 0; k < args.piece_size; ++k)
-        sum = conj_madd(Complex32::load(at.basis(vector, k)), Complex32::load(at.field(source, k)), sum);
+      for (int k = 0; k < args.piece_size; k += width) {
+        const auto basis = Load<width>::read(at.basis(vector, k), 0);
+        const auto field = Load<width>::read(at.field(source, k), 0);
+        QL_UNROLL for (int i = 0; i < width; ++i) sum = conj_madd(basis[i], field[i], sum);
+      }
     }
   store(Piece(args, bundle, args.first_vectors[bundle], chirality).weights(vector, source), sum);
 }
 
 void queue_restriction(const abi::Transfer& args, abi::Range bundles) {
   Queue queue;
-  launch<restrict_at, 1>(queue, args, grid_of(bundles, coarse_rows(args) * args.sources));
+  const Grid grid(bundles, coarse_rows(args) * args.sources);
+  if (args.width == 1) return launch<restrict_at<1>, 1>(queue, args, grid);
+  launch<restrict_at<spinor_width>, 1>(queue, args, grid);
 }
 
 /// Each thread takes some rows of a source.
 inline QL_INLINE void add_lanes_at(const abi::Transfer& args, std::int64_t aggregate, int source) {
   for (int i = args.first_members[aggregate]; i < args.first_members[aggregate + 1]; ++i) {
     const MemberWeights<Complex32> weights(args, args.members[i]);
-    for (int row = ThreadLane<float>::lane(); row < coarse_rows(args); row += threads_per_group)
+    for (int row = Thread::lane(); row < coarse_rows(args); row += threads_per_group)
       weights.at(row, source, [](float weight, float& sum) QL_LAMBDA { sum += weight; });
   }
 }
 
 void queue_lane_sums(const abi::Transfer& args, abi::Range aggregates) {
   Queue queue;
-  launch<add_lanes_at, 1>(queue, args, grid_of(aggregates, args.sources));
+  launch<add_lanes_at, 1>(queue, args, {aggregates, args.sources});
 }
 
-inline QL_INLINE void weigh_lanes_at(const abi::Transfer& args, std::int64_t bundle, int block) {
+inline QL_INLINE void weigh_lanes_at(const abi::Transfer& args, std::int64_t bundle, int item) {
   // Spare lanes get no weights, and must not hold NaN.
-  store(Vectors<Complex32>::address(args.weights, bundle * weight_count(args) + block), Complex32::splat(0));
-  const std::int64_t member = bundle * threads_per_group + ThreadLane<float>::lane();
+  store(Vectors<Complex32>::address(args.weights, bundle * weight_count(args) + item), Complex32::splat(0));
+  const std::int64_t member = bundle * threads_per_group + Thread::lane();
   if (args.aggregates[member] >= 0)
     MemberWeights<Complex32>(args, member)
-        .at(block / args.sources, block % args.sources,
+        .at(item / args.sources, item % args.sources,
             [](float& weight, float number) QL_LAMBDA { weight = number; });
 }
 
-/// Prolongation deals out the vectors of a bundle to so many groups of threads for each number of a site.
+/// Prolongation deals out the vectors of a bundle to so many groups of threads for each load of a site.
 constexpr int hands = 8;
 
-inline QL_INLINE void prolong_at(const abi::Transfer& args, std::int64_t bundle, int block) {
-  const int k = block % args.piece_size;
-  const int piece = block / args.piece_size % args.pieces;
-  const int hand = block / args.piece_size / args.pieces;
+template <int width>
+inline QL_INLINE void prolong_at(const abi::Transfer& args, std::int64_t bundle, int item) {
+  const int k = item * width % args.piece_size;
+  const int piece = item * width / args.piece_size % args.pieces;
+  const int hand = item * width / args.piece_size / args.pieces;
   for (int step = args.first_vectors[bundle] + hand; step < args.first_vectors[bundle + 1]; step += hands) {
     const Piece at(args, bundle, step, piece);
     // A triangular product in place must begin with the last source.
     for (int source = args.sources - 1; source >= 0; --source) {
-      Complex32 sum = args.adds ? Complex32::load(at.field(source, k)) : Complex32::splat(0);
-      for (int vector = 0; vector < (args.triangular ? source + 1 : args.used); ++vector)
-        sum = madd(Complex32::load(at.weights(vector, source)), Complex32::load(at.basis(vector, k)), sum);
-      store(at.field(source, k), sum);
+      Values<Complex32, width> sums;
+      QL_UNROLL for (Complex32& sum : sums.at) sum = Complex32::splat(0);
+      if (args.adds) sums = Load<width>::read(at.field(source, k), 0);
+      for (int vector = 0; vector < (args.triangular ? source + 1 : args.used); ++vector) {
+        const Complex32 weight = Complex32::load(at.weights(vector, source));
+        const auto basis = Load<width>::read(at.basis(vector, k), 0);
+        QL_UNROLL for (int i = 0; i < width; ++i) sums[i] = madd(weight, basis[i], sums[i]);
+      }
+      Load<width>::write(at.field(source, k), 0, sums);
     }
   }
 }
 
 void queue_prolongation(const abi::Transfer& args, abi::Range bundles) {
   Queue queue;
-  launch<weigh_lanes_at>(queue, args, grid_of(bundles, coarse_rows(args) * args.sources));
-  launch<prolong_at, 1>(queue, args, grid_of(bundles, hands * args.pieces * args.piece_size));
+  launch<weigh_lanes_at>(queue, args, {bundles, coarse_rows(args) * args.sources});
+  const Grid grid(bundles, hands * args.pieces * args.piece_size / args.width);
+  if (args.width == 1) return launch<prolong_at<1>, 1>(queue, args, grid);
+  launch<prolong_at<spinor_width>, 1>(queue, args, grid);
 }
 
 struct GalerkinWork {
@@ -85,50 +102,66 @@ struct GalerkinWork {
   abi::WilsonOnBasis dirac;
 };
 
-/// Computes the two columns of one basis vector.
+/// Each group of threads computes the two columns of one basis vector.
 template <class C>
-inline QL_INLINE void galerkin_at(const GalerkinWork& work, std::int64_t bundle, int vector) {
+inline QL_INLINE void galerkin_at(const GalerkinWork& work, std::int64_t bundle, int share, void* room) {
   const abi::Transfer& args = work.term.transfer;
+  const int vector = share * groups_per_block + Thread::group_in_block();
+  if (vector >= args.basis_vectors) return;
   const auto weights = strided<C>(args.weights, bundle * weight_count(args), args.sources, 1);
   for (int row = 0; row < coarse_rows(args); ++row)
     for (int column = vector; column < args.sources; column += args.basis_vectors)
       store(weights(row, column), C::splat(0));
-  ColumnImages<C>& images = C::Target::template group_memory<ColumnImages<C>>();
-  for (int step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step)
-    add_galerkin_columns(images, work.term, work.dirac, bundle, step, vector);
+  ColumnImages<C>& images = static_cast<ColumnImages<C>*>(room)[Thread::group_in_block()];
+  for (int step = args.first_vectors[bundle]; step < args.first_vectors[bundle + 1]; ++step) {
+    if (!find_images(images, work.term, work.dirac, step, vector, 1)) continue;
+    for (int row = 0; row < coarse_rows(args); ++row) {
+      const int chirality = row / args.basis_vectors;
+      const auto basis = Blocks<Floating<C>, abi::half_spinor_size, spinor_width>::read(
+          Piece(args, bundle, step, chirality).basis(row % args.basis_vectors, 0), 0);
+      QL_UNROLL for (int of_column = 0; of_column < 2; ++of_column) {
+        const auto image = ColumnImages<C>::Halves::view(images.of(of_column, 0, chirality), 0);
+        auto* const weight = weights(row, of_column * args.basis_vectors + vector);
+        C sum = C::load(weight);
+        QL_UNROLL for (int k = 0; k < abi::half_spinor_size; ++k) sum = conj_madd(basis[k], image[k], sum);
+        store(weight, sum);
+      }
+    }
+  }
 }
 
 void queue_galerkin(const abi::GalerkinTerm& term, const abi::WilsonOnBasis& dirac, abi::Range bundles) {
   Queue queue;
-  launch<galerkin_at<Complex32>, 1>(queue, GalerkinWork{term, dirac},
-                                    grid_of(bundles, term.transfer.basis_vectors));
+  launch_blocks<galerkin_at<Complex32>, 1>(queue, GalerkinWork{term, dirac},
+                                           {bundles, (term.transfer.basis_vectors - 1) / groups_per_block + 1},
+                                           {groups_per_block * sizeof(ColumnImages<Complex32>)});
 }
 
-/// The block counts the complex vectors of a coarse site.
+/// The item counts the complex vectors of a coarse site.
 template <class F>
-inline QL_INLINE void coarse_at(const abi::CoarseProduct& args, std::int64_t step, int block) {
-  const std::int64_t index = std::int64_t{args.table.vectors[step]} * args.sources * args.height + block;
+inline QL_INLINE void coarse_at(const abi::CoarseProduct& args, std::int64_t step, int item) {
+  const std::int64_t index = std::int64_t{args.table.vectors[step]} * args.sources * args.height + item;
   if (!args.adds) store(Vectors<Complex32>::address(args.out, index), Complex32::splat(0));
   for (int offset = 0; offset < args.offsets; ++offset)
-    coarse_term<F>(args, step, offset).template add_tile<1, 1>(block % args.height, block / args.height);
+    coarse_term<F>(args, step, offset).template add_tile<1, 1>(item % args.height, item / args.height);
 }
 
 template <class F>
 void queue_coarse(const abi::CoarseProduct& args, abi::Range steps) {
   Queue queue;
-  launch<coarse_at<F>>(queue, args, grid_of(steps, args.sources * args.height));
+  launch<coarse_at<F>>(queue, args, {steps, args.sources * args.height});
 }
 
-inline QL_INLINE void pack_coarse_at(const abi::Pack& args, std::int64_t index, int block) {
+inline QL_INLINE void pack_coarse_at(const abi::Pack& args, std::int64_t index, int item) {
   using Numbers = Vectors<Complex32>;
   const abi::FaceRecord record = args.records[index];
-  store(Numbers::address(args.message, std::int64_t{record.sites_before} * args.blocks + block),
-        Complex32::load(Numbers::address(args.field, std::int64_t{record.vector} * args.blocks + block)));
+  store(Numbers::address(args.message, std::int64_t{record.sites_before} * args.blocks + item),
+        Complex32::load(Numbers::address(args.field, std::int64_t{record.vector} * args.blocks + item)));
 }
 
 void queue_coarse_pack(const abi::Pack& args, abi::Range records) {
   Queue queue;
-  launch<pack_coarse_at>(queue, args, grid_of(records, args.blocks));
+  launch<pack_coarse_at>(queue, args, {records, args.blocks});
 }
 
 }  // namespace

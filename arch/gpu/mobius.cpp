@@ -1,111 +1,122 @@
-// The domain-wall Dslash on a GPU. Each slice in s has its own group of threads, and neighbouring groups share
-// a site's links in the cache. A term that couples the slices takes a second kernel, in which one group walks
-// along s.
+// The domain-wall Dslash on a GPU. A block of threads takes a row, which is all the slices of one source at one
+// step, and its groups of threads share the site's links in the cache.
+//
+// For a term that joins the slices, the groups leave their slices in the block's shared memory. Each then walks
+// along s with a quarter of their numbers. A row that is too long for that memory goes through scratch memory
+// instead.
 #include "arch/gpu/dslash.hpp"
-#include "kernels/mobius/dslash.hpp"
+#include "kernels/mobius/fifth_dimension.hpp"
 
 namespace ql::arch::QL_TARGET {
 namespace {
 
-/// The arguments for one part of a range, which has as many steps or vectors as fit in the scratch memory.
-template <class Args>
-struct Turn {
-  Args args;
-  std::int64_t first;
-  int sources;
-
-  template <class F>
-  QL_INLINE void* spinors(std::int64_t index, int source, int ls) const {
-    return Accumulators<F>::address(args.scratch.spinors, ((index - first) * sources + source) * 2 * ls);
-  }
-};
-
-template <class Args, class Work>
-void in_turns(const Args& args, int sources, abi::Range range, const Work& work) {
-  const std::int64_t size = args.scratch.rows / sources;
-  for (std::int64_t first = range.begin; first < range.end; first += size)
-    work(Turn<Args>{args, first, sources}, abi::Range{first, std::min(first + size, range.end)});
+/// The room for so many spinors in the precision of C. Its `blocks` are not 0 if it must be scratch memory.
+template <class C>
+Room room_for(int spinors, void* scratch) {
+  const std::size_t bytes = Spinors<Floating<C>>::bytes * spinors;
+  // A multiprocessor needs a second block to work on while one waits.
+  if (2 * bytes <= block_memory()) return {bytes};
+  constexpr std::size_t most_scratch = std::size_t{64} << 20;
+  return {bytes, scratch, static_cast<unsigned>(most_scratch / bytes + 1)};
 }
 
-constexpr bool waits_for_slices(const abi::FifthTerms& terms) {
-  return joins_slices(terms.on_dslash) || terms.on_x.ratio != 0;
+int waiting_spinors(const abi::FifthTerms& terms) {
+  return (joins_slices(terms.on_dslash) ? terms.s.ls : 0) + (terms.on_x.ratio != 0 ? terms.s.ls : 0);
 }
 
-template <class F, int rows, bool mixed>
-inline QL_INLINE void slice_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int block) {
-  using C = typename F::C;
-  const abi::FifthTerms& terms = turn.args.terms;
-  const int source = block / terms.s.ls;
-  const int s = block % terms.s.ls;
-  if (has_converged(turn.args.stencil.converged, source)) return;
-  const Spinor<C> hopping_term =
-      wilson_hopping_term<F, rows>(turn.args.stencil, {step, block}, input_of<F, mixed>(terms, s));
-  if (waits_for_slices(terms)) {
-    Accumulators<F>::write(turn.template spinors<F>(step, source, terms.s.ls), s, hopping_term);
-  } else {
-    const Position row{step, block - s};
-    write_slice<F>(turn.args, row, s, terms.on_dslash.factor.diagonal, Chiralities<C>{hopping_term},
-                   Spinors<F>::address(turn.args.output.out, row.index(turn.args.stencil) + s), nullptr);
-  }
+/// A diagonal term takes a row even if it does not join the slices.
+std::size_t scratch_bytes(const abi::FifthTerms& terms, abi::Precision precision) {
+  const Room room = (precision == abi::Precision::f64
+                         ? room_for<Complex64>
+                         : room_for<Complex32>)(std::max(waiting_spinors(terms), terms.s.ls), nullptr);
+  return room.bytes * room.blocks;
 }
 
+template <class Work>
+inline QL_INLINE void for_own_slices(const abi::FifthHop& hop, const Work& work) {
+  for (int s = Thread::group_in_block(); s < hop.ls; s += groups_per_block) work(s);
+}
+
+/// Applies a term in place to a row that the groups of this block have just written. It acts alike on all the
+/// numbers of one chirality, so their order within the memory does not matter.
+template <class C>
+inline QL_INLINE void join_slices(void* row, const abi::FifthHop& hop, const abi::FifthTerm& term) {
+  Thread::wait_for_block();
+  for (int spin = Thread::group_in_block(); spin < abi::spins; spin += groups_per_block)
+    apply_fifth_term_to_piece<C, abi::colours>(
+        row, spin, [&](int s) QL_LAMBDA { return Spins<C>::view(row, s * abi::spins + spin); }, hop, term);
+  Thread::wait_for_block();
+}
+
+/// Sets a row to a term times the slices of a field that begin at this block.
 template <class F>
-inline QL_INLINE void join_slices_at(const Turn<abi::MobiusDslash>& turn, std::int64_t step, int source) {
-  using Plain = Floating<typename F::C>;
-  const abi::MobiusDslash& args = turn.args;
-  const int ls = args.terms.s.ls;
-  if (has_converged(args.stencil.converged, source)) return;
-  void* const spinors = turn.template spinors<F>(step, source, ls);
-  apply_fifth_term<Plain>(spinors, spinors, args.terms.s, args.terms.on_dslash);
-  const Position row{step, source * ls};
-  for (int s = 0; s < ls; ++s)
-    write_slice<F>(
-        args, row, s, 1, [&](int chirality) QL_LAMBDA { return Chirality<Plain>(spinors, s, chirality); },
-        Spinors<F>::address(args.output.out, row.index(args.stencil) + s),
-        Accumulators<F>::address(spinors, ls));
+inline QL_INLINE void fill_row(void* row, const void* field, std::int64_t block, const abi::FifthHop& hop,
+                               const abi::FifthTerm& term) {
+  for_own_slices(hop,
+                 [&](int s) QL_LAMBDA { Accumulators<F>::write(row, s, Spinors<F>::read(field, block + s)); });
+  join_slices<typename F::C>(row, hop, term);
 }
 
-template <class F, int rows, bool mixed>
-void queue_slices(abi::MobiusDslash args, abi::Range steps) {
-  // Mixing the slices takes the most registers in 64 bits, and more with whole links than with two rows.
-  constexpr int in_32_bits = rows < abi::colours ? 4 : 3;
-  constexpr int when_mixed = sizeof(typename F::C::Real) == sizeof(double) ? 2 : in_32_bits;
-  constexpr int least_blocks = mixed ? when_mixed : 0;
-  Queue queue;
-  const abi::FusedBlas* const then = args.output.then;
-  const int blocks = args.stencil.blocks;
-  const int sources = blocks / args.terms.s.ls;
-  args.output.then = queue.upload_then(then);
-  if (!waits_for_slices(args.terms))
-    return launch<slice_at<F, rows, mixed>, least_blocks>(queue, Turn<abi::MobiusDslash>{args, 0, sources},
-                                                          grid_of(steps, blocks, then));
-  in_turns(args, sources, steps, [&](const Turn<abi::MobiusDslash>& turn, abi::Range some) {
-    launch<slice_at<F, rows, mixed>, least_blocks>(queue, turn, grid_of(some, blocks));
-    launch<join_slices_at<F>, 4>(queue, turn,
-                                 grid_of(some, sources, then != nullptr ? then->sums : abi::Sums{}));
+template <class F, int rows, Region region, bool mixed>
+inline QL_INLINE void row_at(const WithBlas<abi::MobiusDslash>& args, std::int64_t step, int source,
+                             void* room) {
+  using C = typename F::C;
+  const abi::FifthTerms& terms = args.terms;
+  if (has_converged(args.stencil.converged, source)) return;
+  const Position row{step, source * terms.s.ls};
+  const std::int64_t first = row.index(args.stencil);
+  const bool waits = joins_slices(terms.on_dslash);
+  void* const row_of_x = Accumulators<F>::address(room, waits ? terms.s.ls : 0);
+  const auto write = [&](int s, double factor, const auto& hopping_term) QL_LAMBDA {
+    write_slice<F>(args, first + s, s, factor, hopping_term, Spinors<F>::address(args.output.out, first + s),
+                   row_of_x);
+  };
+
+  if (terms.on_x.ratio != 0) fill_row<F>(row_of_x, args.output.x, first, terms.s, terms.on_x);
+  for_own_slices(terms.s, [&](int s) QL_LAMBDA {
+    const Spinor<C> hopping_term =
+        wilson_hopping_term<F, rows, region>(args.stencil, {step, row.block + s}, input_of<F, mixed>(terms, s));
+    if (waits) return Accumulators<F>::write(room, s, hopping_term);
+    write(s, terms.on_dslash.factor.diagonal, Chiralities<C>{hopping_term});
+  });
+  if (waits) join_slices<C>(room, terms.s, terms.on_dslash);
+  for_own_slices(terms.s, [&](int s) QL_LAMBDA {
+    if (waits) write(s, 1, [&](int chirality) QL_LAMBDA { return Chirality<Floating<C>>(room, s, chirality); });
+    args.then.template run<F>(row.vector(args.stencil), row.block + s);
+  });
+}
+
+template <class F, bool mixed>
+void queue_rows(const abi::MobiusDslash& args, abi::Range steps) {
+  choose_kernel(args.stencil, [&]<int rows, Region region>() {
+    // Mixing the slices of the input takes more registers.
+    constexpr int resident = mixed ? std::min(resident_blocks<F>, 3) : resident_blocks<F>;
+    Queue queue;
+    launch_blocks<row_at<F, rows, region, mixed>, resident>(
+        queue, WithBlas(queue, args), {steps, args.stencil.blocks / args.terms.s.ls},
+        room_for<typename F::C>(waiting_spinors(args.terms), args.scratch));
   });
 }
 
 template <class F>
 void queue_mobius(const abi::MobiusDslash& args, abi::Range steps) {
-  const bool whole = args.stencil.link_rows == abi::colours;
-  if (args.terms.on_in != 0)
-    return (whole ? queue_slices<F, abi::colours, true> : queue_slices<F, abi::fewest_rows, true>)(args, steps);
-  (whole ? queue_slices<F, abi::colours, false> : queue_slices<F, abi::fewest_rows, false>)(args, steps);
+  (args.terms.on_in != 0 ? queue_rows<F, true> : queue_rows<F, false>)(args, steps);
 }
 
 template <class F>
-inline QL_INLINE void term_in_s_at(const Turn<abi::MobiusDiagonal>& turn, std::int64_t vector, int source) {
-  diagonal_term_in_s<F>(turn.args, vector * turn.sources + source,
-                        turn.template spinors<F>(vector, source, turn.args.s.ls));
+inline QL_INLINE void term_in_s_at(const abi::MobiusDiagonal& args, std::int64_t vector, int source,
+                                   void* room) {
+  const std::int64_t first = (vector * args.sources + source) * args.s.ls;
+  fill_row<F>(room, args.in, first, args.s, args.term);
+  for_own_slices(
+      args.s, [&](int s) QL_LAMBDA { Spinors<F>::write(args.out, first + s, Accumulators<F>::read(room, s)); });
 }
 
 template <class F>
 void queue_term_in_s(const abi::MobiusDiagonal& args, abi::Range vectors) {
   Queue queue;
-  in_turns(args, args.sources, vectors, [&](const Turn<abi::MobiusDiagonal>& turn, abi::Range some) {
-    launch<term_in_s_at<F>>(queue, turn, grid_of(some, args.sources));
-  });
+  launch_blocks<term_in_s_at<F>>(queue, args, {vectors, args.sources},
+                                 room_for<typename F::C>(args.s.ls, args.scratch));
 }
 
 }  // namespace
@@ -114,6 +125,7 @@ constinit const abi::MobiusKernels mobius{
     .dslash = {queue_mobius<Format64>, queue_mobius<Format32>, queue_mobius<Format16>},
     .diagonal = {queue_term_in_s<Format64>, queue_term_in_s<Format32>, queue_term_in_s<Format16>},
     .pack = {spread<mobius_pack<Format64>>, spread<mobius_pack<Format32>>, spread<mobius_pack<Format16>>},
+    .scratch_bytes = scratch_bytes,
 };
 
 }  // namespace ql::arch::QL_TARGET

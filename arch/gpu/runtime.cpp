@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
-#include <vector>
 
 #include "base/error.hpp"
 
@@ -87,18 +86,26 @@ void fence() {
   require(gpu.failure, "has failed");
 }
 
-bool copied_aside() {
+template <driver::Failure (*poll)(bool&)>
+bool is_done() {
   Queue queue;
-  bool is_done = false;
-  queue.note(driver::poll_aside(is_done));
+  bool answer = false;
+  queue.note(poll(answer));
   require(gpu.failure, "has failed");
-  return is_done;
+  return answer;
+}
+
+template <Line line>
+void queue_copy(void* to, const void* from, std::size_t bytes) {
+  Queue queue;
+  queue.note(driver::copy(line, to, from, bytes));
 }
 
 constinit const abi::Memory page_locked{
     .allocate = allocate<Place::page_locked>,
     .release = release<Place::page_locked>,
     .copy = [](void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); },
+    .queue_copy = nullptr,
     .copy_rows = nullptr,
     .zero = [](void* data, std::size_t bytes) { std::memset(data, 0, bytes); },
     .fence = [] {},
@@ -110,14 +117,15 @@ constinit const abi::Device device{
     .open = open,
     .is_cuda = std::string_view(QL_TARGET_NAME) == "cuda",
     .staging = &page_locked,
-    .copy_aside =
-        [](void* to, const void* from, std::size_t bytes) {
+    .copy_aside = queue_copy<Line::aside>,
+    .copied_aside = is_done<driver::poll_aside>,
+    .mark =
+        [] {
           Queue queue;
-          queue.note(driver::copy(Line::aside, to, from, bytes));
+          queue.note(driver::mark());
         },
-    .copied_aside = copied_aside,
-    .join_copies = join_copies,
-    .add_lanes = add_lanes,
+    .has_passed_mark = is_done<driver::poll_mark>,
+    .total = queue_totals,
     .divide = queue_quotients,
 };
 
@@ -132,6 +140,7 @@ constinit const abi::Memory memory{
           queue.note(driver::copy(Line::kernels, to, from, bytes));
           queue.note(driver::wait(Line::kernels));
         },
+    .queue_copy = queue_copy<Line::kernels>,
     .copy_rows = copy_rows,
     .zero =
         [](void* data, std::size_t bytes) {
@@ -141,6 +150,8 @@ constinit const abi::Memory memory{
     .fence = fence,
     .device = &device,
 };
+
+std::size_t block_memory() { return gpu.share.block_memory; }
 
 Queue::Queue() : turn_(gpu.mutex) {
   note(driver::select(gpu.number));
@@ -167,23 +178,6 @@ const void* Queue::upload_bytes(const void* data, std::size_t bytes) {
   std::copy_n(static_cast<const std::byte*>(data), bytes, gpu.lists_on_cpu + place);
   gpu.written += (bytes + alignment - 1) / alignment * alignment;
   return gpu.lists + place;
-}
-
-abi::FusedBlas Queue::upload(abi::FusedBlas lists) {
-  std::vector<abi::Update> updates(lists.updates, lists.updates + lists.update_count);
-  for (abi::Update& update : updates)
-    for (int i = 0; i < update.terms; ++i)
-      if (!update.term[i].on_device)
-        update.term[i].coefficients = upload(update.term[i].coefficients, 2 * lists.sources);
-  lists.updates = upload(updates.data(), updates.size());
-  lists.products = upload(lists.products, lists.product_count);
-  return lists;
-}
-
-const abi::FusedBlas* Queue::upload_then(const abi::FusedBlas* then) {
-  if (then == nullptr) return nullptr;
-  const abi::FusedBlas on_device = upload(*then);
-  return upload(&on_device, 1);
 }
 
 }  // namespace ql::arch::QL_TARGET

@@ -13,27 +13,25 @@ extern const abi::SiteKernels sites;
 extern const abi::Memory memory;
 #endif
 
-// `memory` and its abi::Device do these four operations with kernels.
+// `memory` and its abi::Device do these operations with kernels.
 void copy_rows(const abi::Rows& args, abi::Range rows);
-void join_copies(double* first, int copies, std::int64_t stride, abi::Joining joining);
-void add_lanes(double* totals, const double* lanes, int live_lanes, abi::Range sums);
+void queue_totals(const abi::Totals& args, abi::Range sums);
 void queue_quotients(const abi::Quotients& args, abi::Range sources);
+
+/// The most fast memory that one block of threads can have.
+std::size_t block_memory();
 
 /// Gives one CPU thread the sole use of the stream of kernels, for as long as the object lives.
 class Queue {
  public:
   Queue();
 
-  /// Returns a copy of the items on the device, for the kernels that this Queue launches.
+  /// Returns a copy of the items on the device, for the kernels that this Queue launches. Items whose size is a
+  /// multiple of 16 bytes follow one another there.
   template <class T>
   const T* upload(const T* items, std::size_t count) {
     return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
   }
-  /// Uploads the lists and coefficients that a fused BLAS has in the CPU's memory, and returns a fused BLAS
-  /// that points to the copies.
-  abi::FusedBlas upload(abi::FusedBlas lists);
-  /// Uploads the fused BLAS that follows a Dslash, together with its lists. Returns null if `then` is null.
-  const abi::FusedBlas* upload_then(const abi::FusedBlas* then);
 
   /// Queues the copies of all that has been uploaded so far.
   void send_uploads();

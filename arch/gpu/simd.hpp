@@ -1,6 +1,5 @@
-// A vector is a warp, a wavefront or a sub-group, with one lane in each thread. Fields have the layout of a CPU
-// with as many lanes, so every load and store of such a group is one run of memory, and a permutation is a
-// shuffle.
+// A vector is a warp, a wavefront or a sub-group, with one lane in each thread. Every load and store of such a
+// group is one run of memory, and a permutation is a shuffle.
 //
 // The build defines QL_GPU_VENDOR as the header of the namespace `vendor`. That header gives
 // `threads_per_group`, `threads_per_block`, the few operations of a thread that are used below, and `start`,
@@ -28,24 +27,20 @@ struct ThreadLane {
   static constexpr int lanes = threads_per_group;
 
   static QL_INLINE int lane() { return static_cast<int>(vendor::thread_in_block() % lanes); }
-  /// The index of this thread's group within the launch.
-  static QL_INLINE unsigned group() {
-    return vendor::block() * groups_per_block + vendor::thread_in_block() / lanes;
-  }
-  /// Fast memory that belongs to this group, and may hold anything at first.
+  static QL_INLINE int group_in_block() { return static_cast<int>(vendor::thread_in_block() / lanes); }
+  /// The value of the thread whose lane differs from this one in the bit `gap`.
   template <class T>
-  static QL_INLINE T& group_memory() {
-    return vendor::block_memory<T[groups_per_block]>()[vendor::thread_in_block() / lanes];
+  static QL_INLINE T of_partner(T value, int gap) {
+    return vendor::shuffle(value, lane() ^ gap);
   }
+  /// Waits for all the threads of the block, and makes what they have written visible.
+  static QL_INLINE void wait_for_block() { vendor::wait_for_block(); }
 
   static QL_INLINE Vector splat(Real a) { return a; }
-  static QL_INLINE Vector load(const Real* from) { return from[lane()]; }
   static QL_INLINE Vector load_unaligned(const Real* from) { return from[lane()]; }
-  static QL_INLINE void store(Real* to, Vector a) { to[lane()] = a; }
   static QL_INLINE void store_first(Real* to, Vector a, int count) {
-    if (lane() < count) store(to, a);
+    if (lane() < count) to[lane()] = a;
   }
-  static QL_INLINE void stream(Real* to, Vector a) { vendor::store_streaming(to + lane(), a); }
   static QL_INLINE void end_streaming() {}
   static QL_INLINE Vector madd(Vector a, Vector b, Vector c) { return std::fma(a, b, c); }
   static QL_INLINE Vector nmadd(Vector a, Vector b, Vector c) { return std::fma(-a, b, c); }
@@ -58,6 +53,7 @@ struct ThreadLane {
   static QL_INLINE abi::LaneMask lanes_above(Vector a, double bound) { return vendor::threads_above(a, bound); }
 };
 
+using Thread = ThreadLane<float>;
 using Complex64 = SplitComplex<ThreadLane<double>>;
 using Complex32 = SplitComplex<ThreadLane<float>>;
 

@@ -15,18 +15,16 @@ struct AtSites {
 };
 
 template <auto work, class Arguments>
-inline QL_INLINE void at_site(const AtSites<Arguments>& all, std::int64_t vector, int /*block*/) {
-  using Thread = ThreadLane<double>;
+inline QL_INLINE void at_site(const AtSites<Arguments>& all, std::int64_t vector, int /*item*/) {
   if (Thread::lane() >= all.map.live_lanes) return;
-  double* const sums = all.sums.lanes + vector * all.sums.stride + Thread::group() * all.sums.group_stride;
-  work(all.args, Site(all.map, vector, Thread::lane(), sums));
+  work(all.args, Site(all.map, vector, Thread::lane(), &all.sums));
 }
 
 struct OnGpu {
   template <auto work, class Arguments>
   static void run(const Arguments& args, const abi::SiteMap& map, const abi::Sums& sums, abi::Range vectors) {
     Queue queue;
-    launch<at_site<work, Arguments>, 1>(queue, AtSites<Arguments>{args, map, sums}, grid_of(vectors, 1, sums));
+    launch<at_site<work, Arguments>, 1>(queue, AtSites<Arguments>{args, map, sums}, vectors);
   }
 
   /// The CRC-32 of zlib, which a GPU cannot call.

@@ -28,6 +28,8 @@
 namespace ql::vendor {
 
 constexpr int threads_per_group = 64, threads_per_block = 128;
+/// The most bytes of lists that travel among the arguments of a kernel.
+constexpr std::size_t carried_bytes = 1536;
 
 inline __device__ unsigned thread_in_block() { return threadIdx.x; }
 inline __device__ unsigned block() { return blockIdx.x; }
@@ -41,18 +43,10 @@ __device__ std::uint64_t threads_above(Real value, double bound) {
   return __ballot(value > bound);
 }
 
-template <class Real>
-__device__ void store_streaming(Real* to, Real value) {
-  __builtin_nontemporal_store(value, to);
-}
+inline __device__ void wait_for_block() { __syncthreads(); }
 
-template <class T>
-__device__ T& block_memory() {
-  __shared__ T memory;
-  return memory;
-}
-
-constexpr auto last_cache_size = hipDeviceAttributeL2CacheSize;
+constexpr auto last_cache_size = hipDeviceAttributeL2CacheSize,
+               most_block_memory = hipDeviceAttributeMaxSharedMemoryPerBlock;
 inline hipError_t allocate_page_locked(void** data, std::size_t bytes) { return hipHostMalloc(data, bytes); }
 inline hipError_t release_page_locked(void* data) { return hipHostFree(data); }
 
@@ -61,16 +55,20 @@ hipStream_t kernel_stream();
 const char* failure_of(hipError_t status);
 
 template <class Thread>
-__global__ void __launch_bounds__(threads_per_block) run(const Thread thread) {
-  thread();
+__global__ void __launch_bounds__(threads_per_block) run(const Thread /*thread*/) {
+  extern __shared__ double2 block_memory[];
+#ifdef __HIP_DEVICE_COMPILE__
+  // The argument is read where it lies. Taking its address by name would copy it for each thread.
+  (*(const Thread*)__builtin_amdgcn_kernarg_segment_ptr())(block_memory);
+#endif
 }
 
 /// The limits on the registers are chosen for NVIDIA's GPUs, and are not used here.
 template <int /*least_blocks*/, class Thread>
-const char* start(unsigned blocks, Thread thread) {
+const char* start(unsigned blocks, std::size_t block_bytes, Thread thread) {
   void* arguments[] = {&thread};
   return failure_of(hipLaunchKernel(reinterpret_cast<const void*>(run<Thread>), dim3(blocks),
-                                    dim3(threads_per_block), arguments, 0, kernel_stream()));
+                                    dim3(threads_per_block), arguments, block_bytes, kernel_stream()));
 }
 
 }  // namespace ql::vendor

@@ -59,11 +59,10 @@ void dslash_sweep(const abi::MobiusDslash& args, abi::Range steps) {
     for (int first = 0; first < stencil.blocks; first += ls) {
       if (has_converged(stencil.converged, first / ls)) continue;
       for (int s = 0; s < ls; ++s)
-        write<Arithmetic<Stored>>(args.scratch.spinors, s,
-                                  hopping_term_at<Stored>(stencil, step, first + s, input));
+        write<Arithmetic<Stored>>(args.scratch, s, hopping_term_at<Stored>(stencil, step, first + s, input));
       for (int s = 0; s < ls; ++s) {
         const std::int64_t index = site * stencil.blocks + first + s;
-        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_dslash, args.scratch.spinors, 0, s);
+        Spinor result = term_at<Arithmetic<Stored>>(terms.s, terms.on_dslash, args.scratch, 0, s);
         if (args.output.x != nullptr)
           add(result, 1, term_at<Stored>(terms.s, terms.on_x, args.output.x, index - s, s));
         write<Stored>(args.output.out, index, result);
@@ -78,10 +77,9 @@ void diagonal_sweep(const abi::MobiusDiagonal& args, abi::Range sites) {
   const int ls = args.s.ls;
   for (std::int64_t row = sites.begin * args.sources; row < sites.end * args.sources; ++row) {
     for (int s = 0; s < ls; ++s)
-      write<Arithmetic<Stored>>(args.scratch.spinors, s, read_spinor<Stored>(args.in, row * ls + s));
+      write<Arithmetic<Stored>>(args.scratch, s, read_spinor<Stored>(args.in, row * ls + s));
     for (int s = 0; s < ls; ++s)
-      write<Stored>(args.out, row * ls + s,
-                    term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch.spinors, 0, s));
+      write<Stored>(args.out, row * ls + s, term_at<Arithmetic<Stored>>(args.s, args.term, args.scratch, 0, s));
   }
 }
 
@@ -98,6 +96,10 @@ constinit const abi::MobiusKernels mobius{
     .dslash = {dslash_sweep<double>, dslash_sweep<float>, dslash_sweep<Fixed>},
     .diagonal = {diagonal_sweep<double>, diagonal_sweep<float>, diagonal_sweep<Fixed>},
     .pack = {pack<double>, pack<float>, pack<Fixed>},
+    .scratch_bytes =
+        [](const abi::FifthTerms& terms, abi::Precision /*precision*/) {
+          return sizeof(double) * 2 * abi::spinor_size * terms.s.ls;
+        },
 };
 
 }  // namespace ql::arch::scalar

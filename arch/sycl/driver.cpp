@@ -13,8 +13,7 @@ namespace {
 
 struct Lines {
   sycl::queue kernels, aside;
-  /// The last copy that was queued aside.
-  sycl::event latest{};
+  sycl::event latest_aside{}, latest_mark{};
 };
 
 // It is never destroyed, because the run-time may end before this library does.
@@ -28,6 +27,14 @@ const char* failure_of(const std::function<void()>& work) {
     thread_local auto* const messages = new std::set<std::string>;
     return messages->insert(error.what()).first->c_str();
   }
+}
+
+const char* poll(sycl::queue& queue, const sycl::event& event, bool& is_done) {
+  return failure_of([&] {
+    is_done = event.get_info<sycl::info::event::command_execution_status>() ==
+              sycl::info::event_command_status::complete;
+    queue.throw_asynchronous();
+  });
 }
 
 /// The devices that can run the kernels, on the platform of the default device. One GPU may appear on several
@@ -62,7 +69,8 @@ Failure open(int number, abi::Device::Share& whole) {
   return failure_of([&] {
     const sycl::device device = suitable_devices().at(number);
     whole = {device.get_info<sycl::info::device::global_mem_size>(),
-             device.get_info<sycl::info::device::global_mem_cache_size>()};
+             device.get_info<sycl::info::device::global_mem_cache_size>(),
+             device.get_info<sycl::info::device::local_mem_size>()};
     const sycl::context context(device);
     const auto rethrow = [](const sycl::exception_list& errors) {
       for (const std::exception_ptr& error : errors) std::rethrow_exception(error);
@@ -85,7 +93,8 @@ Failure release(Place /*place*/, void* data) {
 }
 
 Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
-  if (line == Line::aside) return failure_of([&] { lines->latest = lines->aside.memcpy(to, from, bytes); });
+  if (line == Line::aside)
+    return failure_of([&] { lines->latest_aside = lines->aside.memcpy(to, from, bytes); });
   return failure_of([&] { lines->kernels.memcpy(to, from, bytes); });
 }
 
@@ -97,13 +106,13 @@ Failure wait(Line line) {
   return failure_of([&] { (line == Line::kernels ? lines->kernels : lines->aside).wait_and_throw(); });
 }
 
-Failure poll_aside(bool& is_done) {
-  return failure_of([&] {
-    is_done = lines->latest.get_info<sycl::info::event::command_execution_status>() ==
-              sycl::info::event_command_status::complete;
-    lines->aside.throw_asynchronous();
-  });
+Failure poll_aside(bool& is_done) { return poll(lines->aside, lines->latest_aside, is_done); }
+
+Failure mark() {
+  return failure_of([&] { lines->latest_mark = lines->kernels.ext_oneapi_submit_barrier(); });
 }
+
+Failure poll_mark(bool& is_done) { return poll(lines->kernels, lines->latest_mark, is_done); }
 
 }  // namespace arch::QL_TARGET::driver
 }  // namespace ql

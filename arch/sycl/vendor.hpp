@@ -13,6 +13,8 @@
 namespace ql::vendor {
 
 constexpr int threads_per_group = QL_SUB_GROUP, threads_per_block = 128;
+/// Lists are always uploaded. Each thread would get its own copy of any that were among a kernel's arguments.
+constexpr std::size_t carried_bytes = 0;
 
 namespace this_item = sycl::ext::oneapi::this_work_item;
 
@@ -32,25 +34,21 @@ inline std::uint64_t threads_above(double value, double bound) {
                                  sycl::plus<>());
 }
 
-template <class Real>
-void store_streaming(Real* to, Real value) {
-  *to = value;
-}
-
-template <class T>
-T& block_memory() {
-  return *sycl::ext::oneapi::group_local_memory_for_overwrite<T>(this_item::get_work_group<1>());
-}
+inline void wait_for_block() { sycl::group_barrier(this_item::get_work_group<1>()); }
 
 /// Calls `submit` with the queue of the kernels. Returns the text of any exception, or else null.
 const char* submitted(const std::function<void(sycl::queue&)>& submit);
 
 /// The limits on the registers are chosen for NVIDIA's GPUs, and are not used here.
 template <int /*least_blocks*/, class Thread>
-const char* start(unsigned blocks, const Thread& thread) {
+const char* start(unsigned blocks, std::size_t block_bytes, const Thread& thread) {
   return submitted([&](sycl::queue& queue) {
-    queue.parallel_for(sycl::nd_range<1>(std::size_t{blocks} * threads_per_block, threads_per_block),
-                       [=](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(threads_per_group)]] { thread(); });
+    queue.submit([&](sycl::handler& handler) {
+      const sycl::local_accessor<sycl::float4> memory(block_bytes / sizeof(sycl::float4) + 1, handler);
+      handler.parallel_for(sycl::nd_range<1>(std::size_t{blocks} * threads_per_block, threads_per_block),
+                           [=](sycl::nd_item<1>)
+                               [[sycl::reqd_sub_group_size(threads_per_group)]] { thread(&memory[0]); });
+    });
   });
 }
 

@@ -142,9 +142,7 @@ class MpiExchange final : public HaloExchange {
   void open() override {
     require_running();
     alarm_.require_silent();
-    // MPI does not wait for a GPU, which may still be reading the previous halo or packing the faces.
-    memory_.fence();
-    if (ranks_.call_is_agreed()) receives_.start();
+    if (memory_.device == nullptr && ranks_.call_is_agreed()) receives_.start();
     spin_wait([&] {
       return or_listen(
           std::ranges::all_of(outgoing_, [&](Mailbox* box) { return has_reached(box->consumed); }));
@@ -153,11 +151,13 @@ class MpiExchange final : public HaloExchange {
   }
 
   void send() override {
-    memory_.fence();
+    if (memory_.device != nullptr) return memory_.device->mark();
     send_if_agreed();
   }
 
   bool test() override {
+    // MPI does not wait for a GPU, which may still be reading the previous halo or packing the faces.
+    if (!sent_ && memory_.device != nullptr && !memory_.device->has_passed_mark()) return false;
     if (!send_if_agreed()) return false;
     // Both receives and sends are tested every time, since either may need a call of MPI to make progress.
     const bool received = receives_.test();

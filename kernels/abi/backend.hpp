@@ -67,6 +67,7 @@ enum class Joining { sum, largest };
 
 struct Device;
 struct Quotients;
+struct Totals;
 
 /// A back end's memory. Copies are queued in order with the kernels.
 struct Memory {
@@ -75,6 +76,8 @@ struct Memory {
   void (*release)(void* data, std::size_t bytes);
   /// Either side may be in the CPU's memory, which is free for other use when this returns.
   void (*copy)(void* to, const void* from, std::size_t bytes);
+  /// The same without waiting, for sides that are both in this memory or its staging memory.
+  void (*queue_copy)(void* to, const void* from, std::size_t bytes);
   void (*copy_rows)(const Rows&, Range rows);
   void (*zero)(void* data, std::size_t bytes);
   /// Waits for all that is queued, and throws if anything has failed. No result is to be trusted before that.
@@ -90,6 +93,8 @@ struct Device {
   const char* (*missing)();
   struct Share {
     std::size_t memory, cache;
+    /// The most fast memory that one block of threads can have.
+    std::size_t block_memory;
   };
   /// Must be called before anything else. The first call chooses a device by the process's place on the node,
   /// and throws if that fails.
@@ -97,16 +102,17 @@ struct Device {
 
   /// Whether the memory is CUDA's, which some MPI libraries can read.
   bool is_cuda;
-  /// The CPU memory that copy_aside uses. Such a copy runs at the same time as the kernels, and does not wait
-  /// for them.
+  /// CPU memory that the device can read and write while the CPU does other work.
   const Memory* staging;
+  /// This copy runs at the same time as the kernels, and does not wait for them.
   void (*copy_aside)(void* to, const void* from, std::size_t bytes);
   bool (*copied_aside)();
+  /// Marks the end of the kernels that are now queued. The CPU can then ask whether those have finished,
+  /// however many more it has queued since.
+  void (*mark)();
+  bool (*has_passed_mark)();
 
-  /// Joins the copies of some sums into the first, in a fixed order.
-  void (*join_copies)(double* first, int copies, std::int64_t stride, Joining);
-  /// Adds up the live lanes of each of some sums, and writes their (re, im) pairs to `totals`.
-  void (*add_lanes)(double* totals, const double* lanes, int live_lanes, Range sums);
+  void (*total)(const Totals&, Range sums);
   /// Lets a sum feed the next kernel before the CPU has read it.
   void (*divide)(const Quotients&, Range sources);
 };
@@ -133,6 +139,8 @@ struct Backend {
   int lanes[precisions];
   /// Whether a complex vector is (re, im) pairs, rather than all real parts and then all imaginary ones.
   bool interleaved;
+  /// The complex numbers of one lane that a load takes. kernels/simd/side_by_side.hpp says where they lie.
+  int numbers_per_load[precisions];
   const Memory* memory;
   const BlasKernels* blas;
   const WilsonKernels* wilson;

@@ -12,23 +12,34 @@ constexpr int max_masked_sources = 64;
 
 constexpr int max_terms = 8;
 
+/// A field with one coefficient for each source. The field is not read for a source whose coefficient is zero.
 struct Term {
   const void* field;
-  /// (re, im) for each source. The field is not read for a source whose coefficient is zero.
-  const double* coefficients;
-  /// Whether the coefficients are in a device's memory, where an earlier kernel has left them.
-  bool on_device;
+  /// The coefficients, if an earlier kernel has left them in a device's memory. Otherwise this is null, and
+  /// they are those of the list from number `first` on.
+  const double* on_device;
+  int first;
 };
 
 /// Turns finished sums into the coefficients of a later kernel. For each source,
 /// out = numerator / (weights[0] sum 0 + weights[1] sum 1), or zero if that cannot be divided safely.
 struct Quotients {
   double* out;
+  double* out_on_cpu;        ///< A device writes a copy of its results here, in its staging memory.
   const double* numerators;  ///< (re, im) for each source, in the CPU's memory.
   const double* sums;        ///< [source][product] (re, im)
   int products;
   double weights[2];  ///< A sum whose weight is zero need not exist.
   bool are_real;      ///< Whether the imaginary parts of the sums are only rounding errors, and are dropped.
+};
+
+/// Finishes a device's sums. It joins the terms of each in a fixed order, and leaves zeros in their place.
+struct Totals {
+  double* terms;  ///< [sum][term] (re, im)
+  std::int64_t terms_per_sum;
+  Joining joining;
+  /// Both get the totals. The second is in the device's staging memory.
+  double *out, *out_on_cpu;
 };
 
 /// out = the sum of the terms, any of which may be out itself.
@@ -44,25 +55,28 @@ struct Product {
   const void* right;
 };
 
-/// Where a kernel leaves its sums. Each is a complex vector of doubles, to which the kernel adds lane by lane.
+/// Where a kernel adds up its sums, which are numbered [source][product]. A place holds one complex vector of
+/// doubles for each sum, unless its lanes are joined.
+///
+/// On a CPU each vector of the field has a place, or all share one. On a device each slice in s has a place
+/// too, so that no two groups of threads add to the same number.
 struct Sums {
-  double* lanes;  ///< [source][product]
-  /// The distance in doubles from one vector's sums to the next's. It is 0 to add all vectors up, or else
-  /// enough to keep every site's term apart.
-  std::int64_t stride;
-  /// Unless this is 0, a device uses at most this many groups of threads, and each adds to its own copy of the
-  /// sums.
-  int groups;
-  std::int64_t group_stride;
+  double* first;
+  /// The distances in doubles from one place to the next, and from one sum to the next.
+  std::int64_t place_stride, sum_stride;
+  int places_per_vector;
+  /// Unless this is 0, a device first adds up so many lanes, and a place holds one complex number for each sum.
+  int joined_lanes;
 };
 
 /// A list of updates, followed by inner products. All are made on one vector before the next is touched.
 struct FusedBlas {
   int components;  ///< The numbers in a block: those of a spinor or a colour vector, or 1.
   int sources, ls;
-  int update_count, product_count;
+  int update_count, product_count, coefficient_count;
   const Update* updates;
   const Product* products;
+  const double* coefficients;  ///< (re, im)
   Sums sums;
   ConvergedSources converged;
 };
@@ -78,6 +92,7 @@ struct Convert {
   /// The number of 64-bit vectors that make one narrower vector. If it is 2, they hold its first and its second
   /// half.
   int split;
+  int out_width, in_width;  ///< The numbers of a lane that lie side by side in each field.
 };
 
 /// The most sources that are mixed with one another.

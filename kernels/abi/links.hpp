@@ -46,7 +46,7 @@ struct PathSum {
   int outputs, inputs;  ///< Matrices per site.
   int output_rows;      ///< Only this many rows of each output are stored.
   int operation_count;
-  const PathOperation* operations;
+  const PathOperation* operations;  ///< In the back end's memory.
   /// Only ForceKernels::add_antihermitian uses these two.
   double keep, scale;
   /// If `classes` is not null, LinkKernels::path_sum passes over a vector unless classes[vector] has a bit in

@@ -32,6 +32,7 @@ struct Transfer {
   /// The lanes of one aggregate after another, as indices into `aggregates`, and where each aggregate starts.
   const std::int32_t *members, *first_members;
   int sources, basis_vectors, chiralities, pieces, piece_size;
+  int width;  ///< The numbers of a lane that lie side by side in the field and the basis.
   /// The basis vectors that take part. Prolongation may leave out those whose weights are zero.
   int first_used, used;
   bool adds;  ///< Whether prolongation adds to the field's old value.

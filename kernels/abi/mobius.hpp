@@ -37,18 +37,13 @@ struct FifthTerms {
   FifthTerm on_dslash, on_x;
 };
 
-/// Memory that holds the results of a site's slices until all of them are known. Calls that run at the same
-/// time must each have their own.
-struct Scratch {
-  void* spinors;  ///< [row][2 Ls] spinors, in the precision of the arithmetic.
-  int rows;       ///< A CPU needs one row. A device needs at least one for each source.
-};
-
 struct MobiusDslash {
   WilsonStencil stencil;
   FifthTerms terms;
   Output output;
-  Scratch scratch;
+  /// Holds the results of a site's slices until all of them are known. Calls that run at the same time must
+  /// each have their own.
+  void* scratch;
 };
 
 /// out = term in. The two fields may be the same.
@@ -58,7 +53,7 @@ struct MobiusDiagonal {
   int sources;
   FifthHop s;
   FifthTerm term;
-  Scratch scratch;
+  void* scratch;
 };
 
 /// Packs the half spinors of (1 + on_in S) field.
@@ -72,6 +67,8 @@ struct MobiusKernels {
   void (*dslash[precisions])(const MobiusDslash&, Range steps);
   void (*diagonal[precisions])(const MobiusDiagonal&, Range vectors);
   void (*pack[precisions])(const MobiusPack&, Range records);
+  /// The scratch memory that a call needs. For a diagonal term, give that term as on_dslash.
+  std::size_t (*scratch_bytes)(const FifthTerms&, Precision);
 };
 
 }  // namespace ql::abi

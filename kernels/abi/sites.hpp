@@ -18,6 +18,8 @@ struct SiteMap {
   const std::int32_t* lane_shifts;
   int lanes, live_lanes;
   bool interleaved;
+  /// Whether each two numbers of a lane lie side by side, which is possible only in 32 bits.
+  bool has_pairs;
   int local[axes], origin[axes], global[axes];
   /// Quarks live on the time slices from first_inner_slice up to, but without, far_slice. If far_slice is the
   /// last slice, it is an open boundary, and its links in t do not exist.

@@ -49,8 +49,9 @@ struct StencilTable {
   /// A halo is a row of records [source][s][component] of packed lanes. This array gives the number of sites
   /// that come before each record.
   const std::int32_t* halo_sites;
-  const void* halo;  ///< May be read up to halo_padding bytes past its end.
-  bool float_halo;   ///< Whether the halo of a 16-bit field has 32 bits.
+  /// May be read up to halo_padding bytes past its end. A table without one has only steps that need none.
+  const void* halo;
+  bool float_halo;  ///< Whether the halo of a 16-bit field has 32 bits.
 };
 
 /// The part of a message that comes from one vector.

@@ -21,7 +21,7 @@ struct Sources {
 /// registers. The results are kept on the stack until all are known, because `out` may be `in`.
 template <class C, int n, int pieces>
 inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) {
-  using Pieces = Blocks<Floating<C>, n>;
+  using Pieces = Blocks<Floating<C>, n, Blocks<Floating<C>, n * pieces>::width>;
   const auto piece_of = [&](int source) QL_LAMBDA { return pieces * blocks[source] + piece; };
   const std::int64_t ahead = std::int64_t{pieces} * blocks.count * blocks.stride;
   const auto* entry = static_cast<const typename C::Real*>(mix.matrix);
@@ -47,7 +47,7 @@ inline QL_INLINE void mix_piece(const abi::Mix& mix, Sources blocks, int piece) 
 /// The Gram matrix is computed in tiles of 2 x 2, so that each number that is loaded serves two products. A
 /// last source without a partner stands in for it.
 template <class C, int n>
-inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vector, Sources blocks) {
+inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vector, int s, Sources blocks) {
   using Quarks = Blocks<Floating<C>, n>;
   constexpr int tile = 2;
   const std::int64_t ahead = std::int64_t{blocks.count} * blocks.stride;
@@ -79,7 +79,7 @@ inline QL_INLINE void add_to_gram(const abi::BlockBlas& blas, std::int64_t vecto
           QL_UNROLL for (int row = 0; row < tile;
                          ++row) if (j + column < blocks.count &&
                                     i + row < (hermitian ? j + column + 1 : blocks.count))
-              add_to_sum(blas.sums, vector, (j + column) * blocks.count + i + row, sums[column][row]);
+              add_to_sum(blas.sums, vector, (j + column) * blocks.count + i + row, sums[column][row], s);
     }
   }
 }
@@ -91,7 +91,7 @@ QL_CPU_NOINLINE void block_blas_at(const abi::BlockBlas& blas, std::int64_t vect
   const Sources blocks{vector * blas.sources * blas.ls + s, blas.sources, blas.ls};
   for (int i = 0; i < blas.mix_count; ++i)
     for (int piece = 0; piece < pieces; ++piece) mix_piece<C, n / pieces, pieces>(blas.mixes[i], blocks, piece);
-  if (blas.gram.left != nullptr) add_to_gram<C, n>(blas, vector, blocks);
+  if (blas.gram.left != nullptr) add_to_gram<C, n>(blas, vector, s, blocks);
 }
 
 template <class C>

@@ -19,7 +19,7 @@ inline QL_INLINE void convert_lanes(typename To::Real* __restrict to, int first_
 }
 
 template <class To, class From>
-QL_DEVICE void convert(const abi::Convert& args, abi::Range vectors) {
+void convert(const abi::Convert& args, abi::Range vectors) {
   using Out = typename To::C;
   using In = typename From::C;
   // One output vector is made from `joined` input ones, or one input vector gives `parted` output ones.
@@ -39,21 +39,16 @@ QL_DEVICE void convert(const abi::Convert& args, abi::Range vectors) {
       const auto number = [&](int k) QL_LAMBDA {
         prefetch<Reuse::soon, Vectors<Out>::bytes>(out + next_out + To::words(k) * Out::lanes);
         if (args.in_run != args.out_run) k += k / args.out_run * (args.in_run - args.out_run);
-        if constexpr (Threaded<Out>) {
-          const In a = typename From::View{first}[k];
-          return Out::splat(a.re, a.im);
-        } else {
-          alignas(Out) typename Out::Real to[2 * Out::lanes] = {};
-          for (int half = 0; half < joined; ++half) {
-            alignas(In) typename In::Real from[2 * In::lanes];
-            const auto* const in = first + half * args.in_blocks * in_words;
-            prefetch<Reuse::soon, Vectors<In>::bytes>(in + joined * args.in_blocks * in_words +
-                                                      From::words(k) * In::lanes);
-            store(from, typename From::View{in}[k]);
-            convert_lanes<Out, In>(to, half * In::lanes, from, static_cast<int>(vector % parted) * Out::lanes);
-          }
-          return Out::load(to);
+        alignas(Out) typename Out::Real to[2 * Out::lanes] = {};
+        for (int half = 0; half < joined; ++half) {
+          alignas(In) typename In::Real from[2 * In::lanes];
+          const auto* const in = first + half * args.in_blocks * in_words;
+          prefetch<Reuse::soon, Vectors<In>::bytes>(in + joined * args.in_blocks * in_words +
+                                                    From::words(k) * In::lanes);
+          store(from, typename From::View{in}[k]);
+          convert_lanes<Out, In>(to, half * In::lanes, from, static_cast<int>(vector % parted) * Out::lanes);
         }
+        return Out::load(to);
       };
       To::write(out, numbers, number);
     }

@@ -14,12 +14,13 @@ inline QL_INLINE bool has_converged(abi::ConvergedSources converged, int source)
 
 /// Returns `count` numbers of an update's block, from number `first` on.
 template <class F, int n, int count, class C = typename F::C>
-inline QL_INLINE Values<C, count> sum_of_terms(const abi::Update& update, int source, std::int64_t block,
-                                               int first) {
+inline QL_INLINE Values<C, count> sum_of_terms(const abi::Update& update, const double* coefficients,
+                                               int source, std::int64_t block, int first) {
   Values<C, count> sum;
   QL_UNROLL for (C& component : sum.at) component = C::splat(0);
   for (int i = 0; i < update.terms; ++i) {
-    const double* const parts = update.term[i].coefficients + 2 * source;
+    const double* parts = coefficients + 2 * (update.term[i].first + source);
+    if (Threaded<C> && update.term[i].on_device != nullptr) parts = update.term[i].on_device + 2 * source;
     if (parts[0] == 0 && parts[1] == 0) continue;
     const auto term = Blocks<F, n>::view(update.term[i].field, block);
     const C coefficient = scaled(term.scale(), C::splat(parts[0], parts[1]));
@@ -34,13 +35,14 @@ inline QL_INLINE Values<C, count> sum_of_terms(const abi::Update& update, int so
 }
 
 template <class F, int n>
-inline QL_INLINE void update_block(const abi::Update& update, int source, std::int64_t block) {
+inline QL_INLINE void update_block(const abi::Update& update, const double* coefficients, int source,
+                                   std::int64_t block) {
   if constexpr (FewRegisters<typename F::C> && n == abi::spinor_size) {
     write_by_chirality<F>(update.out, block, false, [&](int chirality) QL_LAMBDA {
-      return sum_of_terms<F, n, n / 2>(update, source, block, chirality * n / 2);
+      return sum_of_terms<F, n, n / 2>(update, coefficients, source, block, chirality * n / 2);
     });
   } else {
-    Blocks<F, n>::write(update.out, block, sum_of_terms<F, n, n>(update, source, block, 0));
+    Blocks<F, n>::write(update.out, block, sum_of_terms<F, n, n>(update, coefficients, source, block, 0));
   }
 }
 
@@ -66,10 +68,11 @@ inline QL_INLINE C block_product(const abi::Product& product, std::int64_t block
 template <class F, int n = abi::spinor_size>
 QL_CPU_NOINLINE void run_on_block(const abi::FusedBlas& blas, std::int64_t vector, int source,
                                   std::int64_t block) {
-  for (int i = 0; i < blas.update_count; ++i) update_block<F, n>(blas.updates[i], source, block);
+  for (int i = 0; i < blas.update_count; ++i)
+    update_block<F, n>(blas.updates[i], blas.coefficients, source, block);
   for (int i = 0; i < blas.product_count; ++i)
-    add_to_sum(blas.sums, vector, source * blas.product_count + i,
-               block_product<F, n>(blas.products[i], block));
+    add_to_sum(blas.sums, vector, source * blas.product_count + i, block_product<F, n>(blas.products[i], block),
+               block - (vector * blas.sources + source) * blas.ls);
 }
 
 /// The distinct fields that a sweep reads or writes block by block.

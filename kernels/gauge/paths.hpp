@@ -91,7 +91,7 @@ struct NeighbourMatrices {
     const Neighbours<Floating<C>, abi::matrix_size> neighbours(table, field, per_site, step);
     QL_UNROLL for (int row = 0; row < n; ++row) {
       const Colours<C> numbers = neighbours.get(
-          place, matrix, row * n, [&](auto view) QL_LAMBDA { return Spins<C>::read(view.data, row); });
+          place, matrix, row * n, [&](auto view) QL_LAMBDA { return numbers_of<n>(view, row * n); });
       QL_UNROLL for (int c = 0; c < n; ++c) space[row * n + c] = numbers[c];
     }
   }

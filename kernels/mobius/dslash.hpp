@@ -13,51 +13,34 @@
 namespace ql::kernels {
 namespace {
 
-/// Writes factor hopping_term(chirality) + on_x x at one slice, and then runs the BLAS. If on_x holds an
-/// inverse, the first slice applies it to the whole row of x, and leaves the result in `row_of_x` for the
-/// others.
-template <class F, class HoppingTerm>
-inline QL_INLINE void write_slice(const abi::MobiusDslash& args, Position row, int s, double factor,
-                                  const HoppingTerm& hopping_term, void* to, void* row_of_x) {
-  using C = typename F::C;
-  constexpr int n = abi::half_spinor_size;
-  const abi::Output& output = args.output;
-  const std::int64_t block = row.index(args.stencil) + s;
-  const abi::FifthTerm& on_x = args.terms.on_x;
-  if (on_x.ratio != 0 && s == 0)
-    apply_fifth_term<F>(row_of_x, Spinors<F>::address(output.x, block), args.terms.s, on_x);
-  write_by_chirality<F>(to, 0, false, [&](int chirality) QL_LAMBDA {
-    const auto hopped = hopping_term(chirality);
-    HalfSpinor<C> sum;
-    QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_mul(C::splat(factor), hopped[k]);
-    const auto add = [&](double weight, std::int64_t from) QL_LAMBDA {
-      if (weight != 0) Chirality<F>(output.x, from, chirality).add_to(sum, weight);
-    };
-    if (on_x.ratio != 0) {
-      const Chirality<Floating<C>> x(row_of_x, s, chirality);
-      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = sum[k] + x[k];
-    } else if (output.x != nullptr) {
-      const ShiftInS shift(args.terms.s, s, chirality);
-      add(on_x.factor.diagonal, block);
-      add(on_x.factor.hop * shift.factor, block + shift.step);
-    }
-    return sum;
-  });
-  if (output.then != nullptr)
-    run_on_block<F>(*output.then, row.vector(args.stencil), row.block / args.terms.s.ls, block);
+/// Sets Ls spinors, in the precision of the arithmetic, to a term times Ls slices. The two may be the same.
+template <class F>
+QL_CPU_NOINLINE void apply_fifth_term(void* spinors, const void* slices, const abi::FifthHop& hop,
+                                      const abi::FifthTerm& term) {
+  QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality)
+      apply_fifth_term_to_piece<typename F::C, abi::half_spinor_size>(
+          spinors, chirality, [&](int s) QL_LAMBDA { return Chirality<F>(slices, s, chirality); }, hop, term);
 }
 
+/// Writes one slice, and runs the BLAS on it. If on_x holds an inverse, the first slice applies it to the whole
+/// row of x, and leaves the result in the second half of the scratch memory for the others.
 template <class F>
 QL_CPU_NOINLINE void finish_slice(const abi::MobiusDslash& args, Position row, int s, double factor,
                                   const void* accumulator, Outbox<typename F::C>& outbox) {
   using C = typename F::C;
-  auto* to = Spinors<F>::address(args.output.out, row.index(args.stencil) + s);
+  const abi::FifthTerms& terms = args.terms;
+  const std::int64_t block = row.index(args.stencil) + s;
+  auto* to = Spinors<F>::address(args.output.out, block);
   if constexpr (F::is_floating)
     if (args.stencil.hints.stream_stores) to = outbox.take(to);
+  void* const row_of_x = Accumulators<F>::address(args.scratch, terms.s.ls);
+  if (terms.on_x.ratio != 0 && s == 0)
+    apply_fifth_term<F>(row_of_x, Spinors<F>::address(args.output.x, block), terms.s, terms.on_x);
   write_slice<F>(
-      args, row, s, factor,
-      [&](int chirality) QL_LAMBDA { return Chirality<Floating<C>>(accumulator, 0, chirality); }, to,
-      Accumulators<F>::address(args.scratch.spinors, args.terms.s.ls));
+      args, block, s, factor,
+      [&](int chirality) QL_LAMBDA { return Chirality<Floating<C>>(accumulator, 0, chirality); }, to, row_of_x);
+  if (args.output.then != nullptr)
+    run_on_block<F>(*args.output.then, row.vector(args.stencil), row.block / terms.s.ls, block);
 }
 
 template <class F, bool mixed>
@@ -69,7 +52,7 @@ void mobius_sweep(const abi::MobiusDslash& args, abi::Range steps) {
   const int ls = terms.s.ls;
   const bool waits = joins_slices(terms.on_dslash);
   const Operands operands = operands_of(args);
-  const auto accumulator = [&](int s) QL_LAMBDA { return Accumulators<F>::address(args.scratch.spinors, s); };
+  const auto accumulator = [&](int s) QL_LAMBDA { return Accumulators<F>::address(args.scratch, s); };
   Prefetcher<F, any_rows> prefetcher;
   typename Schedule::template Links<F, any_rows> links;
   Outbox<C> outbox;
@@ -108,6 +91,24 @@ void mobius_sweep(const abi::MobiusDslash& args, abi::Range steps) {
 template <class F>
 void mobius_dslash(const abi::MobiusDslash& args, abi::Range steps) {
   (args.terms.on_in != 0 ? mobius_sweep<F, true> : mobius_sweep<F, false>)(args, steps);
+}
+
+/// One row for the hopping terms, and one for x.
+template <class Complex64, class Complex32>
+std::size_t mobius_scratch_bytes(const abi::FifthTerms& terms, abi::Precision precision) {
+  return 2 * terms.s.ls *
+         (precision == abi::Precision::f64 ? Spinors<Floating<Complex64>>::bytes
+                                           : Spinors<Floating<Complex32>>::bytes);
+}
+
+template <class F>
+void mobius_diagonal(const abi::MobiusDiagonal& args, abi::Range vectors) {
+  const int ls = args.s.ls;
+  for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row) {
+    apply_fifth_term<F>(args.scratch, Spinors<F>::address(args.in, row * ls), args.s, args.term);
+    for (int s = 0; s < ls; ++s)
+      Spinors<F>::write(args.out, row * ls + s, Accumulators<F>::read(args.scratch, s));
+  }
 }
 
 }  // namespace

@@ -59,7 +59,9 @@ class MixedInput {
   }
 
   QL_INLINE MixedView<F> operator()(typename F::View own) const {
-    return {own, {{opaque(own.data + offsets_[0])}, {opaque(own.data + offsets_[1])}}, opaque(+factors_)};
+    return {own,
+            {{opaque(own.data + offsets_[0]), own.access}, {opaque(own.data + offsets_[1]), own.access}},
+            opaque(+factors_)};
   }
 
  private:
@@ -81,58 +83,68 @@ inline QL_INLINE auto input_of(const abi::FifthTerms& terms, int s) {
 
 constexpr bool joins_slices(const abi::FifthTerm& term) { return term.factor.hop != 0 || term.ratio != 0; }
 
-/// Sets Ls spinors, in the precision of the arithmetic, to a term times Ls slices. The two may be the same.
+/// Sets one piece of each of Ls spinors to a term times psi(s). A piece has n numbers of one chirality, in the
+/// precision of the arithmetic, and psi may read the same memory.
 ///
 /// With u = (1 - ratio S)^-1 psi, each slice of u follows from the one behind it. The ring is closed by a first
 /// pass, which sums the geometric series for the last slice.
-template <class F>
-QL_CPU_NOINLINE void apply_fifth_term(void* spinors, const void* slices, const abi::FifthHop& hop,
-                                      const abi::FifthTerm& term) {
-  using C = typename F::C;
-  using Halves = Blocks<Floating<C>, abi::half_spinor_size>;
-  constexpr int n = abi::half_spinor_size;
+template <class C, int n, class Slices>
+inline QL_INLINE void apply_fifth_term_to_piece(void* spinors, int piece, const Slices& psi,
+                                                const abi::FifthHop& hop, const abi::FifthTerm& term) {
+  const int chirality = piece * n / abi::half_spinor_size;
   double round_trip = 1;
   for (int s = 0; s < hop.ls; ++s) round_trip *= term.ratio;
+  const C closing = C::splat(-hop.mass[chirality] / (1 + hop.mass[chirality] * round_trip));
   const C ratio = C::splat(term.ratio);
   const C own = C::splat(term.factor.diagonal);
   const C carried = C::splat(term.factor.diagonal * term.ratio + term.factor.hop);
-
-  QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
-    const C closing = C::splat(-hop.mass[chirality] / (1 + hop.mass[chirality] * round_trip));
-    const bool up = rises(hop, chirality);
-    const auto s_at = [&](int place) QL_LAMBDA { return up ? place : hop.ls - 1 - place; };
-    // S u
-    HalfSpinor<C> shifted;
-    QL_UNROLL for (C& component : shifted.at) component = C::splat(0);
-    QL_CPU_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.ls - 1; place < hop.ls; ++place) {
-      const Chirality<F> psi(slices, s_at(place), chirality);
-      QL_UNROLL for (int k = 0; k < n; ++k) shifted[k] = real_madd(ratio, shifted[k], psi[k]);
-    }
-    QL_UNROLL for (C& component : shifted.at) component = real_mul(closing, component);
-    QL_CPU_NO_UNROLL for (int place = 0; place < hop.ls; ++place) {
-      const Chirality<F> numbers(slices, s_at(place), chirality);
-      auto* const half = Halves::address(spinors, 2 * s_at(place) + chirality);
-      QL_UNROLL for (int k = 0; k < n; ++k) {
-        const C psi = held(numbers[k]);
-        store(half + k * Vectors<C>::words, real_madd(carried, shifted[k], real_mul(own, psi)));
-        shifted[k] = real_madd(ratio, shifted[k], psi);
-      }
+  const bool up = rises(hop, chirality);
+  const auto s_at = [&](int place) QL_LAMBDA { return up ? place : hop.ls - 1 - place; };
+  // S u
+  Values<C, n> shifted;
+  QL_UNROLL for (C& component : shifted.at) component = C::splat(0);
+  QL_CPU_NO_UNROLL for (int place = term.ratio != 0 ? 0 : hop.ls - 1; place < hop.ls; ++place) {
+    const auto numbers = psi(s_at(place));
+    QL_UNROLL for (int k = 0; k < n; ++k) shifted[k] = real_madd(ratio, shifted[k], numbers[k]);
+  }
+  QL_UNROLL for (C& component : shifted.at) component = real_mul(closing, component);
+  QL_CPU_NO_UNROLL for (int place = 0; place < hop.ls; ++place) {
+    const auto numbers = psi(s_at(place));
+    auto* const to = Vectors<C>::address(spinors, s_at(place) * abi::spinor_size + piece * n);
+    QL_UNROLL for (int k = 0; k < n; ++k) {
+      const C number = held(numbers[k]);
+      store(to + k * Vectors<C>::words, real_madd(carried, shifted[k], real_mul(own, number)));
+      shifted[k] = real_madd(ratio, shifted[k], number);
     }
   }
 }
 
-/// Applies the term to one row, which is all the slices of one source at one vector.
-template <class F>
-inline QL_INLINE void diagonal_term_in_s(const abi::MobiusDiagonal& args, std::int64_t row, void* spinors) {
-  const int ls = args.s.ls;
-  apply_fifth_term<F>(spinors, Spinors<F>::address(args.in, row * ls), args.s, args.term);
-  for (int s = 0; s < ls; ++s) Spinors<F>::write(args.out, row * ls + s, Accumulators<F>::read(spinors, s));
-}
-
-template <class F>
-void mobius_diagonal(const abi::MobiusDiagonal& args, abi::Range vectors) {
-  for (std::int64_t row = vectors.begin * args.sources; row < vectors.end * args.sources; ++row)
-    diagonal_term_in_s<F>(args, row, args.scratch.spinors);
+/// Writes factor hopping_term(chirality) + on_x x for slice s, which is this block of the fields. If on_x holds
+/// an inverse, `row_of_x` must hold its product with all the slices of x.
+template <class F, class HoppingTerm>
+inline QL_INLINE void write_slice(const abi::MobiusDslash& args, std::int64_t block, int s, double factor,
+                                  const HoppingTerm& hopping_term, void* to, const void* row_of_x) {
+  using C = typename F::C;
+  constexpr int n = abi::half_spinor_size;
+  const abi::Output& output = args.output;
+  const abi::FifthTerm& on_x = args.terms.on_x;
+  write_by_chirality<F>(to, 0, false, [&](int chirality) QL_LAMBDA {
+    const auto hopped = hopping_term(chirality);
+    HalfSpinor<C> sum;
+    QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = real_mul(C::splat(factor), hopped[k]);
+    const auto add = [&](double weight, std::int64_t from) QL_LAMBDA {
+      if (weight != 0) Chirality<F>(output.x, from, chirality).add_to(sum, weight);
+    };
+    if (on_x.ratio != 0) {
+      const Chirality<Floating<C>> x(row_of_x, s, chirality);
+      QL_UNROLL for (int k = 0; k < n; ++k) sum[k] = sum[k] + x[k];
+    } else if (output.x != nullptr) {
+      const ShiftInS shift(args.terms.s, s, chirality);
+      add(on_x.factor.diagonal, block);
+      add(on_x.factor.hop * shift.factor, block + shift.step);
+    }
+    return sum;
+  });
 }
 
 template <class F>

@@ -25,7 +25,7 @@ struct ColumnImages {
     return Halves::address(words, (image_chirality * 2 + column_chirality) * capacity + vector);
   }
 
-  alignas(64) typename C::Real words[4 * capacity * Halves::words];
+  alignas(Threaded<C> ? 16 : 64) typename C::Real words[4 * capacity * Halves::words];
 };
 
 template <class C>
@@ -69,7 +69,7 @@ QL_CPU_NOINLINE void add_forward_hop(ColumnImages<C>& images, const abi::WilsonO
     const C phase = conj(power_of_i<C>(entry.power));
     for (int j = 0; j < count; ++j) {
       const Colours<C> psi = neighbours.get(2 * mu, first + j, spin * n, [&](typename F::View view) QL_LAMBDA {
-        return Spins<C>::read(view.data, spin);
+        return numbers_of<n>(view, spin * n);
       });
       Colours<C> hopped;
       add_product<false, true>(hopped, [&](int k) QL_LAMBDA { return link[k]; }, psi);
@@ -79,22 +79,32 @@ QL_CPU_NOINLINE void add_forward_hop(ColumnImages<C>& images, const abi::WilsonO
   }
 }
 
+/// Finds the images at one vector of `count` basis vectors from `first` on. Returns false if the term has
+/// nothing there.
+template <class C>
+inline QL_INLINE bool find_images(ColumnImages<C>& images, const abi::GalerkinTerm& term,
+                                  const abi::WilsonOnBasis& dirac, std::int64_t step, int first, int count) {
+  constexpr int axes = abi::directions / 2;
+  const std::int64_t in_parity = term.transfer.vectors[step];
+  const abi::LaneMask* const lanes = term.lanes + in_parity * axes;
+  if (term.diagonal_weight == 0 && (lanes[0] | lanes[1] | lanes[2] | lanes[3]) == 0) return false;
+  const std::int64_t vector = term.first_vector + in_parity;
+  start_images(images, dirac, term.diagonal_weight, vector, first, count);
+  for (int mu = 0; mu < axes; ++mu)
+    if (lanes[mu] != 0) add_forward_hop(images, dirac, vector, mu, lanes[mu], first, count);
+  return true;
+}
+
 /// Adds what one vector of a bundle gives to the columns of the basis vectors from `first` on. These are as
 /// many as `images` has room for.
 template <class C>
 inline QL_INLINE void add_galerkin_columns(ColumnImages<C>& images, const abi::GalerkinTerm& term,
                                            const abi::WilsonOnBasis& dirac, std::int64_t bundle,
                                            std::int64_t step, int first) {
-  constexpr int axes = abi::directions / 2;
   constexpr int capacity = ColumnImages<C>::capacity;
   const abi::Transfer& args = term.transfer;
-  const abi::LaneMask* const lanes = term.lanes + std::int64_t{args.vectors[step]} * axes;
-  if (term.diagonal_weight == 0 && (lanes[0] | lanes[1] | lanes[2] | lanes[3]) == 0) return;
-  const std::int64_t vector = term.first_vector + args.vectors[step];
   const int count = args.basis_vectors - first < capacity ? args.basis_vectors - first : capacity;
-  start_images(images, dirac, term.diagonal_weight, vector, first, count);
-  for (int mu = 0; mu < axes; ++mu)
-    if (lanes[mu] != 0) add_forward_hop(images, dirac, vector, mu, lanes[mu], first, count);
+  if (!find_images(images, term, dirac, step, first, count)) return;
   for (int chirality = 0; chirality < 2; ++chirality) {
     const TransferPiece<C> at(args, bundle, step, chirality);
     for (int of_column = 0; of_column < 2; ++of_column)

@@ -7,9 +7,12 @@
 namespace ql::kernels {
 namespace {
 
+/// The numbers of one source at a coarse site.
+inline QL_INLINE int coarse_rows(const abi::Transfer& args) { return args.chiralities * args.basis_vectors; }
+
 /// The number of weights in one lane of a bundle.
 inline QL_INLINE std::int64_t weight_count(const abi::Transfer& args) {
-  return std::int64_t{args.chiralities} * args.basis_vectors * args.sources;
+  return std::int64_t{coarse_rows(args)} * args.sources;
 }
 
 /// The matrices for one piece of one vector. They cover all sources, and the basis vectors that are used.
@@ -74,7 +77,7 @@ class MemberWeights {
   QL_INLINE MemberWeights(const abi::Transfer& args, std::int64_t member)
       : weights_(strided<C>(args.weights, member / C::lanes * weight_count(args), args.sources, 1)),
         lane_(static_cast<int>(member % C::lanes)) {
-    const int height = (args.chiralities * args.basis_vectors - 1) / C::lanes + 1;
+    const int height = (coarse_rows(args) - 1) / C::lanes + 1;
     coarse_ = strided<C>(args.coarse, std::int64_t{args.aggregates[member]} * height * args.sources, 1, height);
   }
 
@@ -96,7 +99,7 @@ class MemberWeights {
 template <class C, class Visit>
 inline QL_INLINE void for_each_weight(const abi::Transfer& args, std::int64_t member, const Visit& visit) {
   const MemberWeights<C> weights(args, member);
-  const int rows = args.chiralities * args.basis_vectors;
+  const int rows = coarse_rows(args);
   for (int source = 0; source < args.sources; ++source)
     for (int row = 0; row < rows; ++row) weights.at(row, source, visit);
 }

@@ -17,6 +17,7 @@ struct FixedPoint {
   using C = Complex;
   using Word = std::uint32_t;
   static constexpr bool is_floating = false;
+  static constexpr int per_load = items_per_load<C, Word>;
 
   static constexpr std::ptrdiff_t words(std::ptrdiff_t n) { return n + 1; }
 
@@ -94,32 +95,59 @@ struct FixedPoint {
  public:
   struct Unscaled {
     const Word* data;
-    QL_INLINE C operator[](int k) const { return number(load(data + std::ptrdiff_t{k} * C::lanes)); }
+    [[no_unique_address]] Access<C> access{};
+
+    QL_INLINE C operator[](int k) const {
+      if constexpr (Threaded<C>) {
+        return number(access.template read<Word>(data, k));
+      } else {
+        return number(load(data + std::ptrdiff_t{k} * C::lanes));
+      }
+    }
   };
 
   struct View {
     const Word* data;
+    [[no_unique_address]] Access<C> access{};
+
     QL_INLINE C operator[](int k) const { return scaled(scale(), unscaled_at(k)); }
-    QL_INLINE C unscaled_at(int k) const { return Unscaled{data + C::lanes}[k]; }
+    QL_INLINE C unscaled_at(int k) const { return Unscaled{data + C::lanes, access}[k]; }
     QL_INLINE Unscaled unscaled(std::ptrdiff_t first = 0) const {
-      return {opaque(data + words(first) * C::lanes)};
+      return {opaque(data + words(access.passed(first)) * C::lanes), access.from(first)};
     }
-    QL_INLINE C scale() const { return scale_of(load(data)); }
+    QL_INLINE C scale() const {
+      if constexpr (Threaded<C>) {
+        return scale_of(data[access.lane]);
+      } else {
+        return scale_of(load(data));
+      }
+    }
   };
 
-  template <int n>
+  template <int width = 1, int n>
   static QL_INLINE void write(Word* to, const Values<C, n>& values, int stride = C::lanes) {
     Encoder encoder;
     QL_UNROLL for (int k = 0; k < n; ++k) encoder.include(values[k]);
     store(to, encoder.settle_scale());
-    QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * stride, encoder.word(values[k]));
+    if constexpr (width > 1) {
+      write_side_by_side<C, width, n>(to + C::lanes, [&](int k) QL_LAMBDA { return encoder.word(values[k]); });
+    } else {
+      QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * stride, encoder.word(values[k]));
+    }
   }
   template <class Number>
-  static QL_INLINE void write(Word* to, int n, const Number& number_at) {
+  static QL_INLINE void write(Word* to, int n, const Number& number_at,
+                              [[maybe_unused]] Access<C> access = {}) {
     Encoder encoder;
     for (int k = 0; k < n; ++k) encoder.include(number_at(k));
     store(to, encoder.settle_scale());
-    for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, encoder.word(number_at(k)));
+    for (int k = 0; k < n; ++k) {
+      if constexpr (Threaded<C>) {
+        access.write(to + C::lanes, k, encoder.word(number_at(k)));
+      } else {
+        store(to + words(k) * C::lanes, encoder.word(number_at(k)));
+      }
+    }
   }
 
   template <int n>

@@ -43,6 +43,12 @@ concept Threaded = requires { C::Target::lane(); };
 template <class C>
 concept FewRegisters = C::Target::few_registers;
 
+/// One lane of a complex vector, as a GPU stores it.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Pair {
+  Real re, im;
+};
+
 /// Where the real (part 0) or imaginary (part 1) part of a lane lies in a stored complex vector.
 template <class C>
 constexpr int position(int lane, int part) {
@@ -92,14 +98,34 @@ inline QL_LAMBDA void add_as_doubles(double* totals, Parts parts) {
   *reinterpret_cast<Doubles*>(totals) += __builtin_convertvector(parts, Doubles);
 }
 
-/// Adds each lane, in 64 bits, to one of a vector's sums.
+/// Adds up the lanes of a group of threads, in 64 bits and in a fixed order. The first half of the threads get
+/// the real part of the total, and the others the imaginary part.
+template <Threaded C>
+inline QL_INLINE double part_of_total(C term) {
+  using Thread = typename C::Target;
+  const bool is_first_half = Thread::lane() < C::lanes / 2;
+  double part = is_first_half ? term.re : term.im;
+  part += Thread::of_partner(is_first_half ? term.im : term.re, C::lanes / 2);
+  QL_UNROLL for (int gap = C::lanes / 4; gap > 0; gap /= 2) part += Thread::of_partner(part, gap);
+  return part;
+}
+
+/// Adds each lane, in 64 bits, to one of the sums of a vector, or of its slice s.
 template <class C>
-inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term) {
-  double* const to = sums.lanes + vector * sums.stride + sum * 2 * C::lanes;
+inline QL_INLINE void add_to_sum(const abi::Sums& sums, std::int64_t vector, std::int64_t sum, C term,
+                                 [[maybe_unused]] std::int64_t s = 0) {
+  double* const to = sums.first + (Threaded<C> ? (vector * sums.places_per_vector + s) * sums.place_stride +
+                                                     sum * sums.sum_stride
+                                               : vector * sums.place_stride + sum * 2 * C::lanes);
   if constexpr (Threaded<C>) {
-    double* const own = to + C::Target::group() * sums.group_stride + C::Target::lane();
-    own[0] += term.re;
-    own[C::lanes] += term.im;
+    const int lane = C::Target::lane();
+    if (sums.joined_lanes == 0) {
+      to[position<C>(lane, 0)] += term.re;
+      to[position<C>(lane, 1)] += term.im;
+      return;
+    }
+    const double part = part_of_total(lane < sums.joined_lanes ? term : C::splat(0));
+    if (lane % (C::lanes / 2) == 0) to[lane / (C::lanes / 2)] += part;
   } else if constexpr (!C::interleaved && C::lanes > 1) {
     add_as_doubles<C::lanes>(to, real_parts(term));
     add_as_doubles<C::lanes>(to + C::lanes, imaginary_parts(term));

@@ -18,7 +18,8 @@ struct SplitComplex {
   using Real = typename Simd::Real;
   using Permutation = typename Simd::Permutation;
   static constexpr int lanes = Simd::lanes;
-  static constexpr bool interleaved = false;
+  /// A GPU thread loads both parts of its number at once.
+  static constexpr bool interleaved = requires { Simd::lane(); };
   using Vector = typename Simd::Vector;
 
   Vector re, im;
@@ -37,15 +38,30 @@ struct SplitComplex {
     return {Simd::splat(static_cast<Real>(real)), Simd::splat(static_cast<Real>(imaginary))};
   }
 
-  static QL_INLINE C load(const Real* from) { return {Simd::load(from), Simd::load(from + lanes)}; }
-  friend QL_INLINE void store(Real* to, C a) {
-    Simd::store(to, a.re);
-    Simd::store(to + lanes, a.im);
+  static QL_INLINE C load(const Real* from) {
+    if constexpr (interleaved) {
+      const auto own = reinterpret_cast<const Pair<Real>*>(from)[Simd::lane()];
+      return {own.re, own.im};
+    } else {
+      return {Simd::load(from), Simd::load(from + lanes)};
+    }
   }
-  /// Stores past the caches. Other threads see the result after end_streaming.
+  friend QL_INLINE void store(Real* to, C a) {
+    if constexpr (interleaved) {
+      reinterpret_cast<Pair<Real>*>(to)[Simd::lane()] = {a.re, a.im};
+    } else {
+      Simd::store(to, a.re);
+      Simd::store(to + lanes, a.im);
+    }
+  }
+  /// Stores past the caches of a CPU. Other threads see the result after end_streaming.
   friend QL_INLINE void stream(Real* to, C a) {
-    Simd::stream(to, a.re);
-    Simd::stream(to + lanes, a.im);
+    if constexpr (interleaved) {
+      store(to, a);
+    } else {
+      Simd::stream(to, a.re);
+      Simd::stream(to + lanes, a.im);
+    }
   }
   static QL_INLINE void end_streaming() { Simd::end_streaming(); }
 
@@ -60,7 +76,7 @@ struct SplitComplex {
   }
 
   /// The real or imaginary parts of the lanes that this thread holds.
-  using Parts = Lanes<Real, (requires { Simd::lane(); } ? 1 : lanes)>;
+  using Parts = Lanes<Real, (interleaved ? 1 : lanes)>;
   static QL_INLINE C from_parts(Parts real, Parts imaginary) {
     return {__builtin_bit_cast(Vector, real), __builtin_bit_cast(Vector, imaginary)};
   }

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/simd/lanes.hpp"
+#include "kernels/simd/side_by_side.hpp"
 
 namespace ql::kernels {
 namespace {
@@ -44,6 +44,7 @@ struct Floating {
   using C = Complex;
   using Word = typename C::Real;
   static constexpr bool is_floating = true;
+  static constexpr int per_load = items_per_load<C, Pair<Word>>;
 
   /// The number of words that a block of n complex numbers takes in each lane.
   static constexpr std::ptrdiff_t words(std::ptrdiff_t n) { return 2 * n; }
@@ -51,30 +52,53 @@ struct Floating {
   /// Loads each number when it is asked for, which leaves the registers to the arithmetic.
   struct View {
     const Word* data;
-    QL_INLINE C operator[](int k) const { return C::load(data + words(k) * C::lanes); }
+    [[no_unique_address]] Access<C> access{};
+
+    QL_INLINE C operator[](int k) const {
+      if constexpr (Threaded<C>) {
+        const auto number = access.template read<Pair<Word>>(data, k);
+        return {number.re, number.im};
+      } else {
+        return C::load(data + words(k) * C::lanes);
+      }
+    }
     /// A linear function of the numbers can take them unscaled, and scale its fewer results.
-    QL_INLINE View unscaled(std::ptrdiff_t first = 0) const { return {opaque(data + words(first) * C::lanes)}; }
+    QL_INLINE View unscaled(std::ptrdiff_t first = 0) const {
+      return {opaque(data + words(access.passed(first)) * C::lanes), access.from(first)};
+    }
     QL_INLINE C unscaled_at(int k) const { return (*this)[k]; }
     QL_INLINE Unit scale() const { return {}; }
   };
 
-  template <int n>
+  template <int width = 1, int n>
   static QL_INLINE void write(Word* to, const Values<C, n>& values) {
-    QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, values[k]);
+    if constexpr (width > 1) {
+      write_side_by_side<C, width, n>(to,
+                                      [&](int k) QL_LAMBDA { return Pair<Word>{values[k].re, values[k].im}; });
+    } else {
+      QL_UNROLL for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, values[k]);
+    }
   }
-  /// If `streaming` is set, the stores bypass the caches.
-  template <int n>
+  /// If `streaming` is set, the stores bypass the caches of a CPU.
+  template <int width = 1, int n>
   static QL_INLINE void write(Word* to, const Values<C, n>& values, bool streaming) {
-    if (streaming) {
+    if (streaming && !Threaded<C>) {
       QL_UNROLL for (int k = 0; k < n; ++k) stream(to + words(k) * C::lanes, values[k]);
     } else {
-      write(to, values);
+      write<width>(to, values);
     }
   }
   /// Writes number(0) to number(n - 1), for a block whose size is known only at run time.
   template <class Number>
-  static QL_INLINE void write(Word* to, int n, const Number& number) {
-    for (int k = 0; k < n; ++k) store(to + words(k) * C::lanes, number(k));
+  static QL_INLINE void write(Word* to, int n, const Number& number, [[maybe_unused]] Access<C> access = {}) {
+    for (int k = 0; k < n; ++k) {
+      const C value = number(k);
+      if constexpr (Threaded<C>) {
+        access.write(to, k, Pair<Word>{value.re, value.im});
+      } else {
+        store(to + words(k) * C::lanes, value);
+      }
+    }
   }
 
   /// Reads n numbers, from number `first` on, of a block that holds only `count` lanes and may lie at any
@@ -91,11 +115,21 @@ struct Floating {
   }
 };
 
+/// Returns n numbers of a view, from number `first` on.
+template <int n, class View>
+inline QL_INLINE auto numbers_of(const View& view, std::ptrdiff_t first = 0) {
+  const auto numbers = view.unscaled(first);
+  Values<decltype(numbers[0]), n> values;
+  QL_UNROLL for (int k = 0; k < n; ++k) values[k] = scaled(view.scale(), numbers[k]);
+  return values;
+}
+
 /// A field in format F, as an array of blocks of n complex vectors.
-template <class F, int n>
+template <class F, int n, int side_by_side = width_of_block(F::per_load, n)>
 struct Blocks {
   using C = typename F::C;
   using Word = typename F::Word;
+  static constexpr int width = side_by_side;
   static constexpr std::ptrdiff_t words = F::words(n) * C::lanes;
   static constexpr std::size_t bytes = words * sizeof(Word);
 
@@ -107,19 +141,15 @@ struct Blocks {
   }
 
   static QL_INLINE typename F::View view(const void* field, std::int64_t block) {
-    return {address(field, block)};
+    return {address(field, block), Access<C>(width)};
   }
 
   static QL_INLINE Values<C, n> read(const void* field, std::int64_t block) {
-    const auto from = view(field, block);
-    const auto numbers = from.unscaled();
-    Values<C, n> values;
-    QL_UNROLL for (int k = 0; k < n; ++k) values[k] = scaled(from.scale(), numbers[k]);
-    return values;
+    return numbers_of<n>(view(field, block));
   }
 
   static QL_INLINE void write(void* field, std::int64_t block, const Values<C, n>& values) {
-    F::write(address(field, block), values);
+    F::template write<width>(address(field, block), values);
   }
 };
 
@@ -172,7 +202,8 @@ inline QL_INLINE void write_by_chirality(void* field, std::int64_t block, bool s
   QL_CPU_NO_UNROLL for (int chirality = 0; chirality < 2; ++chirality) {
     const HalfSpinor<C> half = half_of(chirality);
     if constexpr (F::is_floating) {
-      F::write(Blocks<F, n>::address(field, 2 * block + chirality), half, streaming);
+      F::template write<Spinors<F>::width>(Blocks<F, n>::address(field, 2 * block + chirality), half,
+                                           streaming);
     } else {
       QL_UNROLL for (int k = 0; k < n; ++k) whole[chirality * n + k] = half[k];
     }

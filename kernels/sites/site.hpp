@@ -16,18 +16,20 @@ template <class Real>
 struct LaneNumbers {
   Real* first;
   std::ptrdiff_t step, imaginary;
+  /// How far a number with an odd index lies before its usual place, if it is beside the one before it.
+  std::ptrdiff_t odd_shift = 0;
 
-  QL_INLINE Number operator[](int k) const { return {first[k * step], first[k * step + imaginary]}; }
+  QL_INLINE Number operator[](int k) const { return {at(k)[0], at(k)[imaginary]}; }
   QL_INLINE void set(int k, Number value) const {
-    first[k * step] = static_cast<Real>(value.re);
-    first[k * step + imaginary] = static_cast<Real>(value.im);
+    at(k)[0] = static_cast<Real>(value.re);
+    at(k)[imaginary] = static_cast<Real>(value.im);
   }
+  QL_INLINE Real* at(int k) const { return first + k * step - (k & 1) * odd_shift; }
 };
 
 class Site {
  public:
-  /// `sums` are the complex vectors to which this site's thread reports.
-  QL_INLINE Site(const abi::SiteMap& map, std::int64_t vector, int lane, double* sums = nullptr)
+  QL_INLINE Site(const abi::SiteMap& map, std::int64_t vector, int lane, const abi::Sums* sums = nullptr)
       : map_(map), vector_(vector), lane_(lane), sums_(sums) {}
 
   QL_INLINE std::int64_t vector() const { return vector_; }
@@ -73,10 +75,10 @@ class Site {
     return lane_of(static_cast<const double*>(field) + vector_ * numbers * 2 * map_.lanes);
   }
 
-  QL_INLINE void add(int sum, Number term) const { lane_of(sums_).set(sum, lane_of(sums_)[sum] + term); }
+  QL_INLINE void add(int sum, Number term) const { own_sums().set(sum, own_sums()[sum] + term); }
   /// Keeps the largest value that has been reported for a finding. A NaN is ignored.
   QL_INLINE void keep_largest(int finding, double value) const {
-    const LaneNumbers<double> kept = lane_of(sums_);
+    const LaneNumbers<double> kept = own_sums();
     double& largest = kept.first[finding / 2 * kept.step + finding % 2 * kept.imaginary];
     if (value > largest) largest = value;
   }
@@ -84,14 +86,22 @@ class Site {
  private:
   template <class Real>
   QL_INLINE LaneNumbers<Real> lane_of(Real* vectors) const {
+    if (sizeof(Real) == sizeof(float) && map_.has_pairs)
+      return {vectors + 4 * lane_, 2 * map_.lanes, 1, 2 * map_.lanes - 2};
     return {vectors + (map_.interleaved ? 2 * lane_ : lane_), 2 * map_.lanes,
             map_.interleaved ? 1 : map_.lanes};
+  }
+
+  QL_INLINE LaneNumbers<double> own_sums() const {
+    LaneNumbers<double> sums = lane_of(sums_->first + vector_ * sums_->place_stride);
+    sums.step = sums_->sum_stride;
+    return sums;
   }
 
   const abi::SiteMap& map_;
   std::int64_t vector_;
   int lane_;
-  double* sums_;
+  const abi::Sums* sums_;
 };
 
 /// One of a site's independent streams, from the counter-based generator Philox.

@@ -14,11 +14,13 @@ inline QL_INLINE Colours<C> zero_colours() {
 }
 
 /// Adds the wanted neighbours of one block to `total`. It calls fetch(neighbour) before each.
-template <class F, class Links, class Fetch, class Wanted = EveryNeighbour, class C = typename F::C>
+template <class F, Region region = Region::anywhere, class Links, class Fetch, class Wanted = EveryNeighbour,
+          class C = typename F::C>
 inline QL_INLINE void add_staggered_hopping_term(Colours<C>& total, const abi::StaggeredStencil& stencil,
                                                  Position at, Links& site, const Fetch& fetch,
                                                  const Wanted& wanted = {}) {
-  const Neighbours<F, abi::colours> neighbours(stencil.table, stencil.in, stencil.blocks, at.step);
+  const Neighbours<F, abi::colours, abi::colours, Lookup::each_time, region> neighbours(
+      stencil.table, stencil.in, stencil.blocks, at.step);
   QL_CPU_NO_UNROLL for (int term = 0; term < stencil.term_count; ++term)
       site.with_term(term, [&](const auto& links) QL_LAMBDA {
         Colours<C> sum = zero_colours<C>();
@@ -35,10 +37,10 @@ inline QL_INLINE void add_staggered_hopping_term(Colours<C>& total, const abi::S
       });
 }
 
-/// Writes the hopping term + on_x x to one block, and runs the fused BLAS on it.
+/// Writes the hopping term + on_x x to one block.
 template <class F, class C = typename F::C>
-inline QL_INLINE void finish_colours(const abi::StaggeredDslash& args, std::int64_t vector, int source,
-                                     Colours<C> sum) {
+inline QL_INLINE void write_colours(const abi::StaggeredDslash& args, std::int64_t vector, int source,
+                                    Colours<C> sum) {
   const abi::Output& output = args.output;
   const std::int64_t block = vector * args.stencil.blocks + source;
   if (output.x != nullptr) {
@@ -46,7 +48,15 @@ inline QL_INLINE void finish_colours(const abi::StaggeredDslash& args, std::int6
     QL_UNROLL for (int c = 0; c < abi::colours; ++c) sum[c] = real_madd(C::splat(args.on_x), x[c], sum[c]);
   }
   ColourVectors<F>::write(output.out, block, sum);
-  if (output.then != nullptr) run_on_block<F, abi::colours>(*output.then, vector, source, block);
+}
+
+/// Writes a block, and runs the fused BLAS on it.
+template <class F, class C = typename F::C>
+inline QL_INLINE void finish_colours(const abi::StaggeredDslash& args, std::int64_t vector, int source,
+                                     Colours<C> sum) {
+  write_colours<F>(args, vector, source, sum);
+  if (args.output.then != nullptr)
+    run_on_block<F, abi::colours>(*args.output.then, vector, source, vector * args.stencil.blocks + source);
 }
 
 /// Computes one block of the Dslash, and calls fetch(neighbour) before each neighbour.

@@ -15,7 +15,20 @@ using TermBlocks =
 /// The reconstructed third rows of a term's eight links.
 template <class C>
 struct ThirdRows {
+  QL_INLINE void set(std::ptrdiff_t direction, const Colours<C>& row) {
+    Spins<C>::write(words, direction, row);
+  }
+  QL_INLINE auto operator[](std::ptrdiff_t direction) const { return Spins<C>::view(words, direction); }
+
   alignas(64) typename C::Real words[abi::directions * Spins<C>::words];
+};
+/// A GPU uses each link at once, and so keeps only the latest row, in registers.
+template <Threaded C>
+struct ThirdRows<C> {
+  QL_INLINE void set(std::ptrdiff_t /*direction*/, const Colours<C>& row) { latest = row; }
+  QL_INLINE Colours<C> operator[](std::ptrdiff_t /*direction*/) const { return latest; }
+
+  Colours<C> latest{};
 };
 
 /// In 16 bits, the entries and the products lack the factor scale().
@@ -38,14 +51,14 @@ class TermLinks {
       QL_UNROLL for (int c = 0; c < n; ++c) cross[c] = cross_product([&](int k) QL_LAMBDA { return u[k]; }, c);
       const C factor = scaled(scale(), stored_[abi::directions * rows * n + direction]);
       QL_UNROLL for (C& entry : cross.at) entry = conj_mul(entry, factor);
-      Spins<C>::write(third_rows_.words, direction, cross);
+      third_rows_.set(direction, cross);
     }
   }
 
   /// Returns the entries of a link, as a function of their place in the order [row][column].
   QL_INLINE auto operator[](std::ptrdiff_t direction) const {
     const auto u = stored_.unscaled(direction * rows * n);
-    const auto third = Spins<C>::view(third_rows_.words, direction);
+    const auto third = third_rows_[direction];
     return [=](int k) QL_LAMBDA { return k < rows * n ? u[k] : third[k % n]; };
   }
 
@@ -74,7 +87,7 @@ class StoredLinks {
 
   template <class Use>
   QL_INLINE void with_term(int term, const Use& use) {
-    with_links<F>(stencil_.terms[term], vector_, third_rows_[term], use);
+    with_links<F>(stencil_.terms[term], vector_, third_rows_[Threaded<typename F::C> ? 0 : term], use);
   }
 
  private:

@@ -35,16 +35,23 @@ inline QL_INLINE bool crosses_boundary(const abi::LanePermutation& permutation) 
   return permutation.owners > 0 || permutation.phased;
 }
 
-/// Takes the lanes that other ranks own from the halo, and applies the boundary's factors. Few neighbours need
-/// this, so it stays out of the kernels' unrolled code.
+/// Takes the lanes that other ranks own from the halo.
 template <class F, int sent, class C, int n>
-QL_CPU_NOINLINE void cross_boundary(Values<C, n>& values, const abi::StencilTable& table,
-                                    const abi::Neighbour& neighbour, BlockOf which, std::ptrdiff_t first) {
+inline QL_INLINE void take_from_owners(Values<C, n>& values, const abi::StencilTable& table,
+                                       const abi::Neighbour& neighbour, BlockOf which, std::ptrdiff_t first) {
   const abi::LanePermutation& permutation = table.permutations[neighbour.permutation];
   for (int owner = 0; owner < permutation.owners; ++owner)
     take_from_halo<F, sent>(values, table, permutation.first_owner + owner,
                             table.halo_sites[neighbour.halo + owner], which, first);
-  if (permutation.phased) {
+}
+
+/// Completes the values from the halo, and applies the boundary's factors. Few neighbours need this, so it
+/// stays out of the kernels' unrolled code.
+template <class F, int sent, class C, int n>
+QL_CPU_NOINLINE void cross_boundary(Values<C, n>& values, const abi::StencilTable& table,
+                                    const abi::Neighbour& neighbour, BlockOf which, std::ptrdiff_t first) {
+  take_from_owners<F, sent>(values, table, neighbour, which, first);
+  if (table.permutations[neighbour.permutation].phased) {
     const C phase = Vectors<C>::view(table.phases, neighbour.permutation)[0];
     QL_UNROLL for (int k = 0; k < n; ++k) values[k] = phase * values[k];
   }
@@ -59,11 +66,16 @@ struct EveryNeighbour {
 /// several times does this `once`, for a stencil with one neighbour in each direction.
 enum class Lookup { each_time, once };
 
+/// The steps that a kernel is compiled for. Those of the interior read no halo, so on a GPU their neighbours
+/// need no branch, and the compiler can start their loads early.
+enum class Region { interior, anywhere };
+
 /// The neighbours of one step, in a field whose blocks have `stored` numbers in format F.
 ///
 /// A kernel may need only a linear function of each neighbour, such as its half spinor. The halo then holds the
 /// `sent` numbers of that function.
-template <class F, int stored, int sent = stored, Lookup lookup = Lookup::each_time>
+template <class F, int stored, int sent = stored, Lookup lookup = Lookup::each_time,
+          Region region = Region::anywhere>
 class Neighbours {
   using C = typename F::C;
   using Block = Blocks<F, stored>;
@@ -95,7 +107,7 @@ class Neighbours {
   /// changes no bit.
   QL_INLINE Values<C, stored> get(std::ptrdiff_t direction, int block) const {
     return get(direction, block, 0, [](typename F::View view) QL_LAMBDA {
-      auto values = Block::read(view.data, 0);
+      auto values = numbers_of<stored>(view);
       QL_UNROLL for (C& value : values.at) value = as_stored(value);
       return values;
     });
@@ -105,7 +117,14 @@ class Neighbours {
   /// from a view of a stored block.
   template <class Compute>
   QL_INLINE auto get(std::ptrdiff_t direction, int block, std::ptrdiff_t first, const Compute& compute) const {
-    if constexpr (lookup == Lookup::once) {
+    if constexpr (Threaded<C>) {
+      const abi::Neighbour neighbour = of_step_[direction ^ flip_];
+      Access<C> access(Block::width);
+      access.lane = permuted_lanes<C>(table_, neighbour.permutation)[access.lane];
+      auto values = compute(typename F::View{first_blocks_[neighbour.vector] + block * Block::words, access});
+      complete_lane(values, neighbour, direction, block, first);
+      return values;
+    } else if constexpr (lookup == Lookup::once) {
       auto values = compute(typename F::View{data_[direction] + block * Block::words});
       if (work_[direction] != 0) [[unlikely]]
         work_on(values, work_[direction], of_step_[direction ^ flip_], direction, block, first);
@@ -135,6 +154,19 @@ class Neighbours {
   /// The permutation and the weight's flag in one number, so that a single test passes over both.
   QL_INLINE std::uint32_t work_for(const abi::Neighbour& neighbour, std::ptrdiff_t direction) const {
     return neighbour.permutation | (weights_ != nullptr ? weights_->flags[direction] : 0);
+  }
+
+  /// What is left to do for a GPU thread that has loaded its neighbour's lane.
+  template <int n>
+  QL_INLINE void complete_lane(Values<C, n>& values, const abi::Neighbour& neighbour, std::ptrdiff_t direction,
+                               int block, std::ptrdiff_t first) const {
+    if constexpr (region == Region::anywhere) {
+      if (work_for(neighbour, direction) == 0) return;
+      take_from_owners<F, sent>(values, table_, neighbour, {block, blocks_}, first);
+    }
+    C factor = Vectors<C>::view(table_.phases, neighbour.permutation)[0];
+    if (weights_ != nullptr) factor = real_mul(C::splat(weights_->of[direction]), factor);
+    QL_UNROLL for (C& value : values.at) value = factor * value;
   }
 
   template <int n>

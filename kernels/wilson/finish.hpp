@@ -13,9 +13,9 @@ inline QL_INLINE bool is_twisted(const abi::DiagonalTerms& terms) {
   return terms.on_dslash.twisted_mass != 0 || terms.on_x.twisted_mass != 0;
 }
 
-/// Finishes one block of a vector, given its hopping term as a function of the chirality.
+/// Writes one block of a vector, given its hopping term as a function of the chirality.
 template <class F, bool twisted, class Dslash, class HoppingTerm>
-inline QL_INLINE void finish_from(const Dslash& args, std::int64_t vector, int block,
+inline QL_INLINE void write_block(const Dslash& args, std::int64_t vector, int block,
                                   const HoppingTerm& hopping_term) {
   const abi::DiagonalTerms& terms = args.terms;
   const abi::Output& output = args.output;
@@ -34,15 +34,16 @@ inline QL_INLINE void finish_from(const Dslash& args, std::int64_t vector, int b
     }
     return sum;
   });
-  if (output.then != nullptr) run_on_block<F>(*output.then, vector, block / output.then->ls, index);
 }
 
 template <class F, bool twisted, class Dslash>
 QL_CPU_NOINLINE void finish_block_as(const Dslash& args, std::int64_t vector, int block,
                                      const void* accumulator) {
-  finish_from<F, twisted>(args, vector, block, [&](int chirality) QL_LAMBDA {
+  write_block<F, twisted>(args, vector, block, [&](int chirality) QL_LAMBDA {
     return Chirality<Floating<typename F::C>>(accumulator, 0, chirality);
   });
+  if (const abi::FusedBlas* const then = args.output.then)
+    run_on_block<F>(*then, vector, block / then->ls, vector * args.stencil.blocks + block);
 }
 
 /// Finishes one block whose hopping term is in an accumulator, which may be the block of `out` itself. All

@@ -10,8 +10,8 @@ namespace ql::kernels {
 namespace {
 
 /// The neighbours of a step, by projector. What crosses a boundary is a half spinor.
-template <class F, Lookup lookup>
-struct WilsonNeighbours : Neighbours<F, abi::spinor_size, abi::half_spinor_size, lookup> {
+template <class F, Lookup lookup, Region region = Region::anywhere>
+struct WilsonNeighbours : Neighbours<F, abi::spinor_size, abi::half_spinor_size, lookup, region> {
   QL_INLINE WilsonNeighbours(const abi::WilsonStencil& stencil, std::int64_t step)
       : WilsonNeighbours::Neighbours(stencil, step, stencil.weights, stencil.dagger) {}
 
@@ -35,7 +35,7 @@ struct AsStored {
 /// lacks the factor links.scale().
 template <class Schedule, class Links, class Around, class Prefetch, class Input = AsStored,
           class Wanted = EveryNeighbour>
-inline QL_INLINE void add_hopping_term(Schedule& sum, Links& links, const Around& neighbours, int block,
+inline QL_INLINE void add_hopping_term(Schedule& sum, Links& links, Around& neighbours, int block,
                                        const Prefetch& prefetch, const Input& input = {},
                                        const Wanted& wanted = {}) {
   const auto add_term = [&](const auto& term) QL_LAMBDA {

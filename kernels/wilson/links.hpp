@@ -26,7 +26,8 @@ inline QL_INLINE std::ptrdiff_t link_words(const abi::WilsonStencil& stencil) {
 
 template <class F, int rows>
 inline QL_INLINE typename F::View stored_links(const abi::WilsonStencil& stencil, std::int64_t vector) {
-  return {opaque(static_cast<const typename F::Word*>(stencil.links) + vector * link_words<F, rows>(stencil))};
+  return {opaque(static_cast<const typename F::Word*>(stencil.links) + vector * link_words<F, rows>(stencil)),
+          Access<typename F::C>(width_of_block(F::per_load, abi::directions * rows * abi::colours))};
 }
 
 /// The first of the two directions, and of the two projectors, along t.

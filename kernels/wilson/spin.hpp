@@ -88,17 +88,21 @@ inline QL_INLINE Colours<C> project(const Term& term, const View& psi) {
   return half;
 }
 
-/// Returns both upper spins of (1 -+ gamma_mu) psi, for a projector that is known only at run time.
+/// Returns both upper spins of (1 -+ gamma_mu) psi.
+template <class C, int projector, class View>
+inline QL_INLINE HalfSpinor<C> known_half_spinor(const View& psi) {
+  HalfSpinor<C> half;
+  for_each<2>([&](auto spin) QL_LAMBDA {
+    const Colours<C> v = project<C>(SpinTerm<projector, spin>{}, psi);
+    QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] = v[c];
+  });
+  return half;
+}
+
+/// The same for a projector that is known only at run time.
 template <class C, class View>
 inline QL_INLINE HalfSpinor<C> half_spinor(int projector, const View& psi) {
-  return with_direction(projector, [&](auto known) QL_LAMBDA {
-    HalfSpinor<C> half;
-    for_each<2>([&](auto spin) QL_LAMBDA {
-      const Colours<C> v = project<C>(SpinTerm<known, spin>{}, psi);
-      QL_UNROLL for (int c = 0; c < abi::colours; ++c) half[spin * abi::colours + c] = v[c];
-    });
-    return half;
-  });
+  return with_direction(projector, [&](auto known) QL_LAMBDA { return known_half_spinor<C, known>(psi); });
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct StackBlock {
   template <class Wide>
   QL_INLINE void read(const abi::WideField& field, std::int64_t vector, int numbers, int first, int count) {
     const void* const from = Blocks<Wide, 1>::address(field.data, vector * field.split * numbers + first);
-    convert<Floating<C>, Wide>({words, from, 1, 1, count, numbers, 1, 1, field.split}, {0, 1});
+    convert<Floating<C>, Wide>({words, from, 1, 1, count, numbers, 1, 1, field.split, 1, 1}, {0, 1});
   }
 
   /// One of several links that are stored with this many rows each.

@@ -43,7 +43,8 @@ std::vector<std::complex<double>> BlockBlas::sweep(FieldView like, const abi::Pr
   const FieldShape& shape = like.shape();
   for (std::size_t i = 0; i < mixes_.size(); ++i)
     std::visit([&](const auto& matrix) { mixes_[i].matrix = matrix.data(); }, matrices_[i]);
-  const Reduction reduction(like, gram.left != nullptr ? shape.sources * shape.sources : 0);
+  const Reduction reduction(like, gram.left != nullptr ? shape.sources * shape.sources : 0,
+                            Reduction::Kind::usual, Reduction::Terms::of_slices);
   const auto kernel = like.lattice().backend().blas->run_block[index_of(shape.precision)];
   for_each_range(like, [&](int part, Range vectors) {
     kernel({shape.components, shape.sources, shape.ls, static_cast<int>(mixes_.size()), mixes_.data(), gram,

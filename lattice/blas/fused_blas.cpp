@@ -1,7 +1,6 @@
 #include "lattice/blas/fused_blas.hpp"
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 
 namespace ql {
@@ -18,27 +17,23 @@ void FusedBlas::admit(FieldView field) {
 }
 
 FusedBlas& FusedBlas::set(FieldSpan out, std::span<const Term> terms) {
-  static_assert(std::is_nothrow_move_constructible_v<Complexes>);
   admit(out);
   abi::Update update{.out = out.data(), .terms = 0, .term = {}};
   for (const Term& term : terms) {
     admit(term.field);
     if (update.terms == abi::max_terms) {
       // A further update adds the remaining terms.
-      const Complexes& ones = coefficients_.emplace_back(1.0, out.shape().sources);
       updates_.push_back(update);
-      update.term[0] = {out.data(), reinterpret_cast<const double*>(&ones[0]), false};
+      update.term[0] = {out.data(), nullptr, static_cast<int>(coefficients_.size())};
+      coefficients_.insert(coefficients_.end(), out.shape().sources, 1.0);
       update.terms = 1;
     }
     ensure(term.field.data() != out.data() || &term - terms.data() < abi::max_terms,
            "a long update reads its own output only at first");
-    if (term.on_device != nullptr) {
-      update.term[update.terms++] = {term.field.data(), term.on_device, true};
-      continue;
-    }
-    ensure(std::ssize(term.coefficients) == out.shape().sources, "there is one coefficient per source");
-    const Complexes& kept = coefficients_.emplace_back(term.coefficients);
-    update.term[update.terms++] = {term.field.data(), reinterpret_cast<const double*>(&kept[0]), false};
+    ensure(term.on_device != nullptr || std::ssize(term.coefficients) == out.shape().sources,
+           "there is one coefficient per source");
+    update.term[update.terms++] = {term.field.data(), term.on_device, static_cast<int>(coefficients_.size())};
+    coefficients_.insert(coefficients_.end(), std::begin(term.coefficients), std::end(term.coefficients));
   }
   updates_.push_back(update);
   return *this;
@@ -84,7 +79,8 @@ FusedBlas::Launch::Launch(const FusedBlas& blas, FieldView like, abi::ConvergedS
     : blas_(blas),
       shape_(like.shape()),
       converged_(converged),
-      reduction_(like, shape_.sources * static_cast<int>(blas.products_.size())) {
+      reduction_(like, shape_.sources * static_cast<int>(blas.products_.size()), Reduction::Kind::usual,
+                 Reduction::Terms::of_slices) {
   ensure(!blas.like_ || blas.like_->shape() == shape_ || relabelled(*blas.like_).shape() == shape_,
          "linear algebra has the shape of its sweep, on either parity");
 }
@@ -95,8 +91,10 @@ abi::FusedBlas FusedBlas::Launch::arguments(int part) const {
           .ls = shape_.ls,
           .update_count = static_cast<int>(blas_.updates_.size()),
           .product_count = static_cast<int>(blas_.products_.size()),
+          .coefficient_count = static_cast<int>(blas_.coefficients_.size()),
           .updates = blas_.updates_.data(),
           .products = blas_.products_.data(),
+          .coefficients = reinterpret_cast<const double*>(blas_.coefficients_.data()),
           .sums = reduction_.sums(part),
           .converged = converged_};
 }

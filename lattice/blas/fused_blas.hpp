@@ -74,8 +74,7 @@ class FusedBlas {
   std::optional<FieldView> like_;
   std::vector<abi::Update> updates_;
   std::vector<abi::Product> products_;
-  /// The updates point into these arrays, whose elements do not move when the list grows.
-  std::vector<Complexes> coefficients_;
+  std::vector<Complex> coefficients_;
 };
 
 inline const FusedBlas no_blas{};

@@ -26,8 +26,11 @@ class Reduction {
     largest,
   };
 
+  /// What the kernel works on when it adds a term. A device keeps the terms of these apart until the end.
+  enum class Terms { of_vectors, of_slices, of_sites };
+
   /// Starts `count` complex sums over the sites of a field shaped as `like`. Collective.
-  Reduction(FieldView like, int count, Kind kind = Kind::usual);
+  Reduction(FieldView like, int count, Kind kind = Kind::usual, Terms terms = Terms::of_vectors);
 
   abi::Sums sums(int part) const;
   /// Adds up the partial sums of all threads and ranks. Collective.
@@ -42,8 +45,13 @@ class Reduction {
  private:
   void clear_on_cpu();
   void clear_on_device();
-  void fetch_from_device() const;
-  std::size_t size() const { return stride_ * copies_; }
+  void fetch_terms() const;
+  AwaitedNumbers total_on_device() const;
+  /// The doubles of one place that keeps its lanes apart.
+  std::int64_t place_size() const { return std::int64_t{2} * like_.lanes() * count_; }
+  std::int64_t places() const { return like_.vectors() * places_per_vector_; }
+  /// The terms of each sum that a device keeps, unless they are exact.
+  std::int64_t terms_on_device() const { return places() * (terms_ == Terms::of_sites ? like_.lanes() : 1); }
   std::vector<double> rounded_totals() const;
   std::vector<double> exact_totals() const;
 
@@ -51,10 +59,8 @@ class Reduction {
   int count_;
   bool exact_;
   abi::Joining joining_;
-  /// The number of copies of the sums. There is one for each CPU thread or each group of GPU threads, or one
-  /// for each vector if the sums are exact.
-  std::int64_t copies_;
-  std::int64_t stride_;
+  Terms terms_;
+  int places_per_vector_;
   double* space_ = nullptr;
   double* on_device_ = nullptr;
 };
@@ -65,8 +71,8 @@ template <class Arguments>
 std::vector<double> reduce_at_sites(FieldView field, int count, Reduction::Kind kind,
                                     abi::SiteKernel<Arguments> kernel,
                                     const std::type_identity_t<Arguments>& args) {
-  const Reduction reduction(field, (count + 1) / 2, kind);
-  const abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_backend(field.shape().sites);
+  const Reduction reduction(field, (count + 1) / 2, kind, Reduction::Terms::of_sites);
+  const abi::SiteMap map = field.site_map();
   for_each_range(field, [&](int part, Range vectors) { kernel(args, map, reduction.sums(part), vectors); });
   std::vector<double> reals;
   for (const std::complex<double> sum : reduction.finish()) reals.insert(reals.end(), {sum.real(), sum.imag()});

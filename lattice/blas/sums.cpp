@@ -9,20 +9,21 @@ namespace ql {
 AwaitedNumbers::AwaitedNumbers(Lattice& lattice, std::size_t count) : count_(count), lattice_(&lattice) {
   // Room that no handle holds is free. Kernels run in order, so none that is still queued can miss its
   // contents.
-  std::vector<std::shared_ptr<Buffer>>& rooms = lattice.sum_space().results;
-  auto room = std::ranges::find(rooms, 1, &std::shared_ptr<Buffer>::use_count);
-  if (room == rooms.end()) room = rooms.insert(room, std::make_shared<Buffer>());
+  using Room = Lattice::SumSpace::Results;
+  std::vector<std::shared_ptr<Room>>& rooms = lattice.sum_space().results;
+  auto room = std::ranges::find(rooms, 1, &std::shared_ptr<Room>::use_count);
+  if (room == rooms.end()) room = rooms.insert(room, std::make_shared<Room>());
   room_ = *room;
-  if (room_->bytes() < count * sizeof(Complex)) *room_ = lattice.allocate(count * sizeof(Complex));
+  if (const std::size_t bytes = count * sizeof(Complex); room_->on_device.bytes() < bytes)
+    lattice.comm().together([&] {
+      *room_ = {Buffer(*lattice.backend().memory, bytes), Buffer(*lattice.device()->staging, bytes)};
+    });
 }
 
 const std::vector<Complex>& AwaitedNumbers::values() const {
-  if (const double* const waiting = on_device()) {
-    std::vector<Complex> read(count_);
-    const abi::Memory& memory = *lattice_->backend().memory;
-    memory.copy(read.data(), waiting, count_ * sizeof(Complex));
-    memory.fence();
-    values_ = std::move(read);
+  if (on_device() != nullptr) {
+    lattice_->backend().memory->fence();
+    values_.assign(room_->on_cpu.as<Complex>(), room_->on_cpu.as<Complex>() + count_);
   }
   return values_;
 }
@@ -45,6 +46,7 @@ Coefficients Sums::quotients(const Complexes& numerators, double second_weight, 
   ensure(numbers_.size() == numerators.size() * products_ && products_ > (second_weight != 0 ? 1 : 0),
          "each source has a numerator and the sums of its divisor");
   abi::Quotients args{.out = nullptr,
+                      .out_on_cpu = nullptr,
                       .numerators = reinterpret_cast<const double*>(&numerators[0]),
                       .sums = numbers_.on_device(),
                       .products = products_,
@@ -53,6 +55,7 @@ Coefficients Sums::quotients(const Complexes& numerators, double second_weight, 
   if (args.sums != nullptr) {
     AwaitedNumbers results(numbers_.lattice(), numerators.size());
     args.out = results.on_device();
+    args.out_on_cpu = results.copy_on_cpu();
     numbers_.lattice().device()->divide(args, {0, std::ssize(numerators)});
     return Coefficients(std::move(results));
   }

@@ -37,7 +37,9 @@ class AwaitedNumbers {
 
   std::size_t size() const { return count_; }
   /// Null if the numbers are not on a device, or once the CPU has read them.
-  double* on_device() const { return room_ && values_.empty() ? room_->as<double>() : nullptr; }
+  double* on_device() const { return room_ && values_.empty() ? room_->on_device.as<double>() : nullptr; }
+  /// The kernel must write the numbers here too.
+  double* copy_on_cpu() const { return room_->on_cpu.as<double>(); }
   Lattice& lattice() const { return *lattice_; }
   /// Waits for the numbers.
   const std::vector<Complex>& values() const;
@@ -46,7 +48,7 @@ class AwaitedNumbers {
   mutable std::vector<Complex> values_;
   std::size_t count_ = 0;
   Lattice* lattice_ = nullptr;
-  std::shared_ptr<Buffer> room_;
+  std::shared_ptr<Lattice::SumSpace::Results> room_;
 };
 
 /// A coefficient for each source. Reading it waits for the sums from which it was made.

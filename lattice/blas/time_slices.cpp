@@ -55,7 +55,8 @@ SliceTable slice_products(FieldView a, FieldView b) {
   const abi::Product product{a.data(), b.data()};
   for_each_range(a, [&](int part, Range vectors) {
     a.lattice().backend().blas->run[index_of(shape.precision)](
-        {shape.components, shape.blocks(), 1, 0, 1, nullptr, &product, terms.sums(part), 0}, vectors);
+        {shape.components, shape.blocks(), 1, 0, 1, 0, nullptr, &product, nullptr, terms.sums(part), 0},
+        vectors);
   });
   return slice_sums(terms, a);
 }

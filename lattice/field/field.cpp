@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/abi/blas.hpp"
+#include "kernels/simd/side_by_side.hpp"
 
 namespace ql {
 namespace {
@@ -22,12 +23,26 @@ void convert_sources(FieldSpan out, int out_first, FieldView in, int in_first, i
                           .in_run = from.components / runs,
                           .out_blocks = to.blocks(),
                           .in_blocks = from.blocks(),
-                          .split = static_cast<int>(wide.vectors() / narrow.vectors())};
+                          .split = static_cast<int>(wide.vectors() / narrow.vectors()),
+                          .out_width = out.width(),
+                          .in_width = in.width()};
   const auto convert = out.lattice().backend().blas->convert[index_of(to.precision)][index_of(from.precision)];
   for_each_range(narrow, [&](int, Range vectors) { convert(args, vectors); });
 }
 
 }  // namespace
+
+int FieldView::width() const {
+  if (shape_.coarse != nullptr) return 1;
+  return kernels::width_of_block(lattice_->backend().numbers_per_load[index_of(shape_.precision)],
+                                 shape_.components);
+}
+
+abi::SiteMap FieldView::site_map() const {
+  abi::SiteMap map = lattice_->site_maps(shape_.precision).on_backend(shape_.sites);
+  map.has_pairs = width() == 2;
+  return map;
+}
 
 Field::Field(Lattice& lattice, const FieldShape& shape)
     : Field(lattice, shape, lattice.allocate_field(FieldView(lattice, shape, nullptr).bytes(), shape.sites)) {}
@@ -76,8 +91,8 @@ void copy(FieldSpan out, FieldView in, int runs) {
     if (out.data() == in.data()) return;
     const std::size_t size = out.vector_bytes();
     for_each_range(out, [&](int, Range vectors) {
-      backend.memory->copy(out.data() + vectors.begin * size, in.data() + vectors.begin * size,
-                           (vectors.end - vectors.begin) * size);
+      backend.memory->queue_copy(out.data() + vectors.begin * size, in.data() + vectors.begin * size,
+                                 (vectors.end - vectors.begin) * size);
     });
     return;
   }

@@ -65,6 +65,10 @@ class FieldView {
   const FieldShape& shape() const { return shape_; }
   const Tiling& tiling() const { return lattice_->tiling(shape_.precision, shape_.coarse); }
   int lanes() const { return lattice_->tiling(shape_.precision).lanes(); }
+  /// The numbers of one lane that lie side by side.
+  int width() const;
+  /// Says which site each lane holds. Its arrays are in the back end's memory.
+  abi::SiteMap site_map() const;
   const std::byte* data() const { return data_; }
 
   std::size_t vector_bytes() const {
@@ -122,7 +126,7 @@ void for_each_range(FieldView field, FunctionRef<void(int part, Range vectors)> 
 template <class Arguments>
 void run_at_sites(FieldView field, abi::SiteKernel<Arguments> kernel,
                   const std::type_identity_t<Arguments>& args) {
-  const abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_backend(field.shape().sites);
+  const abi::SiteMap map = field.site_map();
   for_each_range(field, [&](int, Range vectors) { kernel(args, map, {}, vectors); });
 }
 

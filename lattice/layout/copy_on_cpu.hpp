@@ -27,7 +27,8 @@ bool copy_on_cpu(FieldView field, FieldUse use, abi::SiteKernel<Arguments> kerne
   bool not_finite = false;
   args.*address = staged.empty() ? data : staged.data();
   args.not_finite = &not_finite;
-  const abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_cpu(field.shape().sites);
+  abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_cpu(field.shape().sites);
+  map.has_pairs = field.width() == 2;
   for_each_range(field, [&](int, Range vectors) { kernel(args, map, {}, vectors); });
   if (!staged.empty() && use == FieldUse::written) memory.copy(data, staged.data(), staged.size());
   return !not_finite;

@@ -122,6 +122,7 @@ void Stencil::fill(HaloExchange& halos, const Faces& faces) const {
 
 void Stencil::with_halo(const PhasedPermutations& permutations, const Faces& faces,
                         FunctionRef<void(const abi::StencilTable&)> work) {
+  if (table_.faces.empty()) return work(for_kernels(permutations));
   HaloExchange& halos = exchange_for(faces);
   fill(halos, faces);
   work(for_kernels(permutations, faces, halos));
@@ -174,9 +175,12 @@ void Stencil::sweep(const PhasedPermutations& permutations, const Faces& faces,
   ensure(arithmetic(shape.precision) == precision_ && shape.sites == source_,
          "a stencil reads the field that its table was made for");
   const Team& team = lattice_.team();
-  abi::StencilTable table = for_kernels(permutations);
+  const abi::StencilTable without_halo = for_kernels(permutations);
+  abi::StencilTable table = without_halo;
   const auto compute = [&](int part, Range steps) {
-    if (steps.begin < steps.end) kernel(table, part, steps);
+    const Range interior = parts[part].interior;
+    if (steps.begin < steps.end)
+      kernel(steps.begin >= interior.begin && steps.end <= interior.end ? without_halo : table, part, steps);
   };
   if (table_.faces.empty()) {
     team.for_each_part([&](int part) {

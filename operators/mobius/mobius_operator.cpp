@@ -82,7 +82,7 @@ abi::FifthTerms MobiusOperator::off_diagonal(double times, Dagger dagger, abi::F
 
 void MobiusOperator::apply_in_s(FieldSpan out, const abi::FifthTerm& term, FieldView in, Dagger dagger) {
   ensure(out.shape() == in.shape(), "a diagonal term keeps its shape");
-  scratch_.reserve(lattice_, in.shape());
+  scratch_.reserve(lattice_, {s_hop(dagger), 0, term, {}}, in.shape().precision);
   const auto kernel = lattice_.backend().mobius->diagonal[index_of(in.shape().precision)];
   for_each_range(out, [&](int part, Range vectors) {
     kernel({out.data(), in.data(), in.shape().sources, s_hop(dagger), term, scratch_[part]}, vectors);

@@ -17,16 +17,8 @@ int projector_towards(const Coord& displacement, bool opposite) {
 
 }  // namespace
 
-void SliceScratch::reserve(Lattice& lattice, const FieldShape& shape) {
-  const Precision precision = arithmetic(shape.precision);
-  const Tiling& tiling = lattice.tiling(precision);
-  // This many rows keep a GPU busy. It goes through a larger field in turns.
-  constexpr std::int64_t most_rows = 8192;
-  const std::int64_t vectors = FieldView(lattice, shape, nullptr).vectors();
-  rows_ = lattice.device() != nullptr
-              ? shape.sources * static_cast<int>(std::min(vectors, most_rows / shape.sources))
-              : 1;
-  const std::size_t bytes = block_bytes(precision, abi::spinor_size) * tiling.lanes() * 2 * shape.ls * rows_;
+void SliceScratch::reserve(Lattice& lattice, const abi::FifthTerms& terms, Precision precision) {
+  const std::size_t bytes = lattice.backend().mobius->scratch_bytes(terms, precision);
   if (bytes <= part_bytes_) return;
   // Each part has whole pages, so that no thread's prefetcher strays into another's part.
   constexpr std::size_t page = 4096;
@@ -128,7 +120,7 @@ Sums WilsonDslash::apply(const DslashCall& call, Dagger dagger, const Fused& bla
                         [&](const abi::WilsonDslash& args, int /*part*/, Range steps) {
                           kernels_.dslash[precision](args, steps);
                         });
-  scratch_.reserve(lattice_, call.out.shape());
+  scratch_.reserve(lattice_, *call.fifth, call.out.shape().precision);
   return sweep_dslash(sweep.around(), sweep.faces(), call.out, blas, sweep.with_terms_in_s(*call.fifth),
                       [&](abi::MobiusDslash args, int part, Range steps) {
                         args.scratch = scratch_[part];

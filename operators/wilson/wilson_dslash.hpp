@@ -18,18 +18,16 @@
 
 namespace ql {
 
-/// Scratch memory in which each thread holds the slices in s of one site. On a GPU it holds those of many
-/// sites.
+/// Scratch memory in which each thread holds the slices in s of one site.
 class SliceScratch {
  public:
-  /// Makes enough room for fields of this shape. Collective.
-  void reserve(Lattice& lattice, const FieldShape& shape);
-  abi::Scratch operator[](int part) const { return {buffer_.data() + part * part_bytes_, rows_}; }
+  /// Makes enough room for these terms. Collective.
+  void reserve(Lattice& lattice, const abi::FifthTerms& terms, Precision precision);
+  void* operator[](int part) const { return buffer_.data() + part * part_bytes_; }
 
  private:
   Buffer buffer_;
   std::size_t part_bytes_ = 0;
-  int rows_ = 0;
 };
 
 inline const abi::WilsonKernels& wilson_kernels(const Lattice& lattice, int flavours) {

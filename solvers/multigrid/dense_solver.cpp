@@ -25,7 +25,7 @@ class DenseSolver final : public CoarseSolver {
   void solve(FieldSpan x, FieldSpan b) override {
     Communicator& comm = lattice_.comm();
     if (whole_.bytes() < b.bytes() * comm.size()) whole_ = lattice_.allocate(b.bytes() * comm.size());
-    lattice_.backend().memory->copy(whole_.data() + b.bytes() * comm.rank(), b.data(), b.bytes());
+    lattice_.backend().memory->queue_copy(whole_.data() + b.bytes() * comm.rank(), b.data(), b.bytes());
     communicate({whole_.data(), b.bytes() * comm.size()}, [&](auto bytes) { comm.share_around(bytes); });
     product_.apply(x, matrix_, whole_.data(), rows_);
   }
@@ -86,7 +86,7 @@ class DenseSolver final : public CoarseSolver {
       const int own_index = owner == lattice_.comm().rank() ? block % aggregates_.vectors() : -1;
       if (own_index >= 0) {
         std::byte* const row = matrix_.data() + own_index * matrix_.vector_bytes();
-        memory.copy(pivot_row.data(), row, pivot_row.bytes());
+        memory.queue_copy(pivot_row.data(), row, pivot_row.bytes());
         memory.zero(row, pivot_row.bytes());
       }
       communicate({pivot_row.data(), pivot_row.bytes()},

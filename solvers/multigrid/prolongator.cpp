@@ -100,6 +100,7 @@ abi::Transfer Prolongator::arguments(Sites parity, FieldView coarse) {
           .chiralities = chiralities_,
           .pieces = chiralities_ * basis_.shape().ls,
           .piece_size = basis_.shape().components / chiralities_,
+          .width = basis_.width(),
           .first_used = 0,
           .used = vectors(),
           .adds = false,

@@ -147,16 +147,27 @@ TEST_CASE("the flow on a GPU is that of the CPU", "[gpu][needs_gpu]") {
   CHECK(distance(flowed(on_gpu()), flowed("")) < 1e-13);
 }
 
-TEST_CASE("a GPU goes through more sites than it has groups of threads or scratch for", "[gpu][needs_gpu]") {
+TEST_CASE("a GPU takes more slices in s than its shared memory holds", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
-  constexpr Coord box{4, 4, 4, 6};
-  constexpr int count = 700;
-  const std::string action = "action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2";
-  const Array psi = formula(2, count * volume(box) / 2 * 24);
-  const Host host(box, on_gpu(), action);
-  const Host cpu(box, "backend=auto", action);
-  CHECK(distance(host.apply_resident(QL_SCHUR, psi, Sites::odd, Sites::odd, 32, count),
-                 cpu.apply(QL_SCHUR, psi, count)) < 1e-6);
+  // The largest case has more rows than the scratch memory.
+  const auto [ls, count] = GENERATE(std::pair{6, 1}, std::pair{18, 1}, std::pair{1024, 4});
+  CAPTURE(ls);
+  constexpr Coord box{4, 4, 2, 6};
+  const std::string action = fmt::format("action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls={}", ls);
+  const Array psi = formula(2, count * volume(box) / 2 * 12 * ls);
+  CHECK(distance(Host(box, on_gpu(), action).apply(QL_SCHUR, psi, count),
+                 Host(box, "backend=auto", action).apply(QL_SCHUR, psi, count)) < 1e-13);
+}
+
+TEST_CASE("a GPU adds up more terms than one block of threads can join", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  Lattice lattice({4, 4, 4, 6}, lattice_with(on_gpu()));
+  const Field x(lattice, {.components = abi::colours, .ls = 1000});
+  const Array numbers = formula(1, plain_size(x));
+  import_plain(x, numbers.data());
+  long double sum = 0;
+  for (const Complex number : numbers) sum += std::norm(number);
+  for (int time = 0; time < 2; ++time) CHECK(std::abs(norm2(x)[0] / sum - 1) < 1e-14);
 }
 
 }  // namespace device_test

@@ -25,16 +25,19 @@ TEST_CASE("after a GPU has failed no result is returned, and the CPU still works
 }
 
 TEST_CASE("an iteration asks no more of the GPU than it is known to need", "[.][gpu_counts]") {
-  const auto [options, most] = GENERATE(table<std::string, gpu::Counts>(
-      {{"method=cg", {10, 2, 2, 0, 4, 2, 976}},
-       {"method=bicgstab", {11, 2, 2, 0, 5, 2, 1344}},
-       {"method=multigrid mg_vectors=2 mg_rounds=1 mg_block=4,4,2,2 mg_steps=2 mg_coarse_tolerance=0.9",
-        {36, 8, 10, 0, 9, 6, 3296}}}));
-  CAPTURE(options);
+  // The counts are launches, memsets, waits, allocations, uploads, downloads and copied bytes.
+  const auto [lattice, options, most] = GENERATE(table<std::string, std::string, gpu::Counts>(
+      {{"", "method=cg", {8, 0, 1, 0, 0, 0, 0}},
+       {"", "method=bicgstab", {9, 0, 1, 0, 0, 0, 0}},
+       {"partition=0,0,0,1", "method=cg", {16, 0, 1, 0, 0, 0, 0}},
+       {"",
+        "method=multigrid mg_vectors=2 mg_rounds=1 mg_block=4,4,2,2 mg_steps=2 mg_coarse_tolerance=0.9",
+        {34, 3, 7, 0, 1, 1, 512}}}));
+  CAPTURE(lattice, options);
   constexpr Coord dims{4, 4, 2, 4};
   const Array b = formula_spinor(2, dims);
   Array x = b;
-  const Host host(dims, "backend=cuda", "action=clover kappa=0.13 csw=1");
+  const Host host(dims, "backend=cuda " + lattice, "action=clover kappa=0.13 csw=1");
   const auto solver = host.solver("precision=32 " + options);
   const auto counts_of = [&](int iterations) {
     ok(ql_solver_set(solver.get(), "max_iterations", iterations));

@@ -14,14 +14,17 @@
 #define __global__
 #define __device__
 #define __host__
-// The warps of a block run one after another.
-#define __shared__ static
+// Blocks run one after another.
+#define __shared__
 #define __grid_constant__
 #define __launch_bounds__(threads, blocks)
 
 struct dim3 {
   dim3(unsigned size = 1) : x(size) {}
   unsigned x;
+};
+struct alignas(16) double2 {
+  double x, y;
 };
 inline thread_local dim3 threadIdx, blockIdx;
 
@@ -32,19 +35,30 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorLaunchFailure
 };
-enum { cudaStreamNonBlocking = 1, cudaMemcpyDefault, cudaDevAttrL2CacheSize };
+enum {
+  cudaStreamNonBlocking = 1,
+  cudaEventDisableTiming,
+  cudaMemcpyDefault,
+  cudaDevAttrL2CacheSize,
+  cudaDevAttrMaxSharedMemoryPerBlockOptin,
+  cudaFuncAttributeMaxDynamicSharedMemorySize
+};
 using cudaStream_t = struct EmulatedStream*;
+using cudaEvent_t = struct EmulatedEvent*;
 
 struct cudaLaunchConfig_t {
   dim3 gridDim, blockDim;
+  std::size_t dynamicSmemBytes;
   cudaStream_t stream;
 };
 
 namespace ql::test::gpu {
 
 constexpr unsigned warp = 32;
+constexpr std::size_t most_shared = 128 << 10;
 
-/// What the CPU has asked of the device. An upload or a download is a copy between the two.
+/// What the CPU has asked of the device. An upload or a download is a copy between the two. A wait blocks the
+/// CPU until a stream is empty.
 struct Counts {
   long launches = 0, memsets = 0, waits = 0, allocations = 0, uploads = 0, downloads = 0, copied_bytes = 0;
 };
@@ -55,7 +69,9 @@ int current_device();
 /// Makes the next kernel fail, and with it all that follows.
 void break_down();
 
-cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread);
+/// The shared memory that each kernel may have.
+std::size_t& shared_limit(const void* kernel);
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> thread);
 /// Waits for the other threads of a warp, which `members` must name. Returns the values of all.
 const std::uint64_t* meet(unsigned members, std::uint64_t value);
 
@@ -63,7 +79,14 @@ const std::uint64_t* meet(unsigned members, std::uint64_t value);
 
 template <class... Args>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Args...), const Args&... args) {
-  return ql::test::gpu::launch(*config, [=] { kernel(args...); });
+  return ql::test::gpu::launch(*config, reinterpret_cast<const void*>(kernel), [=] { kernel(args...); });
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, int /*attribute*/, std::size_t bytes) {
+  if (bytes > ql::test::gpu::most_shared) return cudaErrorInvalidValue;
+  ql::test::gpu::shared_limit(reinterpret_cast<const void*>(kernel)) = bytes;
+  return cudaSuccess;
 }
 
 template <class Real>
@@ -72,11 +95,7 @@ Real __shfl_sync(unsigned members, Real value, int from) {
       ql::test::gpu::meet(members, std::bit_cast<std::uint64_t>(double{value}))[from % ql::test::gpu::warp]));
 }
 unsigned __ballot_sync(unsigned members, bool holds);
-
-template <class Real>
-void __stcs(Real* to, Real value) {
-  *to = value;
-}
+void __syncthreads();
 
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaGetLastError();
@@ -93,5 +112,8 @@ cudaError_t cudaFreeHost(void* data);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, int kind, cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream_t stream);

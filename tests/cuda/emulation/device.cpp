@@ -5,13 +5,19 @@
 #include <cstring>
 #include <deque>
 #include <map>
-#include <vector>
 
 #include "tests/cuda/emulation/threads.hpp"
 
 struct EmulatedStream {
-  std::vector<std::function<void()>> waiting;
+  std::deque<std::function<void()>> waiting;
+  std::size_t done = 0;
   bool asked = false;
+};
+
+/// A place in the work of a stream.
+struct EmulatedEvent {
+  EmulatedStream* stream = nullptr;
+  std::size_t place = 0;
 };
 
 namespace {
@@ -26,6 +32,8 @@ struct Emulated {
   /// The start and end of each allocation.
   std::map<char*, char*> allocations;
   std::deque<EmulatedStream> streams;
+  std::deque<EmulatedEvent> events;
+  std::map<const void*, std::size_t> shared_limits;
   ql::test::gpu::Counts counts;
   bool doomed = false;
   cudaError_t failure = cudaSuccess;
@@ -52,6 +60,18 @@ void on_device(const std::function<void()>& work) {
   mprotect(device.memory, used + alignment, PROT_NONE);
 }
 
+cudaError_t run_up_to(EmulatedEvent event) {
+  EmulatedStream& stream = *event.stream;
+  if (stream.done < event.place)
+    on_device([&] {
+      for (; stream.done < event.place; ++stream.done, stream.waiting.pop_front()) stream.waiting.front()();
+    });
+  stream.asked = false;
+  return emulated().failure;
+}
+
+EmulatedEvent end_of(cudaStream_t stream) { return {stream, stream->done + stream->waiting.size()}; }
+
 }  // namespace
 
 namespace ql::test::gpu {
@@ -60,8 +80,12 @@ Counts& counts() { return emulated().counts; }
 int current_device() { return chosen_device; }
 void break_down() { emulated().doomed = true; }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread) {
-  if (config.gridDim.x == 0) return cudaErrorInvalidValue;
+std::size_t& shared_limit(const void* kernel) {
+  return emulated().shared_limits.try_emplace(kernel, 48 << 10).first->second;
+}
+
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> thread) {
+  if (config.gridDim.x == 0 || config.dynamicSmemBytes > shared_limit(kernel)) return cudaErrorInvalidValue;
   ++counts().launches;
   config.stream->waiting.emplace_back([config, thread = std::move(thread)] {
     if (emulated().doomed || !run_threads(config, thread)) emulated().failure = cudaErrorLaunchFailure;
@@ -87,8 +111,8 @@ cudaError_t cudaSetDevice(int number) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, int /*attribute*/, int /*number*/) {
-  *value = 1 << 20;
+cudaError_t cudaDeviceGetAttribute(int* value, int attribute, int /*number*/) {
+  *value = attribute == cudaDevAttrL2CacheSize ? 1 << 20 : ql::test::gpu::most_shared;
   return cudaSuccess;
 }
 
@@ -135,18 +159,27 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   emulated().counts.waits += stream->waiting.empty() ? 0 : 1;
-  if (!stream->waiting.empty())
-    on_device([&] {
-      for (const auto& work : stream->waiting) work();
-    });
-  stream->waiting.clear();
-  stream->asked = false;
-  return emulated().failure;
+  return run_up_to(end_of(stream));
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  if (stream->waiting.empty() || stream->asked) return cudaStreamSynchronize(stream);
-  stream->asked = true;
+  EmulatedEvent end = end_of(stream);
+  return cudaEventQuery(&end);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  *event = &emulated().events.emplace_back();
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  *event = end_of(stream);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  if (event->stream->done >= event->place || event->stream->asked) return run_up_to(*event);
+  event->stream->asked = true;
   return cudaErrorNotReady;
 }
 

@@ -5,8 +5,9 @@
 
 namespace ql::test::gpu {
 
-/// One warp after another, the last first. Each thread runs alone until it must meet the others. False if
-/// those of a warp did not all come to a meeting.
+/// Runs one block after another, the last first. Each warp runs alone until it must wait for its block, and
+/// each thread until it must meet its warp. Returns false if some threads did not come to a meeting, or if they
+/// wrote past their shared memory.
 bool run_threads(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 
 }  // namespace ql::test::gpu
