@@ -42,8 +42,14 @@ double product(const Force& a, const Force& b) {
   return state().ranks().sum(sum);
 }
 
-/// Returns nothing if no weights give this force, or if the links are too near to a pure gauge to tell.
-std::optional<Weights> weights_in(Force rest) {
+struct Fit {
+  /// This is false if the links are too near to a pure gauge to tell.
+  bool is_decided = false;
+  /// There are none if no weights give the force.
+  std::optional<Weights> weights{};
+};
+
+Fit fit_to(Force rest) {
   const Force p = our_force({1, 0});
   const Force r = our_force({0, 1});
   const auto [pp, pr, rr] = std::array{product(p, p), product(p, r), product(r, r)};
@@ -55,20 +61,22 @@ std::optional<Weights> weights_in(Force rest) {
   if (std::abs(weights.rectangle) < 1e-12 * std::abs(weights.plaquette)) weights = {with_p / pp, 0};
   add(rest.data(), -weights.plaquette, p);
   add(rest.data(), -weights.rectangle, r);
-  return product(rest, rest) < 1e-22 * size ? std::optional(weights) : std::nullopt;
+  return {true, product(rest, rest) < 1e-22 * size ? std::optional(weights) : std::nullopt};
 }
 
 }  // namespace
 
 void __wrap_gauge_derivative(int monomial, Fields* fields) {
-  static std::map<std::pair<int, double>, std::optional<Weights>> known;
-  if (fields->links != g_gauge_field) return __real_gauge_derivative(monomial, fields);
-  std::optional<Weights>& weights = known[{monomial, g_beta}];
+  static std::map<std::pair<int, double>, Fit> known;
+  Fit& fit = known[{monomial, g_beta}];
+  const std::optional<Weights>& weights = fit.weights;
+  if (fields->links != g_gauge_field || (fit.is_decided && !weights))
+    return __real_gauge_derivative(monomial, fields);
   const TimeShare share(weights ? "gauge force" : "checks");
   const Force force = weights ? our_force(*weights)
                               : own_force(*fields, VOLUME, std::bind_front(__real_gauge_derivative, monomial));
   add(fields->derivative[0], 1, force);
-  if (!weights) weights = weights_in(force);
+  if (!fit.is_decided) fit = fit_to(force);
 }
 
 }  // namespace ql::hosts::tmlqcd
