@@ -39,17 +39,13 @@ CallArgument wanted(const double* value, const void* force) {
   return {"which of value and force are NULL", (value == nullptr ? 1 : 0) + (force == nullptr ? 2 : 0)};
 }
 
-void require_antihermitian(std::span<const Complex> matrices) {
-  double largest = 0;
-  double worst = 0;
-  for (std::size_t first = 0; first < matrices.size(); first += abi::matrix_size)
-    for (int row = 0; row < abi::colours; ++row)
-      for (int column = 0; column <= row; ++column) {
-        const Complex entry = matrices[first + row * abi::colours + column];
-        largest = std::max(largest, std::norm(entry));
-        worst = std::max(worst, std::norm(entry + std::conj(matrices[first + column * abi::colours + row])));
-      }
-  if (worst > 1e-24 * largest) refuse("tensor must hold anti-Hermitian matrices: pass (X - X^dagger) / 2");
+void require_antihermitian(MatrixView matrices) {
+  using Survey = abi::SurveyMatrices;
+  const std::vector<double> largest = reduce_at_sites(matrices, Survey::findings, Reduction::Kind::largest,
+                                                      matrices.lattice().backend().sites->survey_matrices,
+                                                      {matrices.data(), matrices_per_site(matrices)});
+  if (largest[Survey::hermitian_squared] > 1e-24 * largest[Survey::entry_squared])
+    refuse("tensor must hold anti-Hermitian matrices: pass (X - X^dagger) / 2");
 }
 
 /// The links are changed in a copy, so that an error leaves them as they were.
@@ -93,9 +89,10 @@ int ql_gauge_clover_force(ql_gauge* gauge, const ql_layout* layout, void* force,
     const ApplicationLinks theirs = agreed_links(lattice, layout, force, LinkArray::force);
     const MatrixLoan factors(gauge->workspace.borrow(matrix_shape(abi::planes)));
     lattice.comm().together([&] {
-      input_spinors(lattice, nullptr, factors.shape(), tensor, "tensor").import_to(factors);
-      require_antihermitian({static_cast<const Complex*>(tensor), plain_size(factors)});
+      const ApplicationSpinors given = application_spinors(lattice, nullptr, factors.shape(), tensor, "tensor");
+      if (!given.import_to(factors, {0, factors.shape().sources})) given.refuse_numbers();
     });
+    require_antihermitian(factors);
     const MatrixLoan both(gauge->workspace.borrow(matrix_shape(axes + abi::planes)));
     copy_matrices(both, axes, factors, {.directions = abi::planes});
     const MatrixField sum(lattice, links.shape());

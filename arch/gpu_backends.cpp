@@ -3,10 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <mutex>
-
-#include "arch/cpu_sites.hpp"
 #include "arch/cuda/backend.hpp"
 
 namespace ql {
@@ -25,18 +21,11 @@ GpuBackend plug_in(std::string_view name) {
 }  // namespace
 
 GpuBackend gpu_backend(std::string_view name) {
-  static std::mutex mutex;
-  static std::array<abi::Backend, gpu_backend_names.size()> tables{};
-  const std::scoped_lock turn(mutex);
-  abi::Backend& table = tables.at(std::ranges::find(gpu_backend_names, name) - gpu_backend_names.begin());
-  if (table.name != nullptr) return {&table, {}};
   GpuBackend loaded = name == "cuda" ? GpuBackend{arch::cuda::built, "is not in this build"} : plug_in(name);
   if (loaded.backend == nullptr) return loaded;
   if (const char* const reason = loaded.backend->memory->device->missing())
     return {nullptr, fmt::format("finds no GPU to use ({})", reason)};
-  table = *loaded.backend;
-  table.layout = &arch::cpu_layout;
-  return {&table, {}};
+  return loaded;
 }
 
 }  // namespace ql

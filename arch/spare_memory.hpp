@@ -44,7 +44,9 @@ class SpareMemory : public std::enable_shared_from_this<SpareMemory> {
     std::weak_ptr<SpareMemory> home_;
   };
 
-  explicit SpareMemory(std::size_t most_bytes) : most_bytes_(most_bytes) {}
+  /// Keeps no block that is smaller than `least_bytes`, and no more than `most_bytes` in all.
+  SpareMemory(std::size_t least_bytes, std::size_t most_bytes)
+      : least_bytes_(least_bytes), most_bytes_(most_bytes) {}
 
   /// Returns a kept block with this size and placement, or else one from allocate(). Two blocks have the same
   /// `placement` if the same threads use the same parts of them.
@@ -65,17 +67,14 @@ class SpareMemory : public std::enable_shared_from_this<SpareMemory> {
 
   /// Frees at least so many bytes, or all that are kept. The oldest blocks go first.
   void make_room(std::size_t bytes) {
-    if (bytes >= least_bytes) shrink_to(kept_bytes_ - std::min(bytes, kept_bytes_));
+    if (bytes >= least_bytes_) shrink_to(kept_bytes_ - std::min(bytes, kept_bytes_));
   }
   void clear() { shrink_to(0); }
 
  private:
-  /// The C library recycles smaller blocks by itself.
-  static constexpr std::size_t least_bytes = std::size_t{1} << 18;
-
   void keep(std::list<Entry>& entry) {
     const std::size_t bytes = entry.empty() ? 0 : entry.front().buffer.bytes();
-    if (bytes < least_bytes || bytes > most_bytes_) return;
+    if (bytes < least_bytes_ || bytes > most_bytes_) return;
     shrink_to(most_bytes_ - bytes);
     kept_bytes_ += bytes;
     kept_.splice(kept_.end(), entry);
@@ -86,7 +85,7 @@ class SpareMemory : public std::enable_shared_from_this<SpareMemory> {
   }
 
   std::list<Entry> kept_;
-  std::size_t most_bytes_, kept_bytes_ = 0;
+  std::size_t least_bytes_, most_bytes_, kept_bytes_ = 0;
 };
 
 }  // namespace ql

@@ -1,5 +1,5 @@
 # The cuda back end, if nvcc is found. Sets cuda_objects, and cuda_libraries for what links them.
-set(cuda_sources ${gpu_sources} arch/cuda/driver.cpp arch/cuda/present.cpp)
+set(cuda_sources ${gpu_sources} arch/cuda/driver.cpp arch/cuda/products.cpp arch/cuda/present.cpp)
 set(cuda_definitions QL_TARGET=cuda QL_TARGET_NAME="cuda" QL_TARGET_SIMD="arch/gpu/simd.hpp" QL_GPU_VENDOR="arch/cuda/vendor.hpp")
 set(cuda_objects $<TARGET_OBJECTS:quarkline_cuda>)
 set(cuda_libraries)
@@ -27,7 +27,7 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 
 add_library(quarkline_cuda OBJECT ${cuda_sources})
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CUDA)
-set_source_files_properties(arch/gpu/runtime.cpp arch/cuda/present.cpp PROPERTIES LANGUAGE CXX)
+set_source_files_properties(arch/gpu/runtime.cpp arch/gpu/residency.cpp arch/cuda/present.cpp PROPERTIES LANGUAGE CXX)
 target_include_directories(quarkline_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${Random123_INCLUDE_DIR})
 target_link_libraries(quarkline_cuda PRIVATE quarkline_flags fmt::fmt)
 target_compile_definitions(quarkline_cuda PRIVATE ${cuda_definitions})

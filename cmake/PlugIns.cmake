@@ -2,11 +2,11 @@
 set(plug_ins)
 
 function(quarkline_add_plug_in name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPILER;DRIVER" "COMPILE;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPILER" "DRIVER;COMPILE;LINK")
   set(definitions QL_VERSION="${PROJECT_VERSION}" QL_TARGET=on_${name} QL_TARGET_NAME="${name}"
     QL_TARGET_SIMD="arch/gpu/simd.hpp" QL_GPU_VENDOR="arch/${name}/vendor.hpp")
-  # These two files have no kernels, and use nothing of the vendor's.
-  set(plain_sources arch/gpu/runtime.cpp arch/plug_in_entry.cpp)
+  # These files have no kernels, and use nothing of the vendor's.
+  set(plain_sources arch/gpu/runtime.cpp arch/gpu/residency.cpp arch/plug_in_entry.cpp)
   add_library(quarkline_${name}_objects OBJECT ${plain_sources})
   target_link_libraries(quarkline_${name}_objects PRIVATE quarkline_flags fmt::fmt-header-only)
   target_compile_definitions(quarkline_${name}_objects PRIVATE ${definitions})
@@ -35,8 +35,8 @@ if(QUARKLINE_HIP)
   find_program(QUARKLINE_HIP_COMPILER hipcc REQUIRED)
   set(QUARKLINE_HIP_GPUS gfx90a CACHE STRING "The GPUs for which the hip back end is compiled")
   list(TRANSFORM QUARKLINE_HIP_GPUS PREPEND --offload-arch= OUTPUT_VARIABLE gpus)
-  quarkline_add_plug_in(hip COMPILER ${QUARKLINE_HIP_COMPILER} DRIVER arch/cuda/driver.cpp
-    COMPILE ${gpus} -x hip -Wno-unused-command-line-argument -Wno-pass-failed -Wno-unused-const-variable LINK ${gpus})
+  quarkline_add_plug_in(hip COMPILER ${QUARKLINE_HIP_COMPILER} DRIVER arch/cuda/driver.cpp arch/cuda/products.cpp
+    COMPILE ${gpus} -x hip -Wno-unused-command-line-argument -Wno-pass-failed -Wno-unused-const-variable LINK ${gpus} -ldl)
 endif()
 
 if(QUARKLINE_SYCL)

@@ -18,7 +18,8 @@ void shift_matrices(MatrixSpan out, MatrixView in, int steps) {
 ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& layout, const void* data,
                                    std::string_view name)
     : geometry_(lattice.geometry()),
-      array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name),
+      array_(geometry_, layout.array, {layout.sites, layout.links_per_site(), abi::colours}, data, name,
+             lattice.device()),
       sites_(layout.sites),
       signs_stated_(layout.signs_stated),
       staggered_(layout.staggered) {
@@ -32,7 +33,6 @@ ApplicationLinks::ApplicationLinks(const Lattice& lattice, const LinkLayout& lay
 
 bool ApplicationLinks::transfer(MatrixView links, FieldUse use, End end) const {
   abi::CopyLinks args{};
-  args.array = array_.for_kernels();
   args.signs = signs_of(staggered_);
   for (int mu = 0; mu < axes; ++mu) {
     args.slots[mu] = slots_[mu] + (end == End::arriving ? 1 : 0);
@@ -40,9 +40,14 @@ bool ApplicationLinks::transfer(MatrixView links, FieldUse use, End end) const {
     set_parts(args.inner_phases[mu], inner_phases_[mu]);
     set_parts(args.outer_phases[mu], outer_phases_[mu]);
   }
-  const abi::LayoutKernels& kernels = *links.lattice().backend().layout;
-  return copy_on_cpu(links[sites_], use, use == FieldUse::written ? kernels.import_links : kernels.export_links,
-                     args, &abi::CopyLinks::links);
+  return copy_by_layout(links[sites_], use, array_, [&](const LayoutCall& call) {
+    abi::CopyLinks own = args;
+    own.links = call.field;
+    own.array = call.array;
+    own.not_finite = call.not_finite;
+    (use == FieldUse::read ? call.kernels.export_links : call.kernels.import_links)(own, call.map, {},
+                                                                                    call.vectors);
+  });
 }
 
 MatrixField ApplicationLinks::as_given(Lattice& lattice) const {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "gauge/gauge_field.hpp"
-#include "lattice/layout/copy_on_cpu.hpp"
+#include "lattice/layout/layout_copy.hpp"
 #include "lattice/layout/link_layout.hpp"
 
 namespace ql {

@@ -41,13 +41,12 @@ Geometry block_of(const Coord& dims, const RankGrid& grid, const LatticeSettings
   return geometry;
 }
 
-/// On a GPU the rank runs one CPU thread, and the placement gives the GPU's cache and memory, not the CPU's.
+/// On a GPU the placement has one thread, and gives the GPU's cache and memory, not the CPU's.
 Placement placed(Communicator& comm, const LatticeSettings& settings, const abi::Backend& backend) {
-  PlacementRequest request = settings.placement;
+  Placement placement = place_rank(comm, settings.placement);
   const abi::Device* const device = backend.memory->device;
-  if (device == nullptr) return place_rank(comm, request);
-  request.threads = 1;
-  Placement placement = place_rank(comm, request);
+  if (device == nullptr) return placement;
+  placement.copy_threads = std::exchange(placement.threads, 1);
   comm.together([&] {
     const abi::Device::Share own = device->open(comm.node_rank(), placement.node_ranks);
     placement.memory_per_rank = own.memory;
@@ -99,8 +98,12 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
     constexpr std::size_t matrix_bytes = abi::matrix_size * sizeof(std::complex<double>);
     // The temporary fields of a clover force hold this many matrices at each site.
     constexpr std::size_t spare_matrices = 2 * axes + abi::planes;
-    spare_memory_ = std::make_shared<SpareMemory>(
-        device() == nullptr ? volume(geometry_.local) * spare_matrices * matrix_bytes : 0);
+    // The C library recycles smaller blocks by itself, but on a GPU every allocation is slow.
+    constexpr std::size_t least_on_cpu = std::size_t{1} << 18;
+    spare_memory_ = device() == nullptr
+                        ? std::make_shared<SpareMemory>(least_on_cpu,
+                                                        volume(geometry_.local) * spare_matrices * matrix_bytes)
+                        : std::make_shared<SpareMemory>(1, placement_.memory_per_rank / 4);
     // Every use of a lattice needs links. Check now that they will fit, because the work that comes before
     // their allocation also grows with the volume.
     if (device() == nullptr)
@@ -133,25 +136,28 @@ TuningSubject Lattice::tuning_subject() const {
 
 Lattice::~Lattice() = default;
 
-Buffer Lattice::new_buffer(std::size_t bytes) const {
-  spare_memory_->make_room(bytes);
-  if (device() == nullptr) require_room(bytes, placement_.node_ranks, "a field");
-  Buffer buffer(*backend_.memory, bytes);
+Buffer Lattice::new_buffer(const abi::Memory& memory, std::size_t bytes) const {
+  const auto on_cpu = [&] { return device() == nullptr ? bytes : device()->shortfall(bytes); };
+  if (on_cpu() > 0) spare_memory_->make_room(bytes);
+  require_room(on_cpu(), placement_.node_ranks,
+               device() == nullptr ? "a field" : "the part of a field that the GPU cannot hold");
+  Buffer buffer(memory, bytes);
   if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
   return buffer;
 }
 
 Buffer Lattice::allocate(std::size_t bytes) const {
   Buffer buffer;
-  comm_->together([&] { buffer = new_buffer(bytes); });
+  comm_->together([&] { buffer = new_buffer(*backend_.memory, bytes); });
   return buffer;
 }
 
 SpareMemory::Block Lattice::allocate_field(std::size_t bytes, Sites sites) const {
   std::unique_ptr<SpareMemory::Block> block;
   comm_->together([&] {
-    block = std::make_unique<SpareMemory::Block>(
-        spare_memory_->take(bytes, sites == Sites::all ? 1 : 0, [&] { return new_buffer(bytes); }));
+    block = std::make_unique<SpareMemory::Block>(spare_memory_->take(bytes, sites == Sites::all ? 1 : 0, [&] {
+      return new_buffer(device() != nullptr ? *device()->fields : *backend_.memory, bytes);
+    }));
   });
   return std::move(*block);
 }

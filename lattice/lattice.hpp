@@ -132,9 +132,11 @@ class Lattice {
     std::vector<std::shared_ptr<Results>> results;
   };
   SumSpace& sum_space() { return sum_space_; }
+  /// The device's staging memory, through which arrays are copied.
+  Buffer& staging() { return staging_; }
 
  private:
-  Buffer new_buffer(std::size_t bytes) const;
+  Buffer new_buffer(const abi::Memory& memory, std::size_t bytes) const;
 
   std::shared_ptr<Communicator> comm_;
   LatticeSettings settings_;
@@ -160,6 +162,7 @@ class Lattice {
   std::array<bool, kernel_families> vetted_{};
   SweepTimes sweep_times_;
   SumSpace sum_space_;
+  Buffer staging_;
   std::shared_ptr<SpareMemory> spare_memory_;
 };
 

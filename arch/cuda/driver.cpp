@@ -39,7 +39,7 @@ Failure count_devices(int& count) { return failure_of(QL_RUNTIME(GetDeviceCount)
 
 Failure select(int number) { return failure_of(QL_RUNTIME(SetDevice)(number)); }
 
-Failure open(int number, abi::Device::Share& whole) {
+Failure open(int number, Facts& facts) {
   Failure failure = select(number);
   // An application's own work on the default stream must not delay these two streams.
   for (Stream* const stream : {&kernel_line, &aside_line})
@@ -47,21 +47,23 @@ Failure open(int number, abi::Device::Share& whole) {
       failure = failure_of(QL_RUNTIME(StreamCreateWithFlags)(stream, QL_RUNTIME(StreamNonBlocking)));
   if (failure == nullptr && latest_mark == nullptr)
     failure = failure_of(QL_RUNTIME(EventCreateWithFlags)(&latest_mark, QL_RUNTIME(EventDisableTiming)));
-  std::size_t unused = 0;
-  if (failure == nullptr) failure = failure_of(QL_RUNTIME(MemGetInfo)(&unused, &whole.memory));
+  if (failure == nullptr) failure = failure_of(QL_RUNTIME(MemGetInfo)(&facts.free_memory, &facts.memory));
   const auto attribute = [&](auto which) {
     int value = 0;
     if (failure == nullptr) failure = failure_of(QL_RUNTIME(DeviceGetAttribute)(&value, which, number));
     return value;
   };
-  whole.cache = attribute(vendor::last_cache_size);
-  whole.block_memory = attribute(vendor::most_block_memory);
+  facts.cache = attribute(vendor::last_cache_size);
+  facts.block_memory = attribute(vendor::most_block_memory);
+  facts.has_movable_memory = attribute(vendor::moves_pages) != 0;
   return failure;
 }
 
 Failure allocate(Place place, std::size_t bytes, void*& data) {
-  const RuntimeStatus status =
-      place == Place::device ? QL_RUNTIME(Malloc)(&data, bytes) : vendor::allocate_page_locked(&data, bytes);
+  const RuntimeStatus status = place == Place::device ? QL_RUNTIME(Malloc)(&data, bytes)
+                               : place == Place::movable
+                                   ? QL_RUNTIME(MallocManaged)(&data, bytes, QL_RUNTIME(MemAttachGlobal))
+                                   : vendor::allocate_page_locked(&data, bytes);
   if (status == QL_RUNTIME(Success)) return nullptr;
   data = nullptr;
   // This clears the last error, so that the application does not take it for an error of its own.
@@ -70,7 +72,19 @@ Failure allocate(Place place, std::size_t bytes, void*& data) {
 }
 
 Failure release(Place place, void* data) {
-  return failure_of(place == Place::device ? QL_RUNTIME(Free)(data) : vendor::release_page_locked(data));
+  return failure_of(place != Place::page_locked ? QL_RUNTIME(Free)(data) : vendor::release_page_locked(data));
+}
+
+abi::Holder holder_of(const void* data, int number) {
+  vendor::PointerAttributes attributes{};
+  // Old run-times call it an error that they do not know the memory.
+  if (QL_RUNTIME(PointerGetAttributes)(&attributes, data) != QL_RUNTIME(Success)) {
+    static_cast<void>(QL_RUNTIME(GetLastError)());
+    return abi::Holder::cpu;
+  }
+  if (vendor::is_managed(attributes)) return abi::Holder::shared;
+  if (vendor::type_of(attributes) != QL_RUNTIME(MemoryTypeDevice)) return abi::Holder::cpu;
+  return attributes.device == number ? abi::Holder::device : abi::Holder::another_device;
 }
 
 Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
@@ -80,6 +94,12 @@ Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
 Failure zero(void* data, std::size_t bytes) {
   return failure_of(QL_RUNTIME(MemsetAsync)(data, 0, bytes, kernel_line));
 }
+
+Failure move(void* data, std::size_t bytes, int number) {
+  return failure_of(vendor::move(data, bytes, number, kernel_line));
+}
+
+Failure wait_for_application() { return failure_of(QL_RUNTIME(DeviceSynchronize)()); }
 
 Failure wait(Line line) { return failure_of(QL_RUNTIME(StreamSynchronize)(stream_of(line))); }
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 // Random123 runs on the device too.
 #define R123_CUDA_DEVICE __host__ __device__
@@ -41,6 +42,27 @@ constexpr auto last_cache_size = cudaDevAttrL2CacheSize,
                most_block_memory = cudaDevAttrMaxSharedMemoryPerBlockOptin;
 inline cudaError_t allocate_page_locked(void** data, std::size_t bytes) { return cudaMallocHost(data, bytes); }
 inline cudaError_t release_page_locked(void* data) { return cudaFreeHost(data); }
+
+constexpr auto moves_pages = cudaDevAttrConcurrentManagedAccess;
+inline cudaError_t move(void* data, std::size_t bytes, int number, cudaStream_t stream) {
+#if CUDART_VERSION >= 13000
+  const cudaMemLocation to{number < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
+                           number < 0 ? 0 : number};
+  return cudaMemPrefetchAsync(data, bytes, to, 0, stream);
+#else
+  return cudaMemPrefetchAsync(data, bytes, number < 0 ? cudaCpuDeviceId : number, stream);
+#endif
+}
+
+using PointerAttributes = cudaPointerAttributes;
+inline auto type_of(const PointerAttributes& attributes) { return attributes.type; }
+inline bool is_managed(const PointerAttributes& attributes) { return attributes.type == cudaMemoryTypeManaged; }
+
+inline std::string blas_file() { return "libcublas.so." + std::to_string(CUDART_VERSION / 1000); }
+constexpr const char *blas_create = "cublasCreate_v2", *blas_set_stream = "cublasSetStream_v2",
+                     *blas_multiply = "cublasCgemmBatched";
+/// CUBLAS_OP_N
+constexpr int blas_as_stored = 0;
 
 // driver.cpp defines these two.
 cudaStream_t kernel_stream();

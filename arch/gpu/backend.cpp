@@ -72,8 +72,7 @@ constinit const abi::Backend backend{
     .forces = &forces,
     .matrices = &matrices,
     .sites = &sites,
-    // The library supplies its own copies, which run on the CPU.
-    .layout = nullptr,
+    .layout = &layout,
     .probes = &probes,
 };
 #endif

@@ -23,8 +23,10 @@ inline QL_INLINE void doublet_at(const WithBlas<abi::WilsonDslash>& args, std::i
 template <class F>
 void queue_doublet(const abi::WilsonDslash& args, abi::Range steps) {
   choose_kernel(args.stencil, [&]<int rows, Region region>() {
+    // Two hopping terms in 64 bits leave no registers for loads that start early.
+    constexpr Region used = sizeof(typename F::C::Real) == sizeof(double) ? Region::anywhere : region;
     Queue queue;
-    launch<doublet_at<F, rows, region>, 1>(queue, WithBlas(queue, args), {steps, args.stencil.blocks / 2});
+    launch<doublet_at<F, rows, used>, 1>(queue, WithBlas(queue, args), {steps, args.stencil.blocks / 2});
   });
 }
 

@@ -55,10 +55,6 @@ void choose_kernel(const abi::WilsonStencil& stencil, const QueueKernel& queue) 
   with_rows.template operator()<abi::fewest_rows>();
 }
 
-/// The blocks of threads that are to fit on a multiprocessor, for a kernel that holds one hopping term.
-template <class F>
-constexpr int resident_blocks = sizeof(typename F::C::Real) == sizeof(double) ? 2 : 4;
-
 /// A spinor as a function of the chirality.
 template <class C>
 struct Chiralities {

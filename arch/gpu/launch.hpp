@@ -43,7 +43,7 @@ struct OnGroups {
 template <auto work, int least_blocks = 0, class Args>
 void launch(Queue& queue, const Args& args, const Grid& grid) {
   if (grid.items == 0) return;
-  queue.send_uploads();
+  queue.prepare(args);
   queue.note(vendor::start<least_blocks>((grid.items - 1) / groups_per_block + 1, 0,
                                          OnGroups<work, Args>{args, grid}));
 }
@@ -76,7 +76,7 @@ template <auto work, int least_blocks = 0, class Args>
 void launch_blocks(Queue& queue, const Args& args, const Grid& grid, Room room) {
   if (grid.items == 0) return;
   room.blocks = room.scratch != nullptr ? std::min(room.blocks, grid.items) : grid.items;
-  queue.send_uploads();
+  queue.prepare(args);
   queue.note(vendor::start<least_blocks>(room.blocks, room.scratch != nullptr ? 0 : room.bytes,
                                          OnBlocks<work, Args>{args, grid, room}));
 }

@@ -41,7 +41,7 @@ class Lists {
 
  private:
   const std::byte* uploaded_ = nullptr;
-  alignas(16) std::byte carried_[vendor::carried_bytes + 1]{};
+  std::byte carried_[vendor::carried_bytes + sizeof(void*)]{};
 };
 
 /// A fused BLAS as an argument of a kernel. A null one has nothing to do.

@@ -1,7 +1,6 @@
 // Multigrid on a GPU. A coarse grid has too few sites to occupy one, so every sum has a group of threads of its
 // own.
-#include "arch/gpu/launch.hpp"
-#include "kernels/multigrid/coarse.hpp"
+#include "arch/gpu/coarse.hpp"
 #include "kernels/multigrid/galerkin.hpp"
 
 namespace ql::arch::QL_TARGET {
@@ -135,33 +134,6 @@ void queue_galerkin(const abi::GalerkinTerm& term, const abi::WilsonOnBasis& dir
   launch_blocks<galerkin_at<Complex32>, 1>(queue, GalerkinWork{term, dirac},
                                            {bundles, (term.transfer.basis_vectors - 1) / groups_per_block + 1},
                                            {groups_per_block * sizeof(ColumnImages<Complex32>)});
-}
-
-/// The item counts the complex vectors of a coarse site.
-template <class F>
-inline QL_INLINE void coarse_at(const abi::CoarseProduct& args, std::int64_t step, int item) {
-  const std::int64_t index = std::int64_t{args.table.vectors[step]} * args.sources * args.height + item;
-  if (!args.adds) store(Vectors<Complex32>::address(args.out, index), Complex32::splat(0));
-  for (int offset = 0; offset < args.offsets; ++offset)
-    coarse_term<F>(args, step, offset).template add_tile<1, 1>(item % args.height, item / args.height);
-}
-
-template <class F>
-void queue_coarse(const abi::CoarseProduct& args, abi::Range steps) {
-  Queue queue;
-  launch<coarse_at<F>>(queue, args, {steps, args.sources * args.height});
-}
-
-inline QL_INLINE void pack_coarse_at(const abi::Pack& args, std::int64_t index, int item) {
-  using Numbers = Vectors<Complex32>;
-  const abi::FaceRecord record = args.records[index];
-  store(Numbers::address(args.message, std::int64_t{record.sites_before} * args.blocks + item),
-        Complex32::load(Numbers::address(args.field, std::int64_t{record.vector} * args.blocks + item)));
-}
-
-void queue_coarse_pack(const abi::Pack& args, abi::Range records) {
-  Queue queue;
-  launch<pack_coarse_at>(queue, args, {records, args.blocks});
 }
 
 }  // namespace

@@ -89,10 +89,11 @@ inline QL_INLINE void row_at(const WithBlas<abi::MobiusDslash>& args, std::int64
 template <class F, bool mixed>
 void queue_rows(const abi::MobiusDslash& args, abi::Range steps) {
   choose_kernel(args.stencil, [&]<int rows, Region region>() {
-    // Mixing the slices of the input takes more registers.
-    constexpr int resident = mixed ? std::min(resident_blocks<F>, 3) : resident_blocks<F>;
+    // With these limits nvcc spills nothing.
+    constexpr bool is_double = sizeof(typename F::C::Real) == sizeof(double);
+    constexpr int least_blocks = !F::is_floating ? 3 : is_double && region == Region::anywhere ? 2 : 0;
     Queue queue;
-    launch_blocks<row_at<F, rows, region, mixed>, resident>(
+    launch_blocks<row_at<F, rows, region, mixed>, least_blocks>(
         queue, WithBlas(queue, args), {steps, args.stencil.blocks / args.terms.s.ls},
         room_for<typename F::C>(waiting_spinors(args.terms), args.scratch));
   });

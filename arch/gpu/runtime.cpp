@@ -1,9 +1,11 @@
 #include "arch/gpu/runtime.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <string_view>
 
+#include "arch/gpu/residency.hpp"
 #include "base/error.hpp"
 
 namespace ql::arch::QL_TARGET {
@@ -15,6 +17,7 @@ using driver::Place;
 /// The bytes that one Queue may upload for its kernels' lists. The coefficients of one term take at most 64
 /// KiB.
 constexpr std::size_t most_uploaded = std::size_t{8} << 20;
+constexpr std::size_t scratch_size = std::size_t{1} << 20, list_bytes = 2 * most_uploaded + scratch_size;
 
 /// The state of this process's GPU. It is kept until the process ends, so that fields can be freed at any time.
 struct Gpu {
@@ -22,6 +25,8 @@ struct Gpu {
   bool is_open = false;
   int number = 0;
   abi::Device::Share share{};
+  driver::Facts facts{};
+  Residency* residency = nullptr;
   /// The first failure. No field can be trusted after it, so it is never cleared.
   driver::Failure failure = nullptr;
 
@@ -44,7 +49,7 @@ const char* missing() {
 void make_room_for_lists(Place place, std::byte*& lists) {
   if (lists != nullptr) return;
   void* data = nullptr;
-  require(driver::allocate(place, 2 * most_uploaded, data), "cannot be opened");
+  require(driver::allocate(place, list_bytes, data), "cannot be opened");
   if (data == nullptr)
     fail(Status::out_of_memory, "backend={}: GPU {} has no free memory", QL_TARGET_NAME, gpu.number);
   lists = static_cast<std::byte*>(data);
@@ -56,10 +61,13 @@ abi::Device::Share open(int node_rank, int node_ranks) {
   int count = 0;
   require(driver::count_devices(count), "cannot be opened");
   gpu.number = node_rank % count;
-  require(driver::open(gpu.number, gpu.share), "cannot be opened");
+  require(driver::open(gpu.number, gpu.facts), "cannot be opened");
   make_room_for_lists(Place::page_locked, gpu.lists_on_cpu);
   make_room_for_lists(Place::device, gpu.lists);
-  gpu.share.memory /= (node_ranks + count - 1) / count;
+  const int sharers = (node_ranks + count - 1) / count;
+  gpu.share = {gpu.facts.memory / sharers, gpu.facts.cache};
+  // The rest is for the driver, which needs memory for its tables and for the kernels' stacks.
+  gpu.residency = new Residency(gpu.facts.free_memory / sharers / 16 * 15);
   gpu.is_open = true;
   return gpu.share;
 }
@@ -67,14 +75,17 @@ abi::Device::Share open(int node_rank, int node_ranks) {
 template <Place place>
 void* allocate(std::size_t bytes) {
   Queue queue;
+  const Place actual = place == Place::movable && !gpu.facts.has_movable_memory ? Place::device : place;
   void* data = nullptr;
-  queue.note(driver::allocate(place, std::max<std::size_t>(bytes, 1), data));
+  queue.note(driver::allocate(actual, std::max<std::size_t>(bytes, 1), data));
+  if (data != nullptr && place != Place::page_locked) gpu.residency->add(data, bytes, actual == Place::movable);
   return data;
 }
 
 template <Place place>
-void release(void* data, std::size_t /*bytes*/) {
+void release(void* data, std::size_t bytes) {
   Queue queue;
+  if (place != Place::page_locked) gpu.residency->remove(data, bytes);
   queue.note(driver::wait(Line::kernels));
   queue.note(driver::wait(Line::aside));
   queue.note(driver::release(place, data));
@@ -98,8 +109,32 @@ bool is_done() {
 template <Line line>
 void queue_copy(void* to, const void* from, std::size_t bytes) {
   Queue queue;
+  queue.prepare(std::array<const void*, 2>{to, from});
   queue.note(driver::copy(line, to, from, bytes));
 }
+
+void copy_and_wait(void* to, const void* from, std::size_t bytes) {
+  queue_copy<Line::kernels>(to, from, bytes);
+  Queue().note(driver::wait(Line::kernels));
+}
+
+void zero(void* data, std::size_t bytes) {
+  Queue queue;
+  queue.prepare(data);
+  queue.note(driver::zero(data, bytes));
+}
+
+extern const abi::Device device;
+
+template <Place place>
+constexpr abi::Memory device_memory{.allocate = allocate<place>,
+                                    .release = release<place>,
+                                    .copy = copy_and_wait,
+                                    .queue_copy = queue_copy<Line::kernels>,
+                                    .copy_rows = copy_rows,
+                                    .zero = zero,
+                                    .fence = fence,
+                                    .device = &device};
 
 constinit const abi::Memory page_locked{
     .allocate = allocate<Place::page_locked>,
@@ -115,15 +150,23 @@ constinit const abi::Memory page_locked{
 constinit const abi::Device device{
     .missing = missing,
     .open = open,
+    .fields = &device_memory<Place::movable>,
+    .shortfall =
+        [](std::size_t bytes) {
+          const Queue queue;
+          return gpu.residency->shortfall(bytes);
+        },
+    .holder_of =
+        [](const void* data) {
+          const Queue queue;
+          return driver::holder_of(data, gpu.number);
+        },
+    .wait_for_application = [] { Queue().note(driver::wait_for_application()); },
     .is_cuda = std::string_view(QL_TARGET_NAME) == "cuda",
     .staging = &page_locked,
     .copy_aside = queue_copy<Line::aside>,
     .copied_aside = is_done<driver::poll_aside>,
-    .mark =
-        [] {
-          Queue queue;
-          queue.note(driver::mark());
-        },
+    .mark = [] { Queue().note(driver::mark()); },
     .has_passed_mark = is_done<driver::poll_mark>,
     .total = queue_totals,
     .divide = queue_quotients,
@@ -131,27 +174,9 @@ constinit const abi::Device device{
 
 }  // namespace
 
-constinit const abi::Memory memory{
-    .allocate = allocate<Place::device>,
-    .release = release<Place::device>,
-    .copy =
-        [](void* to, const void* from, std::size_t bytes) {
-          Queue queue;
-          queue.note(driver::copy(Line::kernels, to, from, bytes));
-          queue.note(driver::wait(Line::kernels));
-        },
-    .queue_copy = queue_copy<Line::kernels>,
-    .copy_rows = copy_rows,
-    .zero =
-        [](void* data, std::size_t bytes) {
-          Queue queue;
-          queue.note(driver::zero(data, bytes));
-        },
-    .fence = fence,
-    .device = &device,
-};
+constinit const abi::Memory memory = device_memory<Place::device>;
 
-std::size_t block_memory() { return gpu.share.block_memory; }
+std::size_t block_memory() { return gpu.facts.block_memory; }
 
 Queue::Queue() : turn_(gpu.mutex) {
   note(driver::select(gpu.number));
@@ -164,7 +189,13 @@ void Queue::note(driver::Failure failure) {
   if (gpu.failure == nullptr) gpu.failure = failure;
 }
 
-void Queue::send_uploads() {
+std::span<std::byte> Queue::scratch() { return {gpu.lists + list_bytes - scratch_size, scratch_size}; }
+
+void Queue::prepare_bytes(std::span<const std::byte> arguments) {
+  gpu.residency->look_through(arguments);
+  gpu.residency->prepare_launch([&](void* data, std::size_t bytes, Residency::Destination to) {
+    note(driver::move(data, bytes, to == Residency::Destination::device ? gpu.number : -1));
+  });
   if (gpu.copied < gpu.written)
     note(driver::copy(Line::kernels, gpu.lists + gpu.copied, gpu.lists_on_cpu + gpu.copied,
                       gpu.written - gpu.copied));
@@ -176,6 +207,7 @@ const void* Queue::upload_bytes(const void* data, std::size_t bytes) {
   const std::size_t place = gpu.written;
   ensure(place + bytes <= 2 * most_uploaded, "a kernel's lists fit in the room for them");
   std::copy_n(static_cast<const std::byte*>(data), bytes, gpu.lists_on_cpu + place);
+  gpu.residency->look_through({gpu.lists_on_cpu + place, bytes});
   gpu.written += (bytes + alignment - 1) / alignment * alignment;
   return gpu.lists + place;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 
 #include "arch/gpu/driver.hpp"
 #include "kernels/abi/blas.hpp"
@@ -10,6 +11,7 @@ namespace ql::arch::QL_TARGET {
 
 #ifndef QL_KERNELS_ONLY
 extern const abi::SiteKernels sites;
+extern const abi::LayoutKernels layout;
 extern const abi::Memory memory;
 #endif
 
@@ -33,13 +35,21 @@ class Queue {
     return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
   }
 
-  /// Queues the copies of all that has been uploaded so far.
-  void send_uploads();
+  /// Memory on the device, which is this Queue's own for as long as it lives.
+  std::span<std::byte> scratch();
+
+  /// Call this before each launch or copy. It queues the uploads so far, and brings to the device the fields
+  /// that those or these arguments point to.
+  template <class Arguments>
+  void prepare(const Arguments& arguments) {
+    prepare_bytes(std::as_bytes(std::span(&arguments, 1)));
+  }
   /// Records a failure, which the next fence will report.
   void note(driver::Failure failure);
 
  private:
   const void* upload_bytes(const void* data, std::size_t bytes);
+  void prepare_bytes(std::span<const std::byte> arguments);
 
   std::unique_lock<std::mutex> turn_;
 };

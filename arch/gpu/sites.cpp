@@ -1,7 +1,8 @@
-// The site kernels on a GPU, where each thread takes one site.
+// The site and layout kernels on a GPU, where each thread takes one site.
 #include "arch/gpu/launch.hpp"
 
 // The vendor's settings for Random123 must come first.
+#include "kernels/sites/layout.hpp"
 #include "kernels/sites/table.hpp"
 
 namespace ql::arch::QL_TARGET {
@@ -20,11 +21,27 @@ inline QL_INLINE void at_site(const AtSites<Arguments>& all, std::int64_t vector
   work(all.args, Site(all.map, vector, Thread::lane(), &all.sums));
 }
 
+/// Only the layout kernels have tables in the CPU's memory.
+template <class Arguments>
+void upload_tables([[maybe_unused]] Queue& queue, Arguments& args, [[maybe_unused]] const abi::SiteMap& map) {
+  if constexpr (requires { args.array; }) {
+    args.array.blocks = queue.upload(args.array.blocks, args.array.block_count);
+    args.array.offsets = queue.upload(args.array.offsets, args.array.offset_count);
+    args.array.line_count = 0;
+  }
+  if constexpr (std::is_same_v<Arguments, abi::CopySpinors>)
+    for (int axis = 0; axis < abi::axes; ++axis)
+      if (args.phases[axis] != nullptr)
+        args.phases[axis] = queue.upload(args.phases[axis], 2 * map.local[axis]);
+}
+
 struct OnGpu {
   template <auto work, class Arguments>
   static void run(const Arguments& args, const abi::SiteMap& map, const abi::Sums& sums, abi::Range vectors) {
     Queue queue;
-    launch<at_site<work, Arguments>, 1>(queue, AtSites<Arguments>{args, map, sums}, vectors);
+    AtSites<Arguments> all{args, map, sums};
+    upload_tables(queue, all.args, map);
+    launch<at_site<work, Arguments>, 1>(queue, all, vectors);
   }
 
   /// The CRC-32 of zlib, which a GPU cannot call.
@@ -41,5 +58,6 @@ struct OnGpu {
 }  // namespace
 
 constinit const abi::SiteKernels sites = site_kernels<OnGpu>();
+constinit const abi::LayoutKernels layout = layout_kernels<OnGpu>();
 
 }  // namespace ql::arch::QL_TARGET

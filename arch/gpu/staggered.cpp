@@ -18,9 +18,10 @@ inline QL_INLINE void staggered_at(const WithBlas<abi::StaggeredDslash>& args, s
 
 template <class F>
 void queue_staggered(const abi::StaggeredDslash& args, abi::Range steps) {
+  constexpr int least_blocks = sizeof(typename F::C::Real) == sizeof(double) ? 2 : 0;
   if (args.stencil.table.halo == nullptr)
-    return queue_dslash<staggered_at<F, Region::interior>, resident_blocks<F>>(args, steps);
-  queue_dslash<staggered_at<F, Region::anywhere>, resident_blocks<F>>(args, steps);
+    return queue_dslash<staggered_at<F, Region::interior>, least_blocks>(args, steps);
+  queue_dslash<staggered_at<F, Region::anywhere>>(args, steps);
 }
 
 }  // namespace

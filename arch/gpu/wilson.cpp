@@ -37,17 +37,16 @@ inline QL_INLINE void boundary_at(const WithBlas<abi::WilsonDslash>& args, std::
 template <class F>
 void queue_wilson(const abi::WilsonDslash& args, abi::Range steps) {
   choose_kernel(args.stencil, [&]<int rows, Region region>() {
-    constexpr int resident = resident_blocks<F>;
     if constexpr (region == Region::anywhere) {
-      queue_dslash<boundary_at<F, rows>, resident>(args, steps);
+      queue_dslash<boundary_at<F, rows>>(args, steps);
     } else if (is_twisted(args.terms)) {
-      queue_dslash<interior_at<F, rows, true>, resident>(args, steps);
+      queue_dslash<interior_at<F, rows, true>>(args, steps);
     } else if (args.terms.on_dslash.clover != nullptr || args.terms.on_x.clover != nullptr ||
                args.output.then != nullptr) {
-      queue_dslash<interior_at<F, rows, false>, resident>(args, steps);
+      queue_dslash<interior_at<F, rows, false>>(args, steps);
     } else {
       Queue queue;
-      launch<bare_at<F, rows>, resident>(queue, args, {steps, args.stencil.blocks});
+      launch<bare_at<F, rows>>(queue, args, {steps, args.stencil.blocks});
     }
   });
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <iostream>
 #include <stdexcept>
+#include <string>
 
 // Random123 does not know HIP. The standard headers that it needs are above, and so keep their own
 // declarations.
@@ -49,6 +50,28 @@ constexpr auto last_cache_size = hipDeviceAttributeL2CacheSize,
                most_block_memory = hipDeviceAttributeMaxSharedMemoryPerBlock;
 inline hipError_t allocate_page_locked(void** data, std::size_t bytes) { return hipHostMalloc(data, bytes); }
 inline hipError_t release_page_locked(void* data) { return hipHostFree(data); }
+
+/// This attribute needs HSA_XNACK=1. Without that, managed memory would stay with the CPU.
+constexpr auto moves_pages = hipDeviceAttributePageableMemoryAccess;
+inline hipError_t move(void* data, std::size_t bytes, int number, hipStream_t stream) {
+  return hipMemPrefetchAsync(data, bytes, number < 0 ? hipCpuDeviceId : number, stream);
+}
+
+using PointerAttributes = hipPointerAttribute_t;
+inline auto type_of(const PointerAttributes& attributes) {
+#if HIP_VERSION_MAJOR >= 6
+  return attributes.type;
+#else
+  return attributes.memoryType;
+#endif
+}
+inline bool is_managed(const PointerAttributes& attributes) { return attributes.isManaged != 0; }
+
+inline std::string blas_file() { return "libhipblas.so"; }
+constexpr const char *blas_create = "hipblasCreate", *blas_set_stream = "hipblasSetStream",
+                     *blas_multiply = "hipblasCgemmBatched";
+/// HIPBLAS_OP_N
+constexpr int blas_as_stored = 111;
 
 // arch/cuda/driver.cpp defines these two.
 hipStream_t kernel_stream();

@@ -65,17 +65,20 @@ Failure count_devices(int& count) {
                                          : "no device has 64-bit numbers and this build's size of sub-groups";
 }
 
-Failure open(int number, abi::Device::Share& whole) {
+Failure open(int number, Facts& facts) {
   return failure_of([&] {
     const sycl::device device = suitable_devices().at(number);
-    whole = {device.get_info<sycl::info::device::global_mem_size>(),
-             device.get_info<sycl::info::device::global_mem_cache_size>(),
-             device.get_info<sycl::info::device::local_mem_size>()};
-    const sycl::context context(device);
+    const std::size_t memory = device.get_info<sycl::info::device::global_mem_size>();
+    facts = {.memory = memory,
+             .free_memory = memory,
+             .cache = device.get_info<sycl::info::device::global_mem_cache_size>(),
+             .block_memory = device.get_info<sycl::info::device::local_mem_size>(),
+             .has_movable_memory = device.has(sycl::aspect::usm_shared_allocations)};
     const auto rethrow = [](const sycl::exception_list& errors) {
       for (const std::exception_ptr& error : errors) std::rethrow_exception(error);
     };
-    const auto line = [&] { return sycl::queue(context, device, rethrow, sycl::property::queue::in_order()); };
+    // The queues have the default context, and so know the application's memory too.
+    const auto line = [&] { return sycl::queue(device, rethrow, sycl::property::queue::in_order()); };
     if (lines == nullptr) lines = new Lines{line(), line()};
   });
 }
@@ -84,12 +87,23 @@ Failure select(int /*number*/) { return nullptr; }
 
 Failure allocate(Place place, std::size_t bytes, void*& data) {
   constexpr std::size_t alignment = 256;
-  const auto kind = place == Place::device ? sycl::usm::alloc::device : sycl::usm::alloc::host;
+  const auto kind = place == Place::device    ? sycl::usm::alloc::device
+                    : place == Place::movable ? sycl::usm::alloc::shared
+                                              : sycl::usm::alloc::host;
   return failure_of([&] { data = sycl::aligned_alloc(alignment, bytes, lines->kernels, kind); });
 }
 
 Failure release(Place /*place*/, void* data) {
   return failure_of([&] { sycl::free(data, lines->kernels); });
+}
+
+abi::Holder holder_of(const void* data, int /*number*/) {
+  const sycl::context context = lines->kernels.get_context();
+  const sycl::usm::alloc kind = sycl::get_pointer_type(data, context);
+  if (kind != sycl::usm::alloc::device)
+    return kind == sycl::usm::alloc::shared ? abi::Holder::shared : abi::Holder::cpu;
+  return sycl::get_pointer_device(data, context) == lines->kernels.get_device() ? abi::Holder::device
+                                                                                : abi::Holder::another_device;
 }
 
 Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
@@ -101,6 +115,18 @@ Failure copy(Line line, void* to, const void* from, std::size_t bytes) {
 Failure zero(void* data, std::size_t bytes) {
   return failure_of([&] { lines->kernels.memset(data, 0, bytes); });
 }
+
+/// SYCL cannot be told to move memory to the CPU. Its run-time does that by itself when it needs the room.
+Failure move(void* data, std::size_t bytes, int number) {
+  return number < 0 ? nullptr : failure_of([&] { lines->kernels.prefetch(data, bytes); });
+}
+
+/// oneMKL has no C interface that could be loaded at run time.
+bool has_products() { return false; }
+Failure multiply(const Products& /*products*/) { return "SYCL has no batched matrix products"; }
+
+/// SYCL can wait only for queues that it is given.
+Failure wait_for_application() { return nullptr; }
 
 Failure wait(Line line) {
   return failure_of([&] { (line == Line::kernels ? lines->kernels : lines->aside).wait_and_throw(); });

@@ -65,6 +65,9 @@ struct Rows {
 /// negative.
 enum class Joining { sum, largest };
 
+/// Shared memory is that which a run-time moves between the CPU and the device when either touches it.
+enum class Holder { cpu, shared, device, another_device };
+
 struct Device;
 struct Quotients;
 struct Totals;
@@ -93,12 +96,21 @@ struct Device {
   const char* (*missing)();
   struct Share {
     std::size_t memory, cache;
-    /// The most fast memory that one block of threads can have.
-    std::size_t block_memory;
   };
   /// Must be called before anything else. The first call chooses a device by the process's place on the node,
   /// and throws if that fails.
   Share (*open)(int node_rank, int node_ranks);
+
+  /// The memory for fields. If they outgrow the device, those least recently used wait in the CPU's memory.
+  /// Their addresses do not change.
+  const Memory* fields;
+  /// Returns how many of so many further bytes would find no room on the device.
+  std::size_t (*shortfall)(std::size_t bytes);
+
+  /// Says where an application's array lies.
+  Holder (*holder_of)(const void* data);
+  /// Waits for the application's own work on the device, as far as the run-time can.
+  void (*wait_for_application)();
 
   /// Whether the memory is CUDA's, which some MPI libraries can read.
   bool is_cuda;

@@ -1,7 +1,7 @@
 // Copies between an application's arrays and the fields of a back end.
 //
-// The application's arrays are in the CPU's memory, so these kernels run on the CPU for every back end. If a
-// back end has memory of its own, they are given a copy of the field, and a site map, in the CPU's memory.
+// A back end's kernels take arrays that are in its own memory. For a field on a device and an array in the
+// CPU's memory, the CPU's kernels work on a copy of the field.
 #pragma once
 
 #include "kernels/abi/sites.hpp"
@@ -14,7 +14,7 @@ struct ApplicationArray {
   /// A site's position comes from its lexical index with these steps. The index is looked up in `positions`, or
   /// else shifted right by `halving`, and the start for the parity of the local coordinates is added.
   std::int64_t steps[axes];
-  const int* positions;
+  const int* positions;  ///< In the same memory as the array.
   int halving;
   std::int64_t starts[2];
   /// The application's pointers. A slot, an s and a parity may each choose among them.
@@ -23,7 +23,7 @@ struct ApplicationArray {
   std::int64_t site_stride, slot_stride, s_stride;
   /// The offset of each of a slot's numbers, and of one byte in each cache line that they can touch.
   const std::ptrdiff_t *offsets, *lines;
-  int line_count;
+  int block_count, offset_count, line_count;
 };
 
 /// One row of a spin matrix. Only its nonzero entries are kept, since the usual bases have just one or two.

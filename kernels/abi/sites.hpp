@@ -160,6 +160,13 @@ struct BoundClover {
   double on_first, on_last;
 };
 
+/// Reports the largest squares of the entries of some matrices X, and of those of X + X^dagger.
+struct SurveyMatrices {
+  enum Finding { entry_squared, hermitian_squared, findings };
+  const void* matrices;
+  int per_site;
+};
+
 /// Sums the low and the high 16 bits of a CRC-32 of each site's index and its links, rounded to 32 bits.
 struct ChecksumLinks {
   const void* links;
@@ -230,6 +237,7 @@ struct SiteKernels {
   SiteKernel<SiteResiduals> site_residuals;
   SiteKernel<StartLinks> start_links;
   SiteKernel<SurveyLinks> survey_links;
+  SiteKernel<SurveyMatrices> survey_matrices;
   SiteKernel<FixLinks> fix_links;
   SiteKernel<SurveyBoundary> survey_boundary;
   SiteKernel<BoundClover> bound_clover;

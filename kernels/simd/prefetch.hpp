@@ -17,7 +17,7 @@ enum class Reuse { none = 0, soon = 2, at_once = 3 };
 
 /// This does nothing on a GPU, which hides the latency of memory behind other threads.
 template <Reuse reuse>
-inline QL_INLINE void prefetch_line([[maybe_unused]] const char* address) {
+inline QL_INLINE void prefetch_line([[maybe_unused]] const void* address) {
 #ifndef QL_GPU_VENDOR
   __builtin_prefetch(address, 0, static_cast<int>(reuse));
 #endif

@@ -5,7 +5,8 @@
 #pragma once
 
 // QL_DEVICE marks what a GPU may run too, and the three macros for inlining functions imply it. QL_LAMBDA
-// inlines a lambda. QL_DEVICE_DATA marks a table that a GPU reads.
+// inlines a lambda. QL_DEVICE_DATA marks a table that a GPU reads. QL_GPU_NO_UNROLL marks a loop over
+// more matrices than a GPU's registers hold.
 #if defined(__CUDACC__) || defined(__HIP__)
 // A GPU can neither index its registers nor pass them by address. So it also unrolls and inlines what a CPU,
 // with its few registers, must not.
@@ -14,7 +15,9 @@
 #define QL_CPU_NOINLINE inline QL_INLINE
 #define QL_UNROLL _Pragma("unroll")
 #define QL_CPU_NO_UNROLL QL_UNROLL
+#define QL_GPU_NO_UNROLL _Pragma("unroll 1")
 #else
+#define QL_GPU_NO_UNROLL
 #define QL_DEVICE
 #define QL_CPU_NOINLINE QL_NOINLINE
 // Only the tuned targets pay, in build time, for forced inlining and unrolling.

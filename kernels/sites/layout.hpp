@@ -4,6 +4,7 @@
 #include <cfloat>
 
 #include "kernels/abi/layout.hpp"
+#include "kernels/simd/prefetch.hpp"
 #include "kernels/sites/links.hpp"
 
 namespace ql::kernels {
@@ -47,7 +48,8 @@ class ApplicationSite {
   /// A loop over a field's vectors jumps about in the array, which the hardware cannot foresee.
   QL_INLINE void prefetch(int slot, int s = 0) const {
     const std::byte* const first = address(slot, s);
-    for (int line = 0; line < array_.line_count; ++line) __builtin_prefetch(first + array_.lines[line]);
+    for (int line = 0; line < array_.line_count; ++line)
+      prefetch_line<Reuse::at_once>(first + array_.lines[line]);
   }
 
  private:
@@ -70,8 +72,8 @@ inline QL_INLINE void prefetch_next(const Site& site, void* field, std::int64_t 
                             ((site.vector() + 1) * numbers + first) * 2 * site.lanes() +
                             site.lane() * 2 * count;
   constexpr std::ptrdiff_t per_line = 64 / sizeof(Real);
-  for (std::ptrdiff_t k = 0; k < 2 * count; k += per_line) __builtin_prefetch(share + k);
-  __builtin_prefetch(share + 2 * count - 1);
+  for (std::ptrdiff_t k = 0; k < 2 * count; k += per_line) prefetch_line<Reuse::at_once>(share + k);
+  prefetch_line<Reuse::at_once>(share + 2 * count - 1);
 }
 
 /// Notes whether all the numbers that it is shown are finite in the precision Real. It compares magnitudes by
@@ -84,7 +86,12 @@ class FiniteCheck {
     return z;
   }
   QL_INLINE void report_to(bool& not_finite) const {
-    if ((borrows_ & sign) != 0) __atomic_store_n(&not_finite, true, __ATOMIC_RELAXED);
+    if ((borrows_ & sign) == 0) return;
+#ifdef QL_GPU_VENDOR
+    not_finite = true;
+#else
+    __atomic_store_n(&not_finite, true, __ATOMIC_RELAXED);
+#endif
   }
 
  private:
@@ -180,6 +187,30 @@ inline QL_INLINE void copy_links(const abi::CopyLinks& args, const Site& site) {
     }
   }
   leaving.report_to(*args.not_finite);
+}
+
+/// Chooses the kernel for the precision of the application's array.
+template <class Runner, auto for_doubles, auto for_floats, class Arguments>
+void by_array(const Arguments& args, const abi::SiteMap& map, const abi::Sums& sums, abi::Range vectors) {
+  if (args.array.has_floats) return Runner::template run<for_floats>(args, map, sums, vectors);
+  Runner::template run<for_doubles>(args, map, sums, vectors);
+}
+
+template <class Runner, Way way, class Ours>
+constexpr abi::SiteKernel<abi::CopySpinors> spinor_kernel =
+    by_array<Runner, copy_spinors<way, Ours, double>, copy_spinors<way, Ours, float>>;
+
+/// The back end supplies Runner::run, as it does for the site kernels.
+template <class Runner>
+constexpr abi::LayoutKernels layout_kernels() {
+  return {
+      .import_spinors = {spinor_kernel<Runner, Way::in, double>, spinor_kernel<Runner, Way::in, float>,
+                         nullptr},
+      .export_spinors = {spinor_kernel<Runner, Way::out, double>, spinor_kernel<Runner, Way::out, float>,
+                         nullptr},
+      .import_links = by_array<Runner, copy_links<Way::in, double>, copy_links<Way::in, float>>,
+      .export_links = by_array<Runner, copy_links<Way::out, double>, copy_links<Way::out, float>>,
+  };
 }
 
 }  // namespace

@@ -43,6 +43,22 @@ inline QL_INLINE double compression_error(const ColourMatrix& u) {
   return sqrt(worst);
 }
 
+inline QL_INLINE void survey_matrices(const abi::SurveyMatrices& args, const Site& site) {
+  constexpr int n = abi::colours;
+  const auto numbers = site.in(args.matrices, std::int64_t{args.per_site} * abi::matrix_size);
+  double largest = 0;
+  double worst = 0;
+  for (int first = 0; first < args.per_site * abi::matrix_size; first += abi::matrix_size)
+    QL_UNROLL for (int row = 0; row < n; ++row) QL_UNROLL for (int column = 0; column <= row; ++column) {
+      const Number entry = numbers[first + row * n + column];
+      const double hermitian = squared(entry + conj(numbers[first + column * n + row]));
+      largest = squared(entry) > largest ? squared(entry) : largest;
+      worst = hermitian > worst ? hermitian : worst;
+    }
+  site.keep_largest(abi::SurveyMatrices::entry_squared, largest);
+  site.keep_largest(abi::SurveyMatrices::hermitian_squared, worst);
+}
+
 /// Whether a finite u is a matrix of SU(N) times a phase that takes it out of the group.
 inline QL_DEVICE bool holds_phase(const ColourMatrix& u) {
   const Number det = determinant(u);

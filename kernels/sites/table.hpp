@@ -21,6 +21,7 @@ constexpr abi::SiteKernels site_kernels() {
       .site_residuals = Runner::template run<site_residuals>,
       .start_links = Runner::template run<start_links>,
       .survey_links = Runner::template run<survey_links>,
+      .survey_matrices = Runner::template run<survey_matrices>,
       .fix_links = Runner::template run<fix_links>,
       .survey_boundary = Runner::template run<survey_boundary>,
       .bound_clover = Runner::template run<bound_clover>,

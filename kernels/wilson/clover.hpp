@@ -60,9 +60,9 @@ QL_DEVICE void assemble_clover(const abi::PathSum& args, abi::Range steps) {
       leaves[plane] = sum;
     });
     DenseBlock<C> blocks[2] = {diagonal_block(C::splat(0)), diagonal_block(C::splat(0))};
-    for_each<abi::planes>([&](auto plane) QL_LAMBDA {
+    QL_GPU_NO_UNROLL for (int a = 0; a < n; ++a) for_each<abi::planes>([&](auto plane) QL_LAMBDA {
       const Matrix<C>& q = leaves[plane];
-      QL_UNROLL for (int a = 0; a < n; ++a) QL_UNROLL for (int b = 0; b < n; ++b) {
+      QL_UNROLL for (int b = 0; b < n; ++b) {
         const C strength = real_mul(C::splat(0.125), q[a * n + b] - conj(q[b * n + a]));
         for_each<abi::spins>([&](auto spin) QL_LAMBDA {
           constexpr SpinEntry entry = gamma_product(plane_axis(plane, 0), plane_axis(plane, 1), spin);
@@ -178,13 +178,13 @@ inline QL_DEVICE DenseBlock<C> read_twisted_term(const abi::DiagonalTerm& term, 
 template <class C>
 inline QL_DEVICE DenseBlock<C> commuting_product(const DenseBlock<C>& a, const DenseBlock<C>& b) {
   DenseBlock<C> product;
-  for (int row = 0; row < block_rows; ++row)
-    for (int column = row; column < block_rows; ++column) {
-      C sum = a.at[row][0] * b.at[0][column];
-      QL_UNROLL for (int k = 1; k < block_rows; ++k) sum = madd(a.at[row][k], b.at[k][column], sum);
-      product.at[column][row] = conj(sum);
-      product.at[row][column] = sum;
-    }
+  QL_GPU_NO_UNROLL for (int row = 0; row < block_rows; ++row) for (int column = row; column < block_rows;
+                                                                   ++column) {
+    C sum = a.at[row][0] * b.at[0][column];
+    QL_UNROLL for (int k = 1; k < block_rows; ++k) sum = madd(a.at[row][k], b.at[k][column], sum);
+    product.at[column][row] = conj(sum);
+    product.at[row][column] = sum;
+  }
   return product;
 }
 

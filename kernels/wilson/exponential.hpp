@@ -25,9 +25,9 @@ constexpr InverseFactorials inverse_factorials() {
 template <class C>
 inline QL_DEVICE C trace_of_product(const DenseBlock<C>& a, const DenseBlock<C>& b) {
   C sum = C::splat(0);
-  for (int row = 0; row < block_rows; ++row)
-    QL_UNROLL for (int column = 0; column < block_rows; ++column) sum =
-        conj_madd(a.at[row][column], b.at[row][column], sum);
+  QL_GPU_NO_UNROLL for (int row = 0; row < block_rows; ++row)
+      QL_UNROLL for (int column = 0; column < block_rows; ++column) sum =
+          conj_madd(a.at[row][column], b.at[row][column], sum);
   return real_part(sum);
 }
 
@@ -46,10 +46,10 @@ class Exponent {
     for (int row = 0; row < n; ++row)
       for (int column = 0; column < n; ++column)
         powers_[1].at[row][column] = select(too_large_, C::splat(0), x.at[row][column]);
-    for (int k = 2; k < n; ++k) powers_[k] = commuting_product(powers_[k - 1], powers_[1]);
+    QL_GPU_NO_UNROLL for (int k = 2; k < n; ++k) powers_[k] = commuting_product(powers_[k - 1], powers_[1]);
     // Newton's identities give the characteristic polynomial from the traces of the powers.
     C traces[n];
-    for (int k = 1; k <= n; ++k) {
+    QL_GPU_NO_UNROLL for (int k = 1; k <= n; ++k) {
       C sum = traces[k - 1] = trace_of_product(powers_[k - 1], powers_[1]);
       for (int i = 1; i < k; ++i) sum = nmadd(last_power_[n - i], traces[k - i - 1], sum);
       last_power_[n - k] = real_mul(C::splat(1.0 / k), sum);
@@ -65,10 +65,9 @@ class Exponent {
     for (int term = taylor_terms; term >= 0; --term)
       horner_step(series, C::splat(term > 0 ? factors.of[term] : constant));
     DenseBlock<C> sum = diagonal_block(series[0]);
-    for (int k = 1; k < n; ++k)
-      for (int row = 0; row < n; ++row)
-        QL_UNROLL for (int column = 0; column < n; ++column) sum.at[row][column] =
-            real_madd(series[k], powers_[k].at[row][column], sum.at[row][column]);
+    QL_GPU_NO_UNROLL for (int k = 1; k < n; ++k) QL_GPU_NO_UNROLL for (int row = 0; row < n; ++row)
+        QL_UNROLL for (int column = 0; column < n; ++column)
+            sum.at[row][column] = real_madd(series[k], powers_[k].at[row][column], sum.at[row][column]);
     return sum;
   }
 
@@ -84,7 +83,7 @@ class Exponent {
     Polynomial tail = zero();
     for (int term = taylor_terms; term > 0; --term) {
       horner_step(tail, C::splat(factors.of[term]));
-      for (int k = 0; k < n; ++k) horner_step(sum.at[k], tail[k]);
+      QL_GPU_NO_UNROLL for (int k = 0; k < n; ++k) horner_step(sum.at[k], tail[k]);
     }
     return sum;
   }
@@ -93,7 +92,7 @@ class Exponent {
   template <class Half>
   QL_DEVICE HalfSpinor<C> power_times(int k, const Half& v) const {
     HalfSpinor<C> image;
-    for (int row = 0; row < n; ++row) {
+    QL_GPU_NO_UNROLL for (int row = 0; row < n; ++row) {
       image[row] = C::splat(0);
       QL_UNROLL for (int column = 0; column < n; ++column) image[row] =
           madd(powers_[k].at[row][column], v[column], image[row]);

@@ -46,9 +46,9 @@ QL_DEVICE void dslash_force(const abi::DslashForce& args, abi::Range steps) {
 /// sum += x y^dagger
 template <class C, class Half>
 inline QL_INLINE void add_outer_product(DenseBlock<C>& sum, const Half& x, const Half& y) {
-  for (int row = 0; row < block_rows; ++row)
-    QL_UNROLL for (int column = 0; column < block_rows; ++column) sum.at[row][column] =
-        conj_madd(y[column], x[row], sum.at[row][column]);
+  QL_GPU_NO_UNROLL for (int row = 0; row < block_rows; ++row)
+      QL_UNROLL for (int column = 0; column < block_rows; ++column)
+          sum.at[row][column] = conj_madd(y[column], x[row], sum.at[row][column]);
 }
 
 /// Calls work(x, y) on one chirality of each block of a vector. `index` counts the chiralities of all vectors.
@@ -70,8 +70,8 @@ QL_NOINLINE DenseBlock<C> exponential_leaf_source(const abi::LeafFactors& args, 
   DenseBlock<C> sum = diagonal_block(C::splat(0));
   for_each_pair<C>(args, index, [&](const auto& x, const auto& y) QL_LAMBDA {
     HalfSpinor<C> powers[block_rows];
-    for (int l = 0; l < block_rows; ++l) powers[l] = exponent.power_times(l, y);
-    for (int k = 0; k < block_rows; ++k) {
+    QL_GPU_NO_UNROLL for (int l = 0; l < block_rows; ++l) powers[l] = exponent.power_times(l, y);
+    QL_GPU_NO_UNROLL for (int k = 0; k < block_rows; ++k) {
       HalfSpinor<C> right;
       QL_UNROLL for (int i = 0; i < block_rows; ++i) {
         right[i] = real_mul(derivative.at[k][0], powers[0][i]);
@@ -99,9 +99,9 @@ QL_DEVICE void leaf_factors(const abi::LeafFactors& args, abi::Range vectors) {
   constexpr int n = abi::colours;
   for (std::int64_t vector = vectors.begin; vector < vectors.end; ++vector) {
     const DenseBlock<C> blocks[2] = {leaf_source<C>(args, 2 * vector), leaf_source<C>(args, 2 * vector + 1)};
-    QL_CPU_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
+    QL_GPU_NO_UNROLL for (int plane = 0; plane < abi::planes; ++plane) {
       Matrix<C> trace = zero_matrix<C>();
-      QL_CPU_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
+      QL_GPU_NO_UNROLL for (int spin = 0; spin < abi::spins; ++spin) {
         const SpinEntry entry = gamma_product(plane_axis(plane, 0), plane_axis(plane, 1), spin);
         const C phase = power_of_i<C>(entry.power);
         QL_UNROLL for (int k = 0; k < abi::matrix_size; ++k) trace[k] =

@@ -20,7 +20,7 @@ std::span<const abi::Neighbour> neighbours_of(const StencilTable& table, std::in
 }  // namespace
 
 BlockTable make_block_table(const std::array<const StencilTable*, 2>& tables, const Tiling& tiling,
-                            const Coord& extents) {
+                            const Coord& extents, const abi::Memory& memory) {
   // The key puts the blocks in lexical order.
   std::map<Coord, BlockSteps> blocks;
   std::array<std::vector<BlockSteps*>, 2> block_of_vector;
@@ -34,7 +34,7 @@ BlockTable make_block_table(const std::array<const StencilTable*, 2>& tables, co
     }
   }
 
-  BlockTable table;
+  std::vector<std::vector<const BlockSteps*>> of_colour;
   for (auto& [key, block] : blocks) {
     // The first free colour makes a chequerboard, unless an axis has an odd number of blocks.
     std::set<int> taken;
@@ -43,22 +43,33 @@ BlockTable make_block_table(const std::array<const StencilTable*, 2>& tables, co
         for (const abi::Neighbour& neighbour : neighbours_of(*tables[parity], step))
           taken.insert(block_of_vector[1 - parity][neighbour.vector]->colour);
     for (block.colour = 0; taken.contains(block.colour);) ++block.colour;
-    if (block.colour == std::ssize(table.colours)) table.colours.emplace_back();
+    if (block.colour == std::ssize(of_colour)) of_colour.emplace_back();
+    of_colour[block.colour].push_back(&block);
+  }
 
-    BlockTable::Block& ranges = table.colours[block.colour].emplace_back();
-    for (int parity = 0; parity < 2; ++parity) {
-      const std::int64_t first = std::ssize(table.vectors[parity]);
-      ranges[parity] = {first, first + std::ssize(block.steps[parity])};
-      for (const std::int64_t step : block.steps[parity]) {
-        table.vectors[parity].push_back(tables[parity]->vectors[step]);
-        std::ranges::copy(neighbours_of(*tables[parity], step), std::back_inserter(table.neighbours[parity]));
+  BlockTable table;
+  table.colours.resize(of_colour.size());
+  for (int parity = 0; parity < 2; ++parity) {
+    std::vector<std::int32_t> vectors;
+    std::vector<abi::Neighbour> neighbours;
+    for (std::size_t colour = 0; colour < of_colour.size(); ++colour) {
+      std::vector<BlockTable::Block>& ranges = table.colours[colour];
+      ranges.resize(memory.device != nullptr ? 1 : of_colour[colour].size());
+      for (std::size_t i = 0; i < of_colour[colour].size(); ++i) {
+        Range& range = ranges[std::min(i, ranges.size() - 1)][parity];
+        if (i < ranges.size()) range.begin = std::ssize(vectors);
+        for (const std::int64_t step : of_colour[colour][i]->steps[parity]) {
+          vectors.push_back(tables[parity]->vectors[step]);
+          std::ranges::copy(neighbours_of(*tables[parity], step), std::back_inserter(neighbours));
+        }
+        range.end = std::ssize(vectors);
       }
     }
-  }
-  for (int parity = 0; parity < 2; ++parity) {
-    mark_cold(table.neighbours[parity], abi::directions);
-    table.vectors[parity].push_back(table.vectors[parity].back());
-    table.neighbours[parity].resize(table.neighbours[parity].size() + abi::directions, abi::Neighbour{});
+    mark_cold(neighbours, abi::directions);
+    vectors.push_back(vectors.back());
+    neighbours.resize(neighbours.size() + abi::directions, abi::Neighbour{});
+    table.vectors[parity] = {memory, vectors};
+    table.neighbours[parity] = {memory, neighbours};
   }
   return table;
 }

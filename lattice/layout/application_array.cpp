@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <set>
 
 #include "arch/backends.hpp"
 #include "base/error.hpp"
@@ -28,7 +29,7 @@ std::vector<std::ptrdiff_t> cache_lines_of(std::vector<std::ptrdiff_t> offsets, 
 }  // namespace
 
 ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape,
-                                   const void* data, std::string_view name)
+                                   const void* data, std::string_view name, const abi::Device* device)
     : name_(name), precision_(layout.precision), table_(layout.sites.table) {
   const bool two_parities = layout.separate_parities && shape.sites == Sites::all;
   const SitePositions positions =
@@ -87,8 +88,21 @@ ApplicationArray::ApplicationArray(const Geometry& geometry, const ArrayLayout& 
   const std::size_t per_slot = parity_count * (separate_s ? shape.ls : 1);
   addressing_.blocks_per_s = separate_s ? parity_count : 0;
   addressing_.blocks_per_slot = layout.separate_slots ? per_slot : 0;
-  take_blocks(data, per_slot * (layout.separate_slots ? shape.slots : 1),
-              two_parities || separate_s || layout.separate_slots);
+  const bool is_list = two_parities || separate_s || layout.separate_slots;
+  if (is_list && device != nullptr && data != nullptr && device->holder_of(data) >= abi::Holder::device)
+    refuse("{} is a list of pointers, which must be in the CPU's memory even if its entries are not", name);
+  take_blocks(data, per_slot * (layout.separate_slots ? shape.slots : 1), is_list);
+  if (device != nullptr) find_holder(*device);
+}
+
+void ApplicationArray::find_holder(const abi::Device& device) {
+  std::set<abi::Holder> holders;
+  for (const std::byte* const block : blocks_) holders.insert(device.holder_of(block));
+  if (holders.contains(abi::Holder::another_device))
+    refuse("{} is on another GPU than the one that this rank uses", name_);
+  is_on_device_ = !holders.contains(abi::Holder::cpu);
+  if (!is_on_device_ && holders.contains(abi::Holder::device))
+    refuse("some entries of {} are in the CPU's memory and some in the GPU's", name_);
 }
 
 abi::ApplicationArray ApplicationArray::for_kernels() const {
@@ -96,6 +110,8 @@ abi::ApplicationArray ApplicationArray::for_kernels() const {
   array.blocks = blocks_.data();
   array.offsets = offsets_.data();
   array.lines = lines_.data();
+  array.block_count = static_cast<int>(blocks_.size());
+  array.offset_count = static_cast<int>(offsets_.size());
   array.line_count = static_cast<int>(lines_.size());
   return array;
 }

@@ -47,12 +47,13 @@ class ApplicationArray {
   };
 
   /// Refuses a null pointer, and strides that would put two numbers in one place. Error messages call the array
-  /// `name`.
+  /// `name`. If a device is given, the array may be in its memory.
   ApplicationArray(const Geometry& geometry, const ArrayLayout& layout, const Shape& shape, const void* data,
-                   std::string_view name);
+                   std::string_view name, const abi::Device* device = nullptr);
 
   const std::string& name() const { return name_; }
   abi::Precision precision() const { return precision_; }
+  bool is_on_device() const { return is_on_device_; }
 
   /// The array as the layout kernels take it. It points into this object.
   abi::ApplicationArray for_kernels() const;
@@ -72,10 +73,12 @@ class ApplicationArray {
   };
 
   void take_blocks(const void* data, std::size_t count, bool separate);
+  void find_holder(const abi::Device& device);
   bool blocks_overlap(const std::byte* mine, const ApplicationArray& other, const std::byte* theirs) const;
 
   std::string name_;
   abi::Precision precision_;
+  bool is_on_device_ = false;
   /// What for_kernels returns, apart from its pointers into this object.
   abi::ApplicationArray addressing_{};
   /// Keeps alive the table of sites, if `addressing_` points into one.

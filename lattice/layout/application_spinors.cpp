@@ -1,7 +1,6 @@
 #include "lattice/layout/application_spinors.hpp"
 
 #include "lattice/geometry/phases.hpp"
-#include "lattice/layout/copy_on_cpu.hpp"
 
 namespace ql {
 
@@ -11,19 +10,19 @@ ApplicationSpinors::ApplicationSpinors(Lattice& lattice, const SpinorLayout& lay
                                        const void* data, std::string_view name)
     : like_(lattice, shape, nullptr),
       array_(lattice.geometry(), layout.array,
-             {shape.sites, shape.sources, shape.components / abi::colours, shape.ls}, data, name),
+             {shape.sites, shape.sources, shape.components / abi::colours, shape.ls}, data, name,
+             lattice.device()),
       basis_(shape.components == abi::spinor_size ? layout.basis : spin_identity),
       spread_(layout.spread) {}
 
 bool ApplicationSpinors::transfer(FieldView field, FieldUse use, Batch batch) const {
   const Geometry& geometry = field.lattice().geometry();
   const FieldShape& shape = field.shape();
-  const bool imports = use == FieldUse::written;
+  const bool imports = use != FieldUse::read;
   abi::CopySpinors args{};
   args.sources = shape.sources;
   args.ls = shape.ls;
   args.components = shape.components;
-  args.array = array_.for_kernels();
   args.first_slot = batch.first;
   args.count = batch.count;
   args.are_quarks = holds_quarks(shape);
@@ -44,10 +43,14 @@ bool ApplicationSpinors::transfer(FieldView field, FieldUse use, Batch batch) co
           half_turns((imports ? 1 : -1) * spread_[axis] * (geometry.origin[axis] + x) / geometry.global[axis]));
     args.phases[axis] = reinterpret_cast<const double*>(phases[axis].data());
   }
-  const abi::LayoutKernels& kernels = *field.lattice().backend().layout;
-  const auto kernel =
-      (imports ? kernels.import_spinors : kernels.export_spinors)[index_of(arithmetic(shape.precision))];
-  return copy_on_cpu(field, use, kernel, args, &abi::CopySpinors::field);
+  return copy_by_layout(field, use, array_, [&](const LayoutCall& call) {
+    abi::CopySpinors own = args;
+    own.field = call.field;
+    own.array = call.array;
+    own.not_finite = call.not_finite;
+    const auto& kernels = imports ? call.kernels.import_spinors : call.kernels.export_spinors;
+    kernels[index_of(arithmetic(shape.precision))](own, call.map, {}, call.vectors);
+  });
 }
 
 void ApplicationSpinors::require_finite() const {
@@ -66,7 +69,7 @@ bool ApplicationSpinors::import_to(FieldSpan field, Batch batch) const {
     copy(field, floats);
     return finite;
   }
-  return transfer(field, FieldUse::written, batch);
+  return transfer(field, batch.count < field.shape().sources ? FieldUse::changed : FieldUse::written, batch);
 }
 
 bool ApplicationSpinors::export_from(FieldView field, Batch batch) const {

@@ -6,7 +6,7 @@
 #include "lattice/field/batches.hpp"
 #include "lattice/field/field.hpp"
 #include "lattice/layout/application_array.hpp"
-#include "lattice/layout/copy_on_cpu.hpp"
+#include "lattice/layout/layout_copy.hpp"
 #include "lattice/layout/spin_basis.hpp"
 
 namespace ql {

@@ -1,37 +1,32 @@
-// Running a layout kernel, which needs its field in the CPU's memory.
+// Runs the layout kernels, which copy between an application's array and a field. Either may be on a GPU.
 #pragma once
-
-#include <vector>
 
 #include "kernels/abi/layout.hpp"
 #include "lattice/field/field.hpp"
 #include "lattice/geometry/phases.hpp"
+#include "lattice/layout/application_array.hpp"
 
 namespace ql {
 
-enum class FieldUse { read, written };
+enum class FieldUse {
+  read,
+  written,
+  /// Only some of the sources are written.
+  changed,
+};
 
-/// Runs a layout kernel on all the sites of a field, with the field's address in args.*address. If the back end
-/// has memory of its own, the kernel works on a copy. Returns false if the kernel has met a number that is not
-/// finite.
-template <class Arguments>
-bool copy_on_cpu(FieldView field, FieldUse use, abi::SiteKernel<Arguments> kernel, Arguments args,
-                 void* Arguments::* address) {
-  const abi::Memory& memory = *field.lattice().backend().memory;
-  auto* const data = const_cast<std::byte*>(field.data());
-  std::vector<std::byte> staged(memory.device != nullptr && data != nullptr ? field.bytes() : 0);
-  if (!staged.empty()) {
-    memory.copy(staged.data(), data, staged.size());
-    memory.fence();
-  }
-  bool not_finite = false;
-  args.*address = staged.empty() ? data : staged.data();
-  args.not_finite = &not_finite;
-  abi::SiteMap map = field.lattice().site_maps(field.shape().precision).on_cpu(field.shape().sites);
-  map.has_pairs = field.width() == 2;
-  for_each_range(field, [&](int, Range vectors) { kernel(args, map, {}, vectors); });
-  if (!staged.empty() && use == FieldUse::written) memory.copy(data, staged.data(), staged.size());
-  return !not_finite;
-}
+/// One call of a layout kernel: the table to take it from, and the arguments that depend on where it runs.
+struct LayoutCall {
+  const abi::LayoutKernels& kernels;
+  abi::ApplicationArray array;
+  void* field;
+  bool* not_finite;
+  abi::SiteMap map;
+  Range vectors;
+};
+
+/// Makes calls that cover all the sites of a field. Returns false if one has met a number that is not finite.
+bool copy_by_layout(FieldView field, FieldUse use, const ApplicationArray& array,
+                    FunctionRef<void(const LayoutCall&)> run);
 
 }  // namespace ql

@@ -177,7 +177,7 @@ void WilsonDslash::alternate_in_blocks(const DslashCall& first, const DslashCall
   if (!block_tables_.contains(sap.block))
     lattice_.comm().together([&] {
       block_tables_[sap.block] = make_block_table({&around[0]->stencil.table(), &around[1]->stencil.table()},
-                                                  first.out.tiling(), sap.block);
+                                                  first.out.tiling(), sap.block, *lattice_.backend().memory);
     });
   const BlockTable& blocks = block_tables_.at(sap.block);
   const auto kernel = kernels_.dslash[index_of(first.out.shape().precision)];
@@ -187,8 +187,8 @@ void WilsonDslash::alternate_in_blocks(const DslashCall& first, const DslashCall
       fresh[parity] = sweeps[parity].in_four_dimensions();
       abi::WilsonStencil& stencil = fresh[parity].stencil;
       stencil.table = tables[parity];
-      stencil.table.vectors = blocks.vectors[parity].data();
-      stencil.table.neighbours = blocks.neighbours[parity].data();
+      stencil.table.vectors = blocks.vectors[parity].as<std::int32_t>();
+      stencil.table.neighbours = blocks.neighbours[parity].as<abi::Neighbour>();
       stencil.hints = {.prefetch = stencil.hints.prefetch, .stream_links = false, .stream_stores = false};
     }
     for (const std::vector<BlockTable::Block>& colour : blocks.colours)

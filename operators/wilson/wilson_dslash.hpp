@@ -105,7 +105,7 @@ class WilsonDslash {
   Sums substitute(const abi::DiagonalTerm& on_dslash, const Substitution& fields, Dagger dagger,
                   const Fused& blas);
 
-  /// Runs two Dslashes in turn on one block after another, on a CPU. Each writes the field that the other
+  /// Runs two Dslashes in turn on one block after another. Each writes the field that the other
   /// reads.
   void alternate_in_blocks(const DslashCall& first, const DslashCall& second, Dagger dagger,
                            const SapSettings& sap);

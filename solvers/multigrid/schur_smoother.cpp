@@ -88,7 +88,6 @@ void require_sap(DiracOperator& dirac) {
     fail(Status::unsupported, "method=sap needs Wilson-type quarks that hop only to their nearest neighbours");
   if (lattice.settings().reproducible)
     fail(Status::unsupported, "method=sap cannot be reproducible=on, since its blocks depend on the ranks");
-  if (lattice.device() != nullptr) fail(Status::unsupported, "SAP runs only on a CPU");
 }
 
 }  // namespace ql

@@ -1,15 +1,11 @@
 // What is particular to a back end with memory of its own. The tests of every operator hold for it too.
 #include <algorithm>
 
-#include "arch/gpu_backends.hpp"
-#include "gauge/update/heat_bath.hpp"
-#include "hmc/flavours.hpp"
-#include "hmc/integrators/dynamics.hpp"
 #include "kernels/abi/staggered.hpp"
 #include "lattice/layout/application_spinors.hpp"
 #include "tests/support/all_kernels.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/forces.hpp"
+#include "tests/support/gpu.hpp"
 #include "tests/support/host.hpp"
 
 using namespace ql;
@@ -20,14 +16,6 @@ namespace {
 
 constexpr Coord dims{4, 4, 2, 6};
 constexpr const char* clover = "action=clover kappa=0.12 csw=1.2";
-
-/// The option that chooses a GPU, or nothing if there is none.
-std::string on_gpu() {
-  for (const std::string& name : backend_names())
-    if (std::ranges::count(gpu_backend_names, name) > 0) return "backend=" + name;
-  return "";
-}
-bool has_gpu() { return !on_gpu().empty(); }
 
 }  // namespace
 
@@ -55,14 +43,12 @@ TEST_CASE("a GPU is never chosen unasked, and one that is missing is an error th
       REQUIRE_ERROR(QL_UNSUPPORTED, "usable here", serial_lattice(dims, fmt::format("backend={}", name)));
 }
 
-TEST_CASE("a GPU names what it has no kernels or no room for, and goes on working", "[gpu][needs_gpu]") {
+TEST_CASE("a GPU refuses a field that no memory holds, and goes on working", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const Host host(dims, on_gpu(), clover);
   const Array b = formula_spinor(2, dims);
-  for (const char* const options : {"method=sap", "method=multigrid mg_smoother=sap"})
-    REQUIRE_ERROR(QL_UNSUPPORTED, "SAP runs only on a CPU", host.solve(options, b));
   const Host deep({8, 8, 8, 8}, on_gpu(), "action=mobius mass=0.1 m5=1.8 b=1 c=0 ls=1024");
-  REQUIRE_ERROR(QL_OUT_OF_MEMORY, "out of device memory", deep.field("count=4096"));
+  REQUIRE_ERROR(QL_OUT_OF_MEMORY, "that the GPU cannot hold", deep.field("count=4096"));
   CHECK(distance(host.apply(QL_M, host.solve("tolerance=1e-12", b).x), b) < 1e-12);
 }
 
@@ -103,6 +89,7 @@ TEST_CASE("multigrid on a GPU takes as many iterations as on the CPU", "[gpu][ne
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const auto [action, ls, more] = GENERATE(table<std::string, int, std::string>(
       {{clover, 1, "mg_block=2,2,2,2 mg_levels=3 mg_steps=2 precision=16"},
+       {clover, 1, "mg_block=2,2,2,2 mg_smoother=sap"},
        {"action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2", 2, "mg_block=4,4,2,2"}}));
   CAPTURE(action);
   constexpr Coord box{4, 4, 2, 4};
@@ -114,25 +101,25 @@ TEST_CASE("multigrid on a GPU takes as many iterations as on the CPU", "[gpu][ne
   CHECK(std::abs(found.iterations - cpu.solve(options, b).iterations) <= 1);
 }
 
+TEST_CASE("SAP on a GPU takes fewer iterations with more cycles", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  // A lane's cell then has several blocks of each colour.
+  constexpr Coord box{4, 4, 4, 16};
+  const Array b = formula_spinor(2, box);
+  const Host host(box, on_gpu(), clover);
+  const Solution once = host.solve("method=sap sap_block=2,2,2,2 sap_cycles=1 tolerance=1e-6", b);
+  const Solution thrice = host.solve("method=sap sap_block=2,2,2,2 sap_cycles=3 tolerance=1e-6", b);
+  CHECK(distance(Host(box, "", clover).apply(QL_M, thrice.x), b) <= 1e-6);
+  CHECK(thrice.iterations < once.iterations);
+}
+
 TEST_CASE("a trajectory on a GPU is that of the CPU", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   const auto links_after = [](const std::string& backend) {
-    constexpr Coord box{4, 2, 2, 4};
-    Lattice lattice(box, lattice_with(backend + " time_boundary=open"));
-    Action action(lattice,
-                  {.gauge = {2.1, GaugeAction::iwasaki},
-                   .smearing = {.steps = 1, .weight = 0.1},
-                   .monomials = monomials_of(
-                       {.pair = {clover_quarks(0.08, 0.6)}, .solves = {1e-12, 1e-12}, .pair_levels = {0}})});
-    Dynamics dynamics(action, {Integrator::leapfrog, 0.1, {1}});
-    GaugeField start(lattice);
-    run_heat_bath(start, {.action = {6}, .updates = 1});
-    copy(action.changed_links(), start.links());
-    TrajectoryNoise noise(1, 0);
-    dynamics.refresh(noise);
-    dynamics.integrate();
-    CHECK(distance(plain_numbers(action.links()), plain_numbers(start.links())) > 1e-2);
-    return plain_numbers(action.links());
+    SmallRun small(backend);
+    small.run();
+    CHECK(distance(plain_numbers(small.action.links()), plain_numbers(small.start.links())) > 1e-2);
+    return plain_numbers(small.action.links());
   };
   CHECK(distance(links_after(on_gpu()), links_after("")) < 1e-11);
 }

@@ -30,7 +30,7 @@ const abi::Memory counted = [] {
 }  // namespace
 
 TEST_CASE("spare memory is reused, is bounded, and gives way to new blocks", "[arch]") {
-  auto spare = std::make_shared<SpareMemory>(3 * megabyte);
+  auto spare = std::make_shared<SpareMemory>(megabyte / 4, 3 * megabyte);
   const auto take = [&](std::size_t megabytes, int placement = 0) {
     return spare->take(megabytes * megabyte, placement, [&] {
       spare->make_room(megabytes * megabyte);

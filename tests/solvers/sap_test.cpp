@@ -25,7 +25,8 @@ TEST_CASE("blocks cover every site once, and those of one colour do not touch", 
   const auto table_of = [&](Sites parity) {
     return &lattice.stencil(Precision::f32, parity, nearest_neighbours()).table();
   };
-  const BlockTable table = make_block_table({table_of(Sites::even), table_of(Sites::odd)}, tiling, extents);
+  const BlockTable table = make_block_table({table_of(Sites::even), table_of(Sites::odd)}, tiling, extents,
+                                            *lattice.backend().memory);
   using Place = std::pair<int, std::int32_t>;
   std::set<Place> visited;
   std::int64_t steps = 0;
@@ -35,11 +36,12 @@ TEST_CASE("blocks cover every site once, and those of one colour do not touch", 
     for (const BlockTable::Block& block : colour)
       for (int parity = 0; parity < 2; ++parity)
         for (auto [step, end] = block[parity]; step < end; ++step, ++steps) {
-          visited.emplace(parity, table.vectors[parity][step]);
-          owners[{parity, table.vectors[parity][step]}] = &block;
+          visited.emplace(parity, table.vectors[parity].as<std::int32_t>()[step]);
+          owners[{parity, table.vectors[parity].as<std::int32_t>()[step]}] = &block;
           for (int direction = 0; direction < abi::directions; ++direction) {
-            const auto owner =
-                owners.find({1 - parity, table.neighbours[parity][step * abi::directions + direction].vector});
+            const auto owner = owners.find(
+                {1 - parity,
+                 table.neighbours[parity].as<abi::Neighbour>()[step * abi::directions + direction].vector});
             clashes += owner != owners.end() && owner->second != &block ? 1 : 0;
           }
         }

@@ -15,7 +15,6 @@ namespace {
 /// Of a few thousand terms in 32 bits.
 constexpr double coarse_rounding = 2e-5;
 /// One of each width that the kernels have, but for the widest.
-constexpr int coarse_sources = 7;
 
 std::shared_ptr<GaugeField> formula_gauge(Lattice& lattice) {
   const Geometry& geometry = lattice.geometry();
@@ -42,15 +41,15 @@ double field_distance(FieldView a, FieldView b) {
 
 class CoarseBench {
  public:
-  CoarseBench(const FineMatrix& fine, const Coord& block, int vectors)
+  CoarseBench(const FineMatrix& fine, const Coord& block, int vectors, int sources = usual_sources)
       : lattice(fine.root.dirac.lattice()),
         matrix(fine),
         prolongator(Aggregates(lattice, block), noise_like(lattice, fine.shape(Precision::f32, vectors), 1),
                     fine.squared ? Prolongator::Chirality::joint : Prolongator::Chirality::split),
         coarse(fine.squared ? galerkin_by_waves(prolongator, fine, coarsened_reach(fine))
                             : galerkin_of_dirac(prolongator, *fine.root.dirac.multigrid_parts())),
-        a(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 2))),
-        b(restricted(noise_like(lattice, prolongator.fine_shape(coarse_sources), 3))) {
+        a(restricted(noise_like(lattice, prolongator.fine_shape(sources), 2))),
+        b(restricted(noise_like(lattice, prolongator.fine_shape(sources), 3))) {
     CHECK(field_distance(restricted(prolonged(a)), a) < coarse_rounding);
     const Field given = noise_like(lattice, prolongator.fine_shape(vectors), 1);
     CHECK(field_distance(prolonged(restricted(given)), given) < coarse_rounding);
@@ -101,7 +100,7 @@ class CoarseBench {
   void check_hermitian(FieldView image_of_a, FieldView image_of_b) const {
     const Sums sums =
         FusedBlas().dot(a, image_of_b).dot(image_of_a, b).dot(a, a).dot(image_of_b, image_of_b).run();
-    for (int i = 0; i < coarse_sources; ++i)
+    for (int i = 0; i < a.shape().sources; ++i)
       CHECK(std::abs(sums(0, i) - sums(1, i)) < coarse_rounding * std::sqrt(std::abs(sums(2, i) * sums(3, i))));
   }
 
@@ -114,17 +113,17 @@ class CoarseBench {
 
 }  // namespace
 
-void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
+void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors, int sources) {
   WilsonParameters parameters =
       WilsonParameters::from_kappa(0.12, 1.2, boundary_phases({1, -1, 1, -1}, {0.3, 0, 0, 0}));
   WilsonOperator dirac(formula_gauge(lattice), parameters);
   Workspace workspace(lattice);
-  CoarseBench bench({{dirac, FullOperator{}}, false, workspace}, block, vectors);
+  CoarseBench bench({{dirac, FullOperator{}}, false, workspace}, block, vectors, sources);
 
   const auto gamma5_applied = [&](FieldView c) {
     Field image = bench.applied(c);
     bench.coarse.aggregates().for_each([&](const Coord&, int slot) {
-      Eigen::MatrixXcd columns = read_columns(image, slot, 2 * vectors, 0, coarse_sources);
+      Eigen::MatrixXcd columns = read_columns(image, slot, 2 * vectors, 0, sources);
       columns.bottomRows(vectors) *= -1;
       write_columns(image, slot, 0, columns);
     });
@@ -147,7 +146,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   twisted.twisted_mass = {0.2, 0.2};
   twisted.weights = anisotropy(0.7);
   WilsonOperator other(formula_gauge(lattice), twisted, Compression::off);
-  const CoarseBench checked({{other, FullOperator{}}, false, workspace}, block, vectors);
+  const CoarseBench checked({{other, FullOperator{}}, false, workspace}, block, vectors, sources);
 
   // The solver has only the old coarse operator, and the Galerkin product only the new fine one.
   const Identity built = dirac.identity();
@@ -172,7 +171,7 @@ void check_coarse_clover(Lattice& lattice, const Coord& block, int vectors) {
   // The same holds one grid further down.
   CoarseTransfer next(bench.prolongator, next_block(bench.coarse.aggregates().geometry()));
   CoarseOperator coarser = galerkin_of_coarse(next, bench.coarse);
-  const Field c(lattice, next.coarse_shape(coarse_sources));
+  const Field c(lattice, next.coarse_shape(sources));
   const Field image(lattice, c.shape());
   const Field galerkin(lattice, c.shape());
   const Field prolonged(lattice, bench.a.shape());

@@ -1,7 +1,8 @@
 // As much of CUDA as the cuda back end uses, so that it compiles for the host and runs there lane by lane.
 //
 // It is as unforgiving as the documentation allows. Work waits in its stream until the host waits for it, fresh
-// memory holds NaN, and the host faults if it touches the device's memory.
+// memory holds NaN, and the host faults if it touches the device's memory. A kernel faults if it touches
+// managed memory that has not been moved to the device, where a real one would only be slow.
 #pragma once
 
 #include <math.h>
@@ -10,6 +11,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+
+// No real version has this number, so the stand-in for cuBLAS is the only library that fits.
+#define CUDART_VERSION 99000
 
 #define __global__
 #define __device__
@@ -39,9 +43,21 @@ enum {
   cudaStreamNonBlocking = 1,
   cudaEventDisableTiming,
   cudaMemcpyDefault,
+  cudaMemAttachGlobal,
+  cudaDevAttrConcurrentManagedAccess,
   cudaDevAttrL2CacheSize,
   cudaDevAttrMaxSharedMemoryPerBlockOptin,
   cudaFuncAttributeMaxDynamicSharedMemorySize
+};
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+struct cudaPointerAttributes {
+  cudaMemoryType type;
+  int device;
+};
+enum cudaMemLocationType { cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
+struct cudaMemLocation {
+  cudaMemLocationType type;
+  int id;
 };
 using cudaStream_t = struct EmulatedStream*;
 using cudaEvent_t = struct EmulatedEvent*;
@@ -61,8 +77,12 @@ constexpr std::size_t most_shared = 128 << 10;
 /// CPU until a stream is empty.
 struct Counts {
   long launches = 0, memsets = 0, waits = 0, allocations = 0, uploads = 0, downloads = 0, copied_bytes = 0;
+  long evictions = 0, vendor_products = 0;
 };
 Counts& counts();
+
+/// The memory of the device, which a test may lower before the first lattice is made.
+std::size_t& capacity();
 
 /// The one that this thread has chosen.
 int current_device();
@@ -105,12 +125,17 @@ cudaError_t cudaDeviceGetAttribute(int* value, int attribute, int number);
 cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes);
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes);
+cudaError_t cudaMallocManaged(void** data, std::size_t bytes, unsigned flags);
+cudaError_t cudaMemPrefetchAsync(void* data, std::size_t bytes, cudaMemLocation to, unsigned flags,
+                                 cudaStream_t stream);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* data);
 cudaError_t cudaMallocHost(void** data, std::size_t bytes);
 cudaError_t cudaFree(void* data);
 cudaError_t cudaFreeHost(void* data);
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);

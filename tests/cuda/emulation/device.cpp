@@ -6,13 +6,8 @@
 #include <deque>
 #include <map>
 
+#include "tests/cuda/emulation/stream.hpp"
 #include "tests/cuda/emulation/threads.hpp"
-
-struct EmulatedStream {
-  std::deque<std::function<void()>> waiting;
-  std::size_t done = 0;
-  bool asked = false;
-};
 
 /// A place in the work of a stream.
 struct EmulatedEvent {
@@ -22,15 +17,23 @@ struct EmulatedEvent {
 
 namespace {
 
-constexpr std::size_t capacity = std::size_t{1} << 30;
-constexpr std::size_t alignment = 256;
+constexpr std::size_t address_space = std::size_t{1} << 30;
+constexpr std::size_t page = 4096;
 constexpr int nan_byte = 0xff;
+
+struct Allocation {
+  char* end;
+  int device;
+  /// The bytes of managed memory that are on the CPU, and those that are on the device.
+  std::size_t away = 0, present = 0;
+};
 
 struct Emulated {
   char* memory = static_cast<char*>(
-      mmap(nullptr, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  /// The start and end of each allocation.
-  std::map<char*, char*> allocations;
+      mmap(nullptr, address_space, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  std::size_t capacity = address_space;
+  /// The key is the start.
+  std::map<char*, Allocation> allocations;
   std::deque<EmulatedStream> streams;
   std::deque<EmulatedEvent> events;
   std::map<const void*, std::size_t> shared_limits;
@@ -49,15 +52,18 @@ thread_local int chosen_device = 0;
 
 bool is_on_device(const void* data) {
   return !std::less<const void*>()(data, emulated().memory) &&
-         std::less<const void*>()(data, emulated().memory + capacity);
+         std::less<const void*>()(data, emulated().memory + address_space);
 }
 
 void on_device(const std::function<void()>& work) {
   const Emulated& device = emulated();
-  const std::size_t used = device.allocations.empty() ? 0 : device.allocations.rbegin()->second - device.memory;
-  mprotect(device.memory, used + alignment, PROT_READ | PROT_WRITE);
+  const std::size_t used =
+      device.allocations.empty() ? 0 : device.allocations.rbegin()->second.end - device.memory;
+  mprotect(device.memory, used, PROT_READ | PROT_WRITE);
+  for (const auto& [start, allocation] : device.allocations)
+    if (allocation.away > 0) mprotect(start, allocation.end - start, PROT_NONE);
   work();
-  mprotect(device.memory, used + alignment, PROT_NONE);
+  mprotect(device.memory, used, PROT_NONE);
 }
 
 cudaError_t run_up_to(EmulatedEvent event) {
@@ -77,6 +83,7 @@ EmulatedEvent end_of(cudaStream_t stream) { return {stream, stream->done + strea
 namespace ql::test::gpu {
 
 Counts& counts() { return emulated().counts; }
+std::size_t& capacity() { return emulated().capacity; }
 int current_device() { return chosen_device; }
 void break_down() { emulated().doomed = true; }
 
@@ -117,7 +124,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, int attribute, int /*number*/) {
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* unused, std::size_t* bytes) {
-  *unused = *bytes = capacity;
+  *unused = *bytes = emulated().capacity;
   return cudaSuccess;
 }
 
@@ -125,16 +132,53 @@ cudaError_t cudaMalloc(void** data, std::size_t bytes) {
   Emulated& device = emulated();
   ++device.counts.allocations;
   // A gap of NaN follows each.
-  const std::size_t room = (bytes / alignment + 2) * alignment;
+  const std::size_t room = (bytes / page + 2) * page;
   char* start = device.memory;
-  for (const auto& [next, end] : device.allocations) {
+  for (const auto& [next, allocation] : device.allocations) {
     if (static_cast<std::size_t>(next - start) >= room) break;
-    start = end;
+    start = allocation.end;
   }
-  if (room + alignment > capacity - (start - device.memory)) return cudaErrorMemoryAllocation;
-  device.allocations[start] = start + room;
-  on_device([&] { std::memset(start, nan_byte, room); });
+  if (room > address_space - (start - device.memory)) return cudaErrorMemoryAllocation;
+  device.allocations[start] = {start + room, chosen_device};
+  mprotect(start, room, PROT_READ | PROT_WRITE);
+  std::memset(start, nan_byte, room);
+  mprotect(start, room, PROT_NONE);
   *data = start;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocManaged(void** data, std::size_t bytes, unsigned /*flags*/) {
+  const cudaError_t status = cudaMalloc(data, bytes);
+  if (status == cudaSuccess) emulated().allocations.at(static_cast<char*>(*data)).away = bytes;
+  return status;
+}
+
+/// It takes only whole allocations, and fails if the device would hold more managed memory than it has room
+/// for.
+cudaError_t cudaMemPrefetchAsync(void* data, std::size_t bytes, cudaMemLocation to, unsigned /*flags*/,
+                                 cudaStream_t stream) {
+  Emulated& device = emulated();
+  Allocation& moved = device.allocations.at(static_cast<char*>(data));
+  if (moved.away + moved.present != bytes) return cudaErrorInvalidValue;
+  const bool leaves = to.type == cudaMemLocationTypeHost;
+  device.counts.evictions += leaves ? 1 : 0;
+  stream->waiting.emplace_back([=, &device, &moved] {
+    moved.away = leaves ? bytes : 0;
+    moved.present = bytes - moved.away;
+    mprotect(data, moved.end - static_cast<char*>(data), leaves ? PROT_NONE : PROT_READ | PROT_WRITE);
+    std::size_t present = 0;
+    for (const auto& [start, allocation] : device.allocations) present += allocation.present;
+    if (present > device.capacity) device.failure = cudaErrorMemoryAllocation;
+  });
+  return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* data) {
+  *attributes = {cudaMemoryTypeUnregistered, -1};
+  if (!is_on_device(data)) return cudaSuccess;
+  const Allocation& found =
+      std::prev(emulated().allocations.upper_bound(static_cast<char*>(const_cast<void*>(data))))->second;
+  *attributes = {found.away + found.present > 0 ? cudaMemoryTypeManaged : cudaMemoryTypeDevice, found.device};
   return cudaSuccess;
 }
 
@@ -153,13 +197,18 @@ cudaError_t cudaFreeHost(void* data) {
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  *stream = &emulated().streams.emplace_back();
+  *stream = &emulated().streams.emplace_back(EmulatedStream{&emulated().counts});
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   emulated().counts.waits += stream->waiting.empty() ? 0 : 1;
   return run_up_to(end_of(stream));
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  for (EmulatedStream& stream : emulated().streams) cudaStreamSynchronize(&stream);
+  return emulated().failure;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
