@@ -23,8 +23,8 @@ struct PlacementRequest {
 struct Placement {
   PlacementRequest request;
   int threads = 1;
-  /// The threads that convert arrays for a GPU, whose kernels a single thread launches.
-  int copy_threads = 1;
+  /// With a GPU `threads` is one, and these are the threads for the work that stays on the CPU.
+  int cpu_threads = 1;
   int node_ranks = 1;
   /// This rank's share of the cores that it is bound to. Each entry lists the hardware threads of one core.
   std::vector<CpuList> cores;

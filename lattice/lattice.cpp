@@ -46,7 +46,7 @@ Placement placed(Communicator& comm, const LatticeSettings& settings, const abi:
   Placement placement = place_rank(comm, settings.placement);
   const abi::Device* const device = backend.memory->device;
   if (device == nullptr) return placement;
-  placement.copy_threads = std::exchange(placement.threads, 1);
+  placement.cpu_threads = std::exchange(placement.threads, 1);
   comm.together([&] {
     const abi::Device::Share own = device->open(comm.node_rank(), placement.node_ranks);
     placement.memory_per_rank = own.memory;

@@ -78,6 +78,8 @@ class Lattice {
   const abi::Device* device() const { return backend_.memory->device; }
   const Placement& placement() const { return placement_; }
   const Team& team() const { return team_; }
+  /// The threads for work that stays on the CPU. With a GPU, `team` has only the one that launches its kernels.
+  Team cpu_team() const { return device() != nullptr ? Team(placement_.cpu_threads) : team_; }
   const LaneGroup& group() const { return group_; }
   /// The tuning that the caller gave, completed from the tuning file and with the tile sizes in use.
   const Tuning& tuning() const { return tuning_.tuning; }

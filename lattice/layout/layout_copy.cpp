@@ -63,7 +63,7 @@ bool copy_in_pieces(FieldView field, FieldUse use, const ApplicationArray& array
   };
 
   bool not_finite = false;
-  const Team team(lattice.placement().copy_threads);
+  const Team team = lattice.cpu_team();
   abi::SiteMap map = lattice.site_maps(field.shape().precision).on_cpu(field.shape().sites);
   map.has_pairs = field.site_map().has_pairs;
   download(0);

@@ -47,7 +47,7 @@ int Aggregates::index_of(const Coord& aggregate, const Geometry& rank) const {
 }
 
 void Aggregates::for_each(FunctionRef<void(const Coord&, int)> work) const {
-  const Team& team = lattice_->team();
+  const Team team = lattice_->cpu_team();
   team.for_each_part([&](int part) {
     const Range mine = team.share(volume(geometry().local), part);
     for (std::int64_t i = mine.begin; i < mine.end; ++i) {
