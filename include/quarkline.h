@@ -20,6 +20,8 @@
  * [t][z][y][x][colour]. A doublet has its flavour in the place of s. An array of one parity holds that parity's
  * sites in the same order. Several fields follow one another.
  *
+ * With a GPU back end, an array of links or spinors may be in that GPU's memory; see docs/gpu.md.
+ *
  * Under MPI each rank holds its own block of the lattice. A call marked "collective" is made by every rank of
  * the lattice, in the same order.
  */

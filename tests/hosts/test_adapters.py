@@ -50,6 +50,12 @@ class Adapters(unittest.TestCase):
         assert report.count("quark force") == 1
         assert abs(sum(float(share) for share in re.findall(r"([\d.]+)%", report)) - 100) < 1
 
+    def test_each_takes_the_back_end_that_the_environment_names(self):
+        for adapter in ("milc", "tmlqcd", "openqcd"):
+            done = run(adapter, "plain", QUARKLINE_OPTIONS="backend=hip", HIP_VISIBLE_DEVICES="-1")
+            assert done.returncode != 0
+            assert "backend=hip" in done.stderr
+
     def test_a_wrong_solver_option_in_the_environment_is_named(self):
         done = run("openqcd", "plain", QUARKLINE_SOLVER="metod=cg")
         assert done.returncode != 0
