@@ -101,16 +101,16 @@ TEST_CASE("multigrid on a GPU takes as many iterations as on the CPU", "[gpu][ne
   CHECK(std::abs(found.iterations - cpu.solve(options, b).iterations) <= 1);
 }
 
-TEST_CASE("SAP on a GPU takes fewer iterations with more cycles", "[gpu][needs_gpu]") {
+TEST_CASE("SAP on a GPU takes about as many iterations as on the CPU", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
-  // A lane's cell then has several blocks of each colour.
-  constexpr Coord box{4, 4, 4, 16};
+  // A lane's cell then has several blocks of each colour. Their shapes depend on the lanes.
+  constexpr Coord box{4, 4, 4, 18};
+  const char* const options = "method=sap sap_block=2,2,2,2 sap_cycles=2 tolerance=1e-6";
   const Array b = formula_spinor(2, box);
-  const Host host(box, on_gpu(), clover);
-  const Solution once = host.solve("method=sap sap_block=2,2,2,2 sap_cycles=1 tolerance=1e-6", b);
-  const Solution thrice = host.solve("method=sap sap_block=2,2,2,2 sap_cycles=3 tolerance=1e-6", b);
-  CHECK(distance(Host(box, "", clover).apply(QL_M, thrice.x), b) <= 1e-6);
-  CHECK(thrice.iterations < once.iterations);
+  const Host cpu(box, "", clover);
+  const Solution found = Host(box, on_gpu(), clover).solve(options, b);
+  CHECK(distance(cpu.apply(QL_M, found.x), b) <= 1e-6);
+  CHECK(std::abs(found.iterations - cpu.solve(options, b).iterations) <= 2);
 }
 
 TEST_CASE("a trajectory on a GPU is that of the CPU", "[gpu][needs_gpu]") {
@@ -137,13 +137,12 @@ TEST_CASE("the flow on a GPU is that of the CPU", "[gpu][needs_gpu]") {
 TEST_CASE("a GPU takes more slices in s than its shared memory holds", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   // The largest case has more rows than the scratch memory.
-  const auto [ls, count] = GENERATE(std::pair{6, 1}, std::pair{18, 1}, std::pair{1024, 4});
+  const auto [ls, box] = GENERATE(table<int, Coord>({{6, dims}, {18, dims}, {1024, {4, 4, 2, 26}}}));
   CAPTURE(ls);
-  constexpr Coord box{4, 4, 2, 6};
   const std::string action = fmt::format("action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls={}", ls);
-  const Array psi = formula(2, count * volume(box) / 2 * 12 * ls);
-  CHECK(distance(Host(box, on_gpu(), action).apply(QL_SCHUR, psi, count),
-                 Host(box, "backend=auto", action).apply(QL_SCHUR, psi, count)) < 1e-13);
+  const Array psi = formula(2, volume(box) / 2 * abi::spinor_size * ls);
+  CHECK(distance(Host(box, on_gpu(), action).apply(QL_SCHUR, psi),
+                 Host(box, "backend=auto", action).apply(QL_SCHUR, psi)) < 1e-13);
 }
 
 TEST_CASE("a GPU adds up more terms than one block of threads can join", "[gpu][needs_gpu]") {
