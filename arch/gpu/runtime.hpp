@@ -32,7 +32,7 @@ class Queue {
   /// multiple of 16 bytes follow one another there.
   template <class T>
   const T* upload(const T* items, std::size_t count) {
-    return static_cast<const T*>(upload_bytes(items, count * sizeof(T)));
+    return static_cast<const T*>(upload_bytes(static_cast<const void*>(items), count * sizeof(T)));
   }
 
   /// Memory on the device, which is this Queue's own for as long as it lives.

@@ -53,7 +53,7 @@ inline QL_INLINE void write_colours(const abi::StaggeredDslash& args, std::int64
 /// Writes a block, and runs the fused BLAS on it.
 template <class F, class C = typename F::C>
 inline QL_INLINE void finish_colours(const abi::StaggeredDslash& args, std::int64_t vector, int source,
-                                     Colours<C> sum) {
+                                     const Colours<C>& sum) {
   write_colours<F>(args, vector, source, sum);
   if (args.output.then != nullptr)
     run_on_block<F, abi::colours>(*args.output.then, vector, source, vector * args.stencil.blocks + source);

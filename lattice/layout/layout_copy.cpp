@@ -48,7 +48,8 @@ bool copy_in_pieces(FieldView field, FieldUse use, const ApplicationArray& array
   Lattice& lattice = field.lattice();
   const abi::Memory& memory = *lattice.backend().memory;
   const std::size_t vector_bytes = field.vector_bytes();
-  const std::int64_t size = std::clamp<std::int64_t>(piece_bytes / vector_bytes, 1, field.vectors());
+  const std::int64_t size =
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(piece_bytes / vector_bytes), 1, field.vectors());
   auto* const data = const_cast<std::byte*>(field.data());
   std::byte* const staging = data != nullptr ? staging_of(lattice, 2 * size * vector_bytes) : nullptr;
   const auto staged = [&](std::int64_t first) {

@@ -87,7 +87,7 @@ TEST_CASE("bad arrays on a GPU are refused by name", "[gpu][needs_gpu]") {
   const auto halves = layout_with(host, "site_order=even-first separate=parities");
   const std::array<const void*, 2> mixed{there.data(), psi.data()};
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "some in the GPU's",
-                ok(ql_field_import(field.get(), halves.get(), mixed.data())));
+                ok(ql_field_import(field.get(), halves.get(), &mixed)));
   REQUIRE_ERROR(QL_INVALID_ARGUMENT, "is a list of pointers",
                 ok(ql_field_import(field.get(), halves.get(), there.data())));
 }
@@ -97,10 +97,10 @@ TEST_CASE("a field that crosses to a GPU in several pieces keeps every number in
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   Lattice lattice({4, 4, 4, 10}, lattice_with(on_gpu() + " threads=2"));
   const Field field(lattice, {.sources = 2, .ls = 90});
-  Array numbers = formula(1, plain_size(field));
+  Array numbers = formula(1, static_cast<std::int64_t>(plain_size(field)));
   import_plain(field, numbers.data());
   // The second source of another array takes the place of the first source, and the other stays.
-  const Array other = formula(2, numbers.size());
+  const Array other = formula(2, std::ssize(numbers));
   ApplicationSpinors(lattice, {}, field.shape(), other.data()).import_to(field, {1, 1});
   std::copy_n(other.data() + other.size() / 2, other.size() / 2, numbers.data());
   CHECK(distance(plain_numbers(field), numbers) == 0);

@@ -149,7 +149,7 @@ TEST_CASE("a GPU adds up more terms than one block of threads can join", "[gpu][
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   Lattice lattice({4, 4, 4, 6}, lattice_with(on_gpu()));
   const Field x(lattice, {.components = abi::colours, .ls = 1000});
-  const Array numbers = formula(1, plain_size(x));
+  const Array numbers = formula(1, static_cast<std::int64_t>(plain_size(x)));
   import_plain(x, numbers.data());
   long double sum = 0;
   for (const Complex number : numbers) sum += std::norm(number);

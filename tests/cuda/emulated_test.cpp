@@ -115,7 +115,7 @@ TEST_CASE("fields that outgrow the GPU take turns on it, and give the same bits"
   // A field that is not used makes way for those that are, and comes back unharmed.
   Lattice lattice(dims, lattice_with("backend=cuda"));
   const Field idle(lattice, {.ls = 140});
-  const Array numbers = formula(1, plain_size(idle));
+  const Array numbers = formula(1, static_cast<std::int64_t>(plain_size(idle)));
   import_plain(idle, numbers.data());
   CHECK(solve() == x);
   CHECK(std::exchange(evictions, 0) > 0);
