@@ -141,9 +141,18 @@ Buffer Lattice::new_buffer(const abi::Memory& memory, std::size_t bytes) const {
   if (on_cpu() > 0) spare_memory_->make_room(bytes);
   require_room(on_cpu(), placement_.node_ranks,
                device() == nullptr ? "a field" : "the part of a field that the GPU cannot hold");
-  Buffer buffer(memory, bytes);
-  if (device() == nullptr) place_memory(placement_, {buffer.data(), bytes});
-  return buffer;
+  if (device() == nullptr) {
+    Buffer buffer(memory, bytes);
+    place_memory(placement_, {buffer.data(), bytes});
+    return buffer;
+  }
+  try {
+    return {memory, bytes};
+  } catch (const Error&) {
+    // The application may have taken memory that was free when the GPU was opened.
+    spare_memory_->clear();
+    return {memory, bytes};
+  }
 }
 
 Buffer Lattice::allocate(std::size_t bytes) const {

@@ -85,6 +85,15 @@ TEST_CASE("coarse products take several sources at once, and leave many to the v
   CHECK((gpu::counts().vendor_products > 0) == (sources == 16));
 }
 
+TEST_CASE("the memory of freed fields is given up if the application has taken the rest", "[.][gpu_counts]") {
+  Lattice lattice({4, 4, 4, 4}, lattice_with("backend=cuda"));
+  const std::size_t bytes = Field(lattice, {.ls = 1000}).bytes();
+  std::vector<void*> taken;
+  for (void* data = nullptr; cudaMalloc(&data, bytes / 4) == cudaSuccess;) taken.push_back(data);
+  CHECK_NOTHROW(Field(lattice, {.ls = 999}));
+  for (void* const data : taken) cudaFree(data);
+}
+
 TEST_CASE("an array on another GPU is refused", "[.][gpu_counts]") {
   const Host host({2, 2, 2, 2}, "backend=cuda", "action=wilson kappa=0.1");
   void* elsewhere = nullptr;
