@@ -13,7 +13,7 @@
 namespace ql::vendor {
 
 constexpr int threads_per_group = QL_SUB_GROUP, threads_per_block = 128;
-/// Lists are always uploaded. Each thread would get its own copy of any that were among a kernel's arguments.
+/// Lists are always uploaded, because a compiler may copy an argument for each thread that takes its address.
 constexpr std::size_t carried_bytes = 0;
 
 namespace this_item = sycl::ext::oneapi::this_work_item;
