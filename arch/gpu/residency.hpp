@@ -21,7 +21,7 @@ class Residency {
   enum class Destination { device, cpu };
   using Move = FunctionRef<void(void* data, std::size_t bytes, Destination)>;
 
-  explicit Residency(std::size_t capacity = 0) : capacity_(capacity) {}
+  explicit Residency(std::size_t capacity) : capacity_(capacity) {}
 
   /// Counts an allocation. One that is not `movable` is on the device for as long as it lives.
   void add(void* data, std::size_t bytes, bool movable);

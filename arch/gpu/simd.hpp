@@ -1,5 +1,5 @@
 // A vector is a warp, a wavefront or a sub-group, with one lane in each thread. Every load and store of such a
-// group is one run of memory, and a permutation is a shuffle.
+// group is one run of memory.
 //
 // The build defines QL_GPU_VENDOR as the header of the namespace `vendor`. That header gives
 // `threads_per_group`, `threads_per_block`, the few operations of a thread that are used below, and `start`,

@@ -16,9 +16,7 @@ struct Round {
   std::int64_t gap, count;
 };
 
-struct alignas(16) Term {
-  double re, im;
-};
+using Term = Pair<double>;
 
 /// Joins one block's share of the terms into the first of them, or into the total if that is all of them.
 inline QL_INLINE void join_at(const Round& round, std::int64_t sum, int share, void* room) {

@@ -38,7 +38,7 @@ struct Totals {
   double* terms;  ///< [sum][term] (re, im)
   std::int64_t terms_per_sum;
   Joining joining;
-  /// Both get the totals. The second is in the device's staging memory.
+  /// The totals go to `out` for later kernels, and to `out_on_cpu`, in the staging memory, for the CPU.
   double *out, *out_on_cpu;
 };
 

@@ -36,8 +36,9 @@ Reduction::Reduction(FieldView like, int count, Kind kind, Terms terms)
       places_per_vector_(like.lattice().device() != nullptr && terms == Terms::of_slices ? like.shape().ls
                                                                                          : 1) {
   if (count == 0) return;
-  clear_on_cpu();
-  if (like.lattice().device() != nullptr) clear_on_device();
+  const bool has_device = like.lattice().device() != nullptr;
+  if (exact_ || !has_device) clear_on_cpu();
+  if (has_device) clear_on_device();
 }
 
 void Reduction::clear_on_cpu() {
