@@ -145,6 +145,18 @@ TEST_CASE("a GPU takes more slices in s than its shared memory holds", "[gpu][ne
                  Host(box, "backend=auto", action).apply(QL_SCHUR, psi)) < 1e-13);
 }
 
+TEST_CASE("a GPU takes hundreds of domain-wall sources in one field", "[gpu][needs_gpu]") {
+  SKIP_UNLESS(has_gpu(), "there is no GPU");
+  constexpr Coord box{4, 4, 4, 6};
+  constexpr int count = 700;
+  const std::string action = "action=mobius mass=0.7 m5=0.5 b=1.5 c=0.5 ls=2";
+  const Array psi = formula(2, count * volume(box) / 2 * 24);
+  const Host host(box, on_gpu(), action);
+  const Host cpu(box, "backend=auto", action);
+  CHECK(distance(host.apply_resident(QL_SCHUR, psi, Sites::odd, Sites::odd, 32, count),
+                 cpu.apply(QL_SCHUR, psi, count)) < 1e-6);
+}
+
 TEST_CASE("a GPU adds up more terms than one block of threads can join", "[gpu][needs_gpu]") {
   SKIP_UNLESS(has_gpu(), "there is no GPU");
   Lattice lattice({4, 4, 4, 6}, lattice_with(on_gpu()));

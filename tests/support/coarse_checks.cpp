@@ -14,7 +14,6 @@ namespace {
 
 /// Of a few thousand terms in 32 bits.
 constexpr double coarse_rounding = 2e-5;
-/// One of each width that the kernels have, but for the widest.
 
 std::shared_ptr<GaugeField> formula_gauge(Lattice& lattice) {
   const Geometry& geometry = lattice.geometry();

@@ -5,6 +5,7 @@
 
 namespace ql::test {
 
+/// So many sources need a tile of each width that the kernels have, but for the widest.
 constexpr int usual_sources = 7;
 
 /// Each checks the prolongator, the Galerkin identity, the operator's symmetry and its solvers, on formula
