@@ -43,6 +43,11 @@ QL_API void ql_lattice_set_log_(ql_lattice* const* lattice, LogSubroutine functi
       reinterpret_cast<void*>(function)); });
 }
 
+QL_API void ql_lattice_set_interrupt_(ql_lattice* const* lattice, InterruptFunction function, int* status) {
+  *status = guarded(__func__, [&] { return ql_lattice_set_interrupt(*lattice, relay_interrupt,
+      reinterpret_cast<void*>(function)); });
+}
+
 QL_API void ql_layout_create_(ql_layout** out, ql_lattice* const* lattice, const char* options, int* status,
     std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_layout_create(out, *lattice, TrimmedText(options,

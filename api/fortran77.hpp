@@ -73,4 +73,8 @@ inline void relay_log(int level, const char* message, void* subroutine) {
   reinterpret_cast<LogSubroutine>(subroutine)(&level, message, std::strlen(message));
 }
 
+using InterruptFunction = int (*)();
+
+inline int relay_interrupt(void* function) { return reinterpret_cast<InterruptFunction>(function)(); }
+
 }  // namespace ql::api::fortran77

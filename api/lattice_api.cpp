@@ -57,4 +57,12 @@ int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, void* cont
   });
 }
 
+int ql_lattice_set_interrupt(ql_lattice* lattice, ql_interrupt_function function, void* context) {
+  return collective(__func__, lattice, "lattice",
+                    {{"whether there is a function", function != nullptr ? 1 : 0}}, [&] {
+                      if (function == nullptr) return lattice->lattice->set_interrupt({});
+                      lattice->lattice->set_interrupt([=] { return function(context) != 0; });
+                    });
+}
+
 void ql_lattice_destroy(ql_lattice* lattice) { delete lattice; }

@@ -21,6 +21,7 @@ enum class Status {
   singular = QL_SINGULAR,
   internal_error = QL_INTERNAL_ERROR,
   mismatch = QL_MISMATCH,
+  interrupted = QL_INTERRUPTED,
 };
 
 class Error : public std::runtime_error {

@@ -16,6 +16,7 @@ module quarkline
   integer(c_int), parameter, public :: QL_SINGULAR = 6
   integer(c_int), parameter, public :: QL_INTERNAL_ERROR = 7
   integer(c_int), parameter, public :: QL_MISMATCH = 8
+  integer(c_int), parameter, public :: QL_INTERRUPTED = 9
   integer(c_int), parameter, public :: QL_M = 0
   integer(c_int), parameter, public :: QL_DAGGER = 1
   integer(c_int), parameter, public :: QL_HOP_EO = 2
@@ -61,12 +62,12 @@ module quarkline
   end type
 
   public :: ql_last_error, ql_version, ql_colours, ql_lattice_create, ql_lattice_create_mpi_f, ql_lattice_local, &
-      ql_lattice_backend, ql_lattice_set_log, ql_layout_create, ql_layout_set, ql_layout_set_sites, &
-      ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, ql_gauge_read, &
-      ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fatten, ql_gauge_flow, ql_gauge_field_strength, &
-      ql_gauge_plaquette, ql_operator_create, ql_operator_set, ql_operator_set_links, ql_apply, ql_operator_check, &
-      ql_solver_create, ql_solver_set, ql_solver_configure, ql_solve, ql_solve_shifts, ql_solver_setup, &
-      ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, &
+      ql_lattice_backend, ql_lattice_set_log, ql_lattice_set_interrupt, ql_layout_create, ql_layout_set, &
+      ql_layout_set_sites, ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, &
+      ql_gauge_read, ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fatten, ql_gauge_flow, &
+      ql_gauge_field_strength, ql_gauge_plaquette, ql_operator_create, ql_operator_set, ql_operator_set_links, &
+      ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solver_configure, ql_solve, ql_solve_shifts, &
+      ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, &
       ql_solver_get_at, ql_gauge_action, ql_gauge_loops, ql_gauge_clover_force, ql_gauge_update, &
       ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, ql_force_add_log_det, ql_force_finish, &
       ql_field_create, ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, &
@@ -76,13 +77,17 @@ module quarkline
   ! The layout that C calls NULL.
   type(ql_layout), parameter, public :: QL_PLAIN = ql_layout(c_null_ptr)
 
-  public :: ql_log_subroutine
+  public :: ql_log_subroutine, ql_interrupt_function
   abstract interface
     subroutine ql_log_subroutine(level, message)
       import
       integer(c_int), intent(in) :: level
       character(*), intent(in) :: message
     end subroutine
+
+    integer(c_int) function ql_interrupt_function()
+      import
+    end function
   end interface
 
   ! A bind(C) type with the name and components of another is the same type. So this is the one of mpi_f08, and the
@@ -170,6 +175,25 @@ contains
     procedure(ql_log_subroutine), optional :: receiver
     log_context = c_null_ptr
     if (present(receiver)) log_context = transfer(c_funloc(receiver), c_null_ptr)
+  end function
+
+  integer(c_int) function relay_interrupt(context) bind(C, name="")
+    type(c_ptr), value :: context
+    procedure(ql_interrupt_function), pointer :: asked
+    call c_f_procpointer(transfer(context, c_null_funptr), asked)
+    relay_interrupt = asked()
+  end function
+
+  type(c_funptr) function interrupt_relay(asked)
+    procedure(ql_interrupt_function), optional :: asked
+    interrupt_relay = c_null_funptr
+    if (present(asked)) interrupt_relay = c_funloc(relay_interrupt)
+  end function
+
+  type(c_ptr) function interrupt_context(asked)
+    procedure(ql_interrupt_function), optional :: asked
+    interrupt_context = c_null_ptr
+    if (present(asked)) interrupt_context = transfer(c_funloc(asked), c_null_ptr)
   end function
 
   function ql_last_error() result(text)
@@ -288,6 +312,22 @@ contains
       end function
     end interface
     status = c_lattice_set_log(lattice%pointer, log_relay(function), log_context(function))
+  end function
+
+  function ql_lattice_set_interrupt(lattice, function) result(status)
+    type(ql_lattice), intent(in) :: lattice
+    procedure(ql_interrupt_function), optional :: function
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_lattice_set_interrupt(lattice, function, &
+          context) bind(C, name="ql_lattice_set_interrupt")
+        import
+        type(c_ptr), value :: lattice
+        type(c_funptr), value :: function
+        type(c_ptr), value :: context
+      end function
+    end interface
+    status = c_lattice_set_interrupt(lattice%pointer, interrupt_relay(function), interrupt_context(function))
   end function
 
   function ql_layout_create(out, lattice, options) result(status)

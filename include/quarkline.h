@@ -48,7 +48,8 @@ enum {
   QL_UNSUPPORTED = 5, /* valid, but not on this CPU or in this build */
   QL_SINGULAR = 6,    /* the diagonal term has no inverse, or a set-up has met a singular matrix */
   QL_INTERNAL_ERROR = 7,
-  QL_MISMATCH = 8 /* the application's operator is not ours, or a set-up is another operator's */
+  QL_MISMATCH = 8,   /* the application's operator is not ours, or a set-up is another operator's */
+  QL_INTERRUPTED = 9 /* the function of ql_lattice_set_interrupt asked for it */
 };
 
 /* Parts of an operator. Adding QL_DAGGER gives the adjoint, which for a hop also exchanges the parities of
@@ -84,6 +85,7 @@ typedef struct ql_operator ql_operator;
 typedef struct ql_solver ql_solver;
 
 typedef void (*ql_log_function)(int level, const char* message, void* context);
+typedef int (*ql_interrupt_function)(void* context);
 
 /* The message of this thread's latest failed call, valid until its next one; "" if none has failed. */
 QL_API const char* ql_last_error(void);
@@ -116,6 +118,11 @@ QL_API int ql_lattice_backend(ql_lattice* lattice, const char** name);
 
 /* Sends this rank's log messages to `function`, on the calling thread. NULL stops them. */
 QL_API int ql_lattice_set_log(ql_lattice* lattice, ql_log_function function, void* context);
+
+/* Makes solves, set-ups and other long calls ask `function` now and then, on the calling thread. If it returns
+ * anything but 0 on any rank, the call ends with QL_INTERRUPTED on all, and its results are undefined. The
+ * function must not call the library. NULL stops the asking. Collective. */
+QL_API int ql_lattice_set_interrupt(ql_lattice* lattice, ql_interrupt_function function, void* context);
 
 /* ---- Layouts: how the application's arrays are ordered ---- */
 

@@ -118,6 +118,18 @@ Lattice::Lattice(const Coord& dims, LatticeSettings settings, std::shared_ptr<Co
   set_log(settings_.log);
 }
 
+void Lattice::allow_interrupt() {
+  if (!interrupt_is_wanted_) return;
+  // Asking takes a reduction over the ranks, which would slow the short iterations of a small block.
+  constexpr std::int64_t sites_between_questions = 1 << 14;
+  sites_since_asking_ += volume(geometry_.local);
+  if (sites_since_asking_ < sites_between_questions) return;
+  sites_since_asking_ = 0;
+  comm_->together([&] {
+    if (interrupt_is_wanted_()) fail(Status::interrupted, "the call was interrupted");
+  });
+}
+
 void Lattice::require_sound(KernelFamily family) {
   bool& vetted = vetted_[static_cast<int>(family)];
   if (!vetted && settings_.vet != nullptr) comm_->together([&] { settings_.vet(backend_, family); });

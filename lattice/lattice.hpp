@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -95,6 +96,12 @@ class Lattice {
   /// Replaces the log, and repeats to the new one any warnings about the threads or the tuning file.
   void set_log(Log log);
 
+  /// Gives the function that says whether a long call is to end early. All ranks give one, or none does.
+  void set_interrupt(std::function<bool()> is_wanted) { interrupt_is_wanted_ = std::move(is_wanted); }
+  /// Long computations call this after each iteration. Now and then it asks that function, and fails with
+  /// Status::interrupted if any rank says so. Collective.
+  void allow_interrupt();
+
   /// Call this before using a family of kernels. It fails if they give wrong results. Collective.
   void require_sound(KernelFamily family);
 
@@ -162,6 +169,8 @@ class Lattice {
   std::unique_ptr<OrderedStencil> ordered_stencil_;
   std::vector<std::shared_ptr<const PathProgram>> path_programs_;
   std::array<bool, kernel_families> vetted_{};
+  std::function<bool()> interrupt_is_wanted_;
+  std::int64_t sites_since_asking_ = 0;
   SweepTimes sweep_times_;
   SumSpace sum_space_;
   Buffer staging_;

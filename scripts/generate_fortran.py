@@ -27,6 +27,8 @@ MAY_BE_NULL_IN = {
 }
 COMPLEX = {"gammas", "a", "b", "result"}
 ARRAYS = COMPLEX | {"values"}
+# The interface of each kind of callback in the module, and its type in a Fortran 77 symbol.
+CALLBACKS = {"log": ("ql_log_subroutine", "LogSubroutine"), "interrupt": ("ql_interrupt_function", "InterruptFunction")}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,13 +88,16 @@ def parameter(text: str, function: str) -> Parameter:
         return handle(found[1], name, "out" if found[2] == "**" else "inout" if function.endswith("_destroy") else "in")
     if re.fullmatch(r"int|double|(const )?(int|double)\*", c_type):
         return numbers(c_type, name, length, may_be_null)
-    if c_type == "ql_log_function":
-        dummy = f"procedure(ql_log_subroutine){optional} :: {name}"
+    # The library calls a relay, and the application's own procedure travels as its context.
+    if found := re.fullmatch(r"ql_(log|interrupt)_function", c_type):
+        kind = found[1]
+        interface, plain = CALLBACKS[kind]
+        dummy = f"procedure({interface}){optional} :: {name}"
         bound = f"type(c_funptr), value :: {name}"
-        return Parameter(name, dummy, bound, f"log_relay({name})", f"LogSubroutine {name}", "relay_log")
+        return Parameter(name, dummy, bound, f"{kind}_relay({name})", f"{plain} {name}", f"relay_{kind}")
     if (c_type, name) == ("void*", "context"):
-        bound = "type(c_ptr), value :: context"
-        return Parameter(name, "", bound, "log_context(function)", "", "reinterpret_cast<void*>(function)")
+        passed = f"{function.removeprefix('ql_lattice_set_')}_context(function)"
+        return Parameter(name, "", "type(c_ptr), value :: context", passed, "", "reinterpret_cast<void*>(function)")
     if c_type in ("void*", "const void*"):
         declaration = f"type(*), intent({'in' if 'const' in c_type else 'inout'}){optional} :: {name}(*)"
         return Parameter(name, declaration, declaration, name, f"{c_type} {name}", name)

@@ -39,6 +39,7 @@ void chebyshev_filter(LinearMap matrix, Interval interval, int degree, FieldSpan
   FieldSpan latest = v;
   FieldSpan older = other;
   for (int k = 0; k < degree; ++k) {
+    v.lattice().allow_interrupt();
     const double twice = k == 0 ? 1 : 2;
     matrix(w, latest,
            {.then = FusedBlas().set(older,

@@ -267,6 +267,7 @@ void multishift_cg(const LinearOperator& matrix, std::span<ShiftedSystem> system
                                                                                : Precision::f64;
   MultishiftIteration iteration(matrix, systems, b, first, workspace);
   for (int done = 0; done < max_iterations && iteration.drop_converged(); ++done) {
+    b.lattice().allow_interrupt();
     constexpr int interval = 16;
     if (stops && done % interval == 0 && (*stops)(iteration.outlooks(interval))) return iteration.finish(true);
     if (!precision) iteration.narrow_if_near();

@@ -82,6 +82,7 @@ abi::ConvergedSources ReliableUpdates::inactive() const {
 }
 
 bool ReliableUpdates::due_after_iteration(const Reals& r2) {
+  problem_.x.lattice().allow_interrupt();
   bool due = ++iterations_ - last_update_ >= most_iterations_between_updates;
   converged_ = inactive();
   const bool is_early = iterations_ - last_update_ < attempt_.least_between_updates;

@@ -46,6 +46,7 @@ void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap 
   const Field in(lattice, transfer.fine_shape(at_once));
   const Field out(lattice, in.shape());
   for (int row = 0; row < rows; ++row) {
+    lattice.allow_interrupt();
     lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", row + 1, rows);
     for (const Batch batch : batches) {
       for (int j = 0; j < batch.count; j += at_once) {

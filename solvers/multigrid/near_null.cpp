@@ -23,6 +23,7 @@ void transform_vectors(VectorSet& vectors, const FineMatrix& matrix, std::string
   const auto in = matrix.workspace.borrow(vectors.shape().with_sources(batches.front().count));
   const auto out = matrix.workspace.borrow(in.shape());
   for (const Batch batch : batches) {
+    vectors.lattice().allow_interrupt();
     vectors.lattice().log()(LogLevel::progress, "multigrid: {}, vector {} of {}", stage, batch.first + 1,
                             vectors.size());
     for (int i = 0; i < batch.count; ++i) copy_sources(in, i, vectors[batch.first + i], 0, 1);

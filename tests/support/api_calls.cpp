@@ -128,6 +128,7 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_lattice_local, lattice, nullable(integers), nullable({Kind::other_out, &integers_[axes]})),
       QL_CALL(ql_lattice_backend, lattice, {Kind::other_out, static_cast<const void*>(&name_)}),
       QL_CALL(ql_lattice_set_log, lattice, nullable({Kind::other_in}), nullable({Kind::other_in})),
+      QL_CALL(ql_lattice_set_interrupt, lattice, nullable({Kind::other_in}), nullable({Kind::other_in})),
       QL_CALL(ql_layout_create, made(&new_layout_), lattice, words("preset=bqcd")),
       QL_CALL(ql_layout_set, layout, text("padding"), real(0)),
       QL_CALL(ql_layout_set_sites, layout, {Kind::other_in, table_.data()}, integer(0)),
