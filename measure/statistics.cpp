@@ -50,17 +50,19 @@ Estimate estimate_independent(std::span<const double> samples) {
   return {mean, count > 1 ? std::sqrt(squares / count / (count - 1)) : std::nan(""), 0.5, 0};
 }
 
-Estimate estimate(std::span<const double> samples) {
+Estimate estimate_at_least(std::span<const double> samples) {
   // A run of fewer autocorrelation times than this cannot show how long that time is.
   constexpr double least_times = 20;
   // The slowest mode is taken to decay this much more slowly than a single exponential with the same tau.
   constexpr double slower = 1.5;
   const Estimate plain = estimate_independent(samples);
-  const Estimate unknown{plain.mean, std::nan(""), std::nan(""), std::nan("")};
+  const auto lower_bound = [&](double tau) {
+    return Estimate{plain.mean, plain.error * std::sqrt(2 * std::max(tau, 0.5)), std::nan(""), std::nan("")};
+  };
   const auto count = static_cast<double>(samples.size());
-  if (!std::isnormal(plain.error) || count < least_times) return unknown;
-  const std::vector<double> covariances = autocovariance(samples, plain.mean);
   double tau = 0.5;
+  if (!std::isnormal(plain.error) || count < least_times) return lower_bound(tau);
+  const std::vector<double> covariances = autocovariance(samples, plain.mean);
   for (std::size_t lag = 1; lag < covariances.size(); ++lag) {
     tau += covariances[lag] / covariances[0];
     const auto window = static_cast<double>(lag);
@@ -75,7 +77,13 @@ Estimate estimate(std::span<const double> samples) {
     return {plain.mean, plain.error * std::sqrt(2 * tau), tau,
             2 * tau * std::sqrt(std::max(window + 0.5 - tau, 0.5) / count)};
   }
-  return unknown;
+  return lower_bound(tau);
+}
+
+Estimate estimate(std::span<const double> samples) {
+  Estimate found = estimate_at_least(samples);
+  if (std::isnan(found.tau)) found.error = std::nan("");
+  return found;
 }
 
 Estimate estimate_weighted(std::span<const double> samples, std::span<const double> weights) {

@@ -19,6 +19,9 @@ struct Estimate {
 /// Uses Wolff's method: the autocorrelation function is summed up to the lag beyond which its noise would grow
 /// faster than the omitted tail shrinks.
 Estimate estimate(std::span<const double> samples);
+/// The same, but it also gives an error if the samples are too few to determine tau. That error is only a lower
+/// bound, since it holds no more of the autocorrelation than the samples show.
+Estimate estimate_at_least(std::span<const double> samples);
 Estimate estimate_independent(std::span<const double> samples);
 
 struct NamedEstimate {
