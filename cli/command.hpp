@@ -2,6 +2,7 @@
 // reader.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -40,6 +41,8 @@ struct Invocation {
   /// The path given with --config, if there is one.
   std::string config;
   Log log;
+  /// Shows a line of progress that stays, in a batch job's output too.
+  std::function<void(const std::string&)> report = [](const std::string&) {};
 
   bool gives(const OptionTable& table) const { return flags.contains(&table); }
   bool gives(const OptionTable& table, const std::string& key) const {
@@ -65,6 +68,8 @@ struct Invocation {
 
 struct FileArgument {
   std::string name, help;
+  /// Whether it stands for one or more files.
+  bool repeats = false;
 };
 
 struct Command {

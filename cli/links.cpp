@@ -38,13 +38,17 @@ Links empty_links(const Invocation& invocation, const Coord& dims, const Lattice
   return links;
 }
 
-Links read_links(const Invocation& invocation, const std::string& path) {
+ReadSettings file_settings(const Invocation& invocation) {
   const Options size = invocation.options(size_flags);
   const auto dims = size.has("lattice") ? std::optional(size.four_integers("lattice")) : std::nullopt;
+  return read_settings(invocation.options(options::file), dims);
+}
+
+Links read_links(const Invocation& invocation, const std::string& path) {
   LatticeSettings settings = invocation.lattice_settings();
   const TimeBoundary given = settings.time_boundary;
   const Options flags = invocation.options(options::lattice);
-  GaugeFile file(*invocation.comm, path, read_settings(invocation.options(options::file), dims));
+  GaugeFile file(*invocation.comm, path, file_settings(invocation));
   if (!flags.given("time_boundary")) settings.time_boundary = {};
   Links links = empty_links(invocation, file.header().dims, settings);
   {
@@ -68,6 +72,13 @@ Json boundary_entries(const Lattice& lattice) {
   if (!boundary.is_periodic()) entries["time_boundary"] = boundary.name();
   if (boundary.starts_sf()) entries["phi"] = boundary.phi;
   if (boundary.ends_sf()) entries["phi_end"] = boundary.phi_end;
+  return entries;
+}
+
+Json lattice_entries(const Lattice& lattice) {
+  const std::array<int, axes>& dims = lattice.geometry().global;
+  Json entries{{"dims", dims}};
+  entries.update(boundary_entries(lattice));
   return entries;
 }
 

@@ -18,6 +18,9 @@ struct Links {
   ChecksumState checksum = ChecksumState::absent;
 };
 
+/// How the flags say that gauge files are to be read.
+ReadSettings file_settings(const Invocation& invocation);
+
 /// A lattice whose gauge field has no links yet. Collective.
 Links empty_links(const Invocation& invocation, const Coord& dims, const LatticeSettings& settings);
 /// The lattice gets the boundary in time that the links show, unless the flags give another. Collective.
@@ -27,6 +30,8 @@ Links generate_links(const Invocation& invocation, FunctionRef<void(const Links&
 
 /// The members that a command's result has for a boundary in time. There are none if time is periodic.
 Json boundary_entries(const Lattice& lattice);
+/// Those members, after the member `dims`.
+Json lattice_entries(const Lattice& lattice);
 /// Prints the lattice and the boundary of a command's result, and then the pairs in `more`.
 void print_lattice(const Json& result, const Json& more);
 

@@ -26,6 +26,11 @@ class Console {
     std::fprintf(stderr, showing_progress_ ? "%s" : "quarkline: warning: %s\n", message.c_str());
   }
 
+  void report(const std::string& line) {
+    clear();
+    std::fprintf(stderr, "%s\n", line.c_str());
+  }
+
   void clear() {
     if (showing_progress_) std::fputs("\r\033[K", stderr);
     showing_progress_ = false;
@@ -64,6 +69,14 @@ void add_flags(CLI::App& app, const FlagGroup& group, Invocation& invocation) {
   }
 }
 
+void add_files(CLI::App& app, const FileArgument& argument, Invocation& invocation) {
+  const auto keep = [&invocation](const std::string& path) { invocation.files.push_back(path); };
+  if (argument.repeats)
+    app.add_option(argument.name, invocation.files, argument.help)->required();
+  else
+    app.add_option_function<std::string>(argument.name, keep, argument.help)->required();
+}
+
 /// Returns the arguments in reverse order, as the parser takes them. --overwrite needs no value, but may be
 /// followed by on or off like the other switches.
 std::vector<std::string> arguments_of(int argc, char** argv) {
@@ -83,8 +96,10 @@ void run(int argc, char** argv, const World& world, Console& console) {
   const bool speaks = world.comm()->rank() == 0;
   Invocation invocation;
   invocation.comm = world.comm();
-  if (speaks)
+  if (speaks) {
     invocation.log = Log([&](LogLevel level, const std::string& message) { console.show(level, message); });
+    invocation.report = [&](const std::string& line) { console.report(line); };
+  }
 
   const std::vector commands{info_command(),  inspect_command(),  convert_command(),
                              solve_command(), generate_command(), measure_command(),
@@ -105,10 +120,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
       sub.add_option("--config", invocation.config,
                      "A file of key=value words, for the flags that are not given here")
           ->type_name("FILE");
-    for (const FileArgument& file : command.files)
-      sub.add_option_function<std::string>(
-             file.name, [&](const std::string& path) { invocation.files.push_back(path); }, file.help)
-          ->required();
+    for (const FileArgument& file : command.files) add_files(sub, file, invocation);
     for (const FlagGroup& group : command.flags) add_flags(sub, group, invocation);
   }
   try {

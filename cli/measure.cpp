@@ -1,12 +1,12 @@
-// quarkline measure: the observables of a gauge file, or the averages of a run's log.
+// quarkline measure: the observables of a gauge file or of an ensemble, or the averages of a run's log.
 #include "cli/averages.hpp"
-#include "cli/links.hpp"
+#include "cli/ensemble.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/tables.hpp"
 #include "gauge/folded_signs.hpp"
 #include "io/formats.hpp"
 #include "measure/condensate.hpp"
-#include "measure/statistics.hpp"
+#include "measure/flow_scales.hpp"
 #include "operators/configured_operator.hpp"
 
 namespace ql::cli {
@@ -52,23 +52,6 @@ Json measure_history(const Invocation& invocation, const History& history) {
 
 Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
-Json measure_flow(MatrixView links, const FlowSettings& settings) {
-  const std::vector<FlowPoint> curve = flow_curve(links, settings);
-  Json points = Json::array();
-  for (const auto& [time, strength] : curve) {
-    points.push_back({{"time", time}, {"energy", strength.energy}, {"topological_charge", strength.charge}});
-    if (strength.energy_by_slice.size() > 0)
-      points.back().update(
-          {{"energy_by_slice", strength.energy_by_slice}, {"charge_by_slice", strength.charge_by_slice}});
-  }
-  return {{"flow_time", curve.back().time},
-          {"flowed_energy", curve.back().strength.energy},
-          {"topological_charge", curve.back().strength.charge},
-          {"t0", number_or_null(scale_t0(curve))},
-          {"w0", number_or_null(scale_w0(curve))},
-          {"flow", points}};
-}
-
 /// A row for each time slice, with the plaquettes of the links and the observables at the end of the flow.
 Json measure_slices(MatrixView links, const Json& flowed) {
   const Reals spatial = mean_loop_by_slice(links, spatial_plaquettes());
@@ -84,6 +67,24 @@ Json measure_slices(MatrixView links, const Json& flowed) {
   return rows;
 }
 
+Json flow_entries(MatrixView links, const std::vector<FlowPoint>& curve) {
+  Json points = Json::array();
+  for (const auto& [time, strength] : curve) {
+    points.push_back({{"time", time}, {"energy", strength.energy}, {"topological_charge", strength.charge}});
+    if (strength.energy_by_slice.size() > 0)
+      points.back().update(
+          {{"energy_by_slice", strength.energy_by_slice}, {"charge_by_slice", strength.charge_by_slice}});
+  }
+  Json result{{"flow_time", curve.back().time},
+              {"flowed_energy", curve.back().strength.energy},
+              {"topological_charge", curve.back().strength.charge},
+              {"t0", number_or_null(scale_t0(curve))},
+              {"w0", number_or_null(scale_w0(curve))},
+              {"flow", points}};
+  if (!links.lattice().time_boundary().is_periodic()) result["slices"] = measure_slices(links, points.back());
+  return result;
+}
+
 Json measure_condensate(const Invocation& invocation, const Links& links, const SolverSettings& settings) {
   ConfiguredOperator op(links.gauge, invocation.options(options::dirac()));
   Solver solver(*links.lattice);
@@ -97,37 +98,116 @@ Json measure_condensate(const Invocation& invocation, const Links& links, const 
   return {{"condensate", found.mean}, {"condensate_error", found.error}};
 }
 
-Json measure_links(const Invocation& invocation) {
-  if (invocation.gives(history_flags))
-    refuse("discard is for a run's log, and {} is not one", invocation.files[0]);
-  std::optional<SolverSettings> solves;
-  if (invocation.gives(options::dirac()) || invocation.gives(options::solver) ||
-      invocation.gives(noise_flags) || invocation.gives(options::measurement, "noise_vectors")) {
-    // Bad flags are refused before the links are read.
-    const Quarks complete(invocation.options(options::dirac()));
-    solves = invocation.solver_settings();
-  }
-  const Links links = read_links(invocation, invocation.files[0]);
+/// The solver's settings, if the flags ask for the condensate. Bad flags are thus refused before any links are
+/// read.
+std::optional<SolverSettings> condensate_solves(const Invocation& invocation) {
+  if (!invocation.gives(options::dirac()) && !invocation.gives(options::solver) &&
+      !invocation.gives(noise_flags) && !invocation.gives(options::measurement, "noise_vectors"))
+    return std::nullopt;
+  const Quarks complete(invocation.options(options::dirac()));
+  return invocation.solver_settings();
+}
+
+/// The measurements that need no flow. Each is one number.
+Json measure_unflowed(const Invocation& invocation, const Links& links,
+                      const std::optional<SolverSettings>& solves) {
   refuse_staggered_phases(*links.gauge, "take them out first");
-  const MatrixView field = links.gauge->links();
-  const std::array<int, axes>& dims = links.header.dims;
-  Json result{{"dims", dims}};
-  result.update(boundary_entries(*links.lattice));
-  for (const auto& [name, value] : loop_measurements(field)) result[name] = value;
+  Json result;
+  for (const auto& [name, value] : loop_measurements(links.gauge->links())) result[name] = value;
   if (solves) result.update(measure_condensate(invocation, links, *solves));
-  result.update(measure_flow(field, flow_settings(invocation.options(options::measurement))));
-  if (!links.lattice->time_boundary().is_periodic())
-    result["slices"] = measure_slices(field, result["flow"].back());
+  return result;
+}
+
+Json measure_one_file(const Invocation& invocation) {
+  const std::optional<SolverSettings> solves = condensate_solves(invocation);
+  const Links links = read_links(invocation, invocation.files[0]);
+  const MatrixView field = links.gauge->links();
+  Json result = lattice_entries(*links.lattice);
+  result.update(measure_unflowed(invocation, links, solves));
+  result.update(
+      flow_entries(field, flow_curve(field, flow_settings(invocation.options(options::measurement)))));
+  return result;
+}
+
+bool has_errors(const FlowScales& scales) {
+  return std::isfinite(scales.t0.estimate().error) && std::isfinite(scales.w0.estimate().error);
+}
+
+Json measure_many_files(const Invocation& invocation) {
+  const std::optional<SolverSettings> solves = condensate_solves(invocation);
+  FlowSettings flow = flow_settings(invocation.options(options::measurement));
+  std::vector<std::vector<FlowPoint>> curves(invocation.files.size());
+  // The mean curve ends where the shortest does, so each file is flowed at least as far as those before it.
+  const auto measure_flow = [&](std::size_t place, const Links& links) {
+    curves[place] = flow_curve(links.gauge->links(), flow);
+    flow.least_time = curves[place].back().time;
+    return flow_entries(links.gauge->links(), curves[place]);
+  };
+  Json unflowed;
+  Ensemble ensemble = measure_ensemble(invocation, [&](std::size_t place, const Links& links) {
+    Json result = unflowed = measure_unflowed(invocation, links, solves);
+    result.update(measure_flow(place, links));
+    return result;
+  });
+  const auto chain_scales = [&] {
+    std::vector<std::vector<FlowPoint>> chain;
+    for (const std::size_t place : ensemble.chain) chain.push_back(curves[place]);
+    return flow_scales(chain);
+  };
+  // The first files may have stopped too early for the ensemble's scales.
+  FlowScales scales = chain_scales();
+  for (std::size_t place = 0; curves[place].back().time < flow.least_time && !has_errors(scales); ++place) {
+    ensemble.configurations[place].update(measure_flow(place, read_links(invocation, invocation.files[place])));
+    scales = chain_scales();
+  }
+
+  const std::size_t last_step = scales.energies.size() - 1;
+  Samples charges;
+  for (const std::size_t place : ensemble.chain) charges.push_back({curves[place][last_step].strength.charge});
+  std::vector<NamedEstimate> estimates;
+  unflowed.erase("condensate_error");
+  for (const auto& member : unflowed.items())
+    estimates.push_back({member.key(), means_of(ensemble.samples(member.key()))[0].estimate()});
+  estimates.insert(estimates.end(), {{"flowed_energy", scales.energies.back().estimate()},
+                                     {"topological_charge", means_of(charges)[0].estimate()},
+                                     {"t0", scales.t0.estimate()},
+                                     {"w0", scales.w0.estimate()}});
+  warn_of_lower_bounds(invocation.log, ensemble, estimates);
+
+  const std::vector<FlowPoint>& times = curves[ensemble.chain[0]];
+  Json result = ensemble.lattice;
+  result.update({{"averaged", ensemble.averaged_files()}, {"flow_time", times[last_step].time}});
+  for (const auto& [name, found] : estimates) {
+    result.update({{name, found.mean}, {name + "_error", found.error}});
+    result["averages"][name] = estimate_entries(found);
+  }
+  for (std::size_t step = 0; step <= last_step; ++step) {
+    const Estimate energy = scales.energies[step].estimate();
+    result["flow"].push_back(
+        {{"time", times[step].time}, {"energy", energy.mean}, {"energy_error", energy.error}});
+  }
+  result["configurations"] = std::move(ensemble.configurations);
   return result;
 }
 
 Json run_measure(const Invocation& invocation) {
-  const std::optional<History> history = history_in(*invocation.comm, invocation.files[0]);
-  return history ? measure_history(invocation, *history) : measure_links(invocation);
+  for (const std::string& path : invocation.files)
+    if (const std::optional<History> history = history_in(*invocation.comm, path)) {
+      if (invocation.files.size() > 1) refuse("{} is a run's log, which must be the only file", path);
+      return measure_history(invocation, *history);
+    }
+  if (invocation.gives(history_flags))
+    refuse("discard is for a run's log, and {} is not one", invocation.files[0]);
+  return invocation.files.size() == 1 ? measure_one_file(invocation) : measure_many_files(invocation);
 }
 
 void print_measure(const Json& result) {
-  if (result.contains("averages")) return print_averages(result);
+  if (result.contains("updates")) return print_averages(result);
+  if (result.contains("averaged")) {
+    print_lattice(result, {{"configurations", result["averaged"].size()}, {"flow_time", result["flow_time"]}});
+    fmt::print("\n");
+    return print_estimates(result["averages"]);
+  }
   Json pairs = result;
   pairs.erase("flow");
   pairs.erase("slices");
@@ -140,20 +220,23 @@ void print_measure(const Json& result) {
 }  // namespace
 
 Command measure_command() {
-  return {"measure",
-          "Measure a gauge file, with its condensate if quarks are given, or average the log of a run",
-          {{&options::measurement},
-           {&options::dirac(), {"schur"}},
-           {&noise_flags},
-           {&options::solver, {"system", "dagger", "guess"}},
-           {&history_flags},
-           {&size_flags},
-           {&options::file},
-           {&options::gauge},
-           {&options::lattice}},
-          {{"file", "A gauge file, or a log of quarkline generate"}},
-          run_measure,
-          print_measure};
+  return {
+      "measure",
+      "Measure a gauge file or an ensemble, with the condensate if quarks are given, or average the log of a "
+      "run",
+      {{&options::measurement},
+       {&options::dirac(), {"schur"}},
+       {&noise_flags},
+       {&options::solver, {"system", "dagger", "guess"}},
+       {&ensemble_flags},
+       {&history_flags},
+       {&size_flags},
+       {&options::file},
+       {&options::gauge},
+       {&options::lattice}},
+      {{.name = "file", .help = "One or more gauge files, or a log of quarkline generate", .repeats = true}},
+      run_measure,
+      print_measure};
 }
 
 }  // namespace ql::cli

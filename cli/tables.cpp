@@ -4,20 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace ql::cli {
 namespace {
-
-std::string text_of(const Json& value, int digits) {
-  if (value.is_null()) return "-";
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_number_float()) return fmt::format("{:.{}g}", value.get<double>(), digits);
-  if (!value.is_array()) return value.dump();
-  std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(text_of(item, digits));
-  return fmt::format("{}", fmt::join(items, " "));
-}
 
 std::string label_of(std::string key) {
   std::ranges::replace(key, '_', ' ');
@@ -25,6 +16,16 @@ std::string label_of(std::string key) {
 }
 
 }  // namespace
+
+std::string text_of(const Json& value, int digits) {
+  if (value.is_null() || (value.is_number() && std::isnan(value.get<double>()))) return "-";
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{:.{}g}", value.get<double>(), digits);
+  if (!value.is_array()) return value.dump();
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(text_of(item, digits));
+  return fmt::format("{}", fmt::join(items, " "));
+}
 
 void print_pairs(const Json& object) {
   constexpr int digits = 12;

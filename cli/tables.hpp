@@ -5,6 +5,9 @@
 
 namespace ql::cli {
 
+/// A number gets this many significant digits. Null and NaN become a dash.
+std::string text_of(const Json& value, int digits);
+
 /// Prints each member on a line, with its value beside it.
 void print_pairs(const Json& object);
 

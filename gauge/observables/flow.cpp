@@ -72,7 +72,7 @@ std::vector<FlowPoint> flow_curve(MatrixView links, const FlowSettings& settings
   flow(links, end, settings.step, shortcuts, [&](double time, MatrixView flowed) {
     links.lattice().log()(LogLevel::progress, "flow time {:.2f} of at most {}", time, end);
     curve.push_back({time, field_strength(flowed, workspace, shortcuts)});
-    return settings.time || !scale_t0(curve) || !scale_w0(curve);
+    return settings.time || time < settings.least_time || !scale_t0(curve) || !scale_w0(curve);
   });
   return curve;
 }

@@ -14,6 +14,8 @@ struct FlowSettings {
   std::optional<double> time;
   /// The longest step allowed. The flow time is divided into equal steps.
   double step = 0.02;
+  /// Without `time`, the flow goes on to this time even if it has passed t0 and w0.
+  double least_time = 0;
 };
 
 struct FlowPoint {
