@@ -139,6 +139,9 @@ Json run_solve(const Invocation& invocation) {
               {"threads", lattice.team().threads()}};
   result.update(boundary_entries(lattice));
   if (!is_periodic) result["source_time"] = source_time;
+  if (const auto& fixing = quark_source.gauge_fixing())
+    result["gauge_fixing"] = {
+        {"iterations", fixing->iterations}, {"theta", fixing->theta}, {"functional", fixing->functional}};
   for (std::size_t t = 0; t < pion.midpoint.size(); ++t) {
     result["midpoint"].push_back(pion.midpoint[t]);
     result["residual_mass"].push_back(pion.midpoint[t] / pion.correlator[t]);
@@ -150,6 +153,11 @@ void print_solve(const Json& result) {
   print_lattice(result, {{"plaquette", result["plaquette"]}});
   if (result.contains("source_time"))
     fmt::print("t counts from the source on slice {}\n", result["source_time"].dump());
+  if (result.contains("gauge_fixing")) {
+    const Json& fixing = result["gauge_fixing"];
+    fmt::print("the wall is in Coulomb gauge, with theta {:.1e} after {} iterations\n",
+               fixing["theta"].get<double>(), fixing["iterations"].dump());
+  }
   Json rows = Json::array();
   for (std::size_t t = 0; t < result["pion"].size(); ++t) {
     const Json& mass = result["effective_mass"][t];

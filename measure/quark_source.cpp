@@ -22,6 +22,27 @@ void check_position(const SourceSettings& settings, const Geometry& geometry) {
         geometry.far_slice() - 1);
 }
 
+/// The factors of a Gaussian profile along x, y and z. A site whose shortest way from the position crosses the
+/// boundary takes that boundary's phase, so the profile is the same wherever the position lies.
+std::vector<Complex> gaussian_profile(const Coord& position, double radius, const Coord& dims,
+                                      const BoundaryPhases& boundary) {
+  std::vector<Complex> factors;
+  for (int axis = 0; axis < time_axis; ++axis)
+    for (int x = 0; x < dims[axis]; ++x) {
+      int offset = x - position[axis];
+      Complex phase = 1;
+      if (2 * offset > dims[axis]) {
+        offset -= dims[axis];
+        phase = boundary[axis];
+      } else if (2 * offset <= -dims[axis]) {
+        offset += dims[axis];
+        phase = std::conj(boundary[axis]);
+      }
+      factors.push_back(phase * std::exp(-std::pow(offset / radius, 2)));
+    }
+  return factors;
+}
+
 }  // namespace
 
 void require_stable_smearing(const SourceSettings& settings) {
@@ -38,12 +59,29 @@ QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary
   require_stable_smearing(settings);
   check_position(settings, gauge.lattice().geometry());
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
+  if (settings.kind == SourceSettings::Kind::wall) prepare_wall(gauge, boundary);
   if (settings.kind != SourceSettings::Kind::gaussian) return;
   gauge.lattice().require_sound(KernelFamily::wilson);
   const auto smeared = std::make_shared<GaugeField>(gauge.lattice());
   smear(*smeared, gauge, settings.smearing);
   spatial_dslash_.emplace(smeared, Compression::off).set_boundary(boundary);
   spatial_dslash_->set_weights({1, 1, 1, 1, 1, 1, 0, 0});
+}
+
+void QuarkSource::prepare_wall(const GaugeField& gauge, const BoundaryPhases& boundary) {
+  Lattice& lattice = gauge.lattice();
+  if (settings_.radius) {
+    const double radius = *settings_.radius;
+    if (!(radius > 0)) refuse("the radius of a wall source must be positive, not {}", radius);
+    lattice.comm().together([&] {
+      profile_ = {*lattice.backend().memory,
+                  gaussian_profile(settings_.position, radius, lattice.geometry().global, boundary)};
+    });
+  }
+  if (!settings_.wall_gauge) return;
+  GaugeFixing fixing = *settings_.wall_gauge;
+  fixing.slice = time();
+  gauge_fixing_ = find_gauge_transformation(transformation_.emplace(lattice, matrix_shape(1)), gauge, fixing);
 }
 
 void QuarkSource::fill(FieldSpan field, Batch columns) {
@@ -55,7 +93,9 @@ void QuarkSource::fill(FieldSpan field, Batch columns) {
                        .columns = columns.count,
                        .kind = abi::FillSource::Kind::point,
                        .position = {},
-                       .random = random_stream(seed_, RandomUse::noise_source)};
+                       .random = random_stream(seed_, RandomUse::noise_source),
+                       .profile = profile_.as<double>(),
+                       .transformation = transformation_ ? transformation_->data() : nullptr};
   if (settings_.kind == SourceSettings::Kind::wall) args.kind = abi::FillSource::Kind::wall;
   if (settings_.kind == SourceSettings::Kind::noise) args.kind = abi::FillSource::Kind::noise;
   std::ranges::copy(settings_.position, args.position);

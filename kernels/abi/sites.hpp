@@ -54,8 +54,7 @@ struct FillRandom {
   bool are_quarks;  ///< Whether the field is zero on the boundaries in time.
 };
 
-/// Sets component first_column + i of source i, for each i below `columns`, and leaves the rest of the field
-/// alone.
+/// Sets component first_column + i of source i, for each i below `columns`. The field must be zero before.
 struct FillSource {
   enum class Kind {
     point,  ///< 1 at the position.
@@ -67,6 +66,32 @@ struct FillSource {
   Kind kind;
   int position[axes];
   RandomStream random;
+  /// [axis][global coordinate] (re, im), in the back end's memory: factors for x, y and z that multiply the
+  /// source. The axes follow each other without gaps. It may be null.
+  const double* profile;
+  /// A colour matrix g for each site, whose adjoint multiplies the source. It may be null.
+  const void* transformation;
+};
+
+/// Sets source i to share number first_share + i of one noise field. A share is a class of sites together with
+/// a class of components. The classes of components count fastest, then the two parities, and then those of t.
+struct FillNoise {
+  enum class Kind {
+    z2,        ///< +-1.
+    z4,        ///< (+-1 +- i) / sqrt 2.
+    u1,        ///< Uniform on the unit circle.
+    gaussian,  ///< With weight exp(-|z|^2).
+  };
+  void* field;
+  int sources, ls, components;
+  Kind kind;
+  RandomStream random;
+  int first_share;
+  /// The noise is zero outside the slices from first_slice up to, but without, end_slice.
+  int first_slice, end_slice;
+  /// Slice t is in class (t - first_slice) modulo time_classes. Each of the other three is 1 if there is no
+  /// dilution of its kind.
+  int time_classes, parity_classes, spin_classes, colour_classes;
 };
 
 /// Multiplies each block by a real factor that depends on the time slice.
@@ -200,6 +225,37 @@ struct UpdateLinks {
   RandomStream acceptance;
 };
 
+/// Sets the gauge transformation g to one, in a field whose sites have their four links and then g.
+struct StartGauge {
+  void* field;
+};
+
+/// The sites whose gauge is being fixed.
+struct GaugeSites {
+  void* field;  ///< As in StartGauge.
+  /// A matrix K for each site. Gauge fixing maximises Re tr g K.
+  const void* sums;
+  /// [global t], in the back end's memory. A kernel passes over the slices that have a zero here.
+  const std::uint8_t* chosen_slices;
+};
+
+/// Rotates g along each generator of the group in turn, by `overrelaxation` times the angle that would be best.
+struct RelaxGauge {
+  GaugeSites sites;
+  double overrelaxation;
+  bool reunitarises;
+};
+
+/// Sums a real function of W = g K.
+struct MeasureGauge {
+  enum class Quantity {
+    divergence,  ///< tr D^2, where D is the traceless part of (W - W^dagger) / 2i.
+    trace,       ///< Re tr W.
+  };
+  GaugeSites sites;
+  Quantity quantity;
+};
+
 /// For each axis mu, one bit for each coordinate whose sum gives the sign eta_mu.
 struct StaggeredSigns {
   std::uint32_t counted_axes[axes];
@@ -233,6 +289,7 @@ struct CompressStaggeredLinks {
 struct SiteKernels {
   SiteKernel<FillRandom> fill_random[precisions];  ///< In 64 and 32 bits.
   SiteKernel<FillSource> fill_source;
+  SiteKernel<FillNoise> fill_noise[precisions];  ///< In 64 and 32 bits.
   SiteKernel<ScaleSlices> scale_slices;
   SiteKernel<SiteResiduals> site_residuals;
   SiteKernel<StartLinks> start_links;
@@ -244,6 +301,9 @@ struct SiteKernels {
   SiteKernel<ChecksumLinks> checksum_links;
   SiteKernel<SliceDeterminants> slice_determinants;
   SiteKernel<UpdateLinks> update_links;
+  SiteKernel<StartGauge> start_gauge;
+  SiteKernel<RelaxGauge> relax_gauge;
+  SiteKernel<MeasureGauge> measure_gauge;
   SiteKernel<SignMatrices> sign_matrices;
   SiteKernel<PhaseStaggeredLinks> phase_staggered_links;
   SiteKernel<CompressStaggeredLinks> compress_staggered_links;

@@ -1,18 +1,10 @@
 // The Cabibbo-Marinari heat-bath and over-relaxation of one link, given its staples.
 #pragma once
 
-#include "kernels/sites/links.hpp"
+#include "kernels/sites/subgroups.hpp"
 
 namespace ql::kernels {
 namespace {
-
-/// The SU(2) matrix [[a, b], [-b*, a*]].
-struct Su2 {
-  Number a, b;
-
-  QL_INLINE Su2 adjoint() const { return {conj(a), b * -1.0}; }
-  QL_INLINE Su2 operator*(const Su2& o) const { return {a * o.a - b * conj(o.b), a * o.b + b * conj(o.a)}; }
-};
 
 /// Draws h0 with weight sqrt(1 - h0^2) exp(alpha h0).
 inline QL_DEVICE double draw_real_part(double alpha, SiteRandom& random) {
@@ -45,22 +37,14 @@ inline QL_DEVICE Su2 draw_su2(double alpha, SiteRandom& random) {
 template <class Rotation, class Settle>
 inline QL_INLINE void rotate_subgroups(ColourMatrix& u, const ColourMatrix& staple, const Rotation& rotation,
                                        const Settle& settle) {
-  const auto w = [&](int row, int column) QL_LAMBDA {
-    Number sum = u[row][0] * staple[0][column];
-    QL_UNROLL for (int c = 1; c < abi::colours; ++c) sum = sum + u[row][c] * staple[c][column];
-    return sum;
-  };
+  const auto w = [&](int row, int column) QL_LAMBDA { return product_entry(u, staple, row, column); };
   for (int gap = 1; gap < abi::colours; ++gap)
     for (int i = 0, j = gap; j < abi::colours; ++i, ++j) {
       const Number a = (w(i, i) + conj(w(j, j))) / 2;
       const Number b = (w(i, j) - conj(w(j, i))) / 2;
       const double k = sqrt(squared(a) + squared(b));
       const Su2 g = rotation(k > 0 ? Su2{a / k, b / k} : Su2{{1, 0}, {}}, k);
-      QL_UNROLL for (int c = 0; c < abi::colours; ++c) {
-        const Number upper = g.a * u[i][c] + g.b * u[j][c];
-        u[j][c] = conj(g.a) * u[j][c] - conj(g.b) * u[i][c];
-        u[i][c] = upper;
-      }
+      rotate_rows(u, g, i, j);
       settle(u);
     }
 }

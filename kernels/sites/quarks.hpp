@@ -22,6 +22,14 @@ inline QL_INLINE void fill_random(const abi::FillRandom& args, const Site& site)
   }
 }
 
+inline QL_INLINE Number draw_noise(abi::FillNoise::Kind kind, SiteRandom& random) {
+  using Kind = abi::FillNoise::Kind;
+  const auto sign = [&]() QL_LAMBDA { return random.uniform() > 0.5 ? 1.0 : -1.0; };
+  if (kind == Kind::z2) return {sign(), 0};
+  if (kind == Kind::z4) return Number{sign(), sign()} / sqrt(2.0);
+  return kind == Kind::gaussian ? random.gaussian() : polar(1, two_pi * random.uniform());
+}
+
 inline QL_INLINE void fill_source(const abi::FillSource& args, const Site& site) {
   using Kind = abi::FillSource::Kind;
   for (int axis = args.kind == Kind::point ? 0 : time_axis; axis < abi::axes; ++axis)
@@ -29,11 +37,47 @@ inline QL_INLINE void fill_source(const abi::FillSource& args, const Site& site)
   Number value{1, 0};
   if (args.kind == Kind::noise) {
     SiteRandom random(args.random, site.global_index());
-    const auto part = [&]() QL_LAMBDA { return (random.uniform() > 0.5 ? 1 : -1) / sqrt(2.0); };
-    value = {part(), part()};
+    value = draw_noise(abi::FillNoise::Kind::z4, random);
   }
+  const double* factors = args.profile;
+  for (int axis = 0; axis < time_axis && factors != nullptr; factors += std::ptrdiff_t{2} * site.extent(axis++))
+    value = value * number_at(factors + std::ptrdiff_t{2} * site.global(axis));
   const auto numbers = site.in(args.field, std::int64_t{args.sources} * args.components);
-  for (int i = 0; i < args.columns; ++i) numbers.set(i * args.components + args.first_column + i, value);
+  for (int i = 0; i < args.columns; ++i) {
+    const int place = i * args.components + args.first_column + i;
+    if (args.transformation == nullptr) {
+      numbers.set(place, value);
+      continue;
+    }
+    const auto g = site.in(args.transformation, abi::matrix_size);
+    const int colour = (args.first_column + i) % abi::colours;
+    for (int c = 0; c < abi::colours; ++c)
+      numbers.set(place - colour + c, conj(g[colour * abi::colours + c]) * value);
+  }
+}
+
+template <class Real>
+inline QL_INLINE void fill_noise(const abi::FillNoise& args, const Site& site) {
+  const int t = site.global(time_axis);
+  const int parity = (site.global(0) + site.global(1) + site.global(2) + t) % args.parity_classes;
+  const int site_class = t >= args.first_slice && t < args.end_slice
+                             ? (t - args.first_slice) % args.time_classes * args.parity_classes + parity
+                             : -1;
+  const int shares_per_site = args.spin_classes * args.colour_classes;
+  const int count = args.ls * args.components;
+  for (int source = 0; source < args.sources; ++source) {
+    const auto numbers =
+        site.in<Real>(args.field, std::int64_t{args.sources} * count, std::int64_t{source} * count);
+    const int share = args.first_share + source;
+    const bool has_site = share / shares_per_site == site_class;
+    SiteRandom random(args.random, site.global_index());
+    for (int k = 0; k < count; ++k) {
+      // Every share draws all of a site's numbers, so that the shares add up to the same field in any dilution.
+      const Number value = has_site ? draw_noise(args.kind, random) : Number{};
+      const int own = k / abi::colours % args.spin_classes * args.colour_classes + k % args.colour_classes;
+      numbers.set(k, own == share % shares_per_site ? value : Number{});
+    }
+  }
 }
 
 inline QL_INLINE void scale_slices(const abi::ScaleSlices& args, const Site& site) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/sites/boundary.hpp"
+#include "kernels/sites/gauge_fixing.hpp"
 #include "kernels/sites/heat_bath.hpp"
 #include "kernels/sites/quarks.hpp"
 #include "kernels/sites/staggered_links.hpp"
@@ -17,6 +18,8 @@ constexpr abi::SiteKernels site_kernels() {
       .fill_random = {Runner::template run<fill_random<double>>, Runner::template run<fill_random<float>>,
                       nullptr},
       .fill_source = Runner::template run<fill_source>,
+      .fill_noise = {Runner::template run<fill_noise<double>>, Runner::template run<fill_noise<float>>,
+                     nullptr},
       .scale_slices = Runner::template run<scale_slices>,
       .site_residuals = Runner::template run<site_residuals>,
       .start_links = Runner::template run<start_links>,
@@ -28,6 +31,9 @@ constexpr abi::SiteKernels site_kernels() {
       .checksum_links = Runner::template run<checksum_links<Runner::crc32>>,
       .slice_determinants = Runner::template run<slice_determinants>,
       .update_links = Runner::template run<update_links>,
+      .start_gauge = Runner::template run<start_gauge>,
+      .relax_gauge = Runner::template run<relax_gauge>,
+      .measure_gauge = Runner::template run<measure_gauge>,
       .sign_matrices = Runner::template run<sign_matrices>,
       .phase_staggered_links = Runner::template run<phase_staggered_links>,
       .compress_staggered_links = Runner::template run<compress_staggered_links>,

@@ -18,7 +18,8 @@ enum class RandomUse : std::uint64_t {
   acceptance = 7,
   condensate = 8,
   link_acceptance = 9,
-  reweighting = 10
+  reweighting = 10,
+  diluted_noise = 11
 };
 
 constexpr abi::RandomStream random_stream(std::uint64_t seed, RandomUse use, std::uint64_t stream = 0) {

@@ -50,6 +50,24 @@ class Command(unittest.TestCase):
         one_step = "--source gaussian --source-width 0.5 --source-steps 1 --source-ape-steps 1 --source-alpha 0.5"
         assert_close(result(f"{static} {one_step}")["pion"], [12 * (10**2 + 6) / 16**2, 0, 0, 0], 1e-9)
 
+    def test_a_wall_is_in_coulomb_gauge_unless_that_is_declined(self):
+        wall = f"{SMALL} --action wilson --mass 0.1 --source wall"
+        fixed, plain = result(wall), result(f"{wall} --source-gauge none")
+        assert fixed["gauge_fixing"]["theta"] <= 1e-14
+        assert "gauge_fixing" not in plain
+        # Only in a smooth gauge do the sites of a wall add up coherently.
+        assert fixed["pion"][2] > 2 * plain["pion"][2]
+        assert f"after {fixed['gauge_fixing']['iterations']} iterations" in run(wall).stdout
+        assert 1e-14 < result(f"{wall} --source-gauge-tolerance 1e-3")["gauge_fixing"]["theta"] <= 1e-3
+        assert "Coulomb gauge was not reached in 2 iterations" in error(f"{wall} --source-gauge-iterations 2")
+        assert "less than 2" in error(f"{wall} --source-gauge-overrelaxation 2")
+        assert "cannot go with" in error(f"{wall} --source-gauge none --source-gauge-tolerance 1e-9")
+        assert "--source-radius needs --source wall" in error(f"{SMALL} --action wilson --mass 0 --source-radius 2")
+
+    def test_a_narrow_wall_is_a_point_source(self):
+        solve = f"{SMALL} --action wilson --mass 0.1 --source-position 1,2,3,1"
+        assert_close(result(f"{solve} --source wall --source-radius 0.1")["pion"], result(solve)["pion"], 1e-8)
+
     def test_batches_and_methods_give_one_brillouin_pion(self):
         solve = f"{SMALL} --action brillouin --mass 0.1 --csw 1 --stout-steps 1 --rho 0.1"
         expected = result(f"{solve} --batch 1")["pion"]

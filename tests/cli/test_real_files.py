@@ -149,6 +149,19 @@ class RealFiles(unittest.TestCase):
                     assert solved["residual"] <= 1e-10
                     assert_close(solved["pion"], pion, 1e-8)
 
+    def test_a_gaussian_source_in_coulomb_gauge_gives_milcs_pion(self):
+        # The sample of MILC's clover_invert2. Its gauge fixing stops after 14 sweeps, which leaves it with five
+        # good digits, and MILC's own test of it allows 2e-4.
+        expected = [282.128, 17.83301, 3.974405, 16.84038]
+        solve = (
+            f"solve --gauge {path('milc_le_f32_4x4x4x4.milc')} --action clover --kappa 0.1 --csw 1.2"
+            " --boundary 1,1,1,1 --source wall --source-radius 1.5"
+        )
+        # These take different ways, and must arrive at the same Gribov copy.
+        for words in ("", "--source-gauge-overrelaxation 1", "--source-gauge-overrelaxation 1.8"):
+            assert_close(result(f"{solve} {words}")["pion"], expected, 1e-5)
+        assert abs(result(f"{solve} --source-gauge none")["pion"][2] / expected[2] - 1) > 0.01
+
     @unittest.skipUnless("QUARKLINE_MPIRUN" in os.environ, "built without MPI")
     def test_the_domain_wall_pion_holds_across_ranks(self):
         name, words, pion = PIONS[-1]
