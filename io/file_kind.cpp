@@ -7,7 +7,7 @@ namespace ql {
 FileKind kind_of(ParallelFile& file) try {
   const std::string start = io::read_bytes(file, 0, 64);
   if (start.starts_with(io::setup_magic)) return FileKind::setup;
-  if (start.starts_with("\x93NUMPY"))
+  if (start.starts_with(io::npy_magic))
     return start.find("'descr': '<c") != std::string::npos ? FileKind::spinors : FileKind::other;
   if (start.starts_with(io::encoded(io::lime_magic, std::endian::big))) return io::kind_of_lime(file);
   read_header(file, {});

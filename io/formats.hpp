@@ -1,6 +1,8 @@
 // Reads and writes the header of each file format, with the helpers that the formats share.
 #pragma once
 
+#include <vector>
+
 #include "base/error.hpp"
 #include "io/file_kind.hpp"
 #include "io/gauge_header.hpp"
@@ -10,6 +12,9 @@ namespace ql::io {
 
 constexpr std::uint32_t lime_magic = 0x456789ab;
 constexpr std::uint32_t milc_magic = 20103;
+constexpr std::string_view npy_magic = "\x93NUMPY";
+/// The type of USQCD propagator in which each solution follows its source.
+constexpr std::string_view usqcd_pairs = "USQCD_DiracFermion_Source_Sink_Pairs";
 constexpr std::string_view setup_magic = "quarkline-multigrid";
 
 GaugeHeader read_nersc_header(ParallelFile& file);
@@ -45,6 +50,19 @@ auto naming(const std::string& path, const Work& work) {
 
 /// Reads `count` bytes, or fewer if the file ends first.
 std::string read_bytes(ParallelFile& file, std::int64_t offset, std::int64_t count);
+
+/// Calls visit(position, bytes of the site) for each site in a range of positions, of the body at this offset.
+template <class Visit>
+void stream_sites(ParallelFile& file, std::int64_t offset, const Body& body, Range sites, const Visit& visit) {
+  const std::int64_t size = body.site_bytes();
+  std::vector<std::byte> buffer;
+  for (std::int64_t first = sites.begin; first < sites.end; first += longest_run) {
+    const std::int64_t count = std::min(longest_run, sites.end - first);
+    buffer.resize(count * size);
+    file.read(offset + first * size, buffer);
+    for (std::int64_t i = 0; i < count; ++i) visit(first + i, &buffer[i * size]);
+  }
+}
 
 /// Rejects extents that no lattice has, before anything is computed from them.
 void check_dims(const Coord& dims);

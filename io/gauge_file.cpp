@@ -12,19 +12,6 @@
 namespace ql {
 namespace {
 
-/// Calls visit(position, bytes of the site) for each site in a range of positions.
-template <class Visit>
-void stream_sites(ParallelFile& file, const GaugeHeader& header, Range sites, const Visit& visit) {
-  const std::int64_t size = header.body().site_bytes();
-  std::vector<std::byte> buffer;
-  for (std::int64_t first = sites.begin; first < sites.end; first += io::longest_run) {
-    const std::int64_t count = std::min(io::longest_run, sites.end - first);
-    buffer.resize(count * size);
-    file.read(header.body_offset + first * size, buffer);
-    for (std::int64_t i = 0; i < count; ++i) visit(first + i, &buffer[i * size]);
-  }
-}
-
 /// Returns the byte order in which the first row of the first link is nearer to unit length. The checksum later
 /// confirms the choice.
 std::endian likely_byte_order(ParallelFile& file, const GaugeHeader& header) {
@@ -32,7 +19,7 @@ std::endian likely_byte_order(ParallelFile& file, const GaugeHeader& header) {
     io::Body body = header.body();
     body.byte_order = order;
     double length = 0;
-    stream_sites(file, header, {0, 1}, [&](std::int64_t, const std::byte* site) {
+    io::stream_sites(file, header.body_offset, body, {0, 1}, [&](std::int64_t, const std::byte* site) {
       for (int k = 0; k < 6; ++k) length += std::pow(body.real_at(site, k), 2);
     });
     return std::isfinite(length) ? std::abs(length - 1) : HUGE_VAL;
@@ -88,7 +75,7 @@ void GaugeFile::verify(Unitarity unitarity) {
   io::LinkSurvey survey(header_);
   comm_.together([&] {
     const Range mine = share(body.site_count(), comm_.rank(), comm_.size());
-    stream_sites(*file_, header_, mine, [&](std::int64_t site, const std::byte* bytes) {
+    io::stream_sites(*file_, header_.body_offset, body, mine, [&](std::int64_t site, const std::byte* bytes) {
       checksum.add_site(site, bytes);
       survey.add_site(site, bytes);
     });
@@ -113,7 +100,7 @@ std::vector<std::complex<double>> GaugeFile::read_block(const Geometry& geometry
       links.resize(volume(geometry.local) * axes * 9);
       std::complex<double>* next = links.data();
       io::for_each_run(body, geometry, [&](Range run) {
-        stream_sites(*file_, header_, run, [&](std::int64_t, const std::byte* bytes) {
+        io::stream_sites(*file_, header_.body_offset, body, run, [&](std::int64_t, const std::byte* bytes) {
           next = decode_site(body, header_.rows, bytes, next);
         });
       });

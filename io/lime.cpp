@@ -1,50 +1,14 @@
 // Reads ILDG and SciDAC files. They are a sequence of LIME records, of which some hold XML and one holds the
 // body.
-//
-// The XML of real files is often malformed, so it is searched for tags rather than parsed.
 #include <map>
 #include <vector>
 
 #include "base/text.hpp"
 #include "io/formats.hpp"
+#include "io/lime_records.hpp"
 
 namespace ql::io {
 namespace {
-
-constexpr std::int64_t record_header_bytes = 144;
-constexpr std::int64_t longest_xml = 1 << 16;
-constexpr std::size_t most_records = 1 << 16;
-
-struct Record {
-  std::string type;
-  std::int64_t offset, length;
-
-  bool holds_data() const { return type == "ildg-binary-data" || type == "scidac-binary-data"; }
-};
-
-std::vector<Record> list_records(ParallelFile& file) {
-  const std::string magic = read_bytes(file, 0, 4);
-  std::vector<Record> records;
-  for (std::int64_t offset = 0; offset < file.size();) {
-    const std::string head = read_bytes(file, offset, record_header_bytes);
-    // Some writers leave a stray byte or two at the end.
-    if (head.size() < magic.size() && !magic.starts_with(head)) break;
-    if (std::ssize(head) < record_header_bytes)
-      reject("truncated in the header of LIME record {}", records.size() + 1);
-    if (!head.starts_with(magic)) reject("damaged: there is no LIME record at byte {}", offset);
-    if (records.size() == most_records) reject("has more than {} LIME records", most_records);
-
-    const std::string type = head.substr(16, head.find('\0', 16) - 16);
-    const auto length = decode<std::uint64_t>(&head[8], std::endian::big);
-    offset += record_header_bytes;
-    if (length > static_cast<std::uint64_t>(file.size() - offset))
-      reject("truncated: the LIME record '{}' has {} bytes, but {} are left", printable(type), length,
-             file.size() - offset);
-    records.push_back({type, offset, static_cast<std::int64_t>(length)});
-    offset += (records.back().length + 7) / 8 * 8;
-  }
-  return records;
-}
 
 /// The XML records that describe one field.
 struct Description {
@@ -53,34 +17,8 @@ struct Description {
   std::string grid_format, xlf_info;
 };
 
-std::optional<std::string_view> element(std::string_view xml, std::string_view name) {
-  const std::string tag = fmt::format("<{}>", name);
-  const auto start = xml.find(tag);
-  if (start == std::string_view::npos) return std::nullopt;
-  xml.remove_prefix(start + tag.size());
-  return trimmed(xml.substr(0, xml.find('<')));
-}
-
-std::string_view required(std::string_view xml, std::string_view name, std::string_view record) {
-  const auto text = element(xml, name);
-  if (!text) reject("the record {} has no <{}>", record, name);
-  return *text;
-}
-
-std::string unescaped(std::string_view xml) {
-  std::string text(xml);
-  for (const auto& [entity, character] : {std::pair<std::string_view, char>{"&lt;", '<'},
-                                          {"&gt;", '>'},
-                                          {"&quot;", '"'},
-                                          {"&apos;", '\''},
-                                          {"&amp;", '&'}})
-    for (std::size_t at = 0; (at = text.find(entity, at)) != std::string::npos; ++at)
-      text.replace(at, entity.size(), 1, character);
-  return text;
-}
-
 /// A SciDAC file may hold other fields too. A record of links has four matrices per site, or one array of four.
-bool holds_links(const Record& record, const Description& description) {
+bool holds_links(const LimeRecord& record, const Description& description) {
   if (record.type == "ildg-binary-data") return true;
   const auto number = [&](std::string_view name) {
     return parse_integer(element(description.scidac_record, name).value_or("")).value_or(0);
@@ -89,17 +27,6 @@ bool holds_links(const Record& record, const Description& description) {
   const std::int64_t matrix_bytes = precision == "F" ? 72 : 144;
   return (number("typesize") == matrix_bytes && number("datacount") == axes) ||
          (number("typesize") == axes * matrix_bytes && number("datacount") == 1);
-}
-
-Coord scidac_dims(std::string_view xml) {
-  if (element(xml, "volfmt").value_or("0") != "0")
-    reject("is one part of a SciDAC multi-file or partfile set; join the parts first");
-  auto words = split(required(xml, "dims", "scidac-private-file-xml"), blanks);
-  std::erase(words, "");
-  if (words.size() != axes) reject("holds a lattice of {} dimensions, not four", words.size());
-  Coord dims{};
-  for (int axis = 0; axis < axes; ++axis) dims[axis] = extent_value("dims", words[axis]);
-  return dims;
 }
 
 std::optional<Coord> stored_dims(const Description& description) {
@@ -144,7 +71,8 @@ void read_figures(GaugeHeader& header, const Description& description) {
       {element(description.user_record, "linktr"), element(description.grid_format, "link_trace")});
 }
 
-GaugeHeader describe(const Record& data, const Description& description, const std::optional<Coord>& given) {
+GaugeHeader describe(const LimeRecord& data, const Description& description,
+                     const std::optional<Coord>& given) {
   if (const auto field = element(description.ildg_format, "field"); field && lowered(*field) != "su3gauge")
     reject("holds the ILDG field '{}', not su3gauge", printable(*field));
   const std::optional<Coord> stored = stored_dims(description);
@@ -183,9 +111,8 @@ FileKind kind_of_lime(ParallelFile& file) {
   int fields = 0;
   int links = 0;
   int spinors = 0;
-  for (const Record& record : list_records(file)) {
-    if (record.type == "scidac-private-record-xml")
-      description.scidac_record = read_bytes(file, record.offset, std::min(record.length, longest_xml));
+  for (const LimeRecord& record : list_records(file)) {
+    if (record.type == "scidac-private-record-xml") description.scidac_record = record.text(file);
     if (!record.holds_data()) continue;
     const std::string_view type = element(description.scidac_record, "datatype").value_or("");
     ++fields;
@@ -207,21 +134,18 @@ GaugeHeader read_lime_header(ParallelFile& file, const std::optional<Coord>& dim
       {"xlf-info", &description.xlf_info}};
   std::optional<GaugeHeader> header;
   std::optional<std::string> lfn;
-  for (const Record& record : list_records(file)) {
-    const auto xml = [&] { return read_bytes(file, record.offset, std::min(record.length, longest_xml)); };
+  for (const LimeRecord& record : list_records(file)) {
     if (record.holds_data()) {
       if (header) break;
       if (holds_links(record, description)) header = describe(record, description, dims);
     } else if (const auto place = places.find(record.type); place != places.end()) {
-      *place->second = xml();
+      *place->second = record.text(file);
     } else if (record.type == "ildg-data-lfn") {
-      const std::string text = xml();
+      const std::string text = record.text(file);
       lfn = text.substr(0, text.find('\0'));
     } else if (record.type == "scidac-checksum" && header) {
-      const std::string sums = xml();
       header->checksum_kind = ChecksumKind::scidac;
-      header->checksum = {checksum_value("suma", required(sums, "suma", record.type)),
-                          checksum_value("sumb", required(sums, "sumb", record.type))};
+      header->checksum = scidac_checksum(record.text(file));
     }
   }
   if (!header) reject("this LIME file has no record of gauge links");

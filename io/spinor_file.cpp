@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "io/formats.hpp"
 #include "io/lime_writer.hpp"
 #include "lattice/layout/application_spinors.hpp"
 
@@ -17,7 +18,7 @@ std::string npy_header(const io::Body& body, const FieldShape& shape) {
   std::string text =
       fmt::format("{{'descr': '<c{}', 'fortran_order': False, 'shape': ({}, {}, {}, {}, {}, {}{}), }}",
                   2 * body.real_bytes, shape.sources, dims[3], dims[2], dims[1], dims[0], inner, abi::colours);
-  const std::string magic = "\x93NUMPY\x01\x00"s;
+  const std::string magic = std::string(io::npy_magic) + "\x01\x00"s;
   // With the two bytes of its length and its newline, the header fills a multiple of 64 bytes.
   text.append(63 - (magic.size() + 2 + text.size()) % 64, ' ').push_back('\n');
   return magic + io::encoded(static_cast<std::uint16_t>(text.size()), std::endian::little) + text;
@@ -58,10 +59,8 @@ SpinorFile::SpinorFile(const Lattice& lattice, const std::string& path, const Sp
   const std::string user_xml =
       content_ == Content::spinors
           ? info
-          : fmt::format(
-                "<usqcdPropFile><version>1.0</version><type>USQCD_DiracFermion_Source_Sink_Pairs</type>"
-                "{}</usqcdPropFile>",
-                info);
+          : fmt::format("<usqcdPropFile><version>1.0</version><type>{}</type>{}</usqcdPropFile>",
+                        io::usqcd_pairs, info);
   writer_.append(format_ == SpinorFormat::npy ? npy_header(body_, shape)
                                               : io::scidac_file_records(body_.dims, user_xml));
 }

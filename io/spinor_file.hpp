@@ -15,7 +15,7 @@ struct SpinorFileSettings {
   SpinorFormat format = SpinorFormat::scidac;
   int bits = 64;
   /// One line of text. Only the SciDAC format stores it.
-  std::optional<std::string> label;
+  std::optional<std::string> label{};
   Overwrite overwrite = Overwrite::same_kind;
 };
 

@@ -32,6 +32,7 @@ void check_seeds(const FuzzTarget& target) {
 
 TEST_CASE("the readers take their seeds, and survive changes to them", "[files]") {
   check_seeds(gauge_files);
+  check_seeds(spinor_files);
   check_seeds(other_files);
 }
 

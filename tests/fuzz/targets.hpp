@@ -18,8 +18,8 @@ struct FuzzTarget {
   bool (*run)(std::string_view input);
 };
 
-extern const FuzzTarget gauge_files, other_files, option_words;
-inline constexpr std::array fuzz_targets{&gauge_files, &other_files, &option_words};
+extern const FuzzTarget gauge_files, spinor_files, other_files, option_words;
+inline constexpr std::array fuzz_targets{&gauge_files, &spinor_files, &other_files, &option_words};
 
 /// Whether `work` ends without an error. Throws on an error that blames the library and not the input.
 bool is_taken(FunctionRef<void()> work);

@@ -11,9 +11,11 @@
 
 using namespace ql;
 using namespace ql::test;
-using enum GaugeFixing::Gauge;
 
 namespace gauge_fixing_test {
+
+using enum GaugeFixing::Gauge;
+
 namespace {
 
 constexpr Coord dims{4, 2, 6, 4};

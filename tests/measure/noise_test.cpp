@@ -9,10 +9,12 @@
 
 using namespace ql;
 using namespace ql::test;
+
+namespace noise_test {
+
 using enum NoiseSettings::Kind;
 using Time = Dilution::Time;
 
-namespace noise_test {
 namespace {
 
 constexpr Coord dims{4, 2, 2, 6};
