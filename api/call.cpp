@@ -150,6 +150,40 @@ void require_apart(const ApplicationSpinors& out, const ApplicationSpinors& in, 
   if (out.array().overlaps(in.array())) refuse("the output overlaps the input");
 }
 
+std::vector<Batch> batches_of_arrays(const FieldShape& shape) {
+  // More sources at once would gain little from sharing the links, and would cost memory.
+  constexpr int most_at_once = 12;
+  return even_batches(shape.sources, std::max(most_at_once / shape.ls, 1));
+}
+
+void import_finite(FieldSpan field, const ApplicationSpinors& theirs, Batch batch) {
+  const bool finite = theirs.import_to(field, batch);
+  field.lattice().comm().together([&] {
+    if (!finite) theirs.refuse_numbers();
+  });
+}
+
+void map_arrays(Workspace& workspace, const ApplicationSpinors& out, const ApplicationSpinors& in,
+                FieldMap map) {
+  const std::vector<Batch> batches =
+      batches_of_arrays(out.shape().ls > in.shape().ls ? out.shape() : in.shape());
+  const auto source = workspace.borrow(in.shape().with_sources(batches.front().count));
+  const auto result = workspace.borrow(out.shape().with_sources(batches.front().count));
+  Lattice& lattice = source.lattice();
+  bool fits = true;
+  for (const Batch batch : batches) {
+    // The numbers are checked during the import, because a separate pass would slow every call.
+    const bool finite = in.import_to(source, batch);
+    map(result, source);
+    // Nothing is exported before the ranks agree, since `out` may be the caller's only copy of `in`.
+    lattice.comm().together([&] {
+      if (!finite) in.refuse_numbers();
+    });
+    fits = out.export_from(result, batch) && fits;
+  }
+  require_finite_result(lattice, fits);
+}
+
 ApplicationLinks agreed_links(const Lattice& lattice, const ql_layout* layout, const void* links,
                               LinkArray use) {
   return agreed(lattice, [&] {

@@ -93,6 +93,16 @@ enum class InPlace { allowed, refused };
 /// Refuses an output that overlaps itself or the input.
 void require_apart(const ApplicationSpinors& out, const ApplicationSpinors& in, InPlace in_place);
 
+/// The batches in which the spinors of an application's array pass through our fields.
+std::vector<Batch> batches_of_arrays(const FieldShape& shape);
+/// Imports a batch, and refuses on every rank if one finds numbers that are not finite. Collective.
+void import_finite(FieldSpan field, const ApplicationSpinors& theirs, Batch batch);
+
+using FieldMap = FunctionRef<void(FieldSpan out, FieldView in)>;
+/// Applies a map to all the spinors of an array. `out` may be `in`. Collective.
+void map_arrays(Workspace& workspace, const ApplicationSpinors& out, const ApplicationSpinors& in,
+                FieldMap map);
+
 /// Runs `make` on each rank, and returns its result once it has succeeded on all of them.
 template <class Make>
 auto agreed(const Lattice& lattice, const Make& make) {

@@ -315,6 +315,60 @@ QL_API void ql_field_solve_(ql_solver* const* solver, ql_field* const* x, ql_fie
   *status = guarded(__func__, [&] { return ql_field_solve(*solver, *x, *b); });
 }
 
+QL_API void ql_shift_(ql_operator* const* op, const int* axis, const int* way, ql_layout* const* layout,
+    const int* count, void* out, const void* in, int* status) {
+  *status = guarded(__func__, [&] { return ql_shift(*op, *axis, *way, *layout, *count, out, in); });
+}
+
+QL_API void ql_field_shift_(ql_operator* const* op, const int* axis, const int* way, ql_field* const* out,
+    ql_field* const* in, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_shift(*op, *axis, *way, *out, *in); });
+}
+
+QL_API void ql_smear_(ql_operator* const* op, const char* options, ql_layout* const* layout, const int* count,
+    void* out, const void* in, int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_smear(*op, TrimmedText(options, options_length).c_str(), *layout,
+      *count, out, in); });
+}
+
+QL_API void ql_field_smear_(ql_operator* const* op, const char* options, ql_field* const* out, ql_field* const* in,
+    int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_field_smear(*op, TrimmedText(options, options_length).c_str(), *out,
+      *in); });
+}
+
+QL_API void ql_contract_(ql_operator* const* op, ql_layout* const* layout, const int* count, const void* x,
+    const void* y, const int* momentum_count, const int* momenta, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_contract(*op, *layout, *count, x, y, *momentum_count, momenta,
+      result); });
+}
+
+QL_API void ql_field_contract_(ql_field* const* x, ql_field* const* y, const int* momentum_count,
+    const int* momenta, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_contract(*x, *y, *momentum_count, momenta, result); });
+}
+
+QL_API void ql_mesons_(ql_lattice* const* lattice, ql_layout* const* layout, const void* a, const void* b,
+    const int* momentum_count, const int* momenta, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_mesons(*lattice, *layout, a, b, *momentum_count, momenta, result); });
+}
+
+QL_API void ql_field_mesons_(ql_field* const* a, ql_field* const* b, const int* momentum_count, const int* momenta,
+    double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_mesons(*a, *b, *momentum_count, momenta, result); });
+}
+
+QL_API void ql_baryons_(ql_lattice* const* lattice, ql_layout* const* layout, const void* up, const void* down,
+    const int* momentum_count, const int* momenta, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_baryons(*lattice, *layout, up, down, *momentum_count, momenta,
+      result); });
+}
+
+QL_API void ql_field_baryons_(ql_field* const* up, ql_field* const* down, const int* momentum_count,
+    const int* momenta, double* result, int* status) {
+  *status = guarded(__func__, [&] { return ql_field_baryons(*up, *down, *momentum_count, momenta, result); });
+}
+
 QL_API void ql_lattice_destroy_(ql_lattice** lattice) {
   ql_lattice_destroy(taken(lattice));
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/resident_field.hpp"
+#include "measure/quark_smearing.hpp"
 #include "operators/configured_operator.hpp"
 #include "options/layout_state.hpp"
 #include "options/settings.hpp"
@@ -21,6 +22,23 @@ struct OnLattice {
   std::shared_ptr<Lattice> lattice;
   /// The number of the call that made the handle. It identifies the handle, and is the same on every rank.
   std::int64_t serial;
+};
+
+/// The smearing that an operator was last asked for. It is kept, because its links take long to smear.
+struct KeptSmearer {
+  struct Origin {
+    QuarkSmearing smearing;
+    BoundaryPhases boundary;
+    std::uint64_t gauge_version;
+
+    bool operator==(const Origin&) const = default;
+  };
+
+  KeptSmearer(const Origin& from, const GaugeField& gauge)
+      : origin(from), smearer(gauge, from.boundary, from.smearing) {}
+
+  Origin origin;
+  QuarkSmearer smearer;
 };
 
 /// Deletes a handle that may be null, and returns the memory of its fields to the system.
@@ -52,6 +70,7 @@ struct ql_field : ql::api::OnLattice {
 
 struct ql_operator : ql::api::OnLattice {
   std::shared_ptr<ql::ConfiguredOperator> state;
+  std::unique_ptr<ql::api::KeptSmearer> smearer{};
 };
 
 struct ql_solver : ql::api::OnLattice {

@@ -34,29 +34,6 @@ void require_role(const FermionAction& action, std::string_view role) {
   refuse("action={} has no links in the role '{}'{}", action.name, printable(role), roles);
 }
 
-void apply_to_arrays(ConfiguredOperator& op, const Part& part, const ApplicationSpinors& out,
-                     const ApplicationSpinors& in, int count) {
-  // More sources at once would gain little from sharing the links, and would cost memory.
-  constexpr int most_at_once = 12;
-  const std::vector<Batch> batches =
-      even_batches(count, std::max(most_at_once / op.shape(Precision::f64, Sites::all, 1).ls, 1));
-  const auto source = op.workspace().borrow(part.input(Precision::f64, batches.front().count));
-  const auto result = op.workspace().borrow(part.output(Precision::f64, batches.front().count));
-  Lattice& lattice = source.lattice();
-  bool fits = true;
-  for (const Batch batch : batches) {
-    // The numbers are checked during the import, because a separate pass would slow every call.
-    const bool finite = in.import_to(source, batch);
-    part.apply(result, source);
-    // Nothing is exported before the ranks agree, since `out` may be the caller's only copy of `in`.
-    lattice.comm().together([&] {
-      if (!finite) in.refuse_numbers();
-    });
-    fits = out.export_from(result, batch) && fits;
-  }
-  require_finite_result(lattice, fits);
-}
-
 }  // namespace
 
 int ql_operator_create(ql_operator** out, ql_gauge* gauge, const char* options) {
@@ -98,7 +75,11 @@ int ql_apply(ql_operator* op, int part, const ql_layout* layout, int count, void
     require_apart(*to, *from, InPlace::allowed);
   };
   return applying(__func__, op, part, {{"part", part}, meaning_of(layout), {"count", count}}, check,
-                  [&](const Part& chosen) { apply_to_arrays(*op->state, chosen, *to, *from, count); });
+                  [&](const Part& chosen) {
+                    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the check fills them.
+                    map_arrays(op->state->workspace(), *to, *from,
+                               [&](FieldSpan ours, FieldView given) { chosen.apply(ours, given); });
+                  });
 }
 
 int ql_operator_check(ql_operator* op, int part, const ql_layout* layout, const void* result, const void* in,

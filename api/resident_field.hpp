@@ -24,6 +24,8 @@ class ResidentField {
   FieldSpan stored() const { return stored_; }
   /// Calls `use` with the true numbers, in the field's own precision if that can hold them.
   void read(FunctionRef<void(FieldView)> use) const;
+  /// The same in 64 bits.
+  void read_wide(FunctionRef<void(FieldView)> use) const { is_narrow() ? use(widened()) : use(stored_); }
 
   void import_from(const ApplicationSpinors& theirs);
   /// If one field holds all sites and the other holds one parity, only that parity is copied.

@@ -213,6 +213,12 @@ int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double*
       theirs->array().require_distinct();
     });
 
+    if (start.dirac.is_positive_by_slice()) {
+      const auto [modes, report] = eigensolve_by_slice(start.dirac, start.settings, count);
+      std::copy_n(modes.values.data(), modes.values.size(), values);
+      if (theirs) theirs->export_from(modes.vectors, {0, count});
+      return solver->report.emplace(report).require_converged();
+    }
     const auto [pairs, report] = eigensolve(start.dirac, start.settings, count);
     std::ranges::copy(pairs.values, values);
     for (int i = 0; i < count && theirs; ++i) theirs->export_from(pairs.vectors[i], {i, 1});

@@ -28,8 +28,19 @@ struct Target {
 };
 
 /// Kernels that are used together, and so are checked together. `common` has linear algebra and link products.
-enum class KernelFamily { common, wilson, doublet, mobius, staggered, brillouin, fattening, forces, matrices };
-constexpr int kernel_families = 9;
+enum class KernelFamily {
+  common,
+  wilson,
+  doublet,
+  mobius,
+  staggered,
+  brillouin,
+  fattening,
+  forces,
+  matrices,
+  measurements
+};
+constexpr int kernel_families = 10;
 
 /// The CPU back ends of this build, the fastest first. The automatic choice stops at `scalar`, which is always
 /// usable, so the back ends after it are used only when they are named.

@@ -9,6 +9,8 @@
 #include "lattice/blas/block_blas.hpp"
 #include "lattice/field/random.hpp"
 #include "lattice/layout/application_spinors.hpp"
+#include "measure/contractions.hpp"
+#include "measure/quark_smearing.hpp"
 #include "operators/configured_operator.hpp"
 #include "operators/registry.hpp"
 #include "operators/wilson/wilson_operator.hpp"
@@ -126,6 +128,29 @@ class Trial {
     return {plain_numbers(x)};
   }
 
+  /// Smears a propagator, contracts it, and mixes colour vectors slice by slice.
+  Results measurements() {
+    const Field propagator = noise({.sources = abi::spinor_size});
+    QuarkSmearer smearer(*gauge_, periodic, {.width = 1, .steps = 2, .momentum = {0.5, 0, 0}});
+    smearer.apply(propagator, 1);
+    const std::array<Momentum, 1> moving{{{1, 1, 0}}};
+    const Field x = noise({.components = abi::colours, .sources = several_sources + 1});
+    const Field y(lattice_, x.shape());
+    const SliceAlgebra algebra(lattice_);
+    algebra.mix(y, x, algebra.hermitian_products(x, x));
+    Results results{mesons(propagator, propagator, moving), plain_numbers(y)};
+    if (abi::colours == 3) results.push_back(nucleon(propagator, propagator, moving));
+    return results;
+  }
+
+  /// Shifts a spinor in 32 bits, which takes a kernel of its own.
+  Results narrow_shift() {
+    const Field x = noise({.precision = Precision::f32});
+    const Field y(lattice_, x.shape());
+    CovariantHops(gauge_->links(), {{backward(time_axis)}}, periodic).apply(y, x);
+    return {plain_numbers(y)};
+  }
+
  private:
   Field noise(const FieldShape& shape) {
     const Field wide(lattice_, shape.in(Precision::f64));
@@ -194,6 +219,10 @@ void check_against_scalar(const Coord& dims, const LatticeSettings& settings, Ke
         compare(backend, trial.matrices(precision), expected, precision, "multigrid");
       return;
     }
+    case KernelFamily::measurements:
+      compare(backend, trial.measurements(), reference.measurements(), Precision::f64, "contractions");
+      compare(backend, trial.narrow_shift(), reference.narrow_shift(), Precision::f32, "a covariant shift");
+      [[fallthrough]];
     default:
       for (const FermionAction* action : fermion_actions())
         if (action->kernels == family && !action->examples.trial.empty())

@@ -33,6 +33,8 @@ module quarkline
   integer(c_int), parameter, public :: QL_WALL_QUARKS = 24
   integer(c_int), parameter, public :: QL_MIDPOINT_QUARKS = 26
   integer(c_int), parameter, public :: QL_PAULI_VILLARS = 256
+  integer(c_int), parameter, public :: QL_FORWARD = 0
+  integer(c_int), parameter, public :: QL_BACKWARD = 1
   integer(c_int), parameter, public :: QL_LOG_WARNING = 1
   integer(c_int), parameter, public :: QL_LOG_INFO = 2
   integer(c_int), parameter, public :: QL_LOG_PROGRESS = 3
@@ -71,8 +73,9 @@ module quarkline
       ql_solver_get_at, ql_gauge_action, ql_gauge_loops, ql_gauge_clover_force, ql_gauge_update, &
       ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, ql_force_add_log_det, ql_force_finish, &
       ql_field_create, ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, &
-      ql_field_dot, ql_field_apply, ql_field_solve, ql_lattice_destroy, ql_layout_destroy, ql_gauge_destroy, &
-      ql_field_destroy, ql_operator_destroy, ql_solver_destroy
+      ql_field_dot, ql_field_apply, ql_field_solve, ql_shift, ql_field_shift, ql_smear, ql_field_smear, ql_contract, &
+      ql_field_contract, ql_mesons, ql_field_mesons, ql_baryons, ql_field_baryons, ql_lattice_destroy, &
+      ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, ql_solver_destroy
 
   ! The layout that C calls NULL.
   type(ql_layout), parameter, public :: QL_PLAIN = ql_layout(c_null_ptr)
@@ -1226,6 +1229,229 @@ contains
       end function
     end interface
     status = c_field_solve(solver%pointer, x%pointer, b%pointer)
+  end function
+
+  function ql_shift(op, axis, way, layout, count, out, in) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: axis
+    integer(c_int), intent(in) :: way
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout) :: out(*)
+    type(*), intent(in) :: in(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_shift(op, axis, way, layout, count, out, in) bind(C, name="ql_shift")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: axis
+        integer(c_int), value :: way
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        type(*), intent(inout) :: out(*)
+        type(*), intent(in) :: in(*)
+      end function
+    end interface
+    status = c_shift(op%pointer, axis, way, layout%pointer, count, out, in)
+  end function
+
+  function ql_field_shift(op, axis, way, out, in) result(status)
+    type(ql_operator), intent(in) :: op
+    integer(c_int), intent(in) :: axis
+    integer(c_int), intent(in) :: way
+    type(ql_field), intent(in) :: out
+    type(ql_field), intent(in) :: in
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_shift(op, axis, way, out, in) bind(C, name="ql_field_shift")
+        import
+        type(c_ptr), value :: op
+        integer(c_int), value :: axis
+        integer(c_int), value :: way
+        type(c_ptr), value :: out
+        type(c_ptr), value :: in
+      end function
+    end interface
+    status = c_field_shift(op%pointer, axis, way, out%pointer, in%pointer)
+  end function
+
+  function ql_smear(op, options, layout, count, out, in) result(status)
+    type(ql_operator), intent(in) :: op
+    character(*), intent(in), optional :: options
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout) :: out(*)
+    type(*), intent(in) :: in(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_smear(op, options, layout, count, out, in) bind(C, name="ql_smear")
+        import
+        type(c_ptr), value :: op
+        character(kind=c_char), intent(in) :: options(*)
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        type(*), intent(inout) :: out(*)
+        type(*), intent(in) :: in(*)
+      end function
+    end interface
+    status = c_smear(op%pointer, to_c(options), layout%pointer, count, out, in)
+  end function
+
+  function ql_field_smear(op, options, out, in) result(status)
+    type(ql_operator), intent(in) :: op
+    character(*), intent(in), optional :: options
+    type(ql_field), intent(in) :: out
+    type(ql_field), intent(in) :: in
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_smear(op, options, out, in) bind(C, name="ql_field_smear")
+        import
+        type(c_ptr), value :: op
+        character(kind=c_char), intent(in) :: options(*)
+        type(c_ptr), value :: out
+        type(c_ptr), value :: in
+      end function
+    end interface
+    status = c_field_smear(op%pointer, to_c(options), out%pointer, in%pointer)
+  end function
+
+  function ql_contract(op, layout, count, x, y, momentum_count, momenta, result) result(status)
+    type(ql_operator), intent(in) :: op
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    type(*), intent(in) :: x(*)
+    type(*), intent(in) :: y(*)
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_contract(op, layout, count, x, y, momentum_count, momenta, &
+          result) bind(C, name="ql_contract")
+        import
+        type(c_ptr), value :: op
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        type(*), intent(in) :: x(*)
+        type(*), intent(in) :: y(*)
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_contract(op%pointer, layout%pointer, count, x, y, momentum_count, momenta, result)
+  end function
+
+  function ql_field_contract(x, y, momentum_count, momenta, result) result(status)
+    type(ql_field), intent(in) :: x
+    type(ql_field), intent(in) :: y
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_contract(x, y, momentum_count, momenta, &
+          result) bind(C, name="ql_field_contract")
+        import
+        type(c_ptr), value :: x
+        type(c_ptr), value :: y
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_field_contract(x%pointer, y%pointer, momentum_count, momenta, result)
+  end function
+
+  function ql_mesons(lattice, layout, a, b, momentum_count, momenta, result) result(status)
+    type(ql_lattice), intent(in) :: lattice
+    type(ql_layout), intent(in) :: layout
+    type(*), intent(in) :: a(*)
+    type(*), intent(in) :: b(*)
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_mesons(lattice, layout, a, b, momentum_count, momenta, &
+          result) bind(C, name="ql_mesons")
+        import
+        type(c_ptr), value :: lattice
+        type(c_ptr), value :: layout
+        type(*), intent(in) :: a(*)
+        type(*), intent(in) :: b(*)
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_mesons(lattice%pointer, layout%pointer, a, b, momentum_count, momenta, result)
+  end function
+
+  function ql_field_mesons(a, b, momentum_count, momenta, result) result(status)
+    type(ql_field), intent(in) :: a
+    type(ql_field), intent(in) :: b
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_mesons(a, b, momentum_count, momenta, result) bind(C, name="ql_field_mesons")
+        import
+        type(c_ptr), value :: a
+        type(c_ptr), value :: b
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_field_mesons(a%pointer, b%pointer, momentum_count, momenta, result)
+  end function
+
+  function ql_baryons(lattice, layout, up, down, momentum_count, momenta, result) result(status)
+    type(ql_lattice), intent(in) :: lattice
+    type(ql_layout), intent(in) :: layout
+    type(*), intent(in) :: up(*)
+    type(*), intent(in) :: down(*)
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_baryons(lattice, layout, up, down, momentum_count, momenta, &
+          result) bind(C, name="ql_baryons")
+        import
+        type(c_ptr), value :: lattice
+        type(c_ptr), value :: layout
+        type(*), intent(in) :: up(*)
+        type(*), intent(in) :: down(*)
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_baryons(lattice%pointer, layout%pointer, up, down, momentum_count, momenta, result)
+  end function
+
+  function ql_field_baryons(up, down, momentum_count, momenta, result) result(status)
+    type(ql_field), intent(in) :: up
+    type(ql_field), intent(in) :: down
+    integer(c_int), intent(in) :: momentum_count
+    integer(c_int), intent(in) :: momenta(*)
+    complex(c_double_complex), intent(out) :: result(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_baryons(up, down, momentum_count, momenta, &
+          result) bind(C, name="ql_field_baryons")
+        import
+        type(c_ptr), value :: up
+        type(c_ptr), value :: down
+        integer(c_int), value :: momentum_count
+        integer(c_int), intent(in) :: momenta(*)
+        complex(c_double_complex), intent(out) :: result(*)
+      end function
+    end interface
+    status = c_field_baryons(up%pointer, down%pointer, momentum_count, momenta, result)
   end function
 
   subroutine ql_lattice_destroy(lattice)

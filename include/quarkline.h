@@ -74,6 +74,9 @@ enum {
   QL_PAULI_VILLARS = 256   /* mobius: added to a part, puts 1 for the mass */
 };
 
+/* The two ways along an axis. */
+enum { QL_FORWARD = 0, QL_BACKWARD = 1 };
+
 /* Levels of log messages. */
 enum { QL_LOG_WARNING = 1, QL_LOG_INFO = 2, QL_LOG_PROGRESS = 3 };
 
@@ -251,7 +254,10 @@ QL_API int ql_solver_read_setup(ql_solver* solver, const char* path);
 
 /* The `count` lowest eigenvalues of A^dagger A, rising and each as often as it occurs, and orthonormal
  * eigenvectors. A is as in ql_solve_shifts. Each |A^dagger A v - value v| is at most "tolerance" times the
- * largest eigenvalue, before v is rounded to the layout's precision. `vectors` may be NULL. Collective. */
+ * largest eigenvalue, before v is rounded to the layout's precision. `vectors` may be NULL.
+ *
+ * With action=laplacian they are those of M itself on each time slice. `values` is then [count][t], for all t
+ * of the whole lattice, and vector i holds mode i of every slice, with norm one on each. Collective. */
 QL_API int ql_eigensolve(ql_solver* solver, const ql_layout* layout, int count, double* values, void* vectors);
 
 /* Copies in `count` low modes, which later solves deflate; 0 drops them. They are those of A^dagger A, but for
@@ -359,6 +365,49 @@ QL_API int ql_field_apply(ql_operator* op, int part, ql_field* out, const ql_fie
 
 /* ql_solve on resident 64-bit fields. x and b must be different fields. Collective. */
 QL_API int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b);
+
+/* ---- Measurements; docs/measurements.md has the formulas ----
+ *
+ * The arrays and fields cover all sites. Where a function takes an operator, its arrays hold that operator's
+ * quarks, which for mobius are four-dimensional. In the first four functions, out may be in. */
+
+/* out(x) = U_mu(x) in(x + mu) if `way` is QL_FORWARD, and U_mu(x - mu)^dagger in(x - mu) if it is QL_BACKWARD.
+ * The axis mu counts from 0 for x. The links and the boundary are the operator's, after its stout or APE
+ * smearing. Collective. */
+QL_API int ql_shift(ql_operator* op, int axis, int way, const ql_layout* layout, int count, void* out,
+                    const void* in);
+QL_API int ql_field_shift(ql_operator* op, int axis, int way, ql_field* out, const ql_field* in);
+
+/* Gaussian smearing, on all time slices or on one. It takes the operator's boundary and its gauge field, whose
+ * links are smeared only as these options say. Collective. */
+QL_API int ql_smear(ql_operator* op, const char* options, const ql_layout* layout, int count, void* out,
+                    const void* in);
+QL_API int ql_field_smear(ql_operator* op, const char* options, ql_field* out, const ql_field* in);
+
+/* The rest are sums over the sites of each time slice, with the weight exp(-i p x). `momenta` holds three
+ * integers n for each p = 2 pi n / L. Every rank gets the whole `result`, as complex numbers (re, im) in C
+ * order, where t runs over the whole lattice. G_n is the product of g_x, g_y, g_z and g_t, in this order, for
+ * the bits 0 to 3 that are set in n. So n runs to 15, and G_15 is g5. All are collective. */
+
+/* x_i^dagger G_n y_i for `count` pairs, as [i][momentum][n][t]. Fields without spin have only n = 0. */
+QL_API int ql_contract(ql_operator* op, const ql_layout* layout, int count, const void* x, const void* y,
+                       int momentum_count, const int* momenta, double* result);
+QL_API int ql_field_contract(const ql_field* x, const ql_field* y, int momentum_count, const int* momenta,
+                             double* result);
+
+/* tr(g5 a^dagger g5 G_m b G_n), as [momentum][m][n][t]. A propagator is a spinor field for each spin and colour
+ * of the source, with the colour faster. Both of its spins are in the layout's basis. */
+QL_API int ql_mesons(ql_lattice* lattice, const ql_layout* layout, const void* a, const void* b,
+                     int momentum_count, const int* momenta, double* result);
+QL_API int ql_field_mesons(const ql_field* a, const ql_field* b, int momentum_count, const int* momenta,
+                           double* result);
+
+/* tr(G_n C), as [2][momentum][n][t]. C is first the spin matrix of the proton's correlator, and then that of
+ * the delta of three up quarks. */
+QL_API int ql_baryons(ql_lattice* lattice, const ql_layout* layout, const void* up, const void* down,
+                      int momentum_count, const int* momenta, double* result);
+QL_API int ql_field_baryons(const ql_field* up, const ql_field* down, int momentum_count, const int* momenta,
+                            double* result);
 
 /* ---- Destruction. NULL is ignored. Collective, and harmless after MPI_Finalize. ---- */
 

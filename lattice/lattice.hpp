@@ -107,7 +107,14 @@ class Lattice {
 
   /// Allocates memory of the back end, without touching it. If one rank has no room, all ranks fail.
   Buffer allocate(std::size_t bytes) const;
-  /// The same for a field on these sites. The memory may be that of a field which has just been freed.
+  /// Returns a copy of some numbers in that memory.
+  template <class T>
+  Buffer copy_of(std::span<const T> items) const {
+    Buffer buffer = allocate(items.size_bytes());
+    backend_.memory->copy(buffer.data(), items.data(), items.size_bytes());
+    return buffer;
+  }
+  /// Allocates for a field on these sites. The memory may be that of a field which has just been freed.
   SpareMemory::Block allocate_field(std::size_t bytes, Sites sites) const;
   /// Returns the memory of freed fields to the system.
   void free_spare_memory() const { spare_memory_->clear(); }

@@ -23,12 +23,19 @@ class ConfiguredOperator {
 
   /// The links before any smearing.
   const GaugeField& gauge() const { return *gauge_; }
+  /// The links after it. Call `ready` first.
+  const GaugeField& smeared_gauge() const { return smeared_ ? *smeared_ : *gauge_; }
   /// The links in the action's `link_role`, which are not smeared. Null if none have been given.
   const GaugeField* role_links() const { return role_links_.get(); }
   void set_role_links(std::shared_ptr<const GaugeField> gauge);
 
   /// The shape of its fields. This needs no links, and no parameter except ls.
   FieldShape shape(Precision precision, Sites sites, int sources) const;
+  /// The shape of its physical quarks on all sites, in 64 bits. Those of a domain wall have four dimensions.
+  FieldShape quark_shape(int sources) const {
+    const FieldShape own = dirac_->shape(Precision::f64, Sites::all, sources);
+    return action().has.walls ? own.flat() : own;
+  }
   Workspace& workspace() { return workspace_; }
 
   /// Refuses if a physical parameter or the links are missing. Collective.

@@ -318,6 +318,8 @@ class DiracOperator {
   virtual SkewParts* skew_parts() { return nullptr; }
   virtual WallParts* wall_parts() { return nullptr; }
   virtual DiagonalParts* diagonal_parts() { return nullptr; }
+  /// Whether M is Hermitian and positive, and does not couple the time slices.
+  virtual bool is_positive_by_slice() const { return false; }
   /// If the operator is faster in another gauge, it becomes g M g^dagger on fields of 32 and 16 bits, and
   /// returns g. It returns null otherwise. Solvers call these two through IterationGauge.
   virtual ColourRotation* enter_fastest_gauge() { return nullptr; }

@@ -24,6 +24,8 @@ struct ActionKey {
 
 /// What can be asked of an action. These let bad options be refused before any links are read.
 struct Capabilities {
+  /// The operator is that of a quark, whose propagator gives hadrons.
+  bool quarks = true;
   /// The operator has EvenOddParts, and so Schur systems.
   bool even_odd = false;
   /// The operator has SkewParts, so M^dagger M does not mix the parities.

@@ -5,11 +5,12 @@
 namespace ql {
 
 extern const FermionAction wilson_action, clover_action, doublet_action, brillouin_action, mobius_action,
-    staggered_action, asqtad_action, hisq_action;
+    staggered_action, asqtad_action, hisq_action, laplacian_action;
 
 std::span<const FermionAction* const> fermion_actions() {
-  static constexpr std::array all{&wilson_action, &clover_action,    &doublet_action, &brillouin_action,
-                                  &mobius_action, &staggered_action, &asqtad_action,  &hisq_action};
+  static constexpr std::array all{&wilson_action,    &clover_action, &doublet_action,
+                                  &brillouin_action, &mobius_action, &staggered_action,
+                                  &asqtad_action,    &hisq_action,   &laplacian_action};
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include "kernels/abi/blas.hpp"
 #include "lattice/field/field.hpp"
 #include "options/gauge_action_options.hpp"
+#include "options/measure_options.hpp"
 #include "solvers/multigrid/settings.hpp"
 
 namespace ql::options {
@@ -294,8 +295,8 @@ constinit const OptionTable solver{"solver", solver_specs};
 constinit const OptionTable field{"field", field_specs};
 
 std::vector<const OptionTable*> all() {
-  return {&lattice, &layout,   &gauge,     &file,    &gauge_output, &gauge_action, &heat_bath,
-          &flow,    &smearing, &fattening, &dirac(), &solver,       &field,        &field_output};
+  return {&lattice,  &layout,    &gauge,   &file,   &gauge_output, &gauge_action, &heat_bath,       &flow,
+          &smearing, &fattening, &dirac(), &solver, &field,        &field_output, &quark_smearing()};
 }
 
 }  // namespace ql::options

@@ -25,10 +25,11 @@ SUBFOLDERS = {
         "staggered",
         "brillouin",
         "multigrid",
+        "measure",
     ],
     "lattice": ["geometry", "tuning", "field", "stencil", "blas", "layout"],
     "gauge": ["smearing", "observables", "action", "update"],
-    "operators": ["wilson", "mobius", "staggered", "brillouin"],
+    "operators": ["wilson", "mobius", "staggered", "brillouin", "laplacian"],
     "solvers": ["krylov", "eigen", "multigrid"],
     "hmc": ["rational", "monomials", "integrators"],
 }

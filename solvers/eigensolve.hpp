@@ -1,7 +1,7 @@
 // The low modes of the normal matrix of the caller's system, with a report like that of a solve.
 #pragma once
 
-#include "solvers/eigen/lanczos.hpp"
+#include "solvers/eigen/slice_modes.hpp"
 #include "solvers/solver.hpp"
 
 namespace ql {
@@ -14,5 +14,13 @@ struct EigenResult {
 /// Finds the `count` lowest eigenpairs in 64 bits, to the settings' tolerance. It may apply the normal matrix
 /// max_iterations times for each vector. Collective.
 EigenResult eigensolve(DiracOperator& dirac, const SolverSettings& settings, int count);
+
+struct SliceEigenResult {
+  SliceModes modes;
+  SolveReport report;
+};
+
+/// The same for M itself on each time slice, if the operator `is_positive_by_slice`. Collective.
+SliceEigenResult eigensolve_by_slice(DiracOperator& dirac, const SolverSettings& settings, int count);
 
 }  // namespace ql

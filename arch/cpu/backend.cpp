@@ -23,6 +23,7 @@ constinit const abi::Backend backend{
     .links = &links,
     .forces = &forces,
     .matrices = &matrices,
+    .measure = &measure,
     .sites = &cpu_sites,
     .layout = &cpu_layout,
     .probes = &probes,

@@ -28,6 +28,7 @@ extern const abi::TemporalGaugeKernels temporal_gauge;
 extern const abi::LinkKernels links;
 extern const abi::ForceKernels forces;
 extern const abi::MatrixKernels matrices;
+extern const abi::MeasureKernels measure;
 extern const abi::ProbeKernels probes;
 extern const abi::Backend backend;
 #endif

@@ -71,6 +71,7 @@ constinit const abi::Backend backend{
     .links = &links,
     .forces = &forces,
     .matrices = &matrices,
+    .measure = &measure,
     .sites = &sites,
     .layout = &layout,
     .probes = &probes,

@@ -140,6 +140,7 @@ struct TemporalGaugeKernels;
 struct LinkKernels;
 struct ForceKernels;
 struct MatrixKernels;
+struct MeasureKernels;
 struct SiteKernels;
 struct LayoutKernels;
 struct ProbeKernels;
@@ -166,6 +167,7 @@ struct Backend {
   const LinkKernels* links;
   const ForceKernels* forces;
   const MatrixKernels* matrices;
+  const MeasureKernels* measure;
   const SiteKernels* sites;
   const LayoutKernels* layout;
   const ProbeKernels* probes;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "comm/exact_sum.hpp"
 #include "lattice/field/vector_format.hpp"
 
 namespace ql {
@@ -25,10 +24,33 @@ void for_each_term(FieldView like, const double* sums, int count, const Add& add
   }
 }
 
+std::vector<std::complex<double>> paired(std::span<const double> parts) {
+  const auto* const first = reinterpret_cast<const std::complex<double>*>(parts.data());
+  return {first, first + parts.size() / 2};
+}
+
+/// These two join the totals of all ranks.
+std::vector<std::complex<double>> over_ranks(Communicator& comm, std::vector<double> parts,
+                                             abi::Joining joining = abi::Joining::sum) {
+  joining == abi::Joining::sum ? comm.sum(parts) : comm.maximum(parts);
+  return paired(parts);
+}
+
+std::vector<std::complex<double>> over_ranks(Communicator& comm, std::vector<ExactSum> sums) {
+  ExactSum::sum_over_ranks(comm, sums);
+  std::vector<double> parts(sums.size());
+  std::ranges::transform(sums, parts.begin(), &ExactSum::value);
+  return paired(parts);
+}
+
 }  // namespace
 
 Reduction::Reduction(FieldView like, int count, Kind kind, Terms terms)
+    : Reduction(like, like.vectors(), count, kind, terms) {}
+
+Reduction::Reduction(FieldView like, std::int64_t vectors, int count, Kind kind, Terms terms)
     : like_(like),
+      vectors_(vectors),
       count_(count),
       exact_(kind == Kind::exact || (kind == Kind::usual && like.lattice().settings().reproducible)),
       joining_(kind == Kind::largest ? abi::Joining::largest : abi::Joining::sum),
@@ -52,8 +74,9 @@ void Reduction::clear_on_cpu() {
       lattice.comm().together([&] { larger.resize(places() * place_size()); });
       space.swap(larger);
     }
-    for_each_range(like_, [&](int, Range vectors) {
-      std::fill(space.begin() + vectors.begin * place_size(), space.begin() + vectors.end * place_size(), 0);
+    lattice.team().for_each_part([&](int part) {
+      const Range own = lattice.team().share(places() * place_size(), part);
+      std::fill(space.begin() + own.begin, space.begin() + own.end, 0);
     });
   }
   space_ = space.data();
@@ -109,39 +132,46 @@ std::vector<double> Reduction::rounded_totals() const {
         totals[k] = joining_ == abi::Joining::sum ? totals[k] + term : std::max(totals[k], term);
       });
   }
-  if (joining_ == abi::Joining::sum) {
-    like_.lattice().comm().sum(totals);
-  } else {
-    like_.lattice().comm().maximum(totals);
-  }
   return totals;
 }
 
-std::vector<double> Reduction::exact_totals() const {
+std::vector<ExactSum> Reduction::exact_totals() const {
   fetch_terms();
+  const Team& team = like_.lattice().team();
   const std::size_t reals = 2 * static_cast<std::size_t>(count_);
-  std::vector<ExactSum> sums(reals * like_.lattice().team().parts());
-  for_each_range(like_, [&](int part, Range vectors) {
+  std::vector<ExactSum> sums(reals * team.parts());
+  team.for_each_part([&](int part) {
     ExactSum* const mine = &sums[part * reals];
-    for (std::int64_t place = vectors.begin * places_per_vector_; place < vectors.end * places_per_vector_;
-         ++place)
+    for (auto [place, end] = team.share(places(), part); place < end; ++place)
       for_each_term(like_, space_ + place * place_size(), count_,
                     [&](int k, double term) { mine[k].add(term); });
   });
   for (std::size_t i = reals; i < sums.size(); ++i) sums[i % reals].merge(sums[i]);
   sums.resize(reals);
-  ExactSum::sum_over_ranks(like_.lattice().comm(), sums);
-  std::vector<double> totals(reals);
-  std::ranges::transform(sums, totals.begin(), &ExactSum::value);
-  return totals;
+  return sums;
 }
 
 std::vector<std::complex<double>> Reduction::finish() const {
   if (count_ == 0) return {};
-  const std::vector<double> totals = exact_ ? exact_totals() : rounded_totals();
-  std::vector<std::complex<double>> result(count_);
-  for (std::size_t i = 0; i < result.size(); ++i) result[i] = {totals[2 * i], totals[2 * i + 1]};
-  return result;
+  Communicator& comm = like_.lattice().comm();
+  return exact_ ? over_ranks(comm, exact_totals()) : over_ranks(comm, rounded_totals(), joining_);
+}
+
+std::vector<std::complex<double>> Reduction::by_slice(Lattice& lattice, std::int64_t items, int count,
+                                                      FunctionRef<void(int, const Reduction&)> add) {
+  const Geometry& geometry = lattice.geometry();
+  const auto totals = [&]<class Sum>(std::vector<Sum> (Reduction::*of_slice)() const) {
+    const std::ptrdiff_t reals = std::ptrdiff_t{2} * count;
+    std::vector<Sum> all(reals * geometry.global[time_axis]);
+    for (int time = 0; time < geometry.local[time_axis]; ++time) {
+      const Reduction reduction({lattice, {}, nullptr}, items, count, Kind::usual, Terms::of_vectors);
+      add(time, reduction);
+      std::ranges::copy((reduction.*of_slice)(), all.begin() + (geometry.origin[time_axis] + time) * reals);
+    }
+    return over_ranks(lattice.comm(), std::move(all));
+  };
+  return lattice.settings().reproducible ? totals(&Reduction::exact_totals)
+                                         : totals(&Reduction::rounded_totals);
 }
 
 AwaitedNumbers Reduction::finish_later() const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "comm/exact_sum.hpp"
 #include "kernels/abi/blas.hpp"
 #include "lattice/blas/sums.hpp"
 #include "lattice/field/field.hpp"
@@ -32,6 +33,12 @@ class Reduction {
   /// Starts `count` complex sums over the sites of a field shaped as `like`. Collective.
   Reduction(FieldView like, int count, Kind kind = Kind::usual, Terms terms = Terms::of_vectors);
 
+  /// Takes `count` sums over each time slice of a 64-bit field, and returns them as [t][sum] for the whole
+  /// lattice. add(time, reduction) must add the terms of a local slice, of which there are `items` vectors.
+  /// Collective.
+  static std::vector<std::complex<double>> by_slice(Lattice& lattice, std::int64_t items, int count,
+                                                    FunctionRef<void(int time, const Reduction&)> add);
+
   abi::Sums sums(int part) const;
   /// Adds up the partial sums of all threads and ranks. Collective.
   std::vector<std::complex<double>> finish() const;
@@ -43,19 +50,24 @@ class Reduction {
       FunctionRef<void(int part, const Coord& site, int sum, std::complex<double> term)> work) const;
 
  private:
+  Reduction(FieldView like, std::int64_t vectors, int count, Kind kind, Terms terms);
+
   void clear_on_cpu();
   void clear_on_device();
   void fetch_terms() const;
   AwaitedNumbers total_on_device() const;
   /// The doubles of one place that keeps its lanes apart.
   std::int64_t place_size() const { return std::int64_t{2} * like_.lanes() * count_; }
-  std::int64_t places() const { return like_.vectors() * places_per_vector_; }
+  std::int64_t places() const { return vectors_ * places_per_vector_; }
   /// The terms of each sum that a device keeps, unless they are exact.
   std::int64_t terms_on_device() const { return places() * (terms_ == Terms::of_sites ? like_.lanes() : 1); }
+  /// These two give this rank's totals, as real and imaginary parts.
   std::vector<double> rounded_totals() const;
-  std::vector<double> exact_totals() const;
+  std::vector<ExactSum> exact_totals() const;
 
   FieldView like_;
+  /// The number of vectors that give terms.
+  std::int64_t vectors_;
   int count_;
   bool exact_;
   abi::Joining joining_;

@@ -67,8 +67,7 @@ void scale_slices(FieldSpan field, const SliceTable& factors) {
   const double* numbers = factors.values().data();
   Buffer on_device;
   if (lattice.device() != nullptr) {
-    on_device = lattice.allocate(factors.values().size_bytes());
-    lattice.backend().memory->copy(on_device.data(), numbers, on_device.bytes());
+    on_device = lattice.copy_of(factors.values());
     numbers = on_device.as<double>();
   }
   run_at_sites(field, lattice.backend().sites->scale_slices,

@@ -89,8 +89,8 @@ TEST_CASE("every function refuses a handle of another lattice", "[bad_input]") {
 TEST_CASE("every function refuses numbers that are not finite", "[bad_input]") {
   const double bad = GENERATE(std::nan(""), -HUGE_VAL);
   Array poison = formula_links(Caller::dims);
-  // The longest input is the tensor of a clover force.
-  poison.resize(54 * volume(Caller::dims));
+  // The longest input is a propagator.
+  poison.resize(144 * volume(Caller::dims));
   poison[0] = {1, bad};
   CHECK(refusals("", [&](const Call& call, std::size_t at, const Argument&) {
           const Kind kind = call.arguments[at].kind;

@@ -65,6 +65,9 @@ Caller::Caller(const CallerOptions& options)
       solver_(host_.solver(options.solver)),
       x_(host_.field("")),
       b_(host_.field("")),
+      propagator_(make(ql_field_create, ql_field_destroy,
+                       make(ql_operator_create, ql_operator_destroy, host_.gauge.get(), "action=wilson").get(),
+                       "count=12")),
       in_(formula(2, volume(dims) * std::max(36, 2 * options.site_size))),
       out_(in_.size()),
       links_(formula_links(dims, 3)),
@@ -100,6 +103,9 @@ std::vector<Call> Caller::calls() {
   const Argument extents{Kind::other_in, dims.data()};
   const Argument out{Kind::array_out, out_.data()};
   const Argument values{Kind::other_out, &out_[out_.size() - 2]};
+  const Argument propagator{Kind::handle, propagator_.get()};
+  const Argument columns{Kind::reals_in, columns_.data()};
+  const Argument sums{Kind::other_out, out_.data()};
   const Argument integers{Kind::other_out, integers_.data()};
   const Argument path = text(path_.data());
 
@@ -184,6 +190,16 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_field_dot, b, b, values),
       QL_CALL(ql_field_apply, op, integer(QL_M), x, b),
       QL_CALL(ql_field_solve, solver, x, b),
+      QL_CALL(ql_shift, op, integer(3), integer(QL_BACKWARD), order, integer(2), out, in),
+      QL_CALL(ql_field_shift, op, integer(0), integer(QL_FORWARD), x, b),
+      QL_CALL(ql_smear, op, {Kind::options, "width=1 steps=2 momentum_x=1"}, order, integer(2), out, in),
+      QL_CALL(ql_field_smear, op, {Kind::options, "width=1 steps=2 slice=1 ape_steps=1 alpha=0.5"}, x, b),
+      QL_CALL(ql_contract, op, order, integer(2), in, in, integer(1), extents, sums),
+      QL_CALL(ql_field_contract, x, b, integer(1), extents, sums),
+      QL_CALL(ql_mesons, lattice, order, columns, columns, integer(1), extents, sums),
+      QL_CALL(ql_field_mesons, propagator, propagator, integer(1), extents, sums),
+      QL_CALL(ql_baryons, lattice, order, columns, columns, integer(1), extents, sums),
+      QL_CALL(ql_field_baryons, propagator, propagator, integer(1), extents, sums),
   };
 }
 

@@ -70,11 +70,12 @@ class Caller {
   Host host_;
   Handle<ql_layout> layout_;
   Handle<ql_solver> solver_;
-  Handle<ql_field> x_, b_;
+  Handle<ql_field> x_, b_, propagator_;
   /// Each is long enough for links, and for two spinors.
   Array in_, out_;
   Array links_, product_, gammas_;
   Array tensor_ = Array(54 * volume(dims), {0, 1});
+  Array columns_ = formula_spinor(3, dims, 12);
   std::vector<int> table_;
   std::array<double, 4> reals_{0.5, 0.25, 1, 2};
   std::array<int, 2 * axes> integers_{};

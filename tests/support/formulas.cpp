@@ -5,15 +5,6 @@
 namespace ql::test {
 namespace {
 
-Dense gamma_matrix(int mu) {
-  constexpr Complex i{0, 1};
-  const std::vector<Array> rows{{0, 0, 0, i, 0, 0, i, 0, 0, -i, 0, 0, -i, 0, 0, 0},
-                                {0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0},
-                                {0, 0, i, 0, 0, 0, 0, -i, -i, 0, 0, 0, 0, i, 0, 0},
-                                {0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0}};
-  return {4, rows[mu], 0};
-}
-
 Dense spin_times_colour(const Dense& spin, const Dense& colour) {
   Dense product(12);
   for (int r = 0; r < 12; ++r)
@@ -94,6 +85,15 @@ Dense projected_to_group(const Dense& x) {
   return std::polar(1.0, -std::arg(determinant_of(y)) / x.n) * y;
 }
 
+Dense dirac_matrix(int mu) {
+  constexpr Complex i{0, 1};
+  const std::vector<Array> rows{{0, 0, 0, i, 0, 0, i, 0, 0, -i, 0, 0, -i, 0, 0, 0},
+                                {0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0},
+                                {0, 0, i, 0, 0, 0, 0, -i, -i, 0, 0, 0, 0, i, 0, 0},
+                                {0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0}};
+  return {4, rows[mu], 0};
+}
+
 Dense link_product(const Array& links, const Coord& dims, Coord x, const std::vector<int>& steps) {
   Dense product(3, 1);
   for (const int step : steps) {
@@ -120,7 +120,7 @@ Array stout_links(const Array& links, const Coord& dims, double rho) {
 }
 
 Dense CloverFormula::diagonal_term(const Array& links, const Coord& x) const {
-  const Dense five = gamma_matrix(0) * gamma_matrix(1) * gamma_matrix(2) * gamma_matrix(3);
+  const Dense five = dirac_matrix(0) * dirac_matrix(1) * dirac_matrix(2) * dirac_matrix(3);
   Dense term = Dense(12, 1) + Complex(0, 2 * kappa * mu) * spin_times_colour(five, Dense(3, 1));
   for (int a = 0; a < 8; a += 2)
     for (int b = a + 2; b < 8; b += 2) {
@@ -129,7 +129,7 @@ Dense CloverFormula::diagonal_term(const Array& links, const Coord& x) const {
                       link_product(links, dims, x, {a + 1, b + 1, a, b}) +
                       link_product(links, dims, x, {b + 1, a, b, a + 1});
       term = term + -kappa * csw / 8 *
-                        spin_times_colour(gamma_matrix(a / 2) * gamma_matrix(b / 2), q + -1.0 * dagger(q));
+                        spin_times_colour(dirac_matrix(a / 2) * dirac_matrix(b / 2), q + -1.0 * dagger(q));
     }
   return term;
 }
@@ -145,7 +145,7 @@ Array CloverFormula::apply(const Array& links, const Array& spinor) const {
     };
     add(diagonal_term(links, x), x);
     for (int step = 0; step < 8; ++step) {
-      const Dense projector = Dense(4, 1) + (step % 2 == 0 ? -1.0 : 1.0) * gamma_matrix(step / 2);
+      const Dense projector = Dense(4, 1) + (step % 2 == 0 ? -1.0 : 1.0) * dirac_matrix(step / 2);
       add(-kappa * weights[step] * spin_times_colour(projector, link_product(links, dims, x, {step})),
           stepped(x, step, dims));
     }

@@ -34,6 +34,9 @@ Dense exponential_of(const Dense& a);
 /// X (X^dagger X)^(-1/2), divided by the principal root of its determinant.
 Dense projected_to_group(const Dense& x);
 
+/// A gamma matrix of the DeGrand-Rossi basis.
+Dense dirac_matrix(int mu);
+
 /// The product of the links from x along some steps, where 2 mu is forward and 2 mu + 1 is backward.
 Dense link_product(const Array& links, const Coord& dims, Coord x, const std::vector<int>& steps);
 /// One step of stout smearing in four dimensions.
