@@ -85,12 +85,18 @@ struct Command {
   bool takes_config = false;
 };
 
+/// A result on one line. Bytes of a file's name that are not UTF-8 are replaced.
+inline std::string json_text(const Json& result) {
+  return result.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 Command info_command();
 Command inspect_command();
 Command convert_command();
 Command solve_command();
 Command generate_command();
 Command measure_command();
+Command spectrum_command();
 Command bench_command();
 Command tune_command();
 Command options_command();

@@ -101,9 +101,9 @@ void run(int argc, char** argv, const World& world, Console& console) {
     invocation.report = [&](const std::string& line) { console.report(line); };
   }
 
-  const std::vector commands{info_command(),  inspect_command(),  convert_command(),
-                             solve_command(), generate_command(), measure_command(),
-                             bench_command(), tune_command(),     options_command()};
+  const std::vector commands{info_command(),     inspect_command(), convert_command(),  solve_command(),
+                             generate_command(), measure_command(), spectrum_command(), bench_command(),
+                             tune_command(),     options_command()};
   CLI::App app("Lattice QCD Dirac kernels and solvers", "quarkline");
   app.set_version_flag("--version", ql_version());
   app.require_subcommand(0, 1);
@@ -137,7 +137,8 @@ void run(int argc, char** argv, const World& world, Console& console) {
       std::ranges::find_if(commands, [&](const Command& c) { return app.got_subcommand(std::string(c.name)); });
   if (command == commands.end())
     refuse(
-        "a command is needed: info, inspect, convert, solve, generate, measure, bench, tune or options; see "
+        "a command is needed: info, inspect, convert, solve, generate, measure, spectrum, bench, tune or "
+        "options; see "
         "quarkline --help");
   if (command->takes_config && app.get_subcommands()[0]->count("--config") > 0)
     read_config(invocation, *command, invocation.config);
@@ -149,7 +150,7 @@ void run(int argc, char** argv, const World& world, Console& console) {
   console.clear();
   if (!speaks) return;
   if (json) {
-    fmt::print("{}\n", result.dump(-1, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}\n", json_text(result));
   } else if (csv) {
     print_csv(result["results"]);
   } else {

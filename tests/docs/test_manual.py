@@ -20,7 +20,8 @@ CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_tex
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TUTORIAL = ROOT / "docs/tutorial.md"
-# The tutorial has whole programs, and a test of its own.
+TUTORIAL_SOLVE, TUTORIAL_SPECTRUM = TUTORIAL.read_text().split("## From an ensemble to a spectrum")
+# The tutorial has whole programs, and tests of its own.
 BLOCKS = [(page, *block) for page in PAGES if page != TUTORIAL for block in FENCED.findall(page.read_text())]
 
 # Commands that a test cannot run, each with the script that does, and its words for that.
@@ -61,6 +62,7 @@ class Manual(unittest.TestCase):
         for name, line in {
             "build/quarkline": f'{small} "$@"',
             "bin/quarkline": f'{small} "$@"',
+            "bin/quarkline-plot": f'{shlex.join([sys.executable, str(ROOT / "scripts/plot_history.py")])} "$@"',
             "bin/mpirun": f'{launcher.replace("--bind-to none", "").removesuffix("-n")} "$@"',
             "bin/srun": f'shift 3; {launcher} 2 "$@"',
         }.items():
@@ -159,7 +161,7 @@ class Manual(unittest.TestCase):
                 )
 
     def test_the_tutorial_gives_the_same_solution_in_c_and_in_fortran_as_the_command(self):
-        blocks = dict(FENCED.findall(TUTORIAL.read_text()))
+        blocks = dict(FENCED.findall(TUTORIAL_SOLVE))
         (self.home / "tutorial.c").write_text(blocks["c"])
         (self.home / "tutorial.f90").write_text(blocks["fortran"])
         self.shell(blocks["sh"])
@@ -170,6 +172,11 @@ class Manual(unittest.TestCase):
         assert self.shell("cc tutorial.c $(pkg-config --cflags --libs quarkline); ./a.out") == expected
         fortran = "gfortran include/quarkline.f90 tutorial.f90 $(pkg-config --libs quarkline); ./a.out"
         assert self.shell(fortran) == expected
+
+    def test_the_tutorial_goes_from_an_empty_folder_to_masses_with_errors(self):
+        script = "".join(text for _, text in FENCED.findall(TUTORIAL_SPECTRUM))
+        plateaus = self.shell(f"mkdir empty; cd empty\n{script}").split("Plateaus")[-1]
+        assert re.search(r"pion +[\d.]+\(\d+\)", plateaus), plateaus
 
     def test_the_printed_gamma_matrices_are_those_of_the_operator(self):
         rows = re.findall(r"\[([-01i ]+)\]", (ROOT / "docs/operators.md").read_text())
