@@ -1,7 +1,6 @@
 #include "measure/quark_source.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "lattice/field/random.hpp"
 
@@ -45,27 +44,13 @@ std::vector<Complex> gaussian_profile(const Coord& position, double radius, cons
 
 }  // namespace
 
-void require_stable_smearing(const SourceSettings& settings) {
-  // The eigenvalues of the free Laplacian reach down to -12, and a step must not multiply that mode by less
-  // than -1.
-  if (const double least = std::ceil(1.5 * settings.width * settings.width); settings.steps < least)
-    refuse("a Gaussian source of width {} needs at least {} steps, not {}: with fewer, its roughest modes grow",
-           settings.width, least, settings.steps);
-}
-
 QuarkSource::QuarkSource(const GaugeField& gauge, const BoundaryPhases& boundary,
                          const SourceSettings& settings)
     : settings_(settings) {
-  require_stable_smearing(settings);
   check_position(settings, gauge.lattice().geometry());
   if (settings.kind == SourceSettings::Kind::noise) seed_ = settings.seed ? *settings.seed : gauge.checksum();
   if (settings.kind == SourceSettings::Kind::wall) prepare_wall(gauge, boundary);
-  if (settings.kind != SourceSettings::Kind::gaussian) return;
-  gauge.lattice().require_sound(KernelFamily::wilson);
-  const auto smeared = std::make_shared<GaugeField>(gauge.lattice());
-  smear(*smeared, gauge, settings.smearing);
-  spatial_dslash_.emplace(smeared, Compression::off).set_boundary(boundary);
-  spatial_dslash_->set_weights({1, 1, 1, 1, 1, 1, 0, 0});
+  if (settings.kind == SourceSettings::Kind::gaussian) smearer_.emplace(gauge, boundary, settings.gaussian());
 }
 
 void QuarkSource::prepare_wall(const GaugeField& gauge, const BoundaryPhases& boundary) {
@@ -100,21 +85,7 @@ void QuarkSource::fill(FieldSpan field, Batch columns) {
   if (settings_.kind == SourceSettings::Kind::noise) args.kind = abi::FillSource::Kind::noise;
   std::ranges::copy(settings_.position, args.position);
   run_at_sites(field, field.lattice().backend().sites->fill_source, args);
-  if (spatial_dslash_) spread(field, *spatial_dslash_);
-}
-
-void QuarkSource::spread(FieldSpan field, WilsonDslash& dslash) const {
-  const double weight = settings_.width * settings_.width / (4 * settings_.steps);
-  const auto times = [](double factor) { return abi::DiagonalTerm{nullptr, 0, factor, 0, nullptr, 0}; };
-  const Field other(field.lattice(), field.shape());
-  FieldSpan from = field;
-  FieldSpan to = other;
-  // The gamma matrices cancel in H + H^dagger, which leaves twice the sum over the neighbours.
-  for (int step = 0; step < settings_.steps; ++step, std::swap(from, to)) {
-    dslash.apply({to, times(weight / 2), from, times(1 - 6 * weight), from.data()}, Dagger::no);
-    dslash.apply({to, times(weight / 2), from, times(1), to.data()}, Dagger::yes);
-  }
-  copy(field, from);
+  if (smearer_) smearer_->apply(field, time());
 }
 
 }  // namespace ql

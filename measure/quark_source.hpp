@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "gauge/smearing/smearing.hpp"
 #include "gauge/update/gauge_fixing.hpp"
 #include "lattice/field/batches.hpp"
-#include "operators/wilson/wilson_dslash.hpp"
+#include "measure/quark_smearing.hpp"
 
 namespace ql {
 
@@ -39,10 +38,12 @@ struct SourceSettings {
   std::optional<GaugeFixing> wall_gauge = GaugeFixing{};
   /// Gives a wall the profile exp(-r^2 / radius^2), where r is the shortest distance from the position.
   std::optional<double> radius{};
+
+  QuarkSmearing gaussian() const { return {width, steps, smearing}; }
 };
 
 /// Refuses a Gaussian source with too few steps for its width.
-void require_stable_smearing(const SourceSettings& settings);
+inline void require_stable_smearing(const SourceSettings& settings) { require_stable(settings.gaussian()); }
 
 /// Everything here is collective.
 class QuarkSource {
@@ -60,7 +61,6 @@ class QuarkSource {
 
  private:
   void prepare_wall(const GaugeField& gauge, const BoundaryPhases& boundary);
-  void spread(FieldSpan field, WilsonDslash& dslash) const;
 
   SourceSettings settings_;
   std::uint64_t seed_ = 0;
@@ -68,8 +68,7 @@ class QuarkSource {
   Buffer profile_;
   std::optional<MatrixField> transformation_;
   std::optional<GaugeFixingReport> gauge_fixing_;
-  /// The Dslash from which the Laplacian is made. Its weights in t are zero.
-  std::optional<WilsonDslash> spatial_dslash_;
+  std::optional<QuarkSmearer> smearer_;
 };
 
 }  // namespace ql
