@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/call.hpp"
+#include "options/measure_options.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -66,6 +67,33 @@ int ql_field_write(const ql_field* field, const ql_field* sources, const char* p
       sources->field.read([&](FieldView paired) { file.append(solutions, paired); });
     });
     file.commit();
+  });
+}
+
+int ql_field_file_count(const char* path, int dims[4], int* count) {
+  return call(__func__, [&] {
+    required(count, "count");
+    required(dims, "dims");
+    const SpinorFileInfo info = spinor_file_info(&required(path, "path"));
+    std::ranges::copy(info.dims, dims);
+    *count = info.count;
+  });
+}
+
+int ql_field_read(ql_field* field, ql_field* sources, const char* path, const char* options) {
+  return collective(__func__, field, "field", {which("sources", sources)}, [&] {
+    const Lattice& lattice = *field->lattice;
+    lattice.comm().together([&] {
+      if (sources != nullptr && &sibling(lattice, sources, "sources") == field)
+        refuse("field and sources must be different fields");
+    });
+    const std::string name = agreed_path(lattice, path);
+    const SpinorReadSettings settings =
+        spinor_read_settings(agreed_options(lattice, options::field_input, options));
+    field->field.fill([&](FieldSpan solutions) {
+      if (sources == nullptr) return read_spinors(solutions, std::nullopt, name, settings);
+      sources->field.fill([&](FieldSpan paired) { read_spinors(solutions, paired, name, settings); });
+    });
   });
 }
 

@@ -111,6 +111,12 @@ QL_API void ql_gauge_smear_(ql_gauge* const* out, ql_gauge* const* in, const cha
       });
 }
 
+QL_API void ql_gauge_fix_(ql_gauge* const* out, ql_gauge* const* in, const char* options, void* transformation,
+    int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_gauge_fix(*out, *in, TrimmedText(options, options_length).c_str(),
+      transformation); });
+}
+
 QL_API void ql_gauge_fatten_(ql_gauge* const* fat, ql_gauge* const* naik, ql_gauge* const* in, const char* options,
     int* status, std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_gauge_fatten(*fat, *naik, *in, TrimmedText(options,
@@ -293,6 +299,17 @@ QL_API void ql_field_write_(ql_field* const* field, ql_field* const* sources, co
       TrimmedText(options, options_length).c_str()); });
 }
 
+QL_API void ql_field_file_count_(const char* path, int* dims, int* count, int* status, std::size_t path_length) {
+  *status = guarded(__func__, [&] { return ql_field_file_count(TrimmedText(path, path_length).c_str(), dims, count);
+      });
+}
+
+QL_API void ql_field_read_(ql_field* const* field, ql_field* const* sources, const char* path, const char* options,
+    int* status, std::size_t path_length, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_field_read(*field, *sources, TrimmedText(path, path_length).c_str(),
+      TrimmedText(options, options_length).c_str()); });
+}
+
 QL_API void ql_field_copy_(ql_field* const* out, ql_field* const* in, int* status) {
   *status = guarded(__func__, [&] { return ql_field_copy(*out, *in); });
 }
@@ -335,6 +352,24 @@ QL_API void ql_field_smear_(ql_operator* const* op, const char* options, ql_fiel
     int* status, std::size_t options_length) {
   *status = guarded(__func__, [&] { return ql_field_smear(*op, TrimmedText(options, options_length).c_str(), *out,
       *in); });
+}
+
+QL_API void ql_noise_count_(ql_operator* const* op, const char* options, int* count, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_noise_count(*op, TrimmedText(options, options_length).c_str(), count);
+      });
+}
+
+QL_API void ql_noise_(ql_operator* const* op, const char* options, const int* first, ql_layout* const* layout,
+    const int* count, void* out, int* status, std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_noise(*op, TrimmedText(options, options_length).c_str(), *first,
+      *layout, *count, out); });
+}
+
+QL_API void ql_field_noise_(ql_field* const* field, const char* options, const int* first, int* status,
+    std::size_t options_length) {
+  *status = guarded(__func__, [&] { return ql_field_noise(*field, TrimmedText(options, options_length).c_str(),
+      *first); });
 }
 
 QL_API void ql_contract_(ql_operator* const* op, ql_layout* const* layout, const int* count, const void* x,

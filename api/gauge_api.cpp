@@ -6,6 +6,7 @@
 #include "gauge/load.hpp"
 #include "gauge/observables/observables.hpp"
 #include "gauge/save.hpp"
+#include "options/measure_options.hpp"
 
 using namespace ql;
 using namespace ql::api;
@@ -71,6 +72,33 @@ int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options) {
     const Lattice& lattice = *out->lattice;
     lattice.comm().together([&] { sibling(lattice, in, "in"); });
     smear(*out->gauge, *in->gauge, smearing_of(agreed_options(lattice, options::smearing, options)));
+  });
+}
+
+int ql_gauge_fix(ql_gauge* out, ql_gauge* in, const char* options, void* transformation) {
+  return collective(__func__, out, "out", {which("in", in)}, [&] {
+    Lattice& lattice = *out->lattice;
+    const MatrixField stored(lattice, matrix_shape(1));
+    const MatrixSpan g = stored;
+    std::optional<ApplicationSpinors> theirs;
+    lattice.comm().together([&] {
+      sibling(lattice, in, "in");
+      if (transformation != nullptr)
+        theirs.emplace(application_spinors(lattice, nullptr, g.shape(), transformation, "transformation"));
+    });
+    const GaugeFixing settings = gauge_fixing_of(agreed_options(lattice, options::gauge_fixing, options));
+    const auto hand_over = [&] {
+      if (theirs) theirs->export_from(g);
+    };
+    try {
+      const GaugeFixingReport report = fix_gauge(*out->gauge, *in->gauge, settings, g);
+      lattice.log()(LogLevel::info, "gauge fixing: theta {:.1e} and functional {:.12f} after {} iterations",
+                    report.theta, report.functional, report.iterations);
+    } catch (const Error& error) {
+      if (error.status() == Status::not_converged) hand_over();
+      throw;
+    }
+    hand_over();
   });
 }
 

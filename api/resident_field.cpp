@@ -108,6 +108,13 @@ void ResidentField::import_from(const ApplicationSpinors& theirs) {
   assign(wide);
 }
 
+void ResidentField::fill(FunctionRef<void(FieldSpan)> write) {
+  if (!is_narrow()) return write(stored_);
+  const Field wide(stored_.lattice(), shape().in(Precision::f64));
+  write(wide);
+  assign(wide);
+}
+
 void ResidentField::copy_from(const ResidentField& in) {
   const Sites sites = shape().sites == Sites::all ? in.shape().sites : shape().sites;
   if (is_narrow() && in.is_narrow() && shape().sites == in.shape().sites)

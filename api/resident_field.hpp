@@ -28,6 +28,8 @@ class ResidentField {
   void read_wide(FunctionRef<void(FieldView)> use) const { is_narrow() ? use(widened()) : use(stored_); }
 
   void import_from(const ApplicationSpinors& theirs);
+  /// Takes the numbers that `write` gives to a 64-bit field. If `write` fails, it must leave that field alone.
+  void fill(FunctionRef<void(FieldSpan)> write);
   /// If one field holds all sites and the other holds one parity, only that parity is copied.
   void copy_from(const ResidentField& in);
   /// Sets this field to a x + b y.

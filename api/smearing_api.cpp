@@ -68,8 +68,7 @@ auto smearer_of(ql_operator& op, const char* options) {
     op.smearer.reset();
     op.smearer = std::make_unique<KeptSmearer>(origin, state.gauge());
   }
-  const std::optional<int> time =
-      given.has("slice") ? std::optional<int>(given.integer("slice")) : std::nullopt;
+  const std::optional<int> time = given.optional_integer("slice");
   return [&smearer = op.smearer->smearer, time](FieldSpan out, FieldView in) { smearer.apply(out, in, time); };
 }
 

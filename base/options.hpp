@@ -107,6 +107,10 @@ class Options {
   std::vector<int> places(std::string_view key) const;
   double real(std::string_view key) const { return value(key).numbers[0]; }
   std::int64_t integer(std::string_view key) const { return static_cast<std::int64_t>(real(key)); }
+  /// For a key without a default, whose values fit an int.
+  std::optional<int> optional_integer(std::string_view key) const {
+    return has(key) ? std::optional(static_cast<int>(real(key))) : std::nullopt;
+  }
   const std::array<double, axes>& four_reals(std::string_view key) const { return value(key).numbers; }
   Coord four_integers(std::string_view key) const;
   std::vector<double> list(std::string_view key) const;

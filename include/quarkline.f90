@@ -66,14 +66,15 @@ module quarkline
   public :: ql_last_error, ql_version, ql_colours, ql_lattice_create, ql_lattice_create_mpi_f, ql_lattice_local, &
       ql_lattice_backend, ql_lattice_set_log, ql_lattice_set_interrupt, ql_layout_create, ql_layout_set, &
       ql_layout_set_sites, ql_layout_set_gammas, ql_gauge_create, ql_gauge_import, ql_gauge_export, ql_file_dims, &
-      ql_gauge_read, ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fatten, ql_gauge_flow, &
-      ql_gauge_field_strength, ql_gauge_plaquette, ql_operator_create, ql_operator_set, ql_operator_set_links, &
-      ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solver_configure, ql_solve, ql_solve_shifts, &
-      ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, ql_solver_deflate, ql_solver_get, &
-      ql_solver_get_at, ql_gauge_action, ql_gauge_loops, ql_gauge_clover_force, ql_gauge_update, &
-      ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, ql_force_add_log_det, ql_force_finish, &
-      ql_field_create, ql_field_import, ql_field_export, ql_field_write, ql_field_copy, ql_field_axpby, &
-      ql_field_dot, ql_field_apply, ql_field_solve, ql_shift, ql_field_shift, ql_smear, ql_field_smear, ql_contract, &
+      ql_gauge_read, ql_gauge_write, ql_gauge_heatbath, ql_gauge_smear, ql_gauge_fix, ql_gauge_fatten, &
+      ql_gauge_flow, ql_gauge_field_strength, ql_gauge_plaquette, ql_operator_create, ql_operator_set, &
+      ql_operator_set_links, ql_apply, ql_operator_check, ql_solver_create, ql_solver_set, ql_solver_configure, &
+      ql_solve, ql_solve_shifts, ql_solver_setup, ql_solver_write_setup, ql_solver_read_setup, ql_eigensolve, &
+      ql_solver_deflate, ql_solver_get, ql_solver_get_at, ql_gauge_action, ql_gauge_loops, ql_gauge_clover_force, &
+      ql_gauge_update, ql_gauge_reunitarise, ql_force, ql_site_log_det, ql_force_add, ql_force_add_log_det, &
+      ql_force_finish, ql_field_create, ql_field_import, ql_field_export, ql_field_write, ql_field_file_count, &
+      ql_field_read, ql_field_copy, ql_field_axpby, ql_field_dot, ql_field_apply, ql_field_solve, ql_shift, &
+      ql_field_shift, ql_smear, ql_field_smear, ql_noise_count, ql_noise, ql_field_noise, ql_contract, &
       ql_field_contract, ql_mesons, ql_field_mesons, ql_baryons, ql_field_baryons, ql_lattice_destroy, &
       ql_layout_destroy, ql_gauge_destroy, ql_field_destroy, ql_operator_destroy, ql_solver_destroy
 
@@ -519,6 +520,24 @@ contains
       end function
     end interface
     status = c_gauge_smear(out%pointer, in%pointer, to_c(options))
+  end function
+
+  function ql_gauge_fix(out, in, options, transformation) result(status)
+    type(ql_gauge), intent(in) :: out
+    type(ql_gauge), intent(in) :: in
+    character(*), intent(in), optional :: options
+    type(*), intent(inout), optional :: transformation(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_gauge_fix(out, in, options, transformation) bind(C, name="ql_gauge_fix")
+        import
+        type(c_ptr), value :: out
+        type(c_ptr), value :: in
+        character(kind=c_char), intent(in) :: options(*)
+        type(*), intent(inout), optional :: transformation(*)
+      end function
+    end interface
+    status = c_gauge_fix(out%pointer, in%pointer, to_c(options), transformation)
   end function
 
   function ql_gauge_fatten(fat, naik, in, options) result(status)
@@ -1147,6 +1166,40 @@ contains
     status = c_field_write(field%pointer, sources%pointer, to_c(path), to_c(options))
   end function
 
+  function ql_field_file_count(path, dims, count) result(status)
+    character(*), intent(in) :: path
+    integer(c_int), intent(out) :: dims(4)
+    integer(c_int), intent(out) :: count
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_file_count(path, dims, count) bind(C, name="ql_field_file_count")
+        import
+        character(kind=c_char), intent(in) :: path(*)
+        integer(c_int), intent(out) :: dims(4)
+        integer(c_int), intent(out) :: count
+      end function
+    end interface
+    status = c_field_file_count(to_c(path), dims, count)
+  end function
+
+  function ql_field_read(field, sources, path, options) result(status)
+    type(ql_field), intent(in) :: field
+    type(ql_field), intent(in) :: sources
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: options
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_read(field, sources, path, options) bind(C, name="ql_field_read")
+        import
+        type(c_ptr), value :: field
+        type(c_ptr), value :: sources
+        character(kind=c_char), intent(in) :: path(*)
+        character(kind=c_char), intent(in) :: options(*)
+      end function
+    end interface
+    status = c_field_read(field%pointer, sources%pointer, to_c(path), to_c(options))
+  end function
+
   function ql_field_copy(out, in) result(status)
     type(ql_field), intent(in) :: out
     type(ql_field), intent(in) :: in
@@ -1313,6 +1366,60 @@ contains
       end function
     end interface
     status = c_field_smear(op%pointer, to_c(options), out%pointer, in%pointer)
+  end function
+
+  function ql_noise_count(op, options, count) result(status)
+    type(ql_operator), intent(in) :: op
+    character(*), intent(in), optional :: options
+    integer(c_int), intent(out) :: count
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_noise_count(op, options, count) bind(C, name="ql_noise_count")
+        import
+        type(c_ptr), value :: op
+        character(kind=c_char), intent(in) :: options(*)
+        integer(c_int), intent(out) :: count
+      end function
+    end interface
+    status = c_noise_count(op%pointer, to_c(options), count)
+  end function
+
+  function ql_noise(op, options, first, layout, count, out) result(status)
+    type(ql_operator), intent(in) :: op
+    character(*), intent(in), optional :: options
+    integer(c_int), intent(in) :: first
+    type(ql_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: count
+    type(*), intent(inout) :: out(*)
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_noise(op, options, first, layout, count, out) bind(C, name="ql_noise")
+        import
+        type(c_ptr), value :: op
+        character(kind=c_char), intent(in) :: options(*)
+        integer(c_int), value :: first
+        type(c_ptr), value :: layout
+        integer(c_int), value :: count
+        type(*), intent(inout) :: out(*)
+      end function
+    end interface
+    status = c_noise(op%pointer, to_c(options), first, layout%pointer, count, out)
+  end function
+
+  function ql_field_noise(field, options, first) result(status)
+    type(ql_field), intent(in) :: field
+    character(*), intent(in), optional :: options
+    integer(c_int), intent(in) :: first
+    integer(c_int) :: status
+    interface
+      integer(c_int) function c_field_noise(field, options, first) bind(C, name="ql_field_noise")
+        import
+        type(c_ptr), value :: field
+        character(kind=c_char), intent(in) :: options(*)
+        integer(c_int), value :: first
+      end function
+    end interface
+    status = c_field_noise(field%pointer, to_c(options), first)
   end function
 
   function ql_contract(op, layout, count, x, y, momentum_count, momenta, result) result(status)

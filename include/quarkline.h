@@ -178,6 +178,11 @@ QL_API int ql_gauge_heatbath(ql_gauge* gauge, const char* options);
  * its own links, with the same options. Collective. */
 QL_API int ql_gauge_smear(ql_gauge* out, ql_gauge* in, const char* options);
 
+/* Sets `out` to the links of `in` in Coulomb or Landau gauge. They may be the same. `transformation` may be
+ * NULL. It gets g, for which the new links are g(x) U_mu(x) g(x + mu)^dagger, as complex doubles in the order
+ * [t][z][y][x][row][col]. After QL_NOT_CONVERGED, both hold what has been reached. Collective. */
+QL_API int ql_gauge_fix(ql_gauge* out, ql_gauge* in, const char* options, void* transformation);
+
 /* Sets `fat` to a weighted sum of the staples of `in`, and `naik`, which may be NULL, to the products of three
  * links in a row. Either may be `in`. This is for an application that makes its own improved links; the actions
  * asqtad and hisq need no such call. Collective. */
@@ -347,6 +352,13 @@ QL_API int ql_field_export(const ql_field* field, const ql_layout* layout, void*
 QL_API int ql_field_write(const ql_field* field, const ql_field* sources, const char* path,
                           const char* options);
 
+/* The extents of such a file, and the number of its fields without their sources. */
+QL_API int ql_field_file_count(const char* path, int dims[4], int* count);
+
+/* Reads what ql_field_write wrote. `sources` may be NULL. After an error both keep their numbers. Collective.
+ */
+QL_API int ql_field_read(ql_field* field, ql_field* sources, const char* path, const char* options);
+
 /* out = in. They may differ in precision. If one holds all sites and the other one parity, that parity alone is
  * copied. Collective. */
 QL_API int ql_field_copy(ql_field* out, const ql_field* in);
@@ -383,6 +395,15 @@ QL_API int ql_field_shift(ql_operator* op, int axis, int way, ql_field* out, con
 QL_API int ql_smear(ql_operator* op, const char* options, const ql_layout* layout, int count, void* out,
                     const void* in);
 QL_API int ql_field_smear(ql_operator* op, const char* options, ql_field* out, const ql_field* in);
+
+/* The number of sources into which the options dilute a noise field. */
+QL_API int ql_noise_count(ql_operator* op, const char* options, int* count);
+
+/* Writes those sources, from number `first` on. They are noise in the layout's own basis, and depend on neither
+ * ranks nor threads. A resident field may also have one parity. Collective. */
+QL_API int ql_noise(ql_operator* op, const char* options, int first, const ql_layout* layout, int count,
+                    void* out);
+QL_API int ql_field_noise(ql_field* field, const char* options, int first);
 
 /* The rest are sums over the sites of each time slice, with the weight exp(-i p x). `momenta` holds three
  * integers n for each p = 2 pi n / L. Every rank gets the whole `result`, as complex numbers (re, im) in C

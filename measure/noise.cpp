@@ -64,13 +64,19 @@ int diluted_sources(const Lattice& lattice, const FieldShape& shape, const Noise
   return share_count(noise_shares(settings, lattice.geometry(), shape));
 }
 
+void require_diluted_sources(const Lattice& lattice, const FieldShape& shape, const NoiseSettings& settings,
+                             int first) {
+  const int count = diluted_sources(lattice, shape, settings);
+  if (first < 0 || first > count - shape.sources)
+    refuse("there is room for the noise sources {} to {}, but this dilution has only those from 0 to {}", first,
+           std::int64_t{first} + shape.sources - 1, count - 1);
+}
+
 void fill_noise(FieldSpan field, const NoiseSettings& settings, int first) {
   Lattice& lattice = field.lattice();
   const FieldShape& shape = field.shape();
+  require_diluted_sources(lattice, shape, settings, first);
   abi::FillNoise args = noise_shares(settings, lattice.geometry(), shape);
-  if (first < 0 || first > share_count(args) - shape.sources)
-    refuse("the field is to hold the noise sources {} to {}, but this dilution has only those from 0 to {}",
-           first, std::int64_t{first} + shape.sources - 1, share_count(args) - 1);
 
   // Site kernels cannot write 16 bits.
   std::optional<Field> wider;

@@ -48,6 +48,10 @@ void require_valid(const NoiseSettings& settings);
 /// count. Refuses a dilution that such fields or this lattice cannot have.
 int diluted_sources(const Lattice& lattice, const FieldShape& shape, const NoiseSettings& settings);
 
+/// Refuses unless there are enough of them, from number `first` on, for all the shape's sources.
+void require_diluted_sources(const Lattice& lattice, const FieldShape& shape, const NoiseSettings& settings,
+                             int first);
+
 /// Sets source i of a quark field to the diluted source number first + i. The field may have any precision. A
 /// field on one parity gets the numbers that a field on all sites has there. Refuses, and leaves the field as
 /// it was, if there are too few diluted sources to fill it. Collective.

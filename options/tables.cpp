@@ -295,8 +295,10 @@ constinit const OptionTable solver{"solver", solver_specs};
 constinit const OptionTable field{"field", field_specs};
 
 std::vector<const OptionTable*> all() {
-  return {&lattice,  &layout,    &gauge,   &file,   &gauge_output, &gauge_action, &heat_bath,       &flow,
-          &smearing, &fattening, &dirac(), &solver, &field,        &field_output, &quark_smearing()};
+  return {&lattice,          &layout,    &gauge,       &file,         &gauge_output,
+          &gauge_action,     &heat_bath, &flow,        &smearing,     &fattening,
+          &dirac(),          &solver,    &field,       &field_output, &field_input,
+          &quark_smearing(), &noise,     &gauge_fixing};
 }
 
 }  // namespace ql::options

@@ -24,6 +24,7 @@ MAY_BE_NULL_IN = {
     "ql_gauge_action": {"value", "force"},
     "ql_gauge_loops": {"value", "force"},
     "ql_force_finish": {"clover_force"},
+    "ql_gauge_fix": {"transformation"},
 }
 COMPLEX = {"gammas", "a", "b", "result"}
 ARRAYS = COMPLEX | {"values"}

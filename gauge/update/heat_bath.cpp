@@ -99,6 +99,7 @@ void run_heat_bath(GaugeField& gauge, const HeatBathSettings& settings) {
   own.seed ^= gauge.lineage();
   for (int update = 1; update <= settings.updates; ++update) {
     heat_bath_update(gauge, own, gauge.evolutions());
+    gauge.lattice().allow_interrupt();
     gauge.lattice().log()(LogLevel::progress, "heat-bath update {} of {}", update, settings.updates);
   }
 }

@@ -3,7 +3,7 @@
 
 #include <Random123/philox.h>
 
-#include "kernels/abi/sites.hpp"
+#include "kernels/sites/coordinates.hpp"
 #include "kernels/sites/number.hpp"
 
 namespace ql::kernels {
@@ -38,10 +38,7 @@ class Site {
   /// The same lane of the vector that follows, for prefetching.
   QL_INLINE Site next() const { return {map_, vector_ + 1, lane_}; }
 
-  QL_INLINE int local(int axis) const {
-    const int x = map_.first_sites[vector_ * abi::axes + axis] + map_.lane_shifts[lane_ * abi::axes + axis];
-    return x >= map_.local[axis] ? x - map_.local[axis] : x;
-  }
+  QL_INLINE int local(int axis) const { return local_coordinate(map_, vector_, lane_, axis); }
   QL_INLINE int global(int axis) const { return map_.origin[axis] + local(axis); }
   QL_INLINE int extent(int axis) const { return map_.global[axis]; }
   /// These two count the time slices to the first and to the last on which quarks live. On a boundary, one of

@@ -10,6 +10,10 @@ contains
     heard_level = level
     heard = message
   end subroutine
+
+  integer function always()
+    always = 1
+  end function
 end module
 
 program module_test
@@ -40,6 +44,8 @@ program module_test
   call fields()
   call doublets()
   call dynamics()
+  call measurements()
+  call propagators()
   call messages()
   call ql_operator_destroy(op)
   call ql_operator_destroy(op)
@@ -205,6 +211,73 @@ contains
     call require(maxval(abs(force - other)) < 1e-12_dp, "forces add up")
   end subroutine
 
+  subroutine measurements()
+    integer, parameter :: at_rest(3) = 0
+    type(ql_gauge) :: fixed
+    type(ql_field) :: x
+    complex(dp) :: out(3, 4, sites), again(3, 4, sites), sums(dims(4), 16), g(3, 3, sites)
+    real(dp) :: before, after
+    integer :: sources
+
+    call ok(ql_field_create(x, op))
+    call ok(ql_shift(op, 3, QL_FORWARD, QL_PLAIN, 1, out, b))
+    call ok(ql_field_import(x, QL_PLAIN, out))
+    call ok(ql_field_shift(op, 3, QL_BACKWARD, x, x))
+    call ok(ql_field_smear(op, "width=1 steps=2", x, x))
+    call ok(ql_field_export(x, QL_PLAIN, again))
+    call ok(ql_smear(op, "width=1 steps=2", QL_PLAIN, 1, out, b))
+    call require(maxval(abs(again - out)) < 1e-13_dp .and. maxval(abs(out - b)) > 0.1_dp, "two shifts cancel")
+
+    call ok(ql_noise_count(op, "dilution=spin,time", sources))
+    call require(sources == 4 * dims(4), "dilutions multiply")
+    call ok(ql_noise(op, "seed=3 dilution=time", 1, QL_PLAIN, 1, out))
+    call ok(ql_contract(op, QL_PLAIN, 1, out, out, 1, at_rest, sums))
+    call require(maxval(abs(sums(:, 1) - [0, 3 * sites, 0, 0])) < 1e-10_dp, "noise lies on its slice")
+    call ok(ql_field_noise(x, "seed=3 dilution=time", 2))
+    call ok(ql_field_contract(x, x, 1, at_rest, sums))
+    call require(maxval(abs(sums(:, 1) - [0, 0, 3 * sites, 0])) < 1e-10_dp, "so does that of a field")
+    call ql_field_destroy(x)
+
+    call ok(ql_gauge_create(fixed, lattice))
+    call ok(ql_gauge_fix(fixed, gauge, "gauge=landau tolerance=1e-4", g))
+    call require(abs(sum(abs(g)**2) - 3 * sites) < 1e-10_dp, "the transformation is unitary")
+    call ok(ql_gauge_fix(fixed, fixed, "gauge=coulomb tolerance=1e-4"))
+    call ok(ql_gauge_plaquette(gauge, before))
+    call ok(ql_gauge_plaquette(fixed, after))
+    call require(abs(after - before) < 1e-13_dp, "gauge fixing keeps the plaquette")
+    call ql_gauge_destroy(fixed)
+  end subroutine
+
+  subroutine propagators()
+    integer, parameter :: at_rest(3) = 0
+    character(*), parameter :: path = "module_test.scidac"
+    type(ql_field) :: written, read_back
+    complex(dp), allocatable :: s(:, :, :, :)
+    complex(dp) :: mesons(dims(4), 16, 16, 2), baryons(dims(4), 16, 2, 2)
+    integer :: extents(4), columns, unit
+
+    s = reshape([(cmplx(sin(real(i, dp)**2), cos(3.0_dp * i), dp), i=1, 12 * size(b))], [3, 4, sites, 12])
+    call ok(ql_field_create(written, op, "count=12"))
+    call ok(ql_field_create(read_back, op, "count=12"))
+    call ok(ql_field_import(written, QL_PLAIN, s))
+    call ok(ql_field_write(written, ql_field(), path))
+    call ok(ql_field_file_count(path, extents, columns))
+    call require(all(extents == dims) .and. columns == 12, "a file tells what it holds")
+    call ok(ql_field_read(read_back, ql_field(), path))
+    open (newunit=unit, file=path)
+    close (unit, status="delete")
+
+    call ok(ql_mesons(lattice, QL_PLAIN, s, s, 1, at_rest, mesons(:, :, :, 1)))
+    call ok(ql_field_mesons(read_back, written, 1, at_rest, mesons(:, :, :, 2)))
+    call require(abs(sum(mesons(:, 16, 16, 1)) / sum(abs(s)**2) - 1) < 1e-12_dp, "the pion is the squared norm")
+    call require(all(abs(mesons(:, :, :, 1) - mesons(:, :, :, 2)) <= 0), "fields give the same mesons")
+    call ok(ql_baryons(lattice, QL_PLAIN, s, s, 1, at_rest, baryons(:, :, :, 1)))
+    call ok(ql_field_baryons(read_back, written, 1, at_rest, baryons(:, :, :, 2)))
+    call require(all(abs(baryons(:, :, :, 1) - baryons(:, :, :, 2)) <= 0) .and. any(abs(baryons) > 1), "and baryons")
+    call ql_field_destroy(written)
+    call ql_field_destroy(read_back)
+  end subroutine
+
   subroutine messages()
     call ok(ql_lattice_set_log(lattice, listen))
     call ok(ql_gauge_heatbath(gauge, "beta=6 updates=1"))
@@ -214,6 +287,9 @@ contains
     call ok(ql_lattice_set_log(lattice))
     call ok(ql_gauge_heatbath(gauge, "beta=6 updates=1"))
     call require(heard_level == 0, "the log can be stopped")
+    call ok(ql_lattice_set_interrupt(lattice, always))
+    call require(ql_gauge_heatbath(gauge, "beta=6 updates=1000") == QL_INTERRUPTED, "a function can interrupt")
+    call ok(ql_lattice_set_interrupt(lattice))
   end subroutine
 
 end program

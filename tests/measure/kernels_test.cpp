@@ -134,4 +134,27 @@ TEST_CASE("hadrons do not depend on the gamma basis in which the propagator was 
   CHECK(distance(hadrons_in("basis=dirac-pauli"), hadrons_in("")) < 1e-12);
 }
 
+TEST_CASE("the API's noise is diluted as its options say, in the application's own basis", "[measure]") {
+  const Host host(dims, "", measured_action);
+  const auto layout = make(ql_layout_create, ql_layout_destroy, host.lattice.get(), "basis=dirac-pauli");
+  const char* const options = "noise=z2 seed=5 hit=2 dilution=time,spin interlace=2";
+  int count = 0;
+  ok(ql_noise_count(host.op.get(), options, &count));
+  REQUIRE(count == 8);
+  Array sources(12 * volume(dims) * count);
+  ok(ql_noise(host.op.get(), options, 0, layout.get(), count, sources.data()));
+  for (std::int64_t k = 0; k < std::ssize(sources); ++k) {
+    const std::int64_t source = k / (12 * volume(dims));
+    const bool is_own =
+        k / 3 % 4 == source % 4 && lexical_coord(k / 12 % volume(dims), dims)[3] % 2 == source / 4;
+    REQUIRE(sources[k] * sources[k] == (is_own ? 1.0 : 0.0));
+  }
+
+  const Array before = sources;
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "from 0 to 7",
+                ok(ql_noise(host.op.get(), options, 1, nullptr, count, sources.data())));
+  REQUIRE_ERROR(QL_INVALID_ARGUMENT, "seed", ok(ql_noise(host.op.get(), "", 0, nullptr, 1, sources.data())));
+  CHECK(sources == before);
+}
+
 }  // namespace measure_kernels_test

@@ -122,6 +122,10 @@ std::vector<Call> Caller::calls() {
     naming_a_file();
     ok(ql_solver_write_setup(host_.solver(options_.solver).get(), path_.data()));
   };
+  const auto writing_a_field = [=, this] {
+    naming_a_file();
+    ok(ql_field_write(b_.get(), nullptr, path_.data(), "format=npy"));
+  };
   const auto applying = [this] { ok(ql_apply(host_.op.get(), QL_M, nullptr, 1, product_.data(), in_.data())); };
   const auto solving = [this] { ok(ql_solve(solver_.get(), nullptr, 1, product_.data(), in_.data())); };
   const auto adding_a_force = [this] {
@@ -147,6 +151,7 @@ std::vector<Call> Caller::calls() {
       after(naming_a_file, QL_CALL(ql_gauge_write, gauge, path, words(""))),
       QL_CALL(ql_gauge_heatbath, gauge, {Kind::options, "beta=6 updates=1 overrelaxation=1"}),
       QL_CALL(ql_gauge_smear, gauge, gauge, words("stout_steps=1 rho=0.1")),
+      QL_CALL(ql_gauge_fix, gauge, gauge, {Kind::options, "gauge=coulomb tolerance=1e-2"}, nullable(out)),
       QL_CALL(ql_gauge_fatten, gauge, nullable({Kind::other_in}), gauge, words("three_staple=0.1 project=on")),
       QL_CALL(ql_gauge_flow, gauge, gauge, {Kind::options, "flow_time=0.02"}),
       QL_CALL(ql_gauge_field_strength, gauge, values, {Kind::other_out, &out_.back()}),
@@ -185,6 +190,8 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_field_import, x, order, in),
       QL_CALL(ql_field_export, b, order, out),
       after(naming_a_file, QL_CALL(ql_field_write, x, nullable(b), path, words(""))),
+      after(writing_a_field, QL_CALL(ql_field_file_count, path, integers, {Kind::other_out, &integers_[axes]})),
+      after(writing_a_field, QL_CALL(ql_field_read, x, nullable({Kind::other_in}), path, words(""))),
       QL_CALL(ql_field_copy, x, b),
       QL_CALL(ql_field_axpby, x, reals, b, reals, b),
       QL_CALL(ql_field_dot, b, b, values),
@@ -194,6 +201,9 @@ std::vector<Call> Caller::calls() {
       QL_CALL(ql_field_shift, op, integer(0), integer(QL_FORWARD), x, b),
       QL_CALL(ql_smear, op, {Kind::options, "width=1 steps=2 momentum_x=1"}, order, integer(2), out, in),
       QL_CALL(ql_field_smear, op, {Kind::options, "width=1 steps=2 slice=1 ape_steps=1 alpha=0.5"}, x, b),
+      QL_CALL(ql_noise_count, op, words("dilution=time"), integers),
+      QL_CALL(ql_noise, op, {Kind::options, "seed=1 dilution=colour"}, integer(1), order, integer(2), out),
+      QL_CALL(ql_field_noise, x, {Kind::options, "seed=1"}, integer(0)),
       QL_CALL(ql_contract, op, order, integer(2), in, in, integer(1), extents, sums),
       QL_CALL(ql_field_contract, x, b, integer(1), extents, sums),
       QL_CALL(ql_mesons, lattice, order, columns, columns, integer(1), extents, sums),
