@@ -151,6 +151,7 @@ Json measure_many_files(const Invocation& invocation) {
   });
   const auto chain_scales = [&] {
     std::vector<std::vector<FlowPoint>> chain;
+    chain.reserve(ensemble.chain.size());
     for (const std::size_t place : ensemble.chain) chain.push_back(curves[place]);
     return flow_scales(chain);
   };

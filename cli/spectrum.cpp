@@ -121,6 +121,7 @@ Json run_spectrum(const Invocation& invocation) {
   const SpectrumAnalysis analysis(invocation, masses_to_fit(invocation, propagator));
   const std::string picture = invocation.path(spectrum_file_flags, "plot");
   std::vector<NamedPath> inputs;
+  inputs.reserve(invocation.files.size());
   for (const std::string& path : invocation.files) inputs.push_back({"a gauge file", path});
   invocation.check_files(inputs, {{"plot", picture}});
   if (!picture.empty()) require_drawable(*invocation.comm, picture);
