@@ -7,7 +7,7 @@ PropagatorFlags::PropagatorFlags(const Invocation& invocation)
       source_(source_settings(invocation)),
       has_position_(invocation.gives(source_flags, "position")),
       solver_(invocation.solver_settings()) {
-  if (!action().has.quarks) refuse("action={} is not a quark's, so it has no hadrons", action().name);
+  if (!action().has.quarks) refuse("action={} describes no quark, so it has no hadrons", action().name);
   if (!action().has.spin && source_.kind == SourceSettings::Kind::gaussian)
     refuse("a Gaussian source would mix the tastes of action={}: use a point, a wall or noise", action().name);
   smearing_of(dirac());

@@ -96,8 +96,7 @@ Json correlators_of(const Invocation& invocation, const PropagatorFlags& propaga
   ConfiguredOperator op(links.gauge, propagator.dirac());
   QuarkSource source(*links.gauge, boundary, settings);
   std::optional<QuarkSmearer> sink;
-  if (smears_sink(invocation))
-    sink.emplace(*links.gauge, boundary, QuarkSmearing{settings.width, settings.steps, settings.smearing});
+  if (smears_sink(invocation)) sink.emplace(*links.gauge, boundary, settings.gaussian());
   Solver solver(*links.lattice);
   const Correlators found =
       measure_correlators(solver, op.ready(), propagator.solver(), boundary, source, sink ? &*sink : nullptr);
