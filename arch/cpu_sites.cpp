@@ -17,6 +17,11 @@ struct OnCpu {
       for (int lane = 0; lane < map.live_lanes; ++lane) work(args, Site(map, vector, lane, &sums));
   }
 
+  template <auto work, class Arguments>
+  static void run_items(const Arguments& args, abi::Range items) {
+    for (std::int64_t item = items.begin; item < items.end; ++item) work(args, item);
+  }
+
   static std::uint32_t crc32(const std::uint8_t* bytes, unsigned count) { return ::crc32(0, bytes, count); }
 };
 

@@ -21,6 +21,18 @@ inline QL_INLINE void at_site(const AtSites<Arguments>& all, std::int64_t vector
   work(all.args, Site(all.map, vector, Thread::lane(), &all.sums));
 }
 
+template <class Arguments>
+struct AtItems {
+  Arguments args;
+  abi::Range items;
+};
+
+template <auto work, class Arguments>
+inline QL_INLINE void at_item(const AtItems<Arguments>& all, std::int64_t group, int /*item*/) {
+  const std::int64_t item = all.items.begin + group * threads_per_group + Thread::lane();
+  if (item < all.items.end) work(all.args, item);
+}
+
 /// Only the layout kernels have tables in the CPU's memory.
 template <class Arguments>
 void upload_tables([[maybe_unused]] Queue& queue, Arguments& args, [[maybe_unused]] const abi::SiteMap& map) {
@@ -42,6 +54,13 @@ struct OnGpu {
     AtSites<Arguments> all{args, map, sums};
     upload_tables(queue, all.args, map);
     launch<at_site<work, Arguments>, 1>(queue, all, vectors);
+  }
+
+  template <auto work, class Arguments>
+  static void run_items(const Arguments& args, abi::Range items) {
+    Queue queue;
+    const std::int64_t groups = (items.end - items.begin + threads_per_group - 1) / threads_per_group;
+    launch<at_item<work, Arguments>, 1>(queue, AtItems<Arguments>{args, items}, abi::Range{0, groups});
   }
 
   /// The CRC-32 of zlib, which a GPU cannot call.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/abi/blas.hpp"
+#include "kernels/abi/site_matrices.hpp"
 
 namespace ql::abi {
 
@@ -307,6 +308,7 @@ struct SiteKernels {
   SiteKernel<SignMatrices> sign_matrices;
   SiteKernel<PhaseStaggeredLinks> phase_staggered_links;
   SiteKernel<CompressStaggeredLinks> compress_staggered_links;
+  SiteMatrixKernels matrices;
 };
 
 }  // namespace ql::abi

@@ -5,13 +5,14 @@
 #include "kernels/sites/gauge_fixing.hpp"
 #include "kernels/sites/heat_bath.hpp"
 #include "kernels/sites/quarks.hpp"
+#include "kernels/sites/site_matrices.hpp"
 #include "kernels/sites/staggered_links.hpp"
 
 namespace ql::kernels {
 namespace {
 
-/// The back end supplies Runner::run<work>, which calls work(arguments, site) on all the sites of a range, and
-/// Runner::crc32.
+/// The back end supplies Runner::run<work>, which calls work(arguments, site) on all the sites of a range. It
+/// also supplies Runner::run_items<work>, which calls work(arguments, item), and Runner::crc32.
 template <class Runner>
 constexpr abi::SiteKernels site_kernels() {
   return {
@@ -37,6 +38,10 @@ constexpr abi::SiteKernels site_kernels() {
       .sign_matrices = Runner::template run<sign_matrices>,
       .phase_staggered_links = Runner::template run<phase_staggered_links>,
       .compress_staggered_links = Runner::template run<compress_staggered_links>,
+      .matrices = {Runner::template run_items<place_matrices>, Runner::template run_items<invert_matrices>,
+                   Runner::template run_items<factorise_grams>,
+                   Runner::template run_items<orthonormalise_members>, Runner::template run_items<sum_grams>,
+                   Runner::template run_items<mix_blocks>},
   };
 }
 

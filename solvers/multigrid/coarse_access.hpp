@@ -1,4 +1,4 @@
-// Copies between the sites of a coarse field and the dense matrices that a set-up factorises on the CPU.
+// Copies between a coarse field and dense matrices in the CPU's memory.
 #pragma once
 
 #include <Eigen/Core>
@@ -8,7 +8,8 @@
 namespace ql {
 
 /// Returns `count` sources from `first` on, at the aggregate with this index, as the columns of a matrix. The
-/// index is counted from the field's own start.
+/// index is counted from the field's own start. Columns beyond its last source are those of the next
+/// aggregates.
 Eigen::MatrixXcd read_columns(FieldView coarse, int index, int rows, int first, int count);
 void write_columns(FieldSpan coarse, int index, int first, const Eigen::MatrixXcd& columns);
 /// The sum of all the sources' columns over this rank's aggregates. It takes a single copy from a device.

@@ -1,8 +1,6 @@
 #include "solvers/multigrid/coarse_transfer.hpp"
 
-#include <Eigen/QR>
-
-#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 
@@ -41,26 +39,7 @@ CoarseTransfer::CoarseTransfer(const Transfer& above, const Coord& block)
       coarse_vectors_(finer_.lattice(), aggregates_.shape(rows_, above.coarse_vectors().shape().sources)),
       restriction_(finer_.lattice(), aggregates_.vectors(), members(), ListedProduct::Lists::separate),
       prolongation_(finer_.lattice(), finer_.vectors(), owners(), ListedProduct::Lists::separate) {
-  const int n = coarse_vectors_.shape().sources;
-  const Eigen::Index sites = volume(aggregates_.block());
-  const std::vector<int> sites_of = members();
-  aggregates_.for_each([&](const Coord&, int index) {
-    std::vector<Eigen::MatrixXcd> of_site(sites, Eigen::MatrixXcd::Zero(rows_, rows_));
-    for (int first = 0; first < rows_; first += n) {
-      Eigen::MatrixXcd tall(sites * n, n);
-      for (Eigen::Index i = 0; i < sites; ++i)
-        tall.middleRows(i * n, n) =
-            read_columns(above.coarse_vectors(), sites_of[index * sites + i], rows_, 0, n).middleRows(first, n);
-      const Eigen::MatrixXcd orthonormal =
-          tall.householderQr().householderQ() * Eigen::MatrixXcd::Identity(tall.rows(), n);
-      for (Eigen::Index i = 0; i < sites; ++i)
-        of_site[i].block(first, first, n, n) = orthonormal.middleRows(i * n, n);
-    }
-    for (int i = 0; i < sites; ++i) {
-      write_columns(matrices_, sites_of[index * sites + i], 0, of_site[i]);
-      write_columns(adjoints_, index, i * rows_, of_site[i].adjoint());
-    }
-  });
+  orthonormalise_members(matrices_, adjoints_, above.coarse_vectors(), members());
   restriction_.apply(coarse_vectors_, adjoints_, above.coarse_vectors().data(), rows_);
 }
 

@@ -4,6 +4,7 @@
 
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -59,24 +60,24 @@ class DenseSolver final : public CoarseSolver {
 
   void spread(const CoarseOperator& coarse) {
     const Geometry& geometry = aggregates_.geometry();
-    aggregates_.for_each([&](const Coord& aggregate, int index) {
-      int first = 0;
-      for (const Coord& offset : coarse.offsets()) {
-        write_columns(matrix_, index,
-                      block_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_,
-                      read_columns(coarse.matrices(), index, rows_, first, rows_));
-        first += rows_;
-      }
-    });
+    std::vector<std::int32_t> columns(aggregates_.vectors());
+    for (int first = 0; const Coord& offset : coarse.offsets()) {
+      aggregates_.for_each([&](const Coord& aggregate, int index) {
+        columns[index] = block_of(wrapped(geometry.origin + aggregate + offset, geometry.global)) * rows_;
+      });
+      place({matrix_}, {{coarse.matrices(), first}}, {.rows = rows_, .shifts = columns});
+      first += rows_;
+    }
   }
 
   /// A positive matrix needs no search for pivots.
   void invert() {
     const Coord& global = aggregates_.geometry().global;
     const Field factors(lattice_, aggregates_.shape(rows_, rows_));
+    const Field column(lattice_, factors.shape());
     const Buffer pivot_row = lattice_.allocate(matrix_.vector_bytes());
     const FieldSpan pivots(lattice_, matrix_.shape(), pivot_row.data());
-    const Eigen::MatrixXcd zeros = Eigen::MatrixXcd::Zero(rows_, rows_);
+    const ListedProduct by_one_block(lattice_, aggregates_.vectors(), {0}, ListedProduct::Lists::shared);
     const abi::Memory& memory = *lattice_.backend().memory;
     for (std::int64_t step = 0; step < volume(global); ++step) {
       lattice_.log()(LogLevel::progress, "multigrid: pivot {} of {} of the coarse inverse", step + 1,
@@ -93,17 +94,15 @@ class DenseSolver final : public CoarseSolver {
                   [&](auto bytes) { lattice_.comm().broadcast(bytes, owner); });
       const Eigen::MatrixXcd inverse = read_columns(pivots, 0, rows_, block * rows_, rows_).inverse();
       if (!inverse.allFinite()) fail(Status::singular, "the coarse operator of multigrid is singular");
+      // The factors are -A inverse for each block A of the pivot's column, and the inverse itself in its row.
+      place({column}, {{matrix_, block * rows_}}, {.rows = rows_, .scale = -1});
+      if (own_index >= 0) place({column}, {}, {.rows = rows_, .added = 1, .only_site = own_index});
+      write_columns(pivots, 0, block * rows_, inverse);
+      by_one_block.apply(factors, column, pivot_row.data() + block * factors.vector_bytes(), rows_);
       // The inversion is done in place, so the pivot's block of columns is replaced by the same block of the
       // inverse.
       write_columns(pivots, 0, block * rows_, Eigen::MatrixXcd::Identity(rows_, rows_));
-      aggregates_.for_each([&](const Coord&, int index) {
-        write_columns(
-            factors, index, 0,
-            index == own_index
-                ? inverse
-                : Eigen::MatrixXcd(-(read_columns(matrix_, index, rows_, block * rows_, rows_) * inverse)));
-        write_columns(matrix_, index, block * rows_, zeros);
-      });
+      place({matrix_, block * rows_}, {}, {.rows = rows_});
       product_.apply(matrix_, factors, pivot_row.data(), rows_, Result::added);
     }
   }

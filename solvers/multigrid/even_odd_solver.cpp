@@ -1,11 +1,10 @@
-#include <Eigen/LU>
 #include <functional>
 
 #include "solvers/krylov/descent.hpp"
-#include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/coarse_solver.hpp"
 #include "solvers/multigrid/global_modes.hpp"
 #include "solvers/multigrid/level.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -63,12 +62,9 @@ class EvenOddSolver final : public CoarseSolver {
   /// The new diagonal term is `ratio` times the old one, plus a number on the upper chirality and its conjugate
   /// on the lower.
   void invert_site_matrices(const CoarseOperator& coarse, double ratio, Complex added) {
-    coarse.aggregates().for_each([&](const Coord&, int index) {
-      Eigen::MatrixXcd matrix = ratio * read_columns(coarse.matrices(), index, rows_, 0, rows_);
-      for (int row = 0; row < rows_; ++row) matrix(row, row) += 2 * row < rows_ ? added : std::conj(added);
-      if (diagonal_) write_columns(*diagonal_, index, 0, matrix);
-      write_columns(diagonal_inverse_, index, 0, matrix.inverse());
-    });
+    place({diagonal_inverse_}, {{coarse.matrices()}}, {.rows = rows_, .scale = ratio, .added = added});
+    if (diagonal_) copy(*diagonal_, diagonal_inverse_);
+    invert_at_sites(diagonal_inverse_);
     if (!std::isfinite(norm2(diagonal_inverse_).sum()))
       fail(Status::singular, "the coarse operator of multigrid is singular");
   }

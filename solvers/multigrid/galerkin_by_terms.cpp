@@ -2,9 +2,9 @@
 // belongs to the coarse matrix of its direction, and all other terms belong to the coarse diagonal term.
 #include <utility>
 
-#include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/galerkin.hpp"
 #include "solvers/multigrid/settings.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -22,18 +22,10 @@ void add_term(const CoarseOperator& result, const Coord& offset, FieldView term)
   copy_sources(result.matrices(), first, sum, 0, result.rows());
 }
 
-/// Replaces each aggregate's matrix A by gamma5 A^dagger gamma5 + i twisted_mass gamma5.
-void reverse_term(const Aggregates& aggregates, FieldSpan term, double twisted_mass) {
-  const int rows = term.shape().sources;
-  const int half = rows / 2;
-  aggregates.for_each([&](const Coord&, int index) {
-    Eigen::MatrixXcd matrix = read_columns(term, index, rows, 0, rows).adjoint();
-    matrix.topRightCorner(half, half) *= -1;
-    matrix.bottomLeftCorner(half, half) *= -1;
-    for (int row = 0; row < rows; ++row)
-      matrix(row, row) += Complex(0, row < half ? twisted_mass : -twisted_mass);
-    write_columns(term, index, 0, matrix);
-  });
+/// Sets each aggregate's matrix to gamma5 A^dagger gamma5 + i twisted_mass gamma5, where A is that of `term`.
+void reverse_term(FieldSpan reversed, FieldView term, double twisted_mass) {
+  place({reversed}, {{term}},
+        {.rows = term.shape().sources, .adjoint = true, .between_chiralities = -1, .added = {0, twisted_mass}});
 }
 
 /// For each vector and axis, the lanes whose step forward stays in their aggregate. If `leaving` is given, they
@@ -67,24 +59,22 @@ CoarseOperator galerkin_of_dirac(Prolongator& prolongator, MultigridParts& dirac
   const int rows = prolongator.rows();
   CoarseOperator result(prolongator, wilson_reach);
   const Field term(lattice, prolongator.coarse_shape(rows));
-  const Field shifted(lattice, term.shape());
+  const Field reversed(lattice, term.shape());
   const Field identity(lattice, term.shape());
-  aggregates.for_each([&](const Coord&, int index) {
-    write_columns(identity, index, 0, Eigen::MatrixXcd::Identity(rows, rows));
-  });
+  place({identity}, {}, {.rows = rows, .added = 1});
 
   // Only the forward hops and half of the diagonal term are computed. gamma5-hermiticity gives the rest.
   dirac.with_galerkin_kernel(prolongator.basis(), [&](MultigridParts::GalerkinKernel kernel) {
     prolongator.galerkin_term(term, kernel, 0.5, forward_lanes(aggregates, {}).as<abi::LaneMask>());
     add_term(result, {}, term);
-    reverse_term(aggregates, term, dirac.twisted_masses().mean());
-    add_term(result, {}, term);
+    reverse_term(reversed, term, dirac.twisted_masses().mean());
+    add_term(result, {}, reversed);
     for (int axis = 0; axis < axes; ++axis) {
       prolongator.galerkin_term(term, kernel, 0, forward_lanes(aggregates, axis).as<abi::LaneMask>());
       add_term(result, along(axis, 1), term);
-      reverse_term(aggregates, term, 0);
-      CoarseStencil(aggregates, {along(axis, -1)}, rows).apply(shifted, identity, term);
-      add_term(result, along(axis, -1), shifted);
+      reverse_term(reversed, term, 0);
+      CoarseStencil(aggregates, {along(axis, -1)}, rows).apply(term, identity, reversed);
+      add_term(result, along(axis, -1), term);
     }
   });
   return result;

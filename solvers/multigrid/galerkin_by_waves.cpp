@@ -7,6 +7,7 @@
 #include "solvers/multigrid/coarse_access.hpp"
 #include "solvers/multigrid/galerkin.hpp"
 #include "solvers/multigrid/settings.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -22,16 +23,19 @@ Complex wave(const Geometry& geometry, const Coord& offset, const Coord& x) {
   return half_turns(2 * turns);
 }
 
-/// Sets the sources of a coarse field to the waves from `first` on, in one row.
-void fill_waves(FieldSpan coarse, const CoarseOperator& result, int row, int first) {
-  const Geometry& geometry = result.aggregates().geometry();
-  const int count = coarse.shape().sources;
-  result.aggregates().for_each([&](const Coord& aggregate, int index) {
-    Eigen::MatrixXcd waves = Eigen::MatrixXcd::Zero(result.rows(), count);
-    for (int j = 0; j < count && first + j < std::ssize(result.offsets()); ++j)
-      waves(row, j) = wave(geometry, result.offsets()[first + j], aggregate + geometry.origin);
-    write_columns(coarse, index, 0, waves);
+/// A coarse field with a source for each wave, which lies in one row.
+Field waves_in_row(const CoarseOperator& result, int row) {
+  const Aggregates& aggregates = result.aggregates();
+  const auto count = static_cast<int>(result.offsets().size());
+  Field waves(aggregates.lattice(), aggregates.shape(result.rows(), count));
+  Eigen::MatrixXcd numbers = Eigen::MatrixXcd::Zero(row + 1, waves.vectors() * count);
+  aggregates.for_each([&](const Coord& aggregate, int index) {
+    for (int j = 0; j < count; ++j)
+      numbers(row, index * count + j) =
+          wave(aggregates.geometry(), result.offsets()[j], aggregate + aggregates.geometry().origin);
   });
+  write_columns(waves, 0, 0, numbers);
+  return waves;
 }
 
 void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap matrix) {
@@ -48,9 +52,10 @@ void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap 
   for (int row = 0; row < rows; ++row) {
     lattice.allow_interrupt();
     lattice.log()(LogLevel::progress, "multigrid: column {} of {} of the coarse operator", row + 1, rows);
+    const Field all_waves = waves_in_row(result, row);
     for (const Batch batch : batches) {
       for (int j = 0; j < batch.count; j += at_once) {
-        fill_waves(waves, result, row, batch.first + j);
+        copy_sources(waves, 0, all_waves, batch.first + j, std::min(at_once, batch.count - j));
         transfer.prolong_row(in, waves, row);
         matrix(out, in, {});
         copy_sources(images, j, out, 0, at_once);
@@ -65,22 +70,11 @@ void apply_to_waves(const CoarseOperator& result, Transfer& transfer, LinearMap 
 void separate_offsets(const CoarseOperator& result) {
   const Geometry& geometry = result.aggregates().geometry();
   const std::vector<Coord>& offsets = result.offsets();
-  const int rows = result.rows();
   const auto directions = static_cast<int>(offsets.size());
   Eigen::MatrixXcd phases(directions, directions);
   for (int direction = 0; direction < directions; ++direction)
     for (int k = 0; k < directions; ++k) phases(direction, k) = wave(geometry, offsets[k], offsets[direction]);
-  const Eigen::MatrixXcd inverse = phases.inverse();
-  result.aggregates().for_each([&](const Coord& aggregate, int index) {
-    // This matrix gets a column for each offset.
-    Eigen::MatrixXcd sums = read_columns(result.matrices(), index, rows, 0, directions * rows);
-    sums.resize(rows * rows, directions);
-    for (int k = 0; k < directions; ++k)
-      sums.col(k) *= std::conj(wave(geometry, offsets[k], aggregate + geometry.origin));
-    sums = sums * inverse;
-    sums.resize(rows, directions * rows);
-    write_columns(result.matrices(), index, 0, sums);
-  });
+  mix_blocks(result.matrices(), result.rows(), phases.inverse(), waves_in_row(result, 0));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -27,14 +28,10 @@ GlobalModes::GlobalModes(LinearMap matrix, FieldView vectors, int rows, Workspac
       workspace_(workspace) {
   const int half = rows / 2;
   const Field columns(vectors.lattice(), adjoints_.shape());
-  for (int site = 0; site < sites_of(vectors); ++site) {
-    const Eigen::MatrixXcd given = read_columns(vectors, site, rows, 0, half);
-    Eigen::MatrixXcd split = Eigen::MatrixXcd::Zero(rows, rows);
-    split.topLeftCorner(half, half) = given.topRows(half);
-    split.bottomRightCorner(half, half) = given.bottomRows(half);
-    write_columns(columns, site, 0, split);
-    write_columns(adjoints_, site, 0, split.adjoint());
-  }
+  // Each vector gives a column for each of its chiralities.
+  for (const int first : {0, half}) copy_sources(adjoints_, first, vectors, 0, half);
+  place({columns}, {{adjoints_}}, {.rows = rows, .between_chiralities = 0});
+  place({adjoints_}, {{columns}}, {.rows = rows, .adjoint = true});
   matrix(differences_, columns, {});
   // On a small grid the columns may be dependent.
   Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXcd> factors(rows, rows);

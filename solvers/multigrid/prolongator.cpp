@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "solvers/multigrid/coarse_access.hpp"
+#include "solvers/multigrid/site_matrices.hpp"
 
 namespace ql {
 namespace {
@@ -172,24 +172,11 @@ void Prolongator::recall(FieldSpan fine, int first) {
 }
 
 void Prolongator::orthonormalise_given() {
-  Lattice& lattice = basis_.lattice();
-  const int n = vectors();
-  const auto columns_at = [&](int index) { return read_columns(given_, index, rows(), 0, n); };
-  std::vector<Eigen::MatrixXcd> sums(lattice.team().parts(), Eigen::MatrixXcd::Zero(n, n));
-  for_each_range(given_, [&](int part, Range indices) {
-    for (auto index = static_cast<int>(indices.begin); index < indices.end; ++index) {
-      const Eigen::MatrixXcd columns = columns_at(index);
-      sums[part] += Eigen::MatrixXcd(columns.adjoint()) * columns;
-    }
-  });
-  Eigen::MatrixXcd gram = std::accumulate(sums.begin() + 1, sums.end(), sums.front());
-  lattice.comm().sum(std::span(reinterpret_cast<double*>(gram.data()), 2 * gram.size()));
+  Eigen::MatrixXcd gram = summed_gram(given_, rows());
   // The matrix is positive, and the shift keeps it so despite rounding errors.
   gram.diagonal() *= 1 + 1e-12;
-  const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
-  const Eigen::MatrixXcd turn = Eigen::LLT<Eigen::MatrixXcd>(gram).matrixU().solve(identity);
-  aggregates_.for_each(
-      [&](const Coord&, int index) { write_columns(given_, index, 0, columns_at(index) * turn); });
+  const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(vectors(), vectors());
+  mix_blocks(given_, rows(), Eigen::LLT<Eigen::MatrixXcd>(gram.adjoint()).matrixU().solve(identity));
 }
 
 void Prolongator::orthonormalise_in_aggregates() {
@@ -198,31 +185,13 @@ void Prolongator::orthonormalise_in_aggregates() {
   // factor of several hundred on the weakest direction.
   constexpr double shift = 1e-5;
   constexpr int most_passes = 12;
-  Lattice& lattice = basis_.lattice();
-  const int n = vectors();
-  const Field gram(lattice, given_.shape());
-  const Eigen::MatrixXcd identity = Eigen::MatrixXcd::Identity(n, n);
+  constexpr double defect_limit = 0.1;
+  const Field gram(basis_.lattice(), given_.shape());
   for (int pass = 0; pass < most_passes; ++pass) {
     restrict_to_coarse(gram, basis_);
-    std::vector<double> defects(aggregates_.vectors());
-    aggregates_.for_each([&](const Coord&, int index) {
-      Eigen::MatrixXcd factors = read_columns(gram, index, rows(), 0, n);
-      Eigen::MatrixXcd weights =
-          pass > 0 ? read_columns(given_, index, rows(), 0, n) : identity.replicate(chiralities_, 1);
-      for (int first = 0; first < rows(); first += n) {
-        Eigen::MatrixXcd square = factors.middleRows(first, n);
-        const double defect = square.allFinite() ? (square - identity).norm() : HUGE_VAL;
-        defects[index] = std::max(defects[index], defect);
-        if (defect > 0.1) square.diagonal() = (1 + shift) * square.diagonal().array() + 1e-30;
-        const Eigen::LLT<Eigen::MatrixXcd> cholesky(square);
-        factors.middleRows(first, n) = cholesky.matrixU().solve(identity);
-        weights.middleRows(first, n) = Eigen::MatrixXcd(cholesky.matrixU()) * weights.middleRows(first, n);
-      }
-      write_columns(gram, index, 0, factors);
-      write_columns(given_, index, 0, weights);
-    });
+    const double defect = factorise_grams(gram, given_, {chiralities_, defect_limit, shift, pass == 0});
     prolong(basis_, gram, Result::overwritten);
-    if (lattice.comm().maximum_of(std::ranges::max(defects)) <= 0.1) return;
+    if (defect <= defect_limit) return;
   }
   fail(Status::singular, "the vectors of multigrid vanish in an aggregate, or are not finite");
 }
