@@ -3,7 +3,7 @@
 
 #include "base/stopwatch.hpp"
 #include "cli/links.hpp"
-#include "cli/source_flags.hpp"
+#include "cli/propagator_flags.hpp"
 #include "cli/tables.hpp"
 #include "gauge/observables/observables.hpp"
 #include "lattice/field/random.hpp"
@@ -66,20 +66,8 @@ Links links_of(const Invocation& invocation, const SolverSettings& settings) {
 
 Json run_solve(const Invocation& invocation) {
   // Bad flags are refused before any links are read or made.
-  const Options dirac_options = invocation.options(options::dirac());
-  const Quarks quarks(dirac_options);
-  SourceSettings source_choice = source_settings(invocation);
-  if (!quarks.action().has.spin && source_choice.kind == SourceSettings::Kind::gaussian)
-    refuse("a Gaussian source would mix the tastes of action={}: use a point, a wall or noise",
-           quarks.action().name);
-  smearing_of(dirac_options);
-  SolverSettings settings = invocation.solver_settings();
-  // With the default tolerance, this makes a correlator accurate to 1e-6 on every time slice. The solution for
-  // a light quark meets this condition without further iterations.
-  if (!invocation.gives(options::solver, "stop")) {
-    settings.stop = Stop::slices;
-    settings.slice_slack = 100;
-  }
+  const PropagatorFlags propagator(invocation);
+  const SolverSettings& settings = propagator.solver();
   if (invocation.gives(options::field_output) && !invocation.gives(output_flags))
     refuse("the flags that begin with --out- need --out FILE");
   if (invocation.gives(setup_flags) && settings.method != Method::multigrid)
@@ -94,13 +82,12 @@ Json run_solve(const Invocation& invocation) {
   const Links links = links_of(invocation, settings);
   Lattice& lattice = *links.lattice;
   const bool is_periodic = lattice.time_boundary().is_periodic();
-  int& source_time = source_choice.position[time_axis];
-  if (!invocation.gives(source_flags, "position")) source_time = lattice.geometry().first_inner_slice();
-  QuarkSource quark_source(*links.gauge, boundary_of(dirac_options), source_choice);
-  ConfiguredOperator op(links.gauge, dirac_options);
+  QuarkSource quark_source(*links.gauge, boundary_of(propagator.dirac()), propagator.source_on(lattice));
+  const int source_time = quark_source.time();
+  ConfiguredOperator op(links.gauge, propagator.dirac());
   std::optional<SpinorFile> file;
   FieldShape quark = op.shape(Precision::f64, Sites::all, 1);
-  if (quarks.action().has.walls) quark = quark.flat();
+  if (propagator.action().has.walls) quark = quark.flat();
   if (!out.empty())
     file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator,
                  quark.with_sources(quark.ls * quark.components));
