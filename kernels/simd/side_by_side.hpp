@@ -5,18 +5,18 @@
 
 #include <cstddef>
 
+#include "kernels/abi/staggered.hpp"
 #include "kernels/simd/lanes.hpp"
 
 namespace ql::kernels {
 namespace {
 
-/// The width of a block of n numbers, if `per_load` of them make a load. Links of two rows and clover terms are
-/// read in parts of 6 and 18 numbers, and so lie in pairs at most. Only with three colours does the size of a
-/// block say what it holds.
+/// The width of a block of n numbers, if `per_load` of them make a load. Only with three colours does the size
+/// of a block say what it holds. A colour vector is too short to be cut into such loads.
 constexpr int width_of_block(int per_load, int n) {
-  if (abi::colours != 3 || per_load == 1) return 1;
-  if (n == abi::spinor_size) return per_load;
-  return n == abi::directions * abi::fewest_rows * abi::colours || n == abi::clover_size ? 2 : 1;
+  const bool holds_links = n == abi::directions * abi::fewest_rows * abi::colours ||
+                           n == abi::directions * abi::matrix_size || n == abi::compressed_staggered_links;
+  return abi::colours == 3 && (n == abi::spinor_size || n == abi::clover_size || holds_links) ? per_load : 1;
 }
 
 template <class C, class Item>
@@ -56,7 +56,6 @@ struct Access<C> {
   QL_INLINE Item read(const void* block, int k) const {
     const Item* const first = static_cast<const Item*>(block) + passed(k) * C::lanes + lane * width;
     if (width == 1) return *first;
-    if (width == 2) return one_of<2>(first, from(k).skipped);
     return one_of<items_per_load<C, Item>>(first, from(k).skipped);
   }
   template <class Item>
