@@ -33,6 +33,11 @@ struct Gpu {
   /// Lists are written to page-locked memory, and copied to the same place on the device.
   std::byte *lists_on_cpu = nullptr, *lists = nullptr;
   std::size_t written = 0, copied = 0;
+  /// Where the latest list with each hash was written.
+  struct Written {
+    std::size_t place, bytes;
+  };
+  std::array<Written, 1024> by_hash{};
 } gpu;
 
 void require(driver::Failure failure, const char* what) {
@@ -183,6 +188,7 @@ Queue::Queue() : turn_(gpu.mutex) {
   if (gpu.written <= most_uploaded) return;
   note(driver::wait(Line::kernels));
   gpu.written = gpu.copied = 0;
+  gpu.by_hash = {};
 }
 
 void Queue::note(driver::Failure failure) {
@@ -204,10 +210,16 @@ void Queue::prepare_bytes(std::span<const std::byte> arguments) {
 
 const void* Queue::upload_bytes(const void* data, std::size_t bytes) {
   constexpr std::size_t alignment = 16;
+  const std::string_view list(static_cast<const char*>(data), bytes);
+  gpu.residency->look_through(std::as_bytes(std::span(list)));
+  Gpu::Written& latest = gpu.by_hash[std::hash<std::string_view>()(list) % gpu.by_hash.size()];
+  if (list == std::string_view(reinterpret_cast<const char*>(gpu.lists_on_cpu) + latest.place, latest.bytes))
+    return gpu.lists + latest.place;
+
   const std::size_t place = gpu.written;
   ensure(place + bytes <= 2 * most_uploaded, "a kernel's lists fit in the room for them");
   std::copy_n(static_cast<const std::byte*>(data), bytes, gpu.lists_on_cpu + place);
-  gpu.residency->look_through({gpu.lists_on_cpu + place, bytes});
+  latest = {place, bytes};
   gpu.written += (bytes + alignment - 1) / alignment * alignment;
   return gpu.lists + place;
 }

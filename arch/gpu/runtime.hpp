@@ -28,8 +28,8 @@ class Queue {
  public:
   Queue();
 
-  /// Returns a copy of the items on the device, for the kernels that this Queue launches. Items whose size is a
-  /// multiple of 16 bytes follow one another there.
+  /// Returns a copy of the items on the device, for the kernels that this Queue launches. Nothing is copied if
+  /// the same bytes are still there from an earlier call.
   template <class T>
   const T* upload(const T* items, std::size_t count) {
     return static_cast<const T*>(upload_bytes(static_cast<const void*>(items), count * sizeof(T)));

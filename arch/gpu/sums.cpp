@@ -52,13 +52,13 @@ inline QL_INLINE void join_at(const Round& round, std::int64_t sum, int share, v
 
 struct QueuedQuotients {
   abi::Quotients args;
-  Lists numerators;
+  Lists<1> numerators;
 };
 
 inline QL_INLINE void divide_at(const QueuedQuotients& queued, std::int64_t source, int /*item*/) {
   if (Thread::lane() != 0) return;
   abi::Quotients args = queued.args;
-  args.numerators = queued.numerators.first<double>();
+  args.numerators = queued.numerators.at<double>(0);
   divide(args, source);
   reinterpret_cast<Term*>(args.out_on_cpu)[source] = {args.out[2 * source], args.out[2 * source + 1]};
 }

@@ -13,8 +13,9 @@
 namespace ql::vendor {
 
 constexpr int threads_per_group = QL_SUB_GROUP, threads_per_block = 128;
-/// Lists are always uploaded, because a compiler may copy an argument for each thread that takes its address.
-constexpr std::size_t carried_bytes = 0;
+/// There is room for little but coefficients, because Intel's GPUs take only 2 kB of arguments, and a compiler
+/// may copy an argument for each thread that takes its address.
+constexpr std::size_t carried_bytes = 256;
 
 namespace this_item = sycl::ext::oneapi::this_work_item;
 

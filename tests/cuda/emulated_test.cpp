@@ -67,6 +67,36 @@ TEST_CASE("an iteration asks no more of the GPU than it is known to need", "[.][
   check_counts(counts_of(3), shorter, most);
 }
 
+TEST_CASE("a list that is too long for the arguments is uploaded only once", "[.][gpu_counts]") {
+  Lattice lattice({2, 2, 2, 2}, lattice_with("backend=cuda"));
+  const Field x(lattice, {});
+  const Array start = formula_spinor(2, {2, 2, 2, 2});
+  import_plain(x, start.data());
+  const auto uploads_to_scale = [&](double factor) {
+    FusedBlas blas;
+    for (int update = 0; update < 10; ++update) blas.set(x, {{factor, x}});
+    gpu::counts() = {};
+    blas.run();
+    return gpu::counts().uploads;
+  };
+  CHECK(uploads_to_scale(2) == 1);
+  CHECK(uploads_to_scale(-4) == 0);
+  CHECK(plain_numbers(x) == 0x1p30 * start);
+}
+
+TEST_CASE("a multigrid set-up copies as often on many aggregates as on few", "[.][gpu_counts]") {
+  const auto downloads_with = [](const std::string& block) {
+    const Host host({4, 4, 2, 4}, "backend=cuda", "action=clover kappa=0.1 csw=1");
+    const auto solver = host.solver("method=multigrid mg_vectors=2 mg_rounds=0 mg_block=" + block);
+    gpu::counts() = {};
+    ok(ql_solver_setup(solver.get()));
+    return gpu::counts().downloads;
+  };
+  // The first call also checks the kernels.
+  downloads_with("2,2,2,2");
+  CHECK(downloads_with("2,1,1,2") == downloads_with("2,2,2,2"));
+}
+
 TEST_CASE("a second trajectory allocates nothing on the GPU, and downloads only the terms of one exact sum",
           "[.][gpu_counts]") {
   SmallRun small("backend=cuda", 1e-4);
