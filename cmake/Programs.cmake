@@ -16,6 +16,8 @@ target_link_libraries(quarkline_command PRIVATE quarkline_internal CLI11::CLI11 
 target_compile_options(quarkline_command PRIVATE -O0)
 set_target_properties(quarkline_command PROPERTIES OUTPUT_NAME quarkline)
 quarkline_join_folders(quarkline_internal quarkline_command)
+# The command looks for this script beside itself.
+configure_file(scripts/plot_history.py quarkline-plot COPYONLY)
 
 if(QUARKLINE_MPI)
   add_executable(quarkline-overlap perf/overlap_bench.cpp)

@@ -1,8 +1,12 @@
 #include "operators/covariant_hops.hpp"
 
+#include <cmath>
+#include <cstdlib>
+
 #include "gauge/paths.hpp"
 #include "kernels/abi/brillouin.hpp"
 #include "kernels/abi/staggered.hpp"
+#include "lattice/field/batches.hpp"
 #include "operators/dslash_sweep.hpp"
 
 namespace ql {
@@ -80,6 +84,16 @@ class CovariantHops::Sweep {
     });
   }
 
+  /// Computes some blocks of a slice on the calling thread. The stencil must have no halo.
+  void on_piece(FieldSpan out, FieldView in, Combination map, const Slices& slices, int time,
+                Batch blocks) const {
+    abi::CovariantHops args = arguments(out, in, map);
+    args.stencil.table = stencil().for_kernels(around_.permutations);
+    args.blocks = {blocks.first, blocks.first + blocks.count};
+    args.slice = slices[time];
+    kernel()(args, {0, slices.items_per_slice()});
+  }
+
   /// Packs a face. The halos hold whole blocks, as those of Brillouin and staggered quarks do.
   void operator()(abi::Pack& args, const Coord& /*displacement*/, Range records) const {
     const abi::Backend& backend = lattice_.backend();
@@ -94,8 +108,14 @@ class CovariantHops::Sweep {
   }
   Faces faces(FieldView in) const { return {in, shape_.components, lattice_.settings().transport, *this}; }
   abi::CovariantHops arguments(FieldSpan out, FieldView in, Combination map) const {
-    return {{{}, in.data(), shape_.blocks(), 0, {}}, links_, shape_.components, map.on_in, map.on_hops,
-            {out.data(), nullptr, nullptr},          {}};
+    return {{{}, in.data(), shape_.blocks(), 0, {}},
+            links_,
+            shape_.components,
+            {0, shape_.blocks()},
+            map.on_in,
+            map.on_hops,
+            {out.data(), nullptr, nullptr},
+            {}};
   }
 
   Lattice& lattice_;
@@ -109,36 +129,56 @@ Sums CovariantHops::apply(FieldSpan out, FieldView in, Combination map, const Fu
   return Sweep(*this, in.shape()).on_all_slices(out, in, map, blas);
 }
 
+namespace {
+
+/// Calls step(to, from, map) so many times, between two fields in turn. An odd number gets a plain copy as one
+/// more step, so that the result ends in the first field.
+template <class Step>
+void alternate(FieldSpan from, FieldSpan to, CovariantHops::Combination map, int times, const Step& step) {
+  for (int done = 0; done < times + times % 2; ++done, std::swap(from, to))
+    step(to, from, done < times ? map : CovariantHops::Combination{1, 0});
+}
+
+}  // namespace
+
 void CovariantHops::repeat(FieldSpan field, Combination map, int times, std::optional<int> time) {
-  const Sweep sweep(*this, field.shape());
-  const Slices slices(lattice_, field.shape().precision, sweep.stencil().table());
-  const Field other(lattice_, field.shape());
-  const auto alternate = [&](FunctionRef<void(FieldSpan, FieldView, Combination)> step) {
-    FieldSpan from = field;
-    FieldSpan to = other;
-    // An odd number of steps gets a plain copy as one more, so that the result ends in `field`.
-    for (int done = 0; done < times + times % 2; ++done, std::swap(from, to))
-      step(to, from, done < times ? map : Combination{1, 0});
-  };
-  const auto on_slice = [&](std::optional<int> local_time) {
-    alternate([&](FieldSpan to, FieldView from, Combination own) {
-      sweep.on_slice(to, from, own, slices, local_time);
+  const FieldShape& shape = field.shape();
+  const Sweep sweep(*this, shape);
+  const Slices slices(lattice_, shape.precision, sweep.stencil().table());
+  const auto other = workspace_.borrow(shape);
+  const int first_slice = time ? *time - lattice_.geometry().origin[time_axis] : 0;
+  const bool has_work = first_slice >= 0 && first_slice < slices.count();
+
+  // The slices and the blocks are independent. So without halos, each thread of a CPU can take a piece through
+  // all the steps while it is in the cache. Twelve colour vectors make good use of a link, and crowd the cache
+  // little.
+  const std::vector<Batch> groups = even_batches(shape.blocks(), 12 * abi::colours / shape.components);
+  const std::int64_t pieces = std::ssize(groups) * (time ? 1 : slices.count());
+  const Team& team = lattice_.team();
+  if (lattice_.device() != nullptr || !sweep.stencil().table().faces.empty() || slices.share_vectors() ||
+      lattice_.comm().on_any_rank(pieces < team.parts()))
+    return alternate(field, other, map, times, [&](FieldSpan to, FieldView from, Combination own) {
+      if (time) {
+        sweep.on_slice(to, from, own, slices, has_work ? std::optional(first_slice) : std::nullopt);
+      } else {
+        sweep.on_all_slices(to, from, own, {});
+      }
+      lattice_.allow_interrupt();
+    });
+
+  const auto rounds =
+      static_cast<int>(lattice_.comm().maximum_of(std::ceil(static_cast<double>(pieces) / team.parts())));
+  for (int round = 0; round < rounds; ++round) {
+    team.for_each_part([&](int part) {
+      const Range own_pieces = team.share(has_work ? pieces : 0, part);
+      if (own_pieces.begin + round >= own_pieces.end) return;
+      const auto piece = std::div(own_pieces.begin + round, std::ssize(groups));
+      alternate(field, other, map, times, [&](FieldSpan to, FieldView from, Combination own) {
+        sweep.on_piece(to, from, own, slices, first_slice + static_cast<int>(piece.quot), groups[piece.rem]);
+      });
     });
     lattice_.allow_interrupt();
-  };
-  if (time) {
-    const int local = *time - lattice_.geometry().origin[time_axis];
-    return on_slice(local >= 0 && local < slices.count() ? std::optional(local) : std::nullopt);
   }
-  // The slices are independent, so a CPU can take one through all its steps while it is in the cache.
-  if (lattice_.device() == nullptr && sweep.stencil().table().faces.empty() && !slices.share_vectors()) {
-    for (int t = 0; t < slices.count(); ++t) on_slice(t);
-    return;
-  }
-  alternate([&](FieldSpan to, FieldView from, Combination own) {
-    sweep.on_all_slices(to, from, own, {});
-    lattice_.allow_interrupt();
-  });
 }
 
 }  // namespace ql

@@ -6,6 +6,7 @@
 #include "gauge/matrix_field.hpp"
 #include "lattice/blas/fused_blas.hpp"
 #include "lattice/field/slices.hpp"
+#include "lattice/field/workspace.hpp"
 #include "operators/neighbourhoods.hpp"
 
 namespace ql {
@@ -47,6 +48,7 @@ class CovariantHops {
   Field links_;
   std::optional<Field> narrow_links_;
   Neighbourhoods neighbourhoods_;
+  Workspace workspace_{lattice_};
 };
 
 }  // namespace ql

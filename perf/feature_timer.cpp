@@ -45,6 +45,7 @@ std::vector<BenchRow> bench_features(const BenchSetup& setup) {
     time_transfers(timer);
     time_quark_features(timer);
     time_gauge_features(timer);
+    time_measurements(timer);
     if (rows.empty()) refuse("the name of no feature contains '{}'", printable(setup.features));
   }
   return rows;

@@ -42,5 +42,7 @@ void time_transfers(FeatureTimer& timer);
 void time_quark_features(FeatureTimer& timer);
 /// Smearing, the heat-bath, trajectories and the flow.
 void time_gauge_features(FeatureTimer& timer);
+/// Shifts, smearing and contractions of a propagator, and the Laplacian's modes.
+void time_measurements(FeatureTimer& timer);
 
 }  // namespace ql

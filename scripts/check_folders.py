@@ -7,7 +7,7 @@ import sys
 
 ORDER = [
     "include", "base", "kernels", "arch", "comm", "lattice", "io", "gauge", "operators", "solvers", "measure",
-    "hmc", "checks", "options", "api", "hosts", "perf", "cli", "tests",
+    "hmc", "checks", "options", "api", "hosts", "python", "perf", "cli", "tests",
 ]  # fmt: skip
 
 # The same rule holds among the subfolders of these folders. A file directly in one of them ties its subfolders

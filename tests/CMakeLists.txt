@@ -94,7 +94,7 @@ quarkline_test(asqtad unit_tests [asqtad])
 quarkline_test(gpu unit_tests [needs_gpu])
 set_tests_properties(chroma asqtad gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 
-foreach(script command generate programmes chains boundaries written_files real_files older_cpus)
+foreach(script command generate programmes chains boundaries written_files real_files older_cpus ensembles spectrum)
   quarkline_test(cli_${script} Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${script}.py)
 endforeach()
 

@@ -9,7 +9,7 @@ namespace {
 template <class F, int n>
 inline QL_INLINE void hops_at(const WithBlas<abi::CovariantHops>& args, std::int64_t item, int block) {
   const std::int64_t step = step_of(args, item);
-  hop_block<F, n>(args, step, block, [](int, std::size_t, auto) QL_LAMBDA {});
+  hop_block<F, n>(args, step, block, []() QL_LAMBDA {});
   args.then.template run<F, n>(args.stencil.table.vectors[step], block);
 }
 

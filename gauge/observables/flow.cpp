@@ -25,8 +25,10 @@ MatrixField flow(MatrixView start, double time, double longest_step, const Short
   copy(links, start);
   // The 1e-9 keeps rounding from adding a step when the time is a whole number of steps.
   const int steps = static_cast<int>(std::ceil(time / longest_step - 1e-9));
-  for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done)
+  for (int done = 0; go_on(done > 0 ? time * done / steps : 0, links) && done < steps; ++done) {
     flow_step(links, time / steps, work, shortcuts);
+    links.lattice().allow_interrupt();
+  }
   return links;
 }
 

@@ -21,6 +21,7 @@ struct CovariantHops {
   Stencil stencil;
   const void* links;  ///< A site's links are one block, [offset][row][column].
   int components;
+  Range blocks;  ///< The blocks of each vector that are computed. A device takes all of them.
   double on_in, on_hops;
   Output output;  ///< Its field x is not used.
   /// If its items are null, the range counts the stencil's steps. Otherwise the sites of other slices that

@@ -24,9 +24,13 @@ void Slices::list(std::span<const std::int32_t> vectors) {
   share_vectors_ = lists.share_vectors;
 }
 
+abi::Slice Slices::operator[](int time) const {
+  return {items_.as<std::int32_t>() + time * per_slice_, lattice_.site_maps(precision_).on_backend(Sites::all),
+          time, share_vectors_};
+}
+
 void Slices::for_each_range(int time, FunctionRef<void(const abi::Slice&, int, Range)> work) const {
-  const abi::Slice slice{items_.as<std::int32_t>() + time * per_slice_,
-                         lattice_.site_maps(precision_).on_backend(Sites::all), time, share_vectors_};
+  const abi::Slice slice = (*this)[time];
   lattice_.team().for_each_part([&](int part) { work(slice, part, lattice_.team().share(per_slice_, part)); });
 }
 

@@ -17,7 +17,9 @@ class Slices {
   std::int64_t items_per_slice() const { return per_slice_; }
   bool share_vectors() const { return share_vectors_; }
 
-  /// Calls `work` in parallel on each thread's share of the slice at this local time.
+  /// The slice at this local time.
+  abi::Slice operator[](int time) const;
+  /// Calls `work` in parallel on each thread's share of that slice.
   void for_each_range(int time, FunctionRef<void(const abi::Slice& slice, int part, Range items)> work) const;
 
  private:

@@ -66,6 +66,8 @@ AROUND_C = {
         "",
         OPERATOR + "void *host_result = x, *spinor = b; ql_apply(op, QL_M, NULL, 1, x, b);",
     ),
+    "ql_mesons": ("", OPERATOR + "void* propagator = b;"),
+    "action=laplacian": ("", GAUGE + 'ql_gauge_heatbath(gauge, "beta=6 updates=3"); void* modes = x;'),
     "ql_eigensolve": (
         "static double values[50]; static ql_solver* modes;",
         OPERATOR + 'ql_gauge_heatbath(gauge, "beta=6 updates=3"); void* vectors = x;',

@@ -98,7 +98,7 @@ class Manual(unittest.TestCase):
         return done.stdout
 
     def test_every_block_is_an_example_of_a_known_kind_or_holds_no_command(self):
-        assert {language for _, language, _ in BLOCKS} == {"sh", "ini", "c", "cpp", "fortran", "cmake"}
+        assert {language for _, language, _ in BLOCKS} == {"sh", "ini", "c", "cpp", "fortran", "cmake", "python"}
         for page in PAGES:
             assert not re.search(
                 r"^    (scripts/|build/|quarkline |cmake |mpirun )", FENCED.sub("", page.read_text()), re.M

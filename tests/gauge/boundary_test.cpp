@@ -195,7 +195,7 @@ TEST_CASE("options of a boundary are refused where they would do nothing", "[gau
                 ok(ql_gauge_heatbath(host.gauge.get(), "beta=6 cg=1.1")));
   for (const char* action : {"mobius ls=4", "staggered", "brillouin"})
     REQUIRE_ERROR(QL_UNSUPPORTED,
-                  "has no time_boundary=open, which is for the actions wilson, clover and doublet",
+                  "has no time_boundary=open, which is for the actions wilson, clover, doublet and laplacian",
                   Host({4, 4, 4, 4}, "time_boundary=open", fmt::format("action={}", action)));
 }
 

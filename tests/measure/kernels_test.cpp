@@ -69,6 +69,19 @@ TEST_CASE("staggered quarks are smeared over two links, and have no gamma matric
   }
 }
 
+TEST_CASE("threads that smear separate fields and slices give what one sweep over all gives", "[measure]") {
+  constexpr Coord shape{8, 4, 4, 4};
+  constexpr int count = 7;
+  const std::string options = GENERATE("width=1 steps=3", "width=1 steps=4 slice=2");
+  const auto smeared_with = [&](const char* lattice) {
+    Array psi = formula_spinor(2, shape, count);
+    ok(ql_smear(Host(shape, lattice, measured_action).op.get(), options.c_str(), nullptr, count, psi.data(),
+                psi.data()));
+    return psi;
+  };
+  CHECK(smeared_with("threads=2") == smeared_with("threads=1 partition=0,0,1,0"));
+}
+
 TEST_CASE("smearing follows a change of the links and of its options", "[measure]") {
   const Host host(serial_lattice(dims), dims, unit_links(dims), measured_action);
   const Array psi = formula_spinor(2, dims);

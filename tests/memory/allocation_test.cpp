@@ -26,6 +26,7 @@ std::vector<CallerOptions> callers() {
            multigrid + "mg_setup=rational mg_coarse=chebyshev mg_coarse_modes=1 mg_block=1,1,2,2", 24},
           {"threads=1", "action=staggered mass=2 c3=0.1", loose, 3},
           {"threads=1", "action=hisq mass=2", loose, 3},
+          {"threads=1", "action=laplacian mass=2", loose, 3},
           {"threads=1", "action=brillouin mass=2 csw=1 ape_steps=1 alpha=0.5", loose}};
 }
 
