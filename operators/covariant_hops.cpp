@@ -53,16 +53,17 @@ class CovariantHops::Sweep {
         around_(hops.neighbourhoods_.get(
             {shape.precision, Sites::all, 0},
             [&]() -> Stencil& { return lattice_.stencil(shape.precision, Sites::all, hops.offsets_); })),
-        links_(hops.links_.data()) {
+        links_(hops.links_) {
     ensure(shape.sites == Sites::all && shape.precision != Precision::i16 && holds_quarks(shape),
            "covariant hops act on floating-point quark fields on all sites");
     if (shape.precision == Precision::f64) return;
     if (!hops.narrow_links_)
       copy(hops.narrow_links_.emplace(lattice_, hops.links_.shape().in(shape.precision)), hops.links_);
-    links_ = hops.narrow_links_->data();
+    links_ = *hops.narrow_links_;
   }
 
   Stencil& stencil() const { return around_.stencil; }
+  std::size_t link_bytes() const { return links_.bytes(); }
 
   Sums on_all_slices(FieldSpan out, FieldView in, Combination map, const Fused& blas) const {
     return sweep_dslash(
@@ -109,7 +110,7 @@ class CovariantHops::Sweep {
   Faces faces(FieldView in) const { return {in, shape_.components, lattice_.settings().transport, *this}; }
   abi::CovariantHops arguments(FieldSpan out, FieldView in, Combination map) const {
     return {{{}, in.data(), shape_.blocks(), 0, {}},
-            links_,
+            links_.data(),
             shape_.components,
             {0, shape_.blocks()},
             map.on_in,
@@ -121,7 +122,7 @@ class CovariantHops::Sweep {
   Lattice& lattice_;
   FieldShape shape_;
   const Neighbourhood& around_;
-  const void* links_;
+  FieldView links_;
 };
 
 Sums CovariantHops::apply(FieldSpan out, FieldView in, Combination map, const Fused& blas) {
@@ -130,6 +131,18 @@ Sums CovariantHops::apply(FieldSpan out, FieldView in, Combination map, const Fu
 }
 
 namespace {
+
+/// Twelve colour vectors make good use of a link, and pay if they then stay in the cache from one step to the
+/// next. Otherwise a piece is larger, since the links must come from memory. Collective.
+int blocks_in_piece(FieldView field, std::size_t link_bytes) {
+  const Lattice& lattice = field.lattice();
+  const int few = 12 * abi::colours / field.shape().components;
+  const std::size_t bytes =
+      (link_bytes + 2 * field.bytes() / field.shape().blocks() * few) / lattice.geometry().local[time_axis];
+  return lattice.comm().on_any_rank(bytes * lattice.team().parts() > lattice.placement().cache_per_rank)
+             ? 4 * few
+             : few;
+}
 
 /// Calls step(to, from, map) so many times, between two fields in turn. An odd number gets a plain copy as one
 /// more step, so that the result ends in the first field.
@@ -150,9 +163,8 @@ void CovariantHops::repeat(FieldSpan field, Combination map, int times, std::opt
   const bool has_work = first_slice >= 0 && first_slice < slices.count();
 
   // The slices and the blocks are independent. So without halos, each thread of a CPU can take a piece through
-  // all the steps while it is in the cache. Twelve colour vectors make good use of a link, and crowd the cache
-  // little.
-  const std::vector<Batch> groups = even_batches(shape.blocks(), 12 * abi::colours / shape.components);
+  // all the steps by itself.
+  const std::vector<Batch> groups = even_batches(shape.blocks(), blocks_in_piece(field, sweep.link_bytes()));
   const std::int64_t pieces = std::ssize(groups) * (time ? 1 : slices.count());
   const Team& team = lattice_.team();
   if (lattice_.device() != nullptr || !sweep.stencil().table().faces.empty() || slices.share_vectors() ||
