@@ -1,7 +1,7 @@
 """What the Python package adds to a solve on 8^4. Run it where the package can be imported.
 
 The same solve is timed through Solver.solve, which checks its arrays and allocates the solution, and as a bare call of
-ql_solve on arrays that exist already. The two take turns, and each is judged by its median.
+ql_solve on arrays that exist already. The two take turns, and the result is their median difference.
 """
 
 import argparse
@@ -38,7 +38,8 @@ def main() -> None:
 
     target, source = x.ctypes.data, b.ctypes.data
     pairs = [(seconds(bare), seconds(lambda: solver.solve(b))) for _ in range(args.repeats)]
-    in_c, in_python = (statistics.median(times) for times in zip(*pairs, strict=True))
+    in_c = statistics.median(first for first, _ in pairs)
+    in_python = in_c + statistics.median(second - first for first, second in pairs)
     print(f"ql_solve      {1e3 * in_c:8.3f} ms, {solver.report().iterations} iterations on {gauge.lattice.backend}")
     print(f"Solver.solve  {1e3 * in_python:8.3f} ms")
     print(f"Python adds   {1e3 * (in_python - in_c):8.3f} ms, or {100 * (in_python / in_c - 1):.2f}%")

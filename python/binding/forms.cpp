@@ -147,6 +147,14 @@ void bind_forms(nb::module_& module) {
       .def_ro("count", &FieldShape::sources)
       .def_ro("ls", &FieldShape::ls);
 
+  // NumPy's own ways of giving an address take several times as long.
+  module.def("address_of", [](const nb::handle array) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_STRIDES) != 0) throw nb::python_error();
+    const auto address = reinterpret_cast<std::uintptr_t>(view.buf);
+    PyBuffer_Release(&view);
+    return address;
+  });
   module.def("spinor_form", spinor_form);
   module.def("link_form", link_form);
   module.def("part_shapes", part_shapes);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ class Address(int):
 
 
 def address_of(array: NDArray[Any], also_kept: object = None) -> Address:
-    address = Address(array.__array_interface__["data"][0])
+    address = Address(core.address_of(array))
     address.owners = array, also_kept
     return address
 
@@ -66,6 +66,8 @@ class Form:
 
     def input(self, value: object, name: str) -> Address:
         """Only an array whose strides are not those of the layout is copied."""
+        if self._is_exactly(value):
+            return address_of(value)
         blocks = [numpy.asarray(block) for block in self._blocks_of(value, name)]
         for block in blocks:
             self._require_kind(block, name)
@@ -80,6 +82,7 @@ class Form:
         """Returns `out`, or a new array if that is None, and its address."""
         if out is None:
             out = self.zeros()
+            return out, self._address(self._blocks_of(out, name))
         blocks = self._blocks_of(out, name)
         for block in blocks:
             if not isinstance(block, numpy.ndarray):
@@ -92,6 +95,14 @@ class Form:
                     f"{name} must be aligned and have the layout's strides {self.strides}, but has {block.strides}"
                 )
         return out, self._address(blocks)
+
+    def _is_exactly(self, value: object) -> TypeGuard[Array]:
+        """The usual case, which is worth a quick test because a small solve takes only milliseconds."""
+        return (
+            type(value) is numpy.ndarray
+            and (value.shape, value.strides, value.dtype, 0) == (self.shape, self.strides, self.dtype, self.blocks)
+            and value.flags.aligned
+        )
 
     def _blocks_of(self, value: Any, name: str) -> list[Any]:  # noqa: ANN401
         if not self.blocks:
@@ -132,7 +143,7 @@ class Spinors:
 
     def __init__(self, owner: Handle[Any], layout: object, shape: core.FieldShape) -> None:
         self._owner, self._layout, self._shape = owner, layout_handle(layout), shape
-        # A layout can change, but the plain forms are worth keeping, since a small solve takes only milliseconds.
+        # A layout can change, but the plain forms are worth Keeping, since a small solve takes only milliseconds.
         self._forms = owner.lattice._plain_forms[shape.sites, shape.has_spin, shape.ls] if layout is None else {}
 
     def form(self, count: int | None) -> Form:
@@ -147,7 +158,8 @@ class Spinors:
         one = self.form(1)
         if one.slot_axis is None:
             return max(len(value) // one.blocks, 1)
-        shape = numpy.shape(value[0] if one.blocks and len(value) > 0 else value)
+        first = value[0] if one.blocks and len(value) > 0 else value
+        shape = first.shape if type(first) is numpy.ndarray else numpy.shape(first)
         return shape[one.slot_axis] if len(shape) == len(one.shape) else None
 
     def input(self, value: object, name: str) -> tuple[int | None, Address]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy
@@ -153,14 +152,18 @@ def require_no_layout(layout: Layout | None) -> None:
         raise InvalidArgumentError("a layout describes arrays, and does nothing for a Field")
 
 
-@contextlib.contextmanager
-def keeping(result: object) -> Iterator[None]:
+class Keeping:
     """Hands the result to a NotConvergedError, through which it could otherwise not be reached."""
-    try:
-        yield
-    except NotConvergedError as error:
-        error.x = result
-        raise
+
+    def __init__(self, result: object) -> None:
+        self._result = result
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, NotConvergedError):
+            error.x = self._result
 
 
 def map_quarks(
@@ -180,11 +183,13 @@ def map_quarks(
         if out is None:
             like: dict[str, Any] = {"sites": shapes[0].sites, "physical": shapes[0].ls == 1, "precision": x.precision}
             out = Field(op, count=x._count, **like)
-        with keeping(out):
+        with Keeping(out):
             owner._turns.call(on_fields, handle_of(out, core.Field, "out"), x._open)
         return out
-    count, source = Spinors(owner, layout, shapes[1]).input(x, name)
-    result, target = Spinors(owner, layout, shapes[0]).form(count).output(out)
-    with keeping(result):
+    inputs = Spinors(owner, layout, shapes[1])
+    outputs = inputs if shapes[0] is shapes[1] else Spinors(owner, layout, shapes[0])
+    count, source = inputs.input(x, name)
+    result, target = outputs.form(count).output(out)
+    with Keeping(result):
         owner._turns.call(on_arrays, layout_handle(layout), count or 1, target, source)
     return result

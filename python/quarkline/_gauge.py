@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy
 
 from ._arrays import Array, Arrays, address_of, links_form
-from ._field import keeping
 from ._handle import OnLattice, checked, collective, layout_handle, optional_handle
 from ._lattice import Coordinates, Lattice, Layout, colours, coordinates
 from ._library import core
@@ -121,7 +120,7 @@ class Gauge(OnLattice[core.Gauge]):
         """The field in Coulomb or Landau gauge, with its transformation. `out` may be this field."""
         g = numpy.zeros((*self.lattice.local_dims[::-1], colours(), colours()), numpy.complex128)
         fixed = FixedGauge(Gauge(self.lattice) if out is None else out, g)
-        with keeping(fixed):
+        with Keeping(fixed):
             target = self._sibling(fixed.gauge, core.Gauge, "out")
             self._turns.call(core.ql_gauge_fix, target, self._open, words(options), address_of(g))
         return fixed

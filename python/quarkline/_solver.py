@@ -10,7 +10,7 @@ import numpy
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, Arrays, Spinors
-from ._field import Quarks, keeping, map_quarks
+from ._field import Keeping, Quarks, map_quarks
 from ._handle import OnLattice, collective, exclusive, layout_handle
 from ._library import core
 from ._numbers import Reals, c_int, c_numbers
@@ -92,7 +92,7 @@ class Solver(OnLattice[core.Solver]):
         spinors = self._spinors(layout)
         source = spinors.exactly(1, b, "b")
         x, target = spinors.form(len(sigmas)).output(out)
-        with keeping(x):
+        with Keeping(x):
             self._turns.call(
                 core.ql_solve_shifts, self._open, layout_handle(layout), len(sigmas), sigmas, goals, target, source
             )
@@ -107,7 +107,7 @@ class Solver(OnLattice[core.Solver]):
         """
         vectors, address = self._spinors(layout).form(count).output(out)
         modes = Modes(self._room_for_values(count), vectors)
-        with keeping(modes):
+        with Keeping(modes):
             self._turns.call(core.ql_eigensolve, self._open, layout_handle(layout), count, modes.values, address)
         return modes
 
@@ -115,7 +115,7 @@ class Solver(OnLattice[core.Solver]):
     def eigenvalues(self, count: int) -> Reals:
         """The values of `eigensolve` alone."""
         values = self._room_for_values(count)
-        with keeping(values):
+        with Keeping(values):
             self._turns.call(core.ql_eigensolve, self._open, None, count, values, None)
         return values
 
