@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy
 
 from ._arrays import Array, Arrays, address_of, links_form
+from ._field import Keeping
 from ._handle import OnLattice, checked, collective, layout_handle, optional_handle
 from ._lattice import Coordinates, Lattice, Layout, colours, coordinates
 from ._library import core
