@@ -145,7 +145,8 @@ class Command(unittest.TestCase):
 
     def test_the_features_suite_times_every_kind_of_feature(self):
         rows = result("bench --suite features --lattice 4x4x4x4 --seconds 0")["results"]
-        kinds = "export import write read set-up force lanczos block-cg smear heat-bath trajectory flow propagator distillation"
+        kinds = "export import write read set-up force lanczos block-cg smear heat-bath trajectory flow"
+        kinds += " propagator distillation"
         self.assertEqual({row["feature"].split()[0] for row in rows}, set(kinds.split()))
         self.assertTrue(all(row["fraction_of_roofline"] > 0 for row in rows))
         rows = result("bench --suite features --feature nersc --lattice 4x4x4x4 --seconds 0")["results"]
