@@ -23,7 +23,7 @@ class LaplacianOperator : public DiracOperator {
   FieldShape shape(Precision precision, Sites sites, int sources) const override {
     return {precision, sites, abi::colours, sources};
   }
-  Method default_method() const override { return Method::cg; }
+  Method default_method() const override { return Method::bicgstab; }
   Precision fastest_precision(const FieldShape& /*shape*/) const override { return Precision::f32; }
   int fastest_batch(const FieldShape& /*shape*/) const override { return abi::spinor_size; }
   bool is_positive_by_slice() const override { return true; }

@@ -22,48 +22,71 @@ class SubspaceIteration {
         modes_{Field(lattice, {.components = abi::colours, .sources = size_})} {
     const auto noise = workspace_.borrow(modes_.vectors.shape().with_sources(1));
     start_noise(noise, size_);
-    high_ = SpectrumEstimate(matrix, noise, workspace_).bound();
+    SpectrumEstimate spectrum(matrix, noise, workspace_);
+    high_ = spectrum.bound();
+    lowest_ = spectrum.lowest();
   }
 
   SliceModes run() && {
-    constexpr int most_idle_cycles = 30;
+    constexpr int most_idle_cycles = 6;
     start_noise(modes_.vectors, 0);
     rayleigh_ritz();
     double best = HUGE_VAL;
-    for (int idle = 0; idle < most_idle_cycles && applications_ < settings_.max_applications; ++idle) {
+    for (int idle = 0; applications_ < settings_.max_applications; ++idle) {
+      if (idle == most_idle_cycles) {
+        if (best < rounding || size_ == settings_.dimension) break;
+        widen();
+        idle = 0;
+      }
       filter();
-      rayleigh_ritz();
-      const double worst = measure_residuals();
+      const double worst = improve();
       lattice_.log()(LogLevel::progress, "modes of the slices: residual {:.1e}", worst);
-      if (worst <= settings_.tolerance) break;
+      // Vectors that are already nearly orthonormal become so to rounding in a second pass.
+      if (worst <= settings_.tolerance && improve() <= settings_.tolerance) break;
       if (worst > best / 2) continue;
       best = worst;
       idle = 0;
     }
-    // Vectors that are already nearly orthonormal become so to rounding.
-    rayleigh_ritz();
-    measure_residuals();
+    if (applications_ == 0) measure_residuals();
     modes_.values = Eigen::MatrixXd(modes_.values.leftCols(settings_.count));
     return std::move(modes_);
   }
 
  private:
+  /// No wider subspace helps with residuals below this.
+  static constexpr double rounding = 1e-14;
+
   /// Damps the spectrum above the subspace, with one polynomial for all slices.
   void filter() {
     const Geometry& geometry = lattice_.geometry();
     const auto inner = modes_.values.middleRows(geometry.first_inner_slice(),
                                                 geometry.far_slice() - geometry.first_inner_slice());
+    lowest_ = std::min(lowest_, inner.minCoeff());
+    const double width = high_ - lowest_;
     // The margin keeps the wanted modes out of the damped interval, even if their multiplet fills the subspace.
-    const double margin = 0.003 * high_;
-    const double low =
-        std::min(std::max(inner.maxCoeff(), inner.col(settings_.count - 1).maxCoeff() + margin), 0.9 * high_);
-    // The condition number of the Gram matrix grows by exp(2 gain), if the lowest mode has already been found.
+    const double above_wanted = inner.col(settings_.count - 1).maxCoeff() + 0.003 * width;
+    const double low = std::min(std::max(inner.maxCoeff(), above_wanted), lowest_ + 0.9 * width);
+    // The condition number of the Gram matrix grows by exp(2 gain).
     constexpr double gain = 7;
-    const double lowest = has_filtered_ ? std::min(inner.minCoeff(), low - margin) : 0;
-    const int degree = chebyshev_degree({low - lowest, high_ - lowest}, gain);
+    const int degree = chebyshev_degree({low - lowest_, width}, gain);
     chebyshev_filter(matrix_, {low, high_}, degree, modes_.vectors, workspace_);
     applications_ += std::int64_t{degree} * settings_.count;
-    has_filtered_ = true;
+  }
+
+  /// Doubles the subspace. The filter cannot tell apart a cluster of eigenvalues that reaches beyond it.
+  void widen() {
+    const int old_size = size_;
+    size_ = static_cast<int>(std::min<std::int64_t>(std::int64_t{2} * size_, settings_.dimension));
+    Field wider(lattice_, modes_.vectors.shape().with_sources(size_));
+    start_noise(wider, size_);
+    copy_sources(wider, 0, modes_.vectors, 0, old_size);
+    modes_.vectors = std::move(wider);
+    rayleigh_ritz();
+  }
+
+  double improve() {
+    rayleigh_ritz();
+    return measure_residuals();
   }
 
   /// Turns any basis of each slice's subspace into its Ritz vectors.
@@ -111,7 +134,7 @@ class SubspaceIteration {
     scale_slices(expected, values);
     matrix_(found, modes_.vectors, {.then = FusedBlas().set(expected, {{1.0, expected}, {-1.0, found}})});
     const SliceTable squares = slice_squares(expected);
-    // SpectrumEstimate adds a tenth to the largest eigenvalue that it has seen.
+    // The bound is less than a tenth above the largest eigenvalue.
     modes_.residuals =
         Eigen::VectorXd(Eigen::MatrixXd::Map(squares.values().data(), values.times(), settings_.count)
                             .colwise()
@@ -129,8 +152,8 @@ class SubspaceIteration {
   SliceAlgebra algebra_;
   Workspace workspace_;
   SliceModes modes_;
-  double high_ = 0;
-  bool has_filtered_ = false;
+  /// A bound on the spectrum from above, and the least estimate so far of its lowest eigenvalue.
+  double high_ = 0, lowest_ = 0;
   std::int64_t applications_ = 0;
 };
 

@@ -69,6 +69,19 @@ TEST_CASE("the free Laplacian's modes are found though their multiplet fills the
     }
 }
 
+TEST_CASE("modes are found within degenerate and nearly degenerate multiplets, whatever the mass",
+          "[solvers]") {
+  constexpr Coord dims{4, 4, 4, 2};
+  const auto [noise, mass, count] =
+      GENERATE(std::tuple{0.0, 0, 23}, std::tuple{1e-3, 0, 4}, std::tuple{1e-3, 1000, 4});
+  const Array links = unit_links(dims) + noise * formula(1, 36 * volume(dims));
+  const Modes modes(Host(serial_lattice(dims), dims, links, fmt::format("action=laplacian mass={}", mass)),
+                    count);
+  // The free levels are 0, 2 and 4, with 3, 18 and 45 modes.
+  for (int i = 0; i < count; ++i)
+    CHECK(std::abs(modes.values[std::size_t{2} * i] - mass - (i < 3 ? 0 : i < 21 ? 2 : 4)) < 1e-12 + 5 * noise);
+}
+
 TEST_CASE("the Laplacian is an operator like any other, and says when its modes cannot be found", "[solvers]") {
   constexpr Coord dims{4, 2, 2, 2};
   const Host host(dims, "", laplacian + " mass=0.5");
