@@ -60,7 +60,8 @@ MassCurve baryon_masses(const Samples& correlator, TimeReach reach) {
 MassCurve pcac_masses(const Samples& a4_p, const Samples& pion, double ca, TimeReach reach) {
   const Samples both = side_by_side(folded(pion, Mirror::even, reach), folded(a4_p, Mirror::odd, reach));
   return mass_curve(both, reach, [&](const std::vector<double>& means, int t) {
-    if (t == 0) return std::nan("");
+    // The derivative must not reach the source, where the Ward identity has a contact term.
+    if (t < 2) return std::nan("");
     const std::span p = means;
     const std::span a = p.subspan(pion[0].size());
     return ((a[t + 1] - a[t - 1]) / 2 + ca * (p[t + 1] - 2 * p[t] + p[t - 1])) / (2 * p[t]);
