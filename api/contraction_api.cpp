@@ -35,20 +35,35 @@ void deliver(const std::vector<Complex>& sums, double* result) {
   std::ranges::copy(sums, reinterpret_cast<Complex*>(result));
 }
 
-/// Imports an application's propagator, and turns the spin of its source into our basis too.
+/// Turns the source spins of a propagator into our basis. `out` may be `in`.
+void turn_sources(FieldSpan out, FieldView in, const SpinMatrix& basis) {
+  const SpinMatrix inverse = adjoint(basis);
+  SourceMatrix turn = SourceMatrix::Zero(abi::spinor_size, abi::spinor_size);
+  for (int column = 0; column < abi::spinor_size; ++column)
+    for (int spin = 0; spin < abi::spins; ++spin)
+      turn(spin * abi::colours + column % abi::colours, column) = inverse[spin][column / abi::colours];
+  BlockBlas().set(out, {}, in, turn).run();
+}
+
 Field imported_propagator(Lattice& lattice, const ql_layout* layout, const void* data, std::string_view name) {
   const ApplicationSpinors theirs =
       agreed(lattice, [&] { return application_spinors(lattice, layout, propagator_shape, data, name); });
   Field field(lattice, propagator_shape);
   import_finite(field, theirs, {0, abi::spinor_size});
-  if (layout == nullptr || layout->state.spinors().basis == spin_identity) return field;
-  const SpinMatrix inverse = adjoint(layout->state.spinors().basis);
-  SourceMatrix turn = SourceMatrix::Zero(abi::spinor_size, abi::spinor_size);
-  for (int column = 0; column < abi::spinor_size; ++column)
-    for (int spin = 0; spin < abi::spins; ++spin)
-      turn(spin * abi::colours + column % abi::colours, column) = inverse[spin][column / abi::colours];
-  BlockBlas().set(field, {}, field, turn).run();
+  if (theirs.basis() != spin_identity) turn_sources(field, field, theirs.basis());
   return field;
+}
+
+/// These two call `use` with a resident field in 64 bits.
+using Reader = void (*)(const ResidentField& field, FunctionRef<void(FieldView)> use);
+void read_quarks(const ResidentField& field, FunctionRef<void(FieldView)> use) { field.read_wide(use); }
+void read_propagator(const ResidentField& field, FunctionRef<void(FieldView)> use) {
+  field.read_wide([&](FieldView given) {
+    if (field.source_basis() == spin_identity) return use(given);
+    const Field turned(given.lattice(), given.shape());
+    turn_sources(turned, given, field.source_basis());
+    use(turned);
+  });
 }
 
 using TwoFields = FunctionRef<void(FieldView, FieldView)>;
@@ -62,15 +77,16 @@ void with_propagators(Lattice& lattice, const ql_layout* layout, const void* a, 
 }
 
 /// Calls `use` with two resident fields in 64 bits. They must have this shape, but for their precision.
-void with_fields(const ql_field& a, const ql_field* b, const FieldShape& shape, Names names, TwoFields use) {
+void with_fields(const ql_field& a, const ql_field* b, const FieldShape& shape, Names names, Reader read,
+                 TwoFields use) {
   a.lattice->comm().together([&] {
     const ResidentField& other = sibling(*a.lattice, b, names[1]).field;
     require_shape(a.field, shape.in(a.field.shape().precision), names[0]);
     require_shape(other, shape.in(other.shape().precision), names[1]);
   });
-  a.field.read_wide([&](FieldView first) {
+  read(a.field, [&](FieldView first) {
     if (&a == b) return use(first, first);
-    b->field.read_wide([&](FieldView second) { use(first, second); });
+    read(b->field, [&](FieldView second) { use(first, second); });
   });
 }
 
@@ -127,7 +143,7 @@ int ql_field_contract(const ql_field* x, const ql_field* y, int momentum_count, 
   const GivenMomenta given{momentum_count, momenta};
   return collective(__func__, x, "x", {which("y", y), given.hashed()}, [&] {
     const std::span<const Momentum> waves = agreed_momenta(*x->lattice, given, result);
-    with_fields(*x, y, x->field.shape().on(Sites::all), {"x", "y"},
+    with_fields(*x, y, x->field.shape().on(Sites::all), {"x", "y"}, read_quarks,
                 [&](FieldView left, FieldView right) { deliver(bilinears(left, right, waves), result); });
   });
 }
@@ -144,7 +160,7 @@ int ql_field_mesons(const ql_field* a, const ql_field* b, int momentum_count, co
                     double* result) {
   const GivenMomenta given{momentum_count, momenta};
   return collective(__func__, a, "a", {which("b", b), given.hashed()}, [&] {
-    with_fields(*a, b, propagator_shape, {"a", "b"}, meson_sums(*a->lattice, given, result));
+    with_fields(*a, b, propagator_shape, {"a", "b"}, read_propagator, meson_sums(*a->lattice, given, result));
   });
 }
 
@@ -161,6 +177,7 @@ int ql_field_baryons(const ql_field* up, const ql_field* down, int momentum_coun
                      double* result) {
   const GivenMomenta given{momentum_count, momenta};
   return collective(__func__, up, "up", {which("down", down), given.hashed()}, [&] {
-    with_fields(*up, down, propagator_shape, {"up", "down"}, baryon_sums(*up->lattice, given, result));
+    with_fields(*up, down, propagator_shape, {"up", "down"}, read_propagator,
+                baryon_sums(*up->lattice, given, result));
   });
 }

@@ -100,8 +100,16 @@ void ResidentField::measure_if_stale() const {
   if (is_narrow() && unmeasured_ >= most_unmeasured) measure();
 }
 
+void ResidentField::take_source_basis(const ResidentField& from) {
+  if (source_basis_ == from.source_basis_) return;
+  // It must stay the same on all ranks, even if their calls differ.
+  stored_.lattice().comm().await_agreement();
+  source_basis_ = from.source_basis_;
+}
+
 void ResidentField::import_from(const ApplicationSpinors& theirs) {
   theirs.import_to(stored_);
+  source_basis_ = theirs.basis();
   if (fits_unscaled()) return;
   const Field wide(stored_.lattice(), shape().in(Precision::f64));
   theirs.import_to(wide);
@@ -109,13 +117,18 @@ void ResidentField::import_from(const ApplicationSpinors& theirs) {
 }
 
 void ResidentField::fill(FunctionRef<void(FieldSpan)> write) {
-  if (!is_narrow()) return write(stored_);
-  const Field wide(stored_.lattice(), shape().in(Precision::f64));
-  write(wide);
-  assign(wide);
+  if (is_narrow()) {
+    const Field wide(stored_.lattice(), shape().in(Precision::f64));
+    write(wide);
+    assign(wide);
+  } else {
+    write(stored_);
+  }
+  source_basis_ = spin_identity;
 }
 
 void ResidentField::copy_from(const ResidentField& in) {
+  take_source_basis(in);
   const Sites sites = shape().sites == Sites::all ? in.shape().sites : shape().sites;
   if (is_narrow() && in.is_narrow() && shape().sites == in.shape().sites)
     return map_from(in, [](FieldSpan to, FieldView from) { copy(to, from); });
@@ -160,6 +173,9 @@ void ResidentField::combine(const Complexes& a, const ResidentField& x, const Co
   FusedBlas().set(stored_, {{of_x, x.stored_}, {of_y, y.stored_}}).run();
   // The scales and sizes change only once the ranks agree, so that they stay equal on ranks whose calls differ.
   stored_.lattice().comm().await_agreement();
+  take_source_basis((a != Complex(0)).max() && x.source_basis_ != spin_identity ? x
+                    : (b != Complex(0)).max()                                   ? y
+                                                                                : x);
   scales_ = scales;
   sizes_ = norms / scales;
   if (is_narrow()) unmeasured_ = std::max(x.unmeasured_, y.unmeasured_) + 1;
@@ -169,6 +185,7 @@ void ResidentField::map_from(const ResidentField& in, FunctionRef<void(FieldSpan
   in.measure_if_stale();
   apply(stored_, in.stored_);
   stored_.lattice().comm().await_agreement();
+  take_source_basis(in);
   scales_ = in.scales_;
   sizes_ = in.sizes_;
   if (is_narrow()) unmeasured_ = in.unmeasured_ + 1;

@@ -27,6 +27,12 @@ class ResidentField {
   /// The same in 64 bits.
   void read_wide(FunctionRef<void(FieldView)> use) const { is_narrow() ? use(widened()) : use(stored_); }
 
+  /// If the field is a propagator, this is the change from the basis of its source spins to ours. An import
+  /// turns only the spins of the sink, so the field keeps its layout's basis, and passes that on to what is
+  /// computed from it.
+  const SpinMatrix& source_basis() const { return source_basis_; }
+  void take_source_basis(const ResidentField& from);
+
   void import_from(const ApplicationSpinors& theirs);
   /// Takes the numbers that `write` gives to a 64-bit field. If `write` fails, it must leave that field alone.
   void fill(FunctionRef<void(FieldSpan)> write);
@@ -56,6 +62,7 @@ class ResidentField {
   void measure_if_stale() const;
 
   Field stored_;
+  SpinMatrix source_basis_ = spin_identity;
   mutable Reals scales_;
   /// Estimates of the norms of the stored numbers, so that the usual call needs no global sum.
   mutable Reals sizes_;

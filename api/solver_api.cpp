@@ -176,6 +176,7 @@ int ql_field_solve(ql_solver* solver, ql_field* x, const ql_field* b) {
       require_shape(sibling(start.lattice, x, "x").field, shape, "x");
       if (x == b) refuse("x and b must be different fields");
     });
+    x->field.take_source_basis(b->field);
     solver->report
         .emplace(
             solve_in_batches(solver->solver, start.dirac, start.settings, x->field.stored(), b->field.stored()))

@@ -408,7 +408,8 @@ QL_API int ql_field_noise(ql_field* field, const char* options, int first);
 /* The rest are sums over the sites of each time slice, with the weight exp(-i p x). `momenta` holds three
  * integers n for each p = 2 pi n / L. Every rank gets the whole `result`, as complex numbers (re, im) in C
  * order, where t runs over the whole lattice. G_n is the product of g_x, g_y, g_z and g_t, in this order, for
- * the bits 0 to 3 that are set in n. So n runs to 15, and G_15 is g5. All are collective. */
+ * the bits 0 to 3 that are set in n. So n runs to 15, and G_15 is the g5 of these formulas, whatever the option
+ * gamma5 says. All are collective. */
 
 /* x_i^dagger G_n y_i for `count` pairs, as [i][momentum][n][t]. Fields without spin have only n = 0. */
 QL_API int ql_contract(ql_operator* op, const ql_layout* layout, int count, const void* x, const void* y,
@@ -417,7 +418,8 @@ QL_API int ql_field_contract(const ql_field* x, const ql_field* y, int momentum_
                              double* result);
 
 /* tr(g5 a^dagger g5 G_m b G_n), as [momentum][m][n][t]. A propagator is a spinor field for each spin and colour
- * of the source, with the colour faster. Both of its spins are in the layout's basis. */
+ * of the source, with the colour faster. Both of its spins are in the layout's basis. A resident field
+ * remembers the basis through which it, or the field that it was computed from, was imported. */
 QL_API int ql_mesons(ql_lattice* lattice, const ql_layout* layout, const void* a, const void* b,
                      int momentum_count, const int* momenta, double* result);
 QL_API int ql_field_mesons(const ql_field* a, const ql_field* b, int momentum_count, const int* momenta,

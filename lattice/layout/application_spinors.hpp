@@ -27,6 +27,7 @@ class ApplicationSpinors {
                      std::string_view name = "the array");
 
   const ApplicationArray& array() const { return array_; }
+  const SpinMatrix& basis() const { return basis_; }
   const FieldShape& shape() const { return like_.shape(); }
 
   /// Refuses numbers that are not finite in the shape's precision.

@@ -135,6 +135,8 @@ TEST_CASE("hadrons do not depend on the gamma basis in which the propagator was 
     const auto layout = make(ql_layout_create, ql_layout_destroy, host.lattice.get(), basis);
     Array propagator(144 * volume(dims));
     for (int k = 0; k < 12; ++k) propagator[k * 12 * volume(dims) + k] = 1;
+    const auto sources = host.field("count=12");
+    ok(ql_field_import(sources.get(), layout.get(), propagator.data()));
     ok(ql_solve(solver.get(), layout.get(), 12, propagator.data(), propagator.data()));
     Array mesons(std::size_t{256} * dims[3]);
     Array baryons(std::size_t{32} * dims[3]);
@@ -142,6 +144,15 @@ TEST_CASE("hadrons do not depend on the gamma basis in which the propagator was 
                  reals(mesons)));
     ok(ql_baryons(host.lattice.get(), layout.get(), propagator.data(), propagator.data(), 1, no_momentum.data(),
                   reals(baryons)));
+
+    // A resident propagator must remember the basis of its sources through a solve and a copy.
+    const auto solutions = host.field("count=12");
+    const auto copied = host.field("count=12");
+    ok(ql_field_solve(solver.get(), solutions.get(), sources.get()));
+    ok(ql_field_copy(copied.get(), solutions.get()));
+    Array of_fields(mesons.size());
+    ok(ql_field_mesons(copied.get(), solutions.get(), 1, no_momentum.data(), reals(of_fields)));
+    CHECK(distance(of_fields, mesons) < 1e-12);
     return joined({mesons, baryons});
   };
   CHECK(distance(hadrons_in("basis=dirac-pauli"), hadrons_in("")) < 1e-12);
