@@ -114,10 +114,13 @@ Ensemble measure_ensemble(const Invocation& invocation, MeasureFile measure) {
       ensemble.lattice = lattice_entries(*links.lattice);
     }
     Json configuration{{"file", files[place]}};
+    const auto described = [](const TimeBoundary& any) {
+      return any.is_periodic() ? "periodic time" : any.text();
+    };
     io::naming(files[place], [&] {
       if (const TimeBoundary& own = links.lattice->time_boundary(); own != boundary)
-        refuse("it has {}, but {} has {}: the files of an ensemble must have one boundary", own.text(),
-               files[0], boundary.text());
+        refuse("it has {}, but {} has {}: the files of an ensemble must have one boundary", described(own),
+               files[0], described(boundary));
       configuration.update(measure(place, links));
     });
     ensemble.configurations.push_back(std::move(configuration));

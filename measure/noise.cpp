@@ -68,7 +68,7 @@ void require_diluted_sources(const Lattice& lattice, const FieldShape& shape, co
                              int first) {
   const int count = diluted_sources(lattice, shape, settings);
   if (first < 0 || first > count - shape.sources)
-    refuse("there is room for the noise sources {} to {}, but this dilution has only those from 0 to {}", first,
+    refuse("the call asks for the noise sources {} to {}, but this dilution has only those from 0 to {}", first,
            std::int64_t{first} + shape.sources - 1, count - 1);
 }
 
