@@ -89,11 +89,13 @@ inline QL_INLINE void row_at(const WithBlas<abi::MobiusDslash>& args, std::int64
 template <class F, bool mixed>
 void queue_rows(const abi::MobiusDslash& args, abi::Range steps) {
   choose_kernel(args.stencil, [&]<int rows, Region region>() {
-    // With these limits nvcc spills nothing.
+    // With these limits nvcc spills nothing. In 16 bits, a kernel without branches would start so many loads at
+    // once that it spilled under any limit.
+    constexpr Region compiled_for = F::is_floating ? region : Region::anywhere;
     constexpr bool is_double = sizeof(typename F::C::Real) == sizeof(double);
     constexpr int least_blocks = !F::is_floating ? 3 : is_double && region == Region::anywhere ? 2 : 0;
     Queue queue;
-    launch_blocks<row_at<F, rows, region, mixed>, least_blocks>(
+    launch_blocks<row_at<F, rows, compiled_for, mixed>, least_blocks>(
         queue, WithBlas(queue, args), {steps, args.stencil.blocks / args.terms.s.ls},
         room_for<typename F::C>(waiting_spinors(args.terms), args.scratch));
   });
