@@ -166,10 +166,12 @@ double shift_error(const Host& host) {
 
 double smearing_error(const Host& host) {
   double worst = 0;
-  for (const auto& [steps, slice] : {std::pair{2, -1}, std::pair{3, -1}, std::pair{3, host.dims[3] - 1}}) {
+  for (const auto& choice : {std::pair{2, -1}, std::pair{3, -1}, std::pair{3, host.dims[3] - 1}}) {
+    const int steps = choice.first;
+    const int slice = choice.second;
     const std::string options = fmt::format("width=1 steps={} momentum_x=0.4 momentum_z=-1 {}", steps,
                                             slice >= 0 ? fmt::format("slice={}", slice) : "");
-    const auto smeared = [&, steps = steps, slice = slice](const Array& start) {
+    const auto smeared = [&](const Array& start) {
       Array psi = start;
       for (int step = 0; step < steps; ++step)
         psi = psi + 0.25 / steps * laplacian_of(host.dims, psi, 12, {0.4, 0, -1});
