@@ -38,8 +38,10 @@ void sort_by_numbers(std::vector<std::size_t>& places, std::vector<std::string> 
     name = std::filesystem::path(name).lexically_normal();
     series.push_back(first_of_series.emplace(without_numbers(name), series.size()).first->second);
   }
-  std::ranges::stable_sort(places, [&](std::size_t a, std::size_t b) {
-    return series[a] != series[b] ? series[a] < series[b] : strverscmp(names[a].c_str(), names[b].c_str()) < 0;
+  std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
+    if (series[a] != series[b]) return series[a] < series[b];
+    const int order = strverscmp(names[a].c_str(), names[b].c_str());
+    return order != 0 ? order < 0 : a < b;
   });
 }
 
