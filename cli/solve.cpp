@@ -86,8 +86,7 @@ Json run_solve(const Invocation& invocation) {
   const int source_time = quark_source.time();
   ConfiguredOperator op(links.gauge, propagator.dirac());
   std::optional<SpinorFile> file;
-  FieldShape quark = op.shape(Precision::f64, Sites::all, 1);
-  if (propagator.action().has.walls) quark = quark.flat();
+  const FieldShape quark = op.quark_shape(1);
   if (!out.empty())
     file.emplace(lattice, out, out_settings, SpinorFile::Content::propagator,
                  quark.with_sources(quark.ls * quark.components));

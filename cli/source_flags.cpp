@@ -88,7 +88,7 @@ SourceSettings source_settings(const Invocation& invocation) {
     refuse("--source gaussian needs --source-width and --source-steps, which have no default");
   settings.width = given.real("width");
   settings.steps = static_cast<int>(given.integer("steps"));
-  require_stable_smearing(settings);
+  require_stable(settings.gaussian());
   try {
     settings.smearing = smearing_of(given);
   } catch (const Error& error) {

@@ -58,10 +58,8 @@ void QuarkSource::prepare_wall(const GaugeField& gauge, const BoundaryPhases& bo
   if (settings_.radius) {
     const double radius = *settings_.radius;
     if (!(radius > 0)) refuse("the radius of a wall source must be positive, not {}", radius);
-    lattice.comm().together([&] {
-      profile_ = {*lattice.backend().memory,
-                  gaussian_profile(settings_.position, radius, lattice.geometry().global, boundary)};
-    });
+    profile_ = lattice.copy_of<Complex>(
+        gaussian_profile(settings_.position, radius, lattice.geometry().global, boundary));
   }
   if (!settings_.wall_gauge) return;
   GaugeFixing fixing = *settings_.wall_gauge;

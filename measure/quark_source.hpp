@@ -42,9 +42,6 @@ struct SourceSettings {
   QuarkSmearing gaussian() const { return {width, steps, smearing}; }
 };
 
-/// Refuses a Gaussian source with too few steps for its width.
-inline void require_stable_smearing(const SourceSettings& settings) { require_stable(settings.gaussian()); }
-
 /// Everything here is collective.
 class QuarkSource {
  public:

@@ -29,9 +29,7 @@ CovariantHops::CovariantHops(MatrixView links, const std::vector<Hop>& hops, con
   std::vector<PathSum> paths;
   Complexes weights(hops.size());
   for (const Hop& hop : hops) {
-    Coord offset{};
-    for (int step = 0; step < hop.distance; ++step) offset = offset + step_of(hop.direction);
-    offsets_.push_back(offset);
+    offsets_.push_back(along(hop.direction / 2, hop.direction % 2 == 0 ? hop.distance : -hop.distance));
     weights[paths.size()] = hop.weight;
     paths.push_back({Path{.steps = std::vector(hop.distance, hop.direction), .ends = {.start = 0, .end = 0}}});
   }
