@@ -17,7 +17,7 @@ struct Correlators {
   /// The real parts. A slice that is reached across the boundary in time has that boundary's phase for each of
   /// the three quarks.
   std::vector<double> nucleon{}, delta{};
-  /// As in PionMeasurement. Its sink is never smeared.
+  /// For a domain wall, this is the pion of the quarks half way between the walls. Its sink is never smeared.
   std::vector<double> midpoint{};
 };
 

@@ -233,7 +233,7 @@ struct StartGauge {
 
 /// The sites whose gauge is being fixed.
 struct GaugeSites {
-  void* field;  ///< As in StartGauge.
+  void* field;  ///< Each site has its four links, and then its gauge transformation g.
   /// A matrix K for each site. Gauge fixing maximises Re tr g K.
   const void* sums;
   /// [global t], in the back end's memory. A kernel passes over the slices that have a zero here.

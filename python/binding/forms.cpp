@@ -17,7 +17,7 @@ struct Form {
   int bits = 0;
   /// The number of separate arrays, or 0 if the argument is no list of pointers.
   int blocks = 0;
-  /// Of each separate array. Strides are in bytes.
+  /// These describe one of the separate arrays, or else the only one. The strides are in bytes.
   std::vector<std::int64_t> shape, strides;
   /// The axis that numbers the fields or the directions, unless each has an array of its own.
   std::optional<int> slot_axis;
